@@ -1,0 +1,43 @@
+// Package platform holds what differs between operating systems: where files
+// live, and how a command is confined. It knows nothing of settings.
+//
+// A sandbox runs one command: [Open] it, serve its [Sandbox.Proxy], then
+// [Sandbox.Start], [Sandbox.Wait] and [Sandbox.Close].
+package platform
+
+import "strings"
+
+// Init must be the first call of main, and of TestMain in tests that open a
+// sandbox. A Linux sandbox runs this same binary as its first process; there
+// Init never returns. Anywhere else it returns at once.
+func Init() { runInit() }
+
+// Mode names the mechanism that protects files.
+type Mode string
+
+// The modes a sandbox can run in.
+const (
+	ModeGuard    Mode = "guard"    // Linux: mounts, and a guard that protects names whether or not they exist
+	ModeMounts   Mode = "mounts"   // Linux: mounts alone, with empty folders standing in for absent names
+	ModeSeatbelt Mode = "seatbelt" // macOS
+)
+
+// Support says whether, and how, this machine can sandbox.
+type Support struct {
+	Mode     Mode      // empty when no sandbox can start
+	Program  string    // the path of bubblewrap or sandbox-exec, if found
+	Problems []Problem // why there is no sandbox, or only a weaker one
+}
+
+// Problem is an obstacle to sandboxing. [Open] returns one, as a *Problem, when
+// the machine is at fault.
+type Problem struct {
+	ID      string // stable, such as "bubblewrap-missing"
+	Message string
+	Remedy  string // may span lines; empty when nothing can be done
+}
+
+// Error gives the message, then the remedy.
+func (p *Problem) Error() string {
+	return strings.TrimSpace(p.Message + "\n" + p.Remedy)
+}

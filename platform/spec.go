@@ -1,0 +1,71 @@
+package platform
+
+// Spec describes a sandbox. Paths are absolute; they may be symlinks, and need
+// not exist. Everything is readable and nothing writable unless it says so.
+type Spec struct {
+	// Writable lists the folders and files that the command may change.
+	Writable []string
+	// DenyWrite beats Writable, however narrow the grant.
+	DenyWrite []PathRule
+	// DenyRead hides paths, which also makes them unwritable. A path in
+	// Writable that lies strictly below a hidden folder stays open.
+	DenyRead []PathRule
+	// AllowRead reopens parts of what DenyRead hides. The narrower path wins,
+	// and AllowRead wins a tie. Tags are unused.
+	AllowRead []PathRule
+	// NoFileLimits lifts all four lists above.
+	NoFileLimits bool
+
+	// AllUnixSockets lets the command connect to any Unix socket it can see.
+	AllUnixSockets bool
+
+	Linux LinuxOptions
+	MacOS MacOSOptions
+
+	// OnBlockedWrite hears of refused writes, where the mode can see them.
+	// Calls come one at a time, and all before Wait returns.
+	OnBlockedWrite func(BlockedWrite)
+}
+
+// PathRule names a path and everything below it.
+type PathRule struct {
+	Path string
+	// Glob, if set, narrows the rule to its matches below Path. It is
+	// relative and slash-separated: "**" stands for any number of folders, and
+	// every other element is as in path.Match (so braces are literal).
+	Glob string
+	// Tag is the caller's name for the rule. It comes back in [BlockedWrite]
+	// and is quoted in errors.
+	Tag string
+}
+
+// LinuxOptions are ignored on other systems.
+type LinuxOptions struct {
+	// Bwrap is the bubblewrap to use. By default it is looked for in the
+	// system's folders, then on PATH, but never in a writable folder.
+	Bwrap string
+	// NoGuard selects [ModeMounts], as SANDLINE_GUARD=off does.
+	NoGuard bool
+	// NestedUserNamespaces lets the command build its own sandbox, which the
+	// guard would prevent; so it implies NoGuard.
+	NestedUserNamespaces bool
+	// HostProc shows the host's /proc, for containers that refuse a fresh one.
+	HostProc bool
+}
+
+// MacOSOptions are ignored on other systems.
+type MacOSOptions struct {
+	UnixSockets     []string // paths that may be bound and connected to
+	MachLookup      []string // service names; a final * matches any suffix
+	LocalBinding    bool     // listen on, and connect to, any loopback port
+	LocalPorts      []int    // the same for these ports only
+	Trustd          bool     // reach the service that verifies TLS certificates
+	AppleEvents     bool
+	NewRepositories bool
+}
+
+// BlockedWrite is a change to a file that the sandbox refused.
+type BlockedWrite struct {
+	Path string // chosen by the command: escape it before showing it
+	Tag  string // the denial's; empty when the path is just outside Writable
+}
