@@ -1,0 +1,80 @@
+package config
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+	"strings"
+)
+
+// Disk reads a machine's files by absolute, slash-separated path.
+type Disk struct{ fsys fs.FS }
+
+// NewDisk wraps a file system rooted at "/". Symbolic links are seen if it is an fs.ReadLinkFS.
+func NewDisk(fsys fs.FS) Disk { return Disk{fsys} }
+
+func fsName(absolute string) string {
+	if name := strings.TrimPrefix(absolute, "/"); name != "" {
+		return name
+	}
+	return "."
+}
+
+// Stat describes what the path leads to.
+func (d Disk) Stat(p string) (fs.FileInfo, error) { return fs.Stat(d.fsys, fsName(p)) }
+
+// ReadDir lists a folder, sorted by name.
+func (d Disk) ReadDir(p string) ([]fs.DirEntry, error) { return fs.ReadDir(d.fsys, fsName(p)) }
+
+// Exists reports whether the path leads to anything.
+func (d Disk) Exists(p string) bool {
+	_, err := d.Stat(p)
+	return err == nil
+}
+
+// IsDir reports whether the path leads to a folder.
+func (d Disk) IsDir(p string) bool {
+	info, err := d.Stat(p)
+	return err == nil && info.IsDir()
+}
+
+const (
+	maxFileSize = 8 << 20
+	maxLinks    = 40
+)
+
+// ReadFile reads a regular file of at most 8 MiB.
+func (d Disk) ReadFile(p string) (string, error) {
+	info, err := d.Stat(p)
+	switch {
+	case err != nil:
+		return "", err
+	case !info.Mode().IsRegular():
+		return "", errors.New("it is not a regular file")
+	case info.Size() > maxFileSize:
+		return "", errors.New("it is larger than 8 MiB")
+	}
+	data, err := fs.ReadFile(d.fsys, fsName(p))
+	return string(data), err
+}
+
+// Resolve follows symbolic links as far as the path exists, and keeps the rest as written.
+func (d Disk) Resolve(p string) string {
+	resolved, rest := splitRoot(p)
+	for links := 0; rest != ""; {
+		var name string
+		name, rest, _ = strings.Cut(rest, "/")
+		next := path.Join(resolved, name)
+		target, err := fs.ReadLink(d.fsys, fsName(next))
+		if err != nil || links == maxLinks {
+			resolved = next
+			continue
+		}
+		links++
+		if IsAbs(target) {
+			resolved, target = splitRoot(target)
+		}
+		rest = target + "/" + rest
+	}
+	return resolved
+}

@@ -1,0 +1,78 @@
+package config
+
+import (
+	"strings"
+
+	"sandline/policy/internal/jsontree"
+)
+
+// Draft collects changes to settings files, present or absent. The zero Draft is ready to use.
+// Values are those that jsontree.Editor takes.
+type Draft struct {
+	files   []*File
+	editors map[*File]*jsontree.Editor
+}
+
+// FileEdit is what a draft does to one file.
+type FileEdit struct {
+	File  *File
+	Edits []jsontree.Edit
+	// Text is the file's text afterwards.
+	Text string
+}
+
+// In gives the editor of a file, for changes that the methods below do not cover.
+func (d *Draft) In(f *File) *jsontree.Editor {
+	if d.editors[f] == nil {
+		if d.editors == nil {
+			d.editors = map[*File]*jsontree.Editor{}
+		}
+		d.files = append(d.files, f)
+		d.editors[f] = jsontree.NewEditor(f.Text, f.Tree)
+	}
+	return d.editors[f]
+}
+
+// Set gives a dotted key a value.
+func (d *Draft) Set(f *File, key string, value any) { d.In(f).Set(strings.Split(key, "."), value) }
+
+// Append adds a value to the list at a dotted key, unless it is there already.
+func (d *Draft) Append(f *File, key string, value any) {
+	d.In(f).Append(strings.Split(key, "."), value)
+}
+
+// Replace puts another value in v's place.
+func (d *Draft) Replace(v Value, value any) { d.In(v.File).Replace(v.Node, value) }
+
+// Remove takes v out of its list or object.
+func (d *Draft) Remove(v Value) { d.In(v.File).Remove(v.Node) }
+
+// Edits lists the files that changed. It is empty if one of them could not be read, since writing
+// that file would lose what it holds.
+func (d *Draft) Edits() []FileEdit {
+	var changed []FileEdit
+	for _, f := range d.files {
+		if f.ReadError != nil || f.Tree.Abandoned {
+			return nil
+		}
+		if editor := d.editors[f]; editor.Text() != f.Text {
+			changed = append(changed, FileEdit{f, editor.Edits(), editor.Text()})
+		}
+	}
+	return changed
+}
+
+// With gives the settings as they would be once the edits were saved.
+func (s *Settings) With(edits []FileEdit) *Settings {
+	in := s.Input
+	in.Buffers = map[string]string{}
+	for _, f := range s.Files {
+		if f.Status != Absent && f.ReadError == nil {
+			in.Buffers[f.Path] = string(f.Encoding.Encode(f.Text))
+		}
+	}
+	for _, edit := range edits {
+		in.Buffers[edit.File.Path] = string(edit.File.Encoding.Encode(edit.Text))
+	}
+	return Load(in)
+}
