@@ -1,0 +1,50 @@
+package platform
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+)
+
+// Machine says where Claude Code keeps things here. Its paths are absolute and slash-separated.
+type Machine struct {
+	// OS is "linux", "macos" or "windows".
+	OS   string
+	Home string
+	// ConfigDir is empty unless CLAUDE_CONFIG_DIR moves the user's settings.
+	ConfigDir string
+	// ManagedDir is the OS's own, unless SANDLINE_MANAGED_DIR names another.
+	ManagedDir string
+	// TempDir is the per-user temporary folder of sandboxed commands. It may not exist yet.
+	TempDir string
+}
+
+// Dirs describes this machine.
+func Dirs() (Machine, error) {
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return Machine{}, fmt.Errorf("cannot find the user's settings: %w", err)
+	}
+	name, managed, temp := "linux", "/etc/claude-code", os.TempDir()
+	switch runtime.GOOS {
+	case "darwin":
+		name, managed = "macos", "/Library/Application Support/ClaudeCode"
+	case "windows":
+		name, managed = "windows", `C:\Program Files\ClaudeCode`
+	}
+	temp = filepath.Join(cmp.Or(os.Getenv("CLAUDE_CODE_TMPDIR"), temp), fmt.Sprintf("claude-%d", max(os.Getuid(), 0)))
+	m := Machine{name, home, os.Getenv("CLAUDE_CONFIG_DIR"), cmp.Or(os.Getenv("SANDLINE_MANAGED_DIR"), managed), temp}
+	for _, dir := range []*string{&m.Home, &m.ConfigDir, &m.ManagedDir, &m.TempDir} {
+		if *dir == "" {
+			continue
+		}
+		absolute, err := filepath.Abs(*dir)
+		if err != nil {
+			return Machine{}, fmt.Errorf("cannot resolve %s: %w", *dir, err)
+		}
+		*dir = filepath.ToSlash(absolute)
+	}
+	return m, nil
+}

@@ -1,0 +1,90 @@
+package platform
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+)
+
+// WriteFile replaces a file's content in one step, keeping its mode and owner and any symbolic link
+// that leads to it. It does nothing, and says so, unless the file still holds before; a nil before
+// means that it must not exist yet. After any failure the file is as it was.
+func WriteFile(path string, before, after []byte) error {
+	if err := replaceContent(filepath.FromSlash(path), before, after); err != nil {
+		if cause, ok := errors.AsType[*fs.PathError](err); ok {
+			err = cause.Err
+		}
+		return fmt.Errorf("%s was left alone: %w", path, err)
+	}
+	return nil
+}
+
+func replaceContent(path string, before, after []byte) error {
+	var existing fs.FileInfo
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+		if existing, err = writableFile(path); err != nil {
+			return err
+		}
+	} else if _, absent := os.Lstat(path); absent == nil {
+		return errors.New("it is a symbolic link that leads nowhere")
+	} else if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	draft := filepath.Join(filepath.Dir(path), fmt.Sprintf(".sandline-%x", rand.Uint64()))
+	defer os.Remove(draft)
+	if err := writeDraft(draft, after, existing); err != nil {
+		return err
+	}
+	// Compared last, so that the slow part is not between the check and the rename.
+	current, err := os.ReadFile(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if (err != nil) != (before == nil) || !bytes.Equal(current, before) {
+		return errors.New("it changed after it was read")
+	}
+	return os.Rename(draft, path)
+}
+
+// writableFile refuses a read-only file, which a rename would replace regardless.
+func writableFile(path string) (fs.FileInfo, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, errors.New("it is not a regular file")
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return nil, err
+	}
+	return info, file.Close()
+}
+
+func writeDraft(path string, content []byte, like fs.FileInfo) error {
+	mode := fs.FileMode(0o666)
+	if like != nil {
+		mode = like.Mode().Perm()
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if like != nil {
+		copyOwner(file, like)
+		if err := file.Chmod(mode); err != nil {
+			return err
+		}
+	}
+	if _, err := file.Write(content); err != nil {
+		return err
+	}
+	return file.Sync()
+}
