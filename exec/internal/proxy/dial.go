@@ -1,0 +1,135 @@
+package proxy
+
+import (
+	"context"
+	"errors"
+	"net"
+	"net/netip"
+	"net/url"
+	"slices"
+	"syscall"
+	"time"
+)
+
+const dialTimeout = 30 * time.Second
+
+// protocol is how a client asked for its connection.
+type protocol int
+
+const (
+	plainHTTP protocol = iota
+	connectHTTP
+	socks
+)
+
+// refusal marks an error as our own decision, not a fault of the network.
+type refusal struct{ error }
+
+// route is an open way to a target.
+type route struct {
+	*stream
+	// relay is set when stream ends at an HTTP proxy that expects a plain
+	// request with a full URL, not at the target.
+	relay *url.URL
+}
+
+// open checks target and connects to it.
+func (s *Server) open(ctx context.Context, target Target, asked protocol) (route, error) {
+	if s.DialInside != nil && target.IsLoopback() {
+		if conn, err := s.DialInside(ctx, target.Port); err == nil {
+			return route{stream: newStream(ctx, conn)}, nil
+		}
+	}
+	if own := s.ownProxy(asked); own != nil {
+		return dialThrough(ctx, own, target, asked)
+	}
+	if err := s.Permit(ctx, target); err != nil {
+		return route{}, refusal{err}
+	}
+	upstream, err := s.Upstream.choose(target, asked)
+	if err != nil {
+		return route{}, err
+	}
+	if upstream != nil {
+		return dialThrough(ctx, upstream, target, asked)
+	}
+	conn, err := s.dialDirect(ctx, target)
+	if err != nil {
+		return route{}, err
+	}
+	return route{stream: newStream(ctx, conn)}, nil
+}
+
+func (s *Server) ownProxy(asked protocol) *url.URL {
+	scheme, port := "http", s.HTTPPort
+	if asked == socks {
+		scheme, port = "socks5", s.SOCKSPort
+	}
+	if port == 0 {
+		return nil
+	}
+	return &url.URL{Scheme: scheme, Host: Target{"127.0.0.1", port}.String()}
+}
+
+// dialDirect resolves the name once, and checks each address at the moment it
+// is dialled, so that no second answer from DNS can take its place.
+func (s *Server) dialDirect(ctx context.Context, target Target) (net.Conn, error) {
+	if target.isLocalhost() {
+		return DialLoopback(ctx, target.Port)
+	}
+	dialer := net.Dialer{Timeout: dialTimeout, Resolver: s.Resolver}
+	if _, err := netip.ParseAddr(target.Host); err != nil {
+		dialer.Control = func(_, address string, _ syscall.RawConn) error { return s.checkAddress(target, address) }
+	}
+	return dialer.DialContext(ctx, "tcp", target.String())
+}
+
+func (s *Server) checkAddress(target Target, dialled string) error {
+	endpoint, err := netip.ParseAddrPort(dialled)
+	if err != nil {
+		return err
+	}
+	address := endpoint.Addr().Unmap().WithZone("")
+	if !isLocal(address) {
+		return nil
+	}
+	if err := s.PermitLocal(target, address); err != nil {
+		return refusal{err}
+	}
+	return nil
+}
+
+// DialLoopback connects to a port of this machine's loopback, without DNS.
+func DialLoopback(ctx context.Context, port int) (net.Conn, error) {
+	dialer := net.Dialer{Timeout: dialTimeout}
+	conn, err := dialer.DialContext(ctx, "tcp", Target{"127.0.0.1", port}.String())
+	if err != nil {
+		if conn, err := dialer.DialContext(ctx, "tcp", Target{"::1", port}.String()); err == nil {
+			return conn, nil
+		}
+	}
+	return conn, err
+}
+
+// isLocal tells whether address reaches this machine or its link, where
+// services trust whoever can connect. Private ranges are not local.
+func isLocal(address netip.Addr) bool {
+	if bytes := address.As16(); netip.MustParsePrefix("64:ff9b::/96").Contains(address) { // NAT64
+		address = netip.AddrFrom4([4]byte(bytes[12:]))
+	}
+	return !address.IsGlobalUnicast() || netip.MustParsePrefix("0.0.0.0/8").Contains(address) || isOwn(address)
+}
+
+func isOwn(address netip.Addr) bool {
+	own, err := net.InterfaceAddrs()
+	return err != nil || slices.ContainsFunc(own, func(candidate net.Addr) bool {
+		network, ok := candidate.(*net.IPNet)
+		return ok && network.IP.Equal(address.AsSlice())
+	})
+}
+
+// asRefusal returns the reason for which err refuses a connection, or nil.
+func asRefusal(err error) error {
+	refused, _ := errors.AsType[refusal](err)
+	return refused.error
+}

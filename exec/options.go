@@ -1,0 +1,131 @@
+// Package exec runs one command in the sandbox that Claude Code's settings
+// describe, from reading those settings to the command's exit status.
+package exec
+
+import (
+	"context"
+	"io"
+	"syscall"
+
+	"sandline/policy"
+)
+
+// Options describes one sandboxed run. Callbacks may be nil. They are called
+// from other goroutines, one at a time (AskHost beside the rest), and never
+// after Run has returned.
+type Options struct {
+	// Settings says whose settings apply. Its Dir is the command's working
+	// directory and its Env the environment the command starts from.
+	Settings policy.Input
+
+	// Command is a line for bash, and Argv a program with its arguments. With
+	// neither, the user's interactive shell runs.
+	Command string
+	Argv    []string
+
+	// Mode is the permission mode; empty means "default".
+	Mode string
+	// AddDirs are further working directories, as absolute paths.
+	AddDirs []string
+	// Trust lets the repository's settings widen the sandbox even where Claude
+	// Code has no record of the folder being trusted.
+	Trust bool
+	// Publish lists ports inside the sandbox to serve on the host's loopback.
+	Publish []int
+	// NoGuard protects files by mounts alone, for tools that start a sandbox
+	// of their own. SANDLINE_GUARD=off in Settings.Env does the same.
+	NoGuard bool
+
+	// The command's streams. A regular file or pipe given as *os.File is handed
+	// over as it is; anything else, terminals included, is copied, and a slow
+	// writer slows the command. Run does not wait for a pending Read of Stdin.
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	// Terminal runs the command on a terminal of its own, of this size. Stdin
+	// is then the keyboard and Stdout the screen.
+	Terminal *Terminal
+
+	// Signals are passed to the command.
+	Signals <-chan syscall.Signal
+	// Resizes change the size of the terminal.
+	Resizes <-chan Size
+
+	// OnEvent receives each distinct connection and blocked write.
+	OnEvent func(Event)
+	// OnNote receives one-line messages for the user, safe to print on a
+	// terminal: what was blocked and why, and what was left out or has changed.
+	OnNote func(string)
+	// AskHost asks a person about an unlisted host, one question at a time. It
+	// must return once ctx ends. Without it unlisted hosts are refused.
+	AskHost func(ctx context.Context, q HostQuestion) HostAnswer
+	// AskRestart asks whether to end the command and start it again, because
+	// settings changed in a way that a running sandbox cannot follow. It must
+	// return once ctx ends. Without it the user gets a note.
+	AskRestart func(ctx context.Context, reason string) bool
+}
+
+// Terminal describes the command's own terminal.
+type Terminal struct {
+	Size
+	// Redirected streams bypass the terminal, as after "<", ">" or "2>".
+	RedirectedStdin                    io.Reader
+	RedirectedStdout, RedirectedStderr io.Writer
+}
+
+// Size is a terminal's size in characters.
+type Size struct{ Cols, Rows int }
+
+// Result says how the command ended.
+type Result struct {
+	// ExitCode is the status as a shell reports it: 128 plus the signal's
+	// number after death by a signal.
+	ExitCode int
+	// Signal is the signal that ended the command, or 0 if it exited.
+	Signal syscall.Signal
+}
+
+// Event is one decision of the sandbox. Its JSON form is a line of --events.
+type Event struct {
+	// Kind is "network" or "write".
+	Kind string `json:"kind"`
+	Host string `json:"host,omitempty"`
+	Port int    `json:"port,omitempty"`
+	Path string `json:"path,omitempty"`
+	// Decision is "allow", "deny", or "ask" for a host that needed approval,
+	// whatever the answer was.
+	Decision string `json:"decision"`
+	// Blocked tells whether the command was stopped in the end.
+	Blocked bool `json:"blocked"`
+	// Rule is the entry that decided, found at File and Line; all are empty
+	// where a default decided.
+	Rule string `json:"rule,omitempty"`
+	File string `json:"file,omitempty"`
+	Line int    `json:"line,omitempty"`
+	// Message explains a block in one line; OnNote receives the same text.
+	Message string `json:"message,omitempty"`
+}
+
+// HostQuestion asks whether the command may connect to an unlisted host.
+type HostQuestion struct {
+	// Host is printable ASCII: international names are in punycode.
+	Host string
+	Port int
+	// CanSave tells whether AllowAlways is worth offering: local settings do
+	// not count in an untrusted folder or under some managed settings.
+	CanSave bool
+}
+
+// HostAnswer is a person's answer to a HostQuestion.
+type HostAnswer int
+
+// The answers. Each covers every connection that was waiting for it.
+const (
+	// Deny refuses the host until the command ends or the settings change.
+	Deny HostAnswer = iota
+	// AllowOnce lets the waiting connections through, and asks again next time.
+	AllowOnce
+	// AllowForRun allows the host until the command or shell ends.
+	AllowForRun
+	// AllowAlways also adds the host to the project's local settings.
+	AllowAlways
+)
