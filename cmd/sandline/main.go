@@ -5,8 +5,10 @@ import (
 	"os"
 
 	"sandline/cmd/sandline/internal/cli"
+	"sandline/platform"
 )
 
 func main() {
+	platform.Init()
 	os.Exit(cli.Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }

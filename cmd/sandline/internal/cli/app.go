@@ -63,7 +63,7 @@ func realFolder(dir string) (string, error) {
 func (a *app) note(message string) {
 	lines := strings.Split(strings.TrimRight(message, "\n"), "\n")
 	for i, line := range lines {
-		lines[i] = term.Escape(line)
+		lines[i] = term.Escape(policy.Mask(strings.ReplaceAll(line, "\t", "  ")))
 	}
 	fmt.Fprintln(a.stderr, "sandline:", strings.Join(lines, "\n  "))
 }
