@@ -1,0 +1,181 @@
+// Package program knows what well-known commands can do for whoever chooses
+// their arguments: reach the network, run code, or act as root.
+package program
+
+import (
+	"slices"
+	"strings"
+)
+
+// A Power is what a command can do beyond working on the project's files.
+type Power int
+
+// The powers.
+const (
+	None Power = iota
+	Network
+	Code
+	Root
+)
+
+// A Risk describes the commands that one pattern matches.
+type Risk struct {
+	Program string // "" if the pattern leaves the program open
+	Power   Power
+	// Broad means the command line alone can pick any host or code. Otherwise
+	// the power is tied to a given host, or to a script or build file.
+	Broad bool
+	// Example is a harmless command meant to match the pattern and, if Broad, to show it.
+	Example string
+}
+
+// Assess judges a Bash pattern in which * stands for any text.
+func Assess(pattern string) Risk {
+	head, tail, open := strings.Cut(pattern, "*")
+	words := withoutAssignments(strings.Fields(head))
+	glued := open && head != "" && !strings.HasSuffix(head, " ")
+	if glued && len(words) == 1 && byCommand()[Name(words[0])] == nil {
+		if name := firstWithPrefix(words[0]); name != "" {
+			head, words = head+name[len(words[0]):], []string{name}
+		}
+	}
+	risk, proof := assess(words, open)
+	if risk.Program != "" && risk.Power == Network && isNarrowedBy(tail, proof) {
+		risk.Broad = false
+	}
+	switch {
+	case !open:
+		risk.Example = pattern
+	case risk.Broad:
+		risk.Example = withProof(head, proof) + fill(tail)
+	case tail == "":
+		risk.Example = closeQuote(strings.TrimSpace(head))
+	default:
+		risk.Example = closeQuote(head + "x" + fill(tail))
+	}
+	return risk
+}
+
+// isNarrowedBy reports whether text after the wildcard pins a service's client
+// to certain subcommands, as in "gh * list".
+func isNarrowedBy(tail, proof string) bool {
+	return strings.Trim(tail, " *") != "" && !strings.HasPrefix(proof, "-")
+}
+
+func assess(words []string, open bool) (risk Risk, proof string) {
+	if len(words) == 0 {
+		return Risk{Power: Code, Broad: open}, "python3 -c 'print(1)'"
+	}
+	name := Name(words[0])
+	e, args := lookup(name, words[1:])
+	switch {
+	case len(words) > 1 && isInert(name, words[1]):
+		return Risk{Program: name}, ""
+	case e == nil && isProjectScript(words[0]):
+		return Risk{Program: name, Power: Code}, ""
+	case e == nil:
+		return Risk{Program: name}, ""
+	}
+	risk = Risk{Program: name, Power: e.power}
+	operands := withoutOptions(args)
+	switch {
+	case e.shape == fixedJob:
+	case e.shape == anyArgument || len(operands) == 0:
+		risk.Broad = open
+	case e.shape == wrapper || e.shape == launcher || args[0] == "-m":
+		inner, proof := assess(operands, open)
+		if e.shape == wrapper {
+			return inner, proof
+		}
+		risk.Broad = inner.Broad
+		return risk, proof
+	case name == "git":
+		risk.Power = None // its local subcommands
+	}
+	if flag, code, ok := strings.Cut(e.proof, " "); ok && slices.ContainsFunc(args, func(arg string) bool { return isCodeOption(arg, flag) }) {
+		return risk, code
+	}
+	return risk, e.proof
+}
+
+// isCodeOption reports whether arg is the option of the proof, or another that takes a program as text.
+func isCodeOption(arg, proofOption string) bool {
+	return arg == proofOption || proofOption == "-c" && arg == "-lc" || proofOption == "-e" && (arg == "--eval" || arg == "-p")
+}
+
+// Name returns the program that a command word names, without folder, extension or version.
+func Name(word string) string {
+	word = strings.Trim(word, `"'`)
+	word = strings.TrimSuffix(word[strings.LastIndexAny(word, `/\`)+1:], ".exe")
+	switch plain := strings.TrimRight(word, "0123456789."); plain {
+	case "python", "pypy", "pip", "ruby", "perl", "php", "lua":
+		return plain
+	}
+	return word
+}
+
+// isInert reports whether a first argument makes the program print something and stop.
+func isInert(name, arg string) bool {
+	switch arg {
+	case "--version", "-V", "version", "--help", "help", "--check":
+		return true
+	case "-v": // elsewhere it means verbose
+		return name == "command" || name == "node" || name == "npm"
+	case "-c":
+		return name == "node"
+	}
+	return false
+}
+
+func isProjectScript(word string) bool {
+	return strings.Contains(word, "/") && !strings.HasPrefix(word, "/") && !strings.HasPrefix(word, "~")
+}
+
+func withoutAssignments(words []string) []string {
+	for len(words) > 0 && strings.Index(words[0], "=") > 0 {
+		words = words[1:]
+	}
+	return words
+}
+
+// withoutOptions drops leading options, their numeric values, and a quote that the wildcard continues.
+func withoutOptions(args []string) []string {
+	for len(args) > 0 {
+		arg := args[0]
+		if arg[0] != '-' && arg != "/c" && !strings.Contains(arg, "=") && strings.Trim(arg, `0123456789"'`) != "" {
+			break
+		}
+		args = args[1:]
+	}
+	return args
+}
+
+// withProof appends proof to head, inside the quote that head may have opened.
+func withProof(head, proof string) string {
+	head = strings.TrimRight(head, " ")
+	if closed := closeQuote(head); closed != head {
+		return head + " " + strings.Trim(proof, "'") + closed[len(head):]
+	}
+	if fields := strings.Fields(head); len(fields) > 1 && strings.Trim(fields[len(fields)-1], "0123456789") == "" {
+		proof = strings.TrimPrefix(proof, "5 ") // timeout has its duration already
+	}
+	return strings.TrimLeft(head+" "+proof, " ")
+}
+
+func closeQuote(text string) string {
+	var open rune
+	for _, c := range text {
+		switch {
+		case c == open:
+			open = 0
+		case open == 0 && (c == '"' || c == '\''):
+			open = c
+		}
+	}
+	if open != 0 {
+		return text + string(open)
+	}
+	return text
+}
+
+func fill(tail string) string { return strings.ReplaceAll(tail, "*", "x") }

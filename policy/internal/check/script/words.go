@@ -1,0 +1,153 @@
+package script
+
+import (
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"sandline/policy/internal/check/program"
+)
+
+// Stand-ins for text that is known only when the command runs. Both are
+// private-use characters, so that they survive being parsed again.
+const (
+	unknown = "\ue000"
+	fetched = "\ue001" // the output of a download
+)
+
+func (r *reader) words(call *syntax.CallExpr) []string {
+	words := make([]string, len(call.Args))
+	for i, arg := range call.Args {
+		words[i] = r.text(arg)
+	}
+	return words
+}
+
+// text returns what a word expands to.
+func (r *reader) text(word *syntax.Word) string {
+	if word == nil {
+		return ""
+	}
+	return r.join(word.Parts)
+}
+
+// maxWord stops a chain of assignments from doubling a value without end.
+const maxWord = 1 << 16
+
+func (r *reader) join(parts []syntax.WordPart) string {
+	var b strings.Builder
+	for _, part := range parts {
+		if b.Len() > maxWord {
+			return unknown
+		}
+		switch part := part.(type) {
+		case *syntax.Lit:
+			b.WriteString(strings.ReplaceAll(part.Value, `\ `, " "))
+		case *syntax.SglQuoted:
+			b.WriteString(part.Value)
+		case *syntax.DblQuoted:
+			b.WriteString(r.join(part.Parts))
+		case *syntax.ParamExp:
+			b.WriteString(r.parameter(part))
+		case *syntax.CmdSubst:
+			b.WriteString(r.output(part.Stmts))
+		case *syntax.ProcSubst:
+			b.WriteString(r.output(part.Stmts))
+		default:
+			b.WriteString(unknown)
+		}
+	}
+	return b.String()
+}
+
+func (r *reader) parameter(p *syntax.ParamExp) string {
+	if p.Param == nil {
+		return unknown
+	}
+	if value, ok := r.variables[p.Param.Value]; ok {
+		return value
+	}
+	if p.Exp != nil && (p.Exp.Op == syntax.DefaultUnset || p.Exp.Op == syntax.DefaultUnsetOrNull) {
+		return r.text(p.Exp.Word)
+	}
+	return unknown + p.Param.Value
+}
+
+// output returns what a substitution prints, as far as it can be told.
+func (r *reader) output(stmts []*syntax.Stmt) string {
+	for _, stmt := range stmts {
+		if r.downloads(stmt) {
+			return fetched
+		}
+		if call, ok := stmt.Cmd.(*syntax.CallExpr); ok && slices.ContainsFunc(call.Args, func(w *syntax.Word) bool {
+			return w.Lit() == "pwd" || w.Lit() == "--show-toplevel"
+		}) {
+			return r.variables["CLAUDE_PROJECT_DIR"]
+		}
+	}
+	return unknown
+}
+
+// downloads reports whether any command in stmt is a download.
+func (r *reader) downloads(stmt *syntax.Stmt) bool {
+	found := false
+	syntax.Walk(stmt, func(node syntax.Node) bool {
+		call, ok := node.(*syntax.CallExpr)
+		if ok && !found {
+			words := unwrap(r.words(call))
+			found = isDownload(words) || len(words) > 1 && words[0] == "echo" && words[1] == fetched
+		}
+		return !ok
+	})
+	return found
+}
+
+// expandBraces expands ${NAME} and ${NAME:-default} as .mcp.json does.
+func (r *reader) expandBraces(arg string) string {
+	before, rest, opened := strings.Cut(arg, "${")
+	inside, after, closed := strings.Cut(rest, "}")
+	if !opened || !closed {
+		return arg
+	}
+	name, fallback, hasDefault := strings.Cut(inside, ":-")
+	value, ok := r.variables[name]
+	switch {
+	case !ok && hasDefault:
+		value = fallback
+	case !ok:
+		value = unknown
+	}
+	return before + value + r.expandBraces(after)
+}
+
+// unwrap drops the programs that only run the rest of their arguments.
+func unwrap(words []string) []string {
+	for len(words) > 0 && isWrapper(words) {
+		words = words[1:]
+		for len(words) > 0 && isWrapperArgument(words[0]) {
+			if words[0] == "-u" && len(words) > 1 {
+				words = words[1:]
+			}
+			words = words[1:]
+		}
+	}
+	return words
+}
+
+func isWrapper(words []string) bool {
+	switch program.Name(words[0]) {
+	case "sudo", "doas", "env", "exec", "nohup", "nice", "timeout", "xargs":
+		return true
+	case "command":
+		return len(words) > 1 && !strings.HasPrefix(words[1], "-")
+	case "cmd":
+		return len(words) > 2
+	}
+	return false
+}
+
+func isWrapperArgument(word string) bool {
+	return strings.HasPrefix(word, "-") || strings.EqualFold(word, "/c") || strings.Contains(word, "=") ||
+		word != "" && '0' <= word[0] && word[0] <= '9'
+}
