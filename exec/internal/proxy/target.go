@@ -65,7 +65,8 @@ func parseAuthority(authority string, defaultPort int) (Target, error) {
 func canonicalHost(host string) (string, error) {
 	if strings.ContainsFunc(host, func(r rune) bool { return r >= utf8.RuneSelf }) {
 		var err error
-		if host, err = idna.Lookup.ToASCII(host); err != nil {
+		valid := utf8.ValidString(host)
+		if host, err = idna.Lookup.ToASCII(host); err != nil || !valid {
 			return "", errors.New("it is not a valid international name")
 		}
 	}
