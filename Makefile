@@ -1,0 +1,48 @@
+VERSION ?= 0.1.0
+PREFIX ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
+BINARY ?= bin/sandline
+DIST ?= dist
+TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+
+export CGO_ENABLED = 0
+tools = ./cmd/sandline/internal
+root = $(DESTDIR)$(PREFIX)
+
+.PHONY: build demo test test-install lint bench install dist clean
+
+build:
+	go build -trimpath -ldflags '-s -w -X sandline/cmd/sandline/internal/cli.version=$(VERSION)' -o '$(BINARY)' ./cmd/sandline
+
+demo: build
+	@.ci/need bwrap
+	@go run $(tools)/demo '$(BINARY)'
+
+test:
+	@.ci/need bwrap git curl python3
+	go test ./...
+
+test-install:
+	@.ci/need bwrap git zip dpkg-deb
+	go test -count=1 -timeout 30m -tags install $(tools)/demo
+
+lint:
+	for os in linux darwin windows; do GOOS=$$os go vet -tags install ./... || exit; done
+	go tool -modfile=.ci/lint.mod golangci-lint run --build-tags install
+
+bench: build
+	@.ci/need bwrap curl socat rg node npm
+	@go run $(tools)/bench '$(BINARY)' $(ONLY)
+
+install: build
+	mkdir -p '$(root)/bin' '$(root)/share/bash-completion/completions' '$(root)/share/zsh/site-functions' '$(root)/share/fish/vendor_completions.d'
+	install -m 755 '$(BINARY)' '$(root)/bin/sandline'
+	'$(BINARY)' completion bash >'$(root)/share/bash-completion/completions/sandline'
+	'$(BINARY)' completion zsh >'$(root)/share/zsh/site-functions/_sandline'
+	'$(BINARY)' completion fish >'$(root)/share/fish/vendor_completions.d/sandline.fish'
+
+dist:
+	@.ci/need zip dpkg-deb
+	.ci/dist '$(VERSION)' '$(DIST)' $(TARGETS)
+
+clean:
+	rm -rf bin dist
