@@ -1,0 +1,16 @@
+package wire
+
+import (
+	"go.lsp.dev/jsonrpc2"
+	"go.lsp.dev/protocol"
+)
+
+// NewConn returns a connection over stream that encodes the protocol's unions.
+func NewConn(stream *Stream) jsonrpc2.Conn {
+	return jsonrpc2.NewConn(stream, jsonrpc2.WithCodec(codec{}))
+}
+
+type codec struct{}
+
+func (codec) Marshal(value any) ([]byte, error)      { return protocol.Marshal(value) }
+func (codec) Unmarshal(data []byte, value any) error { return protocol.Unmarshal(data, value) }
