@@ -1,0 +1,208 @@
+package grant
+
+import (
+	"fmt"
+	"path"
+
+	"sandline/policy/internal/config"
+)
+
+// Files are a sandbox's limits on reading and writing.
+type Files struct {
+	// Unlimited is the setting that lifts every limit, if one does.
+	Unlimited config.Value
+
+	access *Access
+	// dir is the working directory with links resolved.
+	dir string
+
+	writable, writeDenied, protected *pathSet
+	hidden, reopened                 *pathSet
+	// missing holds write grants that are void because their path does not exist.
+	missing *pathSet
+
+	// These three hold the read denials that some grants cannot get past: any grant at all, a
+	// write grant, and a repository's grant.
+	sealed, shut, shielded *pathSet
+	// locked is set when managed settings shield every denial made outside the repository.
+	locked bool
+	// blockOutside is the setting that hides what lies outside the working directories.
+	blockOutside config.Value
+}
+
+func (a *Access) buildFiles() *Files {
+	f := &Files{
+		access: a, dir: a.settings.Disk.Resolve(a.settings.Dir), Unlimited: a.unlimited(),
+		writable: a.newSet(), writeDenied: a.newSet(), protected: a.newSet(), missing: a.newSet(),
+		hidden: a.newSet(), reopened: a.newSet(), sealed: a.newSet(), shut: a.newSet(), shielded: a.newSet(),
+		blockOutside: a.lock("permissions.blockReadsOutsideWorkingDirectories"),
+	}
+	if !f.Unlimited.Set() {
+		f.denyReads()
+		f.grantWrites()
+		f.reopenReads()
+		f.denyWrites()
+		f.protect()
+	}
+	return f
+}
+
+func (a *Access) unlimited() config.Value {
+	if v := a.switchedOn("sandbox.filesystem.disabled"); v.Set() && !a.scrubbed() {
+		return v
+	}
+	if v := a.settings.Get("sandbox.limits"); v.Text() == "network" && !a.linux() {
+		if !a.run {
+			return v
+		}
+		a.note(v, "is not supported, so the limits on files stay")
+	}
+	return config.Value{}
+}
+
+func (f *Files) disk() config.Disk { return f.access.settings.Disk }
+
+// put adds an entry to sets, following links so that it covers what they lead to.
+func (f *Files) put(e Entry, sets ...*pathSet) {
+	real := f.disk().Resolve(e.Path)
+	for _, set := range sets {
+		set.add(e, real)
+	}
+}
+
+// Writable lists what may be changed, unless a denial says otherwise.
+func (f *Files) Writable() []Entry { return f.writable.entries }
+
+// WriteDenied lists the write denials that settings make.
+func (f *Files) WriteDenied() []Entry { return f.writeDenied.entries }
+
+// Protected lists the built-in write denials, less those that only a search of the disk finds.
+func (f *Files) Protected() []Entry { return f.protected.entries }
+
+// Hidden lists the read denials.
+func (f *Files) Hidden() []Entry { return f.hidden.entries }
+
+// Reopened lists the exceptions to read denials.
+func (f *Files) Reopened() []Entry { return f.reopened.entries }
+
+// Read says whether a command may read the file at an absolute path.
+func (f *Files) Read(p string) Verdict {
+	if f.Unlimited.Set() {
+		return Verdict{Decision: Allow, Origin: Origin{Value: f.Unlimited}}
+	}
+	real := f.disk().Resolve(p)
+	denial := f.readDenial(p, real)
+	if !denial.found() {
+		return Verdict{Decision: Allow, Origin: Origin{Default: ReadsOpen}}
+	}
+	if opening := f.opening(real, denial); opening.found() {
+		return Verdict{Decision: Allow, Origin: opening.Origin}
+	}
+	return Verdict{Decision: Deny, Origin: denial.Origin, Remedy: f.readRemedy(real, denial)}
+}
+
+func (f *Files) readDenial(p, real string) match {
+	denial := f.hidden.narrowest(real)
+	if !denial.found() && p != real {
+		// A glob hides whatever its matches lead to.
+		if linked := f.hidden.narrowest(p); linked.Glob != "" {
+			return match{linked.Entry, real}
+		}
+	}
+	return denial
+}
+
+// opening finds the grant that gets past a read denial: one at least as narrow.
+func (f *Files) opening(real string, denial match) match {
+	if root := f.writableWithin(real, denial); root.found() {
+		return root
+	}
+	opening := f.reopened.narrowest(real)
+	if len(opening.at) < len(denial.at) || f.sealed.covers(real) || opening.inRepository() && f.shielded.covers(real) {
+		return match{}
+	}
+	return opening
+}
+
+// writableWithin finds the write grant that is put back inside a hidden folder.
+func (f *Files) writableWithin(real string, denial match) match {
+	root := f.writable.narrowest(real)
+	if len(root.at) > len(denial.at) || len(root.at) == len(denial.at) && f.disk().IsDir(root.Path) {
+		return root
+	}
+	return match{}
+}
+
+func (f *Files) readRemedy(real string, denial match) string {
+	switch {
+	case f.sealed.covers(real):
+		return "remove that entry"
+	case f.access.lock("sandbox.filesystem.allowManagedReadPathsOnly").Set():
+		return fmt.Sprintf("have %q added to sandbox.filesystem.allowRead in the managed settings", f.short(real))
+	case f.shielded.covers(real) || denial.Value == f.blockOutside:
+		return fmt.Sprintf("add %q to sandbox.filesystem.allowRead in your user settings", f.short(real))
+	}
+	return fmt.Sprintf("add %q to sandbox.filesystem.allowRead", f.short(real))
+}
+
+// Write says whether a command may create or change the file at an absolute path.
+func (f *Files) Write(p string) Verdict {
+	if f.Unlimited.Set() {
+		return Verdict{Decision: Allow, Origin: Origin{Value: f.Unlimited}}
+	}
+	real := f.disk().Resolve(p)
+	if protection := f.protection(real); protection != "" {
+		return Verdict{Decision: Deny, Origin: Origin{Default: protection}, Remedy: "no setting allows it, so make the change outside the sandbox"}
+	}
+	if denial := f.writeDenied.narrowest(real); denial.found() {
+		return Verdict{Decision: Deny, Origin: denial.Origin, Remedy: "remove that entry"}
+	}
+	root := f.writable.narrowest(real)
+	if !root.found() {
+		return Verdict{Decision: Deny, Origin: Origin{Default: WritesClosed}, Remedy: f.writeRemedy(real)}
+	}
+	if denial := f.readDenial(p, real); f.stopsWrite(real, denial) {
+		return Verdict{Decision: Deny, Origin: denial.Origin, Remedy: "what is hidden cannot be written, so narrow that denial"}
+	}
+	return Verdict{Decision: Allow, Origin: root.Origin}
+}
+
+// stopsWrite reports whether a read denial also keeps a path in a writable folder from changing.
+// A reopened part of a hidden folder is read-only, and on Linux only what exists can be hidden.
+func (f *Files) stopsWrite(real string, denial match) bool {
+	if !denial.found() || f.writableWithin(real, denial).found() {
+		return false
+	}
+	if !f.access.linux() {
+		return !f.opening(real, denial).found()
+	}
+	info, err := f.disk().Stat(denial.at)
+	return err == nil && (info.IsDir() || !f.opening(real, denial).found())
+}
+
+func (f *Files) writeRemedy(real string) string {
+	if grant := f.missing.narrowest(real); grant.found() {
+		return fmt.Sprintf("create %s first, since a grant counts only if its path exists", f.short(grant.Path))
+	}
+	// Only what exists can be granted, and a grant of the whole home folder is never the advice.
+	target := real
+	if parent := path.Dir(real); parent != "/" && parent != f.access.settings.Home {
+		target = parent
+	}
+	remedy := fmt.Sprintf("add %q to sandbox.filesystem.allowWrite", f.short(target))
+	if !f.access.trusted || !f.repositoryMayGrant(Entry{Path: real}) || f.access.adminRequired() {
+		remedy += " in your user settings"
+	}
+	if !f.disk().Exists(target) && f.access.linux() {
+		remedy += ", and create it"
+	}
+	return remedy
+}
+
+// short spells a path as a setting would.
+func (f *Files) short(p string) string {
+	if home := f.access.settings.Home; home != "/" && config.Within(p, home) {
+		return "~" + p[len(home):]
+	}
+	return p
+}

@@ -1,0 +1,85 @@
+package grant
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// maxReadings bounds how many globs one pattern full of inner "**" can turn into.
+const maxReadings = 16
+
+// translateGlob rewrites one of Claude Code's globs in Entry's syntax. There a backslash is a plain
+// character, a class is never negated, and "**" crosses folders even in the middle of a name.
+func translateGlob(glob string) []string {
+	readings := []string{""}
+	for name := range strings.SplitSeq(glob, "/") {
+		name = escapeName(name)
+		forms := []string{name}
+		if before, after, found := strings.Cut(name, "**"); found && name != "**" {
+			forms = []string{before + "*" + after}
+			if before == "" {
+				forms[0] = "**/*" + after
+			} else if after != "" && len(readings) < maxReadings {
+				forms = append(forms, before+"*/**/*"+after)
+			}
+		}
+		var longer []string
+		for _, reading := range readings {
+			for _, form := range forms {
+				longer = append(longer, path.Join(reading, form))
+			}
+		}
+		readings = longer
+	}
+	return slices.DeleteFunc(readings, func(glob string) bool { return !strings.ContainsAny(glob, wildcards) })
+}
+
+func escapeName(name string) string {
+	name = strings.ReplaceAll(strings.ReplaceAll(name, `\`, `\\`), "[^", `[\^`)
+	if _, err := path.Match(name, ""); err != nil {
+		return strings.ReplaceAll(name, "[", `\[`)
+	}
+	return name
+}
+
+// matchDepth gives the greatest number of leading names that the glob's elements match, or -1.
+func matchDepth(elements, names []string) int {
+	reached := make([]bool, len(names)+1)
+	reached[0] = true
+	for _, element := range elements {
+		if element == "**" {
+			for i := range names {
+				reached[i+1] = reached[i+1] || reached[i]
+			}
+			continue
+		}
+		for i := len(names) - 1; i >= 0; i-- {
+			reached[i+1] = reached[i] && matchName(element, names[i])
+		}
+		reached[0] = false
+	}
+	for depth := len(names); depth >= 0; depth-- {
+		if reached[depth] {
+			return depth
+		}
+	}
+	return -1
+}
+
+func matchName(element, name string) bool {
+	matched, _ := path.Match(element, name)
+	return matched
+}
+
+// longestLiteral gives a run of text that every match of the glob contains.
+func longestLiteral(glob string) string {
+	glob, _, _ = strings.Cut(glob, "[")
+	longest := ""
+	for run := range strings.FieldsFuncSeq(glob, func(c rune) bool { return strings.ContainsRune(`*?/\`, c) }) {
+		if len(run) > len(longest) {
+			longest = run
+		}
+	}
+	return longest
+}

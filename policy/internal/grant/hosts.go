@@ -1,0 +1,199 @@
+package grant
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"sandline/policy/internal/config"
+)
+
+// Hosts are a sandbox's limits on connecting.
+type Hosts struct {
+	Allowed, Denied []HostEntry
+	// Closed is the setting that refuses unlisted hosts in every mode, if one does.
+	Closed config.Value
+	// HTTPProxy and SOCKSProxy are the ports of the user's own proxy, which replaces the filter.
+	HTTPProxy, SOCKSProxy config.Value
+
+	access          *Access
+	managedOnly     bool
+	allowed, denied map[string][]HostEntry
+}
+
+// HostEntry is one entry of a host list.
+type HostEntry struct {
+	HostPattern
+	Origin
+}
+
+func (a *Access) buildHosts() *Hosts {
+	h := &Hosts{access: a, Closed: a.lock("sandbox.network.allowManagedDomainsOnly")}
+	if h.managedOnly = h.Closed.Set(); !h.managedOnly {
+		h.Closed = a.lock("sandbox.network.strictAllowlist")
+	}
+	h.HTTPProxy, h.SOCKSProxy = a.widening("sandbox.network.httpProxyPort"), a.widening("sandbox.network.socksProxyPort")
+	h.eachListed("allowedDomains", "allow", h.allow)
+	h.eachListed("deniedDomains", "deny", h.deny)
+	h.readRequestRules()
+	h.allowed, h.denied = byName(h.Allowed), byName(h.Denied)
+	return h
+}
+
+func (h *Hosts) eachListed(key, ruleList string, visit func(v config.Value, text string)) {
+	for _, v := range h.access.settings.List("sandbox.network." + key) {
+		visit(v, v.Text())
+	}
+	h.access.eachRule(ruleList, "WebFetch", func(v config.Value, content string) {
+		if text, found := strings.CutPrefix(content, "domain:"); found {
+			visit(v, text)
+		}
+	})
+}
+
+func (h *Hosts) allow(v config.Value, text string) {
+	pattern, valid := ParseHostPattern(text)
+	if valid && h.takesHostsFrom(v.File.Scope) && h.access.mayWiden(v) {
+		h.Allowed = append(h.Allowed, HostEntry{pattern, Origin{Value: v}})
+	}
+}
+
+func (h *Hosts) takesHostsFrom(scope config.Scope) bool {
+	if h.managedOnly {
+		return scope == config.Managed
+	}
+	return !scope.InRepository() || !h.Closed.Set() && !h.access.adminRequired()
+}
+
+// TakesLocalHosts reports whether a host added to the local settings would count.
+func (h *Hosts) TakesLocalHosts() bool { return h.access.trusted && h.takesHostsFrom(config.Local) }
+
+func (h *Hosts) deny(v config.Value, text string) {
+	if pattern, valid := parseDeniedHost(text); valid {
+		h.Denied = append(h.Denied, HostEntry{pattern, Origin{Value: v}})
+	}
+}
+
+// readRequestRules reads network.allow, ask and deny. On Linux only a denial of a whole domain
+// counts; on macOS Claude Code looks inside requests, which sandline cannot.
+func (h *Hosts) readRequestRules() {
+	a := h.access
+	for _, list := range []string{"allow", "ask", "deny"} {
+		for _, v := range a.settings.List("sandbox.network." + list) {
+			whole := !slices.ContainsFunc([]string{"path", "access", "when", "unless"}, func(key string) bool { return v.Get(key) != nil })
+			switch domain := textOr(v, "domain"); {
+			case list == "deny" && whole:
+				h.deny(v, domain)
+			case a.linux():
+			case list == "allow" && (whole || !a.run):
+				h.allow(v, domain)
+			case list == "allow":
+				a.note(v, "is left out: sandline does not look inside requests")
+			case a.run:
+				a.note(v, "denies the whole domain: sandline does not look inside requests")
+				h.deny(v, domain)
+			}
+		}
+	}
+}
+
+func byName(entries []HostEntry) map[string][]HostEntry {
+	index := make(map[string][]HostEntry, len(entries))
+	for _, e := range entries {
+		index[e.Name] = append(index[e.Name], e)
+	}
+	return index
+}
+
+// lookUp finds the most specific entry that matches.
+func lookUp(index map[string][]HostEntry, host string, port int) (HostEntry, bool) {
+	for _, name := range namesMatching(host) {
+		for _, e := range index[name] {
+			if e.Port == 0 || e.Port == port {
+				return e, true
+			}
+		}
+	}
+	return HostEntry{}, false
+}
+
+// Connect says whether a command may connect to a host in a permission mode.
+func (h *Hosts) Connect(host string, port int, mode string) Verdict {
+	host = CanonicalHost(host)
+	if own := h.ownProxy(); own.Set() && !h.access.run {
+		// What that proxy lets through is not in the settings, so nothing may be called blocked.
+		return Verdict{Decision: Allow, Origin: Origin{Value: own}}
+	}
+	if e, found := lookUp(h.denied, host, port); found {
+		return Verdict{Decision: Deny, Origin: e.Origin, Remedy: "remove that entry"}
+	}
+	if e, found := lookUp(h.allowed, host, port); found {
+		return Verdict{Decision: Allow, Origin: e.Origin, Named: e.Name == host}
+	}
+	verdict := h.Unlisted(mode)
+	if !verdict.Allowed() {
+		verdict.Remedy = h.remedy(host)
+	}
+	return verdict
+}
+
+func (h *Hosts) ownProxy() config.Value {
+	if h.HTTPProxy.Set() {
+		return h.HTTPProxy
+	}
+	return h.SOCKSProxy
+}
+
+// Unlisted says what becomes of a host that no entry matches.
+func (h *Hosts) Unlisted(mode string) Verdict {
+	a := h.access
+	noPrompts := a.lock("permissions.denyInsteadOfPrompting")
+	switch mode = a.Mode(mode); {
+	case h.Closed.Set():
+		return Verdict{Decision: Deny, Origin: Origin{Value: h.Closed}}
+	case mode == "bypassPermissions":
+		return Verdict{Decision: Allow, Origin: Origin{Default: BypassMode}}
+	case mode == "auto" && !a.run:
+		return Verdict{Decision: Classifier, Origin: Origin{Default: UnlistedHost}}
+	case mode == "auto" || mode == "dontAsk":
+		return Verdict{Decision: Deny, Origin: Origin{Default: RefusingMode}}
+	case noPrompts.Set():
+		return Verdict{Decision: Deny, Origin: Origin{Value: noPrompts}}
+	}
+	return Verdict{Decision: Ask, Origin: Origin{Default: UnlistedHost}}
+}
+
+// Mode gives the permission mode in force when one is asked for: a disabled mode becomes "default".
+func (a *Access) Mode(mode string) string {
+	disabled := func(key string) bool { return a.settings.Get(key).Text() == "disable" }
+	switch {
+	case mode == "" || mode == "manual",
+		mode == "bypassPermissions" && disabled("permissions.disableBypassPermissionsMode"),
+		mode == "auto" && (disabled("permissions.disableAutoMode") || disabled("disableAutoMode")):
+		return "default"
+	}
+	return mode
+}
+
+func (h *Hosts) remedy(host string) string {
+	entry := HostPattern{Name: host}.String()
+	switch {
+	case h.managedOnly:
+		return fmt.Sprintf("have %q added to sandbox.network.allowedDomains in the managed settings", entry)
+	case !h.TakesLocalHosts():
+		return fmt.Sprintf("add %q to sandbox.network.allowedDomains in your user settings", entry)
+	}
+	return fmt.Sprintf("add %q to sandbox.network.allowedDomains", entry)
+}
+
+// LoopbackPorts lists the ports of this machine that entries allow by number.
+func (h *Hosts) LoopbackPorts() []int {
+	var ports []int
+	for _, e := range h.Allowed {
+		if e.Port != 0 && isLoopback(e.Name) && h.Connect(e.Name, e.Port, "").Allowed() {
+			ports = append(ports, e.Port)
+		}
+	}
+	slices.Sort(ports)
+	return slices.Compact(ports)
+}

@@ -1,0 +1,81 @@
+package grant
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"sandline/policy/internal/config"
+)
+
+// Plan is Files as four plain lists, for an enforcer that knows only these rules: a write denial
+// always wins; of read denials and reopenings the narrower wins, and the reopening wins a tie; a
+// writable folder strictly below a hidden one is open.
+type Plan struct {
+	Writable, WriteDenied, ReadDenied, ReadAllowed []Entry
+}
+
+// Plan reads the first levels of the working directory, so it is for starting a sandbox only.
+func (f *Files) Plan() Plan {
+	if f.Unlimited.Set() {
+		return Plan{}
+	}
+	var plan Plan
+	for _, e := range f.Writable() {
+		real := f.disk().Resolve(e.Path)
+		if denial := f.hidden.narrowest(real); denial.at == f.hidden.key(real) {
+			if !f.writableWithin(real, denial).found() {
+				continue
+			}
+			plan.ReadAllowed = append(plan.ReadAllowed, e)
+		}
+		plan.Writable = append(plan.Writable, e)
+	}
+	plan.WriteDenied = slices.Concat(f.WriteDenied(), f.neededProtections(), f.findNested("", 0))
+	for _, e := range f.Hidden() {
+		real := f.disk().Resolve(e.Path)
+		if e.Glob != "" || !f.cancelled(real) {
+			plan.ReadDenied = append(plan.ReadDenied, e)
+		}
+	}
+	for _, e := range f.Reopened() {
+		f.planReopening(&plan, e)
+	}
+	return plan
+}
+
+// cancelled reports whether a grant of the very same path undoes a read denial entirely.
+func (f *Files) cancelled(real string) bool {
+	denial := f.hidden.narrowest(real)
+	return f.writableWithin(real, denial).found() || !f.disk().IsDir(real) && f.disk().Exists(real) && f.opening(real, denial).found()
+}
+
+func (f *Files) planReopening(plan *Plan, e Entry) {
+	real := f.disk().Resolve(e.Path)
+	// A glob ending in "**" denies each file by name, which is narrower than any folder.
+	if denial := f.hidden.narrowest(real); strings.HasSuffix(denial.Glob, "**") && f.disk().IsDir(real) {
+		return
+	}
+	plan.ReadAllowed = append(plan.ReadAllowed, e)
+	denial := f.hidden.narrowest(real)
+	if f.writable.covers(real) && f.stopsWrite(real, denial) && !f.writable.reachesInto(real) {
+		plan.WriteDenied = append(plan.WriteDenied, Entry{Path: e.Path, Glob: e.Glob, Origin: denial.Origin})
+	}
+}
+
+// neededProtections leaves out the protected names that no grant comes near.
+func (f *Files) neededProtections() []Entry {
+	return slices.DeleteFunc(slices.Clone(f.Protected()), func(e Entry) bool {
+		real := f.disk().Resolve(e.Path)
+		if f.writable.covers(real) || f.writable.reachesInto(real) {
+			return false
+		}
+		// A link on the way could be replaced, if the folder that holds it is writable.
+		for dir := range config.Upward(path.Dir(e.Path)) {
+			if real != e.Path && f.writable.covers(f.disk().Resolve(dir)) {
+				return false
+			}
+		}
+		return true
+	})
+}

@@ -1,0 +1,89 @@
+package grant
+
+import (
+	"slices"
+	"strings"
+
+	"sandline/policy/internal/config"
+	"sandline/policy/internal/jsontree"
+)
+
+// Variable is a variable that settings give to commands or take from them.
+type Variable struct {
+	Name, Text string
+	Origin
+}
+
+// Environment lists the variables that settings set, and those that they remove. None is in both.
+func (a *Access) Environment() (set, removed []Variable) {
+	taken := map[string]bool{}
+	for _, v := range a.credentials("envVars") {
+		if name := v.Get("name").Text(); name != "" && !taken[name] {
+			taken[name] = true
+			removed = append(removed, Variable{Name: name, Origin: Origin{Value: v}})
+		}
+	}
+	for _, env := range a.settings.Written("env") {
+		for _, member := range env.Members() {
+			v, name, text := config.Value{File: env.File, Node: member}, member.Name(), member.Text()
+			if !member.Is(jsontree.String) {
+				text = jsontree.Format(member)
+			}
+			impossible := name == "" || strings.ContainsAny(name, "=\x00") || strings.Contains(text, "\x00")
+			if impossible || taken[name] || v.File.Scope.InRepository() && reservedVariable(name) || !a.mayWiden(v) {
+				continue
+			}
+			taken[name] = true
+			set = append(set, Variable{name, text, Origin{Value: v}})
+		}
+	}
+	return set, removed
+}
+
+// reservedVariable reports whether Claude Code keeps a repository from setting the variable.
+func reservedVariable(name string) bool {
+	return strings.HasPrefix(name, "XDG_") || strings.HasPrefix(name, "CLAUDE_CODE_OAUTH_") || slices.Contains(
+		[]string{"HOME", "TMPDIR", "TMP", "TEMP", "CLAUDE_CONFIG_DIR", "CLAUDE_CODE_TMPDIR", "CLAUDE_CODE_PROCESS_WRAPPER"}, name)
+}
+
+// scrubbed reports whether Claude Code's scrubbing of the environment is on, which overrides some settings.
+func (a *Access) scrubbed() bool {
+	value, _ := a.settings.Getenv("CLAUDE_CODE_SUBPROCESS_ENV_SCRUB")
+	return slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(value))
+}
+
+// Switches are the settings that loosen isolation. Each is the zero Value, or empty, when off or
+// when it means nothing on this OS.
+type Switches struct {
+	AllUnixSockets config.Value
+
+	HostProc, NestedUserNamespaces config.Value
+
+	LocalBinding, Trustd, AppleEvents, NewRepositories config.Value
+	UnixSockets                                        []Entry
+	MachLookup, LocalPorts                             []config.Value
+}
+
+// Switches gives the switches that are on.
+func (a *Access) Switches() Switches {
+	on := Switches{AllUnixSockets: a.switchedOn("sandbox.network.allowAllUnixSockets")}
+	if a.linux() {
+		on.HostProc = a.switchedOn("sandbox.enableWeakerNestedSandbox")
+		if !a.scrubbed() {
+			on.NestedUserNamespaces = a.switchedOn("sandbox.allowNestedUserNamespaces")
+		}
+		return on
+	}
+	list := func(key string) []config.Value {
+		return slices.DeleteFunc(slices.Clone(a.settings.List(key)), func(v config.Value) bool { return !a.mayWiden(v) })
+	}
+	on.LocalBinding = a.switchedOn("sandbox.network.allowLocalBinding")
+	on.Trustd = a.switchedOn("sandbox.enableWeakerNetworkIsolation")
+	on.AppleEvents = a.switchedOn("sandbox.allowAppleEvents")
+	on.NewRepositories = a.switchedOn("sandbox.allowNewRepositories")
+	on.MachLookup, on.LocalPorts = list("sandbox.network.allowMachLookup"), list("sandbox.network.allowLocalPorts")
+	for _, socket := range a.listed(list("sandbox.network.allowUnixSockets")) {
+		on.UnixSockets = append(on.UnixSockets, socket.literal())
+	}
+	return on
+}

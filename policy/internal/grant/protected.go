@@ -1,0 +1,179 @@
+package grant
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"sandline/policy/internal/config"
+)
+
+// The names below are those that make something run, or change the rules, outside the sandbox.
+// They are kept as text so that loading the package costs nothing.
+const (
+	// claudeNames are protected in the working directory, its ancestors and added directories.
+	claudeNames = `.mcp.json .claude/settings.json .claude/settings.local.json .claude/skills .claude/agents
+		.claude/commands .claude/hooks .claude/workflows .claude/routines .claude/output-styles .claude/launch.json
+		.claude/scheduled_tasks.json .claude/loop.md`
+	// startupFiles are protected in the working directory and, if they exist, two levels below it.
+	startupFiles = `.bashrc .bash_profile .zshrc .zprofile .profile .gitconfig .gitmodules .ripgreprc .mcp.json`
+	// nestedNames are protected, if they exist, one level below the working directory.
+	nestedNames = `.vscode .idea .claude/commands .claude/agents .git/hooks .git/config`
+	configNames = `settings.json settings.local.json CLAUDE.md rules skills agents commands hooks workflows routines
+		output-styles plugins cowork_plugins launch.json scheduled_tasks.json loop.md local jobs projects sessions
+		session-env shell-snapshots backups cache state ssh remote ide debug logs todos daemon.json policy-limits.json
+		remote-settings.json .config.json .credentials.json`
+	homeNames = `.gitconfig .config/git .config/anthropic .claude.json`
+)
+
+func (f *Files) protectNames(dir, names string) {
+	f.putDefaults(under(dir, strings.Fields(names)...), ProtectedPath, f.protected)
+}
+
+// protectBare is protectNames for names that nothing may stand in for.
+func (f *Files) protectBare(dir, names string) {
+	for _, p := range under(dir, strings.Fields(names)...) {
+		f.put(Entry{Path: p, NoPlaceholder: true, Origin: Origin{Default: ProtectedPath}}, f.protected)
+	}
+}
+
+func (f *Files) protect() {
+	a, s := f.access, f.access.settings
+	f.protectNames(s.Dir, claudeNames+" "+startupFiles+" .vscode .idea")
+	for dir := range config.Upward(path.Dir(s.Dir)) {
+		if f.writable.covers(f.disk().Resolve(dir)) || f.disk().Exists(path.Join(dir, ".claude")) {
+			f.protectNames(dir, claudeNames)
+		} else {
+			f.protectNames(dir, ".mcp.json")
+		}
+	}
+	for _, dir := range a.addDirs {
+		f.protectNames(dir, claudeNames)
+	}
+	for _, dir := range a.additionalDirectories() {
+		f.protectNames(dir.literal().Path, claudeNames)
+	}
+	f.protectNames(s.ConfigDir, configNames)
+	f.protectNames(s.Home, homeNames)
+	f.putDefaults([]string{recordFile(s)}, ProtectedPath, f.protected)
+	if s.ManagedDir != "" {
+		f.protectNames(s.ManagedDir, "managed-settings.json managed-settings.d managed-mcp.json")
+	}
+	if a.run {
+		f.protectNames(s.Dir, ".sandline.json")
+		for _, file := range s.Files {
+			f.putDefaults([]string{file.Path}, ProtectedPath, f.protected)
+		}
+	}
+	f.protectGit()
+	f.protectAgainstBareRepository()
+}
+
+func (f *Files) protectGit() {
+	a, repo := f.access, f.access.settings.Repository
+	if repo.Root != a.settings.Dir && a.run && !a.switchedOn("sandbox.allowNewRepositories").Set() {
+		f.putDefaults(under(a.settings.Dir, ".git"), NewRepository, f.protected)
+	}
+	if repo.Root == "" {
+		return
+	}
+	f.protectNames(repo.CommonDir, "hooks config remotes branches glab-cli")
+	f.protectBare(repo.CommonDir, "commondir config.lock config.worktree objects/info/alternates")
+	if repo.GitDir != path.Join(repo.Root, ".git") {
+		f.protectNames(repo.Root, ".git")
+	}
+	if repo.GitDir != repo.CommonDir {
+		f.protectBare(repo.GitDir, "commondir gitdir config.worktree")
+	} else if !a.run {
+		f.protectNames(repo.CommonDir, "worktrees")
+	}
+	worktrees := path.Join(repo.CommonDir, "worktrees")
+	entries, _ := f.disk().ReadDir(worktrees)
+	for _, entry := range entries {
+		if other := path.Join(worktrees, entry.Name()); other != repo.GitDir {
+			f.putDefaults([]string{other}, ProtectedPath, f.protected)
+		}
+	}
+	if a.run {
+		f.protectSubmodules(path.Join(repo.CommonDir, "modules"))
+	}
+}
+
+func (f *Files) protectSubmodules(dir string) {
+	if f.disk().Exists(path.Join(dir, "HEAD")) {
+		f.protectNames(dir, "hooks config")
+		f.protectBare(dir, "commondir config.worktree")
+		dir = path.Join(dir, "modules")
+	}
+	entries, _ := f.disk().ReadDir(dir)
+	for _, entry := range entries {
+		if entry.IsDir() {
+			f.protectSubmodules(path.Join(dir, entry.Name()))
+		}
+	}
+}
+
+// protectAgainstBareRepository keeps the working directory from passing for a git folder, whose
+// config and hooks the next git command outside the sandbox would obey.
+func (f *Files) protectAgainstBareRepository() {
+	dir, disk := f.access.settings.Dir, f.disk()
+	f.protectBare(dir, "HEAD")
+	for _, name := range []string{"objects", "refs", "config"} {
+		if info, err := disk.Stat(path.Join(dir, name)); err == nil && (name != "config" || !info.IsDir()) {
+			f.protectNames(dir, name)
+		}
+	}
+	if disk.Exists(path.Join(dir, "HEAD")) {
+		f.protectNames(dir, "hooks")
+	}
+}
+
+// protection gives the built-in denial that covers a path, if one does.
+func (f *Files) protection(real string) Default {
+	if m := f.protected.narrowest(real); m.found() {
+		return m.Default
+	}
+	if real == f.dir || !config.Within(real, f.dir) {
+		return ""
+	}
+	for p := range config.Upward(real) {
+		if p == f.dir {
+			break
+		}
+		if isNestedName(strings.TrimPrefix(p[len(f.dir):], "/")) && f.disk().Exists(p) {
+			return ProtectedPath
+		}
+	}
+	return ""
+}
+
+// isNestedName reports whether a path relative to the working directory is protected if it exists.
+func isNestedName(relative string) bool {
+	top, rest, _ := strings.Cut(strings.ToLower(relative), "/")
+	if top == ".git" || top == "node_modules" && strings.Contains(rest, "/") {
+		return false
+	}
+	return hasName(nestedNames, rest) || strings.Count(rest, "/") <= 1 && hasName(startupFiles, path.Base(rest))
+}
+
+func hasName(names, name string) bool {
+	return strings.HasPrefix(name, ".") && slices.Contains(strings.Fields(names), name)
+}
+
+// findNested searches the first levels of the working directory for protected names.
+func (f *Files) findNested(relative string, depth int) []Entry {
+	entries, _ := f.disk().ReadDir(path.Join(f.dir, relative))
+	var found []Entry
+	for _, entry := range entries {
+		if !entry.IsDir() && entry.Name()[0] != '.' && entry.Name() != "config" {
+			continue
+		}
+		switch name := path.Join(relative, entry.Name()); {
+		case isNestedName(name):
+			found = append(found, Entry{Path: path.Join(f.dir, name), Origin: Origin{Default: ProtectedPath}})
+		case entry.IsDir() && depth < 2 && name != ".git" && relative != "node_modules":
+			found = append(found, f.findNested(name, depth+1)...)
+		}
+	}
+	return found
+}

@@ -1,0 +1,152 @@
+package grant
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"sandline/policy/internal/config"
+)
+
+// credentialStores lists what the "standard" preset hides.
+func credentialStores(s *config.Settings) []string {
+	return slices.Concat(
+		under(s.Home, ".ssh", ".aws", ".config/gcloud", ".azure", ".okta", ".vault-token", ".terraformrc",
+			".terraform.d/credentials.tfrc.json", ".gnupg"),
+		under(s.ConfigDir, ".credentials.json", ".device-keys.json", "ide"))
+}
+
+// CredentialFiles lists the usual places of credentials, whether or not anything hides them.
+func CredentialFiles(s *config.Settings) []string {
+	return slices.Concat(credentialStores(s), under(s.Home, ".npmrc", ".pypirc", ".netrc", ".git-credentials", ".pgpass",
+		".kube/config", ".docker/config.json", ".config/gh/hosts.yml", ".cargo/credentials.toml", ".gem/credentials"))
+}
+
+func under(dir string, names ...string) []string {
+	paths := make([]string, len(names))
+	for i, name := range names {
+		paths[i] = path.Join(dir, name)
+	}
+	return paths
+}
+
+func (f *Files) putDefaults(paths []string, reason Default, sets ...*pathSet) {
+	for _, p := range paths {
+		f.put(Entry{Path: p, Origin: Origin{Default: reason}}, sets...)
+	}
+}
+
+func (f *Files) denyReads() {
+	a, s := f.access, f.access.settings
+	plain := slices.Concat(a.listed(s.List("sandbox.filesystem.denyRead")), a.rulePaths("deny", "Read"))
+	shut := slices.DeleteFunc(a.shutPaths(), func(p spelling) bool { return p.value.Get("access").Text() == "write" })
+	sealed := a.listed(a.credentials("files"))
+	f.locked = a.adminRequired() || slices.ContainsFunc(slices.Concat(plain, shut, sealed), func(p spelling) bool {
+		return p.value.File.Scope == config.Managed
+	})
+	f.hide(sealed, f.sealed)
+	f.hide(shut, f.shut)
+	f.hide(plain)
+	if f.blockOutside.Set() {
+		for _, dir := range []string{s.Home, "/Users", "/home", "/root", "/Volumes", "/mnt", "/media", "/run/media", "/srv"} {
+			f.put(Entry{Path: dir, Origin: Origin{Value: f.blockOutside}}, f.hidden)
+		}
+		f.reopenUnlessDenied(NeededByTools, f.blockOutside, slices.Concat(
+			under(s.Home, ".gitconfig", ".config/git/config", ".config/git/ignore", ".config/git/attributes"),
+			under(s.ConfigDir, "skills", "plugins", "rules", "agents", "commands")))
+	}
+	f.putDefaults(under(s.ConfigDir, "file-history", "daemon", "seed-admin", "bridge-spawn"), ClaudeState, f.hidden, f.shielded)
+	if s.Get("sandbox.credentials.preset").Text() != "none" && (a.run || !a.linux() || !a.scrubbed()) {
+		f.reopenUnlessDenied(PublicSSHFile, config.Value{}, f.publicSSHFiles())
+		f.putDefaults(credentialStores(s), CredentialStore, f.hidden, f.shielded)
+	}
+}
+
+func (f *Files) hide(paths []spelling, also ...*pathSet) {
+	for _, p := range paths {
+		sets := append([]*pathSet{f.hidden}, also...)
+		if f.locked && !p.value.File.Scope.InRepository() {
+			sets = append(sets, f.shielded)
+		}
+		for _, e := range f.access.entries(p) {
+			f.put(e, sets...)
+		}
+	}
+}
+
+// shutPaths are the entries of filesystem.deny, and those of filesystem.ask, which nobody has approved yet.
+func (a *Access) shutPaths() []spelling {
+	return a.listed(slices.Concat(a.settings.List("sandbox.filesystem.deny"), a.settings.List("sandbox.filesystem.ask")))
+}
+
+// credentials lists the files or variables that commands do not get to see.
+func (a *Access) credentials(list string) []config.Value {
+	return slices.DeleteFunc(a.written("sandbox.credentials."+list), func(v config.Value) bool {
+		if v.Get("mode").Text() != "mask" {
+			return false
+		}
+		a.note(v.At("mode"), "is treated as \"deny\": sandline does not substitute credentials")
+		// Claude Code ignores a repository's masks, and by default exposes what "extract" misses.
+		return !a.run && (v.File.Scope.InRepository() || v.Get("extract") != nil && a.linux())
+	})
+}
+
+// reopenUnlessDenied opens built-in exceptions to one denial, unless another one covers them.
+func (f *Files) reopenUnlessDenied(reason Default, except config.Value, paths []string) {
+	for _, p := range paths {
+		if denial := f.hidden.narrowest(p); !denial.found() || denial.Value == except {
+			f.put(Entry{Path: p, Origin: Origin{Default: reason}}, f.reopened)
+		}
+	}
+}
+
+func (f *Files) publicSSHFiles() []string {
+	const maxKeys = 100
+	dir := path.Join(f.access.settings.Home, ".ssh")
+	entries, _ := f.disk().ReadDir(dir)
+	var names []string
+	keys := 0
+	for _, entry := range entries {
+		switch name := entry.Name(); {
+		case !entry.Type().IsRegular():
+		case name == "known_hosts" || name == "allowed_signers":
+			names = append(names, name)
+		case strings.HasSuffix(name, ".pub") && keys < maxKeys:
+			names, keys = append(names, name), keys+1
+		}
+	}
+	return under(dir, names...)
+}
+
+func (f *Files) reopenReads() {
+	a := f.access
+	for _, p := range a.listed(a.settings.List("sandbox.filesystem.allowRead")) {
+		for _, e := range a.entries(p) {
+			real := f.disk().Resolve(e.Path)
+			isLink := real != path.Join(f.disk().Resolve(path.Dir(e.Path)), path.Base(e.Path))
+			if isLink && e.Glob == "" && e.Path != a.settings.Dir && a.linux() || !f.mayGrant(e, real) {
+				continue
+			}
+			if a.run && e.Glob != "" && (f.sealed.reachesInto(real) || e.inRepository() && f.shielded.reachesInto(real)) {
+				a.note(e.Value, "is left out, since it could match a hidden credential")
+				continue
+			}
+			f.reopened.add(e, real)
+		}
+	}
+}
+
+// mayGrant reports whether a read or write grant from a settings file counts.
+func (f *Files) mayGrant(e Entry, real string) bool {
+	if f.sealed.covers(real) {
+		return false
+	}
+	if !e.inRepository() {
+		return true
+	}
+	return f.repositoryMayGrant(Entry{Path: real, Glob: e.Glob}) && f.access.mayWiden(e.Value)
+}
+
+func (f *Files) repositoryMayGrant(e Entry) bool {
+	return !f.blockOutside.Set() && !f.shielded.covers(e.Path) && (!f.locked || e.Glob == "")
+}

@@ -1,0 +1,114 @@
+package grant
+
+import (
+	"encoding/json"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"sandline/policy/internal/config"
+)
+
+// recordFile is where Claude Code notes which folders the user has trusted.
+func recordFile(s *config.Settings) string {
+	if s.ConfigDir != path.Join(s.Home, ".claude") {
+		return path.Join(s.ConfigDir, ".claude.json")
+	}
+	return path.Join(s.Home, ".claude.json")
+}
+
+// trustRecorded looks for the folder, or its main checkout, in Claude Code's record. Trust in a
+// folder above the repository does not reach into it.
+func trustRecorded(s *config.Settings) bool {
+	hasSettings := slices.ContainsFunc(s.InForce(config.SettingsFile), func(f *config.File) bool { return f.Scope.InRepository() })
+	text, err := s.Disk.ReadFile(recordFile(s))
+	if !hasSettings || err != nil {
+		return false
+	}
+	var record struct {
+		Projects map[string]struct {
+			Accepted bool `json:"hasTrustDialogAccepted"`
+		} `json:"projects"`
+	}
+	if json.Unmarshal([]byte(text), &record) != nil {
+		return false
+	}
+	return slices.ContainsFunc([]string{s.Dir, s.Repository.MainRoot}, func(dir string) bool {
+		return dir != "" && (record.Projects[dir].Accepted || record.Projects[s.Disk.Resolve(dir)].Accepted)
+	})
+}
+
+// mayWiden reports whether a value that widens the sandbox counts, and remembers it if it does not.
+func (a *Access) mayWiden(v config.Value) bool {
+	if a.trusted || !v.File.Scope.InRepository() {
+		return true
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.held = append(a.held, v)
+	return false
+}
+
+// widening gives the value that counts for a scalar key whose every value but false widens.
+func (a *Access) widening(key string) config.Value {
+	v := a.settings.Get(key)
+	if !v.Set() || v.Value() == false || a.mayWiden(v) {
+		return v
+	}
+	for _, v := range a.settings.Written(key) {
+		if !v.File.Scope.InRepository() || v.Value() == false {
+			return v
+		}
+	}
+	return config.Value{}
+}
+
+// switchedOn gives the value that turns a widening switch on, or the zero Value.
+func (a *Access) switchedOn(key string) config.Value { return ifTrue(a.widening(key)) }
+
+func ifTrue(v config.Value) config.Value {
+	if v.Set() && v.Bool {
+		return v
+	}
+	return config.Value{}
+}
+
+// lock gives the value that turns a restriction on, or the zero Value.
+func (a *Access) lock(key string) config.Value { return ifTrue(a.settings.Get(key)) }
+
+// adminRequired reports whether managed settings keep repositories from loosening the sandbox.
+func (a *Access) adminRequired() bool {
+	retry := a.settings.Get("sandbox.allowUnsandboxedCommands")
+	return retry.Set() && !retry.Bool && retry.File.Scope == config.Managed ||
+		a.lock("sandbox.network.allowManagedDomainsOnly").Set()
+}
+
+// note records a reading that is stricter than Claude Code's.
+func (a *Access) note(v config.Value, reading string) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.notes = append(a.notes, fmt.Sprintf("%s: %s %s", place(v), Origin{Value: v}.Rule(), reading))
+}
+
+// Notes says what was left out or read more strictly, in the parts asked for so far.
+func (a *Access) Notes() []string {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if len(a.held) == 0 {
+		return slices.Clone(a.notes)
+	}
+	var keys, files []string
+	for _, v := range a.held {
+		key := v.Path()
+		if key[0] == "env" {
+			key = key[:1]
+		}
+		keys, files = append(keys, strings.Join(key, ".")), append(files, v.File.Path)
+	}
+	list := func(items []string) string {
+		return strings.Join(slices.Compact(slices.Sorted(slices.Values(items))), ", ")
+	}
+	return append([]string{fmt.Sprintf("this folder is not trusted, so what would widen the sandbox is left out: %s in %s (review it, then use --trust)",
+		list(keys), list(files))}, a.notes...)
+}

@@ -1,0 +1,167 @@
+package policy
+
+import (
+	"fmt"
+
+	"sandline/policy/internal/config"
+	"sandline/policy/internal/grant"
+)
+
+// SandboxOptions are the choices of someone who runs a command.
+type SandboxOptions struct {
+	// Mode is the permission mode; empty means "default".
+	Mode string
+	// AddDirs are further working directories.
+	AddDirs []string
+	// Trusted lets the repository's settings widen the sandbox even where Claude Code has no
+	// record of the folder being trusted.
+	Trusted bool
+}
+
+// Sandbox is the boundary that commands run in. Its methods are safe for concurrent use.
+//
+// A write denial always wins. Of read denials and reopenings the narrower wins, and the reopening
+// wins a tie. What is hidden cannot be written, but a writable folder strictly below it is open.
+type Sandbox struct {
+	Writable, WriteDenied, ReadDenied, ReadAllowed []SandboxPath
+	// NoFileLimits lifts every limit on files; the four lists are then empty.
+	NoFileLimits bool
+
+	// SetEnv holds "NAME=value" entries for the command, and UnsetEnv the names it must not see.
+	SetEnv, UnsetEnv []string
+
+	// LoopbackPorts are the ports of this machine that are allowed by number.
+	LoopbackPorts []int
+	// HTTPProxyPort and SOCKSProxyPort, unless 0, name the user's own proxy, which replaces the filter.
+	HTTPProxyPort, SOCKSProxyPort int
+	// TakesLocalHosts tells whether a host added to the local settings would count.
+	TakesLocalHosts bool
+	AllUnixSockets  bool
+
+	// These apply on Linux only.
+	BwrapPath                      string
+	HostProc, NestedUserNamespaces bool
+
+	// These apply on macOS only.
+	UnixSockets, MachLookup                            []string
+	LocalPorts                                         []int
+	LocalBinding, Trustd, AppleEvents, NewRepositories bool
+
+	// Notes say what was left out or read more strictly. They may quote settings: escape them.
+	Notes []string
+
+	access *grant.Access
+	mode   string
+}
+
+// Source says where a part of the boundary comes from.
+type Source struct {
+	// Rule quotes the setting, with secrets masked, or describes the default.
+	Rule string
+	// Location is zero for a default.
+	Location Location
+}
+
+// String gives the rule, with its file and line if it has them.
+func (s Source) String() string {
+	if s.Location.File == "" {
+		return s.Rule
+	}
+	return fmt.Sprintf("%s at %s:%d", s.Rule, s.Location.File, s.Location.Line)
+}
+
+func sourceOf(o grant.Origin) Source { return Source{o.Rule(), locate(o.Value)} }
+
+// SandboxPath names a path and everything below it. It may be a link, and need not exist.
+type SandboxPath struct {
+	Path string
+	// Glob, if set, narrows the entry to its matches below Path. "**" stands for any number of
+	// folders, and every other element is as in path.Match.
+	Glob string
+	// NoPlaceholder marks a protected name that git would trip over if an empty folder stood in for it.
+	NoPlaceholder bool
+	Source        Source
+}
+
+// Access is the sandbox's answer about one path or host.
+type Access struct {
+	// Decision is "allow", "deny" or, for a host, "ask".
+	Decision string
+	Source   Source
+	// Remedy says which change of settings would allow what was not allowed.
+	Remedy string
+	// Named is set when an entry allows this very host or address, and not by a wildcard.
+	Named bool
+}
+
+// Sandbox works out the boundary for running commands. It fails if Claude Code would drop a
+// settings file, since that file's denials would be lost.
+func (s *Snapshot) Sandbox(options SandboxOptions) (*Sandbox, error) {
+	if err := grant.Broken(s.settings); err != nil {
+		return nil, err
+	}
+	access := grant.ForRun(s.settings, grant.RunOptions{AddDirs: options.AddDirs, Trusted: options.Trusted})
+	plan, hosts, on := access.Files().Plan(), access.Hosts(), access.Switches()
+	box := &Sandbox{
+		Writable: sandboxPaths(plan.Writable), WriteDenied: sandboxPaths(plan.WriteDenied),
+		ReadDenied: sandboxPaths(plan.ReadDenied), ReadAllowed: sandboxPaths(plan.ReadAllowed),
+		NoFileLimits:  access.Files().Unlimited.Set(),
+		LoopbackPorts: hosts.LoopbackPorts(), HTTPProxyPort: portOf(hosts.HTTPProxy), SOCKSProxyPort: portOf(hosts.SOCKSProxy),
+		TakesLocalHosts: hosts.TakesLocalHosts(), AllUnixSockets: on.AllUnixSockets.Set(),
+		HostProc: on.HostProc.Set(), NestedUserNamespaces: on.NestedUserNamespaces.Set(),
+		LocalBinding: on.LocalBinding.Set(), Trustd: on.Trustd.Set(), AppleEvents: on.AppleEvents.Set(),
+		NewRepositories: on.NewRepositories.Set(),
+		access:          access, mode: options.Mode,
+	}
+	if bwrap := s.settings.Get("sandbox.bwrapPath"); bwrap.Set() && bwrap.File.Scope == config.Managed {
+		box.BwrapPath = bwrap.Text()
+	}
+	for _, socket := range on.UnixSockets {
+		box.UnixSockets = append(box.UnixSockets, socket.Path)
+	}
+	for _, service := range on.MachLookup {
+		box.MachLookup = append(box.MachLookup, service.Text())
+	}
+	for _, port := range on.LocalPorts {
+		box.LocalPorts = append(box.LocalPorts, portOf(port))
+	}
+	set, removed := access.Environment()
+	for _, variable := range set {
+		box.SetEnv = append(box.SetEnv, variable.Name+"="+variable.Text)
+	}
+	for _, variable := range removed {
+		box.UnsetEnv = append(box.UnsetEnv, variable.Name)
+	}
+	box.Notes = access.Notes()
+	return box, nil
+}
+
+func portOf(v config.Value) int {
+	if !v.Set() {
+		return 0
+	}
+	return int(v.Num)
+}
+
+func sandboxPaths(entries []grant.Entry) []SandboxPath {
+	paths := make([]SandboxPath, len(entries))
+	for i, e := range entries {
+		paths[i] = SandboxPath{e.Path, e.Glob, e.NoPlaceholder, sourceOf(e.Origin)}
+	}
+	return paths
+}
+
+func accessOf(v grant.Verdict) Access {
+	return Access{string(v.Decision), sourceOf(v.Origin), v.Remedy, v.Named}
+}
+
+// Read says whether a command may read the file at an absolute path.
+func (b *Sandbox) Read(path string) Access { return accessOf(b.access.Files().Read(path)) }
+
+// Write says whether a command may create or change the file at an absolute path.
+func (b *Sandbox) Write(path string) Access { return accessOf(b.access.Files().Write(path)) }
+
+// Host says whether a command may connect to a host, given as an ASCII name or an IP address.
+func (b *Sandbox) Host(host string, port int) Access {
+	return accessOf(b.access.Hosts().Connect(host, port, b.mode))
+}
