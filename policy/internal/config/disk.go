@@ -43,6 +43,8 @@ const (
 	maxLinks    = 40
 )
 
+var errTooLarge = errors.New("it is larger than 8 MiB")
+
 // ReadFile reads a regular file of at most 8 MiB.
 func (d Disk) ReadFile(p string) (string, error) {
 	info, err := d.Stat(p)
@@ -52,7 +54,7 @@ func (d Disk) ReadFile(p string) (string, error) {
 	case !info.Mode().IsRegular():
 		return "", errors.New("it is not a regular file")
 	case info.Size() > maxFileSize:
-		return "", errors.New("it is larger than 8 MiB")
+		return "", errTooLarge
 	}
 	data, err := fs.ReadFile(d.fsys, fsName(p))
 	return string(data), err

@@ -1,14 +1,12 @@
 package config
 
 import (
-	"errors"
-	"io/fs"
 	"sort"
 	"sync"
-	"syscall"
 	"unicode/utf8"
 
 	"sandline/policy/internal/jsontree"
+	"sandline/policy/internal/schema"
 )
 
 // Scope is whose file it is. Scopes are listed from the highest precedence to the lowest.
@@ -25,6 +23,11 @@ func (s Scope) String() string { return [...]string{"managed", "local", "project
 
 // InRepository reports whether files of this scope can arrive with a clone.
 func (s Scope) InRepository() bool { return s == Local || s == Project }
+
+// Bit gives the scope as the key table writes it.
+func (s Scope) Bit() schema.Scopes {
+	return [...]schema.Scopes{schema.Managed, schema.Local, schema.Project, schema.User}[s]
+}
 
 // Kind is what a file holds.
 type Kind uint8
@@ -60,39 +63,11 @@ type File struct {
 	Encoding  jsontree.Encoding
 	// Tree is never nil.
 	Tree *jsontree.Tree
+	// Schema holds the faulty values and unknown keys of a settings or MCP file.
+	Schema schema.Report
 
 	indexLines sync.Once
 	lineStarts []int
-}
-
-func (in *Input) read(path string, kind Kind, scope Scope) *File {
-	f := &File{Path: path, Kind: kind, Scope: scope, Tree: &jsontree.Tree{Root: &jsontree.Node{}}}
-	stored, buffered := in.Buffers[path]
-	if !buffered {
-		var err error
-		if stored, err = in.Disk.ReadFile(path); errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
-			return f
-		} else if err != nil {
-			f.Status, f.ReadError = Dropped, err
-			return f
-		}
-	}
-	f.Text, f.Encoding = jsontree.Decode(stored)
-	f.Tree = jsontree.Parse(f.Text)
-	f.Status = f.judge()
-	return f
-}
-
-func (f *File) judge() Status {
-	problems := f.Tree.Problems
-	empty := len(problems) == 1 && problems[0].Cause == jsontree.Empty
-	switch {
-	case empty || len(problems) == 0 && f.Tree.Root.Is(jsontree.Object):
-		return Loaded
-	case f.Scope == Managed:
-		return Fatal
-	}
-	return Dropped
 }
 
 // Position gives the line and the column, in characters, of an offset. Both count from 1.

@@ -34,6 +34,8 @@ type Settings struct {
 
 	repaired bool
 	derived  sync.Map
+	// effective remembers what Values gave for each key.
+	effective sync.Map
 }
 
 // Load reads the files. Faults in them are recorded on each File.
@@ -126,6 +128,9 @@ func (v Value) At(keys ...string) Value {
 // Value gives the file's value at a dotted key such as "sandbox.enabled", or the zero Value.
 func (f *File) Value(key string) Value { return Value{f, f.Tree.Root}.At(strings.Split(key, ".")...) }
 
+// Kept is like Value, but gives what Claude Code holds: nothing that a fault has cost.
+func (f *File) Kept(key string) Value { return Value{f, f.Schema.Kept}.At(strings.Split(key, ".")...) }
+
 // Written lists what each file in force writes for the key, highest precedence first, whether or
 // not it takes effect.
 func (s *Settings) Written(key string) []Value {
@@ -136,32 +141,4 @@ func (s *Settings) Written(key string) []Value {
 		}
 	}
 	return values
-}
-
-// Get gives the value that wins for a scalar key.
-func (s *Settings) Get(key string) Value {
-	if values := s.Written(key); len(values) > 0 {
-		return values[0]
-	}
-	return Value{}
-}
-
-// Bool gives the effective value of a boolean key, and the value that decides it, if any does.
-func (s *Settings) Bool(key string) (bool, Value) {
-	v := s.Get(key)
-	if !v.Set() {
-		return key == "sandbox.allowUnsandboxedCommands", v
-	}
-	return v.Bool, v
-}
-
-// List unites the items that take effect for a list key, highest precedence first.
-func (s *Settings) List(key string) []Value {
-	var items []Value
-	for _, list := range s.Written(key) {
-		for _, item := range list.Items() {
-			items = append(items, Value{list.File, item})
-		}
-	}
-	return items
 }

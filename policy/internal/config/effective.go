@@ -1,0 +1,122 @@
+package config
+
+import (
+	"slices"
+	"strings"
+
+	"sandline/policy/internal/jsontree"
+	"sandline/policy/internal/schema"
+)
+
+func lookup(key string) *schema.Key { return schema.Lookup(strings.Split(key, ".")...) }
+
+// Values lists the values of a dotted key that count, highest precedence first: those that are
+// well-formed, in a file that may set them, and not locked out. Callers must not change the slice.
+//
+// The OS is not considered: a key for macOS alone has its value on Linux too.
+func (s *Settings) Values(key string) []Value {
+	if values, found := s.effective.Load(key); found {
+		return values.([]Value)
+	}
+	var values []Value
+	for _, f := range s.InForce(SettingsFile) {
+		if v := f.Kept(key); v.Set() && !s.exclusion(key, v).Applies() {
+			values = append(values, v)
+		}
+	}
+	s.effective.Store(key, slices.Clip(values))
+	return slices.Clip(values)
+}
+
+// Get gives the value that wins for a scalar key.
+func (s *Settings) Get(key string) Value {
+	values := s.Values(key)
+	if len(values) == 0 {
+		return Value{}
+	}
+	if row := lookup(key); row != nil && row.Wins != "" {
+		for _, v := range values {
+			if jsontree.Format(v.Node) == row.Wins {
+				return v
+			}
+		}
+	}
+	return values[0]
+}
+
+// Bool gives the effective value of a boolean key, and the value that decides it, if any does.
+// For "sandbox.enabled" that can be the value of another key, which turns the sandbox on or off.
+func (s *Settings) Bool(key string) (bool, Value) {
+	v := s.Get(key)
+	if key == "sandbox.enabled" {
+		return s.sandboxEnabled(v)
+	}
+	if !v.Set() {
+		row := lookup(key)
+		return row != nil && row.Default == "true", v
+	}
+	return v.Bool, v
+}
+
+func (s *Settings) sandboxEnabled(enabled Value) (bool, Value) {
+	if platforms := s.Get("sandbox.enabledPlatforms"); platforms.Set() &&
+		!slices.ContainsFunc(platforms.Items(), func(n *jsontree.Node) bool { return n.Text() == s.platformName() }) {
+		return false, platforms
+	}
+	if covers := s.Get("sandbox.network.covers"); !enabled.Set() && s.OS == "macos" && covers.Text() == "everything" {
+		return true, covers
+	}
+	return enabled.Set() && enabled.Bool, enabled
+}
+
+func (s *Settings) platformName() string {
+	if _, wsl := s.Getenv("WSL_DISTRO_NAME"); wsl && s.OS == "linux" {
+		return "wsl"
+	}
+	return s.OS
+}
+
+// List unites the items that take effect for a list key, highest precedence first.
+func (s *Settings) List(key string) []Value {
+	var items []Value
+	for _, list := range s.Values(key) {
+		items = slices.Grow(items, len(list.Items()))
+		for _, n := range list.Items() {
+			if item := (Value{list.File, n}); !entryExclusion(key, item).Applies() {
+				items = append(items, item)
+			}
+		}
+	}
+	return items
+}
+
+// Members merges an object such as "env" by name: of each name, the member that wins.
+func (s *Settings) Members(key string) []Value {
+	return firstOfEachName(s.Values(key), func(member Value) bool { return !entryExclusion(key, member).Applies() })
+}
+
+// Servers lists the well-formed MCP servers of the files in force, whether or not they are
+// approved. Of several with one name, the nearest wins.
+func (s *Settings) Servers() []Value {
+	var lists []Value
+	for _, f := range s.InForce(MCPFile) {
+		if lists = append(lists, f.Kept("mcpServers")); f.Scope == Managed {
+			break // managed-mcp.json shuts out every other source
+		}
+	}
+	return firstOfEachName(lists, func(Value) bool { return true })
+}
+
+func firstOfEachName(objects []Value, counts func(Value) bool) []Value {
+	var members []Value
+	seen := map[string]bool{}
+	for _, object := range objects {
+		for _, n := range object.Members() {
+			if member := (Value{object.File, n}); !seen[n.Name()] && counts(member) {
+				seen[n.Name()] = true
+				members = append(members, member)
+			}
+		}
+	}
+	return members
+}

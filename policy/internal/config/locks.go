@@ -1,0 +1,154 @@
+package config
+
+import (
+	"slices"
+	"strings"
+
+	"sandline/policy/internal/jsontree"
+	"sandline/policy/internal/schema"
+)
+
+// AdminRequired gives the managed value that makes the sandbox a requirement, if there is one.
+// A repository then cannot loosen it. It does not turn the sandbox on.
+func (s *Settings) AdminRequired() Value {
+	if retry := s.highest("sandbox.allowUnsandboxedCommands", schema.Managed); retry.Set() && !retry.Bool {
+		return retry
+	}
+	return s.whenOn("sandbox.network.allowManagedDomainsOnly")
+}
+
+// highest gives the value that would win if only files of these scopes existed.
+func (s *Settings) highest(key string, scopes schema.Scopes) Value {
+	for _, f := range s.InForce(SettingsFile) {
+		if v := f.Kept(key); v.Set() && f.Scope.Bit()&scopes != 0 {
+			return v
+		}
+	}
+	return Value{}
+}
+
+// whenOn gives the value that turns a switch on, or the zero Value.
+func (s *Settings) whenOn(key string) Value {
+	if v := s.Get(key); v.Set() && v.Bool {
+		return v
+	}
+	return Value{}
+}
+
+// managedLock finds what keeps every file but the managed ones from setting a key.
+func (s *Settings) managedLock(key string, v Value) Exclusion {
+	var by Value
+	if lock := lockOf(key); lock != "" {
+		by = s.whenOn(lock)
+	}
+	switch {
+	case by.Set():
+	case key == "hooks" || strings.HasPrefix(key, "hooks."):
+		by = s.pluginsOnly("hooks")
+	case key == "sandbox.filesystem.disabled" && v.Bool:
+		by = s.managedFileLimits()
+	case key == "sandbox.limits" && v.Text() == "network":
+		by = s.highest("sandbox", schema.Managed)
+	}
+	return excludedBy(by, "leaves this to managed settings alone", schema.Managed)
+}
+
+func lockOf(key string) string {
+	switch key {
+	case "permissions.allow", "permissions.ask", "permissions.deny":
+		return "allowManagedPermissionRulesOnly"
+	case "sandbox.network.allowedDomains", "sandbox.network.allow", "sandbox.network.allowLocalPorts",
+		"sandbox.network.httpProxyPort", "sandbox.network.socksProxyPort":
+		return "sandbox.network.allowManagedDomainsOnly"
+	case "sandbox.filesystem.allowRead":
+		return "sandbox.filesystem.allowManagedReadPathsOnly"
+	case "sandbox.excludedCommands":
+		return "sandbox.allowManagedExcludedCommandsOnly"
+	case "allowedMcpServers":
+		return "allowManagedMcpServersOnly"
+	}
+	switch top, _, _ := strings.Cut(key, "."); top {
+	case "hooks", "statusLine", "subagentStatusLine", "fileSuggestion":
+		return "allowManagedHooksOnly"
+	}
+	return ""
+}
+
+func (s *Settings) pluginsOnly(surface string) Value {
+	v := s.Get("strictPluginOnlyCustomization")
+	if v.Set() && (v.Bool || slices.ContainsFunc(v.Items(), func(n *jsontree.Node) bool { return n.Text() == surface })) {
+		return v
+	}
+	return Value{}
+}
+
+func (s *Settings) managedFileLimits() Value {
+	if v := s.highest("sandbox.filesystem", schema.Managed); v.Set() {
+		return v
+	}
+	if v := s.highest("sandbox.credentials.preset", schema.Managed); v.Text() == "standard" {
+		return v
+	}
+	return s.managedItem("sandbox.credentials.files", func(v Value) bool { return v.Get("mode").Text() == "deny" })
+}
+
+func (s *Settings) managedItem(key string, match func(Value) bool) Value {
+	for _, item := range s.List(key) {
+		if item.File.Scope == Managed && match(item) {
+			return item
+		}
+	}
+	return Value{}
+}
+
+// repositoryLimit finds what keeps a project or local file from giving a key this value.
+func (s *Settings) repositoryLimit(key string, row *schema.Key, v Value) Exclusion {
+	const noLoosening = "keeps a repository from loosening the sandbox"
+	if row.Loosens == schema.AnyValue || row.Loosens == "true" && v.Bool {
+		if by := s.AdminRequired(); by.Set() {
+			return excludedBy(by, noLoosening, 0)
+		}
+	}
+	switch key {
+	case "permissions.defaultMode":
+		if mode := v.Text(); mode == "auto" || mode == "bypassPermissions" {
+			return Exclusion{Why: "a repository cannot choose this mode"}
+		}
+	case "sandbox.enabled", "sandbox.failIfUnavailable":
+		if above := s.highest(key, schema.Personal); !v.Bool && above.Set() && above.Bool {
+			return excludedBy(s.AdminRequired(), noLoosening, 0)
+		}
+	case "sandbox.allowUnsandboxedCommands":
+		if above := s.highest(key, schema.Personal); v.Bool && above.Set() && !above.Bool {
+			return excludedBy(above, "is false, which a repository cannot undo", 0)
+		}
+	case "sandbox.network.allowedDomains":
+		return excludedBy(s.whenOn("sandbox.network.strictAllowlist"), "leaves out the hosts that a repository allows", 0)
+	case "sandbox.network.httpProxyPort", "sandbox.network.socksProxyPort":
+		return excludedBy(s.hostLimit(), "keeps a repository from replacing the proxy", 0)
+	case "sandbox.filesystem.allowRead", "sandbox.filesystem.allowWrite", "sandbox.filesystem.allow":
+		return excludedBy(s.whenOn("permissions.blockReadsOutsideWorkingDirectories"), "leaves out the paths that a repository opens", 0)
+	}
+	return Exclusion{}
+}
+
+// hostLimit gives a limit on hosts, set above the repository, that another proxy would evade.
+func (s *Settings) hostLimit() Value {
+	if v := s.whenOn("sandbox.network.strictAllowlist"); v.Set() {
+		return v
+	}
+	for _, key := range []string{"sandbox.network.deniedDomains", "sandbox.network.deny", "sandbox.network.ask"} {
+		if v := s.managedItem(key, func(Value) bool { return true }); v.Set() {
+			return v
+		}
+	}
+	return s.managedItem("permissions.deny", func(v Value) bool { return strings.HasPrefix(v.Text(), "WebFetch(domain:") })
+}
+
+func excludedBy(by Value, effect string, counts schema.Scopes) Exclusion {
+	if !by.Set() {
+		return Exclusion{}
+	}
+	path := by.Path()
+	return Exclusion{path[len(path)-1] + " in " + by.File.Scope.String() + " settings " + effect, by, counts}
+}

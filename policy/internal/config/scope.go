@@ -1,0 +1,134 @@
+package config
+
+import (
+	"slices"
+	"strings"
+
+	"sandline/policy/internal/jsontree"
+	"sandline/policy/internal/schema"
+)
+
+// Exclusion says why a value has no effect in its file. The zero Exclusion means that it has.
+type Exclusion struct {
+	// Why is a clause without a full stop: "only managed or user settings can set it".
+	Why string
+	// By is the value that locks it out. It is unset when the file's scope alone is the reason.
+	By Value
+	// Counts holds the scopes in which the value would count.
+	Counts schema.Scopes
+}
+
+// Applies reports whether the value is ignored.
+func (e Exclusion) Applies() bool { return e.Why != "" }
+
+// Excludes tells whether the file is barred from giving a dotted key any value, or, for a switch,
+// from turning it on. A rule that feeds a sandbox list is barred from it as the list itself is.
+func (s *Settings) Excludes(key string, f *File) Exclusion {
+	return s.exclusion(key, Value{f, &jsontree.Node{Kind: jsontree.Bool, Bool: true}})
+}
+
+// WhyIgnored tells whether a value, or the list or object that it is an entry of, is ignored.
+// Faults are not its business, nor is losing to a higher file.
+func (s *Settings) WhyIgnored(v Value) Exclusion {
+	if v.Parent == nil || v.File.Kind != SettingsFile {
+		return Exclusion{}
+	}
+	parent := Value{v.File, v.Parent}
+	if e := s.WhyIgnored(parent); e.Applies() {
+		return e
+	}
+	if e := entryExclusion(strings.Join(parent.Path(), "."), v); e.Applies() || v.Key == nil {
+		return e
+	}
+	return s.exclusion(strings.Join(v.Path(), "."), v)
+}
+
+// Ignored is a value that has no effect where it stands.
+type Ignored struct {
+	Value
+	Exclusion
+}
+
+// IgnoredIn lists the outermost values of a settings file that WhyIgnored objects to.
+func (s *Settings) IgnoredIn(f *File) []Ignored {
+	var found []Ignored
+	var visit func(parent *jsontree.Node, key string)
+	visit = func(parent *jsontree.Node, key string) {
+		for _, n := range parent.Children {
+			v, inner := Value{f, n}, ""
+			e := entryExclusion(key, v)
+			if n.Key != nil && !e.Applies() {
+				inner = strings.TrimPrefix(key+"."+n.Name(), ".")
+				e = s.exclusion(inner, v)
+			}
+			if e.Applies() {
+				found = append(found, Ignored{v, e})
+			} else if inner != "" {
+				visit(n, inner)
+			}
+		}
+	}
+	if f.Kind == SettingsFile && f.Schema.Kept != nil {
+		visit(f.Schema.Kept, "")
+	}
+	return found
+}
+
+func (s *Settings) exclusion(key string, v Value) Exclusion {
+	path := strings.Split(key, ".")
+	row := schema.Lookup(path...)
+	if row == nil || v.File.Scope == Managed && row.Scopes()&schema.Managed != 0 {
+		return Exclusion{}
+	}
+	for depth := range path {
+		if outer := schema.Lookup(path[:depth+1]...); !s.maySet(outer, v) {
+			return Exclusion{Why: "only " + outer.Scopes().String() + " can set it", Counts: outer.Scopes()}
+		}
+	}
+	if e := s.managedLock(key, v); e.Applies() || !v.File.Scope.InRepository() {
+		return e
+	}
+	e := s.repositoryLimit(key, row, v)
+	if e.Applies() {
+		e.Counts = schema.Personal
+	}
+	return e
+}
+
+func (s *Settings) maySet(row *schema.Key, v Value) bool {
+	switch {
+	case row.Scopes()&v.File.Scope.Bit() != 0:
+		return true
+	case row.Name == "allowNestedUserNamespaces":
+		return !v.Bool
+	}
+	return row.MacProject && s.OS == "macos" && s.repositoryOwnsSandbox()
+}
+
+// repositoryOwnsSandbox reports whether the repository asks for a sandbox that covers everything,
+// and nobody above it has set one up.
+func (s *Settings) repositoryOwnsSandbox() bool {
+	enabled, covers := s.Written("sandbox.enabled"), s.Written("sandbox.network.covers")
+	return len(enabled) > 0 && enabled[0].Bool && len(covers) > 0 && covers[0].Text() == "everything" &&
+		!slices.ContainsFunc(s.Written("sandbox"), func(v Value) bool { return !v.File.Scope.InRepository() })
+}
+
+// entryExclusion judges one item or member of the value at a key.
+func entryExclusion(key string, entry Value) Exclusion {
+	switch {
+	case !entry.File.Scope.InRepository():
+	case key == "env" && isPersonalVariable(entry.Name()):
+		return Exclusion{Why: "a repository cannot set this variable", Counts: schema.Personal}
+	case (key == "sandbox.credentials.files" || key == "sandbox.credentials.envVars") && entry.Get("mode").Text() == "mask":
+		return Exclusion{Why: "a repository can hide a credential but not mask it", Counts: schema.Personal}
+	}
+	return Exclusion{}
+}
+
+func isPersonalVariable(name string) bool {
+	switch name {
+	case "CLAUDE_CONFIG_DIR", "CLAUDE_CODE_TMPDIR", "CLAUDE_CODE_PROCESS_WRAPPER", "HOME", "TMPDIR", "TMP", "TEMP":
+		return true
+	}
+	return strings.HasPrefix(name, "XDG_") || strings.HasPrefix(name, "CLAUDE_CODE_OAUTH_")
+}

@@ -1,0 +1,89 @@
+package schema
+
+import (
+	"slices"
+
+	"sandline/policy/internal/jsontree"
+)
+
+// A guard is a hook that can refuse a tool call. Claude Code skips any other hook that it cannot
+// read, but will not load a file's permissions without its guards, nor without anything that looks
+// like a guard in the wrong place.
+
+const strayGuard = "holds what looks like a hook that guards tool calls, outside its place under \"hooks\" and an event's name"
+
+func isGuardEvent(name string) bool {
+	return name == "PreToolUse" || name == "PermissionRequest" || name == "PreSkillShellCommand"
+}
+
+func (v *validator) hooks(n *jsontree.Node, t *Type) *jsontree.Node {
+	if !n.Is(jsontree.Object) {
+		mark := len(v.Faults)
+		v.fault(n, "must be an object with events as its keys, not "+n.Kind.String())
+		if !slices.ContainsFunc(n.Items(), func(item *jsontree.Node) bool { return item.Is(jsontree.Object) }) {
+			v.settle(mark, LosesValue, n, "")
+		}
+		return nil
+	}
+	if isMatcher(n) {
+		v.fault(n, "must have events as its keys, each with a list of such matchers")
+		return nil
+	}
+	var kept []*jsontree.Node
+	for _, event := range n.Members() {
+		kept = append(kept, v.event(event, t))
+	}
+	return withChildren(n, kept)
+}
+
+func (v *validator) event(n *jsontree.Node, t *Type) *jsontree.Node {
+	known, guards := t.Key(n.Name()) != nil, isGuardEvent(n.Name())
+	switch {
+	case !guards && holdsGuard(n, !known && !n.Is(jsontree.Array)):
+		v.fault(n, strayGuard)
+		return nil
+	case !known:
+		v.Unknown = append(v.Unknown, Unknown{n, t})
+		return nil
+	}
+	mark := len(v.Faults)
+	v.guarding = guards && !n.Is(jsontree.Null)
+	defer func() { v.guarding = false }()
+	kept := v.value(n, &matchers)
+	if !v.guarding && v.settle(mark, LosesEntry, n, "") {
+		return nil
+	}
+	return kept
+}
+
+// strayHooks looks for guards outside "hooks". Maps are spared, since their names are free.
+func (v *validator) strayHooks(root *jsontree.Node) {
+	for _, member := range root.Members() {
+		name := member.Name()
+		if key := Settings().Key(name); name == "hooks" || name == "mcpServers" || key != nil && key.Type.Kind == Map {
+			continue
+		}
+		if memberHoldsGuard(member, true) {
+			v.fault(member, strayGuard)
+		}
+	}
+}
+
+// holdsGuard looks for a guard's event below n and, if orphans count, for a matcher of no event.
+func holdsGuard(n *jsontree.Node, orphans bool) bool {
+	if isMatcher(n) && orphans {
+		return true
+	}
+	return slices.ContainsFunc(n.Children, func(child *jsontree.Node) bool { return memberHoldsGuard(child, orphans) })
+}
+
+func memberHoldsGuard(n *jsontree.Node, orphans bool) bool {
+	if isGuardEvent(n.Name()) {
+		return !n.Is(jsontree.Null) && (!n.Is(jsontree.Array) || len(n.Children) > 0)
+	}
+	return len(n.Children) > 0 && holdsGuard(n, orphans && hookEvents.Key(n.Name()) == nil)
+}
+
+func isMatcher(n *jsontree.Node) bool {
+	return len(n.Get("hooks").Items()) > 0 || n.Get("hooks", "type").Is(jsontree.String)
+}

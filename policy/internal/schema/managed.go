@@ -1,0 +1,107 @@
+package schema
+
+import (
+	"slices"
+	"strings"
+
+	"sandline/policy/internal/jsontree"
+)
+
+// refuses, as a Key.Strict, means that a bad managed value keeps Claude Code from starting.
+const refuses = "refuse to start"
+
+// managedMember judges one key of managed settings, where a bad value never costs more than itself
+// and a lock that cannot be read is taken as shut.
+func (v *validator) managedMember(n *jsontree.Node, key *Key) *jsontree.Node {
+	if n.Is(jsontree.Null) || key.Type == &disable && n.Is(jsontree.Bool) && !n.Bool {
+		return nil
+	}
+	mark, nested := len(v.Faults), n.Parent.Parent != nil
+	var kept *jsontree.Node
+	if nested && key.Type.Kind == List && n.Is(jsontree.Array) {
+		kept = v.entries(n, key.Type, true)
+	} else {
+		kept = v.value(n, key.Type)
+	}
+	quotedBool := key.Type.Kind == Bool && (n.Text() == "true" || n.Text() == "false")
+	switch instead := key.strictValue(); {
+	case quotedBool && (nested || instead != ""), key.takesLoneString(n):
+		v.settle(mark, LosesNothing, n, "")
+	case instead == refuses:
+		v.settle(mark, StopsStartup, n, "")
+	case !v.settle(mark, LosesValue, n, instead):
+	case instead == "":
+		return nil
+	default:
+		return standIn(n, instead)
+	}
+	return kept
+}
+
+// strictValue is what stands in for a bad managed value. For a block, that is each lock in it, shut.
+func (k *Key) strictValue() string {
+	if !k.Type.Block {
+		return k.Strict
+	}
+	var locks []string
+	for key := range k.Type.Keys() {
+		isLock := key.Name != "enabled" && key.Name != "covers" && key.Name != "defaultMode"
+		if value := key.strictValue(); isLock && value != "" {
+			locks = append(locks, jsontree.Quote(key.Name)+": "+value)
+		}
+	}
+	return "{" + strings.Join(locks, ", ") + "}"
+}
+
+// withholdGrants turns off the grants beside a denial that could not be read.
+func (v *validator) withholdGrants(root *jsontree.Node) {
+	for i := range v.Faults {
+		fault := &v.Faults[i]
+		block, grants := v.grantsBeside(fault)
+		for _, name := range grants {
+			grant := root.Get(block...).Get(name)
+			if grant == nil || name == "defaultMode" && (grant.Str == "dontAsk" || grant.Str == "plan") {
+				continue
+			}
+			fault.Withheld = append(fault.Withheld, grant)
+			var instead *jsontree.Node
+			if name == "defaultMode" {
+				instead = standIn(grant, `"default"`)
+			}
+			v.Kept = replaced(v.Kept, grant.Path(), instead)
+		}
+	}
+}
+
+func (v *validator) grantsBeside(fault *Fault) (block, grants []string) {
+	if fault.Loss != LosesEntry && fault.Loss != LosesValue {
+		return nil, nil
+	}
+	path := fault.Lost.Path()
+	block = path[:len(path)-1]
+	fileGrants := []string{"allow", "allowRead", "allowWrite"}
+	switch key := strings.Join(path, "."); {
+	case key == "sandbox.filesystem.ask":
+		return block, fileGrants
+	case !v.managed:
+	case (key == "permissions.deny" || key == "permissions.ask") && fault.Loss == LosesValue:
+		return block, []string{"allow", "additionalDirectories", "defaultMode"}
+	case key == "sandbox.network.deniedDomains":
+		return block, []string{"allowedDomains", "allow"}
+	case strings.HasPrefix(key, "sandbox.filesystem.deny") && len(path) == 3:
+		return block, fileGrants
+	}
+	return nil, nil
+}
+
+// replaced gives n with another node, or none, at a path.
+func replaced(n *jsontree.Node, path []string, with *jsontree.Node) *jsontree.Node {
+	if len(path) == 0 {
+		return with
+	}
+	children := slices.Clone(n.Children)
+	if at := slices.Index(children, n.Get(path[0])); at >= 0 {
+		children[at] = replaced(children[at], path[1:], with)
+	}
+	return withChildren(n, children)
+}

@@ -1,0 +1,236 @@
+package schema
+
+import (
+	"slices"
+	"strings"
+
+	"sandline/policy/internal/jsontree"
+)
+
+// Validate judges a settings file whose root is an object.
+func Validate(root *jsontree.Node, scope Scopes) Report {
+	v := validator{managed: scope == Managed}
+	v.Kept = v.value(root, Settings())
+	v.strayHooks(root)
+	if v.managed {
+		v.settle(0, LosesNothing, root, "")
+	}
+	v.settle(0, LosesFile, root, "")
+	v.withholdGrants(root)
+	return v.Report
+}
+
+// ValidateMCP judges a .mcp.json whose root is an object.
+func ValidateMCP(root *jsontree.Node) Report {
+	var v validator
+	v.Kept = v.value(root, MCP())
+	v.settle(0, LosesFile, root, "")
+	return v.Report
+}
+
+// A validator records each fault where it lies. The fault then rises until it meets a key or list
+// that can do without the value, which settles what it costs. One that reaches the root costs the file.
+//
+// Its methods give the node that is kept, or nil.
+type validator struct {
+	Report
+	managed bool
+	// guarding is set inside hooks that Claude Code will not do without.
+	guarding bool
+}
+
+func (v *validator) fault(n *jsontree.Node, cause string) {
+	v.Faults = append(v.Faults, Fault{Node: n, Cause: cause})
+}
+
+// settle fixes the cost of the faults since a mark that are still rising, and reports whether there were any.
+func (v *validator) settle(mark int, loss Loss, lost *jsontree.Node, instead string) (found bool) {
+	for i := mark; i < len(v.Faults); i++ {
+		if f := &v.Faults[i]; f.Loss == unsettled {
+			f.Loss, f.Lost, f.Instead, found = loss, lost, instead, true
+		}
+	}
+	return found
+}
+
+func (v *validator) value(n *jsontree.Node, declared *Type) *jsontree.Node {
+	t := declared.For(n)
+	switch {
+	case n.Kind == jsontree.Missing: // the parser has reported it
+		return nil
+	case t.Kind == Any:
+		return n
+	case t.Format == events:
+		return v.hooks(n, t)
+	case !t.admits(n):
+		return v.mismatch(n, t)
+	case t.Kind == Tagged:
+		return v.badTag(n, t)
+	}
+	if cause := t.Format.objection(n); cause != "" {
+		v.fault(n, cause)
+		return nil
+	}
+	switch t.Kind {
+	case List, Map:
+		return v.entries(n, t, t.SkipsBad)
+	case Object:
+		return v.object(n, t)
+	}
+	return n
+}
+
+func (t *Type) admits(n *jsontree.Node) bool {
+	switch {
+	case n.Kind != t.jsonKind():
+		return false
+	case t.Kind == Number:
+		return t.Format.admitsNumber(n.Num)
+	}
+	return t.Kind != String || t.Enum == nil || slices.Contains(t.Enum, n.Str)
+}
+
+func (v *validator) mismatch(n *jsontree.Node, t *Type) *jsontree.Node {
+	fault := Fault{Node: n, Cause: "must be " + t.String(), Replacement: t.meant(n)}
+	if n.Kind != t.jsonKind() {
+		fault.Cause += ", not " + n.Kind.String()
+	}
+	v.Faults = append(v.Faults, fault)
+	if fault.Replacement == nil {
+		return nil
+	}
+	return standIn(n, jsontree.Format(fault.Replacement))
+}
+
+func (v *validator) badTag(n *jsontree.Node, t *Type) *jsontree.Node {
+	tag := t.Key(t.Tag)
+	if written := n.Get(t.Tag); written != nil {
+		v.value(written, tag.Type)
+	} else {
+		v.fault(n, "needs "+jsontree.Quote(t.Tag)+": "+tag.Type.String())
+	}
+	return nil
+}
+
+func (v *validator) entries(n *jsontree.Node, t *Type, skipsBad bool) *jsontree.Node {
+	entries := n.Children
+	if t.Kind == Map {
+		entries = n.Members()
+	}
+	kept := make([]*jsontree.Node, len(entries))
+	for i, entry := range entries {
+		mark := len(v.Faults)
+		kept[i] = v.value(entry, t.Elem)
+		if t.Format == serverNames {
+			v.named(entry, mark)
+		}
+		if !skipsBad || v.guarding || !v.settle(mark, LosesEntry, entry, "") {
+			continue
+		}
+		if kept[i] = nil; t.Format == limits {
+			kept[i] = v.closeUp(entry, mark)
+		}
+	}
+	return withChildren(n, kept)
+}
+
+// named adds what only an MCP server's entry as a whole can show.
+func (v *validator) named(server *jsontree.Node, mark int) {
+	switch {
+	case isReservedServer(server.Name()):
+		v.fault(server, "has a name that Claude Code keeps for itself")
+	case server.Get("url") != nil && server.Get("type") == nil && server.Get("command") == nil:
+		typed := jsontree.Fields{{Name: "type", Value: "http"}}
+		for _, member := range server.Members() {
+			typed = append(typed, jsontree.Field{Name: member.Name(), Value: member})
+		}
+		v.Faults = append(v.Faults[:mark], Fault{Node: server, Cause: `has a url but no "type"`, Replacement: typed})
+		v.Unknown = slices.DeleteFunc(v.Unknown, func(u Unknown) bool { return u.Node.Parent == server })
+	}
+}
+
+// closeUp reads a network denial that cannot be understood as widely as it might have been meant.
+func (v *validator) closeUp(entry *jsontree.Node, mark int) *jsontree.Node {
+	instead := `"*"`
+	if domain := entry.Get("domain"); domain.Is(jsontree.String) {
+		instead = jsontree.Quote(domain.Str)
+	}
+	for i := mark; i < len(v.Faults); i++ {
+		v.Faults[i].Instead = instead
+	}
+	return standIn(entry, instead)
+}
+
+func (v *validator) object(n *jsontree.Node, t *Type) *jsontree.Node {
+	for key := range t.Keys() {
+		if key.Required && n.Get(key.Name) == nil {
+			v.fault(n, "needs "+jsontree.Quote(key.Name))
+		}
+	}
+	// A hidden credential may carry masking options of any shape: they are not read.
+	onlyRequired := t.Format == credential && n.Get("mode").Text() == "deny"
+	var kept []*jsontree.Node
+	for _, member := range n.Members() {
+		switch key := t.Key(member.Name()); {
+		case key == nil && t.Closed:
+			v.fault(member, "is not a key that such an entry can have")
+		case key == nil:
+			v.Unknown = append(v.Unknown, Unknown{member, t})
+			kept = append(kept, member)
+		case onlyRequired && !key.Required:
+		case v.managed && t.Block:
+			kept = append(kept, v.managedMember(member, key))
+		default:
+			kept = append(kept, v.member(member, key))
+		}
+	}
+	return withChildren(n, kept)
+}
+
+func (v *validator) member(n *jsontree.Node, key *Key) *jsontree.Node {
+	if key.Nullable && n.Is(jsontree.Null) {
+		return nil
+	}
+	mark := len(v.Faults)
+	kept := v.value(n, key.Type)
+	switch {
+	case !key.Lenient:
+	case key.takesLoneString(n):
+		v.settle(mark, LosesNothing, n, "")
+	case v.settle(mark, LosesValue, n, ""):
+		return nil
+	}
+	return kept
+}
+
+// takesLoneString reports whether n is a string that stands in for a list of limits, and is read as one.
+func (k *Key) takesLoneString(n *jsontree.Node) bool {
+	return n.Is(jsontree.String) && k.Lenient && k.Type.Kind == List && (k.Name == "ask" || k.Name == "deny")
+}
+
+// meant guesses the value behind a mistake, where there is only one reasonable guess.
+func (t *Type) meant(n *jsontree.Node) any {
+	written := jsontree.Parse(strings.ToLower(n.Text()))
+	switch {
+	case n.Is(jsontree.Null):
+	case t.Kind == Bool || t.Kind == Number:
+		if len(written.Problems) == 0 && t.admits(written.Root) {
+			return written.Root.Value()
+		}
+	case t == &disable && n.Bool:
+		return "disable"
+	case t.Kind == String && t.Enum != nil:
+		if name := closest(n.Text(), slices.Values(t.Enum)); name != "" {
+			return name
+		}
+	case t.Kind == String && (n.Is(jsontree.Number) || n.Is(jsontree.Bool)):
+		return jsontree.Format(n)
+	case t.Kind == List && n.Is(t.Elem.For(n).jsonKind()):
+		return []any{n}
+	case (t == &statusLine || t == &helperCommand) && n.Is(jsontree.String):
+		return jsontree.Fields{{Name: "type", Value: "command"}, {Name: "command", Value: n}}
+	case t == &sandboxBlock && n.Is(jsontree.Bool):
+		return jsontree.Fields{{Name: "enabled", Value: n}}
+	}
+	return nil
+}
