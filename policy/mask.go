@@ -1,7 +1,14 @@
 package policy
 
-import "sandline/policy/internal/secret"
+import (
+	"sandline/policy/internal/check"
+	"sandline/policy/internal/secret"
+)
 
 // Mask hides the secrets in text: a rule, a command, a URL or JSON source.
 // Pass everything taken from a settings file through it before showing it.
 func Mask(text string) string { return secret.Mask(text) }
+
+// Mask does what the function Mask does, and also hides this snapshot's secrets where they appear
+// without the name that gave them away.
+func (s *Snapshot) Mask(text string) string { return secret.Mask(check.Secrets(s.settings).Mask(text)) }

@@ -1,0 +1,92 @@
+package check
+
+import (
+	"errors"
+	"io/fs"
+	"slices"
+
+	"sandline/policy/internal/config"
+	"sandline/policy/internal/jsontree"
+)
+
+// mostOfOneCause bounds the findings for a file that is, say, full of comments.
+const mostOfOneCause = 20
+
+func invalidJSON(p *pass) {
+	for _, f := range p.Files {
+		switch root := f.Tree.Root; {
+		case f.ReadError != nil:
+			cause := f.ReadError
+			if wrapped, ok := errors.AsType[*fs.PathError](cause); ok {
+				cause = wrapped.Err
+			}
+			p.reportAt(Span{File: f}, "This file cannot be read (%v), so none of it is checked and its rules may be off.", cause)
+		case f.Tree.Abandoned:
+			problem := f.Tree.Problems[0]
+			p.reportAt(Span{f, problem.Start, problem.End}, "%s, so none of this file is checked and its rules may be off.", sentence(problem.Cause.String()))
+		case f.Status == config.Absent || f.Status == config.Loaded:
+		case len(f.Tree.Problems) > 0:
+			p.syntaxProblems(f)
+		case !root.Is(jsontree.Object):
+			finding := p.reportAt(spanOf(rootOf(f)), "The file holds %s where an object belongs. %s.", root.Kind, lossOf(f))
+			if items := root.Items(); len(items) == 1 && items[0].Is(jsontree.Object) {
+				finding.offer(Fix{Title: "Remove the outer brackets", Change: func(d *config.Draft) {
+					d.In(f).Splice(jsontree.Edit{Start: root.Start, End: items[0].Start}, jsontree.Edit{Start: items[0].End, End: root.End})
+				}})
+			}
+		}
+	}
+}
+
+func (p *pass) syntaxProblems(f *config.File) {
+	loss := lossOf(f)
+	seen := map[jsontree.Cause]int{}
+	for _, problem := range f.Tree.Problems {
+		if seen[problem.Cause]++; seen[problem.Cause] > mostOfOneCause {
+			continue
+		}
+		finding := p.reportAt(Span{f, problem.Start, problem.End}, "%s. %s.", sentence(problem.Cause.String()), loss)
+		if problem.Repair != nil {
+			finding.offer(syntaxRepair(f, problem.Cause))
+		}
+	}
+}
+
+// syntaxRepair mends every problem of one cause, since the file loads only when none is left.
+func syntaxRepair(f *config.File, cause jsontree.Cause) Fix {
+	// Where the parser had to guess at the structure, a person should look at the result.
+	guessed := slices.ContainsFunc(f.Tree.Problems, func(problem jsontree.Problem) bool {
+		return problem.Repair == nil || problem.Cause == jsontree.UnclosedBracket || problem.Cause == jsontree.UnclosedString
+	})
+	return Fix{Title: repairTitle(cause), Safe: !guessed, Change: func(d *config.Draft) {
+		for _, problem := range f.Tree.Problems {
+			if problem.Cause == cause && problem.Repair != nil {
+				d.In(f).Splice(*problem.Repair)
+			}
+		}
+	}}
+}
+
+func repairTitle(cause jsontree.Cause) string {
+	switch cause {
+	case jsontree.Comment:
+		return "Remove the comments"
+	case jsontree.TrailingComma:
+		return "Remove the trailing commas"
+	case jsontree.ExtraComma:
+		return "Remove the extra commas"
+	case jsontree.MissingComma:
+		return "Add the missing commas"
+	case jsontree.MissingColon:
+		return "Add the missing colons"
+	case jsontree.SmartQuotes, jsontree.SingleQuotes, jsontree.UnquotedKey:
+		return "Use straight double quotes"
+	case jsontree.FullWidthSpace, jsontree.UnusualSpace:
+		return "Use plain spaces"
+	case jsontree.FullWidthPunctuation:
+		return "Use ASCII punctuation"
+	case jsontree.BadEscape, jsontree.ControlCharacter:
+		return "Escape the characters"
+	}
+	return "Repair the JSON"
+}

@@ -1,0 +1,104 @@
+package check
+
+import (
+	"fmt"
+
+	"sandline/policy/internal/config"
+	"sandline/policy/internal/jsontree"
+)
+
+// A pass is one run of the checks over one snapshot.
+type pass struct {
+	// Settings counts broken files as far as they can be read, so that one comma hides nothing else.
+	*config.Settings
+	// actual is what Claude Code would load.
+	actual *config.Settings
+
+	check    Check
+	findings []*Finding
+}
+
+func newPass(s *config.Settings) *pass { return &pass{Settings: s.Repaired(), actual: s} }
+
+// report adds a finding on a value.
+func (p *pass) report(v config.Value, format string, args ...any) *Finding {
+	f := p.reportAt(spanOf(v), format, args...)
+	f.Value = valueName(v)
+	return f
+}
+
+func (p *pass) reportAt(at Span, format string, args ...any) *Finding {
+	f := &Finding{Check: p.check.ID, Severity: p.check.Level, Span: at, Message: fmt.Sprintf(format, args...)}
+	p.findings = append(p.findings, f)
+	return f
+}
+
+// spanOf is the text to underline for a value: itself or, for a list or object, its key or bracket.
+func spanOf(v config.Value) Span {
+	switch {
+	case !v.Is(jsontree.Object) && !v.Is(jsontree.Array):
+		return Span{v.File, v.Start, v.End}
+	case v.Key != nil:
+		return keySpan(v)
+	case v.Parent == nil:
+		return Span{v.File, v.Start, v.Start + 1}
+	}
+	return Span{v.File, v.Start, v.End}
+}
+
+func keySpan(v config.Value) Span {
+	if v.Key == nil {
+		return spanOf(v)
+	}
+	return Span{v.File, v.Key.Start, v.Key.End}
+}
+
+// valueName identifies a value across edits: a list's item by its text, anything else by its key.
+func valueName(v config.Value) string {
+	if v.Key == nil && v.Is(jsontree.String) {
+		return v.Str
+	}
+	return dotted(v)
+}
+
+func within(v config.Value, n *jsontree.Node) config.Value {
+	return config.Value{File: v.File, Node: n}
+}
+
+func rootOf(f *config.File) config.Value { return config.Value{File: f, Node: f.Tree.Root} }
+
+func (f *Finding) as(severity Severity) *Finding {
+	f.Severity = severity
+	return f
+}
+
+// see adds a related place, if some file sets the value.
+func (f *Finding) see(v config.Value, message string) *Finding {
+	if v.Set() && spanOf(v) != f.Span {
+		f.Related = append(f.Related, Related{spanOf(v), message})
+	}
+	return f
+}
+
+// offer adds fixes, less those that are zero because they cannot work here.
+func (f *Finding) offer(fixes ...Fix) *Finding {
+	for _, fix := range fixes {
+		if fix.Change != nil {
+			f.Fixes = append(f.Fixes, fix)
+		}
+	}
+	return f
+}
+
+func (f Fix) safeIf(safe bool) Fix {
+	f.Safe = safe
+	return f
+}
+
+func removal(v config.Value, title string) Fix {
+	return Fix{Title: title, Change: func(d *config.Draft) { d.Remove(v) }}
+}
+
+func replacement(v config.Value, value any) Fix {
+	return Fix{Title: "Change to " + shorten(jsontree.Format(value)), Change: func(d *config.Draft) { d.Replace(v, value) }}
+}
