@@ -14,9 +14,12 @@ import (
 // from other goroutines, one at a time (AskHost beside the rest), and never
 // after Run has returned.
 type Options struct {
-	// Settings says whose settings apply. Its Dir is the command's working
-	// directory and its Env the environment the command starts from.
+	// Settings says whose settings apply. Its Env is the environment that the
+	// command starts from.
 	Settings policy.Input
+	// WorkDir is where the command starts; empty means Settings.Dir. It has no
+	// bearing on what the command may do.
+	WorkDir string
 
 	// Command is a line for bash, and Argv a program with its arguments. With
 	// neither, the user's interactive shell runs.
@@ -36,9 +39,10 @@ type Options struct {
 	// of their own. SANDLINE_GUARD=off in Settings.Env does the same.
 	NoGuard bool
 
-	// The command's streams. A regular file or pipe given as *os.File is handed
-	// over as it is; anything else, terminals included, is copied, and a slow
-	// writer slows the command. Run does not wait for a pending Read of Stdin.
+	// The command's streams. A pipe, or a regular file for output, is handed
+	// over as it is. Anything else, terminals included, is copied, and a slow
+	// writer slows the command. Run waits for pending writes, but not for a
+	// pending Read of Stdin.
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 	// Terminal runs the command on a terminal of its own, of this size. Stdin
@@ -67,9 +71,8 @@ type Options struct {
 // Terminal describes the command's own terminal.
 type Terminal struct {
 	Size
-	// Redirected streams bypass the terminal, as after "<", ">" or "2>".
-	RedirectedStdin                    io.Reader
-	RedirectedStdout, RedirectedStderr io.Writer
+	// SeparateStderr sends errors to Options.Stderr, past the terminal.
+	SeparateStderr bool
 }
 
 // Size is a terminal's size in characters.
@@ -83,6 +86,13 @@ type Result struct {
 	// Signal is the signal that ended the command, or 0 if it exited.
 	Signal syscall.Signal
 }
+
+// StartError means that nothing ran: the settings are broken, or no sandbox can
+// start on this machine. Its text gives the remedy.
+type StartError struct{ Err error }
+
+func (e *StartError) Error() string { return e.Err.Error() }
+func (e *StartError) Unwrap() error { return e.Err }
 
 // Event is one decision of the sandbox. Its JSON form is a line of --events.
 type Event struct {

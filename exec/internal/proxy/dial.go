@@ -74,8 +74,8 @@ func (s *Server) ownProxy(asked protocol) *url.URL {
 // dialDirect resolves the name once, and checks each address at the moment it
 // is dialled, so that no second answer from DNS can take its place.
 func (s *Server) dialDirect(ctx context.Context, target Target) (net.Conn, error) {
-	if target.isLocalhost() {
-		return DialLoopback(ctx, target.Port)
+	if target.IsLoopback() {
+		return DialLoopback(ctx, target)
 	}
 	dialer := net.Dialer{Timeout: dialTimeout, Resolver: s.Resolver}
 	if _, err := netip.ParseAddr(target.Host); err != nil {
@@ -99,12 +99,15 @@ func (s *Server) checkAddress(target Target, dialled string) error {
 	return nil
 }
 
-// DialLoopback connects to a port of this machine's loopback, without DNS.
-func DialLoopback(ctx context.Context, port int) (net.Conn, error) {
+// DialLoopback connects to a loopback target, without DNS.
+func DialLoopback(ctx context.Context, target Target) (net.Conn, error) {
 	dialer := net.Dialer{Timeout: dialTimeout}
-	conn, err := dialer.DialContext(ctx, "tcp", Target{"127.0.0.1", port}.String())
+	if !target.isLocalhost() {
+		return dialer.DialContext(ctx, "tcp", target.String())
+	}
+	conn, err := dialer.DialContext(ctx, "tcp", Target{"127.0.0.1", target.Port}.String())
 	if err != nil {
-		if conn, err := dialer.DialContext(ctx, "tcp", Target{"::1", port}.String()); err == nil {
+		if conn, err := dialer.DialContext(ctx, "tcp", Target{"::1", target.Port}.String()); err == nil {
 			return conn, nil
 		}
 	}

@@ -167,7 +167,7 @@ func TestLoopbackIsTriedInsideFirst(t *testing.T) {
 		if port != 3000 {
 			return nil, errors.New("nothing listens")
 		}
-		return DialLoopback(ctx, inside)
+		return DialLoopback(ctx, Target{"localhost", inside})
 	}
 	address := serve(t, server)
 	wantIn(t, get("http://"+address, "http://localhost:3000/"), "reached")
@@ -251,6 +251,6 @@ func BenchmarkDownload(b *testing.B) {
 			}
 		}
 	}
-	b.Run("direct", download(func() io.ReadCloser { return must(DialLoopback(b.Context(), target.Port)) }))
+	b.Run("direct", download(func() io.ReadCloser { return must(DialLoopback(b.Context(), target)) }))
 	b.Run("proxy", download(func() io.ReadCloser { return must(dialThrough(b.Context(), via, target, connectHTTP)) }))
 }

@@ -72,7 +72,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.PersistentFlags().BoolVar(&a.repoOnly, "repo-only", false, "leave out the user's and the managed settings")
 	root.AddCommand(
 		a.checkCommand(), a.checksCommand(), a.explainCommand(),
-		a.runCommand(), a.shellCommand(), a.doctorCommand(), a.verifyCommand(),
+		a.runCommand(), a.shellCommand(), a.connectCommand(), a.doctorCommand(), a.verifyCommand(),
 		a.reachCommand(), a.reportCommand(), a.diffCommand(), a.serveCommand(),
 	)
 	return root

@@ -3,8 +3,15 @@ package cli
 import "github.com/spf13/cobra"
 
 func (a *app) shellCommand() *cobra.Command {
-	return &cobra.Command{
+	run := sandboxedRun{shell: true}
+	cmd := &cobra.Command{
 		Use:   "shell",
 		Short: "Start a shell in the sandbox",
+		Long: "Start $SHELL inside the limits that Claude Code's sandbox would give a command.\n" +
+			"Changes to allowed and denied hosts apply at once; other changes offer a restart.",
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return run.execute(cmd.Context(), a) },
 	}
+	run.addFlags(cmd)
+	return cmd
 }

@@ -1,0 +1,78 @@
+package exec
+
+import (
+	"fmt"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"sandline/platform"
+	"sandline/policy"
+)
+
+const maxHintWords = 200
+
+func (l *launch) explainWrite(blocked platform.BlockedWrite) {
+	access := l.boundary.Write(blocked.Path)
+	what := "a write to " + blocked.Path
+	if access.Decision == "allow" {
+		// The path is open itself, but moving it would uncover what the tag's rule protects.
+		what = "a change to " + blocked.Path + ", which leads to a protected path"
+		access = policy.Access{Source: l.boundary.sourceTagged(blocked.Tag)}
+	}
+	event := Event{Kind: "write", Path: policy.Mask(blocked.Path), Decision: "deny"}.from(access.Source)
+	l.report.block(event, what, access.Source.String(), access.Remedy)
+}
+
+func (b *boundary) sourceTagged(tag string) policy.Source {
+	for _, denial := range slices.Concat(b.WriteDenied, b.ReadDenied) {
+		if denial.Source.String() == tag {
+			return denial.Source
+		}
+	}
+	return policy.Source{Rule: "it was outside the writable folders when the sandbox started"}
+}
+
+// hintAtHiddenPaths explains the hidden files that a failed command names. No
+// sandbox sees a refused read, so this is as near as we can come.
+func (l *launch) hintAtHiddenPaths() {
+	words := slices.Concat(l.options.Argv, strings.FieldsFunc(l.options.Command, func(r rune) bool {
+		return strings.ContainsRune(" \t\n\"'<>|&;()=", r)
+	}))
+	for _, word := range words[:min(len(words), maxHintWords)] {
+		file := l.pathNamedBy(word)
+		if _, err := os.Lstat(file); err != nil {
+			continue
+		}
+		if access := l.boundary.Read(file); access.Decision == "deny" {
+			l.report.explain(explanation(file+" is hidden from the command", access.Source.String(), access.Remedy))
+		}
+	}
+}
+
+func (l *launch) pathNamedBy(word string) string {
+	for _, home := range []string{"~/", "$HOME/"} {
+		if rest, found := strings.CutPrefix(word, home); found {
+			return path.Join(l.options.Settings.Home, rest)
+		}
+	}
+	if path.IsAbs(word) {
+		return path.Clean(word)
+	}
+	return path.Join(l.workDir(), word)
+}
+
+// greeting says which protection a shell has.
+func (l *launch) greeting() string {
+	protection := "files are protected by the guard"
+	switch {
+	case l.boundary.NoFileLimits:
+		protection = "the settings lift every limit on files"
+	case l.box.Mode() == platform.ModeMounts:
+		protection = "files are protected by mounts alone, without the guard"
+	case l.box.Mode() == platform.ModeSeatbelt:
+		protection = "files are protected by Seatbelt"
+	}
+	return fmt.Sprintf("sandboxed shell for %s; %s", l.options.Settings.Dir, protection)
+}

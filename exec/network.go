@@ -1,0 +1,110 @@
+package exec
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"slices"
+
+	"sandline/exec/internal/proxy"
+	"sandline/platform"
+)
+
+// serveNetwork opens the ways into and out of the sandbox, until ctx ends.
+func (l *launch) serveNetwork(ctx context.Context) error {
+	way := l.box.Proxy()
+	server := &proxy.Server{
+		Permit: l.gate.permit, PermitLocal: l.gate.permitLocal, Password: way.Password,
+		Upstream: proxy.UpstreamFrom(environment(l.options.Settings.Env).get),
+		HTTPPort: l.boundary.HTTPProxyPort, SOCKSPort: l.boundary.SOCKSProxyPort,
+	}
+	if l.ownLoopback() {
+		server.DialInside = l.box.Dial
+		for _, port := range slices.Compact(slices.Sorted(slices.Values(l.options.Publish))) {
+			if err := l.publish(ctx, port); err != nil {
+				return fmt.Errorf("cannot publish port %d: %w", port, err)
+			}
+		}
+	}
+	l.forwardLoopback(ctx, l.boundary)
+	l.tasks.Go(func() { server.Serve(ctx, way.Listener) })
+	return nil
+}
+
+// ownLoopback tells whether localhost inside is the sandbox's, not the host's.
+func (l *launch) ownLoopback() bool { return l.box.Mode() != platform.ModeSeatbelt }
+
+// proxyBypass is the value of NO_PROXY. Loopback usually bypasses the proxy, to
+// reach servers inside; not so where the proxy is the only way to allowed ports.
+func (l *launch) proxyBypass() string {
+	direct := !l.boundary.allowsAllOfLoopback()
+	if !l.ownLoopback() {
+		direct = l.boundary.LocalBinding || len(l.boundary.LocalPorts)+len(l.options.Publish) > 0
+	}
+	if direct {
+		return "localhost,127.0.0.1,::1"
+	}
+	return ""
+}
+
+// publish serves a port of the sandbox on the host's loopback.
+func (l *launch) publish(ctx context.Context, port int) error {
+	address, err := proxy.NewTarget("127.0.0.1", port)
+	if err != nil {
+		return err
+	}
+	listener, err := net.Listen("tcp", address.String())
+	if err != nil {
+		return err
+	}
+	l.forwarded[port] = true // forwarding it outwards too would make a loop
+	l.tasks.Go(func() {
+		proxy.Forward(ctx, listener, func(ctx context.Context) (net.Conn, error) { return l.box.Dial(ctx, port) })
+	})
+	return nil
+}
+
+// forwardLoopback makes the host's allowed loopback ports appear inside, for the
+// many clients that never send localhost to a proxy.
+func (l *launch) forwardLoopback(ctx context.Context, b *boundary) {
+	for _, port := range b.LoopbackPorts {
+		if l.forwarded[port] {
+			continue
+		}
+		l.forwarded[port] = true
+		listener, err := l.box.Listen(port)
+		if err != nil {
+			if !errors.Is(err, errors.ErrUnsupported) && ctx.Err() == nil {
+				l.report.note(fmt.Sprintf("this machine's port %d is reachable only through the proxy: %v", port, err))
+			}
+			continue
+		}
+		l.tasks.Go(func() {
+			proxy.Forward(ctx, listener, func(ctx context.Context) (net.Conn, error) {
+				target := l.settings.current().loopbackTarget(port)
+				if err := l.gate.permit(ctx, target); err != nil {
+					return nil, err
+				}
+				return proxy.DialLoopback(ctx, target)
+			})
+		})
+	}
+}
+
+func loopbackNames() []string { return []string{"localhost", "127.0.0.1", "::1"} }
+
+// loopbackTarget spells a port of the host's loopback the way the settings do.
+func (b *boundary) loopbackTarget(port int) proxy.Target {
+	for _, host := range loopbackNames() {
+		if b.Host(host, port).Named {
+			return proxy.Target{Host: host, Port: port}
+		}
+	}
+	return proxy.Target{Host: "localhost", Port: port}
+}
+
+// allowsAllOfLoopback asks about port 0, which only an entry without a port matches.
+func (b *boundary) allowsAllOfLoopback() bool {
+	return slices.ContainsFunc(loopbackNames(), func(host string) bool { return b.Host(host, 0).Named })
+}

@@ -1,0 +1,172 @@
+package exec
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"sync"
+	"syscall"
+
+	"sandline/platform"
+)
+
+// errRestart ends a launch at the user's request, so that another can follow.
+var errRestart = errors.New("restart")
+
+// Run runs a command in the sandbox and waits for it and all that it started.
+//
+// If nothing ran, the error is a [*StartError]. If ctx ends, the command is
+// killed and the error is that of ctx. Any other error means that the sandbox
+// stopped the command, as it does on losing a protection.
+func Run(ctx context.Context, options Options) (Result, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	s := &session{options: &options, report: newReporter(&options), input: newInput(options.Stdin, ctx.Done())}
+	s.settings = newSettings(&options, s.report)
+	if err := s.settings.start(); err != nil {
+		return Result{}, &StartError{err}
+	}
+	defer s.settings.stop()
+	s.gate = newGate(s.settings, s.report, options.AskHost)
+	if options.Terminal != nil {
+		s.size = options.Terminal.Size
+	}
+	for {
+		result, err := s.launch(ctx)
+		if !errors.Is(err, errRestart) {
+			return result, err
+		}
+	}
+}
+
+// session is what lasts from one launch of the command to the next.
+type session struct {
+	options  *Options
+	settings *settings
+	gate     *gate
+	report   *reporter
+	input    *input
+	size     Size
+}
+
+// launch is one sandbox, built from the settings as they were when it opened.
+type launch struct {
+	*session
+	boundary  *boundary
+	box       *platform.Sandbox
+	tasks     sync.WaitGroup
+	forwarded map[int]bool
+}
+
+func (s *session) launch(parent context.Context) (result Result, err error) {
+	l := &launch{session: s, boundary: s.settings.current(), forwarded: map[int]bool{}}
+	if err := l.open(parent); err != nil {
+		return Result{}, &StartError{err}
+	}
+	ctx, end := context.WithCancelCause(parent)
+	streams := newStreams(s.options, s.input)
+	defer func() {
+		end(nil)
+		l.box.Close()
+		streams.finish()
+		l.tasks.Wait()
+		if err == nil && result.ExitCode != 0 {
+			l.hintAtHiddenPaths()
+		}
+	}()
+	if err := l.start(ctx, streams); err != nil {
+		return Result{}, &StartError{err}
+	}
+	l.tasks.Go(func() { l.control(ctx) })
+	l.tasks.Go(func() { l.followSettings(ctx, end) })
+	exit, err := l.box.Wait()
+	if cause := context.Cause(ctx); errors.Is(cause, errRestart) {
+		err = cause
+	} else if cause != nil {
+		err = ctx.Err()
+	}
+	return Result{exit.Code, exit.Signal}, err
+}
+
+func (l *launch) open(ctx context.Context) (err error) {
+	if dir := l.options.Settings.TempDir; dir != "" {
+		if err := makePrivateFolder(dir); err != nil {
+			return fmt.Errorf("cannot use %s for temporary files (CLAUDE_CODE_TMPDIR moves it): %w", dir, err)
+		}
+	}
+	l.box, err = platform.Open(ctx, l.spec())
+	return err
+}
+
+func (l *launch) start(ctx context.Context, streams *streams) error {
+	if err := l.serveNetwork(ctx); err != nil {
+		return err
+	}
+	command := l.command()
+	if info, err := os.Stat(command.Dir); err != nil || !info.IsDir() {
+		return fmt.Errorf("%s is not a folder", command.Dir)
+	}
+	if err := streams.attach(&command); err != nil {
+		return err
+	}
+	if l.options.isShell() {
+		l.report.note(l.greeting())
+	}
+	terminal, err := l.box.Start(command)
+	if err == nil {
+		streams.started(terminal)
+	}
+	return err
+}
+
+// control passes on signals and sizes, and kills the command when ctx ends.
+// Its calls fail only once the command has ended, which Wait reports.
+func (l *launch) control(ctx context.Context) {
+	signals, resizes := l.options.Signals, l.options.Resizes
+	for {
+		select {
+		case <-ctx.Done():
+			l.box.Close()
+			return
+		case signal, open := <-signals:
+			if !open {
+				signals = nil
+			} else if signal != syscall.Signal(0) {
+				_ = l.box.Signal(signal)
+			}
+		case size, open := <-resizes:
+			if !open {
+				resizes = nil
+			} else {
+				l.size = size
+				_ = l.box.Resize(platform.Size(size))
+			}
+		}
+	}
+}
+
+// followSettings does what a change of settings needs beyond the gate, which
+// always looks at the newest.
+func (l *launch) followSettings(ctx context.Context, end context.CancelCauseFunc) {
+	seen := l.boundary
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-seen.replaced:
+		}
+		previous := seen
+		seen = l.settings.current()
+		l.forwardLoopback(ctx, seen)
+		if seen.fitsSandboxOf(l.boundary) || seen.fitsSandboxOf(previous) {
+			continue
+		}
+		const reason = "The settings have changed in a way that only a new sandbox can follow."
+		if l.options.AskRestart == nil {
+			l.report.note("the settings have changed: hosts follow at once, but the rest applies only to a new sandbox")
+		} else if l.options.AskRestart(ctx, reason) {
+			end(errRestart)
+		}
+	}
+}

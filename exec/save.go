@@ -1,0 +1,30 @@
+package exec
+
+import (
+	"errors"
+	"path/filepath"
+	"slices"
+
+	"sandline/platform"
+	"sandline/policy"
+)
+
+// allowHost adds an entry to the local settings, and reads them again.
+func (s *settings) allowHost(entry string) error {
+	snapshot := policy.Load(s.input)
+	files, edits := snapshot.Files(), policy.Fix{Title: entry}.Edits()
+	for _, edit := range edits {
+		i := slices.IndexFunc(files, func(file policy.File) bool { return file.Path == edit.File })
+		if i < 0 || files[i].Scope != "local" {
+			return errors.New("the local settings cannot allow it")
+		}
+		var before []byte
+		if !edit.Create {
+			before = files[i].Encode(files[i].Text)
+		}
+		if err := platform.WriteFile(filepath.FromSlash(edit.File), before, files[i].Encode(edit.Text)); err != nil {
+			return err
+		}
+	}
+	return s.load()
+}

@@ -1,0 +1,184 @@
+package exec
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"reflect"
+	"sync"
+	"time"
+
+	"sandline/platform"
+)
+
+const (
+	copyBufferSize = 32 << 10
+	// strayTimeout ends a stream that is silent after the command has ended. On
+	// macOS a daemon can outlive the command and hold the stream open.
+	strayTimeout = time.Second
+	endOfInput   = "\x04"
+)
+
+// streams connects one launch of the command to the caller's reader and writers.
+type streams struct {
+	options  *Options
+	input    *input
+	ended    chan struct{}
+	copies   sync.WaitGroup
+	theirs   []*os.File // the command's ends of output pipes
+	outputs  []*os.File // our ends, and the terminal
+	stdin    *os.File   // our end of the input pipe
+	unread   *os.File   // the command's end of it
+	consumed int64      // bytes written to stdin
+}
+
+func newStreams(options *Options, input *input) *streams {
+	return &streams{options: options, input: input, ended: make(chan struct{})}
+}
+
+// attach gives command its streams.
+func (s *streams) attach(command *platform.Command) (err error) {
+	o := s.options
+	if o.Terminal != nil {
+		if o.Terminal.SeparateStderr {
+			command.Stderr, err = s.outputFile(o.Stderr)
+		}
+		return err
+	}
+	if command.Stdin, err = s.inputFile(o.Stdin); err != nil {
+		return err
+	}
+	if command.Stdout, err = s.outputFile(o.Stdout); err != nil {
+		return err
+	}
+	// One pipe for one destination keeps the two streams in order.
+	if reflect.ValueOf(&o.Stdout).Elem().Comparable() && o.Stdout == o.Stderr {
+		command.Stderr = command.Stdout
+		return nil
+	}
+	command.Stderr, err = s.outputFile(o.Stderr)
+	return err
+}
+
+// inputFile never hands over a regular file: the command could open it again for
+// writing by way of /proc/self/fd, past the read-only mounts.
+func (s *streams) inputFile(reader io.Reader) (_ *os.File, err error) {
+	if reader == nil || isNull(reader) {
+		return nil, nil
+	}
+	if fileType(reader) == fs.ModeNamedPipe {
+		return reader.(*os.File), nil
+	}
+	s.unread, s.stdin, err = os.Pipe()
+	return s.unread, err
+}
+
+func (s *streams) outputFile(writer io.Writer) (*os.File, error) {
+	if writer == nil || isNull(writer) {
+		return nil, nil
+	}
+	if kind := fileType(writer); kind == fs.ModeNamedPipe || kind.IsRegular() {
+		return writer.(*os.File), nil
+	}
+	ours, theirs, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	s.theirs = append(s.theirs, theirs)
+	s.copyOutput(writer, ours)
+	return theirs, nil
+}
+
+// started begins to copy input, and the terminal's output if there is a terminal.
+func (s *streams) started(terminal *os.File) {
+	closeAll(s.theirs)
+	switch {
+	case terminal != nil:
+		screen := s.options.Stdout
+		if screen == nil {
+			screen = io.Discard
+		}
+		s.copyOutput(screen, terminal)
+		go func() {
+			if _, atEnd := s.input.feed(terminal, s.ended); atEnd {
+				_, _ = terminal.WriteString(endOfInput) // fails only once the command has ended
+			}
+		}()
+	case s.stdin != nil:
+		s.copies.Go(func() {
+			s.consumed, _ = s.input.feed(s.stdin, s.ended)
+			s.stdin.Close()
+		})
+	}
+}
+
+// copyOutput closes from when the writer fails, so that the command hears of it.
+func (s *streams) copyOutput(to io.Writer, from *os.File) {
+	s.outputs = append(s.outputs, from)
+	s.copies.Go(func() {
+		defer from.Close()
+		buffer := make([]byte, copyBufferSize)
+		for {
+			select {
+			case <-s.ended:
+				limitWait(from)
+			default:
+			}
+			n, err := from.Read(buffer)
+			if n > 0 {
+				_, writeErr := to.Write(buffer[:n])
+				err = errors.Join(err, writeErr)
+			}
+			if err != nil {
+				return
+			}
+		}
+	})
+}
+
+// finish delivers the last output, once the command has ended or failed to start.
+func (s *streams) finish() {
+	close(s.ended)
+	closeAll(s.theirs)
+	s.stdin.Close()
+	for _, output := range s.outputs {
+		limitWait(output)
+	}
+	s.copies.Wait()
+	if s.unread != nil {
+		left, _ := io.Copy(io.Discard, s.unread)
+		s.unread.Close()
+		s.input.rewindTo(s.consumed - left)
+	}
+}
+
+func limitWait(file *os.File) { _ = file.SetReadDeadline(time.Now().Add(strayTimeout)) }
+
+func closeAll(files []*os.File) {
+	for _, file := range files {
+		file.Close()
+	}
+}
+
+// fileType gives fs.ModeIrregular for a stream that is no file.
+func fileType(stream any) fs.FileMode {
+	if info := stat(stream); info != nil {
+		return info.Mode().Type()
+	}
+	return fs.ModeIrregular
+}
+
+func isNull(stream any) bool {
+	null, err := os.Stat(os.DevNull)
+	return err == nil && os.SameFile(stat(stream), null)
+}
+
+func stat(stream any) fs.FileInfo {
+	if file, ok := stream.(*os.File); ok {
+		if info, err := file.Stat(); err == nil {
+			return info
+		}
+	}
+	return nil
+}
