@@ -5,6 +5,7 @@ import (
 	"unicode/utf8"
 
 	"sandline/policy/internal/check"
+	"sandline/policy/internal/config"
 )
 
 // Finding is one problem in the settings. Its texts hold no secret.
@@ -102,4 +103,13 @@ func (s *Snapshot) Excerpt(at Location) Excerpt {
 	}
 	line, column := f.Position(at.End)
 	return Excerpt{text(from, at.Start), text(at.Start, min(at.End, to)), text(min(at.End, to), to), line, column}
+}
+
+// Combine gives one fix that makes the changes of several, all offered by one snapshot.
+func Combine(fixes []Fix) Fix {
+	return Fix{change: func(d *config.Draft) {
+		for _, fix := range fixes {
+			fix.change(d)
+		}
+	}}
 }

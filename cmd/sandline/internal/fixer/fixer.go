@@ -1,0 +1,141 @@
+// Package fixer applies the safe fixes: in memory until none is left, then to the disk.
+package fixer
+
+import (
+	"fmt"
+	"slices"
+
+	"sandline/platform"
+	"sandline/policy"
+)
+
+// Options says which findings to fix and which files may change.
+type Options struct {
+	Wanted   func(policy.Finding) bool
+	Writable func(policy.File) bool
+}
+
+// A Change is what was done to one file. Its texts hold no secret.
+type Change struct {
+	File          string
+	Before, After string
+	Titles        []string
+}
+
+// Outcome is what Fix did and could not do.
+type Outcome struct {
+	Changes []Change
+	// OutOfBounds lists the files that had a safe fix but may not be written.
+	OutOfBounds []string
+	Errors      []error
+}
+
+// maxRounds is far above what any chain of fixes needs. It ends two fixes that undo each other.
+const maxRounds = 100
+
+type fixer struct {
+	Options
+	Outcome
+	titles map[string][]string
+}
+
+// Fix applies the safe fixes of a snapshot and saves each changed file in one step.
+func Fix(original *policy.Snapshot, options Options) Outcome {
+	f := fixer{Options: options, titles: map[string][]string{}}
+	fixed := original
+	for range maxRounds {
+		edits := policy.Combine(f.nextRound(fixed)).Edits()
+		if len(edits) == 0 {
+			break
+		}
+		fixed = fixed.Apply(edits)
+	}
+	f.save(original, fixed)
+	return f.Outcome
+}
+
+// nextRound picks the fixes of one check, since those of another may no longer be needed
+// afterwards. Syntax comes first, and a file whose syntax stays broken gets no other change.
+func (f *fixer) nextRound(s *policy.Snapshot) []policy.Fix {
+	var syntax, others []policy.Finding
+	broken := map[string]bool{}
+	for _, finding := range s.Findings() {
+		if finding.Check == "invalid-json" {
+			syntax, broken[finding.Location.File] = append(syntax, finding), true
+		} else {
+			others = append(others, finding)
+		}
+	}
+	if fixes := f.fixesOfOneCheck(s, syntax, nil); len(fixes) > 0 {
+		return fixes
+	}
+	return f.fixesOfOneCheck(s, others, broken)
+}
+
+func (f *fixer) fixesOfOneCheck(s *policy.Snapshot, findings []policy.Finding, broken map[string]bool) []policy.Fix {
+	var fixes []policy.Fix
+	check := ""
+	for _, finding := range findings {
+		if !f.Wanted(finding) || broken[finding.Location.File] || check != "" && finding.Check != check {
+			continue
+		}
+		// Only the best safe fix: falling back on a harsher one would surprise.
+		best := slices.IndexFunc(finding.Fixes, func(fix policy.Fix) bool { return fix.Safe })
+		if best >= 0 && f.admit(s, finding.Fixes[best], broken) {
+			fixes, check = append(fixes, finding.Fixes[best]), finding.Check
+		}
+	}
+	return fixes
+}
+
+// admit reports whether the fix changes something and keeps to the files that may change.
+func (f *fixer) admit(s *policy.Snapshot, fix policy.Fix, broken map[string]bool) bool {
+	edits := fix.Edits()
+	for _, edit := range edits {
+		if broken[edit.File] {
+			return false
+		}
+		if !f.Writable(fileAt(s, edit.File)) {
+			f.OutOfBounds = appendOnce(f.OutOfBounds, edit.File)
+			return false
+		}
+	}
+	for _, edit := range edits {
+		f.titles[edit.File] = appendOnce(f.titles[edit.File], fix.Title)
+	}
+	return len(edits) > 0
+}
+
+func (f *fixer) save(original, fixed *policy.Snapshot) {
+	for _, before := range original.Files() {
+		after := fileAt(fixed, before.Path)
+		if len(f.titles[before.Path]) == 0 || after.Text == before.Text {
+			continue
+		}
+		var stored []byte
+		if before.Exists {
+			stored = append([]byte{}, before.Encode(before.Text)...)
+		}
+		if err := platform.WriteFile(before.Path, stored, before.Encode(after.Text)); err != nil {
+			f.Errors = append(f.Errors, fmt.Errorf("not fixed: %w", err))
+			continue
+		}
+		f.Changes = append(f.Changes, Change{before.Path, original.Mask(before.Text), original.Mask(after.Text), f.titles[before.Path]})
+	}
+}
+
+func fileAt(s *policy.Snapshot, path string) policy.File {
+	for _, file := range s.Files() {
+		if file.Path == path {
+			return file
+		}
+	}
+	return policy.File{}
+}
+
+func appendOnce(list []string, item string) []string {
+	if slices.Contains(list, item) {
+		return list
+	}
+	return append(list, item)
+}

@@ -1,0 +1,42 @@
+package fixer
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/rogpeppe/go-internal/diff"
+
+	"sandline/cmd/sandline/internal/term"
+)
+
+// Show writes the change's titles and its diff, calling the file by name.
+func (c Change) Show(w io.Writer, name string) {
+	style := term.StyleFor(w)
+	for _, title := range c.Titles {
+		fmt.Fprintln(w, style.Bold("fixed "+term.Escape(name)+":"), term.Escape(title))
+	}
+	_, hunks, _ := strings.Cut(string(diff.Diff("", asLines(c.Before), "", asLines(c.After))), "\n+++ \n")
+	for line := range strings.Lines(hunks) {
+		line = term.Escape(strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "    "))
+		switch line[0] {
+		case '+':
+			line = style.Green(line)
+		case '-':
+			line = style.Red(line)
+		case '@':
+			line = style.Dim(line)
+		}
+		fmt.Fprintln(w, line)
+	}
+	fmt.Fprintln(w)
+}
+
+// asLines ends every line in a line feed, whatever the file uses.
+func asLines(text string) []byte {
+	if text == "" {
+		return nil
+	}
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
+	return []byte(strings.TrimSuffix(text, "\n") + "\n")
+}

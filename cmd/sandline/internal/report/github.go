@@ -1,0 +1,35 @@
+package report
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"strings"
+
+	"sandline/cmd/sandline/internal/term"
+)
+
+// writeAnnotations writes GitHub Actions workflow commands.
+func (r *Report) writeAnnotations(w io.Writer) error {
+	out := bufio.NewWriter(w)
+	inMessage := strings.NewReplacer("%", "%25")
+	inProperty := strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
+	for _, f := range r.Findings {
+		level := f.Severity
+		if level == "info" {
+			level = "notice"
+		}
+		fmt.Fprintf(out, "::%s file=%s,line=%d,endLine=%d", level,
+			inProperty.Replace(term.Escape(Relative(r.Dir, f.Location.File))), f.Location.Line, f.Excerpt.EndLine)
+		if f.Location.Line == f.Excerpt.EndLine { // GitHub takes columns only within one line
+			fmt.Fprintf(out, ",col=%d,endColumn=%d", f.Location.Column, f.Excerpt.EndColumn)
+		}
+		lines := append([]string{f.Message}, r.notes(f)...)
+		for i, line := range lines {
+			lines[i] = inMessage.Replace(term.Escape(line))
+		}
+		fmt.Fprintf(out, ",title=sandline %s::%s\n", f.Check, strings.Join(lines, "%0A"))
+	}
+	fmt.Fprintln(out, r.summary())
+	return out.Flush()
+}
