@@ -108,13 +108,11 @@ func (s *Snapshot) Sandbox(options SandboxOptions) (*Sandbox, error) {
 		NoFileLimits:  access.Files().Unlimited.Set(),
 		LoopbackPorts: hosts.LoopbackPorts(), HTTPProxyPort: portOf(hosts.HTTPProxy), SOCKSProxyPort: portOf(hosts.SOCKSProxy),
 		TakesLocalHosts: hosts.TakesLocalHosts(), AllUnixSockets: on.AllUnixSockets.Set(),
-		HostProc: on.HostProc.Set(), NestedUserNamespaces: on.NestedUserNamespaces.Set(),
+		BwrapPath: s.settings.Get("sandbox.bwrapPath").Text(),
+		HostProc:  on.HostProc.Set(), NestedUserNamespaces: on.NestedUserNamespaces.Set(),
 		LocalBinding: on.LocalBinding.Set(), Trustd: on.Trustd.Set(), AppleEvents: on.AppleEvents.Set(),
 		NewRepositories: on.NewRepositories.Set(),
 		access:          access, mode: options.Mode,
-	}
-	if bwrap := s.settings.Get("sandbox.bwrapPath"); bwrap.Set() && bwrap.File.Scope == config.Managed {
-		box.BwrapPath = bwrap.Text()
 	}
 	for _, socket := range on.UnixSockets {
 		box.UnixSockets = append(box.UnixSockets, socket.Path)

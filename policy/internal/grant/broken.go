@@ -11,7 +11,8 @@ import (
 func Broken(s *config.Settings) error {
 	for _, f := range s.Files {
 		if f.Kind == config.SettingsFile && (f.Status == config.Dropped || f.Status == config.Fatal) {
-			line, cause := Fault(f)
+			cause, start, _ := f.Failure()
+			line, _ := f.Position(start)
 			consequence := "drops this whole file, deny rules included"
 			if f.Status == config.Fatal {
 				consequence = "does not start with this file"
@@ -20,17 +21,4 @@ func Broken(s *config.Settings) error {
 		}
 	}
 	return nil
-}
-
-// Fault says where and why a file fails to load.
-func Fault(f *config.File) (line int, cause string) {
-	offset, cause := f.Tree.Root.Start, "the file does not hold a JSON object"
-	switch {
-	case f.ReadError != nil:
-		return 1, "the file cannot be read: " + f.ReadError.Error()
-	case len(f.Tree.Problems) > 0:
-		offset, cause = f.Tree.Problems[0].Start, "invalid JSON: "+f.Tree.Problems[0].Cause.String()
-	}
-	line, _ = f.Position(offset)
-	return line, cause
 }

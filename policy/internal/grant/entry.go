@@ -62,9 +62,9 @@ func textOr(v config.Value, member string) string { return v.Text() + v.Get(memb
 // written unites a list over every file, whatever the locks say.
 func (a *Access) written(key string) []config.Value {
 	var items []config.Value
-	for _, list := range a.settings.Written(key) {
-		for _, item := range list.Items() {
-			items = append(items, config.Value{File: list.File, Node: item})
+	for _, f := range a.settings.InForce(config.SettingsFile) {
+		for _, item := range f.Kept(key).Items() {
+			items = append(items, config.Value{File: f, Node: item})
 		}
 	}
 	return items

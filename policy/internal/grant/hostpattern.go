@@ -25,8 +25,8 @@ func ParseHostPattern(text string) (pattern HostPattern, valid bool) {
 	return HostPattern{strings.ToLower(name), port}, name == "*" || isHostName(strings.TrimPrefix(name, "*."))
 }
 
-// parseDeniedHost is ParseHostPattern for denials, which may end in a dot.
-func parseDeniedHost(text string) (HostPattern, bool) {
+// ParseLenientHost is ParseHostPattern for denials, whose name may end in a dot.
+func ParseLenientHost(text string) (HostPattern, bool) {
 	name, port := splitPort(text)
 	return ParseHostPattern(strings.TrimSuffix(name, ".") + portSuffix(port))
 }

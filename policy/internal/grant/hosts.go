@@ -69,7 +69,7 @@ func (h *Hosts) takesHostsFrom(scope config.Scope) bool {
 func (h *Hosts) TakesLocalHosts() bool { return h.access.trusted && h.takesHostsFrom(config.Local) }
 
 func (h *Hosts) deny(v config.Value, text string) {
-	if pattern, valid := parseDeniedHost(text); valid {
+	if pattern, valid := ParseLenientHost(text); valid {
 		h.Denied = append(h.Denied, HostEntry{pattern, Origin{Value: v}})
 	}
 }
@@ -129,6 +129,11 @@ func (h *Hosts) Connect(host string, port int, mode string) Verdict {
 	}
 	if e, found := lookUp(h.allowed, host, port); found {
 		return Verdict{Decision: Allow, Origin: e.Origin, Named: e.Name == host}
+	}
+	if !h.access.run && isLoopback(host) {
+		if local := h.access.Switches().LocalBinding; local.Set() {
+			return Verdict{Decision: Allow, Origin: Origin{Value: local}}
+		}
 	}
 	verdict := h.Unlisted(mode)
 	if !verdict.Allowed() {

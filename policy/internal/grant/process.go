@@ -23,14 +23,14 @@ func (a *Access) Environment() (set, removed []Variable) {
 			removed = append(removed, Variable{Name: name, Origin: Origin{Value: v}})
 		}
 	}
-	for _, env := range a.settings.Written("env") {
+	for _, env := range a.settings.Values("env") {
 		for _, member := range env.Members() {
 			v, name, text := config.Value{File: env.File, Node: member}, member.Name(), member.Text()
 			if !member.Is(jsontree.String) {
 				text = jsontree.Format(member)
 			}
 			impossible := name == "" || strings.ContainsAny(name, "=\x00") || strings.Contains(text, "\x00")
-			if impossible || taken[name] || v.File.Scope.InRepository() && reservedVariable(name) || !a.mayWiden(v) {
+			if impossible || taken[name] || a.settings.WhyIgnored(v).Applies() || !a.mayWiden(v) {
 				continue
 			}
 			taken[name] = true
@@ -38,12 +38,6 @@ func (a *Access) Environment() (set, removed []Variable) {
 		}
 	}
 	return set, removed
-}
-
-// reservedVariable reports whether Claude Code keeps a repository from setting the variable.
-func reservedVariable(name string) bool {
-	return strings.HasPrefix(name, "XDG_") || strings.HasPrefix(name, "CLAUDE_CODE_OAUTH_") || slices.Contains(
-		[]string{"HOME", "TMPDIR", "TMP", "TEMP", "CLAUDE_CONFIG_DIR", "CLAUDE_CODE_TMPDIR", "CLAUDE_CODE_PROCESS_WRAPPER"}, name)
 }
 
 // scrubbed reports whether Claude Code's scrubbing of the environment is on, which overrides some settings.

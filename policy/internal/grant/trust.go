@@ -10,8 +10,8 @@ import (
 	"sandline/policy/internal/config"
 )
 
-// recordFile is where Claude Code notes which folders the user has trusted.
-func recordFile(s *config.Settings) string {
+// RecordFile is where Claude Code notes which folders the user has trusted.
+func RecordFile(s *config.Settings) string {
 	if s.ConfigDir != path.Join(s.Home, ".claude") {
 		return path.Join(s.ConfigDir, ".claude.json")
 	}
@@ -22,7 +22,7 @@ func recordFile(s *config.Settings) string {
 // folder above the repository does not reach into it.
 func trustRecorded(s *config.Settings) bool {
 	hasSettings := slices.ContainsFunc(s.InForce(config.SettingsFile), func(f *config.File) bool { return f.Scope.InRepository() })
-	text, err := s.Disk.ReadFile(recordFile(s))
+	text, err := s.Disk.ReadFile(RecordFile(s))
 	if !hasSettings || err != nil {
 		return false
 	}
@@ -56,7 +56,7 @@ func (a *Access) widening(key string) config.Value {
 	if !v.Set() || v.Value() == false || a.mayWiden(v) {
 		return v
 	}
-	for _, v := range a.settings.Written(key) {
+	for _, v := range a.settings.Values(key) {
 		if !v.File.Scope.InRepository() || v.Value() == false {
 			return v
 		}
@@ -78,11 +78,7 @@ func ifTrue(v config.Value) config.Value {
 func (a *Access) lock(key string) config.Value { return ifTrue(a.settings.Get(key)) }
 
 // adminRequired reports whether managed settings keep repositories from loosening the sandbox.
-func (a *Access) adminRequired() bool {
-	retry := a.settings.Get("sandbox.allowUnsandboxedCommands")
-	return retry.Set() && !retry.Bool && retry.File.Scope == config.Managed ||
-		a.lock("sandbox.network.allowManagedDomainsOnly").Set()
-}
+func (a *Access) adminRequired() bool { return a.settings.AdminRequired().Set() }
 
 // note records a reading that is stricter than Claude Code's.
 func (a *Access) note(v config.Value, reading string) {

@@ -62,8 +62,6 @@ func (f *Files) grantWrite(e Entry) {
 		a.note(e.Value, "is left out, as Claude Code leaves it out: the path leads through a symbolic link")
 	case a.run && a.linux() && !f.disk().Exists(real):
 		f.missing.add(e, real)
-	case a.run && e.Glob != "":
-		a.note(e.Value, "is left out: sandline cannot grant writes by wildcard")
 	default:
 		f.writable.add(e, real)
 	}
