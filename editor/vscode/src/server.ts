@@ -1,0 +1,94 @@
+import { existsSync } from "node:fs";
+import * as path from "node:path";
+import * as vscode from "vscode";
+import {
+  ExecuteCommandRequest,
+  LanguageClient,
+  State,
+  type Middleware,
+  type NotificationType,
+} from "vscode-languageclient/node";
+
+/** By language, not path: settings may be opened through a symlink or from a moved config folder. */
+export const syncedDocuments = ["json", "jsonc"].map((language) => ({ scheme: "file", language }));
+
+/**
+ * The language server, across restarts. A client restarts a crashed server by itself, four times
+ * in three minutes, but cannot recover from a failed start; so each restart of ours makes a new one.
+ */
+export class Server {
+  private readonly log = vscode.window.createOutputChannel("sandline", { log: true });
+  private readonly stateChanged = new vscode.EventEmitter<State>();
+  readonly onDidChangeState = this.stateChanged.event;
+
+  private readonly subscribers: ((client: LanguageClient) => void)[] = [];
+  private current: LanguageClient | undefined;
+  private launched = Promise.resolve();
+
+  constructor(
+    private readonly context: vscode.ExtensionContext,
+    private readonly middleware: Middleware,
+  ) {}
+
+  /** Call before the first start. */
+  on<Params>(type: NotificationType<Params>, handler: (params: Params) => void): void {
+    this.subscribers.push((client) => client.onNotification(type.method, handler));
+  }
+
+  /** Never rejects: the client shows a failure to start by itself. */
+  restart(): Promise<void> {
+    this.launched = this.launched.then(() => this.stop()).then(() => this.launch());
+    return this.launched;
+  }
+
+  async stop(): Promise<void> {
+    await this.current?.dispose().catch(() => undefined);
+  }
+
+  /** The client, once its server runs. */
+  async client(): Promise<LanguageClient> {
+    await this.launched;
+    if (this.current?.state === State.Starting) {
+      await this.current.start();
+    }
+    if (!this.current?.isRunning()) {
+      throw new Error('The server is not running. Try "sandline: Restart Server".');
+    }
+    return this.current;
+  }
+
+  async execute<Result>(command: string, argument: unknown): Promise<Result> {
+    const client = await this.client();
+    return (await client.sendRequest(ExecuteCommandRequest.type, { command, arguments: [argument] })) as Result;
+  }
+
+  private async launch(): Promise<void> {
+    // By default it would start in the workspace, against which a relative path would be resolved.
+    const program = { command: this.binary(), args: ["serve"], options: { cwd: this.context.extensionPath } };
+    const client = new LanguageClient("sandline", "sandline", program, {
+      documentSelector: syncedDocuments,
+      initializationOptions: { trusted: vscode.workspace.isTrusted, status: true },
+      middleware: this.middleware,
+      outputChannel: this.log,
+    });
+    client.onDidChangeState(({ newState }) => {
+      this.stateChanged.fire(newState);
+    });
+    for (const subscribe of this.subscribers) {
+      subscribe(client);
+    }
+    this.current = client;
+    await client.start().catch(() => undefined);
+  }
+
+  /** Only the user's own settings count, whatever the workspace's say. */
+  private binary(): string {
+    const chosen = vscode.workspace.getConfiguration("sandline").inspect<string>("path")?.globalValue;
+    if (chosen) {
+      return chosen;
+    }
+    const name = process.platform === "win32" ? "sandline.exe" : "sandline";
+    const bundled = path.join(this.context.extensionPath, "bin", name);
+    return existsSync(bundled) ? bundled : name;
+  }
+}
