@@ -25,6 +25,8 @@ type Spec struct {
 	// OnBlockedWrite hears of refused writes, where the mode can see them.
 	// Calls come one at a time, and all before Wait returns.
 	OnBlockedWrite func(BlockedWrite)
+	// OnNote hears, during Open, of grants that were left out as unsafe.
+	OnNote func(note string)
 }
 
 // PathRule names a path and everything below it.
@@ -37,6 +39,9 @@ type PathRule struct {
 	// Tag is the caller's name for the rule. It comes back in [BlockedWrite]
 	// and is quoted in errors.
 	Tag string
+	// NoPlaceholder marks a write denial at which an empty folder would break
+	// tools. While the name is absent, [ModeMounts] does not protect it.
+	NoPlaceholder bool
 }
 
 // LinuxOptions are ignored on other systems.
@@ -55,11 +60,12 @@ type LinuxOptions struct {
 
 // MacOSOptions are ignored on other systems.
 type MacOSOptions struct {
-	UnixSockets     []string // paths that may be bound and connected to
-	MachLookup      []string // service names; a final * matches any suffix
-	LocalBinding    bool     // listen on, and connect to, any loopback port
-	LocalPorts      []int    // the same for these ports only
-	Trustd          bool     // reach the service that verifies TLS certificates
+	WritableGlobs   []PathRule // more that is writable; tags are unused
+	UnixSockets     []string   // paths that may be bound and connected to
+	MachLookup      []string   // service names; a final * matches any suffix
+	LocalBinding    bool       // listen on, and connect to, any loopback port
+	LocalPorts      []int      // the same for these ports only
+	Trustd          bool       // reach the service that verifies TLS certificates
 	AppleEvents     bool
 	NewRepositories bool
 }

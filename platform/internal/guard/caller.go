@@ -1,0 +1,159 @@
+//go:build linux
+
+package guard
+
+import (
+	"bytes"
+	"errors"
+	"strconv"
+	"strings"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// task keeps the latest caller's /proc entries open, as calls come in runs.
+type task struct {
+	tid         uint32
+	dir, status int
+}
+
+// withTask runs use on the caller's /proc entries. Kept ones may belong to a
+// dead thread whose number was reused; then use fails and gets fresh ones.
+func (c *call) withTask(use func(task) (int, error)) (int, error) {
+	if c.task.tid == c.tid {
+		if result, err := use(c.task); err == nil {
+			return result, nil
+		}
+	}
+	if c.task.tid != 0 {
+		unix.Close(c.task.dir)
+		unix.Close(c.task.status)
+		c.task = task{}
+	}
+	dir, err := unix.Open("/proc/"+strconv.Itoa(int(c.tid)), unix.O_PATH|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return -1, err
+	}
+	status, err := unix.Openat(dir, "status", unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		unix.Close(dir)
+		return -1, err
+	}
+	c.task = task{c.tid, dir, status}
+	return use(c.task)
+}
+
+// status is the text of the caller's /proc status file, valid until the buffer's next use.
+type status []byte
+
+func (c *call) status() status {
+	size, _ := c.withTask(func(t task) (int, error) { return unix.Pread(t.status, c.buffer[:], 0) })
+	return c.buffer[:max(size, 0)]
+}
+
+func (s status) number(name string, base int) (uint64, error) {
+	_, rest, _ := bytes.Cut(s, []byte("\n"+name+":\t"))
+	text, _, _ := bytes.Cut(rest, []byte("\n"))
+	return strconv.ParseUint(string(text), base, 64)
+}
+
+// adoptUmask makes what the guard creates get the mode that the caller's would.
+func (c *call) adoptUmask() error {
+	umask, err := c.status().number("Umask", 8)
+	if err != nil {
+		return errKernel
+	}
+	if int(umask) != c.umask {
+		c.umask = int(umask)
+		unix.Umask(c.umask)
+	}
+	return nil
+}
+
+// interruption gives the error with which a signal would end a blocking call,
+// or nil if none is pending.
+func (c *call) interruption() error {
+	const restart = unix.Errno(512) // ERESTARTSYS: the kernel restarts, or gives EINTR, as the handler asked
+	status := c.status()
+	own, _ := status.number("SigPnd", 16)
+	shared, _ := status.number("ShdPnd", 16)
+	blocked, _ := status.number("SigBlk", 16)
+	threads, _ := status.number("Threads", 10)
+	switch {
+	case own&^blocked != 0, shared&^blocked != 0 && threads == 1:
+		return restart
+	case shared&^blocked != 0:
+		return unix.EINTR // another thread may take the signal, and restart would then reach the program
+	}
+	return nil
+}
+
+// read fills as much of into as is mapped at address in the caller.
+func (c *call) read(address uint64, into []byte) []byte {
+	local := []unix.Iovec{{Base: unsafe.SliceData(into)}}
+	local[0].SetLen(len(into))
+	size, _ := unix.ProcessVMReadv(int(c.tid), local, []unix.RemoteIovec{{Base: uintptr(address), Len: len(into)}}, 0)
+	return into[:max(size, 0)]
+}
+
+// text copies a string from the caller.
+func (c *call) text(address uint64) (string, error) {
+	for _, size := range []int{256, len(c.buffer)} {
+		if text, _, whole := bytes.Cut(c.read(address, c.buffer[:size]), []byte{0}); whole {
+			return string(text), nil
+		}
+	}
+	return "", errKernel
+}
+
+// descriptor opens what one of the caller's descriptors, or AT_FDCWD, refers to.
+func (c *call) descriptor(fd int) (int, error) {
+	name := "cwd"
+	if fd != unix.AT_FDCWD {
+		name = "fd/" + strconv.Itoa(fd)
+	}
+	own, err := c.own(c.withTask(func(t task) (int, error) { return unix.Openat(t.dir, name, unix.O_PATH|unix.O_CLOEXEC, 0) }))
+	if errors.Is(err, unix.EACCES) {
+		return c.borrow(fd) // a non-dumpable program's fd folder is closed to us
+	}
+	return own, err
+}
+
+// borrow duplicates one of the caller's descriptors.
+func (c *call) borrow(fd int) (int, error) {
+	pid, err := c.status().number("Tgid", 10)
+	if err != nil {
+		return -1, err
+	}
+	process, err := c.own(unix.PidfdOpen(int(pid), 0))
+	if err != nil {
+		return -1, err
+	}
+	return c.own(unix.PidfdGetfd(process, fd, 0))
+}
+
+// cutSelf splits off a leading link to the caller's own descriptor or folder,
+// which for the guard would mean the guard's.
+func cutSelf(path string) (fd int, rest string, found bool) {
+	if below, ok := strings.CutPrefix(path, "/dev/fd/"); ok {
+		path = "/proc/self/fd/" + below
+	}
+	below, found := strings.CutPrefix(path, "/proc/self/")
+	if !found {
+		below, found = strings.CutPrefix(path, "/proc/thread-self/")
+	}
+	if !found {
+		return 0, "", false
+	}
+	if rest, ok := strings.CutPrefix(below, "cwd/"); ok {
+		return unix.AT_FDCWD, "./" + rest, true
+	}
+	below, found = strings.CutPrefix(below, "fd/")
+	number, rest, more := strings.Cut(below, "/")
+	if more {
+		rest = "./" + rest
+	}
+	parsed, err := strconv.ParseUint(number, 10, 31)
+	return int(parsed), rest, found && err == nil
+}

@@ -1,0 +1,178 @@
+//go:build linux
+
+// Package guard protects names, whether or not they exist.
+//
+// Landlock forbids the command every change to a root that holds a protected
+// name. Seccomp sends its attempts here, and the guard makes the harmless ones
+// itself, from its own copy of the arguments. Whatever the guard does not
+// understand goes on to the kernel, where Landlock refuses it; so a mistake in
+// reading a call can break that call, but cannot let it through.
+// docs/guard.md has the full reasoning.
+package guard
+
+import (
+	"errors"
+	"os"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+
+	"sandline/platform/internal/layout"
+)
+
+// Options configure Serve.
+type Options struct {
+	Listener int
+	// Granted are the paths given to Restrict, which need no guarding.
+	Granted []string
+	// Layout gives the present rules.
+	Layout func() *layout.Layout
+	// OnBlocked hears of a refusal before the caller does.
+	OnBlocked func(path, tag string)
+}
+
+type guard struct {
+	Options
+	ownFDs  int // /proc/self/fd
+	task    task
+	umask   int
+	buffer  [unix.PathMax]byte
+	waiting []notification // opens that would block
+}
+
+// notification is struct seccomp_notif.
+type notification struct {
+	id     uint64
+	tid    uint32
+	_      uint32
+	number int32
+	_      uint32
+	_      uint64
+	args   [6]uint64
+}
+
+// response is struct seccomp_notif_resp.
+type response struct {
+	id    uint64
+	value int64
+	errno int32
+	flags uint32
+}
+
+// Outcomes of a call other than a result.
+var (
+	errKernel = errors.New("left to the kernel")
+	errWait   = errors.New("would block")
+)
+
+// Serve answers trapped calls, one at a time, until the listener fails. The
+// goroutine must be locked to a thread that has its own umask and folder
+// (CLONE_FS), the command's mounts, and no capability but CAP_SYS_PTRACE.
+func Serve(options Options) error {
+	// A signal must not interrupt the handing over of a descriptor.
+	var all unix.Sigset_t
+	for index := range all.Val {
+		all.Val[index] = ^all.Val[index]
+	}
+	if err := unix.PthreadSigmask(unix.SIG_BLOCK, &all, nil); err != nil {
+		return os.NewSyscallError("sigprocmask", err)
+	}
+	ownFDs, err := unix.Open("/proc/self/fd", unix.O_PATH|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return os.NewSyscallError("open /proc/self/fd", err)
+	}
+	// Take turns with the caller on one processor. Before Linux 6.6 calls are just slower.
+	_ = unix.IoctlSetInt(options.Listener, unix.SECCOMP_IOCTL_NOTIF_SET_FLAGS, unix.SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP)
+	g := &guard{Options: options, ownFDs: ownFDs, umask: -1}
+	for {
+		g.retryUntilCalled()
+		var next notification
+		switch _, err := g.ioctl(unix.SECCOMP_IOCTL_NOTIF_RECV, unsafe.Pointer(&next)); {
+		case err == nil:
+			g.answer(next)
+		case !errors.Is(err, unix.ENOENT) && !errors.Is(err, unix.EINTR): // ENOENT: the caller was interrupted
+			return os.NewSyscallError("receiving a system call", err)
+		case g.poll(-1)&unix.POLLHUP != 0:
+			return nil // no filtered process is left
+		}
+	}
+}
+
+func (g *guard) ioctl(request uintptr, argument unsafe.Pointer) (int, error) {
+	result, _, errno := unix.Syscall(unix.SYS_IOCTL, uintptr(g.Listener), request, uintptr(argument))
+	if errno != 0 {
+		return -1, errno
+	}
+	return int(result), nil
+}
+
+func (g *guard) poll(milliseconds int) int16 {
+	listener := []unix.PollFd{{Fd: int32(g.Listener), Events: unix.POLLIN}}
+	_, _ = unix.Poll(listener, milliseconds) // on failure there are no events
+	return listener[0].Revents
+}
+
+// retryUntilCalled goes over the waiting opens now and then, since the guard
+// must never block on one, until there are none or a new call arrives.
+func (g *guard) retryUntilCalled() {
+	const pause = 5 // milliseconds
+	for called := false; !called && len(g.waiting) > 0; {
+		called = g.poll(pause) != 0
+		waiting := g.waiting
+		g.waiting = nil
+		for _, open := range waiting {
+			if _, err := g.ioctl(unix.SECCOMP_IOCTL_NOTIF_ID_VALID, unsafe.Pointer(&open.id)); err == nil {
+				g.answer(open)
+			}
+		}
+	}
+}
+
+func (g *guard) answer(n notification) {
+	c := call{guard: g, notification: n, rules: g.Layout()}
+	value, err := c.dispatch()
+	for _, fd := range c.opened {
+		unix.Close(fd)
+	}
+	if errors.Is(err, errWait) {
+		if err = c.interruption(); err == nil {
+			g.waiting = append(g.waiting, n)
+			return
+		}
+	}
+	reply := response{id: n.id}
+	if errno, failed := errors.AsType[unix.Errno](err); failed {
+		reply.errno = -int32(errno)
+	} else if err != nil {
+		reply.flags = unix.SECCOMP_USER_NOTIF_FLAG_CONTINUE
+	} else {
+		reply.value = int64(value)
+	}
+	_, _ = g.ioctl(unix.SECCOMP_IOCTL_NOTIF_SEND, unsafe.Pointer(&reply)) // fails only if the caller has died
+}
+
+// call is one trapped system call.
+type call struct {
+	*guard
+	notification
+	rules  *layout.Layout
+	opened []int // closed before the caller resumes
+}
+
+func (c *call) own(fd int, err error) (int, error) {
+	if err == nil {
+		c.opened = append(c.opened, fd)
+	}
+	return fd, err
+}
+
+// handOver gives the caller a copy of fd. The kernel could answer the call in
+// the same step, but then the guard's copy might outlive the caller's, and
+// running a script just written would fail with "text file busy".
+func (c *call) handOver(fd int, flags uint64) (int, error) {
+	request := struct { // struct seccomp_notif_addfd
+		id                         uint64
+		flags, from, to, fileFlags uint32
+	}{id: c.id, from: uint32(fd), fileFlags: uint32(flags & unix.O_CLOEXEC)}
+	return c.ioctl(unix.SECCOMP_IOCTL_NOTIF_ADDFD, unsafe.Pointer(&request))
+}

@@ -1,0 +1,139 @@
+//go:build linux
+
+package guard
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+
+	"sandline/platform/internal/seccomp"
+)
+
+// The Landlock versions that brought what the guard uses.
+const (
+	referVersion    = 2 // Linux 5.19
+	truncateVersion = 3
+	socketsVersion  = 9
+)
+
+// The reasons why a kernel cannot run the guard.
+var (
+	ErrNoLandlock    = errors.New("the kernel has Landlock turned off")
+	ErrOldKernel     = errors.New("the kernel is older than Linux 5.19")
+	ErrListenerTaken = errors.New("another program already supervises this one's system calls")
+)
+
+// Available returns nil if this process's children can be guarded.
+func Available() error {
+	switch version := landlockVersion(); {
+	case version == 0:
+		return ErrNoLandlock
+	case version < referVersion:
+		return ErrOldKernel
+	}
+	if mode, err := unix.PrctlRetInt(unix.PR_GET_SECCOMP, 0, 0, 0, 0); err == nil && mode == 0 {
+		return nil
+	}
+	// Only trying tells whether an inherited filter has the one listener.
+	tried := make(chan error)
+	go func() {
+		runtime.LockOSThread() // never unlocked, so the filtered thread is not used again
+		listener, err := seccomp.Install(seccomp.Options{Traps: []seccomp.Trap{{Number: unix.SYS_MKNODAT}}})
+		if err == nil {
+			err = unix.Close(listener)
+		}
+		tried <- err
+	}()
+	err := <-tried
+	if errors.Is(err, unix.EBUSY) {
+		return ErrListenerTaken
+	}
+	return err
+}
+
+func landlockVersion() int {
+	version, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, 0, 0, unix.LANDLOCK_CREATE_RULESET_VERSION)
+	if errno != 0 {
+		return 0
+	}
+	return int(version)
+}
+
+// ConfinesSockets reports whether Restrict can keep the command from the host's
+// Unix sockets, so that it may have its own.
+func ConfinesSockets() bool { return landlockVersion() >= socketsVersion }
+
+const (
+	fileRights = unix.LANDLOCK_ACCESS_FS_WRITE_FILE | unix.LANDLOCK_ACCESS_FS_TRUNCATE
+	allRights  = fileRights | unix.LANDLOCK_ACCESS_FS_REFER |
+		unix.LANDLOCK_ACCESS_FS_REMOVE_DIR | unix.LANDLOCK_ACCESS_FS_REMOVE_FILE |
+		unix.LANDLOCK_ACCESS_FS_MAKE_CHAR | unix.LANDLOCK_ACCESS_FS_MAKE_DIR | unix.LANDLOCK_ACCESS_FS_MAKE_REG |
+		unix.LANDLOCK_ACCESS_FS_MAKE_SOCK | unix.LANDLOCK_ACCESS_FS_MAKE_FIFO |
+		unix.LANDLOCK_ACCESS_FS_MAKE_BLOCK | unix.LANDLOCK_ACCESS_FS_MAKE_SYM
+)
+
+// Restrict takes from the calling thread, for good, every way to change a file
+// except in the granted paths and in the open files of outputs.
+func Restrict(granted []string, outputs []int, confineSockets bool) error {
+	rights := uint64(allRights)
+	if landlockVersion() < truncateVersion {
+		rights &^= unix.LANDLOCK_ACCESS_FS_TRUNCATE
+	}
+	handled := rights
+	if confineSockets {
+		handled |= unix.LANDLOCK_ACCESS_FS_RESOLVE_UNIX
+	}
+	ruleset, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&handled)), unsafe.Sizeof(handled), 0)
+	if errno != 0 {
+		return os.NewSyscallError("landlock_create_ruleset", errno)
+	}
+	defer unix.Close(int(ruleset))
+	for _, path := range granted {
+		if err := grantPath(ruleset, path, rights); err != nil {
+			return fmt.Errorf("granting %s: %w", path, err)
+		}
+	}
+	for _, fd := range outputs {
+		// For /dev/stdout. Pipes and sockets need no rule, and take none.
+		if flags, err := unix.FcntlInt(uintptr(fd), unix.F_GETFL, 0); err == nil && flags&unix.O_ACCMODE != unix.O_RDONLY {
+			_ = grant(ruleset, fd, rights)
+		}
+	}
+	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
+		return os.NewSyscallError("prctl", err)
+	}
+	if _, _, errno := unix.Syscall(unix.SYS_LANDLOCK_RESTRICT_SELF, ruleset, 0, 0); errno != 0 {
+		return os.NewSyscallError("landlock_restrict_self", errno)
+	}
+	return nil
+}
+
+func grantPath(ruleset uintptr, path string, rights uint64) error {
+	fd, err := unix.Openat2(unix.AT_FDCWD, path, &unix.OpenHow{Flags: unix.O_PATH | unix.O_CLOEXEC, Resolve: unix.RESOLVE_NO_SYMLINKS})
+	if err != nil {
+		return err
+	}
+	defer unix.Close(fd)
+	return grant(ruleset, fd, rights)
+}
+
+func grant(ruleset uintptr, fd int, rights uint64) error {
+	var stat unix.Stat_t
+	if err := unix.Fstat(fd, &stat); err != nil {
+		return err
+	}
+	if stat.Mode&unix.S_IFMT != unix.S_IFDIR {
+		rights &= fileRights
+	}
+	rule := unix.LandlockPathBeneathAttr{Allowed_access: rights, Parent_fd: int32(fd)}
+	_, _, errno := unix.Syscall6(unix.SYS_LANDLOCK_ADD_RULE, ruleset, unix.LANDLOCK_RULE_PATH_BENEATH, uintptr(unsafe.Pointer(&rule)), 0, 0, 0)
+	if errno != 0 {
+		return errno
+	}
+	return nil
+}

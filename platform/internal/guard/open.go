@@ -1,0 +1,134 @@
+//go:build linux
+
+package guard
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	tmpfileFlag = unix.O_TMPFILE &^ unix.O_DIRECTORY
+	createFlags = unix.O_CREAT | tmpfileFlag
+)
+
+// lenient drops what openat ignores but openat2 would refuse.
+func lenient(flags, mode uint64) unix.OpenHow {
+	const known = 0o37777703
+	how := unix.OpenHow{Flags: flags & known}
+	if flags&createFlags != 0 {
+		how.Mode = mode & 0o7777
+	}
+	return how
+}
+
+func (c *call) openat2(at, address, howAddress, size uint64) (int, error) {
+	if size < unix.SizeofOpenHow || size > uint64(len(c.buffer)) {
+		return 0, errKernel
+	}
+	raw := c.read(howAddress, c.buffer[:size])
+	if len(raw) < int(size) || len(bytes.Trim(raw[unix.SizeofOpenHow:], "\x00")) > 0 {
+		return 0, errKernel
+	}
+	number := binary.NativeEndian.Uint64
+	return c.open(at, address, unix.OpenHow{Flags: number(raw), Mode: number(raw[8:]), Resolve: number(raw[16:])})
+}
+
+func (c *call) open(at, address uint64, how unix.OpenHow) (int, error) {
+	if how.Flags&writeFlags == 0 || how.Flags&unix.O_PATH != 0 {
+		return 0, errKernel
+	}
+	path, err := c.text(address)
+	if err != nil {
+		return 0, err
+	}
+	needs := needPresent
+	if how.Flags&unix.O_CREAT != 0 {
+		if needs = needNothing; how.Flags&unix.O_EXCL != 0 {
+			needs = needAbsent
+		}
+	}
+	l := lookup{at: int(int32(at)), path: path, follow: how.Flags&unix.O_NOFOLLOW == 0 && needs != needAbsent, resolve: how.Resolve}
+	if how.Flags&tmpfileFlag != 0 {
+		return c.openTmpfile(l, how)
+	}
+	p, err := c.locate(l)
+	if err != nil || strings.HasSuffix(p.name, "/") {
+		return 0, errKernel
+	}
+	if how.Flags&writeFlags == unix.O_CREAT && p.kind() != 0 {
+		return 0, errKernel // it only reads, as flock(1) does
+	}
+	if err := c.permit(p, needs); err != nil {
+		return 0, err
+	}
+	return c.openFor(p, how)
+}
+
+// openTmpfile makes a nameless file wherever an ordinary name would be allowed.
+func (c *call) openTmpfile(l lookup, how unix.OpenHow) (int, error) {
+	if l.path == "" {
+		return 0, errKernel
+	}
+	l.path, l.follow = l.path+"/#tmpfile", false
+	p, err := c.locate(l)
+	if err == nil {
+		err = c.permit(p, needNothing)
+	}
+	if err != nil {
+		return 0, err
+	}
+	p.name = "."
+	return c.openFor(p, how)
+}
+
+// openFor opens a permitted place, and gives the file to the caller.
+func (c *call) openFor(p place, how unix.OpenHow) (int, error) {
+	if how.Flags&createFlags != 0 {
+		if err := c.adoptUmask(); err != nil {
+			return 0, err
+		}
+	}
+	fd, err := c.openEntry(p, how)
+	if how.Flags&unix.O_NONBLOCK == 0 {
+		// A FIFO with no reader yet, or a file with a lease on it.
+		if errors.Is(err, unix.EWOULDBLOCK) || errors.Is(err, unix.ENXIO) && p.kind() == unix.S_IFIFO {
+			return 0, errWait
+		}
+		if err == nil {
+			_, err = unix.FcntlInt(uintptr(fd), unix.F_SETFL, int(how.Flags&^unix.O_ASYNC))
+		}
+	}
+	if err != nil {
+		return 0, err
+	}
+	return c.handOver(fd, how.Flags)
+}
+
+// openEntry neither blocks, nor follows a symlink that has just appeared.
+func (c *call) openEntry(p place, how unix.OpenHow) (int, error) {
+	how.Flags |= unix.O_CLOEXEC | unix.O_NOCTTY | unix.O_NONBLOCK
+	if !p.nameless {
+		how.Resolve |= unix.RESOLVE_NO_SYMLINKS
+	}
+	return c.own(unix.Openat2(p.dir, p.name, &how))
+}
+
+func (c *call) truncate(address uint64, length int64) error {
+	p, err := c.placeAt(cwd, address, true)
+	if err != nil || length < 0 || p.kind() != unix.S_IFREG {
+		return errKernel
+	}
+	if err := c.permit(p, needPresent); err != nil {
+		return err
+	}
+	fd, err := c.openEntry(p, unix.OpenHow{Flags: unix.O_WRONLY})
+	if err != nil {
+		return err
+	}
+	return unix.Ftruncate(fd, length)
+}

@@ -1,0 +1,110 @@
+//go:build linux
+
+package keeper
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"path"
+
+	"golang.org/x/sys/unix"
+)
+
+// target is a file to be covered, held open so that it cannot be swapped.
+type target struct {
+	fd       int
+	path     string
+	stat     unix.Stat_t
+	readOnly bool
+	inMemory bool
+}
+
+const noMount = -1
+
+// cover mounts over name what prepare returns, unless that is noMount. A name
+// that has just changed again is left for the event that reports the change.
+func cover(name string, prepare func(target) (int, error)) error {
+	err := coverOnce(name, prepare)
+	if errors.Is(err, unix.ENOENT) || errors.Is(err, unix.ENOTDIR) {
+		return nil
+	}
+	return err
+}
+
+func coverOnce(name string, prepare func(target) (int, error)) error {
+	fd, err := unix.Open(name, unix.O_PATH|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(fd)
+	t := target{fd: fd, path: name}
+	var disk unix.Statfs_t
+	if err := cmp.Or(unix.Fstat(fd, &t.stat), unix.Fstatfs(fd, &disk)); err != nil {
+		return err
+	}
+	t.readOnly, t.inMemory = disk.Flags&unix.ST_RDONLY != 0, disk.Type == unix.TMPFS_MAGIC
+	mount, err := prepare(t)
+	if err != nil || mount == noMount {
+		return err
+	}
+	defer unix.Close(mount)
+	return os.NewSyscallError("move_mount", unix.MoveMount(mount, "", fd, "", unix.MOVE_MOUNT_F_EMPTY_PATH|unix.MOVE_MOUNT_T_EMPTY_PATH))
+}
+
+// seal prepares a read-only copy of the target.
+func seal(t target) (int, error) {
+	if t.readOnly {
+		return noMount, nil
+	}
+	return readOnlyCopy(t.fd, "")
+}
+
+// mask prepares what bubblewrap hides things with: an empty folder, or a device
+// that cannot be opened.
+func mask(t target) (int, error) {
+	switch t.stat.Mode & unix.S_IFMT {
+	case unix.S_IFLNK:
+		return noMount, nil
+	case unix.S_IFCHR:
+		if t.readOnly {
+			return noMount, nil
+		}
+	case unix.S_IFDIR:
+		var above unix.Stat_t
+		if err := unix.Stat(path.Dir(t.path), &above); err != nil {
+			return noMount, err
+		}
+		if t.readOnly && t.inMemory && (above.Dev != t.stat.Dev || t.path == "/") {
+			return noMount, nil
+		}
+		return emptyFolder()
+	}
+	return readOnlyCopy(unix.AT_FDCWD, os.DevNull)
+}
+
+func readOnlyCopy(at int, name string) (int, error) {
+	const whole = unix.AT_EMPTY_PATH | unix.AT_RECURSIVE
+	mount, err := unix.OpenTree(at, name, whole|unix.OPEN_TREE_CLONE|unix.OPEN_TREE_CLOEXEC)
+	if err != nil {
+		return noMount, os.NewSyscallError("open_tree", err)
+	}
+	if err := unix.MountSetattr(mount, "", whole, &unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY | unix.MOUNT_ATTR_NODEV}); err != nil {
+		unix.Close(mount)
+		return noMount, os.NewSyscallError("mount_setattr", err)
+	}
+	return mount, nil
+}
+
+func emptyFolder() (int, error) {
+	disk, err := unix.Fsopen("tmpfs", unix.FSOPEN_CLOEXEC)
+	if err != nil {
+		return noMount, os.NewSyscallError("fsopen", err)
+	}
+	defer unix.Close(disk)
+	if err := unix.FsconfigCreate(disk); err != nil {
+		return noMount, os.NewSyscallError("fsconfig", err)
+	}
+	mount, err := unix.Fsmount(disk, unix.FSMOUNT_CLOEXEC, unix.MOUNT_ATTR_RDONLY)
+	return mount, os.NewSyscallError("fsmount", err)
+}

@@ -1,0 +1,167 @@
+//go:build linux
+
+// Package layout turns rules about paths into a tree of real names, from which
+// come both the sandbox's mounts and the guard's verdicts.
+package layout
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"runtime"
+	"slices"
+	"strings"
+
+	"sandline/platform/internal/glob"
+)
+
+// Kind is what a rule says of its path.
+type Kind byte
+
+// The first four kinds are the caller's; the rest are derived from them.
+const (
+	Writable Kind = iota
+	Reopened
+	Protected
+	Hidden
+	// Movable is Hidden for a match that its glob would find again wherever the
+	// command moved it, so that the folders above it may be renamed.
+	Movable
+	// Link is a symlink on the way to a grant, which a mask must not swallow.
+	Link
+	// Excused is an absent name that the sandbox does not undertake to keep so.
+	Excused
+)
+
+// Rule applies to Path and everything below it, or to the matches of Glob there.
+type Rule struct {
+	Kind            Kind
+	Path, Glob, Tag string
+	NoPlaceholder   bool
+}
+
+func (r Rule) grants() bool { return r.Kind == Writable || r.Kind == Reopened }
+
+func (r Rule) String() string { return cmp.Or(r.Tag, path.Join(r.Path, r.Glob)) }
+
+// Within reports whether name is dir or lies below it.
+func Within(name, dir string) bool {
+	rest, found := strings.CutPrefix(name, dir)
+	return found && (rest == "" || rest[0] == '/' || dir == "/")
+}
+
+// WithinAny reports whether name is Within one of dirs.
+func WithinAny(name string, dirs []string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool { return Within(name, dir) })
+}
+
+// Expand does the work that is done once, on the host: it adds a rule for each
+// present match of a glob, and fixes grants to real paths. The notes tell of
+// grants that were left out.
+func Expand(given []Rule) (rules []Rule, notes []string, err error) {
+	finder := newFinder(nil)
+	for _, rule := range given {
+		if !path.IsAbs(rule.Path) || strings.ContainsRune(rule.Path, 0) {
+			return nil, nil, fmt.Errorf("%s: %q is not an absolute path", rule, rule.Path)
+		}
+		if strings.Trim(rule.Glob, "/") == "**" {
+			rule.Glob = ""
+		}
+		rules = append(rules, rule)
+	}
+	globs, err := compile(rules, finder)
+	if err != nil {
+		return nil, nil, err
+	}
+	roots, err := finder.realPaths(rules, Writable)
+	if err != nil {
+		return nil, nil, err
+	}
+	matches := glob.Walk{Root: globs.Root, Workers: min(runtime.GOMAXPROCS(0), 8)}.Below("/", globs.Root)
+	slices.SortFunc(matches, func(a, b glob.Match) int {
+		return cmp.Or(strings.Compare(a.Path, b.Path), a.Index-b.Index)
+	})
+	for _, match := range matches {
+		// A folder that cannot be listed is denied whole: its owner could open it up later.
+		if rule := globs.Rule(match, roots); !match.Unlisted || !rule.grants() {
+			rules = append(rules, rule)
+		}
+	}
+	return finder.fixGrants(rules, roots)
+}
+
+// Globs are the rules that have a glob, compiled together.
+type Globs struct {
+	Root  glob.Position
+	rules []Rule
+	bases []string // the real path of each rule
+}
+
+func compile(rules []Rule, finder *finder) (Globs, error) {
+	var globs Globs
+	var patterns []*glob.Pattern
+	for _, rule := range rules {
+		if rule.Glob == "" {
+			continue
+		}
+		base, err := finder.find(rule.Path)
+		if err != nil {
+			return Globs{}, fmt.Errorf("%s: %w", rule, err)
+		}
+		pattern, err := glob.Compile(base.path, rule.Glob, rule.Kind == Hidden)
+		if err != nil {
+			return Globs{}, fmt.Errorf("%s: %w", rule, err)
+		}
+		globs.bases = append(globs.bases, base.path)
+		patterns, globs.rules = append(patterns, pattern), append(globs.rules, rule)
+	}
+	globs.Root = glob.Root(patterns)
+	return globs, nil
+}
+
+// Rule gives the plain rule for one match, given the writable roots.
+func (g Globs) Rule(match glob.Match, roots []string) Rule {
+	source, base := g.rules[match.Index], g.bases[match.Index]
+	rule := Rule{Kind: source.Kind, Path: match.Path, Tag: source.String()}
+	if !Within(match.Path, base) {
+		return rule // it was found through a symlink
+	}
+	rule.Path = path.Join(source.Path, match.Path[len(base):]) // as spelt, so that the symlinks on the way count
+	name, anyDepth := strings.CutPrefix(source.Glob, "**/")
+	if rule.Kind == Hidden && anyDepth && !strings.Contains(name, "/") && !WithinAny(path.Dir(base), roots) {
+		rule.Kind = Movable
+	}
+	return rule
+}
+
+// fixGrants replaces each grant by its real path. An earlier command may have
+// planted any symlink that lies in a writable root, so those grant nothing.
+func (f *finder) fixGrants(rules []Rule, roots []string) (fixed []Rule, notes []string, err error) {
+	for _, rule := range rules {
+		if !rule.grants() {
+			fixed = append(fixed, rule)
+			continue
+		}
+		if rule.Glob != "" {
+			continue // its matches stand for it
+		}
+		found, err := f.find(rule.Path)
+		if err != nil {
+			return nil, nil, fmt.Errorf("%s: %w", rule, err)
+		}
+		if found.end != reached {
+			continue
+		}
+		planted := slices.IndexFunc(found.links, func(link string) bool { return WithinAny(link, roots) })
+		if planted >= 0 {
+			notes = append(notes, fmt.Sprintf("%s opens nothing, because a sandboxed command could redirect the symlink %s; name %s instead",
+				rule.Path, found.links[planted], found.path))
+			continue
+		}
+		fixed = append(fixed, Rule{Kind: rule.Kind, Path: found.path})
+		for _, link := range found.links {
+			fixed = append(fixed, Rule{Kind: Link, Path: link})
+		}
+	}
+	return fixed, notes, nil
+}

@@ -1,0 +1,126 @@
+//go:build linux
+
+package layout
+
+import (
+	"path"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/sys/unix"
+	"golang.org/x/text/unicode/norm"
+
+	"sandline/platform/internal/glob"
+)
+
+// Status is what may be done to a name.
+type Status byte
+
+// The statuses of a name.
+const (
+	Outside Status = iota // in no writable root
+	Open
+	Pinned // may be made a folder, and nothing else
+	Denied
+)
+
+// Verdict judges a real path, which need not exist, and gives the tag of the
+// rule that limits it.
+func (l *Layout) Verdict(name string) (Status, string) {
+	nodes, seen := []*node{l.top}, view{}.enter(l.top)
+	for element := range glob.Names(name) {
+		if nodes = childrenCalled(nodes, element); len(nodes) == 0 {
+			break
+		}
+		for _, n := range nodes {
+			seen = seen.enter(n)
+		}
+	}
+	if seen.protected || seen.hidden {
+		return Denied, seen.tag
+	}
+	if !seen.writable {
+		return Outside, ""
+	}
+	if _, matched := l.writeGlobs.follow(name); matched != nil {
+		return Denied, matched.Tag
+	}
+	for _, n := range nodes {
+		if n.pinned {
+			return Pinned, n.tag
+		}
+	}
+	return Open, ""
+}
+
+// Smuggles reports whether renaming a folder could turn its contents into
+// matches of a write denial's glob.
+func (l *Layout) Smuggles(from, to string) (tag string, could bool) {
+	before, _ := l.writeGlobs.follow(from)
+	after, _ := l.writeGlobs.follow(to)
+	if index, found := after.Beyond(before); found {
+		return l.writeGlobs.rules[index].Tag, true
+	}
+	return "", false
+}
+
+// follow gives the position inside name, and a rule that matches name or a
+// folder above it.
+func (g Globs) follow(name string) (inside glob.Position, matched *Rule) {
+	inside = g.Root
+	for element := range glob.Names(name) {
+		if indexes := inside.Matches(element); len(indexes) > 0 {
+			matched = &g.rules[indexes[0]]
+		}
+		inside = inside.Enter(element)
+	}
+	return inside, matched
+}
+
+// childrenCalled finds the nodes that the disk takes name to mean.
+func childrenCalled(parents []*node, name string) (children []*node) {
+	for _, parent := range parents {
+		for _, child := range parent.byFold[fold(name)] {
+			if path.Base(child.path) == name || mayFold(parent.path) {
+				children = append(children, child)
+			}
+		}
+	}
+	return children
+}
+
+// fold maps together any two names that some disk takes for the same.
+func fold(name string) string {
+	if strings.ContainsFunc(name, func(r rune) bool { return r >= utf8.RuneSelf }) {
+		name = strings.Map(func(r rune) rune {
+			if unicode.In(r, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) {
+				return -1
+			}
+			return unicode.ToLower(unicode.ToUpper(r))
+		}, norm.NFKD.String(name))
+		name = strings.ReplaceAll(name, "ß", "ss")
+	}
+	return strings.TrimRight(strings.ToLower(name), ". ")
+}
+
+// mayFold is false only for a folder known to tell all names apart.
+func mayFold(dir string) bool {
+	const casefoldFlag = 0x40000000 // FS_CASEFOLD_FL
+	fd, err := unix.Open(dir, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return true
+	}
+	defer unix.Close(fd)
+	var disk unix.Statfs_t
+	if unix.Fstatfs(fd, &disk) != nil {
+		return true
+	}
+	switch uint32(disk.Type) {
+	case unix.EXT4_SUPER_MAGIC, unix.BTRFS_SUPER_MAGIC, unix.XFS_SUPER_MAGIC, unix.F2FS_SUPER_MAGIC,
+		unix.TMPFS_MAGIC, unix.OVERLAYFS_SUPER_MAGIC:
+		flags, err := unix.IoctlGetUint32(fd, unix.FS_IOC_GETFLAGS)
+		return err == nil && flags&casefoldFlag != 0
+	}
+	return true
+}

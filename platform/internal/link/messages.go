@@ -1,0 +1,114 @@
+//go:build linux
+
+package link
+
+import (
+	"errors"
+	"slices"
+	"strconv"
+
+	"sandline/platform/internal/layout"
+)
+
+// The descriptors that init inherits, and the argument by which it knows itself.
+const (
+	InitLinkFD   = 3
+	InitBinaryFD = 4
+	InitArgument = "sandbox-init"
+)
+
+// Setup tells init what to enforce.
+type Setup struct {
+	Guard, AllUnixSockets, UserNamespaces bool
+	Rules                                 []layout.Rule
+}
+
+// Message encodes the setup.
+func (s Setup) Message() Message {
+	fields := []string{strconv.FormatBool(s.Guard), strconv.FormatBool(s.AllUnixSockets), strconv.FormatBool(s.UserNamespaces)}
+	for _, rule := range s.Rules {
+		fields = append(fields, strconv.Itoa(int(rule.Kind)), rule.Path, rule.Glob, rule.Tag)
+	}
+	return Message{Kind: KindSetup, Fields: fields}
+}
+
+// Setup decodes a message of KindSetup.
+func (m Message) Setup() (Setup, error) {
+	if m.Kind != KindSetup || len(m.Fields)%4 != 3 {
+		return Setup{}, errors.New("the setup message is malformed")
+	}
+	setup := Setup{Guard: m.Fields[0] == "true", AllUnixSockets: m.Fields[1] == "true", UserNamespaces: m.Fields[2] == "true"}
+	for rule := range slices.Chunk(m.Fields[3:], 4) {
+		kind, err := strconv.Atoi(rule[0])
+		if err != nil {
+			return Setup{}, err
+		}
+		setup.Rules = append(setup.Rules, layout.Rule{Kind: layout.Kind(kind), Path: rule[1], Glob: rule[2], Tag: rule[3]})
+	}
+	return setup, nil
+}
+
+// NoStream marks a stream that init must supply.
+const NoStream = -1
+
+// Start tells init what to run.
+type Start struct {
+	Dir        string
+	Argv, Env  []string
+	Streams    [3]int
+	Terminal   bool
+	Cols, Rows int
+}
+
+// Message encodes the command.
+func (s Start) Message() Message {
+	m := Message{Kind: KindStart}
+	for _, fd := range s.Streams {
+		if m.Fields = append(m.Fields, strconv.FormatBool(fd != NoStream)); fd != NoStream {
+			m.FDs = append(m.FDs, fd)
+		}
+	}
+	m.Fields = append(m.Fields, strconv.FormatBool(s.Terminal), strconv.Itoa(s.Cols), strconv.Itoa(s.Rows), s.Dir, strconv.Itoa(len(s.Argv)))
+	m.Fields = slices.Concat(m.Fields, s.Argv, s.Env)
+	return m
+}
+
+// Start decodes a message of KindStart.
+func (m Message) Start() (Start, error) {
+	const fixed = 8
+	malformed := errors.New("the start message is malformed")
+	count := m.Number(fixed - 1)
+	if count < 1 || count > len(m.Fields)-fixed {
+		return Start{}, malformed
+	}
+	start := Start{
+		Terminal: m.Fields[3] == "true", Cols: m.Number(4), Rows: m.Number(5), Dir: m.Fields[6],
+		Argv: m.Fields[fixed : fixed+count], Env: m.Fields[fixed+count:],
+	}
+	fds := m.FDs
+	for index := range start.Streams {
+		switch {
+		case m.Fields[index] != "true":
+			start.Streams[index] = NoStream
+		case len(fds) == 0:
+			return Start{}, malformed
+		default:
+			start.Streams[index], fds = fds[0], fds[1:]
+		}
+	}
+	return start, nil
+}
+
+// Numbered returns a message that holds one number.
+func Numbered(kind Kind, number int) Message {
+	return Message{Kind: kind, Fields: []string{strconv.Itoa(number)}}
+}
+
+// Number returns a field as a number, or -1.
+func (m Message) Number(index int) int {
+	number, err := strconv.Atoi(m.Field(index))
+	if err != nil {
+		return -1
+	}
+	return number
+}

@@ -1,0 +1,147 @@
+//go:build linux
+
+// Package pidone is the sandbox's init: this same binary, run by bubblewrap as
+// process 1. It starts the command, guards and reaps it, and takes orders from
+// the host. When it ends, the kernel kills everything else in the sandbox.
+package pidone
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"strconv"
+	"sync"
+
+	"golang.org/x/sys/unix"
+
+	"sandline/platform/internal/keeper"
+	"sandline/platform/internal/link"
+)
+
+// Is reports whether this process is a sandbox's init.
+func Is() bool { return len(os.Args) == 2 && os.Args[1] == link.InitArgument && os.Getpid() == 1 }
+
+type supervisor struct {
+	host     *link.Conn
+	setup    link.Setup
+	keeper   *keeper.Keeper
+	mounts   namespace
+	command  int // its pid and process group, once started
+	finished sync.Once
+}
+
+// Main never returns.
+func Main() {
+	runtime.LockOSThread() // the first thread owns the mounts
+	host, err := link.Adopt(link.InitLinkFD)
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "sandline init:", err)
+		os.Exit(1)
+	}
+	s := &supervisor{host: host}
+	if err := s.prepare(); err != nil {
+		s.stop(err)
+	}
+	go s.obey()
+	s.stop(s.keeper.Run())
+}
+
+func (s *supervisor) prepare() error {
+	// Keeps the command out of this process's memory and descriptors.
+	if err := unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0); err != nil {
+		return os.NewSyscallError("prctl", err)
+	}
+	if err := withholdDescriptors(); err != nil {
+		return err
+	}
+	message, err := s.host.Receive()
+	if err != nil {
+		return err
+	}
+	if s.setup, err = message.Setup(); err != nil {
+		return err
+	}
+	if s.mounts, err = ownMounts(); err != nil {
+		return err
+	}
+	if s.keeper, err = keeper.New(s.setup.Rules, s.setup.Guard); err != nil {
+		return err
+	}
+	return s.sendSocket(link.KindReady, unix.AF_INET)
+}
+
+// withholdDescriptors keeps from the command whatever bubblewrap passed on.
+func withholdDescriptors() error {
+	if unix.CloseRange(3, ^uint(0)>>32, unix.CLOSE_RANGE_CLOEXEC) == nil {
+		return nil
+	}
+	entries, err := os.ReadDir("/proc/self/fd") // before Linux 5.11
+	for _, entry := range entries {
+		if fd, _ := strconv.Atoi(entry.Name()); fd > 2 {
+			unix.CloseOnExec(fd)
+		}
+	}
+	return err
+}
+
+// obey serves the host until it hangs up, as it does by dying.
+func (s *supervisor) obey() {
+	for {
+		order, err := s.host.Receive()
+		switch order.Kind {
+		case link.KindStart:
+			err = s.start(order)
+		case link.KindWantSocket:
+			err = s.sendSocket(link.KindSocket, order.Number(0))
+		case link.KindSignal:
+			if s.command > 0 {
+				_ = unix.Kill(-s.command, unix.Signal(order.Number(0))) // it may have just ended
+			}
+		}
+		if err != nil {
+			s.stop(err)
+		}
+	}
+}
+
+// sendSocket hands out a TCP socket. It stays in the sandbox's network,
+// whoever binds or connects it.
+func (s *supervisor) sendSocket(kind link.Kind, family int) error {
+	fd, err := unix.Socket(family, unix.SOCK_STREAM|unix.SOCK_NONBLOCK|unix.SOCK_CLOEXEC, 0)
+	if err != nil {
+		return s.host.Send(link.Message{Kind: kind, Fields: []string{err.Error()}})
+	}
+	defer unix.Close(fd)
+	return s.host.Send(link.Message{Kind: kind, FDs: []int{fd}})
+}
+
+// reap collects orphans until the command itself ends.
+func (s *supervisor) reap(command int) {
+	for {
+		var status unix.WaitStatus
+		pid, err := unix.Wait4(-1, &status, unix.WALL, nil)
+		if pid == command && !status.Stopped() { // a child that asks to be traced reports stops too
+			s.finish(link.Numbered(link.KindExited, int(status)))
+		} else if err != nil && !errors.Is(err, unix.EINTR) {
+			s.stop(os.NewSyscallError("wait4", err))
+		}
+	}
+}
+
+func (s *supervisor) stop(reason error) {
+	s.finish(link.Message{Kind: link.KindStopped, Fields: []string{reason.Error()}})
+}
+
+// finish kills everything, sends the host a last message, and exits. The host
+// can then go on while the kernel is still taking the namespaces down.
+func (s *supervisor) finish(last link.Message) {
+	s.finished.Do(func() {
+		for err := error(nil); !errors.Is(err, unix.ECHILD); {
+			_ = unix.Kill(-1, unix.SIGKILL) // fails when there is nobody left
+			_, err = unix.Wait4(-1, nil, unix.WALL, nil)
+		}
+		_ = s.host.Send(last) // the host may be gone
+		unix.Exit(0)
+	})
+}

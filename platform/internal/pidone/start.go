@@ -1,0 +1,142 @@
+//go:build linux
+
+package pidone
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"sandline/platform/internal/guard"
+	"sandline/platform/internal/layout"
+	"sandline/platform/internal/link"
+	"sandline/platform/internal/seccomp"
+)
+
+// start runs the command, and tells the host that it has.
+func (s *supervisor) start(order link.Message) error {
+	command, err := order.Start()
+	if err != nil {
+		return err
+	}
+	streams, err := openStreams(command)
+	if err != nil {
+		return err
+	}
+	confined := make(chan error)
+	var execErr error
+	go func() {
+		err := s.confine(command.Dir, streams)
+		if err == nil {
+			s.command, execErr = execute(command, streams)
+		}
+		confined <- err
+	}()
+	if err := <-confined; err != nil {
+		return err
+	}
+	if err := s.host.Send(link.Message{Kind: link.KindStarted, FDs: streams.master}); err != nil {
+		return err
+	}
+	if execErr != nil {
+		s.finish(link.Numbered(link.KindExited, explain(execErr, command.Argv[0], streams.fds[2])<<8))
+	}
+	streams.close()
+	go s.reap(s.command)
+	return nil
+}
+
+// confine gives the calling goroutine a thread with the command's limits.
+func (s *supervisor) confine(dir string, streams streams) error {
+	if err := s.mounts.enter(0); err != nil {
+		return err
+	}
+	if dir != "" {
+		if err := os.Chdir(dir); err != nil {
+			return fmt.Errorf("the working folder is not there inside the sandbox: %w", err)
+		}
+	}
+	filter := seccomp.Options{UnixSockets: s.setup.AllUnixSockets, UserNamespaces: s.setup.UserNamespaces}
+	if !s.setup.Guard {
+		_, err := seccomp.Install(filter)
+		return err
+	}
+	granted := slices.Concat(s.keeper.Unguarded(), layout.PrivateDirs())
+	confineSockets := !filter.UnixSockets && guard.ConfinesSockets()
+	if err := guard.Restrict(granted, streams.fds[1:], confineSockets); err != nil {
+		return err
+	}
+	filter.UnixSockets, filter.Traps = filter.UnixSockets || confineSockets, guard.Traps()
+	listener, err := seccomp.Install(filter)
+	if err == nil {
+		go s.guard(listener, granted)
+	}
+	return err
+}
+
+func (s *supervisor) guard(listener int, granted []string) {
+	err := s.mounts.enter(1 << unix.CAP_SYS_PTRACE)
+	if err == nil {
+		err = guard.Serve(guard.Options{Listener: listener, Granted: granted, Layout: s.keeper.Layout, OnBlocked: s.report})
+	}
+	if err != nil {
+		s.stop(fmt.Errorf("the guard failed: %w", err))
+	}
+}
+
+func (s *supervisor) report(path, tag string) {
+	_ = s.host.Send(link.Message{Kind: link.KindBlocked, Fields: []string{path, tag}}) // obey notices a host that is gone
+}
+
+// execute starts the command in a session of its own, as execvp would find it.
+func execute(command link.Start, streams streams) (pid int, err error) {
+	program, err := lookPath(command.Argv[0], command.Env)
+	if err != nil {
+		return 0, err
+	}
+	attributes := &syscall.ProcAttr{
+		Env:   command.Env,
+		Files: []uintptr{uintptr(streams.fds[0]), uintptr(streams.fds[1]), uintptr(streams.fds[2])},
+		Sys:   &syscall.SysProcAttr{Setsid: true, Setctty: command.Terminal, Ctty: streams.terminal},
+	}
+	pid, err = syscall.ForkExec(program, command.Argv, attributes)
+	if errors.Is(err, unix.ENOEXEC) {
+		return syscall.ForkExec("/bin/sh", append([]string{"sh", program}, command.Argv[1:]...), attributes)
+	}
+	return pid, err
+}
+
+func lookPath(name string, env []string) (string, error) {
+	if strings.Contains(name, "/") {
+		return name, nil
+	}
+	folders := "/usr/local/bin:/usr/bin:/bin"
+	for _, variable := range env {
+		if value, ok := strings.CutPrefix(variable, "PATH="); ok {
+			folders = value
+		}
+	}
+	for folder := range strings.SplitSeq(folders, ":") {
+		program := path.Join(folder, name)
+		if info, err := os.Stat(program); err == nil && !info.IsDir() && unix.Access(program, unix.X_OK) == nil {
+			return program, nil
+		}
+	}
+	return "", unix.ENOENT
+}
+
+// explain tells why a program did not start, and returns the code a shell would.
+func explain(err error, program string, stderr int) int {
+	code, reason := 126, err.Error()
+	if errors.Is(err, unix.ENOENT) {
+		code, reason = 127, "command not found"
+	}
+	_, _ = unix.Write(stderr, fmt.Appendf(nil, "sandline: %q: %s\n", program, reason)) // the code says it too
+	return code
+}
