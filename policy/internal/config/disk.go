@@ -5,13 +5,18 @@ import (
 	"io/fs"
 	"path"
 	"strings"
+	"sync"
 )
 
 // Disk reads a machine's files by absolute, slash-separated path.
-type Disk struct{ fsys fs.FS }
+type Disk struct {
+	fsys fs.FS
+	// links remembers each path's link target, or "" if it is no link. A Disk serves one snapshot.
+	links *sync.Map
+}
 
 // NewDisk wraps a file system rooted at "/". Symbolic links are seen if it is an fs.ReadLinkFS.
-func NewDisk(fsys fs.FS) Disk { return Disk{fsys} }
+func NewDisk(fsys fs.FS) Disk { return Disk{fsys, new(sync.Map)} }
 
 func fsName(absolute string) string {
 	if name := strings.TrimPrefix(absolute, "/"); name != "" {
@@ -67,8 +72,8 @@ func (d Disk) Resolve(p string) string {
 		var name string
 		name, rest, _ = strings.Cut(rest, "/")
 		next := path.Join(resolved, name)
-		target, err := fs.ReadLink(d.fsys, fsName(next))
-		if err != nil || links == maxLinks {
+		target := d.linkTarget(next)
+		if target == "" || links == maxLinks {
 			resolved = next
 			continue
 		}
@@ -79,4 +84,16 @@ func (d Disk) Resolve(p string) string {
 		rest = target + "/" + rest
 	}
 	return resolved
+}
+
+func (d Disk) linkTarget(p string) string {
+	if target, known := d.links.Load(p); known {
+		return target.(string)
+	}
+	target, err := fs.ReadLink(d.fsys, fsName(p))
+	if err != nil {
+		target = ""
+	}
+	d.links.Store(p, target)
+	return target
 }

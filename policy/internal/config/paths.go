@@ -38,3 +38,14 @@ func splitRoot(absolute string) (root, rest string) {
 	}
 	return root, rest
 }
+
+// Short writes a path as a person in the start folder would: relative to it, or from "~".
+func (s *Settings) Short(p string) string {
+	switch {
+	case p != s.Dir && s.Dir != "/" && s.Dir != s.Home && Within(p, s.Dir):
+		return p[len(s.Dir)+1:]
+	case s.Home != "" && s.Home != "/" && Within(p, s.Home):
+		return "~" + p[len(s.Home):]
+	}
+	return p
+}

@@ -14,6 +14,7 @@ func (in *Input) read(path string, kind Kind, scope Scope) *File {
 	stored, err := in.stored(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR):
+	case err != nil && scope != Managed && in.isPlaceholder(path):
 	case err != nil:
 		f.Status, f.ReadError = f.unusable(), plainError(err)
 		if errors.Is(err, fs.ErrPermission) {
@@ -37,6 +38,16 @@ func (in *Input) stored(path string) (string, error) {
 		return "", errTooLarge
 	}
 	return text, nil
+}
+
+// isPlaceholder reports whether an empty folder is at the path. A running sandbox may put one there
+// to keep a command from creating the file.
+func (in *Input) isPlaceholder(path string) bool {
+	if !in.Disk.IsDir(path) {
+		return false
+	}
+	entries, err := in.Disk.ReadDir(path)
+	return err == nil && len(entries) == 0
 }
 
 // plainError drops the path from an error, since whoever reports it names the file.

@@ -1,0 +1,93 @@
+package assist
+
+import (
+	"slices"
+	"strings"
+
+	"sandline/policy/internal/config"
+	"sandline/policy/internal/grant"
+)
+
+// Summary is the boundary at a glance. The facade explains its fields.
+type Summary struct {
+	Sandboxed, Open, Broken bool
+	Text                    string
+}
+
+// Summarize describes the boundary in one line.
+func Summarize(s *config.Settings) Summary { return config.Derive(s, summarize) }
+
+func summarize(s *config.Settings) Summary {
+	var summary Summary
+	var parts []string
+	for _, f := range s.Files {
+		if f.Kind != config.SettingsFile || f.Status != config.Dropped && f.Status != config.Fatal {
+			continue
+		}
+		if f.Status == config.Fatal {
+			return Summary{Broken: true, Text: "Claude Code does not start: " + plain(s.Short(f.Path)) + " is broken"}
+		}
+		summary.Broken = true
+		parts = append(parts, plain(s.Short(f.Path))+" is dropped")
+	}
+	switch on, _ := s.Bool("sandbox.enabled"); {
+	case s.OS == "windows":
+		parts = append(parts, "No sandbox on native Windows")
+	case !on:
+		parts = append(parts, "Sandbox off: commands reach every file and host")
+	default:
+		exits, open := exitsSummary(s)
+		summary.Sandboxed, summary.Open = true, open
+		parts = append(parts, "Sandbox on", writesSummary(s), hostsSummary(s), exits)
+	}
+	summary.Text = strings.Join(parts, " · ")
+	return summary
+}
+
+func writesSummary(s *config.Settings) string {
+	files := grant.Of(s).Files()
+	if files.Unlimited.Set() {
+		return "writes: anywhere"
+	}
+	extra := 0
+	for _, entry := range files.Writable() {
+		if entry.Value.Set() && !config.Within(entry.Path, s.Dir) {
+			extra++
+		}
+	}
+	if extra == 0 {
+		return "writes: project"
+	}
+	return "writes: project + " + counted(extra, "path", "paths")
+}
+
+func hostsSummary(s *config.Settings) string {
+	hosts := grant.Of(s).Hosts()
+	unlisted := hosts.Unlisted(startMode(s))
+	var listed []string
+	for _, entry := range hosts.Allowed {
+		listed = append(listed, entry.Name)
+	}
+	listed = slices.Compact(slices.Sorted(slices.Values(listed)))
+	switch {
+	case hosts.HTTPProxy.Set() || hosts.SOCKSProxy.Set():
+		return "network: your own proxy decides"
+	case unlisted.Allowed() || slices.Contains(listed, "*"):
+		return "network: open"
+	case len(listed) == 0 && unlisted.Decision == grant.Deny:
+		return "network: none"
+	case len(listed) == 0:
+		return "network: " + approval(unlisted.Decision)
+	}
+	return "network: " + counted(len(listed), "host", "hosts") + ", others " + approval(unlisted.Decision)
+}
+
+func approval(decision grant.Decision) string {
+	switch decision {
+	case grant.Deny:
+		return "refused"
+	case grant.Classifier:
+		return "as auto mode decides"
+	}
+	return "on approval"
+}
