@@ -1,0 +1,73 @@
+package policy
+
+import (
+	"sandline/policy/internal/check"
+	"sandline/policy/internal/decide"
+)
+
+// Call is one use of a tool by the agent.
+type Call struct {
+	// Tool is a name such as "Bash", "Read" or "mcp__server__tool".
+	Tool string
+	// Input is the tool's input, as decoded JSON.
+	Input map[string]any
+	// Mode is one of Modes. Empty leaves it to permissions.defaultMode, and then to "default".
+	Mode string
+}
+
+// Modes lists the permission modes.
+func Modes() []string {
+	return []string{decide.DefaultMode, decide.AcceptEditsMode, decide.PlanMode, decide.AutoMode, decide.DontAskMode, decide.BypassMode}
+}
+
+// Verdict is what Claude Code would do with a call. Its texts have their secrets masked.
+type Verdict struct {
+	// Decision is "allow", "ask", "deny", "classifier" (auto mode's model decides) or "refuse-to-start".
+	Decision string
+	// Sandboxed reports whether a Bash call would run in the sandbox.
+	Sandboxed bool
+	// Mode is the permission mode that applied.
+	Mode string
+	// Because starts with what decided.
+	Because []Reason
+	// Parts holds each command of a compound Bash call.
+	Parts []CommandPart
+}
+
+// CommandPart is one command of a compound call, judged as if the rest were allowed.
+type CommandPart struct {
+	Command  string
+	Decision string
+	Because  []Reason
+}
+
+// Reason is one link in the chain that leads to a decision.
+type Reason struct {
+	Text string
+	// Rule is the permission rule behind the reason, if it is one.
+	Rule string
+	// Location is zero for built-in behaviour.
+	Location Location
+}
+
+// Decide says what Claude Code would do with a call, and why. It runs nothing, hooks included.
+func (s *Snapshot) Decide(call Call) Verdict {
+	v := decide.For(s.settings).Decide(decide.Call(call))
+	verdict := Verdict{Decision: string(v.Decision), Sandboxed: v.Sandboxed, Mode: v.Mode, Because: s.reasons(v.Because)}
+	for _, part := range v.Parts {
+		verdict.Parts = append(verdict.Parts, CommandPart{s.Mask(part.Command), string(part.Decision), s.reasons(part.Because)})
+	}
+	return verdict
+}
+
+func (s *Snapshot) reasons(chain []decide.Reason) []Reason {
+	secrets := check.Secrets(s.settings)
+	reasons := make([]Reason, len(chain))
+	for i, link := range chain {
+		reasons[i] = Reason{Text: secrets.Mask(link.Text), Location: locate(link.Source)}
+		if link.Rule != nil {
+			reasons[i].Rule = secrets.Mask(link.Rule.Text)
+		}
+	}
+	return reasons
+}

@@ -1,0 +1,137 @@
+package decide
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"sandline/policy/internal/rule"
+	"sandline/policy/internal/shell"
+)
+
+// files judges the paths that a command names. It has nothing to say if they raise no concern.
+func (l *line) files(c shell.Command) outcome {
+	core := c.Core()
+	use := core.Files()
+	var o outcome
+	if use.Unclear != "" {
+		o = because(doubted, use.Unclear)
+	}
+	for _, word := range use.Reads {
+		o = worse(o, l.readOperand(word))
+	}
+	for _, word := range use.Writes {
+		o = worse(o, l.writeOperand(word, false))
+	}
+	for _, r := range c.Redirects {
+		switch {
+		case r.Target.Value == "/dev/null":
+		case r.Access == shell.Writes:
+			o = worse(o, l.writeOperand(r.Target, true))
+		case r.Access == shell.Reads && (l.leaves || r.Target.Glob):
+			o = worse(worse(o, l.readOperand(r.Target)), because(doubted, "the file it reads from depends on a pattern or a cd"))
+		case r.Access == shell.Reads:
+			o = worse(o, l.readOperand(r.Target))
+		}
+	}
+	if l.blockReads.Set() {
+		o = worse(o, l.blockedRead(c))
+	}
+	if core.Name() == "cd" && len(use.Reads) == 1 {
+		l.dir = l.absolute(l.dir, use.Reads[0].Value)
+	}
+	return o
+}
+
+// denial tries a path both where the line starts and where a cd has led.
+func (l *line) denial(tool, p string) (outcome, bool) {
+	if o, found := l.pathRule(rule.Deny, tool, l.locate(l.settings.Dir, p)); found || l.dir == l.settings.Dir {
+		return o, found
+	}
+	return l.pathRule(rule.Deny, tool, l.locate(l.dir, p))
+}
+
+func (l *line) readOperand(word shell.Word) outcome {
+	p := word.Value
+	if wildcard := strings.IndexAny(p, "*?["); wildcard >= 0 {
+		p = path.Dir(p[:wildcard] + "_")
+	}
+	if o, found := l.denial("Read", p); found {
+		return o
+	}
+	if o, unclear := unclearPath(word); unclear {
+		return o
+	}
+	file := l.locate(l.settings.Dir, p)
+	if l.workingDirOf(file.resolved) != nil {
+		return outcome{}
+	}
+	if _, allowed := l.pathRule(rule.Allow, "Read", file); allowed {
+		return outcome{}
+	}
+	return l.outside(doubted, file)
+}
+
+// writeOperand judges a file that is written. A redirection needs approval of its own, while an
+// argument in a working directory is approved along with its command.
+func (l *line) writeOperand(word shell.Word, redirected bool) outcome {
+	if strings.ContainsAny(word.Value, "*?[") || redirected && strings.HasPrefix(word.Value, "~") {
+		return because(doubted, "which files "+word.Raw+" stands for cannot be checked")
+	}
+	if o, found := l.denial("Edit", word.Value); found {
+		return o
+	}
+	file := l.locate(l.settings.Dir, word.Value)
+	if o, found := l.protected(file); found {
+		return o
+	}
+	if o, unclear := unclearPath(word); unclear {
+		return o
+	}
+	if l.leaves {
+		return because(doubted, "it changes folder, so which files it changes cannot be checked")
+	}
+	if o := l.change(file, doubted); o.level == doubted && (redirected || l.holder(file) == nil) {
+		return o
+	}
+	return outcome{}
+}
+
+func unclearPath(word shell.Word) (outcome, bool) {
+	p := word.Value
+	otherHome := strings.HasPrefix(p, "~") && p != "~" && !strings.HasPrefix(p, "~/")
+	if word.Dynamic || otherHome || strings.ContainsAny(p, "$`") {
+		return because(doubted, "the path "+word.Raw+" cannot be checked"), true
+	}
+	names := strings.Split(p, "/")
+	first := slices.IndexFunc(names, func(name string) bool { return name != ".." && name != "." && name != "" })
+	if first >= 0 && slices.Contains(names[first:], "..") {
+		return because(doubted, "the .. in "+word.Raw+" could follow a symbolic link anywhere"), true
+	}
+	return outcome{}, false
+}
+
+// blockedRead applies blockReadsOutsideWorkingDirectories, which suspects every argument.
+func (l *line) blockedRead(c shell.Command) outcome {
+	core := c.Core()
+	if core.RunsInlineCode() {
+		return bySetting(insisted, "what inline code reads cannot be checked, and reads outside are blocked", l.blockReads)
+	}
+	var words []shell.Word
+	if use := core.Files(); len(use.Reads)+len(use.Writes) > 0 {
+		words = use.Reads
+	} else if len(core.Words) > 0 && !shell.Among(core.Name(), "echo printf") {
+		words = slices.Clone(core.Words[1:])
+	}
+	for _, r := range c.Redirects {
+		if r.Access == shell.Reads {
+			words = append(words, r.Target)
+		}
+	}
+	for _, word := range words {
+		if file := l.locate(l.dir, word.Value); l.holder(file) == nil && word.Value != "/dev/null" {
+			return bySetting(insisted, l.show(file.named)+" is outside the working directories, where reads are blocked", l.blockReads)
+		}
+	}
+	return outcome{}
+}

@@ -1,0 +1,190 @@
+package decide
+
+import (
+	"path"
+	"strings"
+
+	"sandline/policy/internal/config"
+	"sandline/policy/internal/rule"
+)
+
+// target is a path as a call names it, made absolute, and the place it really leads to.
+type target struct{ named, resolved string }
+
+func (e *Engine) absolute(dir, p string) string {
+	if e.settings.OS == "windows" {
+		p = strings.ReplaceAll(p, `\`, "/")
+	}
+	if p == "~" || strings.HasPrefix(p, "~/") {
+		return path.Join(e.settings.Home, p[1:])
+	}
+	return config.Abs(dir, p)
+}
+
+func (e *Engine) locate(dir, p string) target {
+	named := e.absolute(dir, p)
+	return target{named, e.settings.Disk.Resolve(named)}
+}
+
+// show writes a path briefly, for a reason.
+func (e *Engine) show(p string) string {
+	switch dir, home := e.settings.Dir, e.settings.Home; {
+	case p != dir && dir != "/" && config.Within(p, dir):
+		return p[len(dir)+1:]
+	case home != "" && home != "/" && config.Within(p, home):
+		return "~" + p[len(home):]
+	}
+	return p
+}
+
+type workingDir struct {
+	target
+	source config.Value
+}
+
+func (e *Engine) findWorkingDirs() []workingDir {
+	dirs := []workingDir{{target: e.locate("/", e.settings.Dir)}}
+	for _, v := range e.settings.List("permissions.additionalDirectories") {
+		if dir := e.locate(e.settings.Dir, v.Str); v.Str != "" && e.settings.Disk.IsDir(dir.named) {
+			dirs = append(dirs, workingDir{dir, v})
+		}
+	}
+	return dirs
+}
+
+// workingDirOf finds the working directory that holds an absolute path, or nil.
+func (e *Engine) workingDirOf(p string) *workingDir {
+	dirs := e.workingDirs()
+	for i, dir := range dirs {
+		if config.Within(p, dir.named) || config.Within(p, dir.resolved) {
+			return &dirs[i]
+		}
+	}
+	return nil
+}
+
+// holder finds the working directory that holds a target, wherever its links lead.
+func (e *Engine) holder(file target) *workingDir {
+	if e.workingDirOf(file.resolved) == nil {
+		return nil
+	}
+	return e.workingDirOf(file.named)
+}
+
+// pathRule looks at both ends of a link: either one meets a restriction, but both must be allowed.
+func (e *Engine) pathRule(effect rule.Effect, tool string, file target) (outcome, bool) {
+	r, subject := e.PathRule(effect, tool, file.named), file.named
+	if file.resolved != file.named && (r == nil) != (effect == rule.Allow) {
+		r, subject = e.PathRule(effect, tool, file.resolved), file.resolved
+	}
+	if r == nil {
+		return outcome{}, false
+	}
+	return byRule(r, e.show(subject)), true
+}
+
+func (e *Engine) outside(l level, file target) outcome {
+	if file.resolved != file.named && e.workingDirOf(file.named) != nil {
+		return because(l, e.show(file.named)+" leads to "+e.show(file.resolved)+", outside the working directories")
+	}
+	return because(l, e.show(file.named)+" is outside the working directories")
+}
+
+// read judges Read, Grep and Glob.
+func (t *trial) read(file target) outcome {
+	if o, found := t.pathRule(rule.Deny, "Read", file); found {
+		return o
+	}
+	dir := t.holder(file)
+	if dir == nil && t.blockReads.Set() {
+		return bySetting(denied, "reads outside the working directories are blocked", t.blockReads)
+	}
+	if o, found := t.pathRule(rule.Ask, "Read", file); found {
+		return o
+	}
+	switch {
+	case t.isNetworkPath(file):
+		return because(guarded, file.named+" may be on another machine")
+	case dir != nil:
+		return bySetting(harmless, "reading in a working directory needs no approval", dir.source)
+	case t.isMemory(file):
+		return because(harmless, "Claude Code's memory for this project needs no approval")
+	}
+	for _, tool := range []string{"Read", "Edit"} {
+		if o, found := t.pathRule(rule.Allow, tool, file); found {
+			return o
+		}
+	}
+	return t.outside(unmatched, file)
+}
+
+// edit judges Edit, Write and NotebookEdit.
+func (t *trial) edit(file target) outcome {
+	if o, found := t.editRestriction(file); found {
+		return o
+	}
+	if t.isMemory(file) {
+		return because(harmless, "Claude Code's memory for this project needs no approval")
+	}
+	if t.Call.Mode == PlanMode {
+		return bySetting(guarded, "plan mode asks before any edit", t.modeSource(PlanMode))
+	}
+	if o, found := t.protected(file); found {
+		return o
+	}
+	return t.change(file, unmatched)
+}
+
+func (t *trial) editRestriction(file target) (outcome, bool) {
+	if o, found := t.pathRule(rule.Deny, "Edit", file); found {
+		return o, true
+	}
+	if t.Tool != "NotebookEdit" {
+		if o, found := t.pathRule(rule.Deny, "Read", file); found {
+			o.Text += ", and what may not be read may not be edited"
+			return o, true
+		}
+		if r := t.rules[rule.Deny].tools["Read"]; r != nil {
+			return byRule(r, "every file, and what may not be read may not be edited"), true
+		}
+	}
+	if t.blockWrites.Set() && t.holder(file) == nil {
+		return bySetting(denied, "writes outside the working directories are blocked", t.blockWrites), true
+	}
+	return t.pathRule(rule.Ask, "Edit", file)
+}
+
+// change judges a write that no restriction stops, whether by a tool or by a redirection.
+func (t *trial) change(file target, otherwise level) outcome {
+	dir := t.holder(file)
+	if dir != nil && t.acceptsEdits() {
+		return bySetting(harmless, t.Call.Mode+" mode allows changes in a working directory", dir.source)
+	}
+	if o, found := t.pathRule(rule.Allow, "Edit", file); found {
+		return o
+	}
+	if dir == nil {
+		return t.outside(otherwise, file)
+	}
+	return because(otherwise, "no Edit rule allows changing "+t.show(file.named))
+}
+
+func (e *Engine) isNetworkPath(file target) bool {
+	return e.settings.OS != "windows" && strings.HasPrefix(file.named, "/net/")
+}
+
+// isMemory reports whether the file is among the notes that Claude Code keeps for itself.
+func (e *Engine) isMemory(file target) bool {
+	root := e.settings.Repository.MainRoot
+	if root == "" {
+		root = e.settings.Dir
+	}
+	slug := strings.Map(func(r rune) rune {
+		if '0' <= r && r <= '9' || r <= 'z' && 'a' <= r|0x20 && r|0x20 <= 'z' {
+			return r
+		}
+		return '-'
+	}, root)
+	return file.named == file.resolved && (config.Within(file.named, path.Join(e.settings.ConfigDir, "projects", slug, "memory")) ||
+		config.Within(file.named, path.Join(e.settings.Dir, ".claude/agent-memory")))
+}

@@ -1,0 +1,150 @@
+package decide
+
+import (
+	"iter"
+	"slices"
+	"strings"
+	"sync"
+
+	"sandline/policy/internal/config"
+	"sandline/policy/internal/rule"
+)
+
+// ruleIndex holds the rules of one list so that a call is tried against few of them.
+type ruleIndex struct {
+	tools map[string]*config.Rule
+	// toolPatterns holds the globs and MCP rules, by the text before the first star.
+	toolPatterns commandIndex[*config.Rule]
+	parameters   map[string][]*config.Rule
+	// commands holds the command and name rules by tool.
+	commands map[string]*commandIndex[*config.Rule]
+	// domains holds the WebFetch rules by the labels they end in.
+	domains      map[string][]*config.Rule
+	reads, edits func() *pathIndex
+}
+
+func indexRules(s *config.Settings, effect rule.Effect) ruleIndex {
+	index := ruleIndex{
+		tools: map[string]*config.Rule{}, parameters: map[string][]*config.Rule{},
+		commands: map[string]*commandIndex[*config.Rule]{}, domains: map[string][]*config.Rule{},
+	}
+	for _, r := range s.Rules(effect) {
+		if r.Parameter.Name != "" {
+			index.parameters[r.Tool] = append(index.parameters[r.Tool], r)
+		}
+		switch r.Kind {
+		case rule.WholeTool:
+			index.addWholeTool(r)
+		case rule.OnCommand, rule.OnName:
+			if index.commands[r.Tool] == nil {
+				index.commands[r.Tool] = &commandIndex[*config.Rule]{}
+			}
+			index.commands[r.Tool].add(r.Command.Lead(), r)
+		case rule.OnDomain:
+			index.domains[r.Domain.Tail()] = append(index.domains[r.Domain.Tail()], r)
+		}
+	}
+	index.reads = sync.OnceValue(func() *pathIndex { return indexPaths(s, effect, "Read") })
+	index.edits = sync.OnceValue(func() *pathIndex { return indexPaths(s, effect, "Edit") })
+	return index
+}
+
+func (x *ruleIndex) addWholeTool(r *config.Rule) {
+	if lead, _, glob := strings.Cut(r.Tool, "*"); glob || rule.IsMCP(r.Tool) {
+		x.toolPatterns.add(lead, r)
+	} else if x.tools[r.Tool] == nil {
+		x.tools[r.Tool] = r
+	}
+}
+
+func (x *ruleIndex) wholeTool(tool string) *config.Rule {
+	if r := x.tools[tool]; r != nil {
+		return r
+	}
+	for r := range x.toolPatterns.candidates(tool) {
+		if r.MatchesTool(tool) {
+			return r
+		}
+	}
+	return nil
+}
+
+// matching yields the tool's command or name rules that match the text, most specific first.
+func (x *ruleIndex) matching(tool, text string) iter.Seq[*config.Rule] {
+	return func(yield func(*config.Rule) bool) {
+		for r := range x.commands[tool].candidates(text) {
+			if r.Command.Match(text) && !yield(r) {
+				return
+			}
+		}
+	}
+}
+
+// find gives the first rule that matches one of the texts and passes the filter.
+func (x *ruleIndex) find(tool string, texts []string, filter func(*config.Rule) bool) *config.Rule {
+	for _, text := range texts {
+		for r := range x.matching(tool, text) {
+			if filter(r) {
+				return r
+			}
+		}
+	}
+	return nil
+}
+
+func anyRule(*config.Rule) bool { return true }
+
+func (x *ruleIndex) domain(host string) *config.Rule {
+	for tail := host; ; _, tail, _ = strings.Cut(tail, ".") {
+		for _, r := range x.domains[tail] {
+			if r.Domain.Match(host) {
+				return r
+			}
+		}
+		if tail == "" {
+			return nil
+		}
+	}
+}
+
+// CommandRules lists the Bash rules of a list whose pattern matches the text as it stands.
+func (e *Engine) CommandRules(effect rule.Effect, text string) []*config.Rule {
+	return slices.Collect(e.rules[effect].matching("Bash", text))
+}
+
+// commandIndex files values under the literal text that their patterns start with.
+type commandIndex[T any] struct {
+	byLead map[string][]T
+	// lengths holds each length that a lead has, sorted.
+	lengths []int
+}
+
+func (x *commandIndex[T]) add(lead string, value T) {
+	if x.byLead == nil {
+		x.byLead = map[string][]T{}
+	}
+	x.byLead[lead] = append(x.byLead[lead], value)
+	if i, found := slices.BinarySearch(x.lengths, len(lead)); !found {
+		x.lengths = slices.Insert(x.lengths, i, len(lead))
+	}
+}
+
+// candidates yields the values whose lead starts the text, longest lead first.
+func (x *commandIndex[T]) candidates(text string) iter.Seq[T] {
+	return func(yield func(T) bool) {
+		if x == nil {
+			return
+		}
+		text := rule.Squeeze(text)
+		for _, length := range slices.Backward(x.lengths) {
+			if length > len(text) {
+				continue
+			}
+			for _, value := range x.byLead[text[:length]] {
+				if !yield(value) {
+					return
+				}
+			}
+		}
+	}
+}

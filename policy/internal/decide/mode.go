@@ -1,0 +1,126 @@
+package decide
+
+import (
+	"path"
+	"strings"
+
+	"sandline/policy/internal/config"
+	"sandline/policy/internal/rule"
+	"sandline/policy/internal/shell"
+)
+
+// The permission modes.
+const (
+	DefaultMode     = "default"
+	AcceptEditsMode = "acceptEdits"
+	PlanMode        = "plan"
+	AutoMode        = "auto"
+	DontAskMode     = "dontAsk"
+	BypassMode      = "bypassPermissions"
+)
+
+// switches holds the scalar settings that decisions depend on. A Value is set if its switch is on.
+type switches struct {
+	fatal                             *config.File
+	defaultMode, noBypass, noAuto     config.Value
+	denyInstead, blockReads           config.Value
+	blockWrites                       config.Value
+	sandbox, autoAllow, retriesBarred config.Value
+	sandboxOn, autoInPlan, scrubbed   bool
+}
+
+func readSwitches(s *config.Settings) switches {
+	when := func(key string, want bool) config.Value {
+		if on, source := s.Bool(key); on == want {
+			return source
+		}
+		return config.Value{}
+	}
+	w := switches{
+		defaultMode:   s.Get("permissions.defaultMode"),
+		noBypass:      s.Get("permissions.disableBypassPermissionsMode"),
+		noAuto:        s.Get("permissions.disableAutoMode"),
+		denyInstead:   when("permissions.denyInsteadOfPrompting", true),
+		blockReads:    when("permissions.blockReadsOutsideWorkingDirectories", true),
+		blockWrites:   when("permissions.blockWritesOutsideWorkingDirectories", true),
+		autoAllow:     when("sandbox.autoAllowBashIfSandboxed", true),
+		retriesBarred: when("sandbox.allowUnsandboxedCommands", false),
+	}
+	if !w.noAuto.Set() {
+		w.noAuto = s.Get("disableAutoMode")
+	}
+	w.autoInPlan = !w.noAuto.Set() && !when("useAutoModeDuringPlan", false).Set()
+	w.sandboxOn, w.sandbox = s.Bool("sandbox.enabled")
+	w.sandboxOn = w.sandboxOn && s.OS != "windows"
+	scrub, _ := s.Getenv("CLAUDE_CODE_SUBPROCESS_ENV_SCRUB")
+	w.scrubbed = shell.Among(strings.ToLower(scrub), "1 true yes on")
+	for _, f := range s.Files {
+		if f.Status == config.Fatal && f.Kind == config.SettingsFile && len(s.InForce(f.Kind)) == countLoaded(s) {
+			w.fatal = f
+		}
+	}
+	return w
+}
+
+// countLoaded differs from the number of files in force only in the repaired view, which starts.
+func countLoaded(s *config.Settings) int {
+	n := 0
+	for _, f := range s.Files {
+		if f.Kind == config.SettingsFile && f.Status == config.Loaded {
+			n++
+		}
+	}
+	return n
+}
+
+// SandboxOn reports whether Bash commands run in the sandbox unless something takes them out.
+func (e *Engine) SandboxOn() bool { return e.sandboxOn }
+
+// Mode gives the mode that applies when the given one is asked for. "" asks for the settings' own.
+func (e *Engine) Mode(requested string) string {
+	mode, _ := e.chooseMode(requested)
+	return mode
+}
+
+// chooseMode also gives a reason if the mode is not the one asked for.
+func (e *Engine) chooseMode(mode string) (string, Reason) {
+	if mode == "" && e.defaultMode.Set() {
+		mode = e.defaultMode.Str
+	}
+	switch {
+	case mode == BypassMode && e.noBypass.Set():
+		return DefaultMode, Reason{Text: "bypassPermissions mode is disabled, so default mode applies", Source: e.noBypass}
+	case mode == AutoMode && e.noAuto.Set():
+		return DefaultMode, Reason{Text: "auto mode is disabled, so default mode applies", Source: e.noAuto}
+	case mode == "" || mode == "manual":
+		return DefaultMode, Reason{}
+	}
+	return mode, Reason{}
+}
+
+// modeSource gives the setting that picks the mode, if one does.
+func (e *Engine) modeSource(mode string) config.Value {
+	if e.defaultMode.Set() && e.defaultMode.Str == mode {
+		return e.defaultMode
+	}
+	return config.Value{}
+}
+
+func (t *trial) acceptsEdits() bool { return t.Call.Mode == AcceptEditsMode || t.Call.Mode == AutoMode }
+
+// setsAside reports whether auto mode ignores an allow rule, as it does those that would let any
+// code past its model.
+func (t *trial) setsAside(r *config.Rule) bool {
+	switch {
+	case t.Call.Mode != AutoMode:
+		return false
+	case r.Kind != rule.OnCommand:
+		return rule.IsShell(r.Tool) || r.Tool == "Agent" || r.Tool == "Monitor"
+	}
+	lead := strings.TrimSpace(r.Command.Lead())
+	program, rest, _ := strings.Cut(lead, " ")
+	runsCode := shell.Among(path.Base(program),
+		"bash sh zsh fish python python2 python3 node deno tsx ruby perl php lua npx bunx eval exec env xargs sudo ssh")
+	runsScript := shell.Among(program, "npm yarn pnpm bun") && rest == "run"
+	return r.Command.Form != rule.Exact && (lead == "" || runsScript || runsCode && (rest == "" || rest[0] == '-'))
+}

@@ -1,0 +1,73 @@
+package decide
+
+import (
+	"strings"
+
+	"sandline/policy/internal/config"
+	"sandline/policy/internal/rule"
+	"sandline/policy/internal/shell"
+)
+
+const (
+	protectedFolders = ".git .claude .vscode .idea .husky .cargo .devcontainer .yarn .mvn"
+	protectedFiles   = ".gitconfig .gitmodules .bashrc .bash_profile .bash_login .bash_aliases .bash_logout .zshrc " +
+		".zprofile .zshenv .zlogin .zlogout .profile .envrc .npmrc .yarnrc .yarnrc.yml .pnp.cjs .pnp.loader.mjs " +
+		".pnpmfile.cjs bunfig.toml .bunfig.toml .bazelrc .bazelversion .bazeliskrc .pre-commit-config.yaml " +
+		"lefthook.yml lefthook.yaml .lefthook.yml .lefthook.yaml lefthook-local.yml lefthook-local.yaml " +
+		"gradle-wrapper.properties maven-wrapper.properties .devcontainer.json .ripgreprc pyrightconfig.json " +
+		".mcp.json .claude.json"
+)
+
+// protected finds the files whose change no allow rule approves, because they can make code run.
+func (e *Engine) protected(file target) (outcome, bool) {
+	for _, p := range []string{file.named, file.resolved} {
+		if f := e.settings.File(p); isProtected(e.belowStart(p)) || f != nil && f.Kind == config.SettingsFile {
+			return because(guarded, e.show(p)+" is a protected path, which no allow rule approves"), true
+		}
+		if isAmbiguous(e.belowStart(p)) {
+			return because(guarded, e.show(p)+" could name another file on Windows"), true
+		}
+	}
+	return outcome{}, false
+}
+
+// belowStart leaves out the start folder's own names, so that a project inside ~/.cargo is editable.
+func (e *Engine) belowStart(p string) []string {
+	if dir := e.settings.Dir; config.Within(p, dir) && !strings.Contains(dir+"/", "/.claude/") {
+		p = p[len(dir):]
+	}
+	return rule.Segments(p)
+}
+
+func isProtected(names []string) bool {
+	for i, name := range names {
+		next := ""
+		if i+1 < len(names) {
+			next = names[i+1]
+		}
+		switch {
+		case name == ".claude" && next == "worktrees":
+		case shell.Among(name, protectedFolders), name == ".config" && next == "git":
+			return true
+		case next == "" && shell.Among(name, protectedFiles):
+			return true
+		}
+	}
+	return false
+}
+
+// isAmbiguous finds short names, device names and the endings that Windows drops.
+func isAmbiguous(names []string) bool {
+	for _, name := range names {
+		_, afterTilde, _ := strings.Cut(name, "~")
+		if afterTilde != "" && '0' <= afterTilde[0] && afterTilde[0] <= '9' || strings.TrimRight(name, ". ") != name {
+			return true
+		}
+	}
+	if len(names) == 0 {
+		return false
+	}
+	last := names[len(names)-1]
+	dot := strings.LastIndexByte(last, '.')
+	return dot >= 0 && shell.Among(last[dot+1:], "con prn aux nul")
+}

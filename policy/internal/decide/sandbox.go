@@ -1,0 +1,121 @@
+package decide
+
+import (
+	"slices"
+	"strings"
+
+	"sandline/policy/internal/config"
+	"sandline/policy/internal/rule"
+	"sandline/policy/internal/shell"
+)
+
+// retryParameter is the input field with which the model asks to run a command outside the sandbox.
+const retryParameter = "dangerouslyDisableSandbox"
+
+// placement says whether the command runs in the sandbox, and notes what follows from that.
+func (l *line) placement() (bool, Reason) {
+	retry, _ := l.Input[retryParameter].(bool)
+	if l.settings.OS == "windows" {
+		return false, Reason{Text: "native Windows has no sandbox"}
+	}
+	if !l.sandboxOn {
+		return false, Reason{Text: "the sandbox is off", Source: l.sandbox}
+	}
+	if entry := l.exclusion(); entry.Set() {
+		return false, Reason{Text: "the excludedCommands entry " + entry.Str + " takes it out of the sandbox", Source: entry}
+	}
+	if retry && !l.retriesBarred.Set() {
+		l.leavesSandbox = true
+		return false, Reason{Text: "the call asks to leave the sandbox, and allowUnsandboxedCommands permits that"}
+	}
+	l.autoAllows = l.autoAllow.Set() && !l.scrubbed && l.Call.Mode != PlanMode && l.Call.Mode != AutoMode
+	if retry {
+		return true, Reason{Text: "allowUnsandboxedCommands is false, so it stays in the sandbox", Source: l.retriesBarred}
+	}
+	return true, Reason{Text: "the sandbox is on", Source: l.sandbox}
+}
+
+func (e *Engine) indexExclusions() *commandIndex[config.Value] {
+	index := &commandIndex[config.Value]{}
+	for _, entry := range e.settings.List("sandbox.excludedCommands") {
+		index.add(rule.ParseCommand(entry.Str).Lead(), entry)
+	}
+	return index
+}
+
+// exclusion gives the entry for the first command, if every command has one.
+func (l *line) exclusion() config.Value {
+	var first config.Value
+	if l.scrubbed || l.Controlled || l.Subshell || l.Substitutes || len(l.Variables) > 0 ||
+		l.Obstacle != "" && !strings.HasPrefix(l.Obstacle, "the variable") {
+		return first
+	}
+	for _, c := range l.Commands {
+		if l.isIdleMove(c) {
+			continue
+		}
+		entry := l.excludes(c)
+		if !entry.Set() {
+			return entry
+		}
+		if !first.Set() {
+			first = entry
+		}
+	}
+	return first
+}
+
+func (l *line) excludes(c shell.Command) config.Value {
+	for _, text := range []string{c.Text, c.Unwrapped().Text} {
+		for entry := range l.exclusions().candidates(text) {
+			if rule.ParseCommand(entry.Str).Match(text) && mayLeaveSandbox(c) {
+				return entry
+			}
+		}
+	}
+	return config.Value{}
+}
+
+// mayLeaveSandbox rules out the commands that would carry more out than their entry names.
+func mayLeaveSandbox(c shell.Command) bool {
+	core := c.Unwrapped()
+	switch {
+	case len(core.Words) == 0 || core.Words[0].Raw != core.Name() || core.Words[0].Dynamic:
+		return false
+	case slices.ContainsFunc(c.Redirects, func(r shell.Redirect) bool { return r.Access != shell.Duplicates }):
+		return false
+	case shell.Among(c.Name(), "command builtin"), shell.Among(core.Name(), "sudo doas eval exec source . xargs cd pushd popd"):
+		return false
+	case core.Name() == "git":
+		return !gitReachesElsewhere(core.Args()[1:])
+	}
+	return core.InlineScript() == ""
+}
+
+func gitReachesElsewhere(args []string) bool {
+	if len(args) == 0 {
+		return false
+	}
+	if flag, _, _ := strings.Cut(args[0], "="); shell.Among(flag, "-C -c --git-dir --work-tree --exec-path --config-env") {
+		return true
+	}
+	return shell.Among(args[0], "clone init worktree bundle") && slices.ContainsFunc(args[1:], func(arg string) bool {
+		return strings.HasPrefix(arg, "/") || strings.HasPrefix(arg, "~") || slices.Contains(strings.Split(arg, "/"), "..")
+	})
+}
+
+// autoAllowable reports whether the sandbox's approval reaches the line. It needs to see which
+// programs run and with what environment, but not every argument.
+func (l *line) autoAllowable() bool {
+	tangled := l.Obstacle != ""
+	if tangled && (!l.OnlyWordsHidden || l.Controlled || l.Subshell || len(l.Variables) > 0) {
+		return false
+	}
+	return !slices.ContainsFunc(l.Commands, func(c shell.Command) bool {
+		if tangled && c.Nested {
+			return false
+		}
+		removes := shell.Among(c.Core().Name(), "rm rmdir")
+		return c.Hazard() != "" || c.UnsafeVariable() != "" || removes && (tangled || l.moves > 0)
+	})
+}

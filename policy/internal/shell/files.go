@@ -1,0 +1,148 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+)
+
+// FileUse lists the paths that a command names, as far as Claude Code knows the program.
+type FileUse struct {
+	Reads, Writes []Word
+	// Unclear says why the list may be incomplete, or is "".
+	Unclear string
+}
+
+// Files gives the paths of a command without wrappers.
+func (c Command) Files() FileUse {
+	switch name := c.Name(); name {
+	case "cat", "head", "tail", "wc", "stat", "strings", "hexdump", "od", "nl", "tac", "rev", "fold", "expand",
+		"unexpand", "fmt", "comm", "cmp", "numfmt", "diff", "tsort", "pr", "file", "base64", "md5sum", "sha1sum",
+		"sha256sum", "uniq", "sort", "ls":
+		return FileUse{Reads: c.Operands()}
+	case "cut", "paste", "column":
+		return FileUse{Reads: c.operands("-d -f -b -c -s -o --delimiter")}
+	case "tr":
+		operands := c.Operands()
+		return FileUse{Reads: operands[min(2, len(operands)):]}
+	case "cd":
+		if operands := c.Operands(); len(operands) > 0 {
+			return FileUse{Reads: operands[:1]}
+		}
+		return FileUse{Reads: literalWords("~")}
+	case "grep", "egrep", "fgrep", "rg":
+		return FileUse{Reads: c.afterProgram("-e --regexp", "-f --file",
+			"-A -B -C -m -g -t -T -r --include --exclude --exclude-dir --glob --type --type-not --max-count --max-depth --context")}
+	case "awk", "gawk":
+		return FileUse{Reads: c.afterProgram("", "-f", "-F -v")}
+	case "jq":
+		return FileUse{Reads: c.jqFiles()}
+	case "find":
+		return FileUse{Reads: c.findPaths()}
+	case "git":
+		if len(c.Words) > 1 && c.Words[1].Value == "diff" {
+			return FileUse{Reads: c.Operands()[1:]}
+		}
+	case "sed":
+		files := c.afterProgram("-e --expression", "-f --file", "")
+		if sedOnlyPrints(c.Args()[1:]) {
+			return FileUse{Reads: files}
+		}
+		return FileUse{Reads: files, Writes: files}
+	case "mkdir", "touch", "rm", "rmdir":
+		return FileUse{Writes: c.Operands()}
+	case "tee":
+		return FileUse{Writes: slices.DeleteFunc(c.Operands(), func(w Word) bool { return w.Value == "/dev/null" })}
+	case "cp", "mv":
+		operands := c.Operands()
+		use := FileUse{Reads: operands[:max(len(operands)-1, 0)], Writes: operands}
+		if len(operands) < len(c.Words)-1 {
+			use.Unclear = "with options, which files " + name + " changes cannot be checked"
+		}
+		return use
+	}
+	return FileUse{}
+}
+
+// Operands gives the arguments that are not flags.
+func (c Command) Operands() []Word { return c.operands("") }
+
+func (c Command) operands(valued string) []Word {
+	var operands []Word
+	for i := 1; i < len(c.Words); i++ {
+		switch arg := c.Words[i].Value; {
+		case arg == "--":
+			return append(operands, c.Words[i+1:]...)
+		case Among(arg, valued):
+			i++
+		case !strings.HasPrefix(arg, "-"):
+			operands = append(operands, c.Words[i])
+		}
+	}
+	return operands
+}
+
+// afterProgram is for commands whose first operand is a pattern or a script, unless a flag gives it
+// inline or names a file that holds it.
+func (c Command) afterProgram(inline, fromFile, valued string) []Word {
+	if c.Name() != "rg" {
+		valued = strings.Replace(valued, " -r ", " ", 1)
+	}
+	operands := c.operands(inline + " " + fromFile + " " + valued)
+	var files []Word
+	given := false
+	for i, w := range c.Words {
+		flag, value, attached := strings.Cut(w.Value, "=")
+		given = given || Among(flag, inline) || Among(flag, fromFile)
+		if Among(flag, fromFile) && attached {
+			files = append(files, Word{Raw: value, Value: value})
+		} else if Among(flag, fromFile) && i+1 < len(c.Words) {
+			files = append(files, c.Words[i+1])
+		}
+	}
+	if !given && len(operands) > 0 {
+		operands = operands[1:]
+	}
+	return append(files, operands...)
+}
+
+func (c Command) jqFiles() []Word {
+	words := slices.Clone(c.Words)
+	for i := 1; i+2 < len(words); {
+		if Among(words[i].Value, "--arg --argjson") {
+			words = slices.Delete(words, i, i+3)
+		} else {
+			i++
+		}
+	}
+	return Command{Words: words}.afterProgram("", "-f --from-file", "--indent")
+}
+
+func (c Command) findPaths() []Word {
+	var paths []Word
+	inExpression := false
+	for i := 1; i < len(c.Words); i++ {
+		switch arg := c.Words[i].Value; {
+		case Among(arg, "-H -L -P"):
+		case strings.HasPrefix(arg, "-") || arg == "(" || arg == "!":
+			inExpression = true
+			if Among(arg, "-newer -anewer -cnewer -samefile -path -wholename -ipath -iwholename -lname -ilname") && i+1 < len(c.Words) {
+				paths = append(paths, c.Words[i+1])
+			}
+		case !inExpression:
+			paths = append(paths, c.Words[i])
+		}
+	}
+	return paths
+}
+
+// EditsFiles reports whether acceptEdits mode approves the command, given that its paths are fine.
+func (c Command) EditsFiles() bool {
+	if len(c.Assignments) > 0 || len(c.Words) == 0 {
+		return false
+	}
+	if c.Words[0].Raw == "sed" {
+		_, simple := sedSubstitution(c.Args()[1:], "-E -r -i --regexp-extended --posix --in-place")
+		return simple
+	}
+	return Among(c.Words[0].Raw, "mkdir touch rm rmdir cp")
+}

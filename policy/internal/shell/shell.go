@@ -1,0 +1,139 @@
+// Package shell breaks a Bash command line into its simple commands, and notes what about the line
+// Claude Code's own analysis cannot follow. It runs nothing and reads no files.
+package shell
+
+import (
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// maxLength is the longest line that Claude Code analyses.
+const maxLength = 10000
+
+// Script is an analysed command line.
+type Script struct {
+	// Source is the line without surrounding blanks.
+	Source string
+	// Commands holds every simple command, nested ones too, even if there is an Obstacle.
+	Commands []Command
+	// Obstacle names the first construct that hides what will run, or is "".
+	Obstacle string
+	// OnlyWordsHidden means that each obstacle lies within a word or a here-document.
+	OnlyWordsHidden bool
+	// Variables lists the names that are assigned on their own and then matter to a later command.
+	Variables []string
+	// Joined is the line without its redirections and comments, with spaces around each operator.
+	Joined string
+
+	// Plain lines hold only literal words and quotes, joined by |, &&, || or ;.
+	Plain                bool
+	Piped, Background    bool
+	Subshell, Controlled bool
+	// Substitutes is set if any word takes a command's output, even that of a constant here-document.
+	Substitutes bool
+}
+
+// Command is one simple command. It has no words if it only redirects.
+type Command struct {
+	Assignments []Assignment
+	Words       []Word
+	Redirects   []Redirect
+	// Text is the source of the assignments and words.
+	Text string
+	// Nested is set within a command or process substitution.
+	Nested bool
+	// AfterRedirect is set if a redirection stands before the first word.
+	AfterRedirect bool
+}
+
+// Assignment is a NAME=value before a command.
+type Assignment struct {
+	Name  string
+	Value Word
+}
+
+// Word is one argument.
+type Word struct {
+	// Raw is the word as written. Value lacks the quotes, and keeps what is unknown as written.
+	Raw, Value string
+	// Dynamic words depend on a variable or a command whose value is unknown.
+	Dynamic bool
+	// Glob words hold an unquoted *, ? or [.
+	Glob bool
+}
+
+// Access is what a redirection does with its target.
+type Access uint8
+
+const (
+	Reads Access = iota
+	Writes
+	// Feeds is a here-document or a here-string.
+	Feeds
+	// Duplicates is 2>&1 and the like.
+	Duplicates
+)
+
+// Redirect is one redirection.
+type Redirect struct {
+	Access Access
+	Target Word
+}
+
+// Name is the command's first word, or "".
+func (c Command) Name() string {
+	if len(c.Words) == 0 {
+		return ""
+	}
+	return c.Words[0].Value
+}
+
+// Args gives the values of all the words.
+func (c Command) Args() []string { return Values(c.Words) }
+
+// Values gives the words without their quotes.
+func Values(words []Word) []string {
+	values := make([]string, len(words))
+	for i, w := range words {
+		values[i] = w.Value
+	}
+	return values
+}
+
+// Place gives the values of $HOME and $PWD.
+type Place struct{ Home, Dir string }
+
+// Parse analyses a command line. It cannot fail: what does not parse is an Obstacle.
+func Parse(line string, place Place) *Script {
+	w := walker{Script: &Script{Source: strings.TrimSpace(line), OnlyWordsHidden: true}, place: place}
+	if len(line) > maxLength {
+		w.hide("its length of more than 10,000 characters")
+		w.guessCommands()
+		return w.Script
+	}
+	file, err := syntax.NewParser().Parse(strings.NewReader(w.Source), "")
+	if err != nil {
+		w.hide("a syntax error")
+		w.guessCommands()
+		return w.Script
+	}
+	w.Plain = w.scanText()
+	w.Joined = w.statements(file.Stmts)
+	w.Plain = w.Plain && !w.Controlled && !w.Subshell && w.Obstacle == ""
+	return w.Script
+}
+
+// guessCommands cuts a line that was not parsed at each operator, so that deny rules still apply.
+func (w *walker) guessCommands() {
+	w.Joined = w.Source
+	for part := range strings.FieldsFuncSeq(w.Source, func(r rune) bool { return strings.ContainsRune(";|&\n", r) }) {
+		command := Command{Text: strings.TrimSpace(part)}
+		for field := range strings.FieldsSeq(part) {
+			command.Words = append(command.Words, Word{Raw: field, Value: field})
+		}
+		if len(command.Words) > 0 {
+			w.Commands = append(w.Commands, command)
+		}
+	}
+}

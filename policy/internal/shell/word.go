@@ -1,0 +1,201 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// wordBuilder gathers a word's value part by part.
+type wordBuilder struct {
+	value strings.Builder
+	// bare is the unquoted text, with a filler for each quoted or escaped part.
+	bare    strings.Builder
+	dynamic bool
+}
+
+func (w *walker) word(word *syntax.Word) Word {
+	var b wordBuilder
+	for _, part := range word.Parts {
+		w.unquotedPart(&b, part)
+	}
+	bare := b.bare.String()
+	if _, inBraces, found := strings.Cut(bare, "{"); found && (strings.Contains(inBraces, ",") || strings.Contains(inBraces, "..")) {
+		w.hideWord("a brace expansion")
+	}
+	if len(bare) > 1 && bare[0] == '=' && isNameStart(bare[1]) {
+		w.hide("a word that zsh expands to a program's path")
+	}
+	return Word{Raw: w.source(word), Value: b.value.String(), Dynamic: b.dynamic, Glob: strings.ContainsAny(bare, "*?[")}
+}
+
+// assignedValue is like word, except that a command's output may be stored whole.
+func (w *walker) assignedValue(word *syntax.Word) Word {
+	if substitution, ok := word.Parts[0].(*syntax.CmdSubst); ok && len(word.Parts) == 1 {
+		w.substitute(substitution.Stmts)
+		return Word{Raw: w.source(word), Value: w.source(word), Dynamic: true}
+	}
+	return w.word(word)
+}
+
+func (w *walker) unquotedPart(b *wordBuilder, part syntax.WordPart) {
+	if literal, ok := part.(*syntax.Lit); ok {
+		if strings.HasSuffix(literal.Value, "$") && !strings.HasSuffix(literal.Value, `\$`) {
+			w.hideWord("a lone dollar sign")
+		}
+		b.unescape(literal.Value)
+		return
+	}
+	b.bare.WriteByte('_')
+	switch part := part.(type) {
+	case *syntax.SglQuoted:
+		if part.Dollar {
+			w.unknown(b, part, "text with escape codes")
+		} else {
+			b.value.WriteString(part.Value)
+		}
+	case *syntax.DblQuoted:
+		w.doubleQuoted(b, part)
+	case *syntax.ParamExp:
+		w.variable(b, part, false)
+	case *syntax.ArithmExp:
+		w.arithmetic(b, part)
+	case *syntax.CmdSubst:
+		w.unknown(b, part, "a command substitution outside quotes")
+	case *syntax.ProcSubst:
+		w.unknown(b, part, "a process substitution")
+	default:
+		w.unknown(b, part, "an extended pattern")
+	}
+}
+
+func (b *wordBuilder) unescape(text string) {
+	for i := 0; i < len(text); i++ {
+		if text[i] == '\\' && i+1 < len(text) {
+			i++
+			b.bare.WriteByte('_')
+		} else {
+			b.bare.WriteByte(text[i])
+		}
+		b.value.WriteByte(text[i])
+	}
+}
+
+// unknown adds a part whose value cannot be told. An empty obstacle means that this is tolerated.
+func (w *walker) unknown(b *wordBuilder, part syntax.WordPart, obstacle string) {
+	b.dynamic, w.Plain = true, false
+	b.value.WriteString(w.source(part))
+	w.hideWord(obstacle)
+	switch part.(type) {
+	case *syntax.CmdSubst, *syntax.ProcSubst:
+		w.nested(func() { w.descend(part) })
+	default:
+		w.nesting++
+		w.descend(part)
+		w.nesting--
+	}
+}
+
+func (w *walker) doubleQuoted(b *wordBuilder, quoted *syntax.DblQuoted) {
+	if quoted.Dollar {
+		w.hideWord("text to be translated")
+	}
+	for _, part := range quoted.Parts {
+		switch part := part.(type) {
+		case *syntax.Lit:
+			b.value.WriteString(unescapeQuoted(part.Value))
+		case *syntax.ParamExp:
+			w.variable(b, part, true)
+		case *syntax.ArithmExp:
+			w.arithmetic(b, part)
+		case *syntax.CmdSubst:
+			w.quotedSubstitution(b, part, len(quoted.Parts) == 1)
+		}
+	}
+}
+
+func unescapeQuoted(text string) string {
+	if !strings.Contains(text, `\`) {
+		return text
+	}
+	return strings.NewReplacer(`\"`, `"`, `\\`, `\`, `\$`, "$", "\\`", "`", "\\\n", "").Replace(text)
+}
+
+// quotedSubstitution tolerates output within other text, where it cannot pass for a flag or a path.
+func (w *walker) quotedSubstitution(b *wordBuilder, part *syntax.CmdSubst, alone bool) {
+	switch text, constant := w.constantOutput(part); {
+	case constant:
+		w.Substitutes, w.Plain = true, false
+		firstLine, _, _ := strings.Cut(text, "\n")
+		b.value.WriteString(firstLine)
+	case alone:
+		w.unknown(b, part, "an argument that is a command's output")
+	default:
+		w.unknown(b, part, "")
+	}
+}
+
+// constantOutput recognises $(cat <<'EOF' ... EOF), the usual way to write a commit message.
+func (w *walker) constantOutput(part *syntax.CmdSubst) (string, bool) {
+	if len(part.Stmts) != 1 || len(part.Stmts[0].Redirs) != 1 {
+		return "", false
+	}
+	call, isCall := part.Stmts[0].Cmd.(*syntax.CallExpr)
+	redirect := part.Stmts[0].Redirs[0]
+	if !isCall || w.source(call) != "cat" || redirect.Hdoc == nil || !isQuoted(w.source(redirect.Word)) {
+		return "", false
+	}
+	return redirect.Hdoc.Lit(), true
+}
+
+func (w *walker) variable(b *wordBuilder, part *syntax.ParamExp, quoted bool) {
+	w.Plain = false
+	if !part.Short || part.Param == nil {
+		w.unknown(b, part, "a variable in braces")
+		return
+	}
+	name := part.Param.Value
+	value, known := w.known[name]
+	switch {
+	case known && !value.Dynamic && (quoted || value.Value != "" && !strings.ContainsAny(value.Value, " \t\n*?[")):
+		b.value.WriteString(value.Value)
+		if !slices.Contains(w.Variables, name) {
+			w.Variables = append(w.Variables, name)
+		}
+	case !known && name == "HOME" && w.place.Home != "":
+		b.value.WriteString(w.place.Home)
+	case !known && name == "PWD" && w.place.Dir != "" && strings.HasPrefix(w.Source[part.End().Offset():], "/"):
+		b.value.WriteString(w.place.Dir)
+	case quoted && w.inText(part) && (known || isShellVariable(name)):
+		w.unknown(b, part, "")
+	default:
+		w.unknown(b, part, "the variable $"+name)
+	}
+}
+
+// inText reports whether a variable follows other words within its quotes, as in "exit code $?".
+func (w *walker) inText(part *syntax.ParamExp) bool {
+	before := w.Source[:part.Pos().Offset()]
+	return strings.ContainsAny(before[strings.LastIndexByte(before, '"')+1:], " =")
+}
+
+func isShellVariable(name string) bool {
+	switch name {
+	case "PWD", "OLDPWD", "USER", "LOGNAME", "SHELL", "PATH", "HOSTNAME", "UID", "EUID", "PPID", "RANDOM", "SECONDS",
+		"LINENO", "TMPDIR", "BASH_VERSION", "BASHPID", "SHLVL", "HISTFILE", "?", "$", "!", "#", "-":
+		return true
+	}
+	return false
+}
+
+func (w *walker) arithmetic(b *wordBuilder, part *syntax.ArithmExp) {
+	if strings.Trim(w.source(part)[1:], "0123456789+-*/%() ") != "" {
+		w.unknown(b, part, "arithmetic on a variable")
+		return
+	}
+	w.Plain = false
+	b.value.WriteString(w.source(part))
+}
+
+func isNameStart(c byte) bool { return c == '_' || 'a' <= c|0x20 && c|0x20 <= 'z' }

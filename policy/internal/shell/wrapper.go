@@ -1,0 +1,268 @@
+package shell
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// rebuilt writes the command out again without its first assignments and words.
+func (c Command) rebuilt(assignments, words int) string {
+	var parts []string
+	for _, a := range c.Assignments[assignments:] {
+		parts = append(parts, a.Name+"="+a.Value.Raw)
+	}
+	for _, w := range c.Words[words:] {
+		parts = append(parts, w.Raw)
+	}
+	return strings.Join(parts, " ")
+}
+
+// without drops the first assignments and words.
+func (c Command) without(assignments, words int) Command {
+	if assignments+words > 0 {
+		c.Text = c.rebuilt(assignments, words)
+		c.Assignments, c.Words = c.Assignments[assignments:], c.Words[words:]
+	}
+	return c
+}
+
+// Unwrapped drops what an allow rule looks past: harmless variables, and wrappers such as timeout.
+func (c Command) Unwrapped() Command {
+	safe := 0
+	for safe < len(c.Assignments) && c.Assignments[safe].Safe() {
+		safe++
+	}
+	words := 0
+	for safe == len(c.Assignments) {
+		n := transparentWrapper(c.Words[words:])
+		if n == 0 || words+n >= len(c.Words) {
+			break
+		}
+		words += n
+	}
+	return c.without(safe, words)
+}
+
+// Core drops every assignment, the transparent wrappers and env: what is left opens the files.
+func (c Command) Core() Command {
+	for c = c.without(len(c.Assignments), 0).Unwrapped(); c.Name() == "env"; c = c.Unwrapped() {
+		start := launchedAt(c.Args())
+		if start == 0 {
+			break
+		}
+		c = c.without(0, start)
+	}
+	return c
+}
+
+// transparentWrapper counts the words of a wrapper that only changes how a command is run.
+func transparentWrapper(words []Word) int {
+	if len(words) < 2 {
+		return 0
+	}
+	next := words[1].Value
+	switch words[0].Raw {
+	case "time", "nohup", "builtin", "noglob":
+		return unlessFlag(words, 1)
+	case "command":
+		if next == "-p" {
+			return unlessFlag(words, 2)
+		}
+		return unlessFlag(words, 1)
+	case "nice":
+		if next == "-n" {
+			return unlessFlag(words, 3)
+		} else if strings.HasPrefix(next, "-") && isNumber(next[1:]) {
+			return unlessFlag(words, 2)
+		}
+		return unlessFlag(words, 1)
+	case "stdbuf":
+		n := 1
+		for n < len(words) && len(words[n].Value) > 2 && words[n].Value[0] == '-' {
+			n++
+		}
+		return unlessFlag(words, n)
+	case "timeout":
+		n := skipFlags(Values(words), "-k -s --kill-after --signal")
+		if n < len(words) && isNumber(strings.TrimRight(words[n].Value, "smhd")) {
+			return unlessFlag(words, n+1)
+		}
+	}
+	return 0
+}
+
+func unlessFlag(words []Word, n int) int {
+	if n >= len(words) || strings.HasPrefix(words[n].Value, "-") {
+		return 0
+	}
+	return n
+}
+
+func isNumber(text string) bool { return text != "" && strings.Trim(text, "0123456789.") == "" }
+
+// skipFlags gives the index of the first argument that is neither a flag nor the value of one.
+func skipFlags(args []string, valued string) int {
+	i := 1
+	for ; i < len(args) && strings.HasPrefix(args[i], "-"); i++ {
+		if args[i] == "--" {
+			return i + 1
+		}
+		if Among(args[i], valued) {
+			i++
+		}
+	}
+	return i
+}
+
+// Among reports whether a word is in a space-separated list.
+func Among(word, list string) bool {
+	for item := range strings.SplitSeq(list, " ") {
+		if item == word {
+			return word != ""
+		}
+	}
+	return false
+}
+
+// launcher describes a program that runs its arguments: its flags that take a value, and how many
+// operands stand before the command.
+func launcher(program string) (valued string, operands int, found bool) {
+	switch program {
+	case "time", "nohup", "builtin", "noglob", "nocorrect", "command", "setsid", "unshare":
+		return "", 0, true
+	case "exec":
+		return "-a", 0, true
+	case "nice":
+		return "-n --adjustment", 0, true
+	case "stdbuf":
+		return "-i -o -e", 0, true
+	case "timeout":
+		return "-k -s --kill-after --signal", 1, true
+	case "env":
+		return "-u -C --unset --chdir", 0, true
+	case "sudo", "doas", "pkexec":
+		return "-u -g -h -p -C -D -R -T -U -r -t --user --group", 0, true
+	case "xargs":
+		return "-a -d -E -I -L -n -P -s", 0, true
+	case "watch":
+		return "-n --interval", 0, true
+	case "ionice":
+		return "-c -n -p", 0, true
+	case "strace", "ltrace":
+		return "-e -o -p -s -u", 0, true
+	case "nsenter":
+		return "-t -S -G", 0, true
+	case "flock":
+		return "-w -E", 1, true
+	case "taskset", "chrt":
+		return "", 1, true
+	}
+	return "", 0, false
+}
+
+// launchedAt gives the index of the command that a launcher runs, or 0.
+func launchedAt(args []string) int {
+	valued, operands, found := launcher(path.Base(args[0]))
+	if !found {
+		return 0
+	}
+	i := skipFlags(args, valued) + operands
+	for i < len(args) && IsAssignment(args[i]) {
+		i++
+	}
+	if i >= len(args) {
+		return 0
+	}
+	return i
+}
+
+// IsAssignment reports whether a word has the form NAME=value.
+func IsAssignment(word string) bool {
+	name, _, found := strings.Cut(word, "=")
+	return found && name != "" && isNameStart(name[0]) && !strings.ContainsAny(name, " -./")
+}
+
+// maxLaunchers bounds the layers peeled off one command, and so the work on a long one.
+const maxLaunchers = 16
+
+// Spellings lists the texts that a deny or ask rule is tried against: the command as written, and
+// again without its variables, quotes, launchers and the program's folder.
+func (c Command) Spellings() []string {
+	spellings := []string{c.Text}
+	add := func(text string) {
+		if !slices.Contains(spellings, text) {
+			spellings = append(spellings, text)
+		}
+	}
+	c = c.without(len(c.Assignments), 0)
+	for layer := 0; len(c.Words) > 0 && layer < maxLaunchers; layer++ {
+		args := c.Args()
+		add(c.Text)
+		add(strings.Join(args, " "))
+		args[0] = strings.TrimSuffix(path.Base(args[0]), ".exe")
+		add(strings.Join(args, " "))
+		add(args[0] + strings.TrimPrefix(c.Text, c.Words[0].Raw))
+		if inline := inlineCommand(args); inline != "" {
+			c = Command{Words: literalWords(inline), Text: inline}
+		} else if start := launchedAt(args); start > 0 {
+			c = c.without(0, start)
+		} else {
+			break
+		}
+	}
+	return spellings
+}
+
+// inlineCommand gives the command that some launchers take as one argument.
+func inlineCommand(args []string) string {
+	flag := "-c"
+	if args[0] == "env" {
+		flag = "-S"
+	} else if args[0] != "flock" && args[0] != "script" {
+		return ""
+	}
+	if i := slices.Index(args, flag); i > 0 && i+1 < len(args) {
+		return args[i+1]
+	}
+	return ""
+}
+
+// AllowSpellings lists the texts that an allow rule is tried against.
+func (c Command) AllowSpellings() []string {
+	spellings := []string{c.Text}
+	for range 2 {
+		if c = c.Unwrapped(); len(c.Assignments) > 0 {
+			return append(spellings, c.Text)
+		}
+		spellings = append(spellings, c.Text)
+		if program := c.Words[0]; program.Value != program.Raw && !strings.Contains(program.Value, " ") {
+			spellings = append(spellings, program.Value+strings.TrimPrefix(c.Text, program.Raw))
+		}
+		if c.Name() != "xargs" || unlessFlag(c.Words, 1) == 0 {
+			break
+		}
+		c = c.without(0, 1)
+	}
+	return slices.Compact(spellings)
+}
+
+// InlineScript gives the text that a shell is told to run with -c, or "".
+func (c Command) InlineScript() string {
+	if !Among(path.Base(c.Name()), "sh bash zsh dash ksh") {
+		return ""
+	}
+	for i, w := range c.Words[:len(c.Words)-1] {
+		if strings.HasPrefix(w.Value, "-") && !strings.HasPrefix(w.Value, "--") && strings.Contains(w.Value, "c") {
+			return c.Words[i+1].Value
+		}
+	}
+	return ""
+}
+
+// RunsInlineCode reports whether an interpreter is given its program as an argument.
+func (c Command) RunsInlineCode() bool {
+	interpreter := Among(strings.TrimRight(path.Base(c.Name()), "0123456789."), "python node ruby perl php lua deno bun")
+	return c.InlineScript() != "" ||
+		interpreter && slices.ContainsFunc(c.Words, func(w Word) bool { return Among(w.Value, "-c -e -E -p -r --eval") })
+}
