@@ -1,13 +1,117 @@
 package platform
 
-import "context"
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net"
+	"os"
+	"path/filepath"
+	"strconv"
+	"syscall"
+
+	"github.com/creack/pty"
+	"golang.org/x/sys/unix"
+
+	"sandline/platform/internal/darwin"
+)
 
 func runInit() {}
 
-func probe(context.Context, Spec) Support { return Support{Problems: []Problem{*missing()}} }
+func probe(ctx context.Context, _ Spec) Support {
+	tools := darwin.SystemTools()
+	if err := darwin.SelfTest(ctx, tools); err != nil {
+		return Support{Problems: []Problem{*seatbeltProblem(err)}}
+	}
+	return Support{Mode: ModeSeatbelt, Program: tools.SandboxExec}
+}
 
-func open(context.Context, Spec) (backend, error) { return nil, missing() }
+func open(ctx context.Context, spec Spec) (backend, error) {
+	tools := darwin.SystemTools()
+	cache, cacheErr := os.UserCacheDir()
+	version, versionErr := unix.Sysctl("kern.osversion")
+	var err error
+	if cmp.Or(cacheErr, versionErr) == nil {
+		err = darwin.SelfTestOnce(ctx, tools, filepath.Join(cache, "sandline"), version)
+	} else {
+		err = darwin.SelfTest(ctx, tools)
+	}
+	if err != nil {
+		return nil, seatbeltProblem(err)
+	}
+	box, err := darwin.Open(tools, seatbeltSpec(spec))
+	return seatbelt{box}, err
+}
 
-func missing() *Problem {
-	return &Problem{ID: "unsupported-system", Message: "This build has no sandbox for darwin."}
+func seatbeltProblem(cause error) *Problem {
+	return &Problem{
+		ID:      "seatbelt-self-test",
+		Message: "The macOS sandbox failed its self-test, so nothing runs: " + cause.Error() + ".",
+		Remedy:  "Seatbelt cannot start inside another sandbox, so run sandline outside it. Otherwise report this message, with the output of sw_vers.",
+	}
+}
+
+func seatbeltSpec(spec Spec) darwin.Spec {
+	rules := func(list []PathRule) (converted []darwin.Rule) {
+		for _, rule := range list {
+			converted = append(converted, darwin.Rule{Path: rule.Path, Glob: rule.Glob, Tag: rule.Tag})
+		}
+		return converted
+	}
+	mac := spec.MacOS
+	converted := darwin.Spec{
+		DenyWrite: rules(spec.DenyWrite), DenyRead: rules(spec.DenyRead), AllowRead: rules(spec.AllowRead),
+		Writable: rules(mac.WritableGlobs), NoFileLimits: spec.NoFileLimits,
+		AllUnixSockets: spec.AllUnixSockets, UnixSockets: mac.UnixSockets, MachLookup: mac.MachLookup,
+		LocalBinding: mac.LocalBinding, LocalPorts: mac.LocalPorts, Trustd: mac.Trustd, AppleEvents: mac.AppleEvents,
+	}
+	for _, path := range spec.Writable {
+		converted.Writable = append(converted.Writable, darwin.Rule{Path: path})
+	}
+	if spec.OnBlockedWrite != nil {
+		converted.OnBlockedWrite = func(path, tag string) { spec.OnBlockedWrite(BlockedWrite{Path: path, Tag: tag}) }
+	}
+	return converted
+}
+
+type seatbelt struct{ box *darwin.Sandbox }
+
+func (seatbelt) mode() Mode { return ModeSeatbelt }
+
+func (s seatbelt) proxy() Proxy {
+	return Proxy{Listener: s.box.Proxy, Address: s.box.Proxy.Addr().String(), Password: s.box.Password}
+}
+
+func (seatbelt) listen(int) (net.Listener, error) { return nil, errors.ErrUnsupported }
+
+func (seatbelt) dial(ctx context.Context, port int) (net.Conn, error) {
+	return new(net.Dialer).DialContext(ctx, "tcp", "localhost:"+strconv.Itoa(port))
+}
+
+func (s seatbelt) start(c Command) (*os.File, error) {
+	command := darwin.Command{Argv: c.Argv, Env: c.Env, Dir: c.Dir, Stdin: c.Stdin, Stdout: c.Stdout, Stderr: c.Stderr}
+	if c.Terminal != nil {
+		command.Terminal = windowSize(*c.Terminal)
+	}
+	return s.box.Start(command)
+}
+
+func windowSize(size Size) *pty.Winsize {
+	return &pty.Winsize{Cols: uint16(size.Cols), Rows: uint16(size.Rows)}
+}
+
+func (s seatbelt) signal(signal syscall.Signal) error { return s.box.Signal(signal) }
+func (s seatbelt) resize(size Size) error             { return s.box.Resize(windowSize(size)) }
+
+func (s seatbelt) wait() (Exit, error) {
+	status, err := s.box.Wait()
+	if status.Signaled() {
+		return Exit{Code: 128 + int(status.Signal()), Signal: status.Signal()}, err
+	}
+	return Exit{Code: status.ExitStatus()}, err
+}
+
+func (s seatbelt) close() error {
+	s.box.Close()
+	return nil
 }
