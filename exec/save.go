@@ -12,7 +12,7 @@ import (
 // allowHost adds an entry to the local settings, and reads them again.
 func (s *settings) allowHost(entry string) error {
 	snapshot := policy.Load(s.input)
-	files, edits := snapshot.Files(), policy.Fix{Title: entry}.Edits()
+	files, edits := snapshot.Files(), snapshot.AllowHost(entry, s.options.Trusted).Edits()
 	for _, edit := range edits {
 		i := slices.IndexFunc(files, func(file policy.File) bool { return file.Path == edit.File })
 		if i < 0 || files[i].Scope != "local" {

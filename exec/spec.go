@@ -25,10 +25,13 @@ func (l *launch) spec() platform.Spec {
 			Trustd: b.Trustd, AppleEvents: b.AppleEvents, NewRepositories: b.NewRepositories,
 		},
 		OnBlockedWrite: l.explainWrite,
+		OnNote:         l.report.note,
 	}
 	for _, writable := range b.Writable {
 		if writable.Glob == "" {
 			spec.Writable = append(spec.Writable, writable.Path)
+		} else {
+			spec.MacOS.WritableGlobs = append(spec.MacOS.WritableGlobs, pathRule(writable))
 		}
 	}
 	return spec
@@ -43,7 +46,7 @@ func pathRules(paths []policy.SandboxPath) []platform.PathRule {
 }
 
 func pathRule(p policy.SandboxPath) platform.PathRule {
-	return platform.PathRule{Path: p.Path, Glob: p.Glob, Tag: p.Source.String()}
+	return platform.PathRule{Path: p.Path, Glob: p.Glob, Tag: p.Source.String(), NoPlaceholder: p.NoPlaceholder}
 }
 
 func (l *launch) command() platform.Command {
