@@ -1,8 +1,14 @@
 package policy
 
 import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
 	"sandline/policy/internal/check"
 	"sandline/policy/internal/decide"
+	"sandline/policy/internal/rule"
 )
 
 // Call is one use of a tool by the agent.
@@ -13,6 +19,28 @@ type Call struct {
 	Input map[string]any
 	// Mode is one of Modes. Empty leaves it to permissions.defaultMode, and then to "default".
 	Mode string
+}
+
+// MainField names the input that says what the tool acts on: a command, a path or a URL. It is ""
+// for other tools.
+func (c Call) MainField() string { return rule.PrimaryParameter(c.Tool) }
+
+// Validate finds the mistakes that would make a verdict on the call misleading.
+func (c Call) Validate() error {
+	subject, _ := c.Input[c.MainField()].(string)
+	switch spelled := rule.ToolSpelled(c.Tool); {
+	case c.Tool == "":
+		return errors.New("the call names no tool")
+	case spelled != "" && spelled != c.Tool:
+		return fmt.Errorf("there is no tool %q; did you mean %s?", c.Tool, spelled)
+	case c.Mode != "" && c.Mode != "manual" && !slices.Contains(Modes(), c.Mode):
+		return fmt.Errorf("there is no mode %q; choose one of %s", c.Mode, strings.Join(Modes(), ", "))
+	case subject == "" && c.MainField() != "" && c.MainField() != "path":
+		return fmt.Errorf("a %s call needs a %s", c.Tool, c.MainField())
+	case c.Tool == "WebFetch" && !strings.Contains(subject, "://"):
+		return errors.New("a WebFetch call needs a whole URL, such as https://example.com/")
+	}
+	return nil
 }
 
 // Modes lists the permission modes.

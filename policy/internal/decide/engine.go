@@ -35,7 +35,7 @@ func build(s *config.Settings) *Engine {
 func (e *Engine) Bash(command, mode string, unsandboxed bool) Verdict {
 	input := map[string]any{"command": command}
 	if unsandboxed {
-		input[retryParameter] = true
+		input[RetryParameter] = true
 	}
 	return e.Decide(Call{"Bash", input, mode})
 }
@@ -44,9 +44,7 @@ func (e *Engine) Bash(command, mode string, unsandboxed bool) Verdict {
 func (e *Engine) Decide(call Call) Verdict {
 	mode, modeReason := e.chooseMode(call.Mode)
 	if e.fatal != nil {
-		return Verdict{Decision: RefuseToStart, Mode: mode, Because: []Reason{{
-			Text: "the managed settings are broken", Source: config.Value{File: e.fatal, Node: e.fatal.Tree.Root},
-		}}}
+		return Verdict{Decision: RefuseToStart, Mode: mode, Because: []Reason{failure(e.fatal, "broken managed settings stop Claude Code")}}
 	}
 	call.Tool, call.Mode = rule.CurrentName(call.Tool), mode
 	t := &trial{Engine: e, Call: call}
@@ -70,6 +68,8 @@ type trial struct {
 	leavesSandbox bool
 	// autoAllows is set where the sandbox may approve a command.
 	autoAllows bool
+	// reachesOutside is set for a file tool's call outside the working directories.
+	reachesOutside bool
 }
 
 // settle applies the rules for the whole tool, and the mode, to what the tool's own checks found.
@@ -108,7 +108,11 @@ func (t *trial) generalRule(effect rule.Effect) *config.Rule {
 		}
 	}
 	r := index.wholeTool(t.Tool)
-	if r != nil && (effect == rule.Ask && t.autoAllows || effect == rule.Allow && t.setsAside(r)) {
+	switch {
+	case r == nil, effect == rule.Ask && t.autoAllows:
+		return nil
+	case effect == rule.Allow && (t.setsAside(r) || t.reachesOutside && r.Content == "*"):
+		// Read(*) stops at the working directories, while a bare Read does not.
 		return nil
 	}
 	return r

@@ -26,16 +26,7 @@ func (e *Engine) locate(dir, p string) target {
 	return target{named, e.settings.Disk.Resolve(named)}
 }
 
-// show writes a path briefly, for a reason.
-func (e *Engine) show(p string) string {
-	switch dir, home := e.settings.Dir, e.settings.Home; {
-	case p != dir && dir != "/" && config.Within(p, dir):
-		return p[len(dir)+1:]
-	case home != "" && home != "/" && config.Within(p, home):
-		return "~" + p[len(home):]
-	}
-	return p
-}
+func (e *Engine) show(p string) string { return e.settings.Short(p) }
 
 type workingDir struct {
 	target

@@ -52,7 +52,7 @@ func indexRules(s *config.Settings, effect rule.Effect) ruleIndex {
 func (x *ruleIndex) addWholeTool(r *config.Rule) {
 	if lead, _, glob := strings.Cut(r.Tool, "*"); glob || rule.IsMCP(r.Tool) {
 		x.toolPatterns.add(lead, r)
-	} else if x.tools[r.Tool] == nil {
+	} else if other := x.tools[r.Tool]; other == nil || other.Content != "" && r.Content == "" {
 		x.tools[r.Tool] = r
 	}
 }

@@ -2,6 +2,7 @@ package decide
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"sandline/policy/internal/config"
@@ -55,22 +56,11 @@ func readSwitches(s *config.Settings) switches {
 	scrub, _ := s.Getenv("CLAUDE_CODE_SUBPROCESS_ENV_SCRUB")
 	w.scrubbed = shell.Among(strings.ToLower(scrub), "1 true yes on")
 	for _, f := range s.Files {
-		if f.Status == config.Fatal && f.Kind == config.SettingsFile && len(s.InForce(f.Kind)) == countLoaded(s) {
+		if f.Status == config.Fatal && f.Kind == config.SettingsFile && !slices.Contains(s.InForce(f.Kind), f) {
 			w.fatal = f
 		}
 	}
 	return w
-}
-
-// countLoaded differs from the number of files in force only in the repaired view, which starts.
-func countLoaded(s *config.Settings) int {
-	n := 0
-	for _, f := range s.Files {
-		if f.Kind == config.SettingsFile && f.Status == config.Loaded {
-			n++
-		}
-	}
-	return n
 }
 
 // SandboxOn reports whether Bash commands run in the sandbox unless something takes them out.

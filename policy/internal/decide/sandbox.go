@@ -9,12 +9,12 @@ import (
 	"sandline/policy/internal/shell"
 )
 
-// retryParameter is the input field with which the model asks to run a command outside the sandbox.
-const retryParameter = "dangerouslyDisableSandbox"
+// RetryParameter is the input field with which the model asks to run a command outside the sandbox.
+const RetryParameter = "dangerouslyDisableSandbox"
 
 // placement says whether the command runs in the sandbox, and notes what follows from that.
 func (l *line) placement() (bool, Reason) {
-	retry, _ := l.Input[retryParameter].(bool)
+	retry, _ := l.Input[RetryParameter].(bool)
 	if l.settings.OS == "windows" {
 		return false, Reason{Text: "native Windows has no sandbox"}
 	}

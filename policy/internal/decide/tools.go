@@ -13,9 +13,9 @@ func (t *trial) otherTool() outcome {
 	subject := t.text(rule.PrimaryParameter(t.Tool))
 	switch t.Tool {
 	case "Read", "Grep", "Glob":
-		return t.read(t.locate(t.settings.Dir, subject))
+		return t.read(t.file(subject))
 	case "Edit", "Write", "MultiEdit", "NotebookEdit":
-		return t.edit(t.locate(t.settings.Dir, subject))
+		return t.edit(t.file(subject))
 	case "WebFetch":
 		return t.fetch(subject)
 	case "Agent":
@@ -36,6 +36,12 @@ func (t *trial) otherTool() outcome {
 		return because(insisted, t.Tool+" always needs an answer from the user")
 	}
 	return because(unmatched, "no rule allows it")
+}
+
+func (t *trial) file(p string) target {
+	file := t.locate(t.settings.Dir, p)
+	t.reachesOutside = t.holder(file) == nil
+	return file
 }
 
 func (t *trial) agentDefault() outcome {

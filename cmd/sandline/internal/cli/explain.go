@@ -1,10 +1,96 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"sandline/cmd/sandline/internal/term"
+	"sandline/policy"
+)
+
+type explainFlags struct {
+	tool, input, mode   string
+	unsandboxed, asJSON bool
+}
 
 func (a *app) explainCommand() *cobra.Command {
-	return &cobra.Command{
+	var flags explainFlags
+	cmd := &cobra.Command{
 		Use:   "explain COMMAND",
 		Short: "Say what Claude Code would do with a call, and why",
+		Long: "Say whether Claude Code would allow a call, ask about it or deny it, whether it would run in the\n" +
+			"sandbox, and which rule in which file decides. Nothing is run.",
+		Example: `  sandline explain 'make test && git push'
+  sandline explain --unsandboxed 'curl https://example.com'
+  sandline explain --tool Read .env
+  sandline explain --tool Agent --input '{"subagent_type": "Explore"}'`,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE:              func(_ *cobra.Command, args []string) error { return a.explain(flags, args) },
 	}
+	cmd.Flags().StringVar(&flags.tool, "tool", "Bash", "the tool's `NAME`, such as Read, WebFetch or mcp__server__tool")
+	cmd.Flags().StringVar(&flags.input, "input", "", "the tool's input, as a `JSON` object")
+	cmd.Flags().BoolVar(&flags.unsandboxed, "unsandboxed", false, "judge the retry outside the sandbox")
+	cmd.Flags().BoolVar(&flags.asJSON, "json", false, "print JSON")
+	addChoiceFlag(cmd, &flags.mode, "mode", "judge in this permission mode only", append(policy.Modes(), "manual")...)
+	a.addOSFlag(cmd)
+	return cmd
+}
+
+func (a *app) explain(flags explainFlags, args []string) error {
+	call, err := flags.call(args)
+	if err != nil {
+		return err
+	}
+	in, err := a.input()
+	if err != nil {
+		return err
+	}
+	explanation := policy.Load(in).Explain(call)
+	if flags.asJSON {
+		return a.printJSON(explanation)
+	}
+	style := term.StyleFor(a.stdout)
+	_, err = fmt.Fprint(a.stdout, explanation.StyledText(policy.TextStyle{
+		Escape: term.Escape, Faint: style.Dim, Decision: func(decision string) string { return paintDecision(style, decision) },
+	}))
+	return err
+}
+
+func (f explainFlags) call(args []string) (policy.Call, error) {
+	call := policy.Call{Tool: f.tool, Mode: f.mode, Input: map[string]any{}}
+	if f.input != "" && (json.Unmarshal([]byte(f.input), &call.Input) != nil || call.Input == nil) {
+		return call, errors.New(`--input must be a JSON object, such as {"command": "ls"}`)
+	}
+	switch field := call.MainField(); {
+	case len(args) > 1:
+		return call, errors.New("give the command as one argument, in quotes")
+	case len(args) == 1 && field == "":
+		return call, fmt.Errorf("give the input of %s with --input", f.tool)
+	case len(args) == 1 && call.Input[field] != nil:
+		return call, fmt.Errorf("%q is given both as an argument and in --input", field)
+	case len(args) == 1:
+		call.Input[field] = args[0]
+	}
+	if f.unsandboxed && f.tool != "Bash" {
+		return call, errors.New("--unsandboxed is for Bash, the only tool that runs in the sandbox")
+	}
+	if f.unsandboxed {
+		call.Input["dangerouslyDisableSandbox"] = true
+	}
+	return call, call.Validate()
+}
+
+func paintDecision(style term.Style, decision string) string {
+	switch decision {
+	case "allow":
+		return style.Green(decision)
+	case "ask":
+		return style.Yellow(decision)
+	case "classifier":
+		return style.Blue(decision)
+	}
+	return style.Red(decision)
 }

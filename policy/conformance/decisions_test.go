@@ -1,0 +1,62 @@
+package conformance
+
+import (
+	"encoding/json"
+	"os"
+	"testing"
+
+	"sandline/policy"
+)
+
+// TestDecisions holds the engine against every recorded decision. CASES names a file to use instead.
+func TestDecisions(t *testing.T) {
+	cases, err := Load("*")
+	if file := os.Getenv("CASES"); file != "" {
+		var data []byte
+		if data, err = os.ReadFile(file); err == nil {
+			cases, err = Parse(file, data)
+		}
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	var snapshot *policy.Snapshot
+	agreed, total := 0, 0
+	for _, c := range cases {
+		if c.Want == nil || c.Run {
+			continue
+		}
+		if !c.Follows {
+			in, err := c.PolicyInput()
+			if err != nil {
+				t.Fatalf("%s: %v", c.ID, err)
+			}
+			snapshot = policy.Load(in)
+		}
+		explanation := snapshot.Explain(policy.Call{Tool: c.ToolName(), Input: c.Input, Mode: c.PermissionMode()})
+		total++
+		if got := answerOf(t, explanation); got.String() == c.Want.String() {
+			agreed++
+		} else {
+			input, _ := json.Marshal(c.Input)
+			t.Errorf("%s %s: Claude Code said %s, we say %s: %s", c.ID, input, c.Want, got, explanation.Because[0].Text)
+		}
+	}
+	t.Logf("%d of %d agree", agreed, total)
+	if total == 0 {
+		t.Error("no case holds a decision")
+	}
+}
+
+func answerOf(t *testing.T, explanation policy.Explanation) Answer {
+	t.Helper()
+	var answer Answer
+	text, err := json.Marshal(explanation)
+	if err == nil {
+		err = json.Unmarshal(text, &answer)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return answer
+}
