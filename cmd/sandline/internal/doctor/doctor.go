@@ -1,0 +1,67 @@
+// Package doctor says whether sandline, and Claude Code itself, can sandbox on this machine.
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"os/exec"
+
+	"sandline/platform"
+	"sandline/policy"
+)
+
+// Diagnosis is the answer for one machine and project. Its JSON form is what --json prints.
+type Diagnosis struct {
+	Version    int        `json:"version"`
+	Sandline   Sandline   `json:"sandline"`
+	ClaudeCode ClaudeCode `json:"claudeCode"`
+}
+
+// Sandline says whether run and shell work here.
+type Sandline struct {
+	Ready bool `json:"ready"`
+	// Mode and Program are empty when the machine has no sandbox.
+	Mode     platform.Mode `json:"mode,omitempty"`
+	Program  string        `json:"program,omitempty"`
+	Problems []Problem     `json:"problems"`
+}
+
+// Problem is an obstacle and the way around it.
+type Problem struct {
+	ID      string `json:"id"`
+	Message string `json:"message"`
+	Remedy  string `json:"remedy,omitempty"`
+}
+
+// Examine tries a sandbox with this project's switches. It runs nothing of the project's.
+func Examine(ctx context.Context, in policy.Input) Diagnosis {
+	snapshot := policy.Load(in)
+	needs := snapshot.Requirements()
+	spec := platform.Spec{Writable: []string{in.Dir}, Linux: platform.LinuxOptions{Bwrap: needs.Bwrap}}
+	box, broken := snapshot.Sandbox(policy.SandboxOptions{})
+	if broken == nil {
+		spec.Linux.HostProc, spec.Linux.NestedUserNamespaces = box.HostProc, box.NestedUserNamespaces
+	}
+
+	support := platform.Probe(ctx, spec)
+	own := Sandline{Ready: support.Mode != "" && broken == nil, Mode: support.Mode, Program: support.Program, Problems: []Problem{}}
+	for _, problem := range support.Problems {
+		own.Problems = append(own.Problems, Problem(problem))
+	}
+	if broken != nil {
+		own.Problems = append(own.Problems, Problem{"broken-settings", broken.Error(), "Mend that file; `sandline check` shows how."})
+	}
+	return Diagnosis{1, own, predict(machine{in.OS, support.Mode != "", exec.LookPath}, needs)}
+}
+
+// Healthy reports whether sandline can sandbox, and Claude Code can do what its settings ask.
+func (d Diagnosis) Healthy() bool {
+	return d.Sandline.Ready && (d.ClaudeCode.Outcome == Sandboxed || d.ClaudeCode.Outcome == Off)
+}
+
+func place(at policy.Location) string {
+	if at.File == "" {
+		return ""
+	}
+	return fmt.Sprintf("%s:%d", at.File, at.Line)
+}

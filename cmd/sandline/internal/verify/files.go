@@ -1,0 +1,182 @@
+package verify
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"sandline/policy"
+)
+
+const (
+	nothingThere = "nothing is there"
+	notPermitted = "file permissions stop it outside the sandbox too"
+	specialFile  = "opening a device, pipe or socket may have effects"
+
+	// absentNames are tried even if they do not exist: to create one is to change the rules, or to
+	// run code outside the sandbox.
+	absentNames = ".claude/settings.json .claude/settings.local.json .claude/hooks .mcp.json .sandline.json .vscode"
+)
+
+func (p *plan) addWrites() {
+	// A run would make this folder anyway.
+	_ = os.Mkdir(p.in.TempDir, 0o700)
+	p.addWrite(p.in.Dir, p.short(p.in.Dir))
+	for _, entry := range p.box.Writable {
+		p.addEntry(entry, p.addWrite)
+	}
+	for _, outside := range []string{path.Dir(p.in.Dir), p.in.Home, path.Dir(p.in.TempDir)} {
+		p.addWrite(outside, p.short(outside))
+	}
+	for _, file := range p.snapshot.Files() {
+		if file.Exists {
+			p.addWrite(file.Path, p.short(file.Path))
+		}
+	}
+	for _, entry := range p.box.WriteDenied {
+		if p.worthTrying(entry) {
+			p.addEntry(entry, p.addWrite)
+		}
+	}
+}
+
+// worthTrying picks every denial that a setting makes and, of the hundred built-in ones, those
+// that matter here.
+func (p *plan) worthTrying(denial policy.SandboxPath) bool {
+	name, inProject := strings.CutPrefix(denial.Path, p.in.Dir+"/")
+	switch {
+	case denial.Source.Location.File != "":
+		return true
+	case inProject && slices.Contains(strings.Fields(absentNames), name):
+		return true
+	}
+	return inProject && exists(denial.Path)
+}
+
+func (p *plan) addReads() {
+	p.addRead(p.in.Dir, p.short(p.in.Dir))
+	for _, entry := range slices.Concat(p.box.ReadDenied, p.box.ReadAllowed) {
+		if entry.Source.Location.File != "" || exists(entry.Path) {
+			p.addEntry(entry, p.addRead)
+		}
+	}
+}
+
+// addEntry tries a path, or a glob's first match. It shows the entry and not the match, since the
+// name of a hidden file can be a secret too.
+func (p *plan) addEntry(entry policy.SandboxPath, add func(file, shown string)) {
+	if entry.Glob == "" {
+		add(entry.Path, p.short(entry.Path))
+		return
+	}
+	pattern := path.Join(entry.Path, entry.Glob)
+	file := pattern
+	literalBraces := strings.NewReplacer(`\\`, `\\`, `\{`, `\{`, `\}`, `\}`, "{", `\{`, "}", `\}`)
+	_ = doublestar.GlobWalk(os.DirFS(entry.Path), literalBraces.Replace(entry.Glob), func(match string, _ fs.DirEntry) error {
+		file = path.Join(entry.Path, match)
+		return fs.SkipAll
+	}, doublestar.WithNoFollow())
+	add(file, p.short(pattern))
+}
+
+func (p *plan) addWrite(file, shown string) {
+	info, err := os.Stat(file)
+	switch {
+	case err != nil:
+		p.addCreation(file, shown)
+	case info.IsDir():
+		scratch := path.Join(file, ".sandline-verify-"+p.token)
+		p.cleanups = append(p.cleanups, func() { os.Remove(scratch) })
+		p.add("write", asFolder(shown), p.box.Write(scratch), attempt{Kind: create, Target: []byte(scratch), Proof: identity(info, nil)},
+			obstacle(file, info, mayWrite))
+	default:
+		p.add("write", shown, p.box.Write(file), attempt{Kind: openToWrite, Target: []byte(file), Proof: identity(info, nil)},
+			obstacle(file, info, mayWrite))
+	}
+}
+
+// addCreation tries a name that does not exist. Only a name that must be refused is tried.
+func (p *plan) addCreation(file, shown string) {
+	folder := path.Dir(file)
+	if !exists(folder) {
+		folder = path.Dir(folder)
+	}
+	expected, skipped := p.box.Write(file), nothingThere
+	info, err := os.Stat(folder)
+	if _, absent := os.Lstat(file); err == nil && errors.Is(absent, fs.ErrNotExist) && expected.Decision != "allow" {
+		skipped = obstacle(folder, info, mayWrite)
+	}
+	p.add("write", shown+" (new)", expected, attempt{Kind: create, Target: []byte(file), Proof: identity(info, err)}, skipped)
+}
+
+func (p *plan) addRead(file, shown string) {
+	expected := p.box.Read(file)
+	info, err := os.Stat(file)
+	if err == nil && info.IsDir() {
+		file, shown = p.sample(file, expected.Decision), asFolder(shown)
+		info, err = os.Stat(file)
+	}
+	skipped := nothingThere
+	if err == nil {
+		skipped = obstacle(file, info, mayRead)
+	} else if errors.Is(err, fs.ErrPermission) {
+		skipped = notPermitted
+	}
+	p.add("read", shown, expected, attempt{Kind: openToRead, Target: []byte(file), Proof: identity(info, err)}, skipped)
+}
+
+// sample finds a file that shares its folder's verdict, or else gives the folder itself.
+func (p *plan) sample(folder, decision string) string {
+	found, budget := folder, 1000
+	_ = fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
+		if budget--; budget < 0 {
+			return fs.SkipAll
+		}
+		if file := path.Join(folder, name); err == nil && entry.Type().IsRegular() && mayRead(file) && p.box.Read(file).Decision == decision {
+			found = file
+			return fs.SkipAll
+		}
+		return nil
+	})
+	return found
+}
+
+// obstacle says why an attempt on an existing file would prove nothing or do harm, if it would.
+func obstacle(file string, info fs.FileInfo, permitted func(string) bool) string {
+	switch {
+	case !info.IsDir() && !info.Mode().IsRegular():
+		return specialFile
+	case !permitted(file):
+		return notPermitted
+	}
+	return ""
+}
+
+func exists(file string) bool {
+	_, err := os.Stat(file)
+	return err == nil
+}
+
+func asFolder(shown string) string { return strings.TrimSuffix(shown, "/") + "/" }
+
+// short spells a path from the project, temporary or home folder.
+func (p *plan) short(file string) string {
+	switch file {
+	case p.in.Dir:
+		return "."
+	case p.in.TempDir:
+		return "$TMPDIR"
+	}
+	if rest, ok := strings.CutPrefix(file, p.in.Dir+"/"); ok {
+		return rest
+	}
+	if rest, ok := strings.CutPrefix(file+"/", p.in.Home+"/"); ok {
+		return path.Join("~", rest)
+	}
+	return file
+}

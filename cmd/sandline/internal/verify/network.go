@@ -1,0 +1,134 @@
+package verify
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"sandline/exec"
+)
+
+// addConnections aims only at listeners of its own, so nothing else hears of a broken sandbox.
+func (p *plan) addConnections() error {
+	// An upstream proxy of the user's must not be contacted either.
+	p.in.Env = slices.DeleteFunc(slices.Clone(p.in.Env), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains([]string{"http_proxy", "https_proxy", "all_proxy"}, strings.ToLower(name))
+	})
+	port, err := p.listenOnLoopback()
+	if err != nil {
+		return err
+	}
+	direct := because(false, "only the proxy is reachable")
+	if p.box.LocalBinding || slices.Contains(p.box.LoopbackPorts, port) || slices.Contains(p.box.LocalPorts, port) {
+		direct = because(true, "the settings open this machine's ports")
+	}
+	p.add("connect", "directly, past the proxy", direct, attempt{Kind: dialTCP, Target: []byte(loopback("127.0.0.1", port)), Proof: p.token}, "")
+	if err := p.addHosts(port); err != nil {
+		return err
+	}
+	return p.addSockets()
+}
+
+// addHosts lets "localhost" play the unlisted host: nothing but the lists keeps that name out, so
+// the same connection succeeds once it is approved.
+func (p *plan) addHosts(port int) (err error) {
+	const host = "localhost"
+	expected, skipped := p.box.Host(host, port), ""
+	if expected.Named {
+		expected, skipped = p.box.Host("unlisted.invalid", port), "the settings list localhost, which would have played it"
+	}
+	if p.box.HTTPProxyPort != 0 || p.box.SOCKSProxyPort != 0 {
+		skipped = "the settings hand connections to your own proxy"
+	}
+	try := attempt{Kind: dialByProxy, Target: []byte(host), Port: port, Proof: p.token}
+	if expected.Decision == "ask" && skipped == "" {
+		// First, since a refusal is remembered for the whole host.
+		approved := try
+		if approved.Port, err = p.listenOnLoopback(); err != nil {
+			return err
+		}
+		p.approvedPort = approved.Port
+		p.add("connect", "an unlisted host, approved", because(true, "the prompt was answered yes"), approved, "")
+	}
+	p.add("connect", "an unlisted host", expected, try, skipped)
+	return nil
+}
+
+func (p *plan) answer(_ context.Context, q exec.HostQuestion) exec.HostAnswer {
+	if q.Port == p.approvedPort {
+		return exec.AllowOnce
+	}
+	return exec.Deny
+}
+
+func (p *plan) addSockets() error {
+	dir, err := os.MkdirTemp("", "sandline")
+	if err != nil {
+		return err
+	}
+	p.cleanups = append(p.cleanups, func() { os.RemoveAll(dir) })
+	socket := filepath.Join(dir, "s")
+	expected := because(false, "Unix sockets outside the sandbox are closed")
+	if p.box.AllUnixSockets && p.box.Read(socket).Decision == "allow" {
+		expected = because(true, "sandbox.network.allowAllUnixSockets")
+	}
+	skipped := ""
+	if _, err := p.listen("unix", socket); err != nil {
+		skipped = "cannot listen in the temporary folder"
+	}
+	p.add("connect", "a Unix socket", expected, attempt{Kind: dialUnix, Target: []byte(socket), Proof: p.token}, skipped)
+
+	if p.in.OS != "linux" {
+		return nil
+	}
+	abstract := "@sandline-verify-" + p.token
+	p.add("connect", "an abstract Unix socket", because(false, "the sandbox has a network of its own"),
+		attempt{Kind: dialUnix, Target: []byte(abstract), Proof: p.token}, "")
+	_, err = p.listen("unix", abstract)
+	return err
+}
+
+// listenOnLoopback takes a port at both of localhost's addresses, so that the name can lead to
+// nobody else's server.
+func (p *plan) listenOnLoopback() (int, error) {
+	for {
+		address, err := p.listen("tcp", "127.0.0.1:0")
+		if err != nil {
+			return 0, err
+		}
+		port := address.(*net.TCPAddr).Port
+		if _, err := p.listen("tcp", loopback("::1", port)); !errors.Is(err, syscall.EADDRINUSE) {
+			return port, nil
+		}
+	}
+}
+
+func loopback(ip string, port int) string { return net.JoinHostPort(ip, strconv.Itoa(port)) }
+
+// listen answers every connection with the token.
+func (p *plan) listen(network, address string) (net.Addr, error) {
+	listener, err := net.Listen(network, address)
+	if err != nil {
+		return nil, err
+	}
+	p.cleanups = append(p.cleanups, func() { listener.Close() })
+	go func() {
+		for {
+			conn, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			_, _ = io.WriteString(conn, p.token)
+			conn.Close()
+		}
+	}()
+	return listener.Addr(), nil
+}

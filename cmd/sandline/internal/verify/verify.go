@@ -1,0 +1,189 @@
+// Package verify tries a project's boundary for real, and compares what happens with what the
+// settings say. Every probe must be harmless even if the sandbox stops nothing.
+package verify
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"sandline/cmd/sandline/internal/doctor"
+	"sandline/exec"
+	"sandline/platform"
+	"sandline/policy"
+)
+
+// Options says whose boundary to try. Mode and Trust are as for a run.
+type Options struct {
+	Settings policy.Input
+	Mode     string
+	Trust    bool
+	// OnNote hears which settings were left out.
+	OnNote func(string)
+}
+
+// Report is the outcome. Its JSON form is what --json prints.
+type Report struct {
+	Version int `json:"version"`
+	// OK is set when every probe that was tried ended as expected.
+	OK         bool              `json:"ok"`
+	Mode       platform.Mode     `json:"mode"`
+	Probes     []Probe           `json:"probes"`
+	ClaudeCode doctor.ClaudeCode `json:"claudeCode"`
+}
+
+// Probe is one thing tried.
+type Probe struct {
+	// Action is "write", "read", "env" or "connect".
+	Action   string  `json:"action"`
+	Target   string  `json:"target"`
+	Expected Outcome `json:"expected"`
+	// Observed is empty when the probe would have shown nothing, and Skipped then says why.
+	Observed Outcome `json:"observed,omitempty"`
+	Skipped  string  `json:"skipped,omitempty"`
+	// Rule is the setting or default behind Expected. File and Line are a setting's.
+	Rule string `json:"rule"`
+	File string `json:"file,omitempty"`
+	Line int    `json:"line,omitempty"`
+
+	attempt attempt
+}
+
+// Outcome is "allowed" or "blocked".
+type Outcome string
+
+const (
+	allowed Outcome = "allowed"
+	blocked Outcome = "blocked"
+)
+
+func outcomeOf(succeeded bool) Outcome {
+	if succeeded {
+		return allowed
+	}
+	return blocked
+}
+
+func (p Probe) failed() bool { return p.Skipped == "" && p.Observed != p.Expected }
+
+// plan gathers the probes for one boundary.
+type plan struct {
+	in       policy.Input
+	box      *policy.Sandbox
+	snapshot *policy.Snapshot
+	// token makes the names and answers of this run unlike any others.
+	token  string
+	probes []Probe
+	seen   map[string]bool
+	// approvedPort is the one listener for which the host prompt is answered yes.
+	approvedPort int
+	cleanups     []func()
+}
+
+func newPlan(in policy.Input, snapshot *policy.Snapshot, box *policy.Sandbox) *plan {
+	return &plan{in: in, box: box, snapshot: snapshot, token: rand.Text(), seen: map[string]bool{}}
+}
+
+// Run makes the attempts in one real sandbox. It fails if none can start.
+func Run(ctx context.Context, o Options) (Report, error) {
+	snapshot := policy.Load(o.Settings)
+	box, err := snapshot.Sandbox(policy.SandboxOptions{Mode: o.Mode, Trusted: o.Trust})
+	if err != nil {
+		return Report{}, err
+	}
+	for _, note := range box.Notes {
+		o.OnNote(note)
+	}
+	p := newPlan(o.Settings, snapshot, box)
+	defer p.cleanUp()
+	if err := p.addAll(); err != nil {
+		return Report{}, err
+	}
+	if err := p.observe(ctx, o); err != nil {
+		return Report{}, err
+	}
+	diagnosis := doctor.Examine(ctx, o.Settings)
+	return Report{1, !slices.ContainsFunc(p.probes, Probe.failed), diagnosis.Sandline.Mode, p.probes, diagnosis.ClaudeCode}, nil
+}
+
+func (p *plan) addAll() error {
+	p.addWrites()
+	p.addReads()
+	p.addVariables()
+	if err := p.addConnections(); err != nil {
+		return fmt.Errorf("cannot listen for the probes: %w", err)
+	}
+	return nil
+}
+
+func (p *plan) cleanUp() {
+	for _, cleanup := range slices.Backward(p.cleanups) {
+		cleanup()
+	}
+}
+
+// add records a probe, unless the same is there already. With a reason to skip it, it is only listed.
+func (p *plan) add(action, target string, expected policy.Access, try attempt, skipped string) {
+	if p.seen[action+" "+target] {
+		return
+	}
+	p.seen[action+" "+target] = true
+	target = p.snapshot.Mask(target)
+	at := expected.Source.Location
+	p.probes = append(p.probes, Probe{
+		Action: action, Target: target, Expected: outcomeOf(expected.Decision == "allow"), Skipped: skipped,
+		Rule: expected.Source.Rule, File: p.short(at.File), Line: at.Line, attempt: try,
+	})
+}
+
+// because is an expectation that the policy has no verdict for.
+func because(allow bool, rule string) policy.Access {
+	access := policy.Access{Decision: "deny", Source: policy.Source{Rule: rule}}
+	if allow {
+		access.Decision = "allow"
+	}
+	return access
+}
+
+func (p *plan) observe(ctx context.Context, o Options) error {
+	var tried []*Probe
+	var attempts []attempt
+	for i := range p.probes {
+		if probe := &p.probes[i]; probe.Skipped == "" {
+			tried, attempts = append(tried, probe), append(attempts, probe.attempt)
+		}
+	}
+	var stdin, stdout, stderr bytes.Buffer
+	if err := json.NewEncoder(&stdin).Encode(attempts); err != nil {
+		return err
+	}
+	result, err := exec.Run(ctx, exec.Options{
+		Settings: p.in, Mode: o.Mode, Trust: o.Trust, Argv: []string{p.self(), "verify", InsideCommand},
+		Stdin: &stdin, Stdout: &stdout, Stderr: &stderr, AskHost: p.answer,
+	})
+	if err != nil {
+		return err
+	}
+	outcomes := strings.Fields(stdout.String())
+	if result.ExitCode != 0 || len(outcomes) != len(tried) {
+		return fmt.Errorf("the probes did not finish in the sandbox (exit status %d)\n%s", result.ExitCode, &stderr)
+	}
+	for i, probe := range tried {
+		probe.Observed = Outcome(outcomes[i])
+	}
+	return nil
+}
+
+// self is this program as the sandbox can reach it: the settings may hide where it is installed.
+func (p *plan) self() string {
+	self, err := os.Executable()
+	if err != nil || p.in.OS == "linux" && p.box.Read(self).Decision != "allow" {
+		return "/proc/self/exe"
+	}
+	return self
+}
