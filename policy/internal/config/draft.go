@@ -65,6 +65,7 @@ func (d *Draft) Edits() []FileEdit {
 // With gives the settings as they would be once the edits were saved.
 func (s *Settings) With(edits []FileEdit) *Settings {
 	in := s.Input
+	in.ConfigDir, in.Disk = s.startConfigDir, NewDisk(s.Disk.fsys)
 	in.Buffers = map[string]string{}
 	for _, f := range s.Files {
 		if f.Status != Absent && f.ReadError == nil {

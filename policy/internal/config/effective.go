@@ -59,8 +59,9 @@ func (s *Settings) Bool(key string) (bool, Value) {
 }
 
 func (s *Settings) sandboxEnabled(enabled Value) (bool, Value) {
-	if platforms := s.Get("sandbox.enabledPlatforms"); platforms.Set() &&
-		!slices.ContainsFunc(platforms.Items(), func(n *jsontree.Node) bool { return n.Text() == s.platformName() }) {
+	const key = "sandbox.enabledPlatforms"
+	if platforms := s.Get(key); platforms.Set() &&
+		!slices.ContainsFunc(s.List(key), func(v Value) bool { return v.Text() == s.platformName() }) {
 		return false, platforms
 	}
 	if covers := s.Get("sandbox.network.covers"); !enabled.Set() && s.OS == "macos" && covers.Text() == "everything" {

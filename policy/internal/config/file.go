@@ -66,6 +66,8 @@ type File struct {
 	// Schema holds the faulty values and unknown keys of a settings or MCP file.
 	Schema schema.Report
 
+	// superseded marks user settings whose own "env" sends Claude Code to another folder.
+	superseded bool
 	indexLines sync.Once
 	lineStarts []int
 }

@@ -2,7 +2,10 @@ package config
 
 import (
 	"path"
+	"slices"
 	"strings"
+
+	"sandline/policy/internal/schema"
 )
 
 // Repository is the git checkout around the start folder. Its fields are empty outside git.
@@ -61,6 +64,7 @@ func (s *Settings) readFiles() {
 	}
 	if !s.RepoOnly {
 		s.readManaged()
+		s.followConfigDir(s.Files)
 	}
 	const localName = ".claude/settings.local.json"
 	if root := s.Repository.MainRoot; root != "" && root != s.Home && s.OS != "windows" {
@@ -72,7 +76,7 @@ func (s *Settings) readFiles() {
 		s.add(projectFile, SettingsFile, Project)
 	}
 	if !s.RepoOnly {
-		s.add(userFile, SettingsFile, User)
+		s.readUser(userFile)
 	}
 	for dir := range Upward(s.Dir) {
 		s.add(path.Join(dir, ".mcp.json"), MCPFile, Project)
@@ -95,6 +99,40 @@ func (s *Settings) readManaged() {
 	}
 	s.add(path.Join(s.ManagedDir, "managed-settings.json"), SettingsFile, Managed)
 	s.add(path.Join(s.ManagedDir, "managed-mcp.json"), MCPFile, Managed)
+
+	// A policy that consists of nothing but an unreadable guard is not passed over.
+	files := s.InForce(SettingsFile)
+	if slices.ContainsFunc(files, func(f *File) bool { return f.Schema.HoldsAnything() }) {
+		return
+	}
+	for _, f := range files {
+		if fault := f.Schema.LostGuard(); fault != nil {
+			fault.Loss, f.Status = schema.StopsStartup, Fatal
+		}
+	}
+}
+
+func (s *Settings) readUser(file string) {
+	if s.File(file) != nil {
+		return
+	}
+	first := s.read(file, SettingsFile, User)
+	if s.ConfigDir == s.startConfigDir && s.followConfigDir([]*File{first}) {
+		first.superseded = true
+		s.add(path.Join(s.ConfigDir, "settings.json"), SettingsFile, User)
+	}
+	s.Files = append(s.Files, first)
+}
+
+// followConfigDir moves the user's folder to where the "env" of one of the files says it is.
+func (s *Settings) followConfigDir(files []*File) (moved bool) {
+	for _, f := range files {
+		if dir := f.Kept("env.CLAUDE_CONFIG_DIR").Text(); dir != "" && f.Kind == SettingsFile && f.Status == Loaded {
+			s.ConfigDir = Abs(s.Dir, dir)
+			break
+		}
+	}
+	return s.ConfigDir != s.startConfigDir
 }
 
 func (s *Settings) ownFilePath() string { return path.Join(s.Dir, ".sandline.json") }

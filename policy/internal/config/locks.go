@@ -111,8 +111,11 @@ func (s *Settings) repositoryLimit(key string, row *schema.Key, v Value) Exclusi
 	}
 	switch key {
 	case "permissions.defaultMode":
-		if mode := v.Text(); mode == "auto" || mode == "bypassPermissions" {
+		if isPersonalMode(v) {
 			return Exclusion{Why: "a repository cannot choose this mode"}
+		}
+		if top := s.highest(key, schema.Repository); isPersonalMode(top) {
+			return excludedBy(top, "overrides it, and is then ignored itself", 0)
 		}
 	case "sandbox.enabled", "sandbox.failIfUnavailable":
 		if above := s.highest(key, schema.Personal); !v.Bool && above.Set() && above.Bool {
@@ -131,6 +134,8 @@ func (s *Settings) repositoryLimit(key string, row *schema.Key, v Value) Exclusi
 	}
 	return Exclusion{}
 }
+
+func isPersonalMode(v Value) bool { return v.Text() == "auto" || v.Text() == "bypassPermissions" }
 
 // hostLimit gives a limit on hosts, set above the repository, that another proxy would evade.
 func (s *Settings) hostLimit() Value {

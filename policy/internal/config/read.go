@@ -23,7 +23,7 @@ func (in *Input) read(path string, kind Kind, scope Scope) *File {
 	default:
 		f.Text, f.Encoding = jsontree.Decode(stored)
 		f.Tree = jsontree.Parse(f.Text)
-		f.validate()
+		f.validate(len(stored))
 		f.Status = f.judge()
 	}
 	return f
@@ -58,7 +58,7 @@ func plainError(err error) error {
 	return err
 }
 
-func (f *File) validate() {
+func (f *File) validate(size int) {
 	root := f.Tree.Root
 	switch {
 	case f.Kind == OwnFile || !root.Is(jsontree.Object):
@@ -68,13 +68,26 @@ func (f *File) validate() {
 	default:
 		f.Schema = schema.Validate(root, f.Scope.Bit())
 	}
-	if f.Encoding == jsontree.UTF16BE || f.Encoding == jsontree.UTF16LE && f.Kind == MCPFile {
-		fault := schema.Fault{Node: root, Lost: root, Loss: schema.LosesFile, Cause: "is stored in a form of UTF-16 that Claude Code cannot read: save it as UTF-8"}
+	if cause := f.storageFault(size); cause != "" {
+		fault := schema.Fault{Node: root, Lost: root, Loss: schema.LosesFile, Cause: cause}
 		if f.unusable() == Fatal {
 			fault.Loss = schema.StopsStartup
 		}
 		f.Schema.Faults = append(f.Schema.Faults, fault)
 	}
+}
+
+// maxLoadedSize is Claude Code's own limit for a settings file. We read on, to say what is lost.
+const maxLoadedSize = 2 << 20
+
+func (f *File) storageFault(size int) string {
+	switch {
+	case f.Encoding == jsontree.UTF16BE || f.Encoding == jsontree.UTF16LE && f.Kind == MCPFile:
+		return "is stored in a form of UTF-16 that Claude Code cannot read: save it as UTF-8"
+	case size > maxLoadedSize && f.Kind == SettingsFile:
+		return "is larger than the 2 MiB that Claude Code reads"
+	}
+	return ""
 }
 
 func (f *File) judge() Status {

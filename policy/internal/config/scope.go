@@ -77,6 +77,9 @@ func (s *Settings) IgnoredIn(f *File) []Ignored {
 func (s *Settings) exclusion(key string, v Value) Exclusion {
 	path := strings.Split(key, ".")
 	row := schema.Lookup(path...)
+	if v.File.superseded && path[0] != "env" {
+		return Exclusion{Why: "CLAUDE_CONFIG_DIR in this file sends Claude Code to other user settings", By: v.File.Value("env.CLAUDE_CONFIG_DIR")}
+	}
 	if row == nil || v.File.Scope == Managed && row.Scopes()&schema.Managed != 0 {
 		return Exclusion{}
 	}

@@ -32,6 +32,9 @@ type Settings struct {
 	// Files holds every place looked at, highest precedence first, absent files too.
 	Files []*File
 
+	// startConfigDir is ConfigDir before any settings moved it.
+	startConfigDir string
+
 	repaired bool
 	derived  sync.Map
 	// effective remembers what Values gave for each key.
@@ -43,7 +46,7 @@ func Load(in Input) *Settings {
 	if in.ConfigDir == "" {
 		in.ConfigDir = path.Join(in.Home, ".claude")
 	}
-	s := &Settings{Input: in, Repository: findRepository(in.Disk, in.Dir)}
+	s := &Settings{Input: in, Repository: findRepository(in.Disk, in.Dir), startConfigDir: in.ConfigDir}
 	s.readFiles()
 	return s
 }
@@ -52,7 +55,7 @@ func Load(in Input) *Settings {
 func (s *Settings) Repaired() *Settings {
 	for _, f := range s.Files {
 		if !s.repaired && (f.Status == Dropped || f.Status == Fatal) {
-			return &Settings{Input: s.Input, Repository: s.Repository, Files: s.Files, repaired: true}
+			return &Settings{Input: s.Input, Repository: s.Repository, Files: s.Files, startConfigDir: s.startConfigDir, repaired: true}
 		}
 	}
 	return s
@@ -101,7 +104,7 @@ func (s *Settings) Main(kind Kind, scope Scope) *File {
 func (s *Settings) InForce(kind Kind) []*File {
 	var files []*File
 	for _, f := range s.Files {
-		if f.Kind == kind && (f.Status == Loaded || s.repaired && f.Status != Absent) {
+		if f.Kind == kind && !f.superseded && (f.Status == Loaded || s.repaired && f.Status != Absent) {
 			files = append(files, f)
 		}
 	}

@@ -55,7 +55,7 @@ var organisationKeys = []Key{
 	{Name: "gatewayInternalNetworks", Type: &texts, Only: Managed, Lenient: true, Doc: "Public IPv4 blocks that your gateway may be in."},
 	{Name: "inferenceIdpOidc", Type: &anyMap, Only: Managed, Lenient: true, Strict: refuses, Doc: "The identity provider whose token is sent to your gateway."},
 	{Name: "allowNestedModelAccessUnderForceLogin", Type: &boolean, Only: Managed, Doc: "Lets a nested Claude Code on a self-hosted runner use the runner's model access."},
-	{Name: "allowedProviders", Type: &Type{Kind: List, SkipsBad: true, Elem: &Type{Kind: String, Enum: []string{"anthropic", "customEndpoint", "bedrock", "vertex", "foundry", "anthropicAws", "mantle", "gateway"}}}, Only: Managed, Lenient: true, Strict: refuses, Doc: "The only API providers that may be used."},
+	{Name: "allowedProviders", Type: &Type{Kind: List, SkipsBad: true, Format: filled, Elem: &Type{Kind: String, Enum: []string{"anthropic", "customEndpoint", "bedrock", "vertex", "foundry", "anthropicAws", "mantle", "gateway"}}}, Only: Managed, Lenient: true, Strict: refuses, Doc: "The only API providers that may be used."},
 	{Name: "forceRemoteSettingsRefresh", Type: &boolean, Only: Managed, Doc: "Refuses to start without fresh managed settings from the server."},
 	{Name: "managedSourcesBehavior", Type: &tierMerge, Default: `"first-wins"`, Only: Managed, Doc: "Whether server, device and file policies combine, or the first found stands alone."},
 	{Name: "parentSettingsBehavior", Type: &tierMerge, Default: `"first-wins"`, Only: Managed, Doc: "Whether the policy of a program that embeds Claude Code is added to this one."},

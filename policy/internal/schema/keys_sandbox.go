@@ -36,7 +36,7 @@ var filesystemBlock = Type{Kind: Object, Block: true, Fields: []Key{
 	{Name: "allowRead", Type: &texts, Doc: "Paths opened again inside a read denial. The narrower path wins."},
 	{Name: "allowManagedReadPathsOnly", Type: &boolean, Default: "false", Only: Managed, Strict: "true", Doc: "Counts only the allowRead paths that managed settings list."},
 	{Name: "allow", Type: &Type{Kind: List, SkipsBad: true, Elem: &Type{Kind: Either, Options: []*Type{&text, &pathGrant}}}, Loosens: AnyValue, Lenient: true, Doc: "Paths that commands may write, like allowWrite."},
-	{Name: "deny", Type: &Type{Kind: List, Elem: &pathOrDenial}, Nullable: true, Doc: "Paths that commands may neither read nor write. An entry with \"access\": \"write\" leaves reading alone."},
+	{Name: "deny", Type: &Type{Kind: List, Elem: &pathOrDenial}, Doc: "Paths that commands may neither read nor write. An entry with \"access\": \"write\" leaves reading alone."},
 	{Name: "ask", Type: &Type{Kind: List, SkipsBad: true, Elem: &pathOrDenial}, Lenient: true, Nullable: true, Doc: "Paths closed to commands until you open them at a prompt."},
 	{Name: "disabled", Type: &boolean, Default: "false", Only: Personal, OS: Linux | MacOS, Strict: "false", Doc: "Drops all limits on files and keeps those on the network."},
 }}

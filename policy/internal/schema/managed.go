@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"sandline/policy/internal/jsontree"
+	"sandline/policy/internal/rule"
 )
 
 // refuses, as a Key.Strict, means that a bad managed value keeps Claude Code from starting.
@@ -51,6 +52,46 @@ func (k *Key) strictValue() string {
 		}
 	}
 	return "{" + strings.Join(locks, ", ") + "}"
+}
+
+// emptiedRuleLists reports a deny or ask list of which every rule is skipped: it counts as unreadable.
+func (v *validator) emptiedRuleLists(root *jsontree.Node) {
+	for _, effect := range []rule.Effect{rule.Deny, rule.Ask} {
+		list := root.Get("permissions", effect.String())
+		loads := func(n *jsontree.Node) bool { return n.Is(jsontree.String) && !isSkipped(rule.Parse(n.Str, effect)) }
+		if len(list.Items()) > 0 && !slices.ContainsFunc(list.Items(), loads) {
+			v.Faults = append(v.Faults, Fault{Node: list, Cause: "holds no rule that can be read", Loss: LosesValue, Lost: list})
+		}
+	}
+}
+
+// isSkipped tells a rule that does not load from one that loads and matches nothing.
+func isSkipped(r rule.Rule) bool {
+	switch r.Problem {
+	case rule.MiscasedTool, rule.UnknownTool:
+		return r.Tool[:1] != strings.ToUpper(r.Tool[:1]) && !strings.Contains(r.Tool, "_")
+	case rule.PathOnWrongTool:
+		return false
+	}
+	return r.Kind == rule.Dead
+}
+
+// LostGuard gives the fault for which managed settings lose a hook that guards tool calls, or nil.
+func (r *Report) LostGuard() *Fault {
+	for i, fault := range r.Faults {
+		if fault.Loss == LosesValue && PathOf(fault.Lost) == "hooks" && len(fault.Lost.Children) > 0 {
+			return &r.Faults[i]
+		}
+	}
+	return nil
+}
+
+// HoldsAnything reports whether any key of the file is used as it was written.
+func (r *Report) HoldsAnything() bool {
+	return slices.ContainsFunc(r.Kept.Members(), func(kept *jsontree.Node) bool {
+		standsIn := slices.ContainsFunc(r.Faults, func(f Fault) bool { return f.Instead != "" && f.Lost.Start == kept.Start })
+		return !standsIn && (!kept.Is(jsontree.Object) || len(kept.Children) > 0)
+	})
 }
 
 // withholdGrants turns off the grants beside a denial that could not be read.

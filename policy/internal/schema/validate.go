@@ -11,9 +11,10 @@ import (
 func Validate(root *jsontree.Node, scope Scopes) Report {
 	v := validator{managed: scope == Managed}
 	v.Kept = v.value(root, Settings())
-	v.strayHooks(root)
 	if v.managed {
-		v.settle(0, LosesNothing, root, "")
+		v.emptiedRuleLists(root)
+	} else {
+		v.strayHooks(root)
 	}
 	v.settle(0, LosesFile, root, "")
 	v.withholdGrants(root)
@@ -205,7 +206,7 @@ func (v *validator) member(n *jsontree.Node, key *Key) *jsontree.Node {
 
 // takesLoneString reports whether n is a string that stands in for a list of limits, and is read as one.
 func (k *Key) takesLoneString(n *jsontree.Node) bool {
-	return n.Is(jsontree.String) && k.Lenient && k.Type.Kind == List && (k.Name == "ask" || k.Name == "deny")
+	return n.Is(jsontree.String) && k.Lenient && k.Type.Kind == List && (k.Name == "ask" || k.Name == "deny" || k.Name == "enabledPlatforms")
 }
 
 // meant guesses the value behind a mistake, where there is only one reasonable guess.
