@@ -17,7 +17,7 @@ func (s *Snapshot) Hover(file string, offset int) (Hover, bool) {
 	if n == nil {
 		return Hover{}, false
 	}
-	return Hover{markdown, n.Start, n.End}, true
+	return Hover{s.Mask(markdown), n.Start, n.End}, true
 }
 
 // Completion is one thing that could be typed.

@@ -4,8 +4,8 @@ import "sandline/policy/internal/assist"
 
 // A change that cannot be made, or would have no effect, is a Fix without edits.
 
-func tightening(action assist.Action) Fix {
-	return Fix{Title: action.Title, Safe: true, change: action.Change}
+func (s *Snapshot) tightening(action assist.Action) Fix {
+	return Fix{Title: s.Mask(action.Title), Safe: true, change: action.Change}
 }
 
 // Actions lists the ways to deny the rule, MCP server or host at the start of a selection, or
@@ -18,7 +18,7 @@ func (s *Snapshot) Actions(file string, start, end int) []Fix {
 	}
 	var fixes []Fix
 	for _, action := range actions {
-		fixes = append(fixes, tightening(action))
+		fixes = append(fixes, s.tightening(action))
 	}
 	return fixes
 }
@@ -26,16 +26,16 @@ func (s *Snapshot) Actions(file string, start, end int) []Fix {
 // DenyPath keeps both tools and sandboxed commands from reading or changing a file or folder.
 // The start folder and those above it cannot be denied.
 func (s *Snapshot) DenyPath(path string) Fix {
-	return tightening(assist.DenyPath(s.settings, path, false))
+	return s.tightening(assist.DenyPath(s.settings, path, false))
 }
 
 // DenyWrite is like DenyPath, but leaves reading alone.
 func (s *Snapshot) DenyWrite(path string) Fix {
-	return tightening(assist.DenyPath(s.settings, path, true))
+	return s.tightening(assist.DenyPath(s.settings, path, true))
 }
 
 // DenyHost refuses a host to both WebFetch and sandboxed commands.
-func (s *Snapshot) DenyHost(host string) Fix { return tightening(assist.DenyHost(s.settings, host)) }
+func (s *Snapshot) DenyHost(host string) Fix { return s.tightening(assist.DenyHost(s.settings, host)) }
 
 // AllowHost lets sandboxed commands reach a host. It changes the local settings if that works, and
 // otherwise the user's; its title names the file. Trusted is as in SandboxOptions.
@@ -45,4 +45,4 @@ func (s *Snapshot) AllowHost(host string, trusted bool) Fix {
 }
 
 // Harden gives the project's shared settings a sound baseline, and creates the file if need be.
-func (s *Snapshot) Harden() Fix { return tightening(assist.Harden(s.settings)) }
+func (s *Snapshot) Harden() Fix { return s.tightening(assist.Harden(s.settings)) }

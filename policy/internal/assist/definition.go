@@ -5,10 +5,11 @@ import (
 	"strings"
 
 	"sandline/policy/internal/config"
+	"sandline/policy/internal/decide"
 	"sandline/policy/internal/schema"
 )
 
-// Definition leads from a value to what decides in its place, and from an MCP rule or a server's
+// Definition leads from a value or rule to what decides in its place, and from an MCP rule or a server's
 // name to the server. It gives the zero Value if there is nowhere to go.
 func Definition(s *config.Settings, f *config.File, offset int) config.Value {
 	at, found := spotAt(f, offset)
@@ -18,6 +19,9 @@ func Definition(s *config.Settings, f *config.File, offset int) config.Value {
 	if server := serverAt(s, at); server.Set() && server.Start != at.Start {
 		return server
 	}
+	if by := beatenBy(s, at.rule()); by != nil {
+		return by.Source
+	}
 	if by := s.WhyIgnored(at.Value).By; by.Set() {
 		return by
 	}
@@ -25,6 +29,19 @@ func Definition(s *config.Settings, f *config.File, offset int) config.Value {
 		return winner
 	}
 	return config.Value{}
+}
+
+// beatenBy gives the stricter rule that decides a call which r was written for, or nil.
+func beatenBy(s *config.Settings, r *config.Rule) *config.Rule {
+	if r == nil {
+		return nil
+	}
+	if call, found := exampleCall(s, r); found {
+		if by := decide.For(s).Decide(call.Call).Rule(); by != nil && by.Effect > r.Effect {
+			return by
+		}
+	}
+	return nil
 }
 
 func serverAt(s *config.Settings, at spot) config.Value {

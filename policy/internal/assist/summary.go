@@ -5,7 +5,9 @@ import (
 	"strings"
 
 	"sandline/policy/internal/config"
+	"sandline/policy/internal/decide"
 	"sandline/policy/internal/grant"
+	"sandline/policy/internal/rule"
 )
 
 // Summary is the boundary at a glance. The facade explains its fields.
@@ -90,4 +92,35 @@ func approval(decision grant.Decision) string {
 		return "as auto mode decides"
 	}
 	return "on approval"
+}
+
+// exitsSummary says how commands can leave the sandbox, and whether any can without a prompt.
+func exitsSummary(s *config.Settings) (text string, open bool) {
+	engine := decide.For(s)
+	approving := 0
+	for _, r := range s.Rules(rule.Allow) {
+		if call, found := exampleCall(s, r); found && r.Tool == "Bash" {
+			if engine.Bash(call.subject, "", false).Sandboxed && escapes(engine.Bash(call.subject, "", true)) {
+				approving++
+			}
+		}
+	}
+	switch retry := engine.Bash(filler, "", true); {
+	case escapes(retry):
+		text, open = "any command can leave unasked", true
+	case approving > 0:
+		text, open = counted(approving, "rule lets", "rules let")+" commands leave unasked", true
+	case retry.Sandboxed || retry.Decision == decide.Deny:
+		text = "retry outside: off"
+	default:
+		text = "retry outside: " + approval(grant.Decision(retry.Decision))
+	}
+	excluded := s.List("sandbox.excludedCommands")
+	for _, entry := range excluded {
+		open = open || escapes(engine.Bash(rule.ParseCommand(entry.Text()).Example(filler), "", false))
+	}
+	if len(excluded) > 0 {
+		text += " · " + counted(len(excluded), "excluded command", "excluded commands")
+	}
+	return text, open
 }

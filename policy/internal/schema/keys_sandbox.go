@@ -21,7 +21,11 @@ var sandboxBlock = Type{Kind: Object, Block: true, Fields: []Key{
 	{Name: "ripgrep", Type: &ripgrep, Only: Personal, Doc: "The ripgrep that the sandbox uses to find protected files. It runs outside the sandbox."},
 	{Name: "bwrapPath", Type: &absolutePath, Only: Managed, OS: Linux, Lenient: true, Doc: "Where bubblewrap is, instead of looking on PATH."},
 	{Name: "socatPath", Type: &absolutePath, Only: Managed, OS: Linux, Lenient: true, Doc: "Where socat is, instead of looking on PATH."},
-	{Name: "windows", Type: &anything, OS: Windows, Doc: "Options for the sandbox on native Windows."},
+	{Name: "windows", Type: &windowsSandbox, OS: Windows, Doc: "Options for the sandbox on native Windows."},
+}}
+
+var windowsSandbox = Type{Kind: Object, Fields: []Key{
+	{Name: "backend", Type: &Type{Kind: String, Enum: []string{"sandboxuser", "mxc"}}, Doc: "How commands are confined there."},
 }}
 
 var ripgrep = Type{Kind: Object, Fields: []Key{
