@@ -61,8 +61,10 @@ func TestHover(t *testing.T) {
 			[]string{"Stays in the sandbox:** a retry outside it prompts"}},
 		"beaten rule": {desk{sharedPath: allow("Bash(git pu‸sh)"), ownPath: `{"permissions": {"deny": ["Bash(git *)"]}}`},
 			[]string{"`git push` is refused (`Bash(git *)` in `~/.claude/settings.json:1`)"}},
-		"no sandbox":   {desk{sharedPath: `{"permissions": {"allow": ["Bash(ma‸ke:*)"]}}`}, []string{"There is no sandbox"}},
-		"near miss":    {desk{sharedPath: deny("Bash(rm ‸*)")}, []string{"`/usr/bin/rm example` is not covered"}},
+		"no sandbox": {desk{sharedPath: `{"permissions": {"allow": ["Bash(ma‸ke:*)"]}}`}, []string{"There is no sandbox"}},
+		"near miss":  {desk{sharedPath: deny("Bash(rm ‸*)")}, []string{"`rm example` is refused", "is not covered, and prompts"}},
+		"part excluded": {desk{sharedPath: `{"sandbox": {"enabled": true, "allowUnsandboxedCommands": false, "excludedCommands": ["git push *"]}, "permissions": {"allow": ["Bash(g‸it *)"]}}`},
+			[]string{"Reaches outside the sandbox:** `git push example`"}},
 		"path":         {desk{ownPath: deny("Read(/sec‸rets/**)")}, []string{"`/home/u/.claude/secrets/**`", "is refused", "cannot read"}},
 		"domain":       {desk{sharedPath: allow("WebFetch(domain:*.exa‸mple.com)")}, []string{"every subdomain of `example.com`", "can reach `www.example.com`"}},
 		"dead rule":    {desk{sharedPath: deny("Write(sr‸c/**)")}, []string{"Matches nothing", "Did you mean `Edit(src/**)`"}},
@@ -75,10 +77,9 @@ func TestHover(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s, file, offset := c.desk.open()
 			hover, _ := s.Hover(file, offset)
-			t.Log(hover.Markdown)
 			for _, want := range c.want {
 				if !strings.Contains(hover.Markdown, want) {
-					t.Errorf("hover lacks %q", want)
+					t.Errorf("no %q in:\n%s", want, hover.Markdown)
 				}
 			}
 			if offset < hover.Start || offset > hover.End {

@@ -1,7 +1,6 @@
 package assist
 
 import (
-	"cmp"
 	"path"
 	"strings"
 
@@ -66,7 +65,11 @@ func addExamples(p *page, s *config.Settings, r *config.Rule) {
 	case r.Kind == rule.OnDomain:
 		p.list([]string{"WebFetch of " + code(call.subject) + " " + result + ".", connectExample(s, call.subject, 0)})
 	case r.Tool == "Bash":
-		p.list(commandExamples(s, rule.ParseCommand(cmp.Or(r.Content, call.subject)), r))
+		lines := []string{commandExample(s, call.subject, "", r)}
+		if near := nearMiss(s, r, call.subject); near != "" {
+			lines = append(lines, commandExample(s, near, " is not covered, and", r))
+		}
+		p.list(lines)
 		addExit(p, s, r, call.subject)
 	default:
 		p.list([]string{code(call.subject) + " " + result + "."})
@@ -74,29 +77,27 @@ func addExamples(p *page, s *config.Settings, r *config.Rule) {
 	}
 }
 
-// commandExamples shows a command that the pattern matches, and one that it narrowly misses.
-func commandExamples(s *config.Settings, pattern rule.Command, about *config.Rule) []string {
-	commands := []string{pattern.Example(filler)}
-	program, _, _ := strings.Cut(commands[0], " ")
-	for _, near := range []string{commands[0] + " --other", "/usr/bin/" + commands[0]} {
-		if about != nil && about.Kind == rule.OnCommand && !pattern.Match(near) && !strings.ContainsAny(program, "/=") {
-			commands = append(commands, near)
-			break
+// commandExample says what becomes of a command. Remark stands between it and the outcome.
+func commandExample(s *config.Settings, command, remark string, about *config.Rule) string {
+	verdict := decide.For(s).Bash(command, "", false)
+	line := code(command) + remark + " " + outcome(s, verdict, about)
+	if verdict.Sandboxed && verdict.Decision == decide.Allow {
+		line += ", in the sandbox"
+	}
+	return line + "."
+}
+
+// nearMiss gives a command much like the example that the rule leaves alone, or "".
+func nearMiss(s *config.Settings, r *config.Rule, command string) string {
+	if program, _, _ := strings.Cut(command, " "); r.Kind != rule.OnCommand || strings.ContainsAny(program, "/=") {
+		return ""
+	}
+	for _, near := range []string{command + " --other", "/usr/bin/" + command, "sh -c '" + command + "'"} {
+		if by := decide.For(s).Bash(near, "", false).Rule(); !r.Command.Match(near) && (by == nil || !same(by.Source, r.Source)) {
+			return near
 		}
 	}
-	var lines []string
-	for i, command := range commands {
-		verdict := decide.For(s).Bash(command, "", false)
-		line := code(command) + " " + outcome(s, verdict, about)
-		if i > 0 {
-			line = code(command) + " is not covered, and " + outcome(s, verdict, about)
-		}
-		if verdict.Sandboxed && verdict.Decision == decide.Allow {
-			line += ", in the sandbox"
-		}
-		lines = append(lines, line+".")
-	}
-	return lines
+	return ""
 }
 
 // outcome words a verdict, and names the deciding rule unless it is the one being explained.
@@ -122,12 +123,13 @@ func outcome(s *config.Settings, verdict decide.Verdict, about *config.Rule) str
 func addExit(p *page, s *config.Settings, r *config.Rule, command string) {
 	engine := decide.For(s)
 	first, retry := engine.Bash(command, "", false), engine.Bash(command, "", true)
-	switch {
-	case r.Effect != rule.Allow || first.Decision != decide.Allow:
+	switch excluded := excludedUnder(s, r, command); {
+	case r.Effect != rule.Allow:
+	case engine.SandboxOn() && excluded != "":
+		p.add("**Reaches outside the sandbox:** %s is an excluded command, and runs there without a prompt.", code(excluded))
+	case first.Decision != decide.Allow:
 	case !engine.SandboxOn():
 		p.add("**There is no sandbox**, so it can reach every file and host that you can.")
-	case !first.Sandboxed:
-		p.add("**Reaches outside the sandbox:** it is an excluded command.")
 	case escapes(retry):
 		p.add("**Reaches outside the sandbox:** the retry outside it runs without a prompt. The ask rule %s stops that.", code(retryRule))
 	case retry.Sandboxed:
@@ -135,6 +137,22 @@ func addExit(p *page, s *config.Settings, r *config.Rule, command string) {
 	default:
 		p.add("**Stays in the sandbox:** a retry outside it %s.", outcome(s, retry, r))
 	}
+}
+
+// excludedUnder gives a command of the rule's that runs outside the sandbox from the start, or "".
+func excludedUnder(s *config.Settings, r *config.Rule, command string) string {
+	candidates := []string{command}
+	for _, entry := range s.List("sandbox.excludedCommands") {
+		if other := rule.ParseCommand(entry.Text()).Example(filler); r.Kind == rule.WholeTool || r.Command.Match(other) {
+			candidates = append(candidates, other)
+		}
+	}
+	for _, candidate := range candidates {
+		if escapes(decide.For(s).Bash(candidate, "", false)) {
+			return candidate
+		}
+	}
+	return ""
 }
 
 func escapes(verdict decide.Verdict) bool {

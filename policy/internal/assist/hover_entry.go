@@ -19,8 +19,9 @@ func entryPage(s *config.Settings, at spot) page {
 	case at.serverName() != "":
 		return serverPage(s, at.serverName())
 	case at.key == "sandbox.excludedCommands":
-		p.add("Runs %s **outside the sandbox**, if every command in the call is excluded.", describeCommand(rule.ParseCommand(at.Str)))
-		p.list(commandExamples(s, rule.ParseCommand(at.Str), nil))
+		pattern := rule.ParseCommand(at.Str)
+		p.add("Runs %s **outside the sandbox**, if every command in the call is excluded.", describeCommand(pattern))
+		p.list([]string{commandExample(s, pattern.Example(filler), "", nil)})
 	case strings.HasPrefix(at.key, "sandbox.network.") && strings.HasSuffix(at.key, "Domains"):
 		if pattern, valid := grant.ParseHostPattern(at.Str); valid {
 			p.add("Covers %s.", describeHosts(pattern.Name))

@@ -99,10 +99,12 @@ func exitsSummary(s *config.Settings) (text string, open bool) {
 	engine := decide.For(s)
 	approving := 0
 	for _, r := range s.Rules(rule.Allow) {
-		if call, found := exampleCall(s, r); found && r.Tool == "Bash" {
-			if engine.Bash(call.subject, "", false).Sandboxed && escapes(engine.Bash(call.subject, "", true)) {
-				approving++
-			}
+		if r.Tool != "Bash" {
+			continue
+		}
+		// An excluded command is outside whether or not it asks to be, so this finds those too.
+		if call, found := exampleCall(s, r); found && escapes(engine.Bash(call.subject, "", true)) {
+			approving++
 		}
 	}
 	switch retry := engine.Bash(filler, "", true); {

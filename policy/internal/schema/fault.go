@@ -70,7 +70,7 @@ type Report struct {
 }
 
 // Worst gives the first of the costliest faults, or the zero Fault.
-func (r *Report) Worst() (worst Fault) {
+func (r Report) Worst() (worst Fault) {
 	for _, fault := range r.Faults {
 		if fault.Loss > worst.Loss {
 			worst = fault

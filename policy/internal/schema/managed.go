@@ -77,7 +77,7 @@ func isSkipped(r rule.Rule) bool {
 }
 
 // LostGuard gives the fault for which managed settings lose a hook that guards tool calls, or nil.
-func (r *Report) LostGuard() *Fault {
+func (r Report) LostGuard() *Fault {
 	for i, fault := range r.Faults {
 		if fault.Loss == LosesValue && PathOf(fault.Lost) == "hooks" && len(fault.Lost.Children) > 0 {
 			return &r.Faults[i]
@@ -87,7 +87,7 @@ func (r *Report) LostGuard() *Fault {
 }
 
 // HoldsAnything reports whether any key of the file is used as it was written.
-func (r *Report) HoldsAnything() bool {
+func (r Report) HoldsAnything() bool {
 	return slices.ContainsFunc(r.Kept.Members(), func(kept *jsontree.Node) bool {
 		standsIn := slices.ContainsFunc(r.Faults, func(f Fault) bool { return f.Instead != "" && f.Lost.Start == kept.Start })
 		return !standsIn && (!kept.Is(jsontree.Object) || len(kept.Children) > 0)
