@@ -23,6 +23,7 @@ const (
 	starting phase = iota
 	serving
 	stopping
+	exited
 )
 
 // A Mux is a table of handlers. Every handler runs on the connection's reader,
@@ -32,7 +33,8 @@ type Mux struct {
 	routes map[string]route
 	log    func(error)
 	phase  phase
-	exited chan error
+	exited chan struct{}
+	abrupt bool // set before exited is closed
 
 	mu      sync.Mutex
 	pending map[jsonrpc2.ID]context.CancelFunc
@@ -50,7 +52,7 @@ type Later func(context.Context) (any, error)
 
 // NewMux returns a Mux that passes to log the failures it cannot send as replies.
 func NewMux(log func(error)) *Mux {
-	m := &Mux{routes: map[string]route{}, log: log, exited: make(chan error, 1), pending: map[jsonrpc2.ID]context.CancelFunc{}}
+	m := &Mux{routes: map[string]route{}, log: log, exited: make(chan struct{}), pending: map[jsonrpc2.ID]context.CancelFunc{}}
 	Notification(m, protocol.MethodCancelRequest, m.cancel)
 	return m
 }
@@ -87,9 +89,18 @@ func Invalid(format string, args ...any) error {
 	return jsonrpc2.Errorf(jsonrpc2.InvalidParams, format, args...)
 }
 
-// Exited delivers the outcome of the exit notification: an error if no shutdown
-// request came first.
-func (m *Mux) Exited() <-chan error { return m.exited }
+// Exited is closed by the exit notification.
+func (m *Mux) Exited() <-chan struct{} { return m.exited }
+
+// ExitedAbruptly reports whether exit has come without a shutdown request.
+func (m *Mux) ExitedAbruptly() bool {
+	select {
+	case <-m.exited:
+		return m.abrupt
+	default:
+		return false
+	}
+}
 
 // Handle is a jsonrpc2.Handler.
 func (m *Mux) Handle(ctx context.Context, request *jsonrpc2.Request) (any, error) {
@@ -107,9 +118,9 @@ func (m *Mux) Handle(ctx context.Context, request *jsonrpc2.Request) (any, error
 }
 
 func (m *Mux) notify(method string, params []byte) error {
-	if method == protocol.MethodExit {
-		m.exit()
-		return nil
+	if method == protocol.MethodExit && m.phase != exited {
+		m.abrupt, m.phase = m.phase != stopping, exited
+		close(m.exited)
 	}
 	route := m.routes[method]
 	if m.phase != serving || !route.notify {
@@ -121,23 +132,12 @@ func (m *Mux) notify(method string, params []byte) error {
 	})
 }
 
-func (m *Mux) exit() {
-	var outcome error
-	if m.phase != stopping {
-		outcome = errors.New("the client sent exit without shutdown")
-	}
-	select {
-	case m.exited <- outcome:
-	default:
-	}
-}
-
 func (m *Mux) call(method string, params []byte) (result any, err error) {
 	route := m.routes[method]
 	switch initialize := method == protocol.MethodInitialize; {
 	case m.phase == starting && !initialize:
 		return nil, jsonrpc2.NewError(jsonrpc2.ServerNotInitialized, "send initialize first")
-	case m.phase == stopping:
+	case m.phase >= stopping:
 		return nil, jsonrpc2.NewError(jsonrpc2.InvalidRequest, "the server has shut down; only exit may follow")
 	case m.phase == serving && initialize:
 		return nil, jsonrpc2.NewError(jsonrpc2.InvalidRequest, "initialize was sent twice")

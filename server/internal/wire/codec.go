@@ -12,5 +12,11 @@ func NewConn(stream *Stream) jsonrpc2.Conn {
 
 type codec struct{}
 
-func (codec) Marshal(value any) ([]byte, error)      { return protocol.Marshal(value) }
+func (codec) Marshal(value any) ([]byte, error) {
+	if encoded, ok := value.(jsonrpc2.RawMessage); ok {
+		return encoded, nil
+	}
+	return protocol.Marshal(value)
+}
+
 func (codec) Unmarshal(data []byte, value any) error { return protocol.Unmarshal(data, value) }

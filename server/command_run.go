@@ -1,0 +1,95 @@
+package server
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"unicode"
+
+	"go.lsp.dev/protocol"
+
+	"sandline/exec"
+	"sandline/server/internal/dispatch"
+	"sandline/server/internal/flow"
+)
+
+const (
+	maxCapturedOutput = 1 << 20
+	maxCapturedEvents = 1000
+	maxShownLines     = 10
+	maxShownBytes     = 2000
+)
+
+type runArgs struct {
+	commandSpec
+	Quiet bool `json:"quiet"`
+}
+
+// capturedRun is the answer of the run command.
+type capturedRun struct {
+	runResult
+	Stdout    string   `json:"stdout"`
+	Stderr    string   `json:"stderr"`
+	Truncated bool     `json:"truncated"`
+	Events    []event  `json:"events"`
+	Notes     []string `json:"notes"`
+}
+
+// runToEnd runs a command for an editor that has no terminal of ours.
+func (s *session) runToEnd(args *runArgs) (any, error) {
+	options, folder, err := s.runOptions(args.commandSpec, nil)
+	if err != nil {
+		return nil, err
+	}
+	var captured capturedRun
+	stdout, stderr := &flow.Tail{Limit: maxCapturedOutput}, &flow.Tail{Limit: maxCapturedOutput}
+	options.Stdout, options.Stderr = stdout, stderr
+	options.OnEvent = func(e exec.Event) { captured.Events = appendCapped(captured.Events, s.record(folder, e)) }
+	options.OnNote = func(note string) { captured.Notes = appendCapped(captured.Notes, note) }
+
+	return dispatch.Later(func(ctx context.Context) (_ any, err error) {
+		if captured.runResult, err = s.execute(ctx, options); err != nil {
+			return nil, err
+		}
+		captured.Stdout, captured.Stderr = stdout.String(), stderr.String()
+		captured.Truncated = stdout.Truncated() || stderr.Truncated()
+		if !args.Quiet {
+			s.notify(ctx, protocol.MethodWindowShowMessage, captured.message())
+		}
+		return &captured, nil
+	}), nil
+}
+
+func appendCapped[T any](list []T, item T) []T {
+	if len(list) == maxCapturedEvents {
+		return list
+	}
+	return append(list, item)
+}
+
+func (c *capturedRun) message() *protocol.ShowMessageParams {
+	message := &protocol.ShowMessageParams{Type: protocol.MessageTypeInfo}
+	if c.ExitCode != 0 {
+		message.Type = protocol.MessageTypeWarning
+	}
+	lines := []string{fmt.Sprintf("The sandboxed command exited with status %d.", c.ExitCode)}
+	for _, text := range []string{c.Stdout, c.Stderr, strings.Join(c.Notes, "\n")} {
+		if text = strings.TrimSpace(text[max(len(text)-maxShownBytes, 0):]); text != "" {
+			all := strings.Split(text, "\n")
+			lines = append(lines, all[max(len(all)-maxShownLines, 0):]...)
+		}
+	}
+	message.Message = inert(strings.Join(lines, "\n"))
+	return message
+}
+
+// inert keeps a command's output from acting in a message: terminal editors may
+// obey control characters, and VS Code turns [text](command:...) into a link.
+func inert(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, strings.ReplaceAll(text, "](", "] ("))
+}

@@ -1,0 +1,145 @@
+package server
+
+import (
+	"path"
+	"reflect"
+	"slices"
+
+	"go.lsp.dev/protocol"
+
+	"sandline/policy"
+	"sandline/server/internal/workspace"
+)
+
+// maxFindingsWithActions keeps the menu usable when a whole file is selected.
+const maxFindingsWithActions = 25
+
+// An offer is a fix that applies at some place in a document.
+type offer struct {
+	policy.Fix
+	kind     protocol.CodeActionKind
+	at       protocol.Range // asking here brings the offer up again
+	findings []policy.Finding
+	edits    []policy.FileEdit
+}
+
+// A menu is the offers for one request, and the state they were made against.
+type menu struct {
+	view    *workspace.View
+	version *int32
+	offers  []*offer
+	// refs includes the offers that were merged into an equal one.
+	refs map[offerKey]*offer
+}
+
+type offerKey struct {
+	title string
+	at    protocol.Range
+}
+
+func newMenu(view *workspace.View) *menu { return &menu{view: view, refs: map[offerKey]*offer{}} }
+
+func (s *session) menuFor(params *protocol.CodeActionParams) *menu {
+	invoked := params.Context.TriggerKind != protocol.CodeActionTriggerKindAutomatic
+	if file, _ := s.workspace.View().Find(params.TextDocument.URI); file == nil {
+		if !invoked {
+			return &menu{}
+		}
+		return s.fileMenu(workspace.PathOf(params.TextDocument.URI))
+	}
+
+	// Edits to closed files carry no version, so they must not wait for the watcher.
+	s.workspace.Reload()
+	m := newMenu(s.workspace.View())
+	file, projects := m.view.Find(params.TextDocument.URI)
+	if file == nil {
+		return m
+	}
+	m.version = file.Version
+	findings := findingsAsked(file, projects, params)
+	for _, finding := range findings {
+		m.addFor(finding, file.Range(finding.Location), finding.Fixes...)
+	}
+	project, mapper := projects[0], file.Mapper()
+	m.add(protocol.CodeActionKindQuickFix, params.Range, s.blockFixes(project)...)
+	m.add(protocol.CodeActionKindRefactor, params.Range, project.Actions(file.Path, mapper.Offset(params.Range.Start), mapper.Offset(params.Range.End))...)
+	if invoked && (file.Scope == "project" || file.Scope == "local") {
+		m.add(protocol.CodeActionKindRefactor, params.Range, project.Harden())
+	}
+	for _, finding := range findings {
+		if finding.Ignore != nil {
+			m.addFor(finding, file.Range(finding.Location), *finding.Ignore)
+		}
+	}
+	return m
+}
+
+// fileMenu offers to deny a file that is no settings file, or its folder.
+func (s *session) fileMenu(file string) *menu {
+	if file == "" {
+		return &menu{}
+	}
+	folder, err := s.workspace.ProjectOf(file)
+	file, inside := folder.Locate(file)
+	if err != nil || !inside {
+		return &menu{}
+	}
+	view, project := s.workspace.ViewWith(folder)
+	m := newMenu(view)
+	for _, target := range []string{file, path.Dir(file)} {
+		if len(target) > len(folder.Real) {
+			m.add(protocol.CodeActionKindRefactor, protocol.Range{}, project.DenyPath(target))
+		}
+	}
+	return m
+}
+
+// findingsAsked returns the findings in file that a request is about.
+func findingsAsked(file *workspace.File, projects []*workspace.Project, params *protocol.CodeActionParams) (asked []policy.Finding) {
+	for _, project := range projects {
+		for _, finding := range project.Findings() {
+			if len(asked) < maxFindingsWithActions && finding.Location.File == file.Path && asksAbout(params, file.Range(finding.Location)) {
+				asked = append(asked, finding)
+			}
+		}
+	}
+	return asked
+}
+
+func (m *menu) addFor(finding policy.Finding, at protocol.Range, fixes ...policy.Fix) {
+	for _, fix := range fixes {
+		if o := m.offer(protocol.CodeActionKindQuickFix, at, fix); o != nil {
+			o.findings = append(o.findings, finding)
+		}
+	}
+}
+
+// asksAbout also counts the diagnostics that came with the request: some
+// editors send those of the whole line.
+func asksAbout(params *protocol.CodeActionParams, at protocol.Range) bool {
+	before := func(a, b protocol.Position) bool {
+		return a.Line < b.Line || a.Line == b.Line && a.Character < b.Character
+	}
+	return !before(at.End, params.Range.Start) && !before(params.Range.End, at.Start) ||
+		slices.ContainsFunc(params.Context.Diagnostics, func(d protocol.Diagnostic) bool { return d.Range == at })
+}
+
+func (m *menu) add(kind protocol.CodeActionKind, at protocol.Range, fixes ...policy.Fix) {
+	for _, fix := range fixes {
+		m.offer(kind, at, fix)
+	}
+}
+
+// offer returns the menu's entry for the change that fix makes, or nil if it makes none.
+func (m *menu) offer(kind protocol.CodeActionKind, at protocol.Range, fix policy.Fix) *offer {
+	edits := fix.Edits()
+	if len(edits) == 0 {
+		return nil
+	}
+	i := slices.IndexFunc(m.offers, func(o *offer) bool { return reflect.DeepEqual(o.edits, edits) })
+	if i < 0 {
+		i, m.offers = len(m.offers), append(m.offers, &offer{Fix: fix, kind: kind, at: at, edits: edits})
+	}
+	m.refs[offerKey{fix.Title, at}] = m.offers[i]
+	return m.offers[i]
+}
