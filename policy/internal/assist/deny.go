@@ -218,9 +218,9 @@ func sandboxSpelling(anchor, rest string) string {
 // escapeGlob writes a path so that a rule takes it literally. A character that has no dependable
 // escape becomes "?", which denies a little more.
 func escapeGlob(name string) string {
-	name = strings.NewReplacer("*", "[*]", "?", "[?]", "[", `\[`, "]", `\]`, "(", `\(`, ")", `\)`, `\`, "?", "{", "?").Replace(name)
+	name = strings.NewReplacer("*", "?", "[", `\[`, "]", `\]`, "(", `\(`, ")", `\)`, `\`, "?", "{", "?").Replace(name)
 	if rest, found := strings.CutSuffix(name, " "); found {
-		name = rest + "[ ]"
+		name = rest + "?"
 	}
 	if strings.HasPrefix(name, "$") || strings.HasPrefix(name, "%") {
 		name = "[" + name[:1] + "]" + name[1:]

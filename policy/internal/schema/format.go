@@ -104,11 +104,10 @@ func maskObjection(entry *jsontree.Node) string {
 	return ""
 }
 
+// isURL is as lax as JavaScript, which takes ${NAME} in a host but not as a port.
 func isURL(s string) bool {
-	scheme, rest, _ := strings.Cut(strings.TrimSpace(s), ":")
-	// Only the scheme is parsed: JavaScript takes much in the rest, such as ${NAME}, that Go refuses.
-	parsed, err := url.Parse(scheme + ":x")
-	return err == nil && parsed.Scheme != "" && strings.Trim(rest, "/") != ""
+	parsed, err := url.Parse(strings.NewReplacer("{", "", "}", "", "%", "", " ", "_").Replace(strings.TrimSpace(s)))
+	return err == nil && parsed.Scheme != "" && parsed.Host+parsed.Opaque+strings.Trim(parsed.Path, "/") != ""
 }
 
 func isIdentifier(s string) bool {

@@ -68,6 +68,7 @@ type Key struct {
 	Wins       string    // a value that holds whatever higher files say
 	Loosens    string    // a repository's value that counts for nothing once the sandbox is required; AnyValue for all
 	MacProject bool      // a repository may set it after all, on macOS, when it alone sets up a sandbox that covers everything
+	AliasOf    string    // the key that it stands for, unless the file has that one too
 	Deprecated bool
 
 	Required bool
@@ -93,19 +94,6 @@ func (k *Key) Platforms() Platforms {
 		return Everywhere
 	}
 	return k.OS
-}
-
-// Merging says in a few words how values from several files combine.
-func (k *Key) Merging() string {
-	switch {
-	case k.Wins != "":
-		return k.Wins + " in any file wins"
-	case k.Type.Kind == List:
-		return "lists are joined"
-	case k.Type.Kind == Object || k.Type.Kind == Map:
-		return "merged key by key"
-	}
-	return "the highest file wins"
 }
 
 // Settings is the type of a whole settings file.

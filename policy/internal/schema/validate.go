@@ -179,6 +179,8 @@ func (v *validator) object(n *jsontree.Node, t *Type) *jsontree.Node {
 			v.Unknown = append(v.Unknown, Unknown{member, t})
 			kept = append(kept, member)
 		case onlyRequired && !key.Required:
+		case key.AliasOf != "" && n.Get(key.AliasOf) != nil:
+			v.Faults = append(v.Faults, Fault{Node: member, Cause: "is another name for " + key.AliasOf + ", which is set too", Loss: LosesValue, Lost: member})
 		case v.managed && t.Block:
 			kept = append(kept, v.managedMember(member, key))
 		default:
@@ -189,7 +191,8 @@ func (v *validator) object(n *jsontree.Node, t *Type) *jsontree.Node {
 }
 
 func (v *validator) member(n *jsontree.Node, key *Key) *jsontree.Node {
-	if key.Nullable && n.Is(jsontree.Null) {
+	// Beside an ask list, the sandbox's deny list is rebuilt before it is judged.
+	if n.Is(jsontree.Null) && (key.Nullable || key.Type.Elem == &pathOrDenial && n.Parent.Get("ask") != nil) {
 		return nil
 	}
 	mark := len(v.Faults)
