@@ -6,9 +6,12 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"os"
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"sandline/platform/internal/layout"
 )
 
 const (
@@ -43,8 +46,8 @@ func (c *call) open(at, address uint64, how unix.OpenHow) (int, error) {
 		return 0, errKernel
 	}
 	path, err := c.text(address)
-	if err != nil {
-		return 0, err
+	if err != nil || path == os.DevNull { // the commonest by far, and never ours
+		return 0, errKernel
 	}
 	needs := needPresent
 	if how.Flags&unix.O_CREAT != 0 {
@@ -63,6 +66,9 @@ func (c *call) open(at, address uint64, how unix.OpenHow) (int, error) {
 	if how.Flags&writeFlags == unix.O_CREAT && p.kind() != 0 {
 		return 0, errKernel // it only reads, as flock(1) does
 	}
+	if p.status != layout.Open && p.kind() == unix.S_IFDIR {
+		return 0, errKernel // it fails anyway
+	}
 	if err := c.permit(p, needs); err != nil {
 		return 0, err
 	}
@@ -73,6 +79,11 @@ func (c *call) open(at, address uint64, how unix.OpenHow) (int, error) {
 func (c *call) openTmpfile(l lookup, how unix.OpenHow) (int, error) {
 	if l.path == "" {
 		return 0, errKernel
+	}
+	if !l.follow && !strings.HasSuffix(l.path, "/") {
+		if p, err := c.locate(l); err != nil || p.kind() != unix.S_IFDIR {
+			return 0, errKernel
+		}
 	}
 	l.path, l.follow = l.path+"/#tmpfile", false
 	p, err := c.locate(l)

@@ -54,11 +54,8 @@ func (c *call) locate(l lookup) (place, error) {
 		}
 		dir, _ := path.Split(strings.TrimRight(l.path, "/"))
 		name := l.path[len(dir):]
-		if bare := strings.TrimRight(name, "/"); bare == "" || bare == "." || bare == ".." {
-			break
-		}
 		parent, err := c.openFolder(l, dir)
-		if err != nil {
+		if err != nil || strings.TrimRight(name, "/") == "" {
 			break
 		}
 		target, isLink := "", false

@@ -1,0 +1,167 @@
+package platform_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"runtime"
+	"sync/atomic"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+
+	"sandline/platform"
+	"sandline/platform/internal/seccomp"
+)
+
+// runHelper does, for a script, what a shell cannot. It fails by panicking.
+func runHelper(name string, args []string) {
+	switch name {
+	case "race":
+		raceToCreate(args[0], args[1])
+	case "operations":
+		printRandomOperations(args[0])
+	case "undumpable":
+		writeUndumpable()
+	case "exchange":
+		must(unix.Renameat2(unix.AT_FDCWD, args[0], unix.AT_FDCWD, args[1], unix.RENAME_EXCHANGE))
+	case "truncate":
+		must(unix.Truncate(args[0], 0))
+	case "openat2":
+		_, err := unix.Openat2(unix.AT_FDCWD, args[0], &unix.OpenHow{Flags: unix.O_CREAT | unix.O_WRONLY, Mode: 0o644})
+		must(err)
+	case "tmpfile":
+		fd, err := unix.Open(".", unix.O_TMPFILE|unix.O_WRONLY, 0o644)
+		must(err)
+		must(unix.Linkat(unix.AT_FDCWD, fmt.Sprint("/proc/self/fd/", fd), unix.AT_FDCWD, args[0], unix.AT_SYMLINK_FOLLOW))
+	case "loop": // listens on an address, and connects to it
+		listener, err := net.Listen(args[0], args[1])
+		must(err)
+		_, err = net.Dial(args[0], args[1])
+		must(errors.Join(err, listener.Close()))
+	case "dial":
+		conn, err := net.Dial(args[0], args[1])
+		must(err)
+		_, err = io.Copy(os.Stdout, conn)
+		must(err)
+	case "serve":
+		listener, err := net.Listen("tcp", args[0])
+		must(err)
+		fmt.Println("listening")
+		greet(listener)
+	case "calls":
+		printFilteredCalls()
+	case "host":
+		hostSandbox(args[0] == string(platform.ModeMounts), args[1])
+	case "probe":
+		printProbe()
+	case "supervised":
+		probeUnderListener()
+	default:
+		panic("no helper called " + name)
+	}
+}
+
+// greet answers one connection.
+func greet(listener net.Listener) {
+	if conn, err := listener.Accept(); err == nil {
+		fmt.Fprintln(conn, "hello")
+		conn.Close()
+	}
+}
+
+// raceToCreate creates files while another thread keeps changing the name in
+// the call's memory between two of at most seven bytes, and a symlink between
+// the two.
+func raceToCreate(allowed, denied string) {
+	word := func(name string) uint64 {
+		return *(*uint64)(unsafe.Pointer(&append([]byte(name), make([]byte, 8)...)[0]))
+	}
+	var name atomic.Uint64
+	go func() {
+		for words, turn := []uint64{word(allowed), word(denied), word("/x/none"), word("link")}, 0; ; turn++ {
+			name.Store(words[turn%len(words)])
+		}
+	}()
+	go func() {
+		for turn := 0; ; turn++ {
+			if os.Symlink([]string{allowed, denied}[turn%2], "next") == nil {
+				_ = os.Rename("next", "link")
+			}
+		}
+	}()
+	cwd := unix.AT_FDCWD
+	for range 3000 {
+		fd, _, errno := unix.Syscall6(unix.SYS_OPENAT, uintptr(cwd), uintptr(unsafe.Pointer(&name)), unix.O_CREAT|unix.O_WRONLY, 0o644, 0, 0)
+		if errno == 0 {
+			unix.Close(int(fd))
+		}
+	}
+}
+
+func writeUndumpable() {
+	dir, err := unix.Open(".", unix.O_PATH, 0)
+	must(err)
+	must(unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0))
+	must(os.WriteFile("by-name", nil, 0o644))
+	must(unix.Mkdirat(dir, "by-descriptor", 0o755))
+}
+
+func printFilteredCalls() {
+	show := func(name string, err error) {
+		errno, _ := errors.AsType[unix.Errno](err)
+		fmt.Println(name, unix.ErrnoName(errno))
+	}
+	raw := func(number, a, b uintptr) error {
+		_, _, errno := unix.Syscall(number, a, b, 0)
+		return errno
+	}
+	_, err := unix.Socket(unix.AF_VSOCK, unix.SOCK_STREAM, 0)
+	show("vsock", err)
+	_, err = unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
+	show("socketpair", err)
+	show("io_uring", raw(unix.SYS_IO_URING_SETUP, 0, 0))
+	show("TIOCSTI", raw(unix.SYS_IOCTL, 0, 1<<32|unix.TIOCSTI))
+}
+
+// hostSandbox runs a script in a sandbox of its own, for a test to kill it.
+func hostSandbox(noGuard bool, script string) {
+	project, err := os.Getwd()
+	must(err)
+	sandbox, err := platform.Open(context.Background(), platform.Spec{
+		Writable:  []string{project},
+		DenyWrite: []platform.PathRule{{Path: project + "/.mcp.json"}, {Path: project + "/.git/commondir", NoPlaceholder: true}},
+		Linux:     platform.LinuxOptions{NoGuard: noGuard},
+	})
+	must(err)
+	defer sandbox.Close()
+	_, err = sandbox.Start(platform.Command{Argv: []string{"bash", "-c", script}, Dir: project, Env: os.Environ(), Stdout: os.Stdout, Stderr: os.Stdout})
+	must(err)
+	_, err = sandbox.Wait()
+	must(err)
+}
+
+// probeUnderListener takes the one listener slot, then probes as a child of that would.
+func probeUnderListener() {
+	if os.Getenv("FILTERED") != "" {
+		printProbe()
+		return
+	}
+	runtime.LockOSThread()
+	listener, err := seccomp.Install(seccomp.Options{UnixSockets: true, UserNamespaces: true, Traps: []seccomp.Trap{{Number: unix.SYS_ACCT}}})
+	must(err)
+	_, err = unix.Dup(listener) // a copy that outlives exec
+	must(err)
+	must(unix.Exec("/proc/self/exe", os.Args, append(os.Environ(), "FILTERED=1")))
+}
+
+func printProbe() {
+	support := platform.Probe(context.Background(), platform.Spec{})
+	fmt.Println("mode:", support.Mode)
+	for _, problem := range support.Problems {
+		fmt.Println(problem.ID, problem.Error())
+	}
+}
