@@ -76,9 +76,6 @@ func (f *Files) Writable() []Entry { return f.writable.entries }
 // WriteDenied lists the write denials that settings make.
 func (f *Files) WriteDenied() []Entry { return f.writeDenied.entries }
 
-// Protected lists the built-in write denials, less those that only a search of the disk finds.
-func (f *Files) Protected() []Entry { return f.protected.entries }
-
 // Hidden lists the read denials.
 func (f *Files) Hidden() []Entry { return f.hidden.entries }
 

@@ -120,7 +120,7 @@ func lookUp(index map[string][]HostEntry, host string, port int) (HostEntry, boo
 // Connect says whether a command may connect to a host in a permission mode.
 func (h *Hosts) Connect(host string, port int, mode string) Verdict {
 	host = CanonicalHost(host)
-	if own := h.ownProxy(); own.Set() && !h.access.run {
+	if own := h.OwnProxy(); own.Set() && !h.access.run {
 		// What that proxy lets through is not in the settings, so nothing may be called blocked.
 		return Verdict{Decision: Allow, Origin: Origin{Value: own}}
 	}
@@ -142,7 +142,8 @@ func (h *Hosts) Connect(host string, port int, mode string) Verdict {
 	return verdict
 }
 
-func (h *Hosts) ownProxy() config.Value {
+// OwnProxy gives the setting that hands filtering over to the user's own proxy, if one does.
+func (h *Hosts) OwnProxy() config.Value {
 	if h.HTTPProxy.Set() {
 		return h.HTTPProxy
 	}

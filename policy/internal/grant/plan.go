@@ -31,7 +31,7 @@ func (f *Files) Plan() Plan {
 		}
 		plan.Writable = append(plan.Writable, e)
 	}
-	plan.WriteDenied = slices.Concat(f.WriteDenied(), f.neededProtections(), f.findNested("", 0))
+	plan.WriteDenied = slices.Concat(f.WriteDenied(), f.ProtectedInReach(), f.findNested("", 0))
 	for _, e := range f.Hidden() {
 		real := f.disk().Resolve(e.Path)
 		if e.Glob != "" || !f.cancelled(real) {
@@ -63,9 +63,10 @@ func (f *Files) planReopening(plan *Plan, e Entry) {
 	}
 }
 
-// neededProtections leaves out the protected names that no grant comes near.
-func (f *Files) neededProtections() []Entry {
-	return slices.DeleteFunc(slices.Clone(f.Protected()), func(e Entry) bool {
+// ProtectedInReach lists the built-in write denials that a grant would otherwise cover, less
+// those that only a search of the disk finds.
+func (f *Files) ProtectedInReach() []Entry {
+	return slices.DeleteFunc(slices.Clone(f.protected.entries), func(e Entry) bool {
 		real := f.disk().Resolve(e.Path)
 		if f.writable.covers(real) || f.writable.reachesInto(real) {
 			return false

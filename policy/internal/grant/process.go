@@ -81,3 +81,14 @@ func (a *Access) Switches() Switches {
 	}
 	return on
 }
+
+// Loosenings lists every setting in force that loosens isolation other than by a path or a host.
+func (a *Access) Loosenings() []config.Value {
+	on := a.Switches()
+	values := slices.Concat([]config.Value{a.Files().Unlimited, on.AllUnixSockets, on.HostProc, on.NestedUserNamespaces, on.LocalBinding,
+		on.Trustd, on.AppleEvents, on.NewRepositories, a.Hosts().HTTPProxy, a.Hosts().SOCKSProxy}, on.MachLookup, on.LocalPorts)
+	for _, socket := range on.UnixSockets {
+		values = append(values, socket.Value)
+	}
+	return slices.DeleteFunc(values, func(v config.Value) bool { return !v.Set() })
+}

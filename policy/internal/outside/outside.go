@@ -3,6 +3,8 @@
 package outside
 
 import (
+	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 
@@ -30,16 +32,37 @@ type Item struct {
 	Name string
 	// Runs is the command line or URL, with secrets masked.
 	Runs string
+	// Matcher says which tools a hook is for.
+	Matcher string
 	// NeedsApproval is set for a repository's server that starts only once someone accepts it.
 	NeedsApproval bool
-	Value         config.Value
+	// Approval is the setting that accepts a repository's server in advance.
+	Approval config.Value
+	Value    config.Value
 }
 
-// List gives everything that runs outside. It is shared: do not change it.
-func List(s *config.Settings) []Item {
+// Identity is equal for items that run the same thing in the same way. It may hold secrets.
+func (item Item) Identity() string {
+	definition := item.Value.Value()
+	if members, isObject := definition.(map[string]any); isObject {
+		maps.DeleteFunc(members, func(key string, value any) bool {
+			return key == "timeout" || key == "statusMessage" || key == "padding" || key == "description" || value == "stdio"
+		})
+	}
+	text, _ := json.Marshal(definition) // it sorts keys
+	return string(text)
+}
+
+// Declared gives what the settings files and .mcp.json have run outside. It is shared: do not change it.
+func Declared(s *config.Settings) []Item {
 	return config.Derive(s, func(s *config.Settings) []Item {
 		return slices.Concat(hooks(s), helpers(s), servers(s), plugins(s))
 	})
+}
+
+// List is Declared and the user's own MCP servers, for which it reads a file that can be large.
+func List(s *config.Settings) []Item {
+	return slices.Concat(Declared(s), serverItems(personalServers(s)))
 }
 
 // runs reads what a hook, helper or server runs or calls.
@@ -69,7 +92,7 @@ func hooks(s *config.Settings) []Item {
 					v := config.Value{File: events.File, Node: hook}
 					// The other types only put a question to a model.
 					if kind := hook.Get("type").Text(); kind != "prompt" && kind != "agent" {
-						items = append(items, Item{Kind: Hook, Name: event.Name(), Runs: runs(v), Value: v})
+						items = append(items, Item{Kind: Hook, Name: event.Name(), Runs: runs(v), Matcher: group.Get("matcher").Text(), Value: v})
 					}
 				}
 			}
@@ -96,19 +119,34 @@ func helpers(s *config.Settings) []Item {
 }
 
 func servers(s *config.Settings) []Item {
-	lists := func(key, name string) bool {
-		return slices.ContainsFunc(s.List(key), func(v config.Value) bool { return v.Text() == name })
+	entry := func(key, name string) config.Value {
+		names := s.List(key)
+		if i := slices.IndexFunc(names, func(v config.Value) bool { return v.Text() == name }); i >= 0 {
+			return names[i]
+		}
+		return config.Value{}
 	}
-	allApproved, _ := s.Bool("enableAllProjectMcpServers")
 	var items []Item
 	for _, v := range s.Servers() {
-		name, fromRepository := v.Name(), v.File.Scope.InRepository()
-		if !fromRepository || !lists("disabledMcpjsonServers", name) {
-			pending := fromRepository && !allApproved && !lists("enabledMcpjsonServers", name)
-			items = append(items, Item{Kind: Server, Name: name, Runs: runs(v), NeedsApproval: pending, Value: v})
+		item := Item{Kind: Server, Name: v.Name(), Runs: runs(v), Value: v}
+		if v.File.Scope.InRepository() {
+			if entry("disabledMcpjsonServers", item.Name).Set() {
+				continue
+			}
+			item.Approval = entry("enabledMcpjsonServers", item.Name)
+			if all, by := s.Bool("enableAllProjectMcpServers"); all {
+				item.Approval = by
+			}
+			item.NeedsApproval = !item.Approval.Set()
 		}
+		items = append(items, item)
 	}
-	for _, v := range slices.Concat(s.Members("managedMcpServers"), personalServers(s)) {
+	return append(items, serverItems(s.Members("managedMcpServers"))...)
+}
+
+func serverItems(definitions []config.Value) []Item {
+	var items []Item
+	for _, v := range definitions {
 		items = append(items, Item{Kind: Server, Name: v.Name(), Runs: runs(v), Value: v})
 	}
 	return items
