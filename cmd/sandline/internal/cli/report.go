@@ -1,10 +1,37 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"sandline/policy"
+)
 
 func (a *app) reportCommand() *cobra.Command {
-	return &cobra.Command{
+	options := policy.ReportOptions{Format: "markdown", Language: "en"}
+	cmd := &cobra.Command{
 		Use:   "report",
 		Short: "Put the boundary in writing",
+		Long: `Write one page for a reviewer who has never seen these settings: what is inside
+the sandbox and what is outside, what can be read, written, reached and run, each
+with its file and line, and the findings. Secrets are masked.`,
+		Example: "  sandline report --format html --lang ja >boundary.html",
+		Args:    cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			in, err := a.input()
+			if err != nil {
+				return err
+			}
+			text, err := policy.Load(in).Report(options)
+			if err == nil {
+				_, err = io.WriteString(a.stdout, text)
+			}
+			return err
+		},
 	}
+	addChoiceFlag(cmd, &options.Format, "format", "write the report in this format", "markdown", "html", "json")
+	addChoiceFlag(cmd, &options.Language, "lang", "write the report in this language", "en", "ja")
+	a.addOSFlag(cmd)
+	return cmd
 }

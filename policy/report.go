@@ -1,0 +1,20 @@
+package policy
+
+import (
+	"cmp"
+
+	"sandline/policy/internal/report"
+)
+
+// ReportOptions choose the form of a report.
+type ReportOptions struct {
+	// Format is "markdown" (the default), "html" or "json".
+	Format string
+	// Language is "en" (the default) or "ja".
+	Language string
+}
+
+// Report puts the boundary in writing, with secrets masked. It fails only on an unknown option.
+func (s *Snapshot) Report(options ReportOptions) (string, error) {
+	return report.Render(s.settings, cmp.Or(options.Format, "markdown"), cmp.Or(options.Language, "en"))
+}
