@@ -1,10 +1,67 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"sandline/cmd/sandline/internal/audit"
+	"sandline/cmd/sandline/internal/history"
+	"sandline/policy"
+)
 
 func (a *app) diffCommand() *cobra.Command {
-	return &cobra.Command{
+	format, asJSON := "text", false
+	cmd := &cobra.Command{
 		Use:   "diff [REV]",
 		Short: "Say how the boundary differs from a git revision",
+		Long: `Compare what the settings in the working tree let through with what they let
+through at a git revision, HEAD by default. Meaning is compared, not text.
+
+The exit status is 1 if the boundary widened.`,
+		Example:           "  sandline diff origin/main --repo-only --format markdown",
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(_ *cobra.Command, args []string) error {
+			if asJSON {
+				format = "json"
+			}
+			return a.diff(append(args, "HEAD")[0], format)
+		},
 	}
+	addChoiceFlag(cmd, &format, "format", "print the changes in this format", "text", "markdown", "json")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "the same as --format json")
+	a.addOSFlag(cmd)
+	return cmd
+}
+
+func (a *app) diff(revision, format string) error {
+	in, err := a.input()
+	if err != nil {
+		return err
+	}
+	now := policy.Load(in)
+	var files []string
+	for _, f := range now.Files() {
+		if f.Scope == "project" || f.Scope == "local" {
+			files = append(files, f.Path)
+		}
+	}
+	earlier, err := history.Read(in.Dir, revision, files)
+	if err != nil {
+		return err
+	}
+	changes := now.Diff(earlier)
+	switch format {
+	case "json":
+		err = a.printJSON(a.view(in).DiffJSON(revision, changes))
+	case "markdown":
+		_, err = io.WriteString(a.stdout, changes.Markdown(revision))
+	default:
+		_, err = io.WriteString(a.stdout, a.view(in).DiffText(revision, changes))
+	}
+	if err == nil && audit.Widenings(changes) > 0 {
+		return exitError{status: exitFindings}
+	}
+	return err
 }

@@ -1,0 +1,78 @@
+package diff
+
+import (
+	"sandline/policy/internal/config"
+	"sandline/policy/internal/grant"
+)
+
+// A shift is a call that fares differently, with the settings that each side gives as its reasons.
+type shift struct {
+	Witness
+	direction Direction
+	summary   string
+	// weight says how telling the witness is.
+	weight                      int
+	reasonsBefore, reasonsAfter []config.Value
+}
+
+// cause identifies a change: many calls shift because of one setting.
+type cause struct {
+	direction Direction
+	identity  string
+}
+
+// record files a shift under the setting that explains it, and keeps the most telling witness.
+func (c *comparison) record(s shift) {
+	at, removed := c.blame(s)
+	key := cause{s.direction, s.summary}
+	wholeFile := at.Set() && failed(c.after.File(at.File.Path)) || !at.Set() && c.newlyBroken() != nil
+	switch {
+	case wholeFile && s.direction != Widened:
+		return // That a broken file also loses its grants is no news worth telling.
+	case wholeFile && at.Set():
+		key.identity = at.File.Path
+	case wholeFile:
+		key.identity = c.newlyBroken().Path
+	case at.Set():
+		key.identity = identity(at)
+	}
+	change := c.byCause[key]
+	if change == nil {
+		change = &Change{Direction: s.direction, At: at, Removed: removed}
+		if at.Set() {
+			change.Subject = grant.Origin{Value: at}.Rule()
+		}
+		c.changes, c.byCause[key] = append(c.changes, change), change
+	}
+	if change.Witness == nil || s.weight > change.weight {
+		change.Witness, change.weight = &s.Witness, s.weight
+		if !wholeFile {
+			change.Summary = s.summary
+		}
+	}
+}
+
+func (c *comparison) newlyBroken() *config.File {
+	for _, f := range c.after.Files {
+		if f.Kind == config.SettingsFile && failed(f) && !failed(c.before.File(f.Path)) {
+			return f
+		}
+	}
+	return nil
+}
+
+// blame finds the foremost reason that only one side has written down.
+func (c *comparison) blame(s shift) (at config.Value, removed bool) {
+	onlyIn := func(reasons []config.Value, i int, other side) bool {
+		return i < len(reasons) && reasons[i].Set() && !other.written[identity(reasons[i])]
+	}
+	for i := range max(len(s.reasonsBefore), len(s.reasonsAfter)) {
+		if onlyIn(s.reasonsAfter, i, c.before) {
+			return s.reasonsAfter[i], false
+		}
+		if onlyIn(s.reasonsBefore, i, c.after) {
+			return s.reasonsBefore[i], true
+		}
+	}
+	return config.Value{}, false
+}

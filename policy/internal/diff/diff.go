@@ -1,0 +1,169 @@
+// Package diff says how the boundary differs between two views of the settings.
+//
+// It compares answers, not text: the rules of both sides suggest calls, and a change is a call that
+// the two sides answer differently. So reordering, reformatting and respelling are no change.
+package diff
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sandline/policy/internal/check"
+	"sandline/policy/internal/config"
+	"sandline/policy/internal/decide"
+	"sandline/policy/internal/jsontree"
+	"sandline/policy/internal/secret"
+)
+
+// Direction says what a change does to the boundary.
+type Direction string
+
+const (
+	Widened  Direction = "widened"
+	Narrowed Direction = "narrowed"
+	// Changed is a difference that could go either way.
+	Changed Direction = "changed"
+)
+
+// Change is one difference in meaning. Its texts hold no secret, but its witness's input may.
+type Change struct {
+	Direction Direction
+	// Summary is a sentence without its full stop, and Subject the setting that it is about.
+	Summary, Subject string
+	// At is where the setting stands, in the earlier file if Removed is set. It may be unset.
+	At      config.Value
+	Removed bool
+	Witness *Witness
+
+	// weight says how telling the witness is.
+	weight int
+}
+
+// Witness is a call that fares differently.
+type Witness struct {
+	Call decide.Call
+	// Verdict is the engine's answer to it now.
+	Verdict       decide.Verdict
+	Before, After Outcome
+}
+
+// Outcome is what becomes of a call.
+type Outcome struct {
+	Decision decide.Decision
+	// Command is set for a shell command, for which Sandboxed has a meaning.
+	Command, Sandboxed bool
+	// Sandbox is the sandbox's own decision on what the command does, if that is the point.
+	Sandbox string
+}
+
+func (o Outcome) String() string {
+	switch {
+	case o.Sandbox == "deny":
+		return "the sandbox refuses it"
+	case o.Sandbox == "ask":
+		return "the sandbox asks"
+	case o.Sandbox == "classifier":
+		return "the sandbox leaves it to auto mode's model"
+	case o.Sandbox == "allow":
+		return "the sandbox lets it through"
+	case o.Decision == decide.RefuseToStart:
+		return "Claude Code does not start"
+	case o.Decision == decide.Deny:
+		return "denied"
+	}
+	text := "allowed"
+	if o.Decision == decide.Ask {
+		text = "asks"
+	} else if o.Decision == decide.Classifier {
+		text = "auto mode's model decides"
+	}
+	switch {
+	case !o.Command:
+		return text
+	case o.Sandboxed:
+		return text + ", in the sandbox"
+	}
+	return text + ", outside the sandbox"
+}
+
+// side is one of the two views.
+type side struct {
+	*config.Settings
+	engine *decide.Engine
+	// written holds the identity of every value in the files that count.
+	written map[string]bool
+}
+
+func newSide(s *config.Settings) side {
+	written := map[string]bool{}
+	for _, f := range s.InForce(config.SettingsFile) {
+		f.Tree.Root.Walk(func(n *jsontree.Node) {
+			if n.Parent.Is(jsontree.Array) || !n.Is(jsontree.Object) && !n.Is(jsontree.Array) {
+				written[identity(config.Value{File: f, Node: n})] = true
+			}
+		})
+	}
+	return side{s, decide.For(s), written}
+}
+
+// identity is equal for values that say the same in the same file, however they are laid out.
+func identity(v config.Value) string {
+	return v.File.Path + " " + strings.Join(v.Path(), ".") + " " + strings.Replace(canonical(v.Node), ":*)", " *)", 1)
+}
+
+func canonical(n *jsontree.Node) string {
+	text, _ := json.Marshal(n.Value()) // it sorts keys
+	return string(text)
+}
+
+// comparison collects the changes.
+type comparison struct {
+	before, after side
+	changes       []*Change
+	byCause       map[cause]*Change
+}
+
+// Compare lists the changes, widenings first.
+func Compare(before, after *config.Settings) []*Change {
+	c := &comparison{before: newSide(before), after: newSide(after), byCause: map[cause]*Change{}}
+	c.compareFiles()
+	c.compareCalls()
+	c.compareSandboxes()
+	c.compareListings()
+	order := []Direction{Widened, Changed, Narrowed}
+	slices.SortStableFunc(c.changes, func(a, b *Change) int {
+		return cmp.Compare(slices.Index(order, a.Direction), slices.Index(order, b.Direction))
+	})
+	for _, change := range c.changes {
+		change.Summary, change.Subject = Mask(before, after, change.Summary), Mask(before, after, change.Subject)
+	}
+	return c.changes
+}
+
+// Mask hides the secrets of both views.
+func Mask(before, after *config.Settings, text string) string {
+	return secret.Mask(check.Secrets(before).Mask(check.Secrets(after).Mask(text)))
+}
+
+func failed(f *config.File) bool {
+	return f != nil && (f.Status == config.Dropped || f.Status == config.Fatal)
+}
+
+// compareFiles reports a file that stopped loading. What it used to protect is counted under it.
+func (c *comparison) compareFiles() {
+	for _, f := range c.after.Files {
+		if !failed(f) || failed(c.before.File(f.Path)) {
+			continue
+		}
+		fault, start, end := f.Failure()
+		change := &Change{
+			Direction: Widened, Subject: c.after.Short(f.Path),
+			Summary: fmt.Sprintf("This file became invalid, so nothing in it counts (%s)", fault),
+			At:      config.Value{File: f, Node: &jsontree.Node{Start: start, End: end}},
+		}
+		c.changes, c.byCause[cause{Widened, f.Path}] = append(c.changes, change), change
+	}
+}

@@ -1,0 +1,148 @@
+package diff
+
+import (
+	"strings"
+
+	"sandline/policy/internal/check"
+	"sandline/policy/internal/config"
+	"sandline/policy/internal/grant"
+	"sandline/policy/internal/outside"
+	"sandline/policy/internal/ownfile"
+	"sandline/policy/internal/secret"
+)
+
+// An item is something whose mere presence matters, so that no call can show it.
+type item struct {
+	key, subject string
+	at           config.Value
+	// added and removed say what its coming and its going mean.
+	added, removed meaning
+}
+
+type meaning struct {
+	direction Direction
+	summary   string
+}
+
+func (c *comparison) compareListings() {
+	listings := []func(side) []item{side.outsiders, side.promises, side.variables}
+	if c.bothSandboxed() {
+		listings = append(listings, side.switches)
+	}
+	for _, list := range listings {
+		was, is := list(c.before), list(c.after)
+		for _, it := range missingFrom(was, is) {
+			c.note(it, it.added, false)
+		}
+		for _, it := range missingFrom(is, was) {
+			if !failed(c.after.File(it.at.File.Path)) {
+				c.note(it, it.removed, true)
+			}
+		}
+	}
+}
+
+// missingFrom lists the items that known lacks.
+func missingFrom(known, items []item) []item {
+	seen := map[string]bool{}
+	for _, it := range known {
+		seen[it.key] = true
+	}
+	var missing []item
+	for _, it := range items {
+		if !seen[it.key] {
+			seen[it.key] = true
+			missing = append(missing, it)
+		}
+	}
+	return missing
+}
+
+func (c *comparison) note(it item, m meaning, removed bool) {
+	if m.summary != "" && c.byCause[cause{m.direction, identity(it.at)}] == nil {
+		c.changes = append(c.changes, &Change{Direction: m.direction, Summary: m.summary, Subject: it.subject, At: it.at, Removed: removed})
+	}
+}
+
+func (s side) outsiders() []item {
+	var items []item
+	for _, o := range outside.Declared(s.Settings) {
+		noun := string(o.Kind)
+		if o.Kind == outside.Server {
+			noun = "MCP server"
+		}
+		it := item{
+			key: strings.Join([]string{noun, o.Name, o.Matcher, o.Identity()}, "\x00"), subject: strings.TrimSuffix(o.Name+": "+o.Runs, ": "), at: o.Value,
+			added:   meaning{Widened, "A new or changed " + noun + " runs outside the sandbox"},
+			removed: meaning{Narrowed, "This " + noun + " no longer runs"},
+		}
+		if o.Kind == outside.Hook && (o.Name == "PreToolUse" || o.Name == "PermissionRequest") {
+			it.removed = meaning{Changed, "This hook no longer runs, and it may have been refusing calls"}
+		}
+		items = append(items, it)
+		if o.Approval.Set() {
+			items = append(items, item{"approved " + o.Name, o.Name, o.Approval,
+				meaning{Widened, "This MCP server now starts without anyone's approval"}, meaning{Narrowed, "This MCP server is no longer approved in advance"}})
+		}
+	}
+	return items
+}
+
+// promises are the entries of .sandline.json.
+func (s side) promises() []item {
+	var items []item
+	own := ownfile.Of(s.Settings)
+	for _, ignore := range own.Ignores {
+		subject := strings.TrimSpace(ignore.Check + " " + ignore.Value)
+		items = append(items, item{"ignore " + subject, subject, ignore.Source,
+			meaning{Widened, "A finding is now accepted"}, meaning{Narrowed, "A finding is no longer accepted"}})
+	}
+	for _, never := range own.Nevers {
+		target := never.Target
+		if never.Verb != "connect" {
+			target = config.Abs(s.Dir, strings.TrimSuffix(target, "/**"))
+		}
+		items = append(items, item{never.Verb + " " + target, "never " + never.Verb + " " + never.Target, never.Source,
+			meaning{Narrowed, "A new standing check holds the boundary"}, meaning{Widened, "A standing check is gone"}})
+	}
+	return items
+}
+
+func (s side) variables() []item {
+	risky := map[string]bool{}
+	result := check.Run(s.Settings)
+	for _, findings := range [][]*check.Finding{result.Open, result.Accepted} {
+		for _, f := range findings {
+			risky[f.Value] = risky[f.Value] || f.Check == "risky-env"
+		}
+	}
+	var items []item
+	for _, v := range s.Members("env") {
+		it := item{key: v.Name() + "=" + canonical(v.Node), subject: secret.Mask("env." + v.Name()), at: v,
+			added: meaning{Changed, "A variable is new or has another value"}}
+		if risky["env."+v.Name()] {
+			it.added = meaning{Widened, "A variable that loads code or redirects traffic is new or has another value"}
+		}
+		items = append(items, it)
+	}
+	return items
+}
+
+func (s side) switches() []item {
+	var items []item
+	access := grant.Of(s.Settings)
+	for _, v := range access.Loosenings() {
+		rule := grant.Origin{Value: v}.Rule()
+		items = append(items, item{rule, rule, v, meaning{Widened, "The sandbox's isolation is weaker"}, meaning{Narrowed, "The sandbox's isolation is stronger"}})
+	}
+	_, removed := access.Environment()
+	for _, v := range removed {
+		items = append(items, item{"variable " + v.Name, v.Name, v.Value,
+			meaning{Narrowed, "Sandboxed commands no longer see this variable"}, meaning{Widened, "Sandboxed commands now see this variable"}})
+	}
+	if required, by := s.Bool("sandbox.failIfUnavailable"); required {
+		items = append(items, item{"required", grant.Origin{Value: by}.Rule(), by,
+			meaning{Narrowed, "Nothing runs where the sandbox cannot start"}, meaning{Widened, "Commands now run unconfined where the sandbox cannot start"}})
+	}
+	return items
+}
