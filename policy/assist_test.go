@@ -204,7 +204,7 @@ func TestLens(t *testing.T) {
 	}
 }
 
-// FuzzAssist asks every question at a place in any text.
+// FuzzAssist asks every question at every place in any text.
 func FuzzAssist(f *testing.F) {
 	for _, seed := range []string{
 		`{"permissions": {"allow": ["Bash(a *)", "Read(!x)", "mcp__"], "deny": "x"}, "sandbox": {"network": {"deny": [1], "allowedDomains": ["a.b"]}}}`,
@@ -216,23 +216,27 @@ func FuzzAssist(f *testing.F) {
 		text = text[:min(len(text), 300)]
 		for _, file := range []string{sharedPath, adminPath, serversPath} {
 			s, _, _ := desk{file: text}.open()
-			text := textIn(s, file)
-			for offset := range len(text) + 1 {
-				s.Hover(file, offset)
-				s.Definition(file, offset)
-				for _, item := range s.Complete(file, offset) {
-					if item.Start > offset || item.End < offset || item.End > len(text) {
-						t.Fatalf("at %d, %s replaces %d-%d", offset, item.Label, item.Start, item.End)
-					}
-				}
-				for _, fix := range s.Actions(file, offset, offset) {
-					for _, edit := range fix.Edits() {
-						if json.Valid([]byte(text)) && !json.Valid([]byte(edit.Text)) {
-							t.Fatalf("%s breaks the file: %s", fix.Title, edit.Text)
-						}
-					}
-				}
+			for offset := range len(textIn(s, file)) + 1 {
+				askEverything(t, s, file, offset)
 			}
 		}
 	})
+}
+
+func askEverything(t *testing.T, s *policy.Snapshot, file string, offset int) {
+	text := textIn(s, file)
+	s.Hover(file, offset)
+	s.Definition(file, offset)
+	for _, item := range s.Complete(file, offset) {
+		if item.Start > offset || item.End < offset || item.End > len(text) {
+			t.Fatalf("at %d, %s replaces %d-%d", offset, item.Label, item.Start, item.End)
+		}
+	}
+	for _, fix := range s.Actions(file, offset, offset) {
+		for _, edit := range fix.Edits() {
+			if json.Valid([]byte(text)) && !json.Valid([]byte(edit.Text)) {
+				t.Fatalf("%s breaks the file: %s", fix.Title, edit.Text)
+			}
+		}
+	}
 }

@@ -2,6 +2,7 @@ package config
 
 import (
 	"io/fs"
+	"maps"
 	"slices"
 	"strings"
 	"syscall"
@@ -80,9 +81,7 @@ func TestLocksAndScopes(t *testing.T) {
 		{files{local: setting("permissions.blockReadsOutsideWorkingDirectories", "true")}, project, "sandbox.filesystem.allowRead", `["/x"]`, "blockReadsOutside"},
 	} {
 		all := files{c.file: setting(c.key, c.json)}
-		for name, text := range c.others {
-			all[name] = text
-		}
+		maps.Copy(all, c.others)
 		s := all.load()
 		v := s.File(c.file).Value(c.key)
 		why, ignored := s.WhyIgnored(v).Why, s.IgnoredIn(v.File)

@@ -92,8 +92,8 @@ func (s *Settings) DropInDir() string { return path.Join(s.ManagedDir, "managed-
 
 func (s *Settings) readManaged() {
 	entries, _ := s.Disk.ReadDir(s.DropInDir())
-	for i := len(entries) - 1; i >= 0; i-- {
-		if name := entries[i].Name(); strings.HasSuffix(name, ".json") && !strings.HasPrefix(name, ".") && !entries[i].IsDir() {
+	for _, entry := range slices.Backward(entries) {
+		if name := entry.Name(); strings.HasSuffix(name, ".json") && !strings.HasPrefix(name, ".") && !entry.IsDir() {
 			s.add(path.Join(s.DropInDir(), name), SettingsFile, Managed)
 		}
 	}

@@ -30,6 +30,7 @@ var featureKeys = []Key{
 	{Name: "disableWorkflows", Type: &boolean, Nullable: true, Strict: "true", Doc: "Takes workflows away."},
 	{Name: "workflowSizeGuideline", Type: &Type{Kind: String, Enum: []string{"small", "medium", "large", "unrestricted"}}, Doc: "Roughly how many agents a workflow should use."},
 	{Name: "workflowKeywordTriggerEnabled", Type: &boolean, Default: "true", Doc: "Starts a workflow when a prompt says \"ultracode\"."},
+	{Name: "skipWorkflowUsageWarning", Type: &boolean, Nullable: true, Doc: "Records that you accepted the notice about what workflows cost."},
 	{Name: "ultracode", Type: &boolean, Lenient: true, Doc: "Uses workflows throughout the session."},
 	{Name: "enableArtifact", Type: &boolean, Wins: "false", Nullable: true, Strict: "false", Doc: "Turns artifacts on or off."},
 	{Name: "disableArtifact", Type: &boolean, Nullable: true, Strict: "true", Deprecated: true, Doc: "Turns artifacts off. enableArtifact replaces it."},
@@ -47,6 +48,7 @@ var featureKeys = []Key{
 	{Name: "askUserQuestionTimeout", Type: &waits, Only: Personal, Lenient: true, Doc: "How long the agent's questions wait for you."},
 	{Name: "dialogExpiry", Type: &waits, Only: Personal, Lenient: true, Doc: "How long a prompt sent to a remote client waits."},
 	{Name: "feedbackSurveyRate", Type: &Type{Kind: Number, Format: probability}, Doc: "The chance that the quality survey appears."},
+	{Name: "feedbackSurveyState", Type: &anything, Doc: "Claude Code's own record of that survey."},
 	{Name: "feedbackDrafts", Type: &Type{Kind: String, Enum: []string{"notify", "quiet", "off"}}, Nullable: true, Strict: `"off"`, Deprecated: true, Doc: "Does nothing."},
 }
 
@@ -81,6 +83,8 @@ var interfaceKeys = []Key{
 	{Name: "promptSuggestionEnabled", Type: &boolean, Default: "true", Doc: "Suggests your next prompt."},
 	{Name: "emojiCompletionEnabled", Type: &boolean, Default: "true", Doc: "Completes :emoji: names."},
 	{Name: "showClearContextOnPlanAccept", Type: &boolean, Default: "false", Doc: "Offers to clear the context when you accept a plan."},
+	{Name: "awaySummaryEnabled", Type: &boolean, Doc: "Shows a recap when you come back to a session."},
+	{Name: "axScreenReader", Type: &boolean, Doc: "Keeps the output plain, for screen readers."},
 	{Name: "showTurnDuration", Type: &boolean, Doc: "Shows how long each turn took."},
 	{Name: "showMessageTimestamps", Type: &boolean, Doc: "Shows when each message came."},
 	{Name: "timeFormat", Type: &Type{Kind: String, Hints: []string{"auto", "12-hour", "24-hour", "24-hour-utc"}}, Default: `"auto"`, Doc: "How times are written: one of the named forms or a strftime pattern."},
