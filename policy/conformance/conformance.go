@@ -29,6 +29,8 @@ type Case struct {
 	Lint  *Lint          `json:"lint,omitempty"`
 	// Follows marks a case that was written without an id, and shares the machine of the one before.
 	Follows bool `json:"-"`
+	// Line is the case's line in its file, from 1.
+	Line int `json:"-"`
 }
 
 // Machine is what Claude Code finds when it starts. A file is a JSON object or a string of raw text.
@@ -93,7 +95,7 @@ func Parse(name string, data []byte) ([]Case, error) {
 		if len(bytes.TrimSpace(line)) == 0 {
 			continue
 		}
-		var c Case
+		c := Case{Line: i + 1}
 		decoder := json.NewDecoder(bytes.NewReader(line))
 		decoder.DisallowUnknownFields()
 		if err := decoder.Decode(&c); err != nil {

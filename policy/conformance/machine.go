@@ -104,7 +104,7 @@ func (m Machine) Disk() (fstest.MapFS, error) {
 		d.write(name, data)
 	}
 	piped := ""
-	for _, c := range shell.Parse(m.Setup, shell.Place{Home: Home, Dir: Project}).Commands {
+	for _, c := range shell.Parse(m.Setup, shell.Place{Home: Home}).Commands {
 		output, err := d.run(c, piped)
 		if err != nil {
 			return nil, err

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"sandline/policy/internal/jsontree"
 	"sandline/policy/internal/rule"
 )
 
@@ -19,18 +18,12 @@ func (s *Settings) Rules(effect rule.Effect) []*Rule { return Derive(s, parseRul
 
 func parseRules(s *Settings) *ruleLists {
 	var lists ruleLists
-	managedOnly := false
-	if lock := s.Get("allowManagedPermissionRulesOnly"); lock.Set() && lock.File.Scope == Managed {
-		managedOnly, _ = s.Bool("allowManagedPermissionRulesOnly")
-	}
 	for _, effect := range []rule.Effect{rule.Allow, rule.Ask, rule.Deny} {
 		items := s.List("permissions." + effect.String())
 		parsed := make([]Rule, len(items))
 		for i, item := range items {
-			if item.Is(jsontree.String) && (!managedOnly || item.File.Scope == Managed) {
-				parsed[i] = Rule{rule.Parse(item.Str, effect), item}
-				lists[effect] = append(lists[effect], &parsed[i])
-			}
+			parsed[i] = Rule{rule.Parse(item.Str, effect), item}
+			lists[effect] = append(lists[effect], &parsed[i])
 		}
 	}
 	return &lists

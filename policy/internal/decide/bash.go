@@ -17,14 +17,16 @@ type line struct {
 	moves int
 	dir   string
 	// leaves is set if some cd leads to another folder than the start folder.
-	leaves bool
+	leaves    bool
+	sandboxed bool
 }
 
 func (t *trial) bash() Verdict {
 	l := &line{trial: t, dir: t.settings.Dir}
 	l.Script = shell.Parse(t.text("command"), t.place())
 	l.surveyMoves()
-	sandboxed, sandboxReason := l.placement()
+	var sandboxReason Reason
+	l.sandboxed, sandboxReason = l.placement()
 
 	outcomes := make([]outcome, len(l.Commands))
 	for i, c := range l.Commands {
@@ -44,7 +46,7 @@ func (t *trial) bash() Verdict {
 		worst = outcomes[0]
 	}
 
-	v := Verdict{Sandboxed: sandboxed}
+	var v Verdict
 	v.Decision, v.Because = t.settle(worst)
 	if len(outcomes) > 1 {
 		for i, o := range outcomes {
@@ -58,7 +60,7 @@ func (t *trial) bash() Verdict {
 	if v.Decision == Allow {
 		v.addReasonsOfParts()
 	}
-	if v.Sandboxed = sandboxed && v.Decision != Deny; v.Decision != Deny {
+	if v.Sandboxed = l.sandboxed && v.Decision != Deny; v.Decision != Deny {
 		v.Because = append(v.Because, sandboxReason)
 	}
 	return v
@@ -100,8 +102,8 @@ func (l *line) wholeLine() outcome {
 		return byRule(r, "")
 	}
 	switch {
-	case l.Obstacle != "" && l.blockReads.Set():
-		return bySetting(insisted, "what it reads cannot be checked, because of "+l.Obstacle, l.blockReads)
+	case (l.Obstacle != "" || l.Subshell) && l.blockReads.Set() && !l.sandboxed:
+		return bySetting(blocked, "what it reads cannot be checked, and reads outside are blocked", l.blockReads)
 	case l.Obstacle != "":
 		return because(unmatched, "Claude Code cannot analyse it, because of "+l.Obstacle)
 	case l.Subshell:
@@ -109,13 +111,20 @@ func (l *line) wholeLine() outcome {
 	case l.Background:
 		return because(doubted, "a command started with & keeps running unchecked")
 	case len(l.Variables) > 0:
-		return because(unmatched, "it sets the variable "+l.Variables[0]+" for a later command")
+		return because(unmatched, "it sets the variable "+l.Variables[0].Name+", which could change what a command does")
 	case l.moves > 1:
 		return because(doubted, "it changes folder more than once")
-	case l.leaves && slices.ContainsFunc(l.Commands, func(c shell.Command) bool { return c.Core().Name() == "git" }):
+	case l.leaves && slices.ContainsFunc(l.Commands, runsGit):
 		return because(doubted, "it changes folder and runs git, which could run that folder's hooks")
+	case l.Counted && l.leavesSandbox:
+		return because(unmatched, "no rule covers a for loop")
 	}
 	return outcome{}
+}
+
+func runsGit(c shell.Command) bool {
+	args := c.Core().Args()
+	return len(args) > 0 && (args[0] == "git" || args[0] == "xargs" && slices.Contains(args, "git"))
 }
 
 // spansCommands accepts the rules that the first command alone does not match.
@@ -125,11 +134,11 @@ func spansCommands(commands []shell.Command) func(*config.Rule) bool {
 
 // approveWhole looks for what approves the line as a whole, whatever its commands lack.
 func (l *line) approveWhole(worst outcome) (outcome, bool) {
-	if l.autoAllows && worst.level > ruled && worst.level <= guarded && l.autoAllowable() {
+	if l.autoAllows && worst.level > ruled && worst.level <= blocked && l.autoAllowable() {
 		return bySetting(harmless, "autoAllowBashIfSandboxed approves commands that run in the sandbox", l.autoAllow), true
 	}
 	if worst.level > ruled && worst.level <= unmatched && (!l.Piped || l.Obstacle != "") {
-		if r := l.rules[rule.Allow].find("Bash", []string{l.Source}, isExactly(l.Source)); r != nil {
+		if r := l.rules[rule.Allow].find("Bash", []string{l.Source}, isExactly(l.Source)); r != nil && (l.Obstacle == "" || r.Command.Form == rule.Exact) {
 			return byRule(r, "the whole line"), true
 		}
 	}
@@ -196,6 +205,8 @@ func (l *line) approval(c shell.Command) outcome {
 	}
 	var o outcome
 	switch {
+	case runsGit(c) && l.mayFakeRepository():
+		return because(unmatched, "git could take this folder for a bare repository and run its hooks")
 	case c.ReadOnly():
 		o = because(harmless, "it is a read-only command")
 	case l.acceptsEdits() && c.EditsFiles():
@@ -207,6 +218,20 @@ func (l *line) approval(c shell.Command) outcome {
 		return because(unmatched, "no rule allows "+describe(c)+", and built-in approval needs a line of plain words")
 	}
 	return o
+}
+
+// mayFakeRepository reports whether the start folder has, or the line gives it, the files of a git folder.
+func (l *line) mayFakeRepository() bool {
+	dir := l.settings.Dir
+	if l.settings.Repository.Root != dir && l.settings.Disk.Exists(dir+"/HEAD") {
+		return true
+	}
+	return slices.ContainsFunc(l.Commands, func(c shell.Command) bool {
+		return slices.ContainsFunc(c.Core().Files().Writes, func(w shell.Word) bool {
+			first, _, _ := strings.Cut(strings.TrimPrefix(w.Value, "./"), "/")
+			return shell.Among(first, "HEAD objects refs hooks")
+		})
+	})
 }
 
 func describe(c shell.Command) string {

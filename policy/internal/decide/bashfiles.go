@@ -63,7 +63,7 @@ func (l *line) readOperand(word shell.Word) outcome {
 		return o
 	}
 	file := l.locate(l.settings.Dir, p)
-	if l.workingDirOf(file.resolved) != nil {
+	if l.workingDirOf(file.resolved) != nil || p == "/dev/stdin" {
 		return outcome{}
 	}
 	if _, allowed := l.pathRule(rule.Allow, "Read", file); allowed {
@@ -111,26 +111,30 @@ func unclearPath(word shell.Word) (outcome, bool) {
 	return outcome{}, false
 }
 
-// blockedRead applies blockReadsOutsideWorkingDirectories, which suspects every argument.
+// blockedRead applies blockReadsOutsideWorkingDirectories. Of a program that Claude Code does not
+// know, it suspects every argument that names something on disk.
 func (l *line) blockedRead(c shell.Command) outcome {
 	core := c.Core()
-	if core.RunsInlineCode() {
-		return bySetting(insisted, "what inline code reads cannot be checked, and reads outside are blocked", l.blockReads)
+	if !l.sandboxed && (core.RunsInlineCode() || c.Hazard() != "") {
+		return bySetting(blocked, "what it reads cannot be checked, and reads outside are blocked", l.blockReads)
 	}
-	var words []shell.Word
-	if use := core.Files(); len(use.Reads)+len(use.Writes) > 0 {
-		words = use.Reads
-	} else if len(core.Words) > 0 && !shell.Among(core.Name(), "echo printf") {
-		words = slices.Clone(core.Words[1:])
+	use := core.Files()
+	paths := shell.Values(use.Reads)
+	if len(use.Reads)+len(use.Writes) == 0 && len(core.Words) > 0 && !shell.Among(core.Name(), "echo printf") {
+		for _, arg := range core.Args()[1:] {
+			if p := arg[strings.IndexByte(arg, '=')+1:]; l.settings.Disk.Exists(l.absolute(l.dir, p)) {
+				paths = append(paths, p)
+			}
+		}
 	}
 	for _, r := range c.Redirects {
 		if r.Access == shell.Reads {
-			words = append(words, r.Target)
+			paths = append(paths, r.Target.Value)
 		}
 	}
-	for _, word := range words {
-		if file := l.locate(l.dir, word.Value); l.holder(file) == nil && word.Value != "/dev/null" {
-			return bySetting(insisted, l.show(file.named)+" is outside the working directories, where reads are blocked", l.blockReads)
+	for _, p := range paths {
+		if file := l.locate(l.dir, p); l.holder(file) == nil && p != "/dev/null" {
+			return bySetting(blocked, l.show(file.named)+" is outside the working directories, where reads are blocked", l.blockReads)
 		}
 	}
 	return outcome{}

@@ -49,7 +49,7 @@ func (e *Engine) Decide(call Call) Verdict {
 	call.Tool, call.Mode = rule.CurrentName(call.Tool), mode
 	t := &trial{Engine: e, Call: call}
 	var v Verdict
-	if call.Tool == "Bash" {
+	if call.Tool == "Bash" || call.Tool == "Monitor" {
 		v = t.bash()
 	} else {
 		v.Decision, v.Because = t.settle(t.otherTool())
@@ -84,7 +84,7 @@ func (t *trial) settle(o outcome) (Decision, []Reason) {
 		return t.prompt(byRule(r, "").Reason)
 	}
 	switch {
-	case o.level == insisted:
+	case o.level >= blocked:
 		return t.prompt(o.Reason)
 	case o.level == ruled, o.level == harmless && !t.leavesSandbox:
 		return Allow, []Reason{o.Reason}
@@ -108,6 +108,9 @@ func (t *trial) generalRule(effect rule.Effect) *config.Rule {
 		}
 	}
 	r := index.wholeTool(t.Tool)
+	if r == nil && effect == rule.Deny && t.Tool == "Monitor" {
+		r = index.wholeTool("Bash")
+	}
 	switch {
 	case r == nil, effect == rule.Ask && t.autoAllows:
 		return nil

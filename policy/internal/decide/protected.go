@@ -21,22 +21,14 @@ const (
 // protected finds the files whose change no allow rule approves, because they can make code run.
 func (e *Engine) protected(file target) (outcome, bool) {
 	for _, p := range []string{file.named, file.resolved} {
-		if f := e.settings.File(p); isProtected(e.belowStart(p)) || f != nil && f.Kind == config.SettingsFile {
+		if f := e.settings.File(p); isProtected(rule.Segments(p)) || f != nil && f.Kind == config.SettingsFile {
 			return because(guarded, e.show(p)+" is a protected path, which no allow rule approves"), true
 		}
-		if isAmbiguous(e.belowStart(p)) {
+		if isAmbiguous(rule.Segments(p)) {
 			return because(guarded, e.show(p)+" could name another file on Windows"), true
 		}
 	}
 	return outcome{}, false
-}
-
-// belowStart leaves out the start folder's own names, so that a project inside ~/.cargo is editable.
-func (e *Engine) belowStart(p string) []string {
-	if dir := e.settings.Dir; config.Within(p, dir) && !strings.Contains(dir+"/", "/.claude/") {
-		p = p[len(dir):]
-	}
-	return rule.Segments(p)
 }
 
 func isProtected(names []string) bool {

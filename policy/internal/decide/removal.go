@@ -2,6 +2,7 @@ package decide
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"sandline/policy/internal/config"
@@ -21,26 +22,42 @@ func (l *line) removal(c shell.Command) outcome {
 	if name := path.Base(core.Name()); name != "rm" && name != "rmdir" {
 		return outcome{}
 	}
+	recursive := core.HasFlag('r') || core.HasFlag('R')
 	for _, word := range core.Operands() {
-		if l.isCritical(word) {
+		if l.isCritical(word, recursive) {
 			return because(insisted, "removing "+word.Raw+" could destroy a system, home or working folder")
 		}
 	}
 	return outcome{}
 }
 
-func (l *line) isCritical(word shell.Word) bool {
-	p := strings.TrimSuffix(word.Value, "*")
-	if p != "" && p != word.Value && !strings.HasSuffix(p, "/") {
+func (l *line) isCritical(word shell.Word, recursive bool) bool {
+	p := word.Value
+	if word.Dynamic {
+		variable, rest, slash := strings.Cut(p, "/")
+		switch {
+		case strings.HasPrefix(p, "$(") || strings.HasPrefix(p, "`"):
+			return recursive && (strings.HasSuffix(p, ")") || strings.HasSuffix(p, "`"))
+		case !strings.HasPrefix(p, "$") || strings.Contains(variable, ":?"):
+			return false
+		case !slash:
+			return shell.Among(p, "${HOME} $PWD ${PWD}")
+		}
+		// An empty variable turns "$DIR/usr" into /usr.
+		return rest == "" || rest[0] == '*' || shell.Among(strings.TrimSuffix(rest, "/"), systemFolders)
+	}
+	if strings.Contains(p, "{") {
 		return false
 	}
-	if word.Dynamic {
-		// An empty variable turns "$DIR/" into the root.
-		variable, rest, slash := strings.Cut(p, "/")
-		return strings.HasPrefix(variable, "$") && (slash && rest == "" || !slash && strings.HasPrefix(p, "$("))
-	}
 	folder := l.absolute(l.settings.Dir, p)
-	return path.Dir(folder) == "/" || folder == l.settings.Home || config.Within(l.settings.Dir, folder)
+	contents := strings.Trim(path.Base(folder), "*") == ""
+	if contents {
+		folder = path.Dir(folder)
+	}
+	return path.Dir(folder) == "/" || folder == l.settings.Home || config.Within(l.settings.Dir, folder) ||
+		contents && slices.ContainsFunc(l.workingDirs(), func(dir workingDir) bool { return config.Within(dir.named, folder) })
 }
 
-func (t *trial) place() shell.Place { return shell.Place{Home: t.settings.Home, Dir: t.settings.Dir} }
+const systemFolders = "bin boot dev etc home lib lib64 media mnt opt proc root run sbin srv sys tmp usr var"
+
+func (t *trial) place() shell.Place { return shell.Place{Home: t.settings.Home} }

@@ -14,7 +14,8 @@ const RetryParameter = "dangerouslyDisableSandbox"
 
 // placement says whether the command runs in the sandbox, and notes what follows from that.
 func (l *line) placement() (bool, Reason) {
-	retry, _ := l.Input[RetryParameter].(bool)
+	flag, _ := parameterText(l.Input[RetryParameter])
+	retry := flag == "true" && !l.scrubbed
 	if l.settings.OS == "windows" {
 		return false, Reason{Text: "native Windows has no sandbox"}
 	}
@@ -46,8 +47,7 @@ func (e *Engine) indexExclusions() *commandIndex[config.Value] {
 // exclusion gives the entry for the first command, if every command has one.
 func (l *line) exclusion() config.Value {
 	var first config.Value
-	if l.scrubbed || l.Controlled || l.Subshell || l.Substitutes || len(l.Variables) > 0 ||
-		l.Obstacle != "" && !strings.HasPrefix(l.Obstacle, "the variable") {
+	if l.scrubbed || l.Controlled || l.Subshell || l.Substitutes || len(l.Variables) > 0 || l.Hidden > shell.VariableValues {
 		return first
 	}
 	for _, c := range l.Commands {
@@ -107,15 +107,14 @@ func gitReachesElsewhere(args []string) bool {
 // autoAllowable reports whether the sandbox's approval reaches the line. It needs to see which
 // programs run and with what environment, but not every argument.
 func (l *line) autoAllowable() bool {
-	tangled := l.Obstacle != ""
-	if tangled && (!l.OnlyWordsHidden || l.Controlled || l.Subshell || len(l.Variables) > 0) {
+	if l.Hidden == shell.Nothing {
+		return !slices.ContainsFunc(l.Commands, func(c shell.Command) bool {
+			return c.Hazard() != "" || c.MaySetVariable() || l.moves > 0 && shell.Among(c.Core().Name(), "rm rmdir")
+		})
+	}
+	computed := func(a shell.Assignment) bool { return a.Value.Dynamic }
+	if l.Hidden == shell.Structure || l.Controlled || l.Subshell || slices.ContainsFunc(l.Variables, computed) {
 		return false
 	}
-	return !slices.ContainsFunc(l.Commands, func(c shell.Command) bool {
-		if tangled && c.Nested {
-			return false
-		}
-		removes := shell.Among(c.Core().Name(), "rm rmdir")
-		return c.Hazard() != "" || c.UnsafeVariable() != "" || removes && (tangled || l.moves > 0)
-	})
+	return !slices.ContainsFunc(l.Commands, func(c shell.Command) bool { return !c.Nested && c.NeedsKnownArguments() })
 }

@@ -19,13 +19,11 @@ func (t *trial) otherTool() outcome {
 	case "WebFetch":
 		return t.fetch(subject)
 	case "Agent":
-		return t.named(cmp.Or(t.text("subagent_type"), "general-purpose"), t.agentDefault())
+		return t.named(strings.ToLower(cmp.Or(t.text("subagent_type"), "general-purpose")), t.agentDefault())
 	case "Skill":
 		return t.named(strings.TrimPrefix(t.text("skill"), "/"), because(harmless, "a skill that asks for no tools needs no approval"))
 	case "PowerShell":
 		return t.named(strings.TrimSpace(subject), because(unmatched, "no rule matches; PowerShell commands are compared as whole text"))
-	case "WebSearch":
-		return t.named(t.text("query"), because(unmatched, "no rule allows it"))
 	}
 	if shell.Among(t.Tool, "CronCreate CronDelete CronList EnterPlanMode EnterWorktree ExitWorktree ListAgents LSP ListMcpResourcesTool "+
 		"ReadMcpResourceTool ReportFindings ScheduleWakeup SendMessage TaskCreate TaskGet TaskList TaskOutput TaskStop "+
@@ -34,6 +32,9 @@ func (t *trial) otherTool() outcome {
 	}
 	if t.Tool == "AskUserQuestion" || t.Tool == "ExitPlanMode" {
 		return because(insisted, t.Tool+" always needs an answer from the user")
+	}
+	if t.Call.Mode == PlanMode && rule.IsMCP(t.Tool) {
+		return bySetting(guarded, "plan mode asks before an MCP tool that its server does not mark read-only", t.modeSource(PlanMode))
 	}
 	return because(unmatched, "no rule allows it")
 }

@@ -81,6 +81,8 @@ const (
 	doubted
 	// guarded calls are beyond every allow rule, but not beyond bypass mode.
 	guarded
+	// blocked calls prompt in every mode, unless the sandbox approves them.
+	blocked
 	// insisted calls prompt in every mode.
 	insisted
 	denied

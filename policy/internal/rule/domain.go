@@ -1,6 +1,11 @@
 package rule
 
-import "strings"
+import (
+	"strings"
+	"unicode"
+
+	"golang.org/x/net/idna"
+)
 
 // Domain is the host pattern of a WebFetch rule, in lower case and without a final dot.
 type Domain string
@@ -9,7 +14,15 @@ type Domain string
 func ParseDomain(pattern string) Domain { return Domain(NormalHost(pattern)) }
 
 // NormalHost writes a host name the way patterns are compared with it.
-func NormalHost(host string) string { return strings.TrimRight(strings.ToLower(host), ".") }
+func NormalHost(host string) string {
+	host = strings.TrimRight(strings.ToLower(host), ".")
+	if strings.ContainsFunc(host, func(r rune) bool { return r > unicode.MaxASCII }) {
+		if encoded, err := idna.Punycode.ToASCII(host); err == nil {
+			return encoded
+		}
+	}
+	return host
+}
 
 // Match reports whether the pattern covers a host. A leading "*." stands for one or more labels;
 // any other * stays within a label.

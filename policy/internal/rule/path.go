@@ -45,6 +45,10 @@ func ParsePath(text string, effect Effect) Path {
 	}
 	pattern, tree := strings.CutSuffix(strings.TrimRight(strings.ToLower(p.Pattern), " "), "/**")
 	pattern, p.folderOnly = strings.CutSuffix(pattern, "/")
+	if stem, escaped := strings.CutSuffix(pattern, `\*`); escaped {
+		// A final star cannot be escaped.
+		pattern = stem + "*"
+	}
 	p.AnyDepth = !pinned && !strings.Contains(pattern, "/") && (!tree || effect != Allow)
 	p.segments = Segments(pattern)
 	if last := len(p.segments) - 1; last >= 0 && p.segments[last] == "**" {
@@ -143,7 +147,8 @@ func matchRune(element string, r rune) bool {
 		return element[1:] == string(r)
 	case '[':
 		members, closed := strings.CutSuffix(element[1:], "]")
-		return closed && inClass([]rune(members), r)
+		// Claude Code's matcher mangles a class that holds a wildcard.
+		return closed && !strings.ContainsAny(members, "*?") && inClass([]rune(members), r)
 	}
 	return element == string(r)
 }

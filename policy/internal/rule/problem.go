@@ -21,7 +21,9 @@ const (
 	PathOnWrongTool
 	NoDomainPrefix
 	NotAHost
-	SearchWildcard
+	SearchContent
+	AskByName
+	StarInName
 	EmptyPrefix
 	ColonStarInside
 	StarInPrefix
@@ -50,7 +52,9 @@ func (p Problem) String() string {
 		PathOnWrongTool:      "only Read and Edit rules take a path",
 		NoDomainPrefix:       `a WebFetch rule needs "domain:" before the host`,
 		NotAHost:             "it is compared with the host name alone, without scheme, port or path",
-		SearchWildcard:       "WebSearch rules take no wildcards",
+		SearchContent:        "WebSearch rules cover every search or none",
+		AskByName:            "only a deny rule can single out a subagent or a skill",
+		StarInName:           "names of subagents and skills take no wildcards",
 		EmptyPrefix:          `no command stands before ":*"`,
 		ColonStarInside:      `":*" is a prefix match only at the end; elsewhere the colon is literal`,
 		StarInPrefix:         `in a rule that ends in ":*", every other * is literal`,

@@ -129,7 +129,9 @@ func (r *Rule) parseSpecifier() {
 	case "WebFetch":
 		r.parseDomain()
 	case "Agent", "Skill":
-		r.Kind, r.Command = OnName, ParseCommand(r.Content)
+		r.parseName()
+	case "WebSearch":
+		r.Problem = SearchContent
 	default:
 		if r.Problem = nameProblem(r.Tool); r.Problem == NoProblem {
 			r.parseOtherContent()
@@ -140,13 +142,30 @@ func (r *Rule) parseSpecifier() {
 // parseOtherContent covers the tools whose parameters are not listed here, and so gives a
 // parameter rule the benefit of the doubt.
 func (r *Rule) parseOtherContent() {
-	switch parameter := parseParameter(r.Content); {
-	case parameter.Name != "" && r.Effect != Allow:
+	if parameter := parseParameter(r.Content); parameter.Name != "" && r.Effect != Allow {
 		r.Kind, r.Parameter = OnParameter, parameter
-	case r.Tool == "WebSearch" && strings.ContainsAny(r.Content, "*?"):
-		r.Problem = SearchWildcard
-	default:
+	} else {
 		r.Kind, r.Command = OnName, ParseCommand(r.Content)
+	}
+}
+
+// parseName reads the name of a subagent or a skill. Only a skill's may end in " *" or ":*".
+func (r *Rule) parseName() {
+	name := strings.TrimPrefix(r.Content, "/")
+	if r.Tool == "Skill" {
+		name = strings.TrimSuffix(strings.TrimSuffix(name, " *"), ":*")
+	}
+	switch {
+	case r.Effect == Ask:
+		r.Problem = AskByName
+	case strings.Contains(name, "*") && r.Effect == Deny:
+		r.Problem = StarInName
+	case r.Tool == "Agent":
+		r.Kind, r.Command = OnName, Command{Text: strings.ToLower(name)}
+	case strings.HasSuffix(r.Content, "*"):
+		r.Kind, r.Command = OnName, ParseCommand(name+"*")
+	default:
+		r.Kind, r.Command = OnName, Command{Text: name}
 	}
 }
 

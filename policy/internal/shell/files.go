@@ -17,31 +17,30 @@ func (c Command) Files() FileUse {
 	switch name := c.Name(); name {
 	case "cat", "head", "tail", "wc", "stat", "strings", "hexdump", "od", "nl", "tac", "rev", "fold", "expand",
 		"unexpand", "fmt", "comm", "cmp", "numfmt", "diff", "tsort", "pr", "file", "base64", "md5sum", "sha1sum",
-		"sha256sum", "uniq", "sort", "ls":
+		"sha256sum", "uniq", "sort":
 		return FileUse{Reads: c.Operands()}
+	case "ls":
+		return FileUse{Reads: orHere(c.Operands())}
 	case "cut", "paste", "column":
 		return FileUse{Reads: c.operands("-d -f -b -c -s -o --delimiter")}
 	case "tr":
 		operands := c.Operands()
 		return FileUse{Reads: operands[min(2, len(operands)):]}
 	case "cd":
-		if operands := c.Operands(); len(operands) > 0 {
-			return FileUse{Reads: operands[:1]}
+		if len(c.Words) == 1 {
+			return FileUse{Reads: literalWords("~")}
 		}
-		return FileUse{Reads: literalWords("~")}
+		return FileUse{Reads: c.Operands()}
 	case "grep", "egrep", "fgrep", "rg":
-		return FileUse{Reads: c.afterProgram("-e --regexp", "-f --file",
-			"-A -B -C -m -g -t -T -r --include --exclude --exclude-dir --glob --type --type-not --max-count --max-depth --context")}
+		return FileUse{Reads: c.searched()}
 	case "awk", "gawk":
 		return FileUse{Reads: c.afterProgram("", "-f", "-F -v")}
 	case "jq":
 		return FileUse{Reads: c.jqFiles()}
 	case "find":
-		return FileUse{Reads: c.findPaths()}
+		return FileUse{Reads: orHere(c.findPaths())}
 	case "git":
-		if len(c.Words) > 1 && c.Words[1].Value == "diff" {
-			return FileUse{Reads: c.Operands()[1:]}
-		}
+		return FileUse{Reads: c.gitPaths()}
 	case "sed":
 		files := c.afterProgram("-e --expression", "-f --file", "")
 		if sedOnlyPrints(c.Args()[1:]) {
@@ -51,7 +50,7 @@ func (c Command) Files() FileUse {
 	case "mkdir", "touch", "rm", "rmdir":
 		return FileUse{Writes: c.Operands()}
 	case "tee":
-		return FileUse{Writes: slices.DeleteFunc(c.Operands(), func(w Word) bool { return w.Value == "/dev/null" })}
+		return FileUse{Writes: withoutNull(c.Operands())}
 	case "cp", "mv":
 		operands := c.Operands()
 		use := FileUse{Reads: operands[:max(len(operands)-1, 0)], Writes: operands}
@@ -61,6 +60,40 @@ func (c Command) Files() FileUse {
 		return use
 	}
 	return FileUse{}
+}
+
+func orHere(paths []Word) []Word {
+	if len(paths) == 0 {
+		return literalWords(".")
+	}
+	return paths
+}
+
+func withoutNull(paths []Word) []Word {
+	return slices.DeleteFunc(paths, func(w Word) bool { return w.Value == "/dev/null" })
+}
+
+// searched gives the paths of grep and rg.
+func (c Command) searched() []Word {
+	valued := "-A -B -C -m --include --exclude --exclude-dir --max-count --context"
+	if c.Name() == "rg" {
+		valued += " -g -t -T -r -d --glob --type --type-not --max-depth --color"
+	}
+	paths := c.afterProgram("-e --regexp", "-f --file", valued)
+	if c.Name() == "rg" || c.HasFlag('r') || c.HasFlag('R') {
+		return orHere(paths)
+	}
+	return paths
+}
+
+func (c Command) gitPaths() []Word {
+	switch subcommand := c.without(0, 1); subcommand.Name() {
+	case "diff":
+		return withoutNull(subcommand.operands("-S -G"))
+	case "grep":
+		return subcommand.searched()
+	}
+	return nil
 }
 
 // Operands gives the arguments that are not flags.
@@ -74,6 +107,8 @@ func (c Command) operands(valued string) []Word {
 			return append(operands, c.Words[i+1:]...)
 		case Among(arg, valued):
 			i++
+		case strings.HasPrefix(arg, "--files0-from="):
+			operands = append(operands, literalWords(strings.TrimPrefix(arg, "--files0-from="))...)
 		case !strings.HasPrefix(arg, "-"):
 			operands = append(operands, c.Words[i])
 		}
@@ -84,9 +119,6 @@ func (c Command) operands(valued string) []Word {
 // afterProgram is for commands whose first operand is a pattern or a script, unless a flag gives it
 // inline or names a file that holds it.
 func (c Command) afterProgram(inline, fromFile, valued string) []Word {
-	if c.Name() != "rg" {
-		valued = strings.Replace(valued, " -r ", " ", 1)
-	}
 	operands := c.operands(inline + " " + fromFile + " " + valued)
 	var files []Word
 	given := false

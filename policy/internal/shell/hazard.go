@@ -32,13 +32,31 @@ func (c Command) Hazard() string {
 	case Among(name, "timeout time nohup") && len(args) > 1:
 		return "the options of " + name + " hide what it runs"
 	case name == "jq" && slices.ContainsFunc(args, func(arg string) bool {
-		return strings.Contains(arg, "system(") || Among(arg, "-f -L --from-file --rawfile --slurpfile --library-path")
+		return strings.Contains(arg, "system(") || hasShortFlag(arg, 'f') || Among(arg, "-L --from-file --rawfile --slurpfile --library-path")
 	}):
 		return "jq would load code or other files"
 	case Among(name, "awk gawk mawk nawk") && slices.ContainsFunc(args, awkRunsCommands):
 		return "the awk program can run commands"
+	case name == "xargs" && slices.Contains(args, "find"):
+		return "xargs could give find any action"
+	case name == "unset" && slices.ContainsFunc(args, IsLoaderVariable):
+		return "it unsets a variable that decides which programs run"
+	case Among(name, "export declare typeset local readonly") && slices.ContainsFunc(core.Words, func(w Word) bool {
+		return w.Dynamic || name != "export" && strings.HasPrefix(w.Value, "-")
+	}):
+		return "what " + name + " assigns cannot be checked"
 	}
 	return ""
+}
+
+// hasShortFlag looks for a letter in a cluster such as -rf.
+func hasShortFlag(arg string, letter rune) bool {
+	return len(arg) > 1 && arg[0] == '-' && arg[1] != '-' && strings.ContainsRune(arg, letter)
+}
+
+// HasFlag reports whether any argument is a cluster of short flags that holds the letter.
+func (c Command) HasFlag(letter rune) bool {
+	return slices.ContainsFunc(c.Words, func(w Word) bool { return hasShortFlag(w.Value, letter) })
 }
 
 func wordHazard(value string) string {
@@ -67,6 +85,15 @@ func findHazard(words []Word) string {
 
 func awkRunsCommands(program string) bool {
 	program = strings.ReplaceAll(program, " ", "")
-	return strings.Contains(program, "system(") || strings.Contains(program, "|getline") ||
+	return program == "-f" || strings.Contains(program, "system(") || strings.Contains(program, "|getline") ||
 		strings.Contains(program, "print") && strings.Contains(program, `|"`)
+}
+
+// NeedsKnownArguments reports whether the command is too powerful to pass in a line that has unknown words.
+func (c Command) NeedsKnownArguments() bool {
+	core := c.Core()
+	return Among(core.Name(), "rm rmdir export declare typeset local readonly unset jq awk [ [[") ||
+		core.Name() == "set" && slices.ContainsFunc(core.Words, func(w Word) bool { return w.Dynamic }) ||
+		slices.ContainsFunc(c.Assignments, func(a Assignment) bool { return IsLoaderVariable(a.Name) }) ||
+		c.Hazard() != ""
 }

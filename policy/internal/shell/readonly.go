@@ -10,7 +10,7 @@ func (c Command) ReadOnly() bool {
 	if len(c.Assignments) > 0 {
 		return false
 	}
-	if Among(c.Name(), "timeout command builtin") {
+	if Among(c.Name(), "timeout command builtin noglob") {
 		c = c.Unwrapped()
 	}
 	if len(c.Words) == 0 || c.AfterRedirect {
@@ -45,11 +45,12 @@ func (c Command) ReadOnly() bool {
 const (
 	safeWithAnyArguments = "basename cal cat cmp column comm cut df diff dirname du echo expand expr false fmt fold " +
 		"free groups head hexdump id locale ls nl nproc numfmt od paste pr readlink realpath rev seq sleep stat " +
-		"strings tac tail tput tr true tsort type uname unexpand uptime wc"
-	safeWithGlobs = "cat cmp comm cut df diff du echo egrep fgrep grep head hexdump ls md5sum nl od paste sha1sum " +
-		"sha256sum stat strings tac tail wc"
+		"strings tac tail tr true tsort type uname unexpand uptime wc"
+	safeWithGlobs = "basename cat cd cmp column cut df diff dirname du echo egrep fgrep grep head hexdump ls md5sum " +
+		"nl od readlink realpath rev sha1sum sha256sum stat strings tac tail tr wc"
 	// safeAsWritten has underscores between the words of a command.
-	safeAsWritten = "pwd whoami arch ip_addr node_-v node_--version python_--version python3_--version claude_-h claude_--help"
+	safeAsWritten = "pwd whoami arch arch_-h ip_addr node_-v node_--version python_--version python3_--version " +
+		"claude_-h claude_--help rg_--version rg_--help"
 )
 
 // safeForm covers the programs that have a rule of their own rather than a list of flags.
@@ -61,14 +62,16 @@ func safeForm(name string, args []string) (safe, known bool) {
 		return true, true
 	case "which":
 		return !slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "-") && !Among(arg, "-a -s --all") }), true
+	case "tput":
+		return !slices.ContainsFunc(args, func(arg string) bool { return Among(arg, "-S init reset clear smcup rmcup") }), true
 	case "history":
 		return len(args) == 0 || len(args) == 1 && isNumber(args[0]), true
 	case "ifconfig", "help":
 		return len(args) == 0 || len(args) == 1 && args[0] != "" && isNameStart(args[0][0]), true
 	case "uniq":
-		return !slices.ContainsFunc(args, func(arg string) bool { return !strings.HasPrefix(arg, "-") && !isNumber(arg) }), true
+		return !slices.ContainsFunc(args, func(arg string) bool { return (arg == "-" || !strings.HasPrefix(arg, "-")) && !isNumber(arg) }), true
 	case "test":
-		return !slices.ContainsFunc(args, func(arg string) bool { return Among(arg, "-v -R -a -o") }), true
+		return testOnlyCompares(args), true
 	case "printf":
 		return printfOnlyPrints(args), true
 	case "jq":
@@ -76,6 +79,17 @@ func safeForm(name string, args []string) (safe, known bool) {
 			!slices.ContainsFunc(args, jqReadsEnvironment), true
 	}
 	return false, false
+}
+
+// testOnlyCompares rules out the operands that a shell evaluates as arithmetic.
+func testOnlyCompares(args []string) bool {
+	for i, arg := range args {
+		numeric := Among(arg, "-eq -ne -lt -le -gt -ge") && i > 0 && i+1 < len(args)
+		if Among(arg, "-v -R -a -o") || numeric && (!isNumber(args[i-1]) || !isNumber(args[i+1])) {
+			return false
+		}
+	}
+	return true
 }
 
 // printfOnlyPrints rules out -v and %n, which set variables, and numeric conversions of other text,
@@ -179,7 +193,7 @@ func (f flagSet) takesBare(arg string) bool {
 func (f flagSet) parse(args []string, program string) (operands []string, ok bool) {
 	for i := 0; i < len(args); i++ {
 		arg := args[i]
-		flag, _, attached := strings.Cut(arg, "=")
+		flag, value, attached := strings.Cut(arg, "=")
 		switch {
 		case arg == "--":
 			return append(operands, args[i+1:]...), true
@@ -187,8 +201,8 @@ func (f flagSet) parse(args []string, program string) (operands []string, ok boo
 			if operands = append(operands, arg); program == "xargs" {
 				return operands, true
 			}
-		case f.takesBare(arg), attached && Among(flag, f.valued):
-		case Among(arg, f.valued) && i+1 < len(args) && !strings.HasPrefix(args[i+1], "-"):
+		case f.takesBare(arg), attached && Among(flag, f.valued) && safeValue(program, flag, value):
+		case Among(arg, f.valued) && i+1 < len(args) && !strings.HasPrefix(args[i+1], "-") && safeValue(program, flag, args[i+1]):
 			i++
 		case program == "git" && isNumber(arg[1:]):
 		case Among(program, "grep egrep fgrep rg") && Among(arg[:2], f.valued) && isNumber(arg[2:]):
@@ -197,4 +211,17 @@ func (f flagSet) parse(args []string, program string) (operands []string, ok boo
 		}
 	}
 	return operands, true
+}
+
+func safeValue(program, flag, value string) bool {
+	switch {
+	case program == "git" && Among(flag, "--format --pretty"):
+		// Other names are aliases from git's configuration, and %G runs gpg.
+		return !strings.Contains(value, "%G") && (strings.Contains(value, "%") || Among(value, "oneline short medium full fuller reference email raw"))
+	case program == "git" && Among(flag, "-n --max-count --skip"):
+		return isNumber(value)
+	case program == "ps" && len(flag) == 2:
+		return !strings.Contains(value, "e")
+	}
+	return !strings.HasPrefix(value, "-") || program == "git" && flag == "--sort"
 }

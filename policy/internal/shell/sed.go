@@ -30,7 +30,7 @@ func sedOnlyPrints(args []string) bool {
 		ok = ok && prints && strings.Trim(lines, "0123456789,") == ""
 	}
 	for _, arg := range args {
-		if arg == "--quiet" || arg == "--silent" || len(arg) > 1 && arg[0] == '-' && arg[1] != '-' && strings.Contains(arg, "n") {
+		if arg == "--quiet" || arg == "--silent" || hasShortFlag(arg, 'n') {
 			return ok
 		}
 	}

@@ -19,20 +19,34 @@ type Script struct {
 	Commands []Command
 	// Obstacle names the first construct that hides what will run, or is "".
 	Obstacle string
-	// OnlyWordsHidden means that each obstacle lies within a word or a here-document.
-	OnlyWordsHidden bool
-	// Variables lists the names that are assigned on their own and then matter to a later command.
-	Variables []string
+	// Hidden is the most that any obstacle hides.
+	Hidden Hidden
+	// Variables holds the assignments that outlast a command and could matter to a later one.
+	Variables []Assignment
 	// Joined is the line without its redirections and comments, with spaces around each operator.
 	Joined string
 
 	// Plain lines hold only literal words and quotes, joined by |, &&, || or ;.
-	Plain                bool
-	Piped, Background    bool
-	Subshell, Controlled bool
+	Plain                       bool
+	Piped, Background, Subshell bool
+	// Controlled lines hold an if, a while or a for; Counted ones a for.
+	Controlled, Counted bool
 	// Substitutes is set if any word takes a command's output, even that of a constant here-document.
 	Substitutes bool
 }
+
+// Hidden is how much of a line cannot be told without running it.
+type Hidden uint8
+
+const (
+	Nothing Hidden = iota
+	// VariableValues is for a plain $NAME in an argument.
+	VariableValues
+	// Arguments is for whatever else stays within a word or a here-document.
+	Arguments
+	// Structure means that even the programs to run are in doubt.
+	Structure
+)
 
 // Command is one simple command. It has no words if it only redirects.
 type Command struct {
@@ -101,12 +115,12 @@ func Values(words []Word) []string {
 	return values
 }
 
-// Place gives the values of $HOME and $PWD.
-type Place struct{ Home, Dir string }
+// Place describes where a line runs.
+type Place struct{ Home string }
 
 // Parse analyses a command line. It cannot fail: what does not parse is an Obstacle.
 func Parse(line string, place Place) *Script {
-	w := walker{Script: &Script{Source: strings.TrimSpace(line), OnlyWordsHidden: true}, place: place}
+	w := walker{Script: &Script{Source: strings.TrimSpace(line)}, place: place}
 	if len(line) > maxLength {
 		w.hide("its length of more than 10,000 characters")
 		w.guessCommands()
@@ -118,7 +132,7 @@ func Parse(line string, place Place) *Script {
 		w.guessCommands()
 		return w.Script
 	}
-	w.Plain = w.scanText()
+	w.Plain = w.scanText() && !strings.HasSuffix(line, "\n") && !strings.HasSuffix(w.Source, ";")
 	w.Joined = w.statements(file.Stmts)
 	w.Plain = w.Plain && !w.Controlled && !w.Subshell && w.Obstacle == ""
 	return w.Script
@@ -127,13 +141,23 @@ func Parse(line string, place Place) *Script {
 // guessCommands cuts a line that was not parsed at each operator, so that deny rules still apply.
 func (w *walker) guessCommands() {
 	w.Joined = w.Source
-	for part := range strings.FieldsFuncSeq(w.Source, func(r rune) bool { return strings.ContainsRune(";|&\n", r) }) {
-		command := Command{Text: strings.TrimSpace(part)}
-		for field := range strings.FieldsSeq(part) {
-			command.Words = append(command.Words, Word{Raw: field, Value: field})
+	start, quote := 0, rune(0)
+	end := func(at int) {
+		if text := strings.TrimSpace(w.Source[start:at]); text != "" {
+			w.Commands = append(w.Commands, Command{Text: text, Words: literalWords(text)})
 		}
-		if len(command.Words) > 0 {
-			w.Commands = append(w.Commands, command)
+		start = at + 1
+	}
+	for i, r := range w.Source {
+		switch {
+		case r == quote:
+			quote = 0
+		case quote != 0:
+		case r == '"' || r == '\'':
+			quote = r
+		case strings.ContainsRune(";|&\n", r):
+			end(i)
 		}
 	}
+	end(len(w.Source))
 }

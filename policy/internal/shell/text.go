@@ -3,6 +3,7 @@ package shell
 import (
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // scanText looks for characters that a reader and a shell may take differently, and reports
@@ -19,6 +20,7 @@ func (w *walker) scanText() (plain bool) {
 			if quote == 0 && escapesBlank(w.Source, i) {
 				w.hide("a backslash before a space or a line break")
 			}
+			plain = plain && (quote != 0 || !strings.HasPrefix(w.Source[i:], "\\\n"))
 			i++
 		case quote != 0:
 			if c == quote {
@@ -57,5 +59,5 @@ func isPlainAt(text string, i int) bool {
 	case '~', '#':
 		return !startsWord
 	}
-	return !strings.HasPrefix(text[i:], "|&") && !strings.HasPrefix(text[i:], "&>")
+	return text[i] < utf8.RuneSelf && !strings.HasPrefix(text[i:], "|&") && !strings.HasPrefix(text[i:], "&>")
 }

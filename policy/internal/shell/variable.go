@@ -1,6 +1,9 @@
 package shell
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Safe reports whether an allow rule looks past the assignment.
 func (a Assignment) Safe() bool {
@@ -28,20 +31,17 @@ func isSafeName(name string) bool {
 		"TERM TIME_STYLE TZ")
 }
 
-// UnsafeVariable names a variable that the command sets, for itself or for later ones, and that
-// could change what a program does. It gives "" if there is none.
-func (c Command) UnsafeVariable() string {
-	for _, a := range c.Assignments {
-		if !isSafeName(a.Name) {
-			return a.Name
-		}
-	}
-	if c = c.Unwrapped(); Among(c.Name(), "env export declare typeset local readonly") {
-		for _, w := range c.Words[1:] {
-			if name, _, _ := strings.Cut(w.Value, "="); IsAssignment(w.Value) && !isSafeName(name) {
-				return name
-			}
-		}
-	}
-	return ""
+// IsLoaderVariable reports whether a variable decides which code the shell or a program loads.
+func IsLoaderVariable(name string) bool {
+	return Among(name, "PATH IFS PS4 BASH_ENV ENV") || strings.HasPrefix(name, "LD_") || strings.HasPrefix(name, "DYLD_")
+}
+
+// MaySetVariable reports whether the command may set a variable that changes what a program does.
+// Since env, make and others take NAME=value arguments, any argument of that look counts.
+func (c Command) MaySetVariable() bool {
+	return slices.ContainsFunc(c.Assignments, func(a Assignment) bool { return !a.Safe() }) ||
+		slices.ContainsFunc(c.Words, func(w Word) bool {
+			name, _, found := strings.Cut(w.Value, "=")
+			return found && name != "" && isNameStart(name[0]) && !isSafeName(name)
+		})
 }

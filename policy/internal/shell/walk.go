@@ -12,22 +12,22 @@ type walker struct {
 	*Script
 	place Place
 	// known holds the variables that the line has set for certain so far.
-	known map[string]Word
-	// assigned lists the variables set since the last command.
-	assigned []string
-	nesting  int
+	known   map[string]Word
+	nesting int
 }
 
 // hide records an obstacle in the line's structure.
-func (w *walker) hide(what string) {
-	w.hideWord(what)
-	w.OnlyWordsHidden = w.OnlyWordsHidden && w.nesting > 0
-}
+func (w *walker) hide(what string) { w.obstruct(Structure, what) }
 
 // hideWord records an obstacle that leaves the line's structure clear.
-func (w *walker) hideWord(what string) {
-	if w.Obstacle == "" {
-		w.Obstacle = what
+func (w *walker) hideWord(what string) { w.obstruct(Arguments, what) }
+
+func (w *walker) obstruct(hidden Hidden, what string) {
+	if w.nesting > 0 {
+		hidden = Arguments
+	}
+	if hidden > w.Hidden {
+		w.Hidden, w.Obstacle = hidden, what
 	}
 }
 
@@ -68,6 +68,9 @@ func (w *walker) statement(s *syntax.Stmt) string {
 	}
 	text := w.compound(s.Cmd)
 	if len(s.Redirs) > 0 {
+		if _, loop := s.Cmd.(*syntax.WhileClause); loop {
+			w.hide("a redirected loop")
+		}
 		w.simple(s, Command{})
 	}
 	return text
@@ -90,6 +93,8 @@ func (w *walker) compound(cmd syntax.Command) string {
 		w.control(cmd.Cond, cmd.Do)
 	case *syntax.ForClause:
 		w.loop(cmd)
+	case *syntax.CoprocClause:
+		w.hide("a coprocess")
 	default:
 		w.hide(describe(cmd))
 		w.descend(cmd)
@@ -105,8 +110,6 @@ func describe(cmd syntax.Command) string {
 		return "a case statement"
 	case *syntax.FuncDecl:
 		return "a function definition"
-	case *syntax.CoprocClause:
-		return "a coprocess"
 	}
 	return "an arithmetic command"
 }
@@ -157,6 +160,7 @@ func (w *walker) loop(cmd *syntax.ForClause) {
 		w.hide("a counting or menu loop")
 		w.descend(cmd.Loop)
 	}
+	w.Counted = true
 	w.control(nil, cmd.Do)
 }
 
@@ -177,10 +181,12 @@ func (w *walker) timed(cmd *syntax.TimeClause) string {
 	return keyword + " " + text
 }
 
-func literalWords(text string) []Word {
-	var words []Word
-	for field := range strings.FieldsSeq(text) {
-		words = append(words, Word{Raw: field, Value: field})
+func literalWords(text string) []Word { return literalWordsOf(strings.Fields(text)) }
+
+func literalWordsOf(values []string) []Word {
+	words := make([]Word, len(values))
+	for i, value := range values {
+		words[i] = Word{Raw: value, Value: value}
 	}
 	return words
 }
@@ -188,29 +194,37 @@ func literalWords(text string) []Word {
 func (w *walker) call(call *syntax.CallExpr) Command {
 	var c Command
 	for _, assign := range call.Assigns {
+		w.Plain = false
 		c.Assignments = append(c.Assignments, w.assignment(assign))
 	}
 	if len(call.Args) == 0 {
 		for _, a := range c.Assignments {
 			w.set(a)
-			w.assigned = append(w.assigned, a.Name)
+			if !isSafeName(a.Name) {
+				w.Variables = append(w.Variables, a)
+			}
+		}
+		if len(c.Assignments) > 1 {
+			w.hide("several assignments in a row")
 		}
 		return Command{}
 	}
 	for _, arg := range call.Args {
 		c.Words = append(c.Words, w.word(arg))
 	}
-	if c.Words[0].Dynamic {
+	if c.Core().Words[0].Dynamic {
 		w.hide("a computed command name")
 	}
-	if c.Text = w.source(call); strings.Contains(c.Text, "\\\n") {
+	if c.Name() != "[" && slices.ContainsFunc(c.Words, func(word Word) bool { return word.Raw == "=" }) {
+		w.hide("an equals sign on its own")
+	}
+	if c.Text = w.source(call); strings.Contains(c.Text, "\n") {
 		c.Text = c.rebuilt(0, 0)
 	}
 	return c
 }
 
 func (w *walker) assignment(assign *syntax.Assign) Assignment {
-	w.Plain = false
 	a := Assignment{Name: assign.Name.Value}
 	switch {
 	case assign.Array != nil || assign.Index != nil:
@@ -232,7 +246,7 @@ func (w *walker) set(a Assignment) {
 }
 
 func (w *walker) checkSpecial(name string) {
-	if name == "PATH" || name == "IFS" || name == "PS4" {
+	if IsLoaderVariable(name) {
 		w.hide("a change to " + name)
 	}
 }
@@ -282,33 +296,33 @@ func (w *walker) simple(s *syntax.Stmt, c Command) string {
 			w.hide("an argument after a redirection")
 			c.Text = c.rebuilt(0, 0)
 		}
-		if redirect.Hdoc != nil && len(c.Words) > 0 && w.continuesAfter(s.Redirs[len(s.Redirs)-1]) {
-			w.hideWord("an operator after a here-document")
+		if redirect.Hdoc != nil {
+			w.checkAfterMarker(redirect)
 		}
 	}
 	if len(c.Words) == 0 && len(c.Redirects) == 0 {
 		return ""
 	}
-	for _, name := range w.assigned {
-		if !isSafeName(name) && !slices.Contains(w.Variables, name) {
-			w.Variables = append(w.Variables, name)
-		}
-	}
-	c.Nested, w.assigned = w.nesting > 0, nil
+	c.Nested = w.nesting > 0
 	w.Commands = append(w.Commands, c)
 	return c.Text
 }
 
-func (w *walker) continuesAfter(last *syntax.Redirect) bool {
-	rest := strings.TrimLeft(w.Source[min(int(last.Word.End().Offset()), len(w.Source)):], " \t")
-	return rest != "" && strings.ContainsAny(rest[:1], "|&;")
+func (w *walker) checkAfterMarker(r *syntax.Redirect) {
+	switch rest := strings.TrimLeft(w.Source[min(int(r.Word.End().Offset()), len(w.Source)):], " \t"); {
+	case strings.HasPrefix(rest, "||"), strings.HasPrefix(rest, "&"), strings.HasPrefix(rest, ";"):
+		w.hide("a command after a here-document's marker")
+	case strings.HasPrefix(rest, "|"):
+		w.hideWord("a pipe after a here-document's marker")
+	}
 }
 
 func (w *walker) redirect(r *syntax.Redirect) Redirect {
 	if r.Op == syntax.Hdoc || r.Op == syntax.DashHdoc {
 		if !isQuoted(w.source(r.Word)) {
 			w.hideWord("a here-document with an unquoted end marker")
-			if r.Hdoc != nil {
+			if r.Hdoc != nil && r.Hdoc.Lit() == "" {
+				w.hide("expansions in a here-document")
 				w.nested(func() { w.descend(r.Hdoc) })
 			}
 		}
@@ -319,13 +333,17 @@ func (w *walker) redirect(r *syntax.Redirect) Redirect {
 	switch {
 	case r.Op == syntax.WordHdoc:
 		return Redirect{Feeds, target}
-	case r.Op == syntax.RdrInOut || target.Value == "-":
-		w.hide("an unusual redirection")
-		return Redirect{Writes, target}
+	case r.Op == syntax.RdrInOut:
+		w.hide("a redirection for both reading and writing")
+	case target.Value == "-":
+		w.hideWord("a closed descriptor")
+		return Redirect{Duplicates, target}
 	case (r.Op == syntax.DplOut || r.Op == syntax.DplIn) && descriptor:
 		return Redirect{Duplicates, target}
 	case r.Op == syntax.RdrIn || r.Op == syntax.DplIn:
 		return Redirect{Reads, target}
+	case r.Op == syntax.DplOut:
+		w.Plain = false
 	}
 	return Redirect{Writes, target}
 }

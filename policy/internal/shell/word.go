@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -13,6 +12,8 @@ type wordBuilder struct {
 	// bare is the unquoted text, with a filler for each quoted or escaped part.
 	bare    strings.Builder
 	dynamic bool
+	// folded is set once a constant here-document has been cut to its first line.
+	folded bool
 }
 
 func (w *walker) word(word *syntax.Word) Word {
@@ -27,7 +28,11 @@ func (w *walker) word(word *syntax.Word) Word {
 	if len(bare) > 1 && bare[0] == '=' && isNameStart(bare[1]) {
 		w.hide("a word that zsh expands to a program's path")
 	}
-	return Word{Raw: w.source(word), Value: b.value.String(), Dynamic: b.dynamic, Glob: strings.ContainsAny(bare, "*?[")}
+	raw := w.source(word)
+	if b.folded {
+		raw = `"` + b.value.String() + `"`
+	}
+	return Word{Raw: raw, Value: b.value.String(), Dynamic: b.dynamic, Glob: strings.ContainsAny(bare, "*?[")}
 }
 
 // assignedValue is like word, except that a command's output may be stored whole.
@@ -58,7 +63,7 @@ func (w *walker) unquotedPart(b *wordBuilder, part syntax.WordPart) {
 	case *syntax.DblQuoted:
 		w.doubleQuoted(b, part)
 	case *syntax.ParamExp:
-		w.variable(b, part, false)
+		w.variable(b, part, false, false)
 	case *syntax.ArithmExp:
 		w.arithmetic(b, part)
 	case *syntax.CmdSubst:
@@ -82,11 +87,16 @@ func (b *wordBuilder) unescape(text string) {
 	}
 }
 
-// unknown adds a part whose value cannot be told. An empty obstacle means that this is tolerated.
+// unknown adds a part whose value cannot be told, and which stops the analysis.
 func (w *walker) unknown(b *wordBuilder, part syntax.WordPart, obstacle string) {
+	w.hideWord(obstacle)
+	w.tolerate(b, part)
+}
+
+// tolerate adds a part whose value cannot be told.
+func (w *walker) tolerate(b *wordBuilder, part syntax.WordPart) {
 	b.dynamic, w.Plain = true, false
 	b.value.WriteString(w.source(part))
-	w.hideWord(obstacle)
 	switch part.(type) {
 	case *syntax.CmdSubst, *syntax.ProcSubst:
 		w.nested(func() { w.descend(part) })
@@ -101,16 +111,24 @@ func (w *walker) doubleQuoted(b *wordBuilder, quoted *syntax.DblQuoted) {
 	if quoted.Dollar {
 		w.hideWord("text to be translated")
 	}
+	// Within other text, an unknown value cannot pass for a flag or a whole path.
+	literal := 0
+	for _, part := range quoted.Parts {
+		if text, ok := part.(*syntax.Lit); ok {
+			literal += len(text.Value)
+		}
+	}
+	inText := literal > 1
 	for _, part := range quoted.Parts {
 		switch part := part.(type) {
 		case *syntax.Lit:
 			b.value.WriteString(unescapeQuoted(part.Value))
 		case *syntax.ParamExp:
-			w.variable(b, part, true)
+			w.variable(b, part, true, inText)
 		case *syntax.ArithmExp:
 			w.arithmetic(b, part)
 		case *syntax.CmdSubst:
-			w.quotedSubstitution(b, part, len(quoted.Parts) == 1)
+			w.quotedSubstitution(b, part, inText)
 		}
 	}
 }
@@ -122,17 +140,17 @@ func unescapeQuoted(text string) string {
 	return strings.NewReplacer(`\"`, `"`, `\\`, `\`, `\$`, "$", "\\`", "`", "\\\n", "").Replace(text)
 }
 
-// quotedSubstitution tolerates output within other text, where it cannot pass for a flag or a path.
-func (w *walker) quotedSubstitution(b *wordBuilder, part *syntax.CmdSubst, alone bool) {
+func (w *walker) quotedSubstitution(b *wordBuilder, part *syntax.CmdSubst, inText bool) {
 	switch text, constant := w.constantOutput(part); {
 	case constant:
 		w.Substitutes, w.Plain = true, false
 		firstLine, _, _ := strings.Cut(text, "\n")
 		b.value.WriteString(firstLine)
-	case alone:
-		w.unknown(b, part, "an argument that is a command's output")
+		b.folded = true
+	case inText:
+		w.tolerate(b, part)
 	default:
-		w.unknown(b, part, "")
+		w.unknown(b, part, "an argument that is a command's output")
 	}
 }
 
@@ -149,8 +167,11 @@ func (w *walker) constantOutput(part *syntax.CmdSubst) (string, bool) {
 	return redirect.Hdoc.Lit(), true
 }
 
-func (w *walker) variable(b *wordBuilder, part *syntax.ParamExp, quoted bool) {
+func (w *walker) variable(b *wordBuilder, part *syntax.ParamExp, quoted, inText bool) {
 	w.Plain = false
+	if part.Excl {
+		w.hide("an indirect variable")
+	}
 	if !part.Short || part.Param == nil {
 		w.unknown(b, part, "a variable in braces")
 		return
@@ -160,24 +181,15 @@ func (w *walker) variable(b *wordBuilder, part *syntax.ParamExp, quoted bool) {
 	switch {
 	case known && !value.Dynamic && (quoted || value.Value != "" && !strings.ContainsAny(value.Value, " \t\n*?[")):
 		b.value.WriteString(value.Value)
-		if !slices.Contains(w.Variables, name) {
-			w.Variables = append(w.Variables, name)
-		}
+		w.Variables = append(w.Variables, Assignment{name, value})
 	case !known && name == "HOME" && w.place.Home != "":
 		b.value.WriteString(w.place.Home)
-	case !known && name == "PWD" && w.place.Dir != "" && strings.HasPrefix(w.Source[part.End().Offset():], "/"):
-		b.value.WriteString(w.place.Dir)
-	case quoted && w.inText(part) && (known || isShellVariable(name)):
-		w.unknown(b, part, "")
+	case inText && (known || isShellVariable(name)):
+		w.tolerate(b, part)
 	default:
-		w.unknown(b, part, "the variable $"+name)
+		w.obstruct(VariableValues, "the variable $"+name)
+		w.tolerate(b, part)
 	}
-}
-
-// inText reports whether a variable follows other words within its quotes, as in "exit code $?".
-func (w *walker) inText(part *syntax.ParamExp) bool {
-	before := w.Source[:part.Pos().Offset()]
-	return strings.ContainsAny(before[strings.LastIndexByte(before, '"')+1:], " =")
 }
 
 func isShellVariable(name string) bool {

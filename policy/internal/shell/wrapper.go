@@ -129,14 +129,10 @@ func Among(word, list string) bool {
 // operands stand before the command.
 func launcher(program string) (valued string, operands int, found bool) {
 	switch program {
-	case "time", "nohup", "builtin", "noglob", "nocorrect", "command", "setsid", "unshare":
+	case "time", "nohup", "nocorrect", "setsid", "unshare":
 		return "", 0, true
 	case "exec":
 		return "-a", 0, true
-	case "nice":
-		return "-n --adjustment", 0, true
-	case "stdbuf":
-		return "-i -o -e", 0, true
 	case "timeout":
 		return "-k -s --kill-after --signal", 1, true
 	case "env":
@@ -202,10 +198,11 @@ func (c Command) Spellings() []string {
 		add(strings.Join(args, " "))
 		args[0] = strings.TrimSuffix(path.Base(args[0]), ".exe")
 		add(strings.Join(args, " "))
+		add(strings.Join(Values(slices.DeleteFunc(slices.Clone(c.Words), mayVanish)), " "))
 		add(args[0] + strings.TrimPrefix(c.Text, c.Words[0].Raw))
 		if inline := inlineCommand(args); inline != "" {
 			c = Command{Words: literalWords(inline), Text: inline}
-		} else if start := launchedAt(args); start > 0 {
+		} else if start := max(launchedAt(args), transparentWrapper(literalWordsOf(args))); start > 0 {
 			c = c.without(0, start)
 		} else {
 			break
@@ -213,6 +210,9 @@ func (c Command) Spellings() []string {
 	}
 	return spellings
 }
+
+// mayVanish reports whether the word is a variable that leaves no argument behind if it is empty.
+func mayVanish(w Word) bool { return w.Dynamic && strings.HasPrefix(w.Raw, "$") }
 
 // inlineCommand gives the command that some launchers take as one argument.
 func inlineCommand(args []string) string {
@@ -253,7 +253,7 @@ func (c Command) InlineScript() string {
 		return ""
 	}
 	for i, w := range c.Words[:len(c.Words)-1] {
-		if strings.HasPrefix(w.Value, "-") && !strings.HasPrefix(w.Value, "--") && strings.Contains(w.Value, "c") {
+		if hasShortFlag(w.Value, 'c') {
 			return c.Words[i+1].Value
 		}
 	}
