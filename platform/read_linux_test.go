@@ -94,3 +94,31 @@ func TestSandboxRefusesBadRules(t *testing.T) {
 		}
 	}
 }
+
+func TestSandboxHidesManyMatches(t *testing.T) {
+	inBothModes(t, func(_ *testing.T, w *world) {
+		w.host(`for n in {1..40}; do echo SECRET >$n.key; done`)
+		w.hide("*.key")
+		w.run(`grep -sl SECRET *.key; ls *.key | wc -l`, "40\n")
+	})
+}
+
+// AppArmor can leave init without capabilities.
+func TestSandboxWithoutCapabilities(t *testing.T) {
+	inBothModes(t, func(t *testing.T, w *world) {
+		w.host(`printf '#!/bin/sh\nexec ` + support().Program + ` "$1" "$2" --cap-drop ALL "$3" "$4"' >../bwrap; chmod +x ../bwrap
+			for n in {1..10}; do echo SECRET >$n.key; done`)
+		w.spec.Linux.Bwrap = w.base + "/bwrap"
+		w.hide("*.key")
+		s := w.shell()
+		s.check(`grep -sl SECRET *.key; ok 'mkdir a && echo x >a/b'; no 'echo x >.mcp.json'`)
+		if w.mode == platform.ModeGuard {
+			w.host(`git config a.b c`)
+			s.check(`no 'echo x >>.git/config'`)
+		}
+		w.host(`echo SECRET >new; mv new 1.key`)
+		if _, err := s.Wait(); err == nil || !strings.Contains(err.Error(), "1.key (*.key) changed and could not be covered again") {
+			t.Errorf("got %v", err)
+		}
+	})
+}

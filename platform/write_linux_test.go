@@ -276,3 +276,16 @@ func TestSandboxWithEverythingWritable(t *testing.T) {
 		w.run(`ok 'echo x >.mcp.json'`, "")
 	})
 }
+
+func TestSandboxUnderDevFallsBackToMounts(t *testing.T) {
+	w := worldIn(t, platform.ModeGuard)
+	shared, err := os.MkdirTemp("/dev/shm", "project")
+	must(err)
+	defer os.RemoveAll(shared)
+	w.spec.Writable = append(w.spec.Writable, shared)
+	w.run(`ok 'touch `+shared+`/a'`, "")
+	w.host(`ln -s ` + shared + ` ../shared`)
+	w.protect("../shared/b")
+	w.mode = platform.ModeMounts
+	w.run(`no 'echo x >../shared/b'`, "")
+}

@@ -19,8 +19,8 @@ type Mount struct {
 	Tag    string
 }
 
-// maxMounts keeps within bubblewrap's limit of 9,000 arguments.
-const maxMounts = 2900
+// maxArguments keeps within bubblewrap's limit of 9,000.
+const maxArguments = 8900
 
 // Mounts lists the mounts, parents first. With pin it adds one for each name
 // that must not be renamed, which is needless under the guard.
@@ -43,21 +43,25 @@ func (l *Layout) Mounts(pin bool) ([]Mount, error) {
 			}
 		}
 	})
-	if len(mounts) > maxMounts {
-		return nil, tooMany(mounts)
-	}
-	return mounts, nil
+	return mounts, checkCount(mounts)
 }
 
-func tooMany(mounts []Mount) error {
-	counts, worst := map[string]int{}, ""
+// checkCount blames the rule with the most mounts, if there are too many.
+func checkCount(mounts []Mount) error {
+	counts, worst, arguments := map[string]int{}, "", 0
 	for _, mount := range mounts {
+		if arguments += 3; mount.Access == Masked && mount.Folder {
+			arguments++
+		}
 		if counts[mount.Tag]++; counts[mount.Tag] > counts[worst] {
 			worst = mount.Tag
 		}
 	}
-	return fmt.Errorf("%s covers %d separate paths, and a sandbox can cover %d in all; deny their folder instead, or narrow the pattern",
-		worst, counts[worst], maxMounts)
+	if arguments <= maxArguments {
+		return nil
+	}
+	return fmt.Errorf("%s covers %d separate paths, more than a sandbox has mounts for; deny their folder instead, or narrow the pattern",
+		worst, counts[worst])
 }
 
 // Absent lists the first missing name on the way to each protected path that

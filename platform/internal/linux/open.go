@@ -5,6 +5,7 @@
 package linux
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -66,18 +67,15 @@ func Prepare(config Config) (*Plan, error) {
 	if plan.bwrap, err = findBubblewrap(config.Bwrap, writable); err != nil {
 		return nil, err
 	}
-	plan.NoGuard = whyNoGuard(config, writable)
+	plan.NoGuard = whyNoGuard(config, plan.rules, writable)
 	return plan, nil
 }
 
 // Program is the path of bubblewrap.
 func (p *Plan) Program() string { return p.bwrap.path }
 
-func whyNoGuard(config Config, writable []string) *Problem {
+func whyNoGuard(config Config, rules []layout.Rule, writable []string) *Problem {
 	const id = "guard-off"
-	// Landlock must grant the sandbox's own /dev, and a grant covers all below it.
-	inDev := func(root string) bool { return layout.WithinAny(root, layout.PrivateDirs()) }
-	guardedInDev := func(rule layout.Rule) bool { return rule.Kind == layout.Protected && inDev(rule.Path) }
 	switch {
 	case config.NoFileLimits:
 		return &Problem{ID: id, Message: "Nothing protects files, because the filesystem limits are turned off."}
@@ -89,10 +87,22 @@ func whyNoGuard(config Config, writable []string) *Problem {
 		return noGuard(id, "it would stop the nested sandboxes that sandbox.allowNestedUserNamespaces allows", "")
 	case config.HostProc:
 		return noGuard(id, "it needs the fresh /proc that sandbox.enableWeakerNestedSandbox gives up", "")
-	case slices.ContainsFunc(writable, inDev) && slices.ContainsFunc(config.Rules, guardedInDev):
+	case guardsUnderDev(rules, writable):
 		return noGuard(id, "it cannot protect names under /dev", "Move the project elsewhere.")
 	}
 	return thisMachine().guardProblem(guard.Available())
+}
+
+// guardsUnderDev finds a root that Landlock could not withhold: it must grant the
+// sandbox's own /dev, and a grant covers all below it.
+func guardsUnderDev(rules []layout.Rule, writable []string) bool {
+	return slices.ContainsFunc(writable, func(root string) bool {
+		if !layout.WithinAny(root, layout.PrivateDirs()) {
+			return false
+		}
+		found, err := layout.Build(rules, nil)
+		return err != nil || !layout.WithinAny(root, found.Unguarded())
+	})
 }
 
 // Try starts the sandbox and runs a command in it, to show that both work. Any
@@ -111,7 +121,17 @@ func (p *Plan) Try(ctx context.Context) error {
 }
 
 // Open starts the sandbox, and waits until it is ready for a command.
-func (p *Plan) Open(ctx context.Context) (_ *Sandbox, err error) {
+func (p *Plan) Open(ctx context.Context) (*Sandbox, error) {
+	s, err := p.open(ctx, true)
+	if errors.Is(err, errInitCannotMask) {
+		return p.open(ctx, false)
+	}
+	return s, err
+}
+
+var errInitCannotMask = errors.New("init could not mask the files left to it")
+
+func (p *Plan) open(ctx context.Context, initMasks bool) (_ *Sandbox, err error) {
 	s := newSandbox(p.NoGuard == nil, p.config.OnBlocked)
 	defer func() {
 		if err != nil {
@@ -129,8 +149,11 @@ func (p *Plan) Open(ctx context.Context) (_ *Sandbox, err error) {
 		return nil, err
 	}
 	mounts, err := found.Mounts(!s.guarded)
-	if err != nil {
+	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return nil, err
+	}
+	if initMasks {
+		mounts, initMasks = leaveMasksToInit(mounts)
 	}
 	if err := s.launch(p.bwrap.command(), p.bwrap.arguments(mounts, p.config.HostProc)); err != nil {
 		return nil, err
@@ -140,9 +163,26 @@ func (p *Plan) Open(ctx context.Context) (_ *Sandbox, err error) {
 	if died, ok := errors.AsType[*deathError](err); ok {
 		return nil, thisMachine().diagnose(p.bwrap.path, died.said)
 	}
+	if err != nil && initMasks {
+		return nil, errInitCannotMask
+	}
 	if err != nil {
 		return nil, err
 	}
 	s.Proxy, err = listenOn(ready, 0)
 	return s, err
+}
+
+// leaveMasksToInit drops the masks of files, if they are many. Bubblewrap rereads
+// the mount table for each, which takes seconds for a few thousand. Init masks
+// whatever lies bare before it says it is ready, or else gives up.
+func leaveMasksToInit(mounts []layout.Mount) (rest []layout.Mount, left bool) {
+	const few = 8
+	rest = slices.DeleteFunc(slices.Clone(mounts), func(mount layout.Mount) bool {
+		return mount.Access == layout.Masked && !mount.Folder && mount.Target == ""
+	})
+	if len(mounts)-len(rest) <= few {
+		return mounts, false
+	}
+	return rest, true
 }

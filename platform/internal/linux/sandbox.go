@@ -128,6 +128,7 @@ func (s *Sandbox) Close() {
 			force := time.AfterFunc(patience, func() { _ = syscall.Kill(-s.bwrap.Process.Pid, syscall.SIGKILL) })
 			<-s.ended
 			force.Stop()
+			s.dropUnclaimedAnswer()
 		}
 		if s.Proxy != nil {
 			s.Proxy.Close()
@@ -136,4 +137,14 @@ func (s *Sandbox) Close() {
 			s.claim.Release()
 		}
 	})
+}
+
+func (s *Sandbox) dropUnclaimedAnswer() {
+	s.asking.Lock()
+	defer s.asking.Unlock()
+	select {
+	case answer := <-s.answers:
+		closeAll(answer.FDs)
+	default:
+	}
 }

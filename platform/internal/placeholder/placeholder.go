@@ -99,16 +99,16 @@ const (
 // standIn makes a placeholder, and returns the rule that goes with it.
 func standIn(name layout.Rule) (layout.Rule, error) {
 	var err error
-	switch base := path.Base(name.Path); {
-	case base == commonDir:
+	switch {
+	case path.Base(name.Path) == commonDir:
 		err = writeNew(name.Path, commonDirText)
-	case base == head, name.NoPlaceholder:
+	case name.NoPlaceholder:
 		name.Kind = layout.Excused
 	default:
 		err = os.Mkdir(name.Path, 0o755)
 	}
 	if errors.Is(err, fs.ErrExist) {
-		return name, nil
+		return name, nil // the host has just made it, which serves as well
 	}
 	if !errors.Is(err, fs.ErrPermission) && !errors.Is(err, unix.EROFS) {
 		return name, err
@@ -139,6 +139,9 @@ func remove(name string) {
 	if real, err := filepath.EvalSymlinks(dir); err != nil || real != path.Clean(dir) {
 		return
 	}
+	if unix.Rmdir(name) == nil {
+		return
+	}
 	switch base {
 	case head:
 		_ = unix.Unlink(name)
@@ -148,7 +151,5 @@ func remove(name string) {
 				_ = unix.Unlink(name)
 			}
 		}
-	default:
-		_ = unix.Rmdir(name)
 	}
 }
