@@ -47,52 +47,10 @@ func (p *pass) lostValue(lost, winner config.Value) {
 	f.Related = []Related{{keySpan(winner), "this one counts"}}
 	same := jsontree.Format(lost.Node) == jsontree.Format(winner.Node)
 	if !same && lost.Kind == winner.Kind && len(lost.Children) > 0 {
-		f.offer(Fix{Title: "Merge the two", Safe: onlyRestricts(lost.Node), Change: func(d *config.Draft) {
-			mergeInto(d.In(lost.File), winner.Node, lost.Node)
+		f.offer(Fix{Title: "Merge the two", Safe: onlyRestricts(lost.Name(), lost.Node), Change: func(d *config.Draft) {
+			merge(d.In(lost.File), winner.Node, lost.Node)
 			d.Remove(lost)
 		}})
 	}
 	f.offer(removal(lost, "Remove the value that is lost").safeIf(same))
-}
-
-// mergeInto adds what from holds and into lacks.
-func mergeInto(editor *jsontree.Editor, into, from *jsontree.Node) {
-	if into.Kind != from.Kind {
-		return
-	}
-	present := map[string]bool{}
-	for _, item := range into.Items() {
-		present[jsontree.Format(item)] = true
-	}
-	for _, item := range from.Items() {
-		if !present[jsontree.Format(item)] {
-			editor.Insert(into, item)
-		}
-	}
-	for _, member := range from.Members() {
-		if existing := into.Get(member.Name()); existing != nil {
-			mergeInto(editor, existing, member)
-		} else {
-			editor.Insert(into, jsontree.Field{Name: member.Name(), Value: member})
-		}
-	}
-}
-
-// onlyRestricts reports whether a value holds nothing but lists of denials.
-func onlyRestricts(n *jsontree.Node) bool {
-	for _, member := range n.Members() {
-		if !onlyRestricts(member) {
-			return false
-		}
-	}
-	for _, item := range n.Items() {
-		if !item.Is(jsontree.String) || strings.Contains(item.Str, "(!") {
-			return false
-		}
-	}
-	return n.Is(jsontree.Object) || n.Is(jsontree.Array) && isDenialList(n.Name())
-}
-
-func isDenialList(key string) bool {
-	return key == "deny" || key == "denyRead" || key == "denyWrite" || key == "deniedDomains"
 }

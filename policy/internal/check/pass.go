@@ -4,21 +4,47 @@ import (
 	"fmt"
 
 	"sandline/policy/internal/config"
+	"sandline/policy/internal/decide"
 	"sandline/policy/internal/jsontree"
 )
 
 // A pass is one run of the checks over one snapshot.
 type pass struct {
-	// Settings counts broken files as far as they can be read, so that one comma hides nothing else.
+	// Settings counts broken files as far as they can be read, so that one comma hides nothing
+	// else. On Windows, which has no sandbox, it is the view from WSL.
 	*config.Settings
 	// actual is what Claude Code would load.
 	actual *config.Settings
+	engine *decide.Engine
+	// sandboxed is whether the sandbox is on, and switchedBy the value that decides it, if any does.
+	sandboxed  bool
+	switchedBy config.Value
 
 	check    Check
 	findings []*Finding
 }
 
-func newPass(s *config.Settings) *pass { return &pass{Settings: s.Repaired(), actual: s} }
+func newPass(s *config.Settings) *pass {
+	p := &pass{Settings: s.Repaired(), actual: s}
+	if s.OS == "windows" {
+		p.Settings = onLinux(s)
+	}
+	p.engine = decide.For(p.Settings)
+	p.sandboxed, p.switchedBy = p.Bool("sandbox.enabled")
+	return p
+}
+
+// onLinux gives the same files as a teammate on Linux would have them.
+func onLinux(s *config.Settings) *config.Settings {
+	view := &config.Settings{Input: s.Input, Repository: s.Repository, Files: s.Files}
+	view.OS = "linux"
+	return view.Repaired()
+}
+
+func (p *pass) isOn(key string) bool {
+	on, _ := p.Bool(key)
+	return on
+}
 
 // report adds a finding on a value.
 func (p *pass) report(v config.Value, format string, args ...any) *Finding {
@@ -88,17 +114,4 @@ func (f *Finding) offer(fixes ...Fix) *Finding {
 		}
 	}
 	return f
-}
-
-func (f Fix) safeIf(safe bool) Fix {
-	f.Safe = safe
-	return f
-}
-
-func removal(v config.Value, title string) Fix {
-	return Fix{Title: title, Change: func(d *config.Draft) { d.Remove(v) }}
-}
-
-func replacement(v config.Value, value any) Fix {
-	return Fix{Title: "Change to " + shorten(jsontree.Format(value)), Change: func(d *config.Draft) { d.Replace(v, value) }}
 }

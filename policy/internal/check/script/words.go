@@ -151,3 +151,8 @@ func isWrapperArgument(word string) bool {
 	return strings.HasPrefix(word, "-") || strings.EqualFold(word, "/c") || strings.Contains(word, "=") ||
 		word != "" && '0' <= word[0] && word[0] <= '9'
 }
+
+// WithDefaults expands each ${NAME:-default} to its default, and each ${NAME} to nothing.
+func WithDefaults(text string) string {
+	return strings.ReplaceAll((&reader{}).expandBraces(text), unknown, "")
+}

@@ -1,0 +1,96 @@
+package check
+
+import (
+	"path"
+	"strings"
+
+	"sandline/policy/internal/config"
+	"sandline/policy/internal/grant"
+)
+
+// launchPads are the places whose content later runs outside the sandbox. Relative ones lie in a home folder.
+var launchPads = []struct{ paths, what string }{
+	{".bashrc .bash_profile .bash_login .profile .zshrc .zshenv .zprofile .zlogin .oh-my-zsh .config/fish /etc/profile /etc/profile.d /etc/bash.bashrc /etc/zshrc",
+		"which your next shell runs"},
+	{".local/bin bin .cargo/bin go/bin .bun/bin .deno/bin .volta/bin .npm-global/bin .yarn/bin .pyenv/shims .rbenv/shims .asdf/shims .nvm " +
+		"/usr/local/bin /usr/local/sbin /usr/bin /usr/sbin /bin /sbin /opt/homebrew/bin /home/linuxbrew/.linuxbrew/bin",
+		"which is on a usual PATH, so a file there can take a command's place"},
+	{".config/autostart .config/systemd/user Library/LaunchAgents /etc/cron.d", "from which programs are started for you"},
+}
+
+func broadWrite(p *pass) {
+	if !p.sandboxed && len(p.List("permissions.additionalDirectories")) == 0 {
+		return
+	}
+	files := grant.Of(p.Settings).Files()
+	for _, e := range files.Writable() {
+		if !e.Value.Set() || config.Within(e.Path, p.Dir) || !p.sandboxed && e.Value.Parent.Name() != "additionalDirectories" {
+			continue
+		}
+		if target, what := p.launchPadIn(files, e); target != "" {
+			who := "sandboxed commands"
+			if !p.sandboxed {
+				who = "Claude's file tools"
+			}
+			p.report(e.Value, "This lets %s write to %s, %s.", who, quote(p.showPath(target)), what).
+				offer(removal(e.Value, "Remove the grant").safeIf(true))
+		}
+	}
+}
+
+// launchPadIn finds something that a grant leaves writable and that later runs.
+func (p *pass) launchPadIn(files *grant.Files, e grant.Entry) (target, what string) {
+	// A wildcard is literal on Linux, but a teammate on macOS gets all that it matches.
+	granted := path.Clean(strings.TrimRight(e.Pattern(), "*/") + "/")
+	isOpen := func(file string) bool {
+		verdict := files.Write(file)
+		return verdict.Allowed() || verdict.Default == grant.WritesClosed
+	}
+	home, rest, inHome := p.splitHome(granted)
+	if !inHome {
+		home = p.Home
+	}
+	if inHome && rest == "" || config.Within(home, granted) || granted == "/home" || granted == "/Users" {
+		return home, "a whole home folder, with the start-up files and programs that later run outside the sandbox"
+	}
+	for _, pad := range launchPads {
+		for name := range strings.FieldsSeq(pad.paths) {
+			switch file := config.Abs(home, name); {
+			case config.Within(file, granted) && isOpen(file):
+				return file, pad.what
+			case path.Dir(granted) == file && isOpen(granted):
+				return granted, pad.what
+			}
+		}
+	}
+	if p.sandboxed {
+		for _, hooks := range p.hooksBelow(granted) {
+			if isOpen(path.Join(hooks, "pre-commit")) {
+				return hooks, "which git runs in that other repository"
+			}
+		}
+	}
+	return "", ""
+}
+
+// hooksBelow lists the git hook folders in a folder, and in the repositories directly inside it.
+func (p *pass) hooksBelow(dir string) []string {
+	const mostEntries = 200
+	if repository, rest, found := strings.Cut(dir+"/", "/.git/"); found && (rest == "" || strings.HasPrefix(rest, "hooks/")) {
+		return []string{repository + "/.git/hooks"}
+	}
+	if p.Disk.IsDir(path.Join(dir, ".git")) {
+		return []string{path.Join(dir, ".git/hooks")}
+	}
+	if path.Base(dir) == "tmp" {
+		return nil // what happens to lie there says nothing of the settings
+	}
+	var hooks []string
+	entries, _ := p.Disk.ReadDir(dir)
+	for _, entry := range entries[:min(len(entries), mostEntries)] {
+		if git := path.Join(dir, entry.Name(), ".git"); entry.IsDir() && p.Disk.IsDir(git) {
+			hooks = append(hooks, path.Join(git, "hooks"))
+		}
+	}
+	return hooks
+}

@@ -1,0 +1,178 @@
+package check
+
+import (
+	"slices"
+
+	"sandline/policy/internal/config"
+	"sandline/policy/internal/jsontree"
+	"sandline/policy/internal/rule"
+)
+
+// retryRule makes Claude Code ask before any command leaves the sandbox.
+const retryRule = "Bash(dangerouslyDisableSandbox:true)"
+
+func (f Fix) safeIf(safe bool) Fix {
+	f.Safe = safe
+	return f
+}
+
+func removal(v config.Value, title string) Fix {
+	return Fix{Title: title, Change: func(d *config.Draft) { d.Remove(v) }}
+}
+
+func replacement(v config.Value, value any) Fix {
+	return Fix{Title: "Change to " + shorten(jsontree.Format(value)), Change: func(d *config.Draft) { d.Replace(v, value) }}
+}
+
+// together gives one fix that makes several changes, or the zero Fix if one of them cannot work.
+func together(title string, fixes ...Fix) Fix {
+	if slices.ContainsFunc(fixes, func(f Fix) bool { return f.Change == nil }) {
+		return Fix{}
+	}
+	return Fix{Title: title, Change: func(d *config.Draft) {
+		for _, fix := range fixes {
+			fix.Change(d)
+		}
+	}}
+}
+
+// setting gives a key a value in the file near or, if it would not count there, in one where it does.
+func (p *pass) setting(near *config.File, key string, value any) Fix {
+	file := near
+	if value != false && p.Excludes(key, file).Applies() {
+		file = p.Main(config.SettingsFile, config.User)
+		if file == nil || p.Excludes(key, file).Applies() {
+			return Fix{}
+		}
+	}
+	if winner := p.Get(key); winner.Set() && slices.Index(p.Files, winner.File) < slices.Index(p.Files, file) {
+		if file = winner.File; file.Scope == config.Managed && near.Scope != config.Managed {
+			return Fix{}
+		}
+	}
+	title := "Set " + key + " to " + jsontree.Format(value) + p.elsewhere(near, file)
+	return Fix{Title: title, Change: func(d *config.Draft) { d.Set(file, key, value) }}
+}
+
+// elsewhere names the file that a fix changes, if that is not the finding's own.
+func (p *pass) elsewhere(near, file *config.File) string {
+	if file == near {
+		return ""
+	}
+	return " in " + p.showPath(file.Path)
+}
+
+// newRules adds ask or deny rules to a file, unless managed settings void its rules.
+func (p *pass) newRules(file *config.File, effect rule.Effect, rules ...string) Fix {
+	key := "permissions." + effect.String()
+	if file == nil || len(rules) == 0 || p.Excludes(key, file).Applies() {
+		return Fix{}
+	}
+	title := "Add the " + effect.String() + " rule "
+	if len(rules) > 1 {
+		title = "Add the " + effect.String() + " rules "
+	}
+	return Fix{Title: title + shorten(listOf(rules)), Change: func(d *config.Draft) {
+		for _, text := range rules {
+			d.Append(file, key, text)
+		}
+	}}
+}
+
+func (p *pass) denyInstead(r *config.Rule) Fix {
+	return together("Replace with a deny rule", p.newRules(r.Source.File, rule.Deny, r.Text), removal(r.Source, "")).safeIf(true)
+}
+
+// turnOnSandbox enables the sandbox, makes it fail closed, and makes a retry outside it ask.
+func (p *pass) turnOnSandbox(near *config.File) Fix {
+	if p.actual.OS == "windows" || p.switchedBy.Name() == "enabledPlatforms" {
+		return Fix{}
+	}
+	steps := []Fix{p.setting(near, "sandbox.enabled", true)}
+	if failClosed := p.setting(near, "sandbox.failIfUnavailable", true); failClosed.Change != nil && !p.isOn("sandbox.failIfUnavailable") {
+		steps = append(steps, failClosed)
+	}
+	if p.retryIsOpen() {
+		closing := p.newRules(near, rule.Ask, retryRule)
+		if closing.Change == nil {
+			closing = p.setting(near, "sandbox.allowUnsandboxedCommands", false)
+		}
+		steps = append(steps, closing)
+	}
+	return together("Turn on the sandbox, with the unsandboxed retry closed", steps...).safeIf(!p.autoAllows())
+}
+
+// autoAllows reports whether moving a command into the sandbox would also take its prompt away.
+func (p *pass) autoAllows() bool { return p.isOn("sandbox.autoAllowBashIfSandboxed") }
+
+// mainFile is where a finding about the settings as a whole goes, or nil if no settings are being read.
+func (p *pass) mainFile() *config.File {
+	for _, scope := range []config.Scope{config.Project, config.Local, config.User, config.Managed} {
+		for _, f := range p.InForce(config.SettingsFile) {
+			if f.Scope == scope {
+				return f
+			}
+		}
+	}
+	return p.Main(config.SettingsFile, config.Project)
+}
+
+// startOf is the place for a finding that no value causes: a key, if the file has it, or else its first character.
+func startOf(f *config.File, key string) Span {
+	if v := f.Value(key); v.Set() {
+		return keySpan(v)
+	}
+	return spanOf(rootOf(f))
+}
+
+// merge adds to a list or object what another holds and it lacks.
+func merge(editor *jsontree.Editor, into, from *jsontree.Node) {
+	if into.Kind != from.Kind {
+		return
+	}
+	present := map[string]bool{}
+	for _, item := range into.Items() {
+		present[jsontree.Format(item)] = true
+	}
+	for _, item := range from.Items() {
+		if !present[jsontree.Format(item)] {
+			editor.Insert(into, item)
+		}
+	}
+	for _, member := range from.Members() {
+		if existing := into.Get(member.Name()); existing != nil {
+			merge(editor, existing, member)
+		} else {
+			editor.Insert(into, jsontree.Field{Name: member.Name(), Value: member})
+		}
+	}
+}
+
+// move takes a value to a key path in a file, joining it to a list or object that is there.
+func move(d *config.Draft, v config.Value, file *config.File, keys []string) {
+	if existing := file.Tree.Root.Get(keys...); existing.Is(v.Kind) && (v.Is(jsontree.Array) || v.Is(jsontree.Object)) {
+		merge(d.In(file), existing, v.Node)
+	} else {
+		d.In(file).Set(keys, v.Node)
+	}
+	d.Remove(v)
+}
+
+// onlyRestricts reports whether a value, under the given key, can do nothing but tighten.
+func onlyRestricts(key string, n *jsontree.Node) bool {
+	switch key {
+	case "deny", "denyRead", "denyWrite", "deniedDomains", "disabledMcpjsonServers":
+		return n.Is(jsontree.Array) && !slices.ContainsFunc(n.Items(), func(item *jsontree.Node) bool {
+			return !item.Is(jsontree.String) || rule.Parse(item.Str, rule.Deny).Path.Negated
+		})
+	case "failIfUnavailable", "strictAllowlist", "blockReadsOutsideWorkingDirectories", "blockWritesOutsideWorkingDirectories":
+		return n.Is(jsontree.Bool) && n.Bool
+	case "allowUnsandboxedCommands", "autoAllowBashIfSandboxed":
+		return n.Is(jsontree.Bool) && !n.Bool
+	case "disableBypassPermissionsMode":
+		return n.Text() == "disable"
+	case "permissions", "sandbox", "filesystem", "network":
+		return n.Is(jsontree.Object) && !slices.ContainsFunc(n.Members(), func(member *jsontree.Node) bool { return !onlyRestricts(member.Name(), member) })
+	}
+	return false
+}

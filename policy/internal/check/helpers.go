@@ -1,0 +1,73 @@
+package check
+
+import (
+	"strings"
+
+	"sandline/policy/internal/check/script"
+	"sandline/policy/internal/config"
+	"sandline/policy/internal/jsontree"
+	"sandline/policy/internal/outside"
+)
+
+// A helper is a command that runs outside the sandbox: a hook, a status line, an MCP server.
+type helper struct {
+	outside.Item
+	script.Facts
+	// command is the string that names it, and args the list beside that, if any.
+	command, args config.Value
+}
+
+func helpersOf(s *config.Settings) []helper {
+	return config.Derive(s, func(s *config.Settings) (all []helper) {
+		places := script.Places{Project: s.Dir, Home: s.Home}
+		for _, item := range outside.Declared(s) {
+			for _, command := range []config.Value{item.Value, item.Value.At("command"), item.Value.At("headersHelper")} {
+				if !command.Is(jsontree.String) || item.Kind == outside.Plugin {
+					continue
+				}
+				h := helper{Item: item, command: command, args: item.Value.At("args")}
+				if command.Name() == "command" && (item.Kind == outside.Server || h.args.Set()) {
+					argv := []string{command.Str}
+					for _, arg := range h.args.Items() {
+						argv = append(argv, arg.Text())
+					}
+					h.Facts = script.OfArgv(argv, places)
+				} else {
+					h.Facts = script.OfShell(command.Str, places)
+				}
+				all = append(all, h)
+			}
+		}
+		return all
+	})
+}
+
+// String names the helper at the start of a sentence.
+func (h helper) String() string {
+	switch h.Kind {
+	case outside.Hook:
+		return "This " + shorten(h.Name) + " hook"
+	case outside.Server:
+		return "The MCP server " + quote(h.Name)
+	}
+	return "This " + h.Name + " command"
+}
+
+// wordWith gives the argument that holds some text, or else the command.
+func (h helper) wordWith(text string) config.Value {
+	for _, arg := range h.args.Items() {
+		if strings.Contains(arg.Text(), text) {
+			return within(h.args, arg)
+		}
+	}
+	return h.command
+}
+
+// reportHelper reports on one of a helper's strings, under a name that outlives edits to the others.
+func (p *pass) reportHelper(h helper, at config.Value, format string, args ...any) *Finding {
+	f := p.report(at, format, args...)
+	if f.Value = h.command.Str; h.Kind == outside.Server {
+		f.Value = h.Name
+	}
+	return f
+}

@@ -1,0 +1,53 @@
+package check
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+
+	"sandline/policy/internal/check/script"
+	"sandline/policy/internal/config"
+	"sandline/policy/internal/jsontree"
+)
+
+func mcpPlainHTTP(p *pass) {
+	for _, server := range slices.Concat(p.Servers(), p.Members("managedMcpServers")) {
+		addresses := []*jsontree.Node{server.Get("url")}
+		if args := server.Get("args").Items(); slices.ContainsFunc(args, isBridge) {
+			addresses = append(addresses, args...)
+		}
+		for _, n := range addresses {
+			scheme, host := cleartextHost(n.Text())
+			if host == "" {
+				continue
+			}
+			v := within(server, n)
+			f := p.report(v, "Traffic to %s is not encrypted, so anyone on the way can read its headers and rewrite what the tools return.", quote(host))
+			f.Value = server.Name()
+			f.offer(Fix{Title: "Use " + scheme + "s", Change: func(d *config.Draft) {
+				at := strings.Index(strings.ToLower(v.Str), scheme+"://") + len(scheme)
+				d.Replace(v, v.Str[:at]+"s"+v.Str[at:])
+			}})
+		}
+	}
+}
+
+// isBridge reports whether an argument names a program that relays stdio to a remote server.
+func isBridge(arg *jsontree.Node) bool {
+	return strings.HasPrefix(arg.Text(), "mcp-remote") || strings.HasPrefix(arg.Text(), "mcp-proxy") || strings.HasPrefix(arg.Text(), "supergateway")
+}
+
+// cleartextHost gives the other machine that an address, with its defaults, reaches without encryption.
+func cleartextHost(address string) (scheme, host string) {
+	address = script.WithDefaults(address)
+	scheme, rest, _ := strings.Cut(strings.TrimSpace(address), "://")
+	if scheme = strings.ToLower(scheme); scheme != "http" && scheme != "ws" {
+		return "", ""
+	}
+	authority := rest[:strings.IndexAny(rest+"/", "/?#")]
+	host = (&url.URL{Host: strings.TrimSuffix(authority[strings.LastIndexByte(authority, '@')+1:], ":")}).Hostname()
+	if script.IsLoopback(host) || host == "host.docker.internal" {
+		return "", ""
+	}
+	return scheme, host
+}

@@ -1,0 +1,168 @@
+package check
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"sandline/policy/internal/config"
+	"sandline/policy/internal/rule"
+)
+
+func misanchoredPath(p *pass) {
+	for _, effect := range []rule.Effect{rule.Deny, rule.Ask, rule.Allow} {
+		for _, r := range p.Rules(effect) {
+			if why, meant := p.misanchoring(r); why != "" {
+				p.report(r.Source, "%s", why).offer(rewrite(r.Source, []string{meant}).safeIf(effect != rule.Allow))
+			} else if effect != rule.Allow {
+				p.missesHome(r)
+			}
+		}
+	}
+	for _, list := range pathLists() {
+		for _, v := range p.List("sandbox.filesystem." + list) {
+			if why, fix := p.sandboxMisanchoring(v); why != "" {
+				p.report(v, "%s", why).offer(fix.safeIf(isDenial(list)))
+			}
+		}
+	}
+}
+
+// misanchoring says where a rule points instead of where it seems to, and gives the rule that was meant.
+func (p *pass) misanchoring(r *config.Rule) (why, meant string) {
+	if r.Kind != rule.OnPath || r.Path.Negated || r.Problem != rule.NoProblem {
+		return "", ""
+	}
+	pattern := r.Path.Pattern
+	explain := func(cause, content string) (string, string) {
+		return cause + ", so this rule covers " + quote(p.fullPath(path.Join(p.Anchor(r), pattern))) + ".", r.Tool + "(" + content + ")"
+	}
+	switch first := firstName(pattern); {
+	case first == "~" && r.Path.Anchor != rule.AtHome && len(pattern) > 1:
+		return explain("~ means home only at the very start", pattern)
+	case r.Path.Anchor == rule.AtStart && config.IsAbs(pattern):
+		return explain("In a rule, a drive is written as in //c/", rootedRulePath(pattern))
+	case r.Path.Anchor != rule.AtSource || strings.ContainsAny(first, wildcards) && r.Source.File.Scope != config.User:
+	case p.startsAtRoot(r, first):
+		return explain("In a rule only // starts at the root", "//"+pattern)
+	case r.Source.File.Scope == config.User && !isConfigName(first) && !p.Disk.Exists(path.Join(p.ConfigDir, first)):
+		return explain("In user settings / starts at their own folder", "./"+pattern)
+	}
+	return "", ""
+}
+
+// fullPath shows a path without leaving out the project's folder.
+func (p *pass) fullPath(file string) string {
+	if shown := p.showPath(file); !isRelative(shown) {
+		return shown
+	}
+	return "<project>/" + p.showPath(file)
+}
+
+// startsAtRoot reports whether "/first/..." was meant as an absolute path.
+func (p *pass) startsAtRoot(r *config.Rule, first string) bool {
+	isSystem := isSystemFolder(first)
+	if isSharedName(first) {
+		isSystem = !r.Source.File.Scope.InRepository() || p.systemFolderUsers()[r.Source.File]
+	} else if !isSystem {
+		isSystem = config.Within("/"+r.Path.Pattern, p.Dir) && p.Dir != "/"
+	}
+	return isSystem && !p.Disk.Exists(path.Join(p.Anchor(r), first))
+}
+
+func isSystemFolder(name string) bool {
+	switch name {
+	case "Users", "home", "root", "etc", "usr", "var", "tmp", "opt", "srv", "mnt", "proc", "sys", "boot", "sbin", "lib64",
+		"System", "Library", "Applications", "Volumes", "Windows":
+		return true
+	}
+	return false
+}
+
+// isSharedName reports whether both a system and many a project have a folder of this name.
+func isSharedName(name string) bool {
+	return name == "bin" || name == "lib" || name == "dev" || name == "private" || name == "media" || name == "run"
+}
+
+type systemFolderUsers map[*config.File]bool
+
+// systemFolderUsers holds the files with a rule that plainly takes "/" for the root, as their other rules then do.
+func (p *pass) systemFolderUsers() systemFolderUsers {
+	return config.Derive(p.Settings, func(s *config.Settings) systemFolderUsers {
+		files := systemFolderUsers{}
+		for _, r := range slices.Concat(s.Rules(rule.Deny), s.Rules(rule.Ask), s.Rules(rule.Allow)) {
+			if first := firstName(r.Path.Pattern); r.Path.Anchor == rule.AtSource && isSystemFolder(first) && first != "tmp" && first != "var" {
+				files[r.Source.File] = true
+			}
+		}
+		return files
+	})
+}
+
+// isConfigName reports whether the folder of the user's settings usually holds something of this name.
+func isConfigName(name string) bool {
+	switch name {
+	case "settings.json", "CLAUDE.md", ".credentials.json", "hooks", "skills", "agents", "commands", "rules", "plugins", "projects", "plans":
+		return true
+	}
+	return false
+}
+
+// homeStore gives a relative pattern from its first name on, if that name belongs in a home folder.
+func (p *pass) homeStore(pattern string) string {
+	pattern = strings.TrimPrefix(strings.TrimPrefix(pattern, "./"), "**/")
+	for _, store := range []string{".ssh", ".aws", ".gnupg", ".azure", ".kube", ".config/gcloud", ".config/gh", ".docker/config.json", ".netrc", ".git-credentials", ".bashrc", ".zshrc"} {
+		if config.Within(pattern, store) && p.Dir != p.Home && !p.Disk.Exists(path.Join(p.Dir, store)) {
+			return pattern
+		}
+	}
+	return ""
+}
+
+// missesHome reports a rule such as Read(**/.ssh/**), which never leaves the project.
+func (p *pass) missesHome(r *config.Rule) {
+	if r.Kind != rule.OnPath || r.Path.Negated || r.Path.Anchor == rule.AtHome || r.Path.Anchor == rule.AtRoot {
+		return
+	}
+	store := p.homeStore(r.Path.Pattern)
+	if store == "" {
+		return
+	}
+	if probe := path.Join(p.Home, examplePath(store, "")); p.engine.PathRule(rule.Deny, r.Tool, probe) == nil && p.engine.PathRule(r.Effect, r.Tool, probe) == nil {
+		p.report(r.Source, "A relative rule never leaves the project, so this one does not cover %s.", quote("~/"+store)).
+			offer(p.newRules(r.Source.File, r.Effect, r.Tool+"(~/"+store+")").safeIf(true))
+	}
+}
+
+func (p *pass) isMisanchored(v config.Value) bool {
+	why, _ := p.sandboxMisanchoring(v)
+	flaw, _ := sandboxPathFlaw(v.Text())
+	return why != "" || flaw != ""
+}
+
+// sandboxMisanchoring is misanchoring for the lists under sandbox.filesystem, whose anchors are not those of rules.
+func (p *pass) sandboxMisanchoring(v config.Value) (why string, fix Fix) {
+	text, list := v.Text(), v.Parent.Name()
+	name := firstName(strings.TrimPrefix(text, "./"))
+	switch {
+	case isRelative(text) && p.homeStore(text) != "":
+		return "A relative path does not start at home, so this does not cover " + quote("~/"+p.homeStore(text)) + ".", replacement(v, "~/"+p.homeStore(text))
+	case isRelative(text) && v.File.Scope == config.User && !isConfigName(name) && (name == "." || name == "" || !p.Disk.Exists(path.Join(p.ConfigDir, name))):
+		why = "In user settings a relative sandbox path starts at their own folder, so this covers " + quote(p.showPath(path.Join(p.ConfigDir, text))) + " and nothing in the project."
+		if isDenial(list) {
+			meant := map[string]string{"denyRead": "Read", "denyWrite": "Edit"}[list] + "(./" + strings.TrimPrefix(text, "./") + ")"
+			fix = together("Replace with the deny rule "+shorten(meant), p.newRules(v.File, rule.Deny, meant), removal(v, ""))
+		}
+		return why, fix
+	case strings.HasPrefix(text, "/") && !strings.HasPrefix(text, "//") && v.File.Scope.InRepository() && p.isOnlyInProject(name):
+		return "Under \"sandbox\", unlike in a rule, / is the root of the disk, so this misses the project's " + quote(name) + ".", replacement(v, "."+text)
+	}
+	return "", Fix{}
+}
+
+func (p *pass) isOnlyInProject(name string) bool {
+	if name == "" || isSystemFolder(name) || isSharedName(name) || strings.ContainsAny(name, wildcards) || p.Disk.Exists("/"+name) {
+		return false
+	}
+	return strings.HasPrefix(name, ".env") || p.Disk.Exists(path.Join(p.Dir, name))
+}

@@ -1,0 +1,15 @@
+package check
+
+func noSandbox(p *pass) {
+	file := p.mainFile()
+	if p.sandboxed || file == nil {
+		return
+	}
+	at := startOf(file, "sandbox")
+	if p.switchedBy.Set() {
+		at = spanOf(p.switchedBy)
+	}
+	// Never safe: --fix must not change how a team works over mere advice.
+	p.reportAt(at, "The sandbox is off, so every command that is approved has your files and your network.").
+		offer(p.turnOnSandbox(at.File).safeIf(false))
+}

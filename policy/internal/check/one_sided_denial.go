@@ -1,0 +1,76 @@
+package check
+
+import (
+	"path"
+	"strings"
+
+	"sandline/policy/internal/config"
+	"sandline/policy/internal/decide"
+	"sandline/policy/internal/grant"
+	"sandline/policy/internal/rule"
+)
+
+func oneSidedDenial(p *pass) {
+	if !p.sandboxed {
+		return
+	}
+	files := grant.Of(p.Settings).Files()
+	if files.Unlimited.Set() {
+		return
+	}
+	p.openToTool("Read", files.Hidden(), files.Read)
+	p.openToTool("Edit", files.WriteDenied(), files.Write)
+	p.openToCommands()
+}
+
+// openToTool reports the sandbox's own denials that the Read or Edit tool does not share.
+func (p *pass) openToTool(tool string, denials []grant.Entry, sandbox func(string) grant.Verdict) {
+	seen := map[config.Value]bool{}
+	for _, e := range denials {
+		// An ask entry is meant to open after a yes.
+		if !e.Value.Set() || seen[e.Value] || e.Value.Path()[0] != "sandbox" || e.Value.Parent.Name() == "ask" || p.isMisanchored(e.Value) {
+			continue
+		}
+		seen[e.Value] = true
+		probe, isFolder := p.probeOf(e)
+		t := p.try(fileCall(tool, probe, p.promptMode()))
+		if t.Decision == decide.Deny || sandbox(probe).Allowed() && !strings.ContainsAny(e.Path, wildcards) {
+			continue
+		}
+		pattern := p.rulePath(e.Value.File, e.Pattern())
+		if isFolder {
+			pattern = strings.TrimSuffix(pattern, "/**") + "/**"
+		}
+		verb, shown := strings.ToLower(tool), quote(p.showPath(e.Pattern()))
+		var f *Finding
+		if t.allowed() {
+			f = p.report(e.Value, "This binds commands only: the %s tool can still %s %s, with no prompt.", tool, verb, shown)
+		} else {
+			f = p.report(e.Value, "This binds commands only: the %s tool can still %s %s after a prompt.", tool, verb, shown).as(Info)
+		}
+		p.prove(f, t)
+		// A Read rule would also shut what allowRead reopens, this project perhaps.
+		f.offer(p.newRules(e.Value.File, rule.Deny, tool+"("+pattern+")").safeIf(!config.Within(p.Dir, e.Path) || e.Glob != ""))
+	}
+}
+
+// probeOf gives a file that an entry covers, and whether the entry names a folder.
+func (p *pass) probeOf(e grant.Entry) (file string, isFolder bool) {
+	if strings.ContainsAny(e.Pattern(), wildcards) {
+		root, rest, _ := strings.Cut(e.Pattern(), "/")
+		return root + "/" + examplePath(rest, ""), false
+	}
+	info, err := p.Disk.Stat(e.Path)
+	if err == nil && info.IsDir() || err != nil && p.readsAsFolder(e) {
+		return path.Join(e.Path, exampleName+".txt"), true
+	}
+	return e.Path, false
+}
+
+// readsAsFolder guesses at a path that does not exist here.
+func (p *pass) readsAsFolder(e grant.Entry) bool {
+	text := e.Value.Text() + e.Value.Get("path").Text()
+	inside := path.Join(e.Path, exampleName+".txt")
+	return strings.HasSuffix(text, "/") || strings.HasSuffix(text, "/**") ||
+		p.engine.PathRule(rule.Deny, "Read", inside) != nil && p.engine.PathRule(rule.Deny, "Read", e.Path) == nil
+}

@@ -1,0 +1,194 @@
+package check
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"sandline/policy/internal/config"
+	"sandline/policy/internal/grant"
+	"sandline/policy/internal/rule"
+)
+
+// A leak is a Read or Edit deny rule that the sandbox enforces only in part.
+type leak struct {
+	*config.Rule
+	isOpen func(file string) bool
+	// existing lists files that slip now.
+	existing []string
+}
+
+// openToCommands reports the deny rules that cover more for the tools than for commands.
+func (p *pass) openToCommands() {
+	leaks := p.leaks()
+	p.findExisting(leaks)
+	type group struct {
+		file *config.File
+		tool string
+	}
+	future := map[group][]*leak{}
+	var order []group
+	for _, l := range leaks {
+		if len(l.existing) == 0 {
+			g := group{l.Source.File, l.Tool}
+			if future[g] = append(future[g], l); len(future[g]) == 1 {
+				order = append(order, g)
+			}
+			continue
+		}
+		var shown []string
+		for _, file := range l.existing {
+			shown = append(shown, quote(p.showPath(file)))
+		}
+		p.report(l.Source, "%s stops the %s tool, but sandboxed commands can still %s %s: %s.",
+			quote(l.Text), l.Tool, verbOf(l.Tool), listOf(shown), whyItLeaks(l)).offer(p.otherHalf(l))
+	}
+	for _, g := range order {
+		p.futureLeaks(future[g])
+	}
+}
+
+// futureLeaks gives one file's leaks of one tool, through which nothing slips yet, a finding between them.
+func (p *pass) futureLeaks(leaks []*leak) {
+	first := leaks[0]
+	f := p.report(first.Source, "%s stops the %s tool, but sandboxed commands could %s a file that comes to match it: %s.",
+		quote(first.Text), first.Tool, verbOf(first.Tool), whyItLeaks(first)).as(Info)
+	var halves []Fix
+	for i, l := range leaks {
+		if half := p.otherHalf(l); half.Change != nil || i == 0 {
+			halves = append(halves, half)
+		}
+		if i <= mostRelated {
+			f.see(l.Source, "the same goes for "+quote(l.Text))
+		}
+	}
+	f.offer(together("Hide the matches from commands at any depth", halves...).safeIf(true))
+}
+
+func verbOf(tool string) string {
+	if tool == "Edit" {
+		return "write"
+	}
+	return "read"
+}
+
+func whyItLeaks(l *leak) string {
+	switch {
+	case l.Tool == "Edit" && strings.ContainsAny(strings.TrimSuffix(l.Path.Pattern, "/**"), wildcards):
+		return "on Linux the sandbox takes a wildcard in a write denial literally"
+	case l.Path.AnyDepth:
+		return "the sandbox applies a bare name at the top level only"
+	}
+	return "on Linux the sandbox does not search the whole disk"
+}
+
+func (p *pass) leaks() []*leak {
+	// A repository's rules must hold for every teammate, and Linux enforces the least.
+	linux := sync.OnceValue(func() *grant.Files { return grant.Of(onLinux(p.actual)).Files() })
+	var leaks []*leak
+	for _, r := range p.Rules(rule.Deny) {
+		if r.Kind != rule.OnPath || r.Problem != rule.NoProblem || r.Path.Negated || isEnforcedWhole(r) {
+			continue
+		}
+		files := grant.Of(p.Settings).Files()
+		if p.OS != "linux" && r.Source.File.Scope.InRepository() {
+			files = linux()
+		}
+		l := &leak{Rule: r, isOpen: func(file string) bool { return files.Read(file).Allowed() }}
+		if r.Tool == "Edit" {
+			l.isOpen = func(file string) bool { return files.Write(file).Allowed() }
+		}
+		base := p.Anchor(r)
+		if r.Path.AnyDepth {
+			base = path.Join(base, exampleName)
+		} else if r.Path.Anchor == rule.AtRoot && strings.HasPrefix(r.Path.Pattern, "**/") {
+			base = p.Dir
+		}
+		if l.isOpen(path.Join(base, examplePath(r.Path.Pattern, exampleName))) {
+			leaks = append(leaks, l)
+		}
+	}
+	return leaks
+}
+
+// isEnforcedWhole spares the search for rules that mean the same to the tools and to the sandbox.
+func isEnforcedWhole(r *config.Rule) bool {
+	pattern := strings.TrimSuffix(r.Path.Pattern, "/**")
+	if r.Tool == "Read" && r.Path.Anchor != rule.AtRoot {
+		return !r.Path.AnyDepth || strings.Contains(pattern, "[")
+	}
+	return !r.Path.AnyDepth && !strings.ContainsAny(pattern, "*?") || strings.Contains(pattern, "[")
+}
+
+// otherHalf closes a leak as far as the sandbox can: by a glob for reads, by name for writes.
+func (p *pass) otherHalf(l *leak) Fix {
+	file, key := l.Source.File, "sandbox.filesystem.denyWrite"
+	var paths []string
+	switch {
+	case l.Tool == "Read" && l.Path.AnyDepth && file.Scope == config.User: // its relative sandbox paths start elsewhere
+		return p.newRules(file, rule.Deny, "Read(**/"+l.Path.Pattern+")").safeIf(true)
+	case l.Tool == "Read" && l.Path.AnyDepth:
+		key, paths = "sandbox.filesystem.denyRead", []string{"./**/" + strings.TrimSuffix(l.Path.Pattern, "/**")}
+	case len(l.existing) == 0 || !file.Scope.InRepository():
+		return Fix{}
+	default:
+		if l.Tool == "Read" {
+			key = "sandbox.filesystem.denyRead"
+		}
+		for _, existing := range l.existing {
+			paths = append(paths, "."+existing[len(p.Dir):])
+		}
+	}
+	return Fix{Title: "Add " + shorten(listOf(paths)) + " to " + key, Safe: true, Change: func(d *config.Draft) {
+		for _, entry := range paths {
+			d.Append(file, key, entry)
+		}
+	}}
+}
+
+// The search for files that slip runs on every edit, so it looks only at the top of a large project.
+const (
+	mostFolders  = 200
+	mostExisting = 20
+)
+
+// findExisting searches the project, breadth first, for what the leaks let through.
+func (p *pass) findExisting(leaks []*leak) {
+	byKey := map[string][]*leak{}
+	for _, l := range leaks {
+		if keys := l.Path.Keys(); p.Anchor(l.Rule) == p.Dir || l.Path.Anchor == rule.AtRoot {
+			// The last key is of the matched name itself only if that name has one.
+			last, key := strings.ToLower(path.Base(strings.TrimSuffix(l.Path.Pattern, "/**"))), ""
+			if len(keys) > 0 && strings.HasSuffix(last, keys[len(keys)-1]) {
+				key = keys[len(keys)-1]
+			}
+			byKey[key] = append(byKey[key], l)
+		}
+	}
+	queue := []string{p.Dir}
+	for i := 0; len(byKey) > 0 && i < min(len(queue), mostFolders); i++ {
+		entries, _ := p.Disk.ReadDir(queue[i])
+		for _, entry := range entries {
+			file, name := path.Join(queue[i], entry.Name()), strings.ToLower(entry.Name())
+			if name == ".git" || name == "node_modules" || name == "vendor" || name == ".venv" {
+				continue
+			}
+			for _, key := range slices.Compact([]string{name, path.Ext(name), ""}) {
+				for _, l := range byKey[key] {
+					p.noteIfSlips(l, file, entry.IsDir())
+				}
+			}
+			if entry.IsDir() {
+				queue = append(queue, file)
+			}
+		}
+	}
+}
+
+func (p *pass) noteIfSlips(l *leak, file string, isDir bool) {
+	if len(l.existing) < mostExisting && l.Path.MatchExactly(rule.Segments(file[len(p.Anchor(l.Rule)):]), isDir) &&
+		p.engine.PathRule(rule.Deny, l.Tool, file) != nil && l.isOpen(file) {
+		l.existing = append(l.existing, file)
+	}
+}

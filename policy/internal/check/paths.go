@@ -1,0 +1,69 @@
+package check
+
+import (
+	"path"
+	"strings"
+
+	"sandline/policy/internal/config"
+)
+
+const wildcards = "*?["
+
+// splitHome cuts a path after this machine's home folder, or after what is a home folder on a teammate's.
+func (p *pass) splitHome(file string) (home, rest string, found bool) {
+	if p.Home != "/" && config.Within(file, p.Home) {
+		return p.Home, strings.TrimPrefix(file[len(p.Home):], "/"), true
+	}
+	for _, parent := range []string{"/home/", "/Users/", "C:/Users/"} {
+		if below, ok := strings.CutPrefix(file, parent); ok {
+			user, rest, _ := strings.Cut(below, "/")
+			return parent + user, rest, user != "Shared" && user != "linuxbrew"
+		}
+	}
+	return "", "", false
+}
+
+// rulePath spells an absolute path as a Read or Edit rule in the given file must.
+func (p *pass) rulePath(in *config.File, file string) string {
+	switch shown := p.showPath(file); {
+	case strings.HasPrefix(shown, "~/"):
+		return shown
+	case shown == "~":
+		return "~/**"
+	case config.IsAbs(shown):
+		return rootedRulePath(shown)
+	case in.Scope == config.User:
+		return "./" + shown
+	default:
+		return "/" + shown
+	}
+}
+
+// rootedRulePath writes /x as //x, and C:/x as //c/x.
+func rootedRulePath(absolute string) string {
+	if absolute[0] == '/' {
+		return "/" + absolute
+	}
+	return "//" + strings.ToLower(absolute[:1]) + absolute[2:]
+}
+
+// examplePath gives a path that a pattern matches, with deep standing for each "**".
+func examplePath(pattern, deep string) string {
+	names := strings.Split(strings.TrimSuffix(pattern, "/"), "/")
+	for i, name := range names {
+		if name == "**" && i < len(names)-1 {
+			names[i] = deep
+		} else {
+			names[i] = strings.ReplaceAll(strings.ReplaceAll(name, "*", exampleName), "?", "x")
+		}
+	}
+	return path.Join(names...)
+}
+
+// pathLists are the keys under sandbox.filesystem whose items are paths.
+func pathLists() []string { return []string{"denyRead", "denyWrite", "allowRead", "allowWrite"} }
+
+// isRelative reports whether a sandbox path hangs off its file's folder.
+func isRelative(text string) bool {
+	return text != "" && !config.IsAbs(text) && !strings.ContainsAny(text[:1], "~$%") && !strings.Contains(text, `:\`)
+}

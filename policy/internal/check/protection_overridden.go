@@ -1,0 +1,104 @@
+package check
+
+import (
+	"slices"
+
+	"sandline/policy/internal/config"
+	"sandline/policy/internal/grant"
+	"sandline/policy/internal/jsontree"
+	"sandline/policy/internal/rule"
+)
+
+// protections are the scalar keys on which a repository outranks the user.
+var protections = []struct {
+	key        string
+	protective bool
+	loss       string
+}{
+	{"sandbox.enabled", true, "turns off your sandbox"},
+	{"sandbox.failIfUnavailable", true, "lets commands run unsandboxed when the sandbox cannot start"},
+	{"sandbox.autoAllowBashIfSandboxed", false, "runs sandboxed commands without a prompt"},
+	{"sandbox.enableWeakerNestedSandbox", false, "weakens your sandbox"},
+	{"sandbox.enableWeakerNetworkIsolation", false, "weakens your sandbox"},
+	{"sandbox.network.allowAllUnixSockets", false, "opens every Unix socket"},
+	{"sandbox.network.allowLocalBinding", false, "opens every local port"},
+	{"enableAllProjectMcpServers", false, "approves all of its own MCP servers"},
+	{"disableAllHooks", true, "turns hooks back on"},
+}
+
+func protectionOverridden(p *pass) {
+	user := p.Main(config.SettingsFile, config.User)
+	if user == nil || user.Status == config.Absent {
+		return
+	}
+	for _, protection := range protections {
+		if own := user.Kept(protection.key); own.Is(jsontree.Bool) && own.Bool == protection.protective {
+			p.overridden(protection.key, own, protection.loss, func(v config.Value) bool { return v.Bool != own.Bool })
+		}
+	}
+	if mode := user.Kept("permissions.defaultMode"); mode.Text() == "plan" || mode.Text() == "dontAsk" {
+		p.overridden("permissions.defaultMode", mode, "accepts edits without a prompt", func(v config.Value) bool { return v.Text() == "acceptEdits" })
+	}
+	if guards := user.Kept("hooks.PreToolUse"); len(guards.Items()) > 0 && !user.Kept("disableAllHooks").Set() {
+		p.overridden("disableAllHooks", guards, "turns off the hooks that guard your tool calls", func(v config.Value) bool { return v.Bool })
+	}
+	if !p.sandboxed {
+		return
+	}
+	if denied := user.Kept("sandbox.network.deniedDomains"); len(denied.Items()) > 0 {
+		for _, key := range []string{"sandbox.network.httpProxyPort", "sandbox.network.socksProxyPort"} {
+			p.overridden(key, denied, "replaces the proxy that enforces your denied hosts", func(config.Value) bool { return true })
+		}
+	}
+	p.reopenedDenials()
+}
+
+// overridden reports a key whose winning value is the repository's, if that undoes the user's own.
+func (p *pass) overridden(key string, own config.Value, loss string, undoes func(config.Value) bool) {
+	winner := p.Get(key)
+	if !winner.Set() || !winner.File.Scope.InRepository() || !undoes(winner) {
+		return
+	}
+	var removals []Fix
+	for _, v := range p.Values(key) {
+		if v.File.Scope.InRepository() && undoes(v) {
+			removals = append(removals, removal(v, ""))
+		}
+	}
+	// Hooks can both approve and refuse, and another mode or proxy is not simply stricter.
+	safe := winner.Is(jsontree.Bool) && key != "disableAllHooks" && (key != "sandbox.enabled" || !p.autoAllows())
+	p.report(winner, "This file outranks your user settings, and %s.", loss).
+		see(own, "your own setting").offer(together("Remove the override", removals...).safeIf(safe))
+}
+
+func (p *pass) reopenedDenials() {
+	files := grant.Of(p.Settings).Files()
+	denials := map[string][]grant.Entry{}
+	for _, e := range files.Hidden() {
+		if e.Value.Set() && e.Value.File.Scope == config.User {
+			denials[e.Path] = append(denials[e.Path], e)
+		}
+	}
+	for _, opening := range slices.Concat(files.Reopened(), files.Writable()) {
+		if len(denials) == 0 || !opening.Value.Set() || !opening.Value.File.Scope.InRepository() || config.Within(p.Dir, opening.Path) {
+			continue
+		}
+		probe := config.Abs(opening.Path, examplePath(opening.Glob, ""))
+		if denial, found := coveringEntry(denials, probe); found && files.Read(probe).Value == opening.Value {
+			p.report(opening.Value, "This lets sandboxed commands read %s, which your user settings hide.", quote(p.showPath(opening.Pattern()))).
+				see(denial.Value, "your own denial").offer(removal(opening.Value, "Remove the entry").safeIf(true))
+		}
+	}
+}
+
+// coveringEntry finds the nearest entry that takes in a file.
+func coveringEntry(byPath map[string][]grant.Entry, file string) (grant.Entry, bool) {
+	for dir := range config.Upward(file) {
+		for _, e := range byPath[dir] {
+			if e.Glob == "" || dir != file && rule.ParsePath("/"+e.Glob, rule.Deny).Match(file[len(dir):]) {
+				return e, true
+			}
+		}
+	}
+	return grant.Entry{}, false
+}

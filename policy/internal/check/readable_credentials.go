@@ -1,0 +1,75 @@
+package check
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"sandline/policy/internal/decide"
+	"sandline/policy/internal/grant"
+	"sandline/policy/internal/rule"
+)
+
+func readableCredentials(p *pass) {
+	file := p.mainFile()
+	if file == nil || p.LooseFile != "" {
+		return
+	}
+	var shown, rules []string
+	for _, place := range p.credentialPlaces() {
+		info, err := p.Disk.Stat(place)
+		if err != nil {
+			continue
+		}
+		secrets, pattern := []string{place}, p.rulePath(file, place)
+		if info.IsDir() {
+			secrets, pattern = p.privateFilesIn(place), pattern+"/**"
+		}
+		if slices.ContainsFunc(secrets, p.isExposed) {
+			shown, rules = append(shown, p.showPath(place)), append(rules, "Read("+pattern+")")
+		}
+	}
+	if len(shown) > 0 {
+		p.reportAt(startOf(file, "permissions"), "Nothing hides %s, so the agent can read the credentials there.", listOf(shown)).
+			offer(p.newRules(file, rule.Deny, rules...).safeIf(true))
+	}
+}
+
+func (p *pass) credentialPlaces() []string {
+	var places []string
+	for _, name := range []string{".env", ".env.local", ".env.production"} {
+		places = append(places, path.Join(p.Dir, name))
+	}
+	if p.RepoOnly {
+		return places // the user's own denials are not being read
+	}
+	return append(places, slices.DeleteFunc(grant.CredentialFiles(p.Settings), func(place string) bool {
+		return place == path.Join(p.ConfigDir, "ide")
+	})...)
+}
+
+func (p *pass) privateFilesIn(dir string) []string {
+	const mostEntries = 50
+	var files []string
+	entries, _ := p.Disk.ReadDir(dir)
+	for _, entry := range entries[:min(len(entries), mostEntries)] {
+		name := entry.Name()
+		isPublic := strings.HasSuffix(name, ".pub") || strings.HasPrefix(name, "known_hosts") ||
+			name == "config" || name == "authorized_keys" || name == "allowed_signers"
+		if !isPublic {
+			files = append(files, path.Join(dir, name))
+		}
+	}
+	return files
+}
+
+// isExposed reports whether a file is neither denied nor, with the sandbox hiding it, behind a prompt.
+func (p *pass) isExposed(file string) bool {
+	switch t := p.try(fileCall("Read", file, p.promptMode())); {
+	case t.Decision == decide.Deny:
+		return false
+	case t.allowed() || !p.sandboxed:
+		return true
+	}
+	return grant.Of(p.Settings).Files().Read(file).Allowed()
+}

@@ -1,0 +1,48 @@
+package check
+
+import (
+	"path"
+	"strings"
+
+	"sandline/policy/internal/config"
+	"sandline/policy/internal/grant"
+	"sandline/policy/internal/rule"
+)
+
+func writableHelper(p *pass) {
+	if !p.sandboxed {
+		return
+	}
+	for _, h := range helpersOf(p.Settings) {
+		seen := map[string]bool{}
+		for _, file := range h.Files {
+			if seen[file.Path] || file.Implied && !p.Disk.Exists(file.Path) {
+				continue
+			}
+			seen[file.Path] = true
+			files := grant.Of(p.Settings).Files()
+			verdict := files.Write(file.Path)
+			if !verdict.Allowed() || files.Unlimited.Set() {
+				continue
+			}
+			f := p.reportHelper(h, h.wordWith(path.Base(file.Path)),
+				"%s runs %s outside the sandbox, and a sandboxed command can rewrite it first.", h, quote(p.showPath(file.Path)))
+			// Freezing a file such as package.json gets in the way of ordinary work.
+			f.see(verdict.Value, "this makes it writable").offer(p.freeze(h.command.File, file.Path).safeIf(!file.Implied && file.Path != p.Dir))
+		}
+	}
+}
+
+// freeze adds an Edit rule, which binds both the file tools and the sandbox.
+func (p *pass) freeze(near *config.File, target string) Fix {
+	file := near
+	if near.Kind != config.SettingsFile {
+		file = p.Main(config.SettingsFile, config.Project)
+	}
+	if file == nil || strings.ContainsAny(target, wildcards) {
+		return Fix{}
+	}
+	fix := p.newRules(file, rule.Deny, "Edit("+p.rulePath(file, target)+")")
+	fix.Title += p.elsewhere(near, file)
+	return fix
+}
