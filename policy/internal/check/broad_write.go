@@ -32,7 +32,7 @@ func broadWrite(p *pass) {
 			if !p.sandboxed {
 				who = "Claude's file tools"
 			}
-			p.report(e.Value, "This lets %s write to %s, %s.", who, quote(p.showPath(target)), what).
+			p.report(e.Value, "This lets %s write to %s, %s.", who, quote(p.Short(target)), what).
 				offer(removal(e.Value, "Remove the grant").safeIf(true))
 		}
 	}

@@ -59,7 +59,7 @@ func (p *pass) elsewhere(near, file *config.File) string {
 	if file == near {
 		return ""
 	}
-	return " in " + p.showPath(file.Path)
+	return " in " + p.Short(file.Path)
 }
 
 // newRules adds ask or deny rules to a file, unless managed settings void its rules.

@@ -48,7 +48,7 @@ func (p *pass) moveToUser(v config.Value) Fix {
 	if user == nil || !v.File.Scope.InRepository() || isRelativePathList(v) {
 		return Fix{}
 	}
-	return Fix{Title: "Move it to " + p.showPath(user.Path), Safe: onlyRestricts(v.Name(), v.Node), Change: func(d *config.Draft) {
+	return Fix{Title: "Move it to " + p.Short(user.Path), Safe: onlyRestricts(v.Name(), v.Node), Change: func(d *config.Draft) {
 		if v.Key != nil {
 			move(d, v, user, v.Path())
 			return

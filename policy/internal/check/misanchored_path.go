@@ -53,10 +53,10 @@ func (p *pass) misanchoring(r *config.Rule) (why, meant string) {
 
 // fullPath shows a path without leaving out the project's folder.
 func (p *pass) fullPath(file string) string {
-	if shown := p.showPath(file); !isRelative(shown) {
+	if shown := p.Short(file); !isRelative(shown) {
 		return shown
 	}
-	return "<project>/" + p.showPath(file)
+	return "<project>/" + p.Short(file)
 }
 
 // startsAtRoot reports whether "/first/..." was meant as an absolute path.
@@ -148,7 +148,7 @@ func (p *pass) sandboxMisanchoring(v config.Value) (why string, fix Fix) {
 	case isRelative(text) && p.homeStore(text) != "":
 		return "A relative path does not start at home, so this does not cover " + quote("~/"+p.homeStore(text)) + ".", replacement(v, "~/"+p.homeStore(text))
 	case isRelative(text) && v.File.Scope == config.User && !isConfigName(name) && (name == "." || name == "" || !p.Disk.Exists(path.Join(p.ConfigDir, name))):
-		why = "In user settings a relative sandbox path starts at their own folder, so this covers " + quote(p.showPath(path.Join(p.ConfigDir, text))) + " and nothing in the project."
+		why = "In user settings a relative sandbox path starts at their own folder, so this covers " + quote(p.Short(path.Join(p.ConfigDir, text))) + " and nothing in the project."
 		if isDenial(list) {
 			meant := map[string]string{"denyRead": "Read", "denyWrite": "Edit"}[list] + "(./" + strings.TrimPrefix(text, "./") + ")"
 			fix = together("Replace with the deny rule "+shorten(meant), p.newRules(v.File, rule.Deny, meant), removal(v, ""))

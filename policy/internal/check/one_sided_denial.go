@@ -41,7 +41,7 @@ func (p *pass) openToTool(tool string, denials []grant.Entry, sandbox func(strin
 		if isFolder {
 			pattern = strings.TrimSuffix(pattern, "/**") + "/**"
 		}
-		verb, shown := strings.ToLower(tool), quote(p.showPath(e.Pattern()))
+		verb, shown := strings.ToLower(tool), quote(p.Short(e.Pattern()))
 		var f *Finding
 		if t.allowed() {
 			f = p.report(e.Value, "This binds commands only: the %s tool can still %s %s, with no prompt.", tool, verb, shown)

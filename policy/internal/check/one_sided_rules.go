@@ -39,7 +39,7 @@ func (p *pass) openToCommands() {
 		}
 		var shown []string
 		for _, file := range l.existing {
-			shown = append(shown, quote(p.showPath(file)))
+			shown = append(shown, quote(p.Short(file)))
 		}
 		p.report(l.Source, "%s stops the %s tool, but sandboxed commands can still %s %s: %s.",
 			quote(l.Text), l.Tool, verbOf(l.Tool), listOf(shown), whyItLeaks(l)).offer(p.otherHalf(l))

@@ -25,7 +25,7 @@ func (p *pass) splitHome(file string) (home, rest string, found bool) {
 
 // rulePath spells an absolute path as a Read or Edit rule in the given file must.
 func (p *pass) rulePath(in *config.File, file string) string {
-	switch shown := p.showPath(file); {
+	switch shown := p.Short(file); {
 	case strings.HasPrefix(shown, "~/"):
 		return shown
 	case shown == "~":

@@ -26,7 +26,7 @@ func readableCredentials(p *pass) {
 			secrets, pattern = p.privateFilesIn(place), pattern+"/**"
 		}
 		if slices.ContainsFunc(secrets, p.isExposed) {
-			shown, rules = append(shown, p.showPath(place)), append(rules, "Read("+pattern+")")
+			shown, rules = append(shown, p.Short(place)), append(rules, "Read("+pattern+")")
 		}
 	}
 	if len(shown) > 0 {

@@ -2,7 +2,6 @@ package check
 
 import (
 	"fmt"
-	"path"
 	"strings"
 	"unicode/utf8"
 
@@ -51,19 +50,6 @@ func listOf(items []string) string {
 	default:
 		return strings.Join(items[:last], ", ") + " and " + items[last]
 	}
-}
-
-// showPath writes a path as the user would: from the project or from home, where it lies in one.
-func (p *pass) showPath(file string) string {
-	switch {
-	case file == p.Home:
-		return "~"
-	case file != p.Dir && config.Within(file, p.Dir) && !config.Within(p.Home, p.Dir):
-		return file[len(p.Dir)+1:]
-	case config.Within(file, p.Home) && p.Home != "/":
-		return path.Join("~", file[len(p.Home):])
-	}
-	return file
 }
 
 // lossOf says what it costs that a whole file is not loaded.

@@ -26,7 +26,7 @@ func writableHelper(p *pass) {
 				continue
 			}
 			f := p.reportHelper(h, h.wordWith(path.Base(file.Path)),
-				"%s runs %s outside the sandbox, and a sandboxed command can rewrite it first.", h, quote(p.showPath(file.Path)))
+				"%s runs %s outside the sandbox, and a sandboxed command can rewrite it first.", h, quote(p.Short(file.Path)))
 			// Freezing a file such as package.json gets in the way of ordinary work.
 			f.see(verdict.Value, "this makes it writable").offer(p.freeze(h.command.File, file.Path).safeIf(!file.Implied && file.Path != p.Dir))
 		}
