@@ -2,6 +2,7 @@ package check
 
 import (
 	"slices"
+	"strings"
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/jsontree"
@@ -16,8 +17,21 @@ func (f Fix) safeIf(safe bool) Fix {
 	return f
 }
 
+// removal takes a value out and, if it is a string in a list, its copies too.
 func removal(v config.Value, title string) Fix {
-	return Fix{Title: title, Change: func(d *config.Draft) { d.Remove(v) }}
+	return Fix{Title: title, Change: func(d *config.Draft) {
+		d.Remove(v)
+		for _, item := range v.Parent.Items() {
+			if item != v.Node && item.Is(jsontree.String) && item.Str == v.Text() {
+				d.Remove(within(v, item))
+			}
+		}
+	}}
+}
+
+// takesKeys reports whether keys can be added to a file without losing what it holds.
+func takesKeys(f *config.File) bool {
+	return f != nil && f.ReadError == nil && (f.Tree.Root.Is(jsontree.Object) || strings.TrimSpace(f.Text) == "")
 }
 
 func replacement(v config.Value, value any) Fix {
@@ -50,6 +64,9 @@ func (p *pass) setting(near *config.File, key string, value any) Fix {
 			return Fix{}
 		}
 	}
+	if !takesKeys(file) {
+		return Fix{}
+	}
 	title := "Set " + key + " to " + jsontree.Format(value) + p.elsewhere(near, file)
 	return Fix{Title: title, Change: func(d *config.Draft) { d.Set(file, key, value) }}
 }
@@ -65,7 +82,7 @@ func (p *pass) elsewhere(near, file *config.File) string {
 // newRules adds ask or deny rules to a file, unless managed settings void its rules.
 func (p *pass) newRules(file *config.File, effect rule.Effect, rules ...string) Fix {
 	key := "permissions." + effect.String()
-	if file == nil || len(rules) == 0 || p.Excludes(key, file).Applies() {
+	if !takesKeys(file) || len(rules) == 0 || p.Excludes(key, file).Applies() {
 		return Fix{}
 	}
 	title := "Add the " + effect.String() + " rule "

@@ -34,18 +34,20 @@ func valueLabel(v config.Value) string {
 
 // changesNothing reports whether an ignored value only repeats what is in force anyway.
 func (p *pass) changesNothing(v config.Value) bool {
-	text := jsontree.Format(v.Node)
+	text, key := jsontree.Format(v.Node), schema.Lookup(v.Path()...)
+	if key == nil {
+		return false
+	}
 	if inForce := p.Get(dotted(v)); inForce.Set() && text != "[]" {
 		return jsontree.Format(inForce.Node) == text
 	}
-	key := schema.Lookup(v.Path()...)
-	return text == "[]" || text == "{}" || key != nil && key.Default == text
+	return text == "[]" || text == "{}" || key.Default == text
 }
 
 // moveToUser takes a value out of a repository's file and into the user's.
 func (p *pass) moveToUser(v config.Value) Fix {
 	user := p.Main(config.SettingsFile, config.User)
-	if user == nil || !v.File.Scope.InRepository() || isRelativePathList(v) {
+	if !takesKeys(user) || !v.File.Scope.InRepository() || isRelativePathList(v) {
 		return Fix{}
 	}
 	return Fix{Title: "Move it to " + p.Short(user.Path), Safe: onlyRestricts(v.Name(), v.Node), Change: func(d *config.Draft) {

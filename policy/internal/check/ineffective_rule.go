@@ -2,13 +2,12 @@ package check
 
 import (
 	"path"
-	"slices"
 	"strings"
 	"unicode"
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/rule"
-	"sandline/policy/internal/schema"
+	"sandline/policy/internal/shell"
 )
 
 func ineffectiveRule(p *pass) {
@@ -133,7 +132,7 @@ func toolAlias(name string) string {
 	case "Fetch":
 		return "WebFetch"
 	}
-	return schema.Closest(name, slices.Values(rule.Tools()))
+	return ""
 }
 
 func scopedAll(tool string, contents []string) []string {
@@ -174,7 +173,7 @@ func commandFlaw(pattern rule.Command, effect rule.Effect) (why string, meant []
 	isOpen := pattern.Form != rule.Exact
 	isQuoted := strings.ContainsAny(text, `"'`)
 	switch {
-	case strings.HasPrefix(text, "^") || strings.HasSuffix(word, ".*") && !strings.Contains(word, "/") && word[0] != '*' && len(word) > 2:
+	case looksLikeRegexp(text):
 		return "a pattern is not a regular expression", []string{strings.TrimSuffix(strings.ReplaceAll(strings.TrimPrefix(text, "^"), ".*", "*"), "$")}
 	case strings.Contains(word, "|") && !isQuoted && word[0] != '*':
 		return "a pattern has no alternatives: write a rule for each", nil
@@ -192,6 +191,20 @@ func commandFlaw(pattern rule.Command, effect rule.Effect) (why string, meant []
 		return "each command of a chain is approved on its own", nil
 	}
 	return "", nil
+}
+
+// looksLikeRegexp spares the patterns in which ".*" means what it says: "mkfs.*", "rm .*".
+func looksLikeRegexp(pattern string) bool {
+	program, found := strings.CutSuffix(pattern, ".*")
+	switch {
+	case strings.HasPrefix(pattern, "^"):
+		return true
+	case !found || program == "" || strings.ContainsAny(strings.TrimSuffix(program, " "), " /*"):
+		return false
+	case strings.HasSuffix(program, " "):
+		return !shell.Among(program[:len(program)-1], "rm ls cat cp mv chmod chown head tail less source cd")
+	}
+	return !shell.Among(program, "mkfs fsck mount python3 python2 pip3")
 }
 
 // expandBraces spells out the alternatives of each {a,b}.

@@ -56,6 +56,9 @@ func variableFor(keys []string, m secret.Match) string {
 		return keys[3]
 	}
 	name := cmp.Or(m.Name, "token")
+	if m.Name == "" && m.Kind == "a password" {
+		name = "password"
+	}
 	if strings.EqualFold(name, "authorization") {
 		name = "token"
 	}

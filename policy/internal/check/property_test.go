@@ -66,7 +66,7 @@ func generateSettings(t *rapid.T) string {
 		}
 		value := rapid.SampledFrom(candidate.values).Draw(t, candidate.key)
 		if pool, isList := value.([]string); isList {
-			value = rapid.SliceOfN(rapid.SampledFrom(pool), 0, 3).Draw(t, candidate.key)
+			value = rapid.Permutation(pool).Draw(t, candidate.key)[:rapid.IntRange(0, min(3, len(pool))).Draw(t, "length")]
 		}
 		object, keys := root, strings.Split(candidate.key, ".")
 		for _, key := range keys[:len(keys)-1] {

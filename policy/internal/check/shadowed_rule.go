@@ -174,7 +174,7 @@ func (p *pass) duplicates(rules []*config.Rule) {
 			first[place{r.Source.File, r.Text}] = r
 		} else if !negated || r.Kind != rule.OnPath {
 			p.report(r.Source, "%s is already in this list.", quote(r.Text)).as(Info).
-				see(earlier.Source, "the first one").offer(removal(r.Source, "Remove the duplicate").safeIf(true))
+				see(earlier.Source, "the first one").offer(Fix{"Remove the duplicate", true, func(d *config.Draft) { d.Remove(r.Source) }})
 		}
 	}
 }

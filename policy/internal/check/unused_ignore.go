@@ -53,7 +53,7 @@ func canIgnore(f *Finding) bool { return f.File.Kind != config.OwnFile }
 // Ignore gives the change that accepts a finding. It is zero if none can.
 func Ignore(s *config.Settings, f *Finding) Fix {
 	own := s.Main(config.OwnFile, config.Project)
-	if own == nil || !canIgnore(f) || f.Reason != "" {
+	if !takesKeys(own) || !canIgnore(f) || f.Reason != "" {
 		return Fix{}
 	}
 	return Fix{Title: "Accept this " + f.Check + " finding in .sandline.json", Change: func(d *config.Draft) {
