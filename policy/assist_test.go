@@ -189,7 +189,9 @@ func TestLens(t *testing.T) {
 		`{"sandbox": {"enabled": true}, "env": 1}`: {Broken: true, Text: ".claude/settings.json is dropped · Sandbox off: commands reach every file and host"},
 		`{"sandbox": {"enabled": true}}`:           {Sandboxed: true, Text: "Sandbox on · writes: project · network: on approval · retry outside: on approval"},
 		`{"sandbox": {"enabled": true}, "permissions": {"allow": ["Bash(curl *)", "WebFetch(domain:*)"]}}`: {
-			Sandboxed: true, Open: true, Text: "Sandbox on · writes: project · network: open · 1 rule lets commands leave unasked"},
+			Sandboxed: true, Open: true, Text: "Sandbox on · writes: project · network: open · some commands can leave unasked"},
+		`{"sandbox": {"enabled": true, "excludedCommands": ["docker *"]}, "permissions": {"allow": ["Bash(docker ps)"], "ask": ["Bash(dangerouslyDisableSandbox:true)"]}}`: {
+			Sandboxed: true, Open: true, Text: "Sandbox on · writes: project · network: on approval · some commands can leave unasked · 1 excluded command"},
 		`{"sandbox": {"enabled": true, "allowUnsandboxedCommands": false, "excludedCommands": ["docker *"],
 			"filesystem": {"allowWrite": ["/srv"]}, "network": {"allowedDomains": ["example.com"]}}}`: {
 			Sandboxed: true, Text: "Sandbox on · writes: project + 1 path · network: 1 host, others on approval · retry outside: off · 1 excluded command"},
@@ -204,21 +206,20 @@ func TestLens(t *testing.T) {
 	}
 }
 
-// FuzzAssist asks every question at every place in any text.
+// FuzzAssist asks every question at any place in any text.
 func FuzzAssist(f *testing.F) {
 	for _, seed := range []string{
 		`{"permissions": {"allow": ["Bash(a *)", "Read(!x)", "mcp__"], "deny": "x"}, "sandbox": {"network": {"deny": [1], "allowedDomains": ["a.b"]}}}`,
 		`{"hooks": {"Stop": [{"hooks": [{"type": "command", "comm`, `{"a": , "env": {"": ""} // x`, `[{"a"}]`, `"x"`, twoServers,
 	} {
-		f.Add(seed)
+		for offset := 0; offset <= len(seed); offset += 3 {
+			f.Add(seed, uint(offset))
+		}
 	}
-	f.Fuzz(func(t *testing.T, text string) {
-		text = text[:min(len(text), 300)]
+	f.Fuzz(func(t *testing.T, text string, offset uint) {
 		for _, file := range []string{sharedPath, adminPath, serversPath} {
 			s, _, _ := desk{file: text}.open()
-			for offset := range len(textIn(s, file)) + 1 {
-				askEverything(t, s, file, offset)
-			}
+			askEverything(t, s, file, int(offset%uint(len(textIn(s, file))+1)))
 		}
 	})
 }

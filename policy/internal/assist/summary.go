@@ -96,33 +96,37 @@ func approval(decision grant.Decision) string {
 
 // exitsSummary says how commands can leave the sandbox, and whether any can without a prompt.
 func exitsSummary(s *config.Settings) (text string, open bool) {
-	engine := decide.For(s)
-	approving := 0
-	for _, r := range s.Rules(rule.Allow) {
-		if r.Tool != "Bash" {
-			continue
-		}
-		// An excluded command is outside whether or not it asks to be, so this finds those too.
-		if call, found := exampleCall(s, r); found && escapes(engine.Bash(call.subject, "", true)) {
-			approving++
-		}
-	}
-	switch retry := engine.Bash(filler, "", true); {
+	retry := decide.For(s).Bash(filler, "", true)
+	switch {
 	case escapes(retry):
 		text, open = "any command can leave unasked", true
-	case approving > 0:
-		text, open = counted(approving, "rule lets", "rules let")+" commands leave unasked", true
+	case anyLeaves(s, retry):
+		text, open = "some commands can leave unasked", true
 	case retry.Sandboxed || retry.Decision == decide.Deny:
 		text = "retry outside: off"
 	default:
 		text = "retry outside: " + approval(grant.Decision(retry.Decision))
 	}
-	excluded := s.List("sandbox.excludedCommands")
-	for _, entry := range excluded {
-		open = open || escapes(engine.Bash(rule.ParseCommand(entry.Text()).Example(filler), "", false))
-	}
-	if len(excluded) > 0 {
-		text += " · " + counted(len(excluded), "excluded command", "excluded commands")
+	if excluded := len(s.List("sandbox.excludedCommands")); excluded > 0 {
+		text += " · " + counted(excluded, "excluded command", "excluded commands")
 	}
 	return text, open
+}
+
+// anyLeaves tries a command of each exclusion and allow rule. Retry is the verdict on any other command.
+func anyLeaves(s *config.Settings, retry decide.Verdict) bool {
+	engine, excluded := decide.For(s), s.List("sandbox.excludedCommands")
+	for _, entry := range excluded {
+		if escapes(engine.Bash(rule.ParseCommand(entry.Text()).Example(filler), "", false)) {
+			return true
+		}
+	}
+	if by := retry.Rule(); len(excluded) == 0 && (retry.Sandboxed || by != nil && by.Text == retryRule) {
+		return false
+	}
+	return slices.ContainsFunc(s.Rules(rule.Allow), func(r *config.Rule) bool {
+		call, found := exampleCall(s, r)
+		return found && r.Tool == "Bash" &&
+			(escapes(engine.Bash(call.subject, "", true)) || len(excluded) > 0 && escapes(engine.Bash(call.subject, "", false)))
+	})
 }

@@ -16,7 +16,7 @@ type Unknown struct {
 
 // Spelling gives the key of the same object that was probably meant, or "".
 func (u Unknown) Spelling() string {
-	return closest(u.Node.Name(), func(yield func(string) bool) {
+	return Closest(u.Node.Name(), func(yield func(string) bool) {
 		for key := range u.in.Keys() {
 			if !yield(key.Name) {
 				return
@@ -76,8 +76,8 @@ func formerName(name string) string {
 	return name
 }
 
-// closest gives the one name that a slip in typing could have turned into the word, or "".
-func closest(word string, names iter.Seq[string]) string {
+// Closest gives the one name that a slip in typing could have turned into the word, or "".
+func Closest(word string, names iter.Seq[string]) string {
 	word = squeeze(word)
 	best, least := "", min(len(word)/4, 2)+1
 	for name := range names {

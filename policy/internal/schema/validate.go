@@ -224,7 +224,7 @@ func (t *Type) meant(n *jsontree.Node) any {
 	case t == &disable && n.Bool:
 		return "disable"
 	case t.Kind == String && t.Enum != nil:
-		if name := closest(n.Text(), slices.Values(t.Enum)); name != "" {
+		if name := Closest(n.Text(), slices.Values(t.Enum)); name != "" {
 			return name
 		}
 	case t.Kind == String && (n.Is(jsontree.Number) || n.Is(jsontree.Bool)):
