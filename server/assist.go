@@ -117,7 +117,7 @@ func (s *session) codeLens(params *protocol.CodeLensParams) (any, error) {
 	}
 	var lenses []protocol.CodeLens
 	for _, lens := range projects[0].Lenses(file.Path) {
-		command := newCommand(lens.Title, commandReport, nil)
+		command := newCommand(lens.Title, commandReport, reportArgs{Folder: projects[0].Folder.Given, Show: true})
 		lenses = append(lenses, protocol.CodeLens{Range: file.Range(lens.Location), Command: command})
 	}
 	return lenses, nil

@@ -34,6 +34,10 @@ func (s *session) executeCommand(params *protocol.ExecuteCommandParams) (any, er
 	switch params.Command {
 	case commandRun:
 		return withArgument(params, "command", s.runToEnd)
+	case commandExplain:
+		return withArgument(params, "command", s.explain)
+	case commandReport:
+		return withArgument(params, "format", s.report)
 	case commandDenyPath:
 		return withArgument(params, "path", s.denyPath)
 	case commandDenyHost:

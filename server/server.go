@@ -148,6 +148,7 @@ func (s *session) stop() {
 	s.stopServing()
 	s.mu.Unlock()
 	s.working.Wait()
+	s.removeReports()
 }
 
 // notify drops its error: a failed write ends the session by itself.
