@@ -76,7 +76,7 @@ func (a *Access) eachRule(list, tool string, visit func(v config.Value, content 
 	prefix := tool + "("
 	for _, v := range a.written("permissions." + list) {
 		rest, named := strings.CutPrefix(v.Text(), prefix)
-		if content, closed := strings.CutSuffix(rest, ")"); named && closed && content != "" && content != "*" {
+		if content, closed := strings.CutSuffix(rest, ")"); named && closed && content != "" {
 			visit(v, unescapeRule(content))
 		}
 	}

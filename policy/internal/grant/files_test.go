@@ -18,7 +18,7 @@ func TestFiles(t *testing.T) {
 		"public SSH files": {machine{disk: "~/.ssh/known_hosts ~/.ssh/a.pub ~/.ssh/id ~/.ssh/trap.pub->id"},
 			"~/.ssh/known_hosts ~/.ssh/a.pub !~/.ssh/id !~/.ssh/trap.pub", ""},
 		"a denial covers public SSH files": {machine{project: filesystem(`"denyRead": ["~/"]`), disk: "~/.ssh/a.pub"}, "a !~/.ssh/a.pub", "a"},
-		"nested names count if they exist": {machine{disk: "a/.bashrc a/b/.mcp.json a/b/c/.bashrc a/.git/hooks/ a/.git/config a/b/.vscode/"},
+		"nested names count if they exist": {machine{disk: "a/.bashrc a/b/.mcp.json a/b/c/.bashrc a/.git/hooks/y a/.git/config a/b/.vscode/"},
 			"", "!a/.bashrc !a/b/.mcp.json !a/.git/hooks/x !a/.git/config a/b/c/.bashrc a/b/.vscode/t a/.zshrc"},
 		"what could pass for a git folder": {machine{disk: "objects/ config hooks/"}, "", "!objects/a !config hooks/a refs/a"},
 		"protected names behind links":     {machine{disk: "rc .bashrc->rc skills/ ~/.claude/skills->../p/skills"}, "", "!rc !skills/a"},

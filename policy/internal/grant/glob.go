@@ -36,7 +36,9 @@ func translateGlob(glob string) []string {
 }
 
 func escapeName(name string) string {
-	name = strings.ReplaceAll(strings.ReplaceAll(name, `\`, `\\`), "[^", `[\^`)
+	for _, escape := range [][2]string{{`\`, `\\`}, {"[^", `[\^`}, {"[!", `[\!`}} {
+		name = strings.ReplaceAll(name, escape[0], escape[1])
+	}
 	if _, err := path.Match(name, ""); err != nil {
 		return strings.ReplaceAll(name, "[", `\[`)
 	}

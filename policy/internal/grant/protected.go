@@ -140,11 +140,19 @@ func (f *Files) protection(real string) Default {
 		if p == f.dir {
 			break
 		}
-		if isNestedName(strings.TrimPrefix(p[len(f.dir):], "/")) && f.disk().Exists(p) {
+		if isNestedName(strings.TrimPrefix(p[len(f.dir):], "/")) && f.noticed(p) {
 			return ProtectedPath
 		}
 	}
 	return ""
+}
+
+// noticed reports whether the search for nested names finds the path. Claude Code's finds no empty folder.
+func (f *Files) noticed(p string) bool {
+	if entries, err := f.disk().ReadDir(p); err == nil && !f.access.run {
+		return len(entries) > 0
+	}
+	return f.disk().Exists(p)
 }
 
 // isNestedName reports whether a path relative to the working directory is protected if it exists.

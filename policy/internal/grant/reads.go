@@ -12,7 +12,7 @@ import (
 func credentialStores(s *config.Settings) []string {
 	return slices.Concat(
 		under(s.Home, ".ssh", ".aws", ".config/gcloud", ".azure", ".okta", ".vault-token", ".terraformrc",
-			".terraform.d/credentials.tfrc.json", ".gnupg"),
+			".terraform.d/credentials.tfrc.json", ".gnupg", ".claude/.credentials.json"),
 		under(s.ConfigDir, ".credentials.json", ".device-keys.json", "ide"))
 }
 
