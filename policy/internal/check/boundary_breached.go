@@ -30,6 +30,7 @@ func boundaryBreached(p *pass) {
 		first := open[0]
 		f := p.report(never.Source, "The agent can %s %s with no prompt, by way of %s. Run `sandline reach %s %s` for every route.",
 			question.Action.Verb(), quote(never.Target), listOf(slices.Compact(ways)), never.Verb, shorten(reach.Quote(never.Target)))
+		f.Value = never.Target
 		f.Witness = &Witness{first.Call.Tool, first.Call.Input, first.Call.Mode, string(first.Verdict.Decision), first.Verdict.Sandboxed}
 		for _, route := range open[:min(len(open), maxRoutesShown)] {
 			f.see(route.Source, sentence(route.Kind.Phrase())+" gets through because of this.")

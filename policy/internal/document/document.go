@@ -33,6 +33,8 @@ const (
 	Caution Tone = "caution"
 	Danger  Tone = "danger"
 	Neutral Tone = "neutral"
+	// Granted is for access that is open on purpose.
+	Granted Tone = "granted"
 )
 
 // Line is a run of spans: a paragraph, a list's item or a table's cell.

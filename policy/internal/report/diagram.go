@@ -90,7 +90,7 @@ func (p page) drawSandbox(c *canvas) {
 	open := func(entries []entry) bool { return entries[len(entries)-1].Status == "open" }
 	tone := doc.Good
 	writes := p.say("Writes to ", "書き込み ") + p.count(tally(p.Write.Commands, "open"), "place", "%d か所")
-	hosts := p.say("reaches ", "接続先 ") + p.count(tally(p.Connect.Commands, "open"), "listed host", "%d 件")
+	hosts := p.say("reaches ", "接続先 ") + p.count(tally(p.Connect.Commands, "open"), "host", "%d 件")
 	reads := p.say("reads all but ", "読み取りは ") + p.count(tally(p.Read.Commands, "blocked"), "hidden path", "%d 件のパスを除くすべて")
 	if open(p.Write.Commands) {
 		tone, writes, reads = doc.Danger, p.say("Writes anywhere", "書き込み制限なし"), p.say("reads everything", "読み取り制限なし")
@@ -120,7 +120,7 @@ func (p page) drawOutside(c *canvas) {
 	case p.Sandbox.Retry == "blocked":
 		reaches = none
 	}
-	c.lane(228, label{p.say("Commands that leave the sandbox", "サンドボックスを出るコマンド"), p.say("retried or excluded", "再実行または除外")}, tone, reaches)
+	c.lane(228, label{p.say("Commands that leave it", "サンドボックスを出るコマンド"), p.say("retried or excluded", "再実行または除外")}, tone, reaches)
 
 	tone, reaches = doc.Good, none
 	if len(p.Outside) > 0 {

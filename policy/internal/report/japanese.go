@@ -79,7 +79,7 @@ func findingInJapanese(id string) string {
 	case "mcp-auto-approved":
 		return "今後追加されるものも含め、プロジェクトの MCP サーバーがすべて承認済みとして扱われます。"
 	case "boundary-breached":
-		return "`.sandline.json` で禁止している対象に、承認なしで到達できる経路があります（対象の指定が正しくない場合も含みます）。"
+		return "プロジェクトが禁止している対象が守られていません。承認なしで到達できる経路があるか、対象の指定に誤りがあります。"
 	case "unused-ignore":
 		return "`.sandline.json` のこの項目に該当する指摘は、現在ありません。"
 	}

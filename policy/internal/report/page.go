@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	doc "sandline/policy/internal/document"
 )
@@ -46,6 +47,21 @@ func (p page) badge(status string) doc.Line {
 	return doc.Badge(p.status(status))
 }
 
+// grantBadge is badge for access that is no alarm in itself.
+func (p page) grantBadge(status string) doc.Line {
+	if _, text := p.status(status); status == "open" {
+		return doc.Badge(doc.Granted, text)
+	}
+	return p.badge(status)
+}
+
+func (p page) answerBadge(a answer) doc.Line {
+	if strings.HasSuffix(a.ID, "-project") {
+		return p.grantBadge(a.Status)
+	}
+	return p.badge(a.Status)
+}
+
 func place(s *source) doc.Line {
 	if s == nil {
 		return nil
@@ -71,7 +87,7 @@ func (p page) writeSummary() {
 		"各行は、個別のルールで指定されていないファイルやホストについて、設定上もっとも制限の緩い経路を示しています。")))
 	p.out.Table([]string{p.say("Can the agent…", "エージェントの操作"), p.say("Answer", "扱い"), p.say("By way of", "経路")},
 		each(p.Summary, func(a answer) []doc.Line {
-			return []doc.Line{doc.Text(a.Question), p.badge(a.Status), doc.Join(" ", doc.Text(p.route(a.Route)), place(a.Source))}
+			return []doc.Line{doc.Text(a.Question), p.answerBadge(a), doc.Join(" ", doc.Text(p.route(a.Route)), place(a.Source))}
 		}))
 	if len(p.Never) > 0 {
 		p.out.Table([]string{p.say("What the project says must never happen", "プロジェクトが禁止している操作"), p.say("Answer", "扱い"), p.say("Source", "根拠")},

@@ -14,28 +14,28 @@ func (p page) writeAccess() {
 	fileTools := p.say("File tools", "ファイルツール")
 	p.out.Heading(2, p.say("Reading", "読み取り"))
 	p.entryTable(commands, p.Read.Commands, p.limitBadge)
-	p.entryTable(fileTools, p.Read.Tools, p.badge)
+	p.entryTable(fileTools, p.Read.Tools, p.grantBadge)
 	if p.Sandbox.On {
 		rest := entry{Description: p.say("Every other variable, secrets included", "上記以外のすべて（秘密情報を含む）"), Status: "open"}
 		p.entryTable(p.say("Environment variables in the sandbox", "サンドボックス内の環境変数"), append(slices.Clone(p.Sandbox.Hidden), rest), p.limitBadge)
 	}
 	p.out.Heading(2, p.say("Writing", "書き込み"))
 	p.entryTable(commands, p.Write.Commands, p.limitBadge)
-	p.entryTable(fileTools, p.Write.Tools, p.badge)
+	p.entryTable(fileTools, p.Write.Tools, p.grantBadge)
 	p.out.Heading(2, p.say("Connecting", "ネットワーク接続"))
 	p.entryTable(commands, p.Connect.Commands, p.limitBadge)
-	p.entryTable(p.say("Web tools", "Web ツール"), p.Connect.Tools, p.badge)
+	p.entryTable(p.say("Web tools", "Web ツール"), p.Connect.Tools, p.grantBadge)
 	p.out.Heading(2, p.say("Running", "実行"))
 	p.out.Paragraph(doc.Text(p.say(
 		"These rules look at a command's text, so a script or another spelling can get past a denial. Only the sandbox limits what a command then does.",
 		"これらのルールはコマンドの文字列で判定するため、スクリプト経由や別の書き方では拒否を回避できます。実行後の動作を制限できるのはサンドボックスだけです。")))
-	p.entryTable(p.say("Commands and other tools", "コマンドとその他のツール"), p.Run, p.badge)
+	p.entryTable(p.say("Commands and other tools", "コマンドとその他のツール"), p.Run, p.grantBadge)
 }
 
 // limitBadge is for what a command may do once it runs, where "no prompt" would mislead.
 func (p page) limitBadge(status string) doc.Line {
 	if status == "open" {
-		return doc.Badge(doc.Danger, p.say("Allowed", "許可"))
+		return doc.Badge(doc.Granted, p.say("Allowed", "許可"))
 	}
 	return p.badge(status)
 }
@@ -57,7 +57,7 @@ func (p page) writeModes() {
 			if m.Disabled {
 				return doc.Quiet(p.say("Disabled", "使用不可"))
 			}
-			return p.badge(m.Answers[i].Status)
+			return p.answerBadge(m.Answers[i])
 		})...))
 	}
 	p.out.Table(head, rows)

@@ -141,7 +141,8 @@ func (l language) modeDescription(name string) string {
 	case decide.AcceptEditsMode:
 		return l.say("Edits inside the project need no approval.", "プロジェクト内の編集は承認なしで行われます。")
 	case decide.PlanMode:
-		return l.say("The agent is meant to plan only, but allow rules still apply.", "計画だけを行うモードですが、許可ルールは引き続き有効です。")
+		return l.say("The agent is meant to plan only, but allow rules still apply, and auto mode's model may judge commands.",
+			"計画だけを行うモードですが、許可ルールは引き続き有効で、コマンドの可否をモデルが判断することもあります。")
 	case decide.DontAskMode:
 		return l.say("Whatever would need approval is refused.", "承認が必要な操作は、確認せずに拒否されます。")
 	case decide.AutoMode:
