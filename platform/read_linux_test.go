@@ -33,7 +33,11 @@ func TestSandboxWorksInsideAHiddenFolder(t *testing.T) {
 	inBothModes(t, func(_ *testing.T, w *world) {
 		w.secrets(`../home/notes`)
 		w.hide("..")
-		w.run(`no 'cat ~/notes'; ok 'touch a "$TMPDIR/a"'; no 'touch ../a'; no 'echo x >.mcp.json'`, "")
+		const script = `no 'cat ~/notes'; ok '/bin/touch a "$TMPDIR/a"'; no 'touch ../a'; no 'echo x >.mcp.json'`
+		w.run(script, "")
+		w.spec.DenyRead = []platform.PathRule{{Path: "/"}}
+		w.spec.AllowRead = []platform.PathRule{{Path: "/usr"}, {Path: "/lib"}, {Path: "/lib64"}}
+		w.run(script, "")
 	})
 }
 

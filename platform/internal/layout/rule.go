@@ -7,6 +7,8 @@ package layout
 import (
 	"cmp"
 	"fmt"
+	"io/fs"
+	"os"
 	"path"
 	"runtime"
 	"slices"
@@ -67,6 +69,9 @@ func Expand(given []Rule) (rules []Rule, notes []string, err error) {
 		if strings.Trim(rule.Glob, "/") == "**" {
 			rule.Glob = ""
 		}
+		if rule.Kind == Hidden && rule.Path == "/" && rule.Glob == "" {
+			rules = append(rules, topLinks()...)
+		}
 		rules = append(rules, rule)
 	}
 	globs, err := compile(rules, finder)
@@ -88,6 +93,18 @@ func Expand(given []Rule) (rules []Rule, notes []string, err error) {
 		}
 	}
 	return finder.fixGrants(rules, roots)
+}
+
+// topLinks keeps /bin, /lib and their like, without which no program would start
+// however much is reopened. A symlink opens nothing by itself.
+func topLinks() (links []Rule) {
+	entries, _ := os.ReadDir("/") // what cannot be listed stays hidden
+	for _, entry := range entries {
+		if entry.Type() == fs.ModeSymlink {
+			links = append(links, Rule{Kind: Link, Path: "/" + entry.Name()})
+		}
+	}
+	return links
 }
 
 // Globs are the rules that have a glob, compiled together.
