@@ -1,0 +1,52 @@
+package server_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+)
+
+func manyRules(count int) string {
+	shapes := []string{"Bash(npm run task%d *)", "Read(./docs/%d/**)", "WebFetch(domain:host%d.example.com)"}
+	var allow, deny []string
+	for i := range count - 1 {
+		if i%11 == 0 {
+			deny = append(deny, fmt.Sprintf(`"Read(./secrets/%d/**)"`, i))
+		} else {
+			allow = append(allow, fmt.Sprintf(`"`+shapes[i%len(shapes)]+`"`, i))
+		}
+	}
+	return fmt.Sprintf("{\"sandbox\": {\"enabled\": true, \"failIfUnavailable\": true},\n\"permissions\": {\"allow\": [%s,\n%s],\n\"deny\": [%s]}}",
+		curlRule, strings.Join(allow, ",\n"), strings.Join(deny, ",\n"))
+}
+
+// The times include those of the test's client, which shares the process.
+func BenchmarkEditToDiagnostics(b *testing.B) {
+	for _, rules := range []int{330, 3300} {
+		b.Run(fmt.Sprint(rules, " rules"), func(b *testing.B) {
+			e := start(b, setup{files: files{projectFile: manyRules(rules)}})
+			e.open(projectFile)
+			e.awaitDiagnostic(projectFile, retryCheck)
+			var times []time.Duration
+			for old, next := "curl", "wget"; b.Loop(); old, next = next, old {
+				began := time.Now()
+				e.replace(projectFile, old, next)
+				e.awaitDiagnostic(projectFile, retryCheck)
+				times = append(times, time.Since(began))
+			}
+			slices.Sort(times)
+			b.ReportMetric(times[len(times)/2].Seconds()*1000, "p50-ms")
+			b.ReportMetric(times[len(times)*99/100].Seconds()*1000, "p99-ms")
+		})
+	}
+}
+
+func BenchmarkInitializeToFirstDiagnostics(b *testing.B) {
+	for b.Loop() {
+		e := start(b, setup{files: files{projectFile: risky}})
+		e.awaitDiagnostic(projectFile, retryCheck)
+		e.vanish()
+	}
+}
