@@ -15,23 +15,19 @@ const maxHintWords = 200
 
 func (l *launch) explainWrite(blocked platform.BlockedWrite) {
 	access := l.boundary.Write(blocked.Path)
-	what := "a write to " + blocked.Path
+	what, reason := "a write to "+blocked.Path, access.Source.String()
 	if access.Decision == "allow" {
-		// The path is open itself, but moving it would uncover what the tag's rule protects.
-		what = "a change to " + blocked.Path + ", which leads to a protected path"
-		access = policy.Access{Source: l.boundary.sourceTagged(blocked.Tag)}
-	}
-	event := Event{Kind: "write", Path: policy.Mask(blocked.Path), Decision: "deny"}.from(access.Source)
-	l.report.block(event, what, access.Source.String(), access.Remedy)
-}
-
-func (b *boundary) sourceTagged(tag string) policy.Source {
-	for _, denial := range slices.Concat(b.WriteDenied, b.ReadDenied) {
-		if denial.Source.String() == tag {
-			return denial.Source
+		// The path is open itself, but moving it would uncover what a rule protects.
+		what, reason = "a change to "+blocked.Path, "it was not writable when the sandbox started"
+		access = policy.Access{}
+		for _, denial := range slices.Concat(l.boundary.WriteDenied, l.boundary.ReadDenied) {
+			if denial.Source.String() == blocked.Tag {
+				access.Source, reason = denial.Source, "it is on the way to something denied ("+blocked.Tag+")"
+			}
 		}
 	}
-	return policy.Source{Rule: "it was outside the writable folders when the sandbox started"}
+	event := Event{Kind: "write", Path: policy.Mask(blocked.Path), Decision: "deny"}.from(access.Source)
+	l.report.block(event, what, reason, access.Remedy)
 }
 
 // hintAtHiddenPaths explains the hidden files that a failed command names. No

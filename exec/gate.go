@@ -38,14 +38,7 @@ func entryFor(target proxy.Target) string {
 	if target.IsLoopback() {
 		return target.String()
 	}
-	return bracketed(target.Host)
-}
-
-func bracketed(host string) string {
-	if strings.Contains(host, ":") {
-		return "[" + host + "]"
-	}
-	return host
+	return strings.TrimSuffix(target.String(), fmt.Sprint(":", target.Port))
 }
 
 func (g *gate) permit(ctx context.Context, target proxy.Target) error {

@@ -99,7 +99,7 @@ func (b *boundary) fixedPart() string {
 		b.SetEnv, b.UnsetEnv, b.UnixSockets, b.MachLookup, {b.BwrapPath},
 	}, []any{
 		b.NoFileLimits, b.HTTPProxyPort, b.SOCKSProxyPort, b.AllUnixSockets, b.HostProc, b.NestedUserNamespaces,
-		b.LocalPorts, b.LocalBinding, b.Trustd, b.AppleEvents, b.NewRepositories, b.allowsAllOfLoopback(),
+		b.LocalPorts, b.LocalBinding, b.Trustd, b.AppleEvents, b.allowsAllOfLoopback(),
 	})
 }
 

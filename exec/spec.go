@@ -22,7 +22,7 @@ func (l *launch) spec() platform.Spec {
 		MacOS: platform.MacOSOptions{
 			UnixSockets: b.UnixSockets, MachLookup: b.MachLookup,
 			LocalBinding: b.LocalBinding, LocalPorts: slices.Concat(b.LocalPorts, l.options.Publish),
-			Trustd: b.Trustd, AppleEvents: b.AppleEvents, NewRepositories: b.NewRepositories,
+			Trustd: b.Trustd, AppleEvents: b.AppleEvents,
 		},
 		OnBlockedWrite: l.explainWrite,
 		OnNote:         l.report.note,

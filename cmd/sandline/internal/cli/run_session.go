@@ -13,6 +13,7 @@ import (
 
 	"sandline/cmd/sandline/internal/console"
 	"sandline/exec"
+	"sandline/policy"
 )
 
 // sandboxedRun is what run and shell have in common.
@@ -27,8 +28,7 @@ type sandboxedRun struct {
 
 func (r *sandboxedRun) addFlags(cmd *cobra.Command) {
 	o, flags := &r.options, cmd.Flags()
-	addChoiceFlag(cmd, &o.Mode, "mode", "the permission mode, which decides on unlisted hosts",
-		"default", "acceptEdits", "plan", "auto", "dontAsk", "bypassPermissions")
+	addChoiceFlag(cmd, &o.Mode, "mode", "the permission mode, which decides on unlisted hosts", policy.Modes()...)
 	flags.StringArrayVar(&o.AddDirs, "add-dir", nil, "let the command write to `DIR` too (repeatable)")
 	flags.BoolVar(&o.Trust, "trust", false, "let this repository's settings widen the sandbox")
 	flags.StringVar(&r.eventsFile, "events", "", "append connections and blocked writes to `FILE`, as JSON lines")

@@ -13,8 +13,7 @@ import (
 const (
 	// A question waits for a pause in typing, so that keys meant for the
 	// command do not answer it.
-	typingPause   = 400 * time.Millisecond
-	maxTypingWait = 5 * time.Second
+	typingPause = 400 * time.Millisecond
 
 	// takeOver undoes what a command could have set up to hide or disguise the
 	// question: an unfinished sequence, deferred drawing, colours, another
@@ -41,14 +40,14 @@ func (c *Console) Ask(ctx context.Context, question string, choices []Choice) st
 	if !c.CanAsk() || !c.keyboard.available() {
 		return ""
 	}
-	c.screen.hold()
+	lineBreak := c.screen.hold()
 	defer c.screen.release()
 	if !c.awaitPause(ctx) {
 		return ""
 	}
 	c.control(takeOver)
 	defer c.control(handBack)
-	c.screen.startLine()
+	c.screen.write(lineBreak)
 	c.control(clearBelow)
 	c.screen.write(c.headline(question) + "\n")
 	for {
@@ -60,15 +59,14 @@ func (c *Console) Ask(ctx context.Context, question string, choices []Choice) st
 }
 
 func (c *Console) awaitPause(ctx context.Context) bool {
-	deadline := time.Now().Add(maxTypingWait)
-	for ctx.Err() == nil && time.Now().Before(deadline) {
+	for ctx.Err() == nil {
 		left := typingPause - c.keyboard.idleFor()
 		if left <= 0 {
-			break
+			return true
 		}
 		time.Sleep(left)
 	}
-	return ctx.Err() == nil
+	return false
 }
 
 func (c *Console) control(sequence string) {

@@ -63,6 +63,9 @@ func Open(stdin io.Reader, stdout, stderr io.Writer) *Console {
 
 // Close gives the terminal back as it was.
 func (c *Console) Close() {
+	if c.screen != nil {
+		c.screen.flush()
+	}
 	if c.Raw() {
 		_ = xterm.Restore(int(c.input.Fd()), c.cooked) // fails only if the terminal is gone
 	}

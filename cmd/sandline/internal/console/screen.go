@@ -4,7 +4,11 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"time"
 )
+
+// lineWait is how long a note waits for the command to finish its line.
+const lineWait = 100 * time.Millisecond
 
 // screen is a terminal that the command and sandline both write to.
 type screen struct {
@@ -14,7 +18,7 @@ type screen struct {
 	released sync.Cond
 	raw      bool
 	held     bool   // a question is showing
-	waiting  string // notes that came meanwhile
+	waiting  string // notes not yet shown
 	midLine  bool
 }
 
@@ -31,47 +35,66 @@ func (s *screen) Write(data []byte) (int, error) {
 	for s.held {
 		s.released.Wait()
 	}
-	if len(data) > 0 {
-		s.midLine = data[len(data)-1] != '\n' && data[len(data)-1] != '\r'
+	n, err := s.file.Write(data)
+	if n > 0 {
+		s.midLine = data[n-1] != '\n'
 	}
-	return s.file.Write(data)
+	if !s.midLine {
+		s.showWaiting()
+	}
+	return n, err
 }
 
-// interject shows whole lines, now or once the question has been answered.
+// interject shows whole lines between those of the command, and after any question.
 func (s *screen) interject(lines string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.held {
-		s.waiting += lines
-		return
+	s.waiting += lines
+	if s.midLine {
+		time.AfterFunc(lineWait, s.flush)
+	} else {
+		s.showWaiting()
 	}
-	s.startLine()
-	s.write(lines)
 }
 
-// hold stops the command's output until release.
-func (s *screen) hold() {
+func (s *screen) flush() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.showWaiting()
+}
+
+func (s *screen) showWaiting() {
+	if !s.held && s.waiting != "" {
+		s.write(s.lineBreak() + s.waiting)
+		s.waiting = ""
+	}
+}
+
+// hold stops the command's output until release, and returns what ends its line.
+func (s *screen) hold() (lineBreak string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.held = true
+	return s.lineBreak()
 }
 
 func (s *screen) release() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.write(s.waiting)
-	s.held, s.waiting = false, ""
+	s.held = false
+	s.showWaiting()
 	s.released.Broadcast()
 }
 
-// startLine and write are for whoever has the lock, or holds the screen.
-func (s *screen) startLine() {
-	if s.midLine {
-		s.write("\n")
-		s.midLine = false
+func (s *screen) lineBreak() string {
+	if !s.midLine {
+		return ""
 	}
+	s.midLine = false
+	return "\n"
 }
 
+// write is for whoever has the lock, or holds the screen.
 func (s *screen) write(text string) {
 	if s.raw {
 		text = strings.ReplaceAll(text, "\n", "\r\n")

@@ -1,0 +1,87 @@
+package exec
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	osexec "os/exec"
+	"strings"
+	"syscall"
+	"testing"
+)
+
+func sandboxed(t *testing.T, command string) Options {
+	if _, err := osexec.LookPath("bwrap"); err != nil && os.Getenv("CI") != "true" {
+		t.Skip(err)
+	}
+	o := scratch(t)
+	o.Command = command
+	return *o
+}
+
+type writerFunc func([]byte) (int, error)
+
+func (f writerFunc) Write(data []byte) (int, error) { return f(data) }
+
+func TestRunCopiesStreamsInOrder(t *testing.T) {
+	o := sandboxed(t, "cat; echo err >&2; basename $PWD; exit 3")
+	var output strings.Builder
+	o.Stdin, o.Stdout, o.Stderr, o.WorkDir = strings.NewReader("in\n"), &output, &output, o.Settings.Dir+"/.claude"
+	result, err := Run(t.Context(), o)
+	if err != nil || result != (Result{ExitCode: 3}) || output.String() != "in\nerr\n.claude\n" {
+		t.Errorf("got %+v, %v and %q", result, err, output.String())
+	}
+}
+
+func TestRunDeliversAllOutputOfATerminal(t *testing.T) {
+	o := sandboxed(t, "cat; head -c 1000000 /dev/zero")
+	size := 0
+	o.Terminal, o.Stdin = &Terminal{Size: Size{80, 24}}, strings.NewReader("")
+	o.Stdout = writerFunc(func(data []byte) (int, error) {
+		size += len(data)
+		return len(data), nil
+	})
+	if result, err := Run(t.Context(), o); err != nil || result.ExitCode != 0 || size != 1000000 {
+		t.Errorf("got %+v, %v and %d bytes", result, err, size)
+	}
+}
+
+func TestCancelKillsDespiteUnreadInput(t *testing.T) {
+	o := sandboxed(t, "trap '' TERM; setsid sleep 1000 & yes")
+	ctx, cancel := context.WithCancel(t.Context())
+	stdin, typist := io.Pipe()
+	defer typist.Close()
+	o.Stdin, o.Stdout = stdin, writerFunc(func(data []byte) (int, error) {
+		cancel()
+		return len(data), nil
+	})
+	if result, err := Run(ctx, o); !errors.Is(err, context.Canceled) || result.Signal != syscall.SIGKILL {
+		t.Errorf("got %+v and %v", result, err)
+	}
+}
+
+func TestFailingWriterBreaksThePipe(t *testing.T) {
+	o := sandboxed(t, "yes")
+	o.Stdout = writerFunc(func([]byte) (int, error) { return 0, io.ErrClosedPipe })
+	if result, err := Run(t.Context(), o); err != nil || result != (Result{141, syscall.SIGPIPE}) {
+		t.Errorf("got %+v and %v", result, err)
+	}
+}
+
+func TestNothingRunsAfterAStartError(t *testing.T) {
+	for want, spoil := range map[string]func(*Options){
+		"settings.local.json:1": func(o *Options) { saveLocal(t, o, "{") },
+		"is not a folder":       func(o *Options) { o.WorkDir = o.Settings.Dir + "/absent" },
+	} {
+		o := sandboxed(t, "touch ran")
+		spoil(&o)
+		_, err := Run(t.Context(), o)
+		if _, ok := errors.AsType[*StartError](err); !ok || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want a StartError with %q", err, want)
+		}
+		if _, err := os.Stat(o.Settings.Dir + "/ran"); err == nil {
+			t.Error("the command ran")
+		}
+	}
+}
