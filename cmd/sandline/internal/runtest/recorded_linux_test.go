@@ -1,0 +1,82 @@
+package runtest
+
+import (
+	"cmp"
+	"encoding/json"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+
+	"sandline/policy/conformance"
+)
+
+// playCase runs inside a throw-away machine. Its arguments are the case's set-up,
+// folder, mode, command and closing script.
+const playCase = `set -em; bash -ec "$1" & setup=$!; set +m; wait $setup
+trap 'kill -- -$setup 2>/dev/null || true' EXIT
+(cd "$2"; sandline run --mode "$3" --events /var/events -c "$4" >/var/output)
+bash -ec "$5" >/var/after`
+
+// TestRunHasClaudeCodesBoundary replays what Claude Code's own sandbox did.
+func TestRunHasClaudeCodesBoundary(t *testing.T) {
+	need(t, "git", "python3")
+	for _, c := range must(conformance.Load("boundary")) {
+		t.Run(strings.TrimPrefix(c.ID, "boundary/"), func(t *testing.T) {
+			t.Parallel()
+			inBothModes(t, func(m *machine) {
+				if got := m.play(c); got.String() != c.Want.String() {
+					m.Errorf("got  %s\nwant %s", got, c.Want)
+				}
+			})
+		})
+	}
+}
+
+func (m *machine) play(c conformance.Case) conformance.Answer {
+	argv := []string{
+		"bwrap", "--die-with-parent", "--ro-bind", "/usr", "/usr", "--dev", "/dev", "--bind", "/proc", "/proc",
+		"--ro-bind", must(exec.LookPath("sandline")), "/opt/bin/sandline", "--chdir", conformance.Project,
+	}
+	for _, dir := range []string{"/home", "/srv", "/tmp", "/var", "/etc"} {
+		m.check(os.MkdirAll(m.path("world"+dir), 0o777))
+		argv = append(argv, "--bind", m.path("world"+dir), dir)
+	}
+	for _, name := range []string{"/bin", "/lib", "/lib64", "/etc/alternatives", "/etc/ld.so.cache", "/etc/passwd"} {
+		argv = append(argv, "--ro-bind-try", name, name)
+	}
+	m.exec("git", "init", "-q", "-b", "main", m.path("world"+conformance.Project)).succeeds()
+	for name, content := range c.Contents() {
+		m.write("world"+name, string(content))
+	}
+	m.env = append(c.Environ(), m.guard, "PATH=/usr/bin:/bin:/opt/bin", "HOST_SERVER="+m.serve(reached).URL)
+	m.playInternet(reached)
+	m.exec(append(argv, "bash", "-c", playCase, "play", c.Setup, c.Dir(), cmp.Or(c.PermissionMode(), "default"),
+		c.Input["command"].(string), c.After)...).succeeds()
+
+	got := conformance.Answer{Output: marked(m.read("world/var/output")), AskedHosts: []string{}}
+	if c.After != "" {
+		got.After = marked(m.read("world/var/after"))
+	}
+	for line := range strings.Lines(m.read("world/var/events")) {
+		var event struct{ Host, Decision string }
+		m.check(json.Unmarshal([]byte(line), &event))
+		if event.Decision == "ask" && !slices.Contains(got.AskedHosts, event.Host) {
+			got.AskedHosts = append(got.AskedHosts, event.Host)
+		}
+	}
+	slices.Sort(got.AskedHosts)
+	return got
+}
+
+// marked gives the lines that a case wants compared.
+func marked(output string) []string {
+	lines := []string{}
+	for line := range strings.SplitSeq(output, "\n") {
+		if text, found := strings.CutPrefix(line, "= "); found {
+			lines = append(lines, text)
+		}
+	}
+	return lines
+}
