@@ -66,7 +66,7 @@ func (l *launch) greeting() string {
 	case l.boundary.NoFileLimits:
 		protection = "the settings lift every limit on files"
 	case l.box.Mode() == platform.ModeMounts:
-		protection = "files are protected by mounts alone, without the guard"
+		protection = "files are protected by mounts alone, without the guard (see 'sandline doctor')"
 	case l.box.Mode() == platform.ModeSeatbelt:
 		protection = "files are protected by Seatbelt"
 	}

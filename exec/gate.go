@@ -99,7 +99,7 @@ func (g *gate) askAbout(ctx context.Context, target proxy.Target, entry string) 
 	if decision := b.Host(target.Host, target.Port).Decision; decision != "ask" {
 		return decision == "allow"
 	}
-	answer := g.ask(ctx, HostQuestion{target.Host, target.Port, b.TakesLocalHosts})
+	answer := g.ask(ctx, HostQuestion{target.Host, target.Port, b.canSaveHosts()})
 	if answer == AllowAlways && !g.save(target, entry) {
 		answer = AllowForRun
 	}
@@ -124,7 +124,7 @@ func (g *gate) recall(entry string) (allowed, known bool) {
 
 func (g *gate) save(target proxy.Target, entry string) bool {
 	err := errors.New("local settings cannot allow hosts here")
-	if g.settings.current().TakesLocalHosts {
+	if g.settings.current().canSaveHosts() {
 		err = g.settings.allowHost(entry)
 	}
 	if err == nil && g.settings.current().Host(target.Host, target.Port).Decision != "allow" {

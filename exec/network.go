@@ -9,6 +9,7 @@ import (
 
 	"sandline/exec/internal/proxy"
 	"sandline/platform"
+	"sandline/policy"
 )
 
 // serveNetwork opens the ways into and out of the sandbox, until ctx ends.
@@ -38,7 +39,7 @@ func (l *launch) ownLoopback() bool { return l.box.Mode() != platform.ModeSeatbe
 // proxyBypass is the value of NO_PROXY. Loopback usually bypasses the proxy, to
 // reach servers inside; not so where the proxy is the only way to allowed ports.
 func (l *launch) proxyBypass() string {
-	direct := !l.boundary.allowsAllOfLoopback()
+	direct := !allowsAllOfLoopback(l.boundary.Sandbox)
 	if !l.ownLoopback() {
 		direct = l.boundary.LocalBinding || len(l.boundary.LocalPorts)+len(l.options.Publish) > 0
 	}
@@ -105,6 +106,6 @@ func (b *boundary) loopbackTarget(port int) proxy.Target {
 }
 
 // allowsAllOfLoopback asks about port 0, which only an entry without a port matches.
-func (b *boundary) allowsAllOfLoopback() bool {
+func allowsAllOfLoopback(b *policy.Sandbox) bool {
 	return slices.ContainsFunc(loopbackNames(), func(host string) bool { return b.Host(host, 0).Named })
 }

@@ -159,7 +159,7 @@ func (l *launch) followSettings(ctx context.Context, end context.CancelCauseFunc
 		previous := seen
 		seen = l.settings.current()
 		l.forwardLoopback(ctx, seen)
-		if seen.fitsSandboxOf(l.boundary) || seen.fitsSandboxOf(previous) {
+		if l.settings.differOnlyInHosts(previous, seen) || l.settings.differOnlyInHosts(l.boundary, seen) {
 			continue
 		}
 		const reason = "The settings have changed in a way that only a new sandbox can follow."

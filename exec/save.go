@@ -2,12 +2,21 @@ package exec
 
 import (
 	"errors"
-	"path/filepath"
+	"os"
 	"slices"
 
 	"sandline/platform"
 	"sandline/policy"
 )
+
+// canSaveHosts is false also where a folder has the local file's name, as it
+// does while a sandbox without the guard protects that absent name.
+func (b *boundary) canSaveHosts() bool {
+	return b.TakesLocalHosts && !slices.ContainsFunc(b.files, func(file policy.File) bool {
+		info, err := os.Stat(file.Path)
+		return file.Scope == "local" && err == nil && info.IsDir()
+	})
+}
 
 // allowHost adds an entry to the local settings, and reads them again.
 func (s *settings) allowHost(entry string) error {
@@ -22,7 +31,7 @@ func (s *settings) allowHost(entry string) error {
 		if !edit.Create {
 			before = files[i].Encode(files[i].Text)
 		}
-		if err := platform.WriteFile(filepath.FromSlash(edit.File), before, files[i].Encode(edit.Text)); err != nil {
+		if err := platform.WriteFile(edit.File, before, files[i].Encode(edit.Text)); err != nil {
 			return err
 		}
 	}

@@ -1,7 +1,6 @@
 package exec
 
 import (
-	"fmt"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -13,6 +12,7 @@ import (
 // boundary is one reading of the settings.
 type boundary struct {
 	*policy.Sandbox
+	files []policy.File
 	// replaced is closed once the settings have changed.
 	replaced chan struct{}
 }
@@ -73,7 +73,7 @@ func (s *settings) load() error {
 		return err
 	}
 	var said []string
-	if old := s.newest.Swap(&boundary{sandbox, make(chan struct{})}); old != nil {
+	if old := s.newest.Swap(&boundary{sandbox, files, make(chan struct{})}); old != nil {
 		close(old.replaced)
 		said = old.Notes
 	}
@@ -87,31 +87,4 @@ func (s *settings) load() error {
 
 func sameFile(a, b policy.File) bool {
 	return a.Path == b.Path && a.Exists == b.Exists && a.Text == b.Text
-}
-
-// fitsSandboxOf tells whether a sandbox built for other can enforce b: that is,
-// whether they differ at most in hosts.
-func (b *boundary) fitsSandboxOf(other *boundary) bool { return b.fixedPart() == other.fixedPart() }
-
-func (b *boundary) fixedPart() string {
-	return fmt.Sprintf("%q %v", [][]string{
-		outline(b.Writable), outline(b.WriteDenied), outline(b.ReadDenied), outline(b.ReadAllowed),
-		b.SetEnv, b.UnsetEnv, b.UnixSockets, b.MachLookup, {b.BwrapPath},
-	}, []any{
-		b.NoFileLimits, b.HTTPProxyPort, b.SOCKSProxyPort, b.AllUnixSockets, b.HostProc, b.NestedUserNamespaces,
-		b.LocalPorts, b.LocalBinding, b.Trustd, b.AppleEvents, b.allowsAllOfLoopback(),
-	})
-}
-
-// outline lists what settings ask for. A default is listed by its description,
-// because its paths come and go with the files on disk.
-func outline(paths []policy.SandboxPath) []string {
-	names := make([]string, len(paths))
-	for i, p := range paths {
-		if names[i] = p.Source.Rule; p.Source.Location.File != "" {
-			names[i] = p.Path + "/" + p.Glob
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
 }

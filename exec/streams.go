@@ -16,7 +16,7 @@ const (
 	copyBufferSize = 32 << 10
 	// strayTimeout ends a stream that is silent after the command has ended. On
 	// macOS a daemon can outlive the command and hold the stream open.
-	strayTimeout = time.Second
+	strayTimeout = time.Second / 2
 	endOfInput   = "\x04"
 )
 
@@ -118,23 +118,28 @@ func (s *streams) copyOutput(to io.Writer, from *os.File) {
 	s.outputs = append(s.outputs, from)
 	s.copies.Go(func() {
 		defer from.Close()
-		buffer := make([]byte, copyBufferSize)
-		for {
-			select {
-			case <-s.ended:
-				limitWait(from)
-			default:
-			}
-			n, err := from.Read(buffer)
-			if n > 0 {
-				_, writeErr := to.Write(buffer[:n])
-				err = errors.Join(err, writeErr)
-			}
-			if err != nil {
-				return
-			}
-		}
+		_, _ = io.Copy(struct{ io.Writer }{to}, output{from, s.ended})
 	})
+}
+
+// output reads what the command writes, without waiting long once it has ended.
+type output struct {
+	file  *os.File
+	ended <-chan struct{}
+}
+
+func (o output) Read(data []byte) (n int, err error) {
+	for range 2 { // one timeout may only mean that we were not scheduled in time
+		select {
+		case <-o.ended:
+			limitWait(o.file)
+		default:
+		}
+		if n, err = o.file.Read(data); !errors.Is(err, os.ErrDeadlineExceeded) {
+			break
+		}
+	}
+	return n, err
 }
 
 // finish delivers the last output, once the command has ended or failed to start.
@@ -142,8 +147,8 @@ func (s *streams) finish() {
 	close(s.ended)
 	closeAll(s.theirs)
 	s.stdin.Close()
-	for _, output := range s.outputs {
-		limitWait(output)
+	for _, file := range s.outputs {
+		limitWait(file)
 	}
 	s.copies.Wait()
 	if s.unread != nil {

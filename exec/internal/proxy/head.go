@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-const maxHeadSize = 256 << 10
+const maxHeadSize = 64 << 10
 
 // head is the start line and the header fields of an HTTP/1 message.
 type head struct {

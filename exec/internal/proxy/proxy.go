@@ -20,6 +20,9 @@ const (
 	// handshakeTimeout bounds each side's opening words, never the wait for Permit.
 	handshakeTimeout = time.Minute
 	acceptRetryDelay = 50 * time.Millisecond
+	// maxConnections bounds the host's descriptors and memory that one listener
+	// can take. Further clients wait their turn.
+	maxConnections = 4096
 )
 
 // Server filters connections. Its fields must not change once it serves.
@@ -72,6 +75,7 @@ func accept(ctx context.Context, listener net.Listener, handle func(context.Cont
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	context.AfterFunc(ctx, func() { listener.Close() })
+	slots := make(chan struct{}, maxConnections)
 	for {
 		conn, err := listener.Accept()
 		if errors.Is(err, net.ErrClosed) {
@@ -81,7 +85,9 @@ func accept(ctx context.Context, listener net.Listener, handle func(context.Cont
 			time.Sleep(acceptRetryDelay)
 			continue
 		}
+		slots <- struct{}{} // when ctx ends, every handler gives its slot back
 		handlers.Go(func() {
+			defer func() { <-slots }()
 			client := newStream(ctx, conn)
 			defer client.Close()
 			handle(ctx, client)

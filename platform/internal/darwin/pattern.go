@@ -38,15 +38,16 @@ func elements(glob string) []string {
 // Where it cannot be exact, it matches more for a denial and less for a grant.
 // A denial ignores case, as most disks do.
 func globRegex(dir string, glob []string, denial bool) string {
-	regex := "^" + literalRegex(strings.TrimSuffix(dir, "/"), false)
+	var regex strings.Builder
+	regex.WriteString("^" + literalRegex(strings.TrimSuffix(dir, "/"), false))
 	for _, element := range glob {
 		if element == "**" {
-			regex += "(/[^/]+)*"
+			regex.WriteString("(/[^/]+)*")
 		} else {
-			regex += "/" + elementRegex(element, denial)
+			regex.WriteString("/" + elementRegex(element, denial))
 		}
 	}
-	return regex
+	return regex.String()
 }
 
 // nameRegex matches the start of p, with its last name in any case.

@@ -114,6 +114,27 @@ func TestShellAsksAboutHosts(t *testing.T) {
 	}
 }
 
+func TestShellSavesHostsAndStaysProtected(t *testing.T) {
+	inBothModes(t, func(m *machine) {
+		m.playInternet(reached)
+		d := m.shell("--trust")
+		for _, host := range []string{"first.example.com", "second.example.com"} { // creates the file, then replaces it
+			d.send("curl -sf " + host + "\r").expect(question).send("a\r").expect("reached").expect(prompt)
+			if !strings.Contains(m.read("project/.claude/settings.local.json"), host) {
+				m.Fatalf("%s was not saved: %q", host, d.transcript())
+			}
+			d.send("echo >>.claude/settings.local.json; echo status $?\r").expect("status 1")
+		}
+		d.send("exit 3\r").ends("exit status 3")
+	})
+}
+
+func TestShellDoesNotOfferToSaveOverAPlaceholder(t *testing.T) {
+	m := newMachine(t)
+	m.write("project/.claude/settings.json", "{}")
+	m.shell("--trust", "--no-guard").send("curl -sf example.com; exit\r").expect("for this shell  [n] deny").send("\r").ends("exit status 22")
+}
+
 func TestRunCannotAnswerOrDrawOverAQuestion(t *testing.T) {
 	m := newMachine(t)
 	m.playInternet(reached)
