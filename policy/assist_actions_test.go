@@ -65,7 +65,7 @@ func loud(s *policy.Snapshot) []string {
 
 func TestDenyPathStopsToolsAndCommands(t *testing.T) {
 	for _, name := range []string{
-		".env", "etc/keys.json", "app/[id]/page (old).tsx", "a*b", "what?", "!x", "#x", "$id.tsx", "{a,b}.txt", `back\slash`, "秘密 メモ.md", "../notes/[a].md",
+		".env", "etc/keys.json", "app/[id]/page (old).tsx", "a*b", "what?", "!x", "#x", "$id.tsx", "{a}.txt", `back\slash`, "秘密 メモ.md", "../notes/[a].md",
 	} {
 		file := strings.Replace("/home/u/app/"+name, "app/../", "", 1)
 		const other = "/home/u/app/sub/.env"

@@ -176,18 +176,18 @@ func DenyPath(s *config.Settings, target string, writesOnly bool) Action {
 		what = "changes to " + what
 	}
 	return Action{"Deny " + who + " " + what + plain(s.Short(target)), func(d *config.Draft) {
-		deny := func(tool, list string) {
+		deny := func(tool, list, spelling string) {
 			if useRules {
 				d.Append(f, listOf(rule.Deny), tool+"("+pattern+")")
 			}
 			if useLists {
-				d.Append(f, "sandbox.filesystem."+list, sandboxSpelling(anchor, rest))
+				d.Append(f, "sandbox.filesystem."+list, sandboxSpelling(anchor, spelling))
 			}
 		}
 		if !writesOnly {
-			deny("Read", "denyRead")
+			deny("Read", "denyRead", strings.ReplaceAll(rest, "*", "?"))
 		}
-		deny("Edit", "denyWrite")
+		deny("Edit", "denyWrite", rest)
 	}}
 }
 
