@@ -45,7 +45,8 @@ func broadAllow(p *pass) {
 
 // broadUse says what a rule hands over, if anything, and gives a call that would show it.
 func (p *pass) broadUse(r *config.Rule) (call decide.Call, power string) {
-	whole := r.Kind == rule.WholeTool
+	// Read(*) and its kin stay inside the project; only the bare names do not.
+	whole := r.Kind == rule.WholeTool && (r.Content == "" || rule.IsShell(r.Tool) || r.Tool == "WebFetch")
 	switch {
 	case rule.IsShell(r.Tool) && whole:
 		return commandCall(r.Tool, "python3 -c 'print(1)'", defaultMode), "run any command as you"
@@ -82,7 +83,7 @@ func (p *pass) coversHome(r *config.Rule) bool {
 		return false
 	}
 	_, rest, isHome := p.splitHome(p.folderOf(r))
-	return isHome && rest == "" || config.Within(p.Home, p.folderOf(r))
+	return isHome && rest == "" || p.holdsHome(p.folderOf(r))
 }
 
 // folderOf is what a path rule names, less the wildcards at its end.

@@ -2,10 +2,12 @@ package check
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/grant"
+	"sandline/policy/internal/rule"
 )
 
 // launchPads are the places whose content later runs outside the sandbox. Relative ones lie in a home folder.
@@ -19,7 +21,7 @@ var launchPads = []struct{ paths, what string }{
 }
 
 func broadWrite(p *pass) {
-	if !p.sandboxed && len(p.List("permissions.additionalDirectories")) == 0 {
+	if len(p.List("permissions.additionalDirectories")) == 0 && (!p.sandboxed || !p.mayGrantOutside()) {
 		return
 	}
 	files := grant.Of(p.Settings).Files()
@@ -38,10 +40,21 @@ func broadWrite(p *pass) {
 	}
 }
 
+// mayGrantOutside spares most settings the cost of working out the sandbox's limits on files.
+func (p *pass) mayGrantOutside() bool {
+	return len(p.Written("sandbox.filesystem")) > 0 || p.isOn("allowManagedPermissionRulesOnly") ||
+		slices.ContainsFunc(p.Rules(rule.Allow), func(r *config.Rule) bool {
+			return r.Tool == "Edit" && r.Content != "" && (p.Anchor(r) != p.Dir || r.Problem != rule.NoProblem)
+		})
+}
+
 // launchPadIn finds something that a grant leaves writable and that later runs.
 func (p *pass) launchPadIn(files *grant.Files, e grant.Entry) (target, what string) {
 	// A wildcard is literal on Linux, but a teammate on macOS gets all that it matches.
 	granted := path.Clean(strings.TrimRight(e.Pattern(), "*/") + "/")
+	if isTemporary(granted) {
+		return "", "" // what happens to lie there says nothing of the settings
+	}
 	isOpen := func(file string) bool {
 		verdict := files.Write(file)
 		return verdict.Allowed() || verdict.Default == grant.WritesClosed
@@ -81,9 +94,6 @@ func (p *pass) hooksBelow(dir string) []string {
 	}
 	if p.Disk.IsDir(path.Join(dir, ".git")) {
 		return []string{path.Join(dir, ".git/hooks")}
-	}
-	if path.Base(dir) == "tmp" {
-		return nil // what happens to lie there says nothing of the settings
 	}
 	var hooks []string
 	entries, _ := p.Disk.ReadDir(dir)

@@ -9,6 +9,8 @@ import (
 	"slices"
 
 	"sandline/policy/internal/config"
+	"sandline/policy/internal/jsontree"
+	"sandline/policy/internal/schema"
 )
 
 // Severity is how loudly a finding is reported.
@@ -96,6 +98,9 @@ func run(s *config.Settings) *Result {
 	var result Result
 	hidden := Secrets(s)
 	for _, f := range p.findings {
+		if awaitsRepair(f) {
+			f.Fixes = nil
+		}
 		hidden.scrub(f)
 		if f.Reason == "" {
 			result.Open = append(result.Open, f)
@@ -104,4 +109,12 @@ func run(s *config.Settings) *Result {
 		}
 	}
 	return &result
+}
+
+// awaitsRepair reports whether a finding is about what a faulty value was meant to be. Nothing can
+// be changed there until that value has been repaired.
+func awaitsRepair(f *Finding) bool {
+	return f.Check != "invalid-value" && f.Check != "mcp-invalid" && slices.ContainsFunc(f.File.Schema.Faults, func(fault schema.Fault) bool {
+		return fault.Node.Start == f.Start && fault.Node.Kind < jsontree.Array
+	})
 }

@@ -108,6 +108,8 @@ func (p *pass) flawOf(r *config.Rule) (why string, repairs []string) {
 func (p *pass) repairsOf(r *config.Rule) []string {
 	tool := r.Tool
 	switch repair := r.Repair(); {
+	case r.Problem == rule.SpaceBeforeColonStar && strings.Contains(r.Command.Text, "*"):
+		return scopedAll(tool, []string{r.Content + "*"}) // the colon is meant, as in "git push * :branch"
 	case repair != "":
 		return []string{repair}
 	case r.Problem == rule.BracesInPath:

@@ -41,7 +41,7 @@ func (p *pass) misanchoring(r *config.Rule) (why, meant string) {
 	case first == "~" && r.Path.Anchor != rule.AtHome && len(pattern) > 1:
 		return explain("~ means home only at the very start", pattern)
 	case r.Path.Anchor == rule.AtStart && config.IsAbs(pattern):
-		return explain("In a rule, a drive is written as in //c/", rootedRulePath(pattern))
+		return "In a rule only // starts at the root, so this one names a path inside the project. Write a drive as in //c/.", r.Tool + "(" + rootedRulePath(pattern) + ")"
 	case r.Path.Anchor != rule.AtSource || strings.ContainsAny(first, wildcards) && r.Source.File.Scope != config.User:
 	case p.startsAtRoot(r, first):
 		return explain("In a rule only // starts at the root", "//"+pattern)

@@ -14,12 +14,14 @@ func oneSidedDenial(p *pass) {
 	if !p.sandboxed {
 		return
 	}
-	files := grant.Of(p.Settings).Files()
-	if files.Unlimited.Set() {
-		return
+	if len(p.Written("sandbox.filesystem"))+len(p.Written("sandbox.credentials.files"))+len(p.Written("sandbox.limits")) > 0 {
+		files := grant.Of(p.Settings).Files()
+		if files.Unlimited.Set() {
+			return
+		}
+		p.openToTool("Read", files.Hidden(), files.Read)
+		p.openToTool("Edit", files.WriteDenied(), files.Write)
 	}
-	p.openToTool("Read", files.Hidden(), files.Read)
-	p.openToTool("Edit", files.WriteDenied(), files.Write)
 	p.openToCommands()
 }
 
@@ -45,6 +47,9 @@ func (p *pass) openToTool(tool string, denials []grant.Entry, sandbox func(strin
 		var f *Finding
 		if t.allowed() {
 			f = p.report(e.Value, "This binds commands only: the %s tool can still %s %s, with no prompt.", tool, verb, shown)
+			if t.Rule() != nil {
+				f.see(t.Rule().Source, "this approves it")
+			}
 		} else {
 			f = p.report(e.Value, "This binds commands only: the %s tool can still %s %s after a prompt.", tool, verb, shown).as(Info)
 		}

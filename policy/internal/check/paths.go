@@ -23,6 +23,16 @@ func (p *pass) splitHome(file string) (home, rest string, found bool) {
 	return "", "", false
 }
 
+// holdsHome reports whether a folder takes in the user's home. One inside a temporary folder is a
+// throwaway, and no reason to object to that folder.
+func (p *pass) holdsHome(dir string) bool {
+	return config.Within(p.Home, dir) && !isTemporary(dir)
+}
+
+func isTemporary(dir string) bool {
+	return path.Base(dir) == "tmp" || strings.HasSuffix(dir, "/var/folders")
+}
+
 // rulePath spells an absolute path as a Read or Edit rule in the given file must.
 func (p *pass) rulePath(in *config.File, file string) string {
 	switch shown := p.Short(file); {

@@ -50,7 +50,9 @@ func protectionOverridden(p *pass) {
 			p.overridden(key, denied, "replaces the proxy that enforces your denied hosts", func(config.Value) bool { return true })
 		}
 	}
-	p.reopenedDenials()
+	if p.mayGrantOutside() || len(p.List("permissions.additionalDirectories")) > 0 {
+		p.reopenedDenials()
+	}
 }
 
 // overridden reports a key whose winning value is the repository's, if that undoes the user's own.

@@ -101,7 +101,7 @@ func countAlike(findings []policy.Finding, f policy.Finding) int {
 func hasOtherCause(s *policy.Snapshot, f policy.Finding) bool {
 	return slices.ContainsFunc(s.Findings(), func(other policy.Finding) bool {
 		return other.Location != f.Location && f.Check != "unsandboxed-retry" &&
-			(other.Check == f.Check || other.Check == "bypass-mode" || other.Check == "shadowed-rule")
+			(other.Check == f.Check || other.Check == "bypass-mode" || other.Check == "broad-write" || other.Check == "shadowed-rule")
 	})
 }
 

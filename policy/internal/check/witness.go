@@ -55,8 +55,9 @@ func (t trial) escapes() bool { return t.allowed() && !t.Sandboxed }
 // prove attaches a trial as the finding's witness, provided that it goes the same way as things
 // stand: it may not, while a file that takes part is dropped.
 func (p *pass) prove(f *Finding, t trial) *Finding {
-	if p.actual.OS == "windows" && p.sandboxed && t.call.Tool == "Bash" {
-		return f // here it goes the same way whatever the sandbox's settings are
+	// In these cases the call goes the way it does for another reason, and no fix would stop it.
+	if f.File.Status != config.Loaded || p.actual.OS == "windows" && p.sandboxed && t.call.Tool == "Bash" {
+		return f
 	}
 	if p.Settings != p.actual {
 		if now := decide.For(p.actual).Decide(t.call); now.Decision != t.Decision || now.Sandboxed != t.Sandboxed {

@@ -97,7 +97,7 @@ func (r *reader) nodePackage(args []string, mayBeLocal bool) {
 	if cut := strings.LastIndexByte(spec, '@'); cut > 0 {
 		name, version = spec[:cut], spec[cut+1:]
 	}
-	p := Package{Spec: spec, Name: name, Pinned: isExactVersion(version, 3), Pin: name + "@1.2.3", MayBeLocal: mayBeLocal && version == ""}
+	p := Package{Spec: spec, Name: name, Pinned: isExactVersion(version, 3), Pin: name + "@X.Y.Z", MayBeLocal: mayBeLocal && version == ""}
 	if strings.Contains(spec, ":") || strings.Contains(name, "/") && name[0] != '@' {
 		p.Name, version, _ = strings.Cut(spec, "#")
 		p.Pinned, p.Pin, p.MayBeLocal = isCommitOrTag(version), p.Name+"#COMMIT", false
@@ -127,7 +127,7 @@ func (r *reader) pythonPackage(args []string) {
 			p.Name = spec[:cut]
 			p.Pinned = isExactVersion(strings.TrimLeft(spec[cut:], "=@"), 1)
 		}
-		p.Pin = p.Name + "==1.2.3"
+		p.Pin = p.Name + "==X.Y.Z"
 	}
 	r.Packages = append(r.Packages, p)
 }
@@ -135,7 +135,7 @@ func (r *reader) pythonPackage(args []string) {
 func (r *reader) goPackage(args []string) {
 	spec := firstOperand(args)
 	if name, version, ok := strings.Cut(spec, "@"); ok {
-		r.Packages = append(r.Packages, Package{Spec: spec, Name: name, Pinned: isCommitOrTag(version), Pin: name + "@v1.2.3"})
+		r.Packages = append(r.Packages, Package{Spec: spec, Name: name, Pinned: isCommitOrTag(version), Pin: name + "@vX.Y.Z"})
 	} else if spec != "" {
 		r.runFile(spec)
 	}
