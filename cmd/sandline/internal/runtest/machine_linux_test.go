@@ -52,7 +52,7 @@ type machine struct {
 	*testing.T
 	root  string
 	env   []string
-	guard string // the variable that selects the mode, if the test chose one
+	guard string // "on" or "off", if the test chose a mode
 }
 
 func newMachine(t *testing.T) *machine {
@@ -72,8 +72,7 @@ func inBothModes(t *testing.T, test func(m *machine)) {
 	for _, guard := range []string{"on", "off"} {
 		t.Run("guard-"+guard, func(t *testing.T) {
 			m := newMachine(t)
-			m.guard = "SANDLINE_GUARD=" + guard
-			m.env = append(m.env, m.guard)
+			m.guard, m.env = guard, append(m.env, "SANDLINE_GUARD="+guard)
 			test(m)
 		})
 	}

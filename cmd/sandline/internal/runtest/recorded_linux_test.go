@@ -25,12 +25,25 @@ func TestRunHasClaudeCodesBoundary(t *testing.T) {
 	for _, c := range must(conformance.Load("boundary")) {
 		t.Run(strings.TrimPrefix(c.ID, "boundary/"), func(t *testing.T) {
 			t.Parallel()
-			inBothModes(t, func(m *machine) {
-				if got := m.play(c); got.String() != c.Want.String() {
-					m.Errorf("got  %s\nwant %s", got, c.Want)
-				}
-			})
+			inBothModes(t, func(m *machine) { m.replay(c) })
 		})
+	}
+}
+
+// These recordings are about what settings mean, so one mode and one user do.
+func TestRecordedAccess(t *testing.T) {
+	need(t, "git", "python3")
+	for _, c := range must(conformance.Load("access")) {
+		t.Run(c.ID, func(t *testing.T) {
+			t.Parallel()
+			newMachine(t).replay(c)
+		})
+	}
+}
+
+func (m *machine) replay(c conformance.Case) {
+	if got := m.play(c); got.String() != c.Want.String() {
+		m.Errorf("got  %s\nwant %s", got, c.Want)
 	}
 }
 
@@ -50,7 +63,7 @@ func (m *machine) play(c conformance.Case) conformance.Answer {
 	for name, content := range c.Contents() {
 		m.write("world"+name, string(content))
 	}
-	m.env = append(c.Environ(), m.guard, "PATH=/usr/bin:/bin:/opt/bin", "HOST_SERVER="+m.serve(reached).URL)
+	m.env = append(c.Environ(), "SANDLINE_GUARD="+m.guard, "PATH=/usr/bin:/bin:/opt/bin", "HOST_SERVER="+m.serve(reached).URL)
 	m.playInternet(reached)
 	m.exec(append(argv, "bash", "-c", playCase, "play", c.Setup, c.Dir(), cmp.Or(c.PermissionMode(), "default"),
 		c.Input["command"].(string), c.After)...).succeeds()

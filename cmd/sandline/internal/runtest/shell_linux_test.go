@@ -25,7 +25,7 @@ func TestShellJobControl(t *testing.T) {
 	inBothModes(t, func(m *machine) {
 		d := m.shell()
 		mode := "protected by the guard"
-		if m.guard == "SANDLINE_GUARD=off" {
+		if m.guard == "off" {
 			mode = "protected by mounts alone"
 		}
 		if !strings.Contains(d.transcript(), mode) {
