@@ -173,6 +173,9 @@ func (l *line) restriction(c shell.Command) outcome {
 		return outcome{}
 	}
 	spellings := c.Spellings()
+	if l.Obstacle != "" && c.Written != "" {
+		spellings = append(spellings, c.Written)
+	}
 	deny := l.rules[rule.Deny].find("Bash", spellings, anyRule)
 	if deny != nil && !l.autoAllows && l.Obstacle == "" && !l.Subshell {
 		exact := isExactly(spellings...)
@@ -214,8 +217,11 @@ func (l *line) approval(c shell.Command) outcome {
 	default:
 		return because(unmatched, "no rule allows "+describe(c))
 	}
-	if !l.Plain {
-		return because(unmatched, "no rule allows "+describe(c)+", and built-in approval needs a line of plain words")
+	if !l.Plain && !l.sandboxed {
+		return because(unmatched, "no rule allows "+describe(c)+", and outside the sandbox built-in approval needs a line of plain words")
+	}
+	if l.Counted && !c.Nested && slices.ContainsFunc(l.Commands, func(c shell.Command) bool { return !c.ReadOnly() }) {
+		return because(unmatched, "no rule allows "+describe(c)+", and a for loop is read-only only if the whole line is")
 	}
 	return o
 }

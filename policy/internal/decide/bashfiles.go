@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"sandline/policy/internal/config"
+	"sandline/policy/internal/grant"
 	"sandline/policy/internal/rule"
 	"sandline/policy/internal/shell"
 )
@@ -91,10 +93,22 @@ func (l *line) writeOperand(word shell.Word, redirected bool) outcome {
 	if l.leaves {
 		return because(doubted, "it changes folder, so which files it changes cannot be checked")
 	}
-	if o := l.change(file, doubted); o.level == doubted && (redirected || l.holder(file) == nil) {
+	inside := l.holder(file) != nil
+	if o := l.change(file, doubted); o.level == doubted && (inside && redirected || !inside && !l.sandboxGrants(file)) {
 		return o
 	}
 	return outcome{}
+}
+
+// sandboxGrants reports whether the sandbox's write list holds the file. That list then counts for
+// every command, even one that runs outside the sandbox.
+func (l *line) sandboxGrants(file target) bool {
+	if !l.sandboxOn {
+		return false
+	}
+	files := grant.Of(l.settings).Files()
+	return shell.Among(file.named, "/dev/stdout /dev/stderr /dev/tty") || config.Within(file.resolved, "/tmp/claude") ||
+		!strings.HasPrefix(file.named, "/dev/") && !files.Unlimited.Set() && files.Write(file.resolved).Decision == grant.Allow
 }
 
 func unclearPath(word shell.Word) (outcome, bool) {

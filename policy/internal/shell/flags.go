@@ -110,7 +110,7 @@ func programFlags(name string) (flagSet, bool) {
 	case "xargs":
 		return flagSet{
 			bare:   "-0 -r -t -x",
-			valued: "-L -P -d -n",
+			valued: "-I -L -P -d -n",
 		}, true
 	}
 	return flagSet{}, false

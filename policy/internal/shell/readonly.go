@@ -7,17 +7,14 @@ import (
 
 // ReadOnly reports whether Claude Code runs the command without a rule, given that its paths are fine.
 func (c Command) ReadOnly() bool {
-	if len(c.Assignments) > 0 {
-		return false
-	}
-	if Among(c.Name(), "timeout command builtin noglob") {
+	if !Among(c.Name(), "time nice nohup stdbuf") {
 		c = c.Unwrapped()
 	}
-	if len(c.Words) == 0 || c.AfterRedirect {
+	if len(c.Assignments) > 0 || len(c.Words) == 0 || c.AfterRedirect {
 		return false
 	}
 	name, args := c.Name(), c.Args()[1:]
-	if slices.ContainsFunc(c.Words, func(w Word) bool { return w.Glob }) && !Among(name, safeWithGlobs) {
+	if slices.ContainsFunc(c.Words, func(w Word) bool { return w.Glob && w.Raw != "[" }) && !Among(name, safeWithGlobs) {
 		return false
 	}
 	if Among(name, safeWithAnyArguments) || Among(strings.Join(c.Args(), "_"), safeAsWritten) {
@@ -70,7 +67,7 @@ func safeForm(name string, args []string) (safe, known bool) {
 		return len(args) == 0 || len(args) == 1 && args[0] != "" && isNameStart(args[0][0]), true
 	case "uniq":
 		return !slices.ContainsFunc(args, func(arg string) bool { return (arg == "-" || !strings.HasPrefix(arg, "-")) && !isNumber(arg) }), true
-	case "test":
+	case "test", "[", "[[":
 		return testOnlyCompares(args), true
 	case "printf":
 		return printfOnlyPrints(args), true

@@ -53,8 +53,9 @@ type Command struct {
 	Assignments []Assignment
 	Words       []Word
 	Redirects   []Redirect
-	// Text is the source of the assignments and words.
-	Text string
+	// Text is the assignments and words as rules see them: on one line, with known values filled in.
+	// Written is their source, if that differs.
+	Text, Written string
 	// Nested is set within a command or process substitution.
 	Nested bool
 	// AfterRedirect is set if a redirection stands before the first word.

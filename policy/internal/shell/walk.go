@@ -218,8 +218,8 @@ func (w *walker) call(call *syntax.CallExpr) Command {
 	if c.Name() != "[" && slices.ContainsFunc(c.Words, func(word Word) bool { return word.Raw == "=" }) {
 		w.hide("an equals sign on its own")
 	}
-	if c.Text = w.source(call); strings.Contains(c.Text, "\n") {
-		c.Text = c.rebuilt(0, 0)
+	if c.Text = w.source(call); strings.ContainsAny(c.Text, "\n$") {
+		c.Text, c.Written = c.rebuilt(0, 0), c.Text
 	}
 	return c
 }

@@ -12,8 +12,8 @@ type wordBuilder struct {
 	// bare is the unquoted text, with a filler for each quoted or escaped part.
 	bare    strings.Builder
 	dynamic bool
-	// folded is set once a constant here-document has been cut to its first line.
-	folded bool
+	// substituted is set once a known value has taken the place of its source, as it does for rules.
+	substituted bool
 }
 
 func (w *walker) word(word *syntax.Word) Word {
@@ -29,8 +29,10 @@ func (w *walker) word(word *syntax.Word) Word {
 		w.hide("a word that zsh expands to a program's path")
 	}
 	raw := w.source(word)
-	if b.folded {
-		raw = `"` + b.value.String() + `"`
+	if b.substituted {
+		if raw = b.value.String(); strings.Contains(raw, " ") {
+			raw = `"` + raw + `"`
+		}
 	}
 	return Word{Raw: raw, Value: b.value.String(), Dynamic: b.dynamic, Glob: strings.ContainsAny(bare, "*?[")}
 }
@@ -146,7 +148,7 @@ func (w *walker) quotedSubstitution(b *wordBuilder, part *syntax.CmdSubst, inTex
 		w.Substitutes, w.Plain = true, false
 		firstLine, _, _ := strings.Cut(text, "\n")
 		b.value.WriteString(firstLine)
-		b.folded = true
+		b.substituted = true
 	case inText:
 		w.tolerate(b, part)
 	default:
@@ -184,6 +186,7 @@ func (w *walker) variable(b *wordBuilder, part *syntax.ParamExp, quoted, inText 
 		w.Variables = append(w.Variables, Assignment{name, value})
 	case !known && name == "HOME" && w.place.Home != "":
 		b.value.WriteString(w.place.Home)
+		b.substituted = true
 	case inText && (known || isShellVariable(name)):
 		w.tolerate(b, part)
 	default:
