@@ -21,7 +21,7 @@ func (p *pass) ineffectiveEntries() {
 	}
 	for _, list := range pathLists() {
 		for _, v := range p.List("sandbox.filesystem." + list) {
-			if why, meant := sandboxPathFlaw(v.Text()); why != "" {
+			if why, meant := p.sandboxPathFlaw(v.Text()); why != "" {
 				f := p.report(v, "%s does not cover what it seems to, because %s.", quote(v.Str), why)
 				if len(meant) > 0 {
 					f.offer(rewrite(v, meant).safeIf(isDenial(list)))
@@ -85,7 +85,7 @@ func (p *pass) judgeHost(v config.Value, denies bool) {
 	f.offer(removal(v, "Remove it"))
 }
 
-func sandboxPathFlaw(text string) (why string, meant []string) {
+func (p *pass) sandboxPathFlaw(text string) (why string, meant []string) {
 	for _, home := range []string{"$HOME", "${HOME}", "%USERPROFILE%"} {
 		if rest, found := strings.CutPrefix(text, home); found && (rest == "" || rest[0] == '/') {
 			return rule.VariableInPath.String(), []string{"~" + rest}
@@ -94,7 +94,7 @@ func sandboxPathFlaw(text string) (why string, meant []string) {
 	switch alternatives := expandBraces(text); {
 	case strings.HasPrefix(text, "$"):
 		return rule.VariableInPath.String(), nil
-	case len(alternatives) > 1:
+	case len(alternatives) > 1 && !p.Disk.Exists(config.Abs(p.Dir, strings.Replace(text, "~", p.Home, 1))):
 		return rule.BracesInPath.String(), alternatives
 	case strings.HasPrefix(text, "Read(") || strings.HasPrefix(text, "Edit(") || strings.HasPrefix(text, "Write("):
 		return "this list takes paths, not permission rules", nil

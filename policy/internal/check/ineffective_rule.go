@@ -2,17 +2,19 @@ package check
 
 import (
 	"path"
+	"slices"
 	"strings"
 	"unicode"
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/rule"
+	"sandline/policy/internal/schema"
 	"sandline/policy/internal/shell"
 )
 
 func ineffectiveRule(p *pass) {
 	for _, effect := range []rule.Effect{rule.Deny, rule.Ask, rule.Allow} {
-		var written map[string]bool
+		var written map[ruleInFile]bool
 		for _, r := range p.Rules(effect) {
 			why, repairs := p.diagnose(r)
 			if why == "" {
@@ -27,23 +29,29 @@ func ineffectiveRule(p *pass) {
 	p.ineffectiveEntries()
 }
 
-func textsOf(rules []*config.Rule) map[string]bool {
-	texts := make(map[string]bool, len(rules))
+// A ruleInFile tells rules apart by file too, since teammates do not share each other's.
+type ruleInFile struct {
+	file *config.File
+	text string
+}
+
+func textsOf(rules []*config.Rule) map[ruleInFile]bool {
+	texts := make(map[ruleInFile]bool, len(rules))
 	for _, r := range rules {
-		texts[r.Text] = true
+		texts[ruleInFile{r.Source.File, r.Text}] = true
 	}
 	return texts
 }
 
-func (p *pass) reportIneffective(r *config.Rule, why string, repairs []string, written map[string]bool) {
+func (p *pass) reportIneffective(r *config.Rule, why string, repairs []string, written map[ruleInFile]bool) {
 	verb := [...]string{rule.Allow: "approve", rule.Ask: "ask about", rule.Deny: "block"}[r.Effect]
 	f := p.report(r.Source, "%s does not %s what it seems to, because %s.", quote(r.Text), verb, why)
 	switch {
-	case len(repairs) == 1 && written[repairs[0]]:
+	case len(repairs) == 1 && written[ruleInFile{r.Source.File, repairs[0]}]:
 		f.Message += " " + quote(repairs[0]) + " already does."
 		f.as(Info).offer(removal(r.Source, "Remove it").safeIf(r.Kind == rule.Dead))
 	case len(repairs) > 0:
-		f.offer(rewrite(r.Source, repairs).safeIf(p.onlyTighten(r.Effect, repairs)))
+		f.offer(rewrite(r.Source, repairs).safeIf(r.Problem != rule.UnknownTool && onlyTighten(r.Effect, repairs)))
 	case r.Problem == rule.UnknownTool && r.Content == "" && isIdentifier(r.Tool):
 		f.as(Info) // it may be newer than this release
 	default:
@@ -62,7 +70,7 @@ func rewrite(v config.Value, texts []string) Fix {
 }
 
 // onlyTighten reports whether rules can be added without loosening anything. An exact ask rule can: it beats a wildcard deny.
-func (p *pass) onlyTighten(effect rule.Effect, texts []string) bool {
+func onlyTighten(effect rule.Effect, texts []string) bool {
 	for _, text := range texts {
 		r := rule.Parse(text, effect)
 		isExactAsk := effect == rule.Ask && r.Kind == rule.OnCommand && r.Command.Form == rule.Exact
@@ -118,7 +126,7 @@ func (p *pass) repairsOf(r *config.Rule) []string {
 		return scopedAll(tool, []string{strings.TrimSuffix(r.Content, ":*") + "*"})
 	case r.Problem == rule.DotsInPath && !r.Path.Negated:
 		return scopedAll(tool, []string{p.rulePath(r.Source.File, path.Join(p.Anchor(r), r.Path.Pattern))})
-	case r.Problem == rule.PathOnWrongTool && strings.Contains(tool, "Edit") || tool == "Write" && r.Problem == rule.PathOnWrongTool:
+	case r.Problem == rule.PathOnWrongTool && (tool == "Write" || strings.HasSuffix(tool, "Edit")):
 		return scopedAll("Edit", expandBraces(r.Content))
 	case r.Problem == rule.UnknownTool && toolAlias(tool) != "":
 		return []string{toolAlias(tool) + r.Text[len(tool):]}
@@ -134,7 +142,7 @@ func toolAlias(name string) string {
 	case "Fetch":
 		return "WebFetch"
 	}
-	return ""
+	return schema.Closest(name, slices.Values(rule.Tools()))
 }
 
 func scopedAll(tool string, contents []string) []string {

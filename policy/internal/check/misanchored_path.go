@@ -136,7 +136,7 @@ func (p *pass) missesHome(r *config.Rule) {
 
 func (p *pass) isMisanchored(v config.Value) bool {
 	why, _ := p.sandboxMisanchoring(v)
-	flaw, _ := sandboxPathFlaw(v.Text())
+	flaw, _ := p.sandboxPathFlaw(v.Text())
 	return why != "" || flaw != ""
 }
 

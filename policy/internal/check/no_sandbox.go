@@ -1,8 +1,15 @@
 package check
 
+import (
+	"slices"
+
+	"sandline/policy/internal/config"
+)
+
 func noSandbox(p *pass) {
 	file := p.mainFile()
-	if p.sandboxed || file == nil {
+	isUnread := func(f *config.File) bool { return f.ReadError != nil || f.Tree.Abandoned }
+	if p.sandboxed || file == nil || slices.ContainsFunc(p.InForce(config.SettingsFile), isUnread) {
 		return
 	}
 	at := startOf(file, "sandbox")

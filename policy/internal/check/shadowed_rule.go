@@ -162,16 +162,12 @@ func (p *pass) shadowedHosts() {
 }
 
 func (p *pass) duplicates(rules []*config.Rule) {
-	type place struct {
-		file *config.File
-		text string
-	}
-	first := make(map[place]*config.Rule, len(rules))
+	first := make(map[ruleInFile]*config.Rule, len(rules))
 	// After a negation, saying a path again changes the outcome.
 	negated := hasNegation(rules)
 	for _, r := range rules {
-		if earlier := first[place{r.Source.File, r.Text}]; earlier == nil {
-			first[place{r.Source.File, r.Text}] = r
+		if earlier := first[ruleInFile{r.Source.File, r.Text}]; earlier == nil {
+			first[ruleInFile{r.Source.File, r.Text}] = r
 		} else if !negated || r.Kind != rule.OnPath {
 			p.report(r.Source, "%s is already in this list.", quote(r.Text)).as(Info).
 				see(earlier.Source, "the first one").offer(Fix{"Remove the duplicate", true, func(d *config.Draft) { d.Remove(r.Source) }})

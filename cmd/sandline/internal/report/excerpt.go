@@ -12,7 +12,7 @@ import (
 
 // The most characters shown of each part of a line.
 const (
-	longestContext = 40
+	longestContext = 60
 	longestCulprit = 100
 )
 
