@@ -1,6 +1,7 @@
 package grant
 
 import (
+	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -53,14 +54,29 @@ func (f *Files) cancelled(real string) bool {
 func (f *Files) planReopening(plan *Plan, e Entry) {
 	real := f.disk().Resolve(e.Path)
 	// A glob ending in "**" denies each file by name, which is narrower than any folder.
-	if denial := f.hidden.narrowest(real); strings.HasSuffix(denial.Glob, "**") && f.disk().IsDir(real) {
+	denial := f.hidden.narrowest(real)
+	if strings.HasSuffix(denial.Glob, "**") && f.disk().IsDir(real) {
 		return
 	}
 	plan.ReadAllowed = append(plan.ReadAllowed, e)
-	denial := f.hidden.narrowest(real)
-	if f.writable.covers(real) && f.stopsWrite(real, denial) && !f.writable.reachesInto(real) {
-		plan.WriteDenied = append(plan.WriteDenied, Entry{Path: e.Path, Glob: e.Glob, Origin: denial.Origin})
+	if f.writable.covers(real) && f.stopsWrite(real, denial) {
+		plan.WriteDenied = append(plan.WriteDenied, f.readOnly(Entry{Path: real, Glob: e.Glob, Origin: denial.Origin})...)
 	}
+}
+
+// readOnly denies writes to a reopened path, going round the write grants inside it.
+func (f *Files) readOnly(e Entry) []Entry {
+	if e.Glob != "" || !f.writable.reachesInto(e.Path) {
+		return []Entry{e}
+	}
+	var denials []Entry
+	children, _ := f.disk().ReadDir(e.Path)
+	for _, child := range children {
+		if p := path.Join(e.Path, child.Name()); child.Type()&fs.ModeSymlink == 0 && !f.Write(p).Allowed() {
+			denials = append(denials, f.readOnly(Entry{Path: p, Origin: e.Origin})...)
+		}
+	}
+	return denials
 }
 
 // ProtectedInReach lists the built-in write denials that a grant would otherwise cover, less

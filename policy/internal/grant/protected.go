@@ -50,8 +50,8 @@ func (f *Files) protect() {
 	for _, dir := range a.addDirs {
 		f.protectNames(dir, claudeNames)
 	}
-	for _, dir := range a.additionalDirectories() {
-		f.protectNames(dir.literal().Path, claudeNames)
+	for _, dir := range a.AdditionalDirectories() {
+		f.protectNames(dir.Path, claudeNames)
 	}
 	f.protectNames(s.ConfigDir, configNames)
 	f.protectNames(s.Home, homeNames)

@@ -24,8 +24,8 @@ func (f *Files) grantWrites() {
 			f.grantDefault(dir, ToolFolder)
 		}
 	}
-	for _, p := range a.additionalDirectories() {
-		f.grantWrite(p.literal())
+	for _, dir := range a.AdditionalDirectories() {
+		f.grantWrite(dir)
 	}
 	lists := slices.Concat(s.List("sandbox.filesystem.allowWrite"), s.List("sandbox.filesystem.allow"))
 	for _, p := range slices.Concat(a.listed(lists), a.rulePaths("allow", "Edit")) {
@@ -35,11 +35,12 @@ func (f *Files) grantWrites() {
 	}
 }
 
-func (a *Access) additionalDirectories() []spelling {
-	var dirs []spelling
+// AdditionalDirectories lists the further working directories that settings name.
+func (a *Access) AdditionalDirectories() []Entry {
+	var dirs []Entry
 	for _, v := range a.settings.List("permissions.additionalDirectories") {
 		if v.Text() != "" {
-			dirs = append(dirs, a.spell(v, v.Text(), a.settings.Dir))
+			dirs = append(dirs, a.spell(v, v.Text(), a.settings.Dir).literal())
 		}
 	}
 	return dirs
