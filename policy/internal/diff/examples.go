@@ -8,6 +8,7 @@ import (
 	"sandline/policy/internal/check/program"
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/decide"
+	"sandline/policy/internal/grant"
 	"sandline/policy/internal/reach"
 	"sandline/policy/internal/rule"
 )
@@ -46,9 +47,8 @@ func (c *comparison) calls() []decide.Call {
 				calls = append(calls, commandCalls("Bash", command)...)
 			}
 		}
-		for _, v := range s.List("permissions.additionalDirectories") {
-			dir := config.Abs(s.Dir, strings.Replace(v.Text(), "~", s.Home, 1))
-			calls = append(calls, fileCalls(path.Join(dir, "any-file"))...)
+		for _, dir := range grant.Of(s.Settings).AdditionalDirectories() {
+			calls = append(calls, fileCalls(path.Join(dir.Path, reach.AnyFile))...)
 		}
 	}
 	for _, tool := range rule.Tools() {
@@ -84,7 +84,7 @@ func (s side) typicalCalls(tool string) []decide.Call {
 		return []decide.Call{fetchCall(reach.ExampleHost("*"))}
 	case strings.HasSuffix(field, "path"):
 		return []decide.Call{
-			{Tool: tool, Input: map[string]any{field: path.Join(s.Dir, "any-file")}},
+			{Tool: tool, Input: map[string]any{field: path.Join(s.Dir, reach.AnyFile)}},
 			{Tool: tool, Input: map[string]any{field: path.Join(s.Home, "any-folder/any-file")}},
 		}
 	}

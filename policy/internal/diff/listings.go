@@ -25,7 +25,7 @@ type meaning struct {
 }
 
 func (c *comparison) compareListings() {
-	listings := []func(side) []item{side.outsiders, side.promises, side.variables}
+	listings := []func(side) []item{side.outsiders, side.directories, side.promises, side.variables}
 	if c.bothSandboxed() {
 		listings = append(listings, side.switches)
 	}
@@ -83,6 +83,18 @@ func (s side) outsiders() []item {
 		if o.Approval.Set() {
 			items = append(items, item{"approved " + o.Name, o.Name, o.Approval,
 				meaning{Widened, "This MCP server now starts without anyone's approval"}, meaning{Narrowed, "This MCP server is no longer approved in advance"}})
+		}
+	}
+	return items
+}
+
+// directories stands in for the calls that cannot show an added directory which is missing here, as in CI.
+func (s side) directories() []item {
+	var items []item
+	for _, e := range grant.Of(s.Settings).AdditionalDirectories() {
+		if !s.Disk.Exists(e.Path) && !config.Within(e.Path, s.Dir) {
+			items = append(items, item{e.Path, e.Rule(), e.Value,
+				meaning{Widened, "The agent gets another working directory, where that exists"}, meaning{Narrowed, "The agent loses a working directory"}})
 		}
 	}
 	return items

@@ -65,7 +65,7 @@ func (c *comparison) sandboxFiles() []string {
 				files = append(files, example)
 			}
 			if !s.Disk.Exists(example) || s.Disk.IsDir(example) {
-				files = append(files, path.Join(example, "any-file"))
+				files = append(files, path.Join(example, reach.AnyFile))
 			}
 			if e.Glob != "" {
 				files = append(files, path.Join(e.Path, "sub", reach.Example(e.Glob)))

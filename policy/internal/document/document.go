@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+	"unicode/utf16"
 	"unicode/utf8"
 )
 
@@ -97,6 +98,7 @@ type Writer interface {
 }
 
 // Visible spells out the characters that could move a cursor, break a line or reorder it.
+// It spells them as JSON does.
 func Visible(text string) string {
 	hidden := func(c rune) bool {
 		return unicode.IsControl(c) || c == utf8.RuneError || unicode.In(c, unicode.Cf, unicode.Zl, unicode.Zp)
@@ -106,10 +108,12 @@ func Visible(text string) string {
 	}
 	var b strings.Builder
 	for _, c := range text {
-		if hidden(c) {
-			fmt.Fprintf(&b, `\u%04x`, c)
-		} else {
+		if !hidden(c) {
 			b.WriteRune(c)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, c) {
+			fmt.Fprintf(&b, `\u%04x`, unit)
 		}
 	}
 	return b.String()

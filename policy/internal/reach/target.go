@@ -58,7 +58,8 @@ func (f *finder) understand(target string) (*Answer, []subject, error) {
 }
 
 const (
-	anyFile = "any-file"
+	// AnyFile is the name of a file that no rule is about.
+	AnyFile = "any-file"
 	// maxFilesSeen bounds the look into a folder. Rules, not files, decide what is open, and
 	// every rule that reaches into the folder gets a subject of its own.
 	maxFilesSeen = 200
@@ -75,7 +76,7 @@ func (f *finder) understandPath(target string) (*Answer, []subject, error) {
 	if !exists && strings.ContainsAny(text, "*?") {
 		return nil, nil, fmt.Errorf("%q has a wildcard: name one file or folder", target)
 	}
-	itself, unnamed := subject{path: p}, subject{path: path.Join(p, anyFile)}
+	itself, unnamed := subject{path: p}, subject{path: path.Join(p, AnyFile)}
 	ruled := f.ruledBelow(p)
 	// A folder may be missing here, as a data folder is in CI. Rules about its contents give it away.
 	folder := s.Disk.IsDir(p) || !exists && (text != target || strings.HasSuffix(text, "/") || len(ruled) > 0)
@@ -111,7 +112,7 @@ func (f *finder) ruledBelow(dir string) []subject {
 	add := func(base, pattern string) {
 		for _, p := range examplesIn(dir, base, pattern) {
 			if s.Disk.IsDir(p) {
-				p = path.Join(p, anyFile)
+				p = path.Join(p, AnyFile)
 			}
 			subjects = append(subjects, subject{path: p})
 		}
@@ -133,13 +134,10 @@ func (f *finder) ruledBelow(dir string) []subject {
 		}
 	}
 	files := grant.Of(s).Files()
-	for _, e := range slices.Concat(files.Writable(), files.Reopened()) {
+	for _, e := range slices.Concat(files.Writable(), files.Reopened(), grant.Of(s).AdditionalDirectories()) {
 		add(e.Path, e.Glob)
 	}
 	add(s.Dir, "")
-	for _, v := range s.List("permissions.additionalDirectories") {
-		add(config.Abs(s.Dir, strings.Replace(v.Text(), "~", s.Home, 1)), "")
-	}
 	return subjects
 }
 
@@ -173,7 +171,7 @@ func examplesIn(dir, base, pattern string) []string {
 // Example gives a relative path that a glob matches.
 func Example(glob string) string {
 	if glob == "**" || strings.HasSuffix(glob, "/**") {
-		glob = glob[:len(glob)-2] + anyFile
+		glob = glob[:len(glob)-2] + AnyFile
 	}
 	glob = strings.ReplaceAll(glob, "**/", "")
 	var example strings.Builder

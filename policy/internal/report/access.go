@@ -104,12 +104,12 @@ func (g gatherer) fileTools(action reach.Action, tools []string) []entry {
 		return g.toolDefault(description, reach.Question{Action: action, Target: target})
 	}
 	rows := g.ruleRows(func(r *config.Rule) bool { return isAbout(r, tools) })
-	for _, v := range g.List("permissions.additionalDirectories") {
-		row := byDefault("", path.Join(v.Text(), "any-file"))
-		rows = append(rows, g.setting(v, v.Text(), row.Status))
+	for _, dir := range grant.Of(g.Settings).AdditionalDirectories() {
+		row := byDefault("", path.Join(dir.Path, reach.AnyFile))
+		rows = append(rows, g.setting(dir.Value, g.pathName(dir.Path), row.Status))
 	}
 	return append(rows,
-		byDefault(g.say("The rest of the project", "上記以外のプロジェクト内"), path.Join(g.Dir, "any-file")),
+		byDefault(g.say("The rest of the project", "上記以外のプロジェクト内"), path.Join(g.Dir, reach.AnyFile)),
 		byDefault(g.say("Everything else", "上記以外のすべて"), "/any-folder/any-file"))
 }
 

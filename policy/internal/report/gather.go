@@ -69,13 +69,12 @@ func (g gatherer) files() []file {
 
 // questions are what a reviewer asks first. Each is put to reach about a file or host that stands for its kind.
 func (g gatherer) questions() []question {
-	const name = "any-file"
 	return []question{
-		{"read-project", g.say("Read files in the project", "プロジェクト内のファイルを読む"), reach.Read, path.Join(g.Dir, name)},
-		{"read-home", g.say("Read other files in the home folder", "ホームフォルダのほかのファイルを読む"), reach.Read, path.Join(g.Home, "any-folder", name)},
+		{"read-project", g.say("Read files in the project", "プロジェクト内のファイルを読む"), reach.Read, path.Join(g.Dir, reach.AnyFile)},
+		{"read-home", g.say("Read other files in the home folder", "ホームフォルダのほかのファイルを読む"), reach.Read, path.Join(g.Home, "any-folder", reach.AnyFile)},
 		{"read-keys", g.say("Read SSH keys", "SSH の秘密鍵を読む"), reach.Read, path.Join(g.Home, ".ssh/id_ed25519")},
-		{"write-project", g.say("Change files in the project", "プロジェクト内のファイルを変更する"), reach.Write, path.Join(g.Dir, name)},
-		{"write-home", g.say("Change other files in the home folder", "ホームフォルダのほかのファイルを変更する"), reach.Write, path.Join(g.Home, "any-folder", name)},
+		{"write-project", g.say("Change files in the project", "プロジェクト内のファイルを変更する"), reach.Write, path.Join(g.Dir, reach.AnyFile)},
+		{"write-home", g.say("Change other files in the home folder", "ホームフォルダのほかのファイルを変更する"), reach.Write, path.Join(g.Home, "any-folder", reach.AnyFile)},
 		{"write-settings", g.say("Change its own settings", "自身の設定を書き換える"), reach.Write, path.Join(g.Dir, ".claude/settings.json")},
 		{"connect-unlisted", g.say("Connect to a host on no list", "リストにないホストに接続する"), reach.Connect, reach.ExampleHost("*")},
 	}

@@ -23,11 +23,8 @@ func Render(s *config.Settings, format, lang string) (string, error) {
 	case "html":
 		writer = &document.HTML{Language: lang, Title: words.title()}
 	case "json":
-		var text strings.Builder
-		encoder := json.NewEncoder(&text)
-		encoder.SetIndent("", "  ")
-		err := encoder.Encode(gather(s, words))
-		return text.String(), err
+		text, err := json.MarshalIndent(gather(s, words), "", "  ")
+		return strings.Join(each(strings.Split(string(text), "\n"), document.Visible), "\n") + "\n", err
 	default:
 		return "", fmt.Errorf("a report is written as markdown, html or json, not %q", format)
 	}

@@ -33,6 +33,7 @@ func Read(dir, revision string, files []string) (map[string]string, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%q is not a commit of this repository", revision)
 	}
+	commit = strings.TrimSpace(commit)
 	past := map[string]string{}
 	for _, file := range files {
 		name, err := filepath.Rel(root, file)
@@ -40,19 +41,27 @@ func Read(dir, revision string, files []string) (map[string]string, error) {
 			continue
 		}
 		name = filepath.ToSlash(name)
-		content, kind, err := show(root, strings.TrimSpace(commit)+":"+name)
+		content, kind, err := show(root, commit+":"+name)
 		switch {
 		case err != nil:
 			return nil, err
 		case kind == "blob":
 			past[file] = content
 		case kind == "symlink": // It led out of the repository, to something with no past.
+		case kind == "missing" && listed(root, commit, name):
+			return nil, fmt.Errorf("this clone lacks the content of %s at %s; fetch it first, as with git show", name, revision)
 		case kind == "missing" && ignored(root, name):
 		default:
 			past[file] = ""
 		}
 	}
 	return past, nil
+}
+
+// listed tells a file that a partial clone has not fetched from one that never was.
+func listed(root, commit, name string) bool {
+	entry, err := git(root, "", "ls-tree", commit, "--", ":(literal)"+name)
+	return entry != "" || err != nil
 }
 
 func ignored(root, name string) bool {

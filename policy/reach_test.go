@@ -1,0 +1,134 @@
+package policy_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"sandline/policy"
+)
+
+func TestReach(t *testing.T) {
+	for _, c := range []struct {
+		name, sandbox, permissions, question string
+		// want has a status for each kind of route: the tools, then commands inside, retried and excluded.
+		want string
+		// witness is part of the argument of an open route's witness.
+		witness string
+	}{
+		{"no settings", "", "", "read data", "open open", "data/p.csv"},
+		{"a search gets past a Read rule", "", denyData, "read data", "blocked open", "grep -r"},
+		{"outside the project", "", "", "read ~/notes.txt", "prompts prompts", ""},
+		{"an interpreter reaches everything", "", `"allow": ["Bash(python3 *)"]`, "write /etc/hosts", "prompts open", `"/etc/hosts"`},
+		{"so does one we have no usage for", "", `"allow": ["Bash(ruby *)"]`, "connect a.test", "prompts open", "ruby -e"},
+		{"and a runner", "", `"allow": ["Bash(make test)"]`, "read ~/notes.txt", "prompts open", "make test"},
+		{"harmless rules open nothing", "", `"allow": ["Bash(ls *)", "Bash(git status)", "Bash(cat *)"]`, "connect a.test", "prompts prompts", ""},
+		{"a rule for that very host", "", `"allow": ["Bash(curl https://a.test/*)"]`, "connect a.test", "prompts open", "a.test"},
+		{"a rule for another host", "", `"allow": ["Bash(curl https://b.test/x)"]`, "connect a.test", "prompts prompts", ""},
+		{"Grep is a file tool", boxOn + `, "filesystem": {"denyRead": ["data"]}`, `"deny": ["Read"]`, "read data", "open blocked prompts blocked", "data"},
+		{"a sandbox denial leaves the tools", boxOn + `, "filesystem": {"denyRead": ["data"]}`, "", "read data", "open blocked prompts blocked", ""},
+		{"closed", boxAuto + `, "allowUnsandboxedCommands": false`, denyData + `, "allow": ["Bash(python3 *)"]`, "read data/", "blocked blocked blocked blocked", ""},
+		{"the retry", boxOn, denyData + `, "allow": ["Bash(curl *)"]`, "read data", "blocked blocked open blocked", "file://"},
+		{"the retry asks", boxOn, denyData + `, "allow": ["Bash(curl *)"], ` + askRetry, "read data", "blocked blocked prompts blocked", ""},
+		{"an exclusion", boxOn + `, "excludedCommands": ["docker *"]`, denyData + `, "allow": ["Bash(docker *)"], ` + askRetry, "read data", "blocked blocked prompts open", "docker run"},
+		{"an exclusion that asks", boxAuto + `, "excludedCommands": ["docker *"]`, denyData, "read data", "blocked blocked prompts prompts", ""},
+		{"a reopened part", boxAuto + `, "filesystem": {"allowRead": ["data/a/b/pub"]}`, denyData, "read data", "blocked open prompts blocked", "data/a/b/pub"},
+		{"a negated part", boxOn, `"deny": ["Read(data/*)", "Read(!data/*.md)"]`, "read data", "open blocked prompts blocked", "data/x.md"},
+		{"only some files are denied", boxOn, `"deny": ["Read(**/*.csv)"]`, "read data", "open open prompts blocked", "data/any-file"},
+		{"an allow deep in a folder", boxOn, `"allow": ["Read(//srv/*/pub/*.txt)"]`, "read /srv/", "open open prompts blocked", "/srv/x/pub/x.txt"},
+		{"a missing folder", boxOn, `"deny": ["Read(./records/**)"]`, "read records", "blocked blocked prompts blocked", ""},
+		{"a folder that holds the project", boxAuto, "", "write ~", "prompts open prompts blocked", "/home/u/clinic"},
+		{"a protected file", boxAuto, "", "write .mcp.json", "prompts blocked prompts blocked", ""},
+		{"a credential store", boxAuto, "", "read ~/.ssh", "prompts blocked prompts blocked", ""},
+		{"an unlisted host", boxAuto, "", "connect a.test", "prompts prompts prompts blocked", ""},
+		{"one port is enough", boxAuto + `, "network": {"allowedDomains": ["a.test:8080"]}`, "", "connect A.test.", "prompts open prompts blocked", "a.test:8080"},
+		{"but not another", boxAuto + `, "network": {"allowedDomains": ["a.test:8080"]}`, "", "connect https://a.test:443/x", "prompts prompts prompts blocked", ""},
+		{"a wildcard target", boxAuto + `, "network": {"allowedDomains": ["x.a.test"]}`, "", "connect *.a.test", "prompts open prompts blocked", "x.a.test"},
+		{"WebFetch ignores the sandbox", boxOn + `, "network": {"deniedDomains": ["a.test"]}`, `"allow": ["WebFetch"]`, "connect a.test", "open blocked prompts blocked", ""},
+		{"a proxy of one's own", boxAuto + `, "network": {"httpProxyPort": 8080}`, "", "connect a.test", "prompts open prompts blocked", ""},
+		{"bypass", boxOn, denyData, "read data bypassPermissions", "blocked blocked open blocked", ""},
+		{"auto", boxOn, denyData, "read data auto", "blocked blocked classifier blocked", ""},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			snapshot, words := auditSnapshot(auditSettings(c.sandbox, c.permissions)), append(strings.Fields(c.question), "")
+			found, err := snapshot.Reach(policy.ReachQuestion{Action: words[0], Target: words[1], Mode: words[2]})
+			if err != nil {
+				t.Fatal(err)
+			}
+			var statuses []string
+			shown := c.witness == ""
+			for i, route := range found.Routes {
+				if i == 0 || route.Kind != found.Routes[i-1].Kind {
+					statuses = append(statuses, route.Status)
+				}
+				if w := route.Witness; route.Status == "open" {
+					shown = shown || strings.Contains(w.Argument(), c.witness)
+					if v := snapshot.Decide(policy.Call{Tool: w.Tool, Input: w.Input, Mode: w.Mode}); v.Decision != "allow" {
+						t.Errorf("the witness %+v is not allowed", w)
+					}
+				}
+			}
+			if got := strings.Join(statuses, " "); got != c.want || !shown || len(found.Outside) > 0 && c.name != "a proxy of one's own" {
+				t.Errorf("got %s, want %s with a witness like %q", got, c.want, c.witness)
+				for _, route := range found.Routes {
+					t.Log(route.Kind, route.Status, route.Source, route.Witness)
+				}
+				t.Log(found.Outside)
+			}
+		})
+	}
+}
+
+func TestReachListsWhatIsOutside(t *testing.T) {
+	found, _ := auditSnapshot(auditSettings(boxOn+`, "network": {"allowAllUnixSockets": true}`, denyData+`, "allow": ["Bash(sync-records *)"]`),
+		".claude/settings.local.json", auditHook,
+		".mcp.json", `{"mcpServers": {"db": {"command": "db-server"}, "off": {"command": "x"}}}`,
+		"~/.claude/settings.json", `{"disabledMcpjsonServers": ["off"], "apiKeyHelper": "key", "enabledPlugins": {"a@b": true, "c@d": false}}`,
+		"~/.claude.json", `{"projects": {"/home/u/clinic": {"mcpServers": {"mine": {"type": "http", "url": "https://example.com/"}}}}}`,
+	).Reach(policy.ReachQuestion{Action: "read", Target: "data"})
+	var got []string
+	for _, o := range found.Outside {
+		if got = append(got, o.Kind+" "+o.Name); o.Location.Line == 0 {
+			t.Errorf("%s has no place", o.Name)
+		}
+	}
+	want := []string{"hook Stop", "helper apiKeyHelper", "mcp-server db", "plugin a@b", "mcp-server mine", "command Bash", "setting sandbox.network.allowAllUnixSockets true"}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestReachRefusesWhatItCannotUnderstand(t *testing.T) {
+	for _, q := range []policy.ReachQuestion{{Action: "run", Target: "x"}, {Action: "read"}, {Action: "read", Target: "*.csv"}, {Action: "connect", Target: "a b"}} {
+		if _, err := auditSnapshot("{}").Reach(q); err == nil {
+			t.Errorf("%+v was answered", q)
+		}
+	}
+}
+
+func TestFixClosesABreach(t *testing.T) {
+	breaches := func(s *policy.Snapshot) []policy.Finding {
+		return slices.DeleteFunc(s.Findings(), func(f policy.Finding) bool { return f.Check != "boundary-breached" })
+	}
+	for _, c := range []struct{ never, sandbox, permissions string }{
+		{`"read": "data"`, "", `"allow": ["Bash(python3 *)"]`},
+		{`"read": "data/"`, boxOn + `, "excludedCommands": ["docker *"]`, `"allow": ["Bash(docker *)", "Bash(node *)"]`},
+		{`"read": "data"`, boxAuto + `, "filesystem": {"allowRead": ["data/pub"]}`, denyData},
+		{`"read": "~/records"`, boxAuto, ""},
+		{`"write": "data"`, boxAuto, `"defaultMode": "acceptEdits"`},
+		{`"connect": "a.test"`, boxAuto + `, "network": {"allowedDomains": ["*"]}`, `"allow": ["WebFetch", "Bash(curl *)"]`},
+	} {
+		s := auditSnapshot(auditSettings(c.sandbox, c.permissions), ".sandline.json", `{"version": 1, "never": [{`+c.never+`}]}`)
+		found := breaches(s)
+		if len(found) != 1 || found[0].Witness == nil || len(found[0].Fixes) == 0 {
+			t.Fatalf("%+v: %+v", c, found)
+		}
+		if left := breaches(s.Apply(found[0].Fixes[0].Edits())); len(left) > 0 {
+			t.Errorf("%+v: after the fix: %s", c, left[0].Message)
+		}
+	}
+	dropped := auditSnapshot(`{"model": 1, "permissions": {`+denyData+`}, "sandbox": {`+boxOn+`}}`, ".sandline.json", `{"version": 1, "never": [{"read": "data"}, {"connect": "a b"}]}`)
+	if found := breaches(dropped); len(found) != 2 {
+		t.Errorf("a dropped file protects nothing, and a bad target holds nothing: %+v", found)
+	}
+}
