@@ -218,10 +218,10 @@ func (l *line) approval(c shell.Command) outcome {
 		return because(unmatched, "no rule allows "+describe(c))
 	}
 	if !l.Plain && !l.sandboxed {
-		return because(unmatched, "no rule allows "+describe(c)+", and outside the sandbox built-in approval needs a line of plain words")
+		return because(unmatched, "outside the sandbox only a line of plain words is approved unasked, and no rule allows "+describe(c))
 	}
 	if l.Counted && !c.Nested && slices.ContainsFunc(l.Commands, func(c shell.Command) bool { return !c.ReadOnly() }) {
-		return because(unmatched, "no rule allows "+describe(c)+", and a for loop is read-only only if the whole line is")
+		return because(unmatched, "a line with a for loop is read-only wholly or not at all, and no rule allows "+describe(c))
 	}
 	return o
 }
@@ -240,6 +240,7 @@ func (l *line) mayFakeRepository() bool {
 	})
 }
 
+// describe adds no quotes and never cuts a word, either of which could keep a secret from being masked.
 func describe(c shell.Command) string {
 	if len(c.Words) == 0 {
 		return "a bare redirection"
@@ -249,7 +250,7 @@ func describe(c shell.Command) string {
 	if cut || len(text) > limit {
 		text = c.Words[0].Raw + " …"
 	}
-	return "`" + text + "`"
+	return text
 }
 
 func (l *line) allowRule(c shell.Command) *config.Rule {
