@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"sandline/policy/internal/check"
 	"sandline/policy/internal/decide"
 	"sandline/policy/internal/rule"
 )
@@ -89,12 +88,11 @@ func (s *Snapshot) Decide(call Call) Verdict {
 }
 
 func (s *Snapshot) reasons(chain []decide.Reason) []Reason {
-	secrets := check.Secrets(s.settings)
 	reasons := make([]Reason, len(chain))
 	for i, link := range chain {
-		reasons[i] = Reason{Text: secrets.Mask(link.Text), Location: locate(link.Source)}
+		reasons[i] = Reason{Text: s.Mask(link.Text), Location: locate(link.Source)}
 		if link.Rule != nil {
-			reasons[i].Rule = secrets.Mask(link.Rule.Text)
+			reasons[i].Rule = s.Mask(link.Rule.Text)
 		}
 	}
 	return reasons

@@ -24,7 +24,7 @@ func For(s *config.Settings) *Engine { return config.Derive(s, build) }
 func build(s *config.Settings) *Engine {
 	e := &Engine{settings: s, switches: readSwitches(s)}
 	for _, effect := range []rule.Effect{rule.Allow, rule.Ask, rule.Deny} {
-		e.rules[effect] = indexRules(s, effect)
+		e.rules[effect] = e.indexRules(effect)
 	}
 	e.exclusions = sync.OnceValue(e.indexExclusions)
 	e.workingDirs = sync.OnceValue(e.findWorkingDirs)

@@ -23,12 +23,12 @@ type ruleIndex struct {
 	reads, edits func() *pathIndex
 }
 
-func indexRules(s *config.Settings, effect rule.Effect) ruleIndex {
+func (e *Engine) indexRules(effect rule.Effect) ruleIndex {
 	index := ruleIndex{
 		tools: map[string]*config.Rule{}, parameters: map[string][]*config.Rule{},
 		commands: map[string]*commandIndex[*config.Rule]{}, domains: map[string][]*config.Rule{},
 	}
-	for _, r := range s.Rules(effect) {
+	for _, r := range e.settings.Rules(effect) {
 		if r.Parameter.Name != "" {
 			index.parameters[r.Tool] = append(index.parameters[r.Tool], r)
 		}
@@ -44,8 +44,8 @@ func indexRules(s *config.Settings, effect rule.Effect) ruleIndex {
 			index.domains[r.Domain.Tail()] = append(index.domains[r.Domain.Tail()], r)
 		}
 	}
-	index.reads = sync.OnceValue(func() *pathIndex { return indexPaths(s, effect, "Read") })
-	index.edits = sync.OnceValue(func() *pathIndex { return indexPaths(s, effect, "Edit") })
+	index.reads = sync.OnceValue(func() *pathIndex { return e.indexPaths(effect, "Read") })
+	index.edits = sync.OnceValue(func() *pathIndex { return e.indexPaths(effect, "Edit") })
 	return index
 }
 

@@ -20,20 +20,30 @@ type pathEntry struct {
 	pattern rule.Path
 }
 
-func indexPaths(s *config.Settings, effect rule.Effect, tool string) *pathIndex {
+func (e *Engine) indexPaths(effect rule.Effect, tool string) *pathIndex {
 	x := &pathIndex{byKey: map[string][]pathEntry{}}
 	anchors := map[string][]string{}
-	links := linkFinder{s.Disk, map[string]string{}}
-	for _, r := range s.Rules(effect) {
-		if r.Kind != rule.OnPath || r.Tool != tool {
-			continue
-		}
-		anchor := s.Anchor(r)
+	addAt := func(anchor string, r *config.Rule) {
 		if _, done := anchors[anchor]; !done {
 			anchors[anchor] = segments(anchor)
 		}
 		x.add(pathEntry{r, anchors[anchor], r.Path})
-		if effect != rule.Allow && r.Path.Anchor != rule.AtStart {
+	}
+	links := linkFinder{e.settings.Disk, map[string]string{}}
+	for _, r := range e.settings.Rules(effect) {
+		if r.Kind != rule.OnPath || r.Tool != tool {
+			continue
+		}
+		anchor := e.settings.Anchor(r)
+		addAt(anchor, r)
+		// A restriction reaches further than a grant: into added folders, and through links.
+		switch {
+		case effect == rule.Allow:
+		case r.Path.Anchor == rule.AtStart:
+			for _, dir := range e.workingDirs()[1:] {
+				addAt(dir.named, r)
+			}
+		default:
 			if target := links.realPattern(anchor, r.Path.Pattern); target != "" {
 				x.add(pathEntry{r, nil, rule.ParsePath("/"+posix(target), effect)})
 			}

@@ -78,18 +78,19 @@ func (l *line) excludes(c shell.Command) config.Value {
 
 // mayLeaveSandbox rules out the commands that would carry more out than their entry names.
 func mayLeaveSandbox(c shell.Command) bool {
-	core := c.Unwrapped()
+	unwrapped, core := c.Unwrapped(), c.Core()
 	switch {
-	case len(core.Words) == 0 || core.Words[0].Raw != core.Name() || core.Words[0].Dynamic:
+	case len(core.Words) == 0 || core.Words[0].Raw != core.Name() || len(unwrapped.Assignments) > 0:
 		return false
 	case slices.ContainsFunc(c.Redirects, func(r shell.Redirect) bool { return r.Access != shell.Duplicates }):
 		return false
-	case shell.Among(c.Name(), "command builtin"), shell.Among(core.Name(), "sudo doas eval exec source . xargs cd pushd popd"):
+	case shell.Among(c.Name(), "command builtin"), unwrapped.Name() == "env" && unwrapped.MaySetVariable():
 		return false
 	case core.Name() == "git":
 		return !gitReachesElsewhere(core.Args()[1:])
 	}
-	return core.InlineScript() == ""
+	return !core.RunsInlineCode() && !shell.Among(core.Name(),
+		"sudo doas su pkexec eval exec source . trap xargs watch setsid ionice flock cd pushd popd export declare set unset [ [[ awk sed")
 }
 
 func gitReachesElsewhere(args []string) bool {
@@ -99,8 +100,12 @@ func gitReachesElsewhere(args []string) bool {
 	if flag, _, _ := strings.Cut(args[0], "="); shell.Among(flag, "-C -c --git-dir --work-tree --exec-path --config-env") {
 		return true
 	}
-	return shell.Among(args[0], "clone init worktree bundle") && slices.ContainsFunc(args[1:], func(arg string) bool {
-		return strings.HasPrefix(arg, "/") || strings.HasPrefix(arg, "~") || slices.Contains(strings.Split(arg, "/"), "..")
+	creates := shell.Among(args[0], "clone init") ||
+		len(args) > 1 && shell.Among(args[0]+"_"+args[1], "worktree_add worktree_move bundle_create")
+	return slices.ContainsFunc(args[1:], func(arg string) bool {
+		flag, _, _ := strings.Cut(arg, "=")
+		elsewhere := strings.HasPrefix(arg, "/") || strings.HasPrefix(arg, "~") || slices.Contains(strings.Split(arg, "/"), "..")
+		return creates && elsewhere || shell.Among(flag, "--config --upload-pack --receive-pack")
 	})
 }
 

@@ -31,7 +31,7 @@ type Script struct {
 	Piped, Background, Subshell bool
 	// Controlled lines hold an if, a while or a for; Counted ones a for.
 	Controlled, Counted bool
-	// Substitutes is set if any word takes a command's output, even that of a constant here-document.
+	// Substitutes is set if any word is computed, by a command or by arithmetic, even from constants.
 	Substitutes bool
 }
 

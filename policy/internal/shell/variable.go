@@ -42,6 +42,6 @@ func (c Command) MaySetVariable() bool {
 	return slices.ContainsFunc(c.Assignments, func(a Assignment) bool { return !a.Safe() }) ||
 		slices.ContainsFunc(c.Words, func(w Word) bool {
 			name, _, found := strings.Cut(w.Value, "=")
-			return found && name != "" && isNameStart(name[0]) && !isSafeName(name)
+			return found && !strings.HasPrefix(name, "-") && !isSafeName(name)
 		})
 }

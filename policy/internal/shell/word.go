@@ -175,7 +175,12 @@ func (w *walker) variable(b *wordBuilder, part *syntax.ParamExp, quoted, inText 
 		w.hide("an indirect variable")
 	}
 	if !part.Short || part.Param == nil {
-		w.unknown(b, part, "a variable in braces")
+		if part.Param != nil && w.source(part) == "${"+part.Param.Value+"}" {
+			w.obstruct(VariableValues, "a variable in braces")
+			w.tolerate(b, part)
+		} else {
+			w.unknown(b, part, "a computed variable")
+		}
 		return
 	}
 	name := part.Param.Value
@@ -209,7 +214,7 @@ func (w *walker) arithmetic(b *wordBuilder, part *syntax.ArithmExp) {
 		w.unknown(b, part, "arithmetic on a variable")
 		return
 	}
-	w.Plain = false
+	w.Substitutes, w.Plain = true, false
 	b.value.WriteString(w.source(part))
 }
 

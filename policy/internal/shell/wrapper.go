@@ -246,23 +246,3 @@ func (c Command) AllowSpellings() []string {
 	}
 	return slices.Compact(spellings)
 }
-
-// InlineScript gives the text that a shell is told to run with -c, or "".
-func (c Command) InlineScript() string {
-	if !Among(path.Base(c.Name()), "sh bash zsh dash ksh") {
-		return ""
-	}
-	for i, w := range c.Words[:len(c.Words)-1] {
-		if hasShortFlag(w.Value, 'c') {
-			return c.Words[i+1].Value
-		}
-	}
-	return ""
-}
-
-// RunsInlineCode reports whether an interpreter is given its program as an argument.
-func (c Command) RunsInlineCode() bool {
-	interpreter := Among(strings.TrimRight(path.Base(c.Name()), "0123456789."), "python node ruby perl php lua deno bun")
-	return c.InlineScript() != "" ||
-		interpreter && slices.ContainsFunc(c.Words, func(w Word) bool { return Among(w.Value, "-c -e -E -p -r --eval") })
-}
