@@ -120,12 +120,12 @@ func TestUnchangedDiagnosticsAreNotSentAgain(t *testing.T) {
 
 func TestWorkspaceFolders(t *testing.T) {
 	t.Parallel()
-	const other = "o ther@é/.claude/settings.json"
+	const other = "my app@é/.claude/settings.json"
 	e := start(t, setup{files: files{projectFile: risky, localFile: askRule, other: risky, userFile: `{"sandbx": {}}`}})
 	change := func(added, removed []object) {
 		e.notify("workspace/didChangeWorkspaceFolders", object{"event": object{"added": added, "removed": removed}})
 	}
-	change(e.folders("o ther@é"), nil)
+	change(e.folders("my app@é"), nil)
 	e.awaitDiagnostic(other, retryCheck)
 	e.open(projectFile)
 	e.awaitCleared(projectFile, retryCheck)
@@ -133,7 +133,7 @@ func TestWorkspaceFolders(t *testing.T) {
 	e.await("the shared file's finding, once", func() bool {
 		return strings.Count(fmt.Sprint(e.diagnostics[userFile]), "unknown-key") == 1
 	})
-	change(nil, e.folders("o ther@é"))
+	change(nil, e.folders("my app@é"))
 	e.awaitCleared(other, retryCheck)
 }
 

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"net"
 	"net/url"
@@ -169,7 +171,9 @@ func start(t testing.TB, s setup) *editor {
 // vanish drops the connection and waits for the server to end.
 func (e *editor) vanish() {
 	e.pipe.Close()
-	<-e.served
+	if err := <-e.served; err != nil && !errors.Is(err, io.ErrClosedPipe) {
+		e.t.Errorf("Serve: %v", err)
+	}
 }
 
 func (e *editor) handle(method string, params []byte) (reply func() any) {

@@ -2,7 +2,7 @@ package server_test
 
 import (
 	"encoding/json"
-	"io"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -18,14 +18,14 @@ const fetchUnlisted = "curl -fsS http://unlisted.example.com/"
 func upstream(t testing.TB) object {
 	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Method != http.MethodConnect {
-			io.WriteString(w, "welcome")
+			fmt.Fprint(w, "welcome")
 			return
 		}
 		conn, buffered, _ := http.NewResponseController(w).Hijack()
 		defer conn.Close()
-		io.WriteString(conn, "HTTP/1.1 200 OK\r\n\r\n")
+		fmt.Fprint(conn, "HTTP/1.1 200 OK\r\n\r\n")
 		if _, err := http.ReadRequest(buffered.Reader); err == nil {
-			io.WriteString(conn, "HTTP/1.1 200 OK\r\nContent-Length: 7\r\n\r\nwelcome")
+			fmt.Fprint(conn, "HTTP/1.1 200 OK\r\nContent-Length: 7\r\n\r\nwelcome")
 		}
 	}))
 	t.Cleanup(proxy.Close)
