@@ -10,7 +10,6 @@ import (
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/jsontree"
-	"sandline/policy/internal/schema"
 )
 
 // Severity is how loudly a finding is reported.
@@ -96,9 +95,9 @@ func run(s *config.Settings) *Result {
 		return cmp.Compare(a.Start, b.Start)
 	})
 	var result Result
-	hidden := Secrets(s)
+	hidden, faulty := Secrets(s), faultyScalars(s)
 	for _, f := range p.findings {
-		if awaitsRepair(f) {
+		if faulty[f.Span] && f.Check != "invalid-value" && f.Check != "mcp-invalid" {
 			f.Fixes = nil
 		}
 		hidden.scrub(f)
@@ -111,10 +110,16 @@ func run(s *config.Settings) *Result {
 	return &result
 }
 
-// awaitsRepair reports whether a finding is about what a faulty value was meant to be. Nothing can
-// be changed there until that value has been repaired.
-func awaitsRepair(f *Finding) bool {
-	return f.Check != "invalid-value" && f.Check != "mcp-invalid" && slices.ContainsFunc(f.File.Schema.Faults, func(fault schema.Fault) bool {
-		return fault.Node.Start == f.Start && fault.Node.Kind < jsontree.Array
-	})
+// faultyScalars holds the places of values that are only read as they were meant. Until one has
+// been repaired, no other fix can work on it.
+func faultyScalars(s *config.Settings) map[Span]bool {
+	places := map[Span]bool{}
+	for _, f := range s.Files {
+		for _, fault := range f.Schema.Faults {
+			if n := fault.Node; !n.Is(jsontree.Array) && !n.Is(jsontree.Object) {
+				places[Span{f, n.Start, n.End}] = true
+			}
+		}
+	}
+	return places
 }

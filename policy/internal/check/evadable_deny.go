@@ -44,7 +44,7 @@ func evadableDeny(p *pass) {
 	for _, g := range order {
 		p.reportEvasions(evasions[g])
 	}
-	if plain != nil && len(order) == 0 {
+	if plain != nil {
 		p.throughAnotherShell(plain)
 	}
 }
@@ -121,6 +121,7 @@ func (p *pass) throughAnotherShell(r *config.Rule) {
 	command := "bash -c '" + r.Command.Lead() + " --help'"
 	if t := p.try(commandCall("Bash", command, p.promptMode())); t.allowed() && t.Rule() != nil {
 		f := p.report(r.Source, "A deny rule does not see inside another shell, so %s gets past this one and any other, with no prompt.", quote(command))
+		f.Value = "bash -c"
 		p.prove(f, t).see(t.Rule().Source, "this approves it").offer(p.newRules(f.File, rule.Deny, "Bash(bash -c *)", "Bash(sh -c *)"))
 	}
 }

@@ -12,18 +12,22 @@ import (
 
 func excludedCommand(p *pass) {
 	exclusions := exclusionsOf(p.Settings)
-	if !p.sandboxed || len(exclusions) == 0 {
+	if !p.sandboxed || len(exclusions.all) == 0 {
 		return
 	}
-	allowed := map[string][]*config.Rule{}
+	allowed := map[*exclusion][]string{}
 	for _, r := range p.Rules(rule.Allow) {
-		if isLiveCommand(r) {
-			allowed[firstWord(r.Command.Lead())] = append(allowed[firstWord(r.Command.Lead())], r)
+		if !isLiveCommand(r) {
+			continue
+		}
+		example := riskOf(r.Command).Example
+		for _, e := range exclusions.matching(example) {
+			allowed[e] = append(allowed[e], example)
 		}
 	}
-	for _, e := range exclusions {
+	for _, e := range exclusions.all {
 		if !e.isNameOnly() || !program.Assess(e.Text+" *").Broad { // such a program does nothing without arguments
-			p.judgeExclusion(e, allowed[firstWord(e.Lead())])
+			p.judgeExclusion(e, allowed[e])
 		}
 	}
 }
@@ -33,23 +37,43 @@ type exclusion struct {
 	source config.Value
 }
 
-func exclusionsOf(s *config.Settings) []exclusion {
-	return config.Derive(s, func(s *config.Settings) (all []exclusion) {
-		for _, v := range s.List("sandbox.excludedCommands") {
-			if v.Text() != "" {
-				all = append(all, exclusion{rule.ParseCommand(v.Str), v})
-			}
-		}
-		return all
-	})
-}
-
-func (e exclusion) isNameOnly() bool {
+func (e *exclusion) isNameOnly() bool {
 	return e.Form == rule.Exact && !strings.ContainsAny(e.Text, " /(")
 }
 
+// exclusions are the entries of excludedCommands, filed under the text that their matches start with.
+type exclusions struct {
+	all         []*exclusion
+	byLead      map[string][]*exclusion
+	longestLead int
+}
+
+func exclusionsOf(s *config.Settings) *exclusions {
+	return config.Derive(s, func(s *config.Settings) *exclusions {
+		x := &exclusions{byLead: map[string][]*exclusion{}}
+		for _, v := range s.List("sandbox.excludedCommands") {
+			if e := (&exclusion{rule.ParseCommand(v.Text()), v}); e.Text != "" {
+				lead := e.Lead()
+				x.all, x.byLead[lead], x.longestLead = append(x.all, e), append(x.byLead[lead], e), max(x.longestLead, len(lead))
+			}
+		}
+		return x
+	})
+}
+
+func (x *exclusions) matching(command string) (found []*exclusion) {
+	for end := range min(len(command), x.longestLead) + 1 {
+		for _, e := range x.byLead[command[:end]] {
+			if e.Match(command) {
+				found = append(found, e)
+			}
+		}
+	}
+	return found
+}
+
 func (p *pass) isExcluded(command string) bool {
-	return slices.ContainsFunc(exclusionsOf(p.Settings), func(e exclusion) bool { return e.Match(command) })
+	return len(exclusionsOf(p.Settings).matching(command)) > 0
 }
 
 func firstWord(command string) string {
@@ -57,19 +81,14 @@ func firstWord(command string) string {
 	return word
 }
 
-func (p *pass) judgeExclusion(e exclusion, allowRules []*config.Rule) {
+// judgeExclusion tries the exclusion's own examples, and then those of the allow rules that it matches.
+func (p *pass) judgeExclusion(e *exclusion, allowed []string) {
 	risk := riskOf(e.Command)
 	runsCode := risk.Power == program.Code || risk.Power == program.Root && risk.Broad
 	remove := removal(e.source, "Remove the exclusion").safeIf(!p.autoAllows())
 	examples := examplesOf(e.Command, risk)
-	own := len(examples)
-	for _, r := range allowRules {
-		if example := riskOf(r.Command).Example; e.Match(example) {
-			examples = append(examples, example)
-		}
-	}
 	var asked *trial
-	for i, command := range examples {
+	for i, command := range slices.Concat(examples, allowed) {
 		t := p.try(commandCall("Bash", command, p.promptMode()))
 		// Claude Code's own approval of read-only commands is no fault of the settings.
 		if t.escapes() && (t.Rule() != nil || t.call.Mode == bypass) {
@@ -82,7 +101,7 @@ func (p *pass) judgeExclusion(e exclusion, allowRules []*config.Rule) {
 			}
 			return
 		}
-		if asked == nil && i < own && t.Decision == decide.Ask && !t.Sandboxed {
+		if asked == nil && i < len(examples) && t.Decision == decide.Ask && !t.Sandboxed {
 			asked = &t
 		}
 	}

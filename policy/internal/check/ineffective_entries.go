@@ -39,7 +39,7 @@ func (p *pass) ineffectiveEntries() {
 func isDenial(list string) bool { return strings.HasPrefix(list, "deny") }
 
 func (p *pass) ineffectiveExclusions() {
-	exclusions := exclusionsOf(p.Settings)
+	exclusions := exclusionsOf(p.Settings).all
 	open := map[string]bool{}
 	for _, e := range exclusions {
 		if e.Form != rule.Exact {

@@ -20,7 +20,7 @@ type scenario struct {
 	afterFix              string
 }
 
-func readScenarios(t *testing.T) []scenario {
+func readScenarios(t testing.TB) []scenario {
 	t.Helper()
 	data, err := os.ReadFile("testdata/scenarios.txt")
 	if err != nil {

@@ -4,7 +4,10 @@
 // whatever is reported as a secret is also what gets masked.
 package secret
 
-import "strings"
+import (
+	"sort"
+	"strings"
+)
 
 // Hidden stands in for a secret. Its length says nothing of the original.
 const Hidden = "********"
@@ -29,11 +32,11 @@ func Find(text string) []Match {
 			at++
 			continue
 		}
-		if m, ok := matchAt(text, at, end); ok {
+		m, ok := matchAt(text, at, end)
+		if ok {
 			found = append(found, m)
-			end = max(end, m.End)
 		}
-		at = end
+		at = max(end, m.End)
 	}
 	return found
 }
@@ -47,9 +50,9 @@ func Mask(text string) string {
 func Hide(text string, matches []Match, start, end int) string {
 	var b strings.Builder
 	at := start
-	for _, m := range matches {
-		if m.End <= at || m.Start >= end {
-			continue
+	for _, m := range matches[sort.Search(len(matches), func(i int) bool { return matches[i].End > start }):] {
+		if m.Start >= end || start == end {
+			break
 		}
 		b.WriteString(text[at:max(at, m.Start)])
 		b.WriteString(Hidden)
@@ -61,24 +64,19 @@ func Hide(text string, matches []Match, start, end int) string {
 	return b.String() + text[at:end]
 }
 
+// longestRetried is the longest rejected candidate that is searched again from its next word.
+// Without a bound, the work would grow with the square of a line's length.
+const longestRetried = 1024
+
 // matchAt looks for a secret that is, or is introduced by, the word text[start:end].
+// Where there is none, the Match says how much text to pass over.
 func matchAt(text string, start, end int) (Match, bool) {
-	if m, ok := vendorToken(text, start, end); ok {
-		return m, true
+	for _, find := range [...]func(string, int, int) (Match, bool){vendorToken, privateKey, inURL, afterScheme, loginOption, namedValue} {
+		if m, ok := find(text, start, end); ok || m.End-m.Start > longestRetried {
+			return m, ok
+		}
 	}
-	if m, ok := privateKey(text, start, end); ok {
-		return m, true
-	}
-	if m, ok := inURL(text, end); ok {
-		return m, true
-	}
-	if m, ok := afterScheme(text, start, end); ok {
-		return m, true
-	}
-	if m, ok := loginOption(text, start, end); ok {
-		return m, true
-	}
-	return namedValue(text, start, end)
+	return Match{}, false
 }
 
 func skip(text string, at int, in func(byte) bool) int {

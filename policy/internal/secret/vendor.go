@@ -98,7 +98,7 @@ func privateKey(text string, start, end int) (Match, bool) {
 var webhooks = []string{"hooks.slack.com/services/", "discord.com/api/webhooks/", "hooks.zapier.com/hooks/"}
 
 // inURL matches the password or webhook path of a URL whose scheme ends at schemeEnd.
-func inURL(text string, schemeEnd int) (Match, bool) {
+func inURL(text string, _, schemeEnd int) (Match, bool) {
 	if !strings.HasPrefix(text[schemeEnd:], "://") {
 		return Match{}, false
 	}

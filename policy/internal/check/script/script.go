@@ -55,11 +55,13 @@ type reader struct {
 	dir        string
 	variables  map[string]string
 	downloaded []string // the files written by downloads so far
-	nesting    int
+	// downloading remembers which statements download, since each stage of a pipe asks about all before it.
+	downloading map[*syntax.Stmt]bool
+	nesting     int
 }
 
 func newReader(places Places) *reader {
-	return &reader{dir: places.Project, variables: map[string]string{
+	return &reader{dir: places.Project, downloading: map[*syntax.Stmt]bool{}, variables: map[string]string{
 		"CLAUDE_PROJECT_DIR": places.Project, "PWD": places.Project, "HOME": places.Home,
 	}}
 }

@@ -91,7 +91,15 @@ func (r *reader) output(stmts []*syntax.Stmt) string {
 
 // downloads reports whether any command in stmt is a download.
 func (r *reader) downloads(stmt *syntax.Stmt) bool {
+	if known, ok := r.downloading[stmt]; ok {
+		return known
+	}
 	found := false
+	defer func() { r.downloading[stmt] = found }()
+	if chain, ok := stmt.Cmd.(*syntax.BinaryCmd); ok {
+		found = r.downloads(chain.X) || r.downloads(chain.Y)
+		return found
+	}
 	syntax.Walk(stmt, func(node syntax.Node) bool {
 		call, ok := node.(*syntax.CallExpr)
 		if ok && !found {
