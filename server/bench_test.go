@@ -9,7 +9,7 @@ import (
 )
 
 func manyRules(count int) string {
-	shapes := []string{"Bash(npm run task%d *)", "Read(./docs/%d/**)", "WebFetch(domain:host%d.example.com)"}
+	shapes := []string{"Bash(npm run task%d *)", "Bash(tool%d *)", "Bash(git show v%d)", "Edit(/src/%d/**)", "WebFetch(domain:host%d.example.com)"}
 	var allow, deny []string
 	for i := range count - 1 {
 		if i%11 == 0 {

@@ -40,7 +40,9 @@ func (s *session) diagnose(ctx context.Context) {
 			view := s.workspace.View()
 			watcher.Set(view.Watched())
 			p.publishDiagnostics(ctx, view)
-			p.publishStatus(ctx, view)
+			if len(s.stale) == 0 { // Otherwise the next round's diagnostics come first.
+				p.publishStatus(ctx, view)
+			}
 			return nil
 		})
 		if err != nil {

@@ -80,6 +80,17 @@ func TestPositions(t *testing.T) {
 	}
 }
 
+func TestAnEditedBufferKeepsItsFilesEncoding(t *testing.T) {
+	t.Parallel()
+	unreadable, _ := binary.Append(nil, binary.BigEndian, utf16.Encode([]rune("\uFEFF"+sound)))
+	e := start(t, setup{files: files{projectFile: string(unreadable)}})
+	e.openWith(projectFile, sound+"\n")
+	e.await("a finding on the encoding", func() bool {
+		list, fresh := e.current(projectFile)
+		return fresh && strings.Contains(fmt.Sprint(list), "UTF-16")
+	})
+}
+
 func TestBuffersOverrideTheDiskUntilClosed(t *testing.T) {
 	t.Parallel()
 	e := start(t, setup{files: files{projectFile: risky}})

@@ -14,6 +14,8 @@ import (
 	"testing"
 
 	"go.lsp.dev/jsonrpc2"
+
+	"sandline/platform/platformtest"
 )
 
 const (
@@ -124,6 +126,11 @@ func TestRunHoldsTheBoundary(t *testing.T) {
 	if _, out := e.run(object{"command": "cat secret", "cwd": "sub"}); strings.Contains(out, "hidden") {
 		t.Error("a run in a subfolder lost the project's rules")
 	}
+}
+
+func TestAsAnOrdinaryUser(t *testing.T) {
+	t.Parallel()
+	platformtest.RerunUnprivileged(t, "^Test(RunHoldsTheBoundary|EveryWayToEndARun|AnotherFileOnDisk)")
 }
 
 func TestOnlySavedAndTrustedSettingsWiden(t *testing.T) {

@@ -11,7 +11,8 @@ import (
 	"go.lsp.dev/protocol"
 )
 
-const byteOrderMark = "\uFEFF"
+// ByteOrderMark starts the text that some editors send.
+const ByteOrderMark = "\uFEFF"
 
 // A Mapper converts between offsets and positions in one text. Offsets leave
 // out a leading byte order mark, as the policy's do; positions count it, since
@@ -26,8 +27,8 @@ type Mapper struct {
 // NewMapper indexes text. Any encoding but UTF-8 is taken to be UTF-16.
 func NewMapper(text string, encoding protocol.PositionEncodingKind) *Mapper {
 	m := &Mapper{text: text, starts: make([]int, 1, strings.Count(text, "\n")+1), utf8: encoding == protocol.PositionEncodingKindUTF8}
-	if strings.HasPrefix(text, byteOrderMark) {
-		m.mark = len(byteOrderMark)
+	if strings.HasPrefix(text, ByteOrderMark) {
+		m.mark = len(ByteOrderMark)
 	}
 	for i := range len(text) {
 		if text[i] == '\n' || text[i] == '\r' && !strings.HasPrefix(text[i+1:], "\n") {

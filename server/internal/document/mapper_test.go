@@ -28,7 +28,7 @@ func TestPositionsOfTheBar(t *testing.T) {
 		{"\uFEFFa|", at(0, 4), at(0, 2)},
 		{"\uFEFFa\nb|", at(1, 1), at(1, 1)},
 	} {
-		offset := strings.Index(strings.TrimPrefix(test.text, byteOrderMark), "|")
+		offset := strings.Index(strings.TrimPrefix(test.text, ByteOrderMark), "|")
 		for encoding, want := range map[protocol.PositionEncodingKind]protocol.Position{narrow: test.narrow, wide: test.wide} {
 			m := NewMapper(test.text, encoding)
 			if m.Position(offset) != want || m.Offset(want) != offset {
@@ -61,7 +61,7 @@ func TestChangesBuildOnEachOther(t *testing.T) {
 func FuzzRoundTrip(f *testing.F) {
 	f.Add("\uFEFFa🙂\r\n日\r\xff\n")
 	f.Fuzz(func(t *testing.T, text string) {
-		body := strings.TrimPrefix(text, byteOrderMark)
+		body := strings.TrimPrefix(text, ByteOrderMark)
 		for _, encoding := range []protocol.PositionEncodingKind{narrow, wide} {
 			m := NewMapper(text, encoding)
 			for offset := range body {

@@ -5,11 +5,13 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 	"sync"
 
 	"go.lsp.dev/protocol"
 
 	"sandline/policy"
+	"sandline/server/internal/document"
 )
 
 // A layout says which projects there are and which files each reads. Finding
@@ -106,7 +108,8 @@ func (r *root) project(open map[string]*buffer) *Project {
 	unsaved := map[string]string{}
 	for _, file := range r.saved.Files() {
 		if b := open[r.targets[file.Path]]; b != nil && (!file.Exists || b.text != file.Text) {
-			unsaved[file.Path] = b.text
+			// The editor will save it in the same encoding, which Claude Code may be unable to read.
+			unsaved[file.Path] = string(file.Encode(strings.TrimPrefix(b.text, document.ByteOrderMark)))
 		}
 	}
 	if r.last == nil || !maps.Equal(unsaved, r.lastBuffers) {
