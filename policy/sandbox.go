@@ -43,9 +43,9 @@ type Sandbox struct {
 	HostProc, NestedUserNamespaces bool
 
 	// These apply on macOS only.
-	UnixSockets, MachLookup                            []string
-	LocalPorts                                         []int
-	LocalBinding, Trustd, AppleEvents, NewRepositories bool
+	UnixSockets, MachLookup           []string
+	LocalPorts                        []int
+	LocalBinding, Trustd, AppleEvents bool
 
 	// Notes say what was left out or read more strictly. They may quote settings: escape them.
 	Notes []string
@@ -111,8 +111,7 @@ func (s *Snapshot) Sandbox(options SandboxOptions) (*Sandbox, error) {
 		BwrapPath: s.settings.Get("sandbox.bwrapPath").Text(),
 		HostProc:  on.HostProc.Set(), NestedUserNamespaces: on.NestedUserNamespaces.Set(),
 		LocalBinding: on.LocalBinding.Set(), Trustd: on.Trustd.Set(), AppleEvents: on.AppleEvents.Set(),
-		NewRepositories: on.NewRepositories.Set(),
-		access:          access, mode: options.Mode,
+		access: access, mode: options.Mode,
 	}
 	for _, socket := range on.UnixSockets {
 		box.UnixSockets = append(box.UnixSockets, socket.Path)

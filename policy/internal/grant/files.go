@@ -158,8 +158,13 @@ func (f *Files) Write(p string) Verdict {
 	if !root.found() {
 		return Verdict{Decision: Deny, Origin: Origin{Default: WritesClosed}, Remedy: f.writeRemedy(real)}
 	}
-	if denial := f.readDenial(p, real); f.stopsWrite(real, denial) {
-		return Verdict{Decision: Deny, Origin: denial.Origin, Remedy: "what is hidden cannot be written, so narrow that denial"}
+	for denial := f.readDenial(p, real); denial.found(); denial = f.hidden.narrowest(path.Dir(denial.at)) {
+		if f.stopsWrite(real, denial) {
+			return Verdict{Decision: Deny, Origin: denial.Origin, Remedy: "what is hidden cannot be written, so narrow that denial"}
+		}
+		if denial.at == "/" {
+			break
+		}
 	}
 	return Verdict{Decision: Allow, Origin: root.Origin}
 }

@@ -40,9 +40,40 @@ func (f *Files) Plan() Plan {
 		}
 	}
 	for _, e := range f.Reopened() {
-		f.planReopening(&plan, e)
+		if e.Glob == "" || !f.access.linux() {
+			f.planReopening(&plan, e)
+			continue
+		}
+		// Each match is judged by itself, since some may lie where this entry cannot reopen.
+		for _, p := range f.expand(f.disk().Resolve(e.Path), strings.Split(e.Glob, "/")) {
+			if denial := f.hidden.narrowest(p); denial.found() && f.opening(p, denial).found() {
+				f.planReopening(&plan, Entry{Path: p, Origin: e.Origin})
+			}
+		}
 	}
 	return plan
+}
+
+// expand lists what a glob's elements match below a folder. It follows no link.
+func (f *Files) expand(dir string, elements []string) []string {
+	if len(elements) == 0 || len(elements) == 1 && elements[0] == "**" {
+		return []string{dir}
+	}
+	var matches []string
+	if elements[0] == "**" {
+		matches = f.expand(dir, elements[1:])
+	}
+	children, _ := f.disk().ReadDir(dir)
+	for _, child := range children {
+		switch p := path.Join(dir, child.Name()); {
+		case child.Type()&fs.ModeSymlink != 0:
+		case elements[0] == "**" && child.IsDir():
+			matches = append(matches, f.expand(p, elements)...)
+		case elements[0] != "**" && matchName(elements[0], child.Name()) && (child.IsDir() || len(elements) == 1):
+			matches = append(matches, f.expand(p, elements[1:])...)
+		}
+	}
+	return matches
 }
 
 // cancelled reports whether a grant of the very same path undoes a read denial entirely.

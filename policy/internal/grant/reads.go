@@ -127,7 +127,7 @@ func (f *Files) reopenReads() {
 			if isLink && e.Glob == "" && e.Path != a.settings.Dir && a.linux() || !f.mayGrant(e, real) {
 				continue
 			}
-			if a.run && e.Glob != "" && (f.sealed.reachesInto(real) || e.inRepository() && f.shielded.reachesInto(real)) {
+			if a.run && !a.linux() && e.Glob != "" && (f.sealed.reachesInto(real) || e.inRepository() && f.shielded.reachesInto(real)) {
 				a.note(e.Value, "is left out, since it could match a hidden credential")
 				continue
 			}

@@ -105,6 +105,6 @@ func (a *Access) Notes() []string {
 	list := func(items []string) string {
 		return strings.Join(slices.Compact(slices.Sorted(slices.Values(items))), ", ")
 	}
-	return append([]string{fmt.Sprintf("this folder is not trusted, so what would widen the sandbox is left out: %s in %s (review it, then use --trust)",
+	return append([]string{fmt.Sprintf("this folder is not trusted, so what would widen the sandbox is left out: %s in %s (review it, then pass --trust or trust the folder in your editor)",
 		list(keys), list(files))}, a.notes...)
 }
