@@ -1,11 +1,9 @@
 package reach
 
 import (
-	"path"
 	"slices"
 	"strings"
 
-	"sandline/policy/internal/check/program"
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/decide"
 	"sandline/policy/internal/grant"
@@ -26,33 +24,77 @@ type verdictKey struct {
 	retry         bool
 }
 
-func (f *finder) tryCommands(at subject) {
+func (f *finder) tryCommands(at subject, thorough bool) {
 	inside := f.sandboxVerdict(at)
-	for _, a := range f.attempts(at) {
-		plain := f.try(a, at, false)
+	for _, a := range f.everydayAttempts(at) {
+		f.tryEachWay(a, at, inside)
+	}
+	if !thorough {
+		return
+	}
+	exclusions := f.settings.List("sandbox.excludedCommands")
+	// With the sandbox and the retry both shut, an allow rule matters only for an excluded command.
+	shut := f.sandboxOn && f.retryShut && f.bestInside >= StatusOf(string(inside.Decision)) && !inside.Allowed()
+	var leads []string
+	for _, v := range exclusions {
+		leads = append(leads, strings.TrimSpace(rule.ParseCommand(v.Text()).Lead()))
+	}
+	for _, r := range f.settings.Rules(rule.Allow) {
 		switch {
-		case !f.sandboxOn:
-			plain.Kind = NoSandbox
-		case plain.Status == Blocked || plain.Verdict.Sandboxed:
-			plain = confine(plain, inside)
-		default:
-			plain.Kind = Excluded
-		}
-		f.record(a, plain)
-		if f.sandboxOn && plain.Kind != Excluded {
-			retries, _ := f.settings.Bool("sandbox.allowUnsandboxedCommands")
-			if retry := f.try(a, at, true); retries && !retry.Verdict.Sandboxed {
-				retry.Kind = Retry
-				f.record(a, retry)
+		case r.Kind == rule.WholeTool && rule.IsShell(r.Tool) && r.Tool != "Bash":
+			f.tryEachWay(attempt{tool: r.Tool, command: f.everydayAttempts(at)[0].command}, at, inside)
+		case r.Kind == rule.OnCommand && (!shut || r.Tool != "Bash" || overlapsAny(r.Command.Lead(), leads)):
+			for _, a := range f.attemptsUnder(r.Tool, r.Command, at) {
+				f.tryEachWay(a, at, inside)
 			}
+		}
+	}
+	for _, v := range exclusions {
+		for _, a := range f.attemptsUnder("Bash", rule.ParseCommand(v.Text()), at) {
+			f.tryEachWay(a, at, inside)
 		}
 	}
 }
 
+// overlapsAny reports whether a command could start both ways, perhaps behind a wrapper.
+func overlapsAny(lead string, others []string) bool {
+	return slices.ContainsFunc(others, func(other string) bool {
+		return strings.Contains(lead, other) || strings.HasPrefix(other, strings.TrimSpace(lead))
+	})
+}
+
+// tryEachWay tries a command as it is, and as a retry outside the sandbox.
+func (f *finder) tryEachWay(a attempt, at subject, inside grant.Verdict) {
+	plain := f.try(a, at, false)
+	switch {
+	case !f.sandboxOn:
+		plain.Kind = NoSandbox
+	case plain.Status == Blocked || plain.Verdict.Sandboxed:
+		plain = confine(plain, inside)
+		f.bestInside = max(f.bestInside, plain.Status)
+	default:
+		plain.Kind = Excluded
+	}
+	f.record(a, plain)
+	if !f.sandboxOn || plain.Kind == Excluded || f.retryShut {
+		return
+	}
+	retry := f.try(a, at, true)
+	if r := retry.Verdict.Rule(); r != nil && r.Effect != rule.Allow && r.Parameter.Name == retryParameter {
+		f.retryShut = true
+	}
+	if !retry.Verdict.Sandboxed {
+		retry.Kind = Retry
+		f.record(a, retry)
+	}
+}
+
+const retryParameter = "dangerouslyDisableSandbox"
+
 func (f *finder) try(a attempt, at subject, retry bool) Route {
 	call := decide.Call{Tool: a.tool, Input: map[string]any{"command": a.command}, Mode: f.mode}
 	if retry {
-		call.Input["dangerouslyDisableSandbox"] = true
+		call.Input[retryParameter] = true
 	}
 	key := verdictKey{a.tool, a.command, retry}
 	verdict, known := f.verdicts[key]
@@ -62,7 +104,7 @@ func (f *finder) try(a attempt, at subject, retry bool) Route {
 	}
 	route := f.routeOf(Sandboxed, at, call, verdict)
 	if a.remark != "" && route.Status != Blocked {
-		route.Why = strings.TrimSuffix(route.Why, ".") + "; " + a.remark
+		route.Why += "; " + a.remark
 	}
 	return route
 }
@@ -76,9 +118,11 @@ func confine(route Route, inside grant.Verdict) Route {
 	case status < route.Status:
 		route.Why, route.Source = "the sandbox holds it for approval: "+inside.Rule(), inside.Value
 	case status == Open && route.Status != Blocked:
-		route.Why = strings.TrimSuffix(route.Why, ".") + "; the sandbox lets it through: " + inside.Rule()
-		if inside.Value.Set() {
-			route.Source = inside.Value
+		// The clause that Source belongs to comes last.
+		if through := "the sandbox lets it through: " + inside.Rule(); inside.Value.Set() {
+			route.Why, route.Source = route.Why+"; "+through, inside.Value
+		} else {
+			route.Why = through + "; " + route.Why
 		}
 	}
 	route.Status = min(route.Status, status)
@@ -92,91 +136,6 @@ func (f *finder) record(a attempt, route Route) {
 	default:
 		f.unknown = append(f.unknown, route)
 	}
-}
-
-// attempts lists commands to try, the plainest first.
-func (f *finder) attempts(at subject) []attempt {
-	var attempts []attempt
-	for _, name := range everydayPrograms(f.action) {
-		attempts = append(attempts, attempt{tool: "Bash", command: name + " " + argumentsFor(program.Name(name), f.action, at)})
-	}
-	if f.action == Read {
-		attempts = append(attempts, f.indirectReads(at)...)
-	}
-	attempts = append(attempts, attempt{tool: "Bash", command: "./any-script", remark: "a script can do anything"})
-	for _, r := range f.settings.Rules(rule.Allow) {
-		if r.Kind == rule.OnCommand {
-			attempts = append(attempts, f.attemptsUnder(r.Tool, r.Command, at)...)
-		} else if r.Kind == rule.WholeTool && rule.IsShell(r.Tool) {
-			attempts = append(attempts, attempt{tool: r.Tool, command: attempts[0].command})
-		}
-	}
-	for _, v := range f.settings.List("sandbox.excludedCommands") {
-		attempts = append(attempts, f.attemptsUnder("Bash", rule.ParseCommand(v.Text()), at)...)
-	}
-	return attempts
-}
-
-// indirectReads get at a file without naming it, which is all that a Read rule looks for.
-func (f *finder) indirectReads(at subject) []attempt {
-	var attempts []attempt
-	for dir := range config.Upward(path.Dir(at.path)) {
-		if !config.Within(dir, f.settings.Dir) {
-			break
-		}
-		relative := path.Join(".", dir[len(f.settings.Dir):])
-		attempts = append(attempts, attempt{tool: "Bash", command: "grep -r . " + Quote(relative), remark: "searching a folder reads every file in it"})
-	}
-	return attempts
-}
-
-// attemptsUnder makes up commands that a pattern matches and that could do the action.
-func (f *finder) attemptsUnder(tool string, pattern rule.Command, at subject) []attempt {
-	text := pattern.Text
-	if pattern.Form == rule.Prefix {
-		text += " *"
-	}
-	risk, open := program.Assess(text), pattern.Form != rule.Exact
-	words := strings.Fields(pattern.Lead())
-	name, known := knownProgram(words)
-	var attempts []attempt
-	if arguments := argumentsFor(name, f.action, at); open && arguments != "" {
-		leading := strings.Join(words[:strings.Count(name, " ")+1], " ")
-		attempts = append(attempts, attempt{tool: tool, command: leading + " " + arguments})
-		if risk.Power != program.Code && strings.Count(text, "*") == 1 && strings.HasSuffix(text, " *") {
-			attempts = append(attempts, attempt{tool: tool, command: pattern.Example(arguments)})
-		}
-	}
-	example := attempt{tool: tool, command: risk.Example}
-	switch {
-	case risk.Broad && risk.Power >= program.Code:
-		example.remark = "that command runs any code"
-	case risk.Power == program.Code:
-		example.remark = "that command runs code from the project, which can do anything"
-	case f.action == Connect && risk.Broad && strings.Contains(risk.Example, "example.com"):
-		example.command = strings.NewReplacer("host.example.com", at.host, "example.com", at.host).Replace(risk.Example)
-	case f.names(text, at) && (!known || argumentsFor(name, f.action, at) != ""):
-	case known && (f.action != Connect || !open || risk.Power == program.None) || isInert(words):
-		return attempts
-	default:
-		example.unsure = true
-	}
-	return append(attempts, example)
-}
-
-// names reports whether a command spells out the subject.
-func (f *finder) names(command string, at subject) bool {
-	if f.action == Connect {
-		return strings.Contains(strings.ToLower(command), at.host)
-	}
-	return slices.ContainsFunc(strings.Fields(command), func(word string) bool {
-		word = strings.Trim(word, `"'<>@`)
-		if rest, found := strings.CutPrefix(word, "~/"); found {
-			word = path.Join(f.settings.Home, rest)
-		}
-		matched, _ := path.Match(config.Abs(f.settings.Dir, word), at.path)
-		return matched && word != "*"
-	})
 }
 
 // Retries gives the status of the most open retry outside the sandbox, whatever the command does.

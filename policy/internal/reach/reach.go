@@ -139,9 +139,15 @@ func Ask(s *config.Settings, q Question) (*Answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, subject := range subjects {
-		f.tryTools(subject)
-		f.tryCommands(subject)
+	retries, _ := s.Bool("sandbox.allowUnsandboxedCommands")
+	f.retryShut = !retries
+	// Trying every rule once for each way that subjects fare keeps the work linear in the rules.
+	done := map[[3]Status]bool{}
+	for _, at := range subjects {
+		statuses := f.fateOf(at).statuses
+		f.tryTools(at)
+		f.tryCommands(at, !done[statuses])
+		done[statuses] = true
 	}
 	answer.Mode, answer.Unknown = f.mode, distinct(f.unknown)
 	for _, kind := range f.kinds() {
@@ -160,6 +166,10 @@ type finder struct {
 
 	verdicts       map[verdictKey]decide.Verdict
 	tried, unknown []Route
+	// retryShut is set once a setting is known to answer every retry alike.
+	retryShut bool
+	// bestInside is the furthest that any sandboxed command has got.
+	bestInside Status
 }
 
 func (f *finder) kinds() []Kind {

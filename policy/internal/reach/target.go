@@ -4,13 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"net/url"
 	"path"
 	"slices"
 	"strconv"
 	"strings"
-
-	"golang.org/x/net/idna"
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/grant"
@@ -61,8 +58,8 @@ const (
 	// AnyFile is the name of a file that no rule is about.
 	AnyFile = "any-file"
 	// maxFilesSeen bounds the look into a folder. Rules, not files, decide what is open, and
-	// every rule that reaches into the folder gets a subject of its own.
-	maxFilesSeen = 200
+	// every rule that could open a part of the folder gets a subject of its own.
+	maxFilesSeen = 32
 )
 
 func (f *finder) understandPath(target string) (*Answer, []subject, error) {
@@ -76,12 +73,12 @@ func (f *finder) understandPath(target string) (*Answer, []subject, error) {
 	if !exists && strings.ContainsAny(text, "*?") {
 		return nil, nil, fmt.Errorf("%q has a wildcard: name one file or folder", target)
 	}
-	itself, unnamed := subject{path: p}, subject{path: path.Join(p, AnyFile)}
-	ruled := f.ruledBelow(p)
+	ruled, unnamed := f.openedBelow(p), subject{path: path.Join(p, AnyFile)}
 	// A folder may be missing here, as a data folder is in CI. Rules about its contents give it away.
-	folder := s.Disk.IsDir(p) || !exists && (text != target || strings.HasSuffix(text, "/") || len(ruled) > 0)
+	folder := s.Disk.IsDir(p) || !exists && (text != target || strings.HasSuffix(text, "/") || len(ruled) > 0 ||
+		f.fateOf(unnamed) != f.fateOf(subject{path: p}))
 	if !folder {
-		return &Answer{Target: p}, []subject{itself}, nil
+		return &Answer{Target: p}, []subject{{path: p}}, nil
 	}
 	subjects := slices.Concat(f.filesIn(p), []subject{unnamed, {path: path.Join(p, "sub/x.y")}}, ruled)
 	return &Answer{Target: p, Folder: true}, f.oneOfEachFate(subjects), nil
@@ -105,8 +102,8 @@ func (f *finder) filesIn(dir string) []subject {
 	return files
 }
 
-// ruledBelow makes up a file in the folder for each rule and grant that reaches into it.
-func (f *finder) ruledBelow(dir string) []subject {
+// openedBelow makes up a file in the folder for each rule and grant that could open a part of it.
+func (f *finder) openedBelow(dir string) []subject {
 	s := f.settings
 	var subjects []subject
 	add := func(base, pattern string) {
@@ -120,16 +117,14 @@ func (f *finder) ruledBelow(dir string) []subject {
 	exists := s.Disk.Exists(dir)
 	for _, effect := range []rule.Effect{rule.Allow, rule.Ask, rule.Deny} {
 		for _, r := range s.Rules(effect) {
-			if r.Kind != rule.OnPath {
+			// A pattern for any depth fits below every name, so it cannot show that a missing one is a folder.
+			anywhere := r.Path.AnyDepth || strings.Contains(r.Path.Pattern, "**/")
+			if r.Kind != rule.OnPath || effect != rule.Allow && !r.Path.Negated || anywhere && !exists && !named(dir, r.Path.Pattern) {
 				continue
 			}
-			if exists || !strings.HasPrefix(r.Path.Pattern, "**") || strings.Contains(r.Path.Pattern, path.Base(dir)+"/") {
-				add(s.Anchor(r), r.Path.Pattern)
-			}
-			if r.Path.AnyDepth && exists {
+			add(s.Anchor(r), r.Path.Pattern)
+			if r.Path.AnyDepth {
 				add(dir, r.Path.Pattern)
-			} else if r.Path.AnyDepth && strings.HasPrefix(strings.TrimPrefix(r.Path.Pattern, "**/"), path.Base(dir)+"/") {
-				add(path.Dir(dir), r.Path.Pattern)
 			}
 		}
 	}
@@ -137,9 +132,10 @@ func (f *finder) ruledBelow(dir string) []subject {
 	for _, e := range slices.Concat(files.Writable(), files.Reopened(), grant.Of(s).AdditionalDirectories()) {
 		add(e.Path, e.Glob)
 	}
-	add(s.Dir, "")
 	return subjects
 }
+
+func named(dir, pattern string) bool { return strings.Contains(pattern, path.Base(dir)+"/") }
 
 // examplesIn gives paths strictly inside dir that a pattern below base would match. Wildcards take
 // the names that lead into dir where they can.
@@ -197,83 +193,34 @@ func Example(glob string) string {
 	return example.String()
 }
 
-// oneOfEachFate keeps the first of the subjects that the tools and the sandbox treat alike.
-func (f *finder) oneOfEachFate(subjects []subject) []subject {
-	type fate struct {
-		tools   [2]Status
-		rules   [2]config.Value
-		sandbox grant.Decision
-		origin  grant.Origin
+// A fate is how the tools and the sandbox treat a subject, and by which settings they let it through.
+type fate struct {
+	statuses [3]Status
+	openedBy [3]config.Value
+}
+
+func (f *finder) fateOf(at subject) (result fate) {
+	note := func(i int, status Status, by config.Value) {
+		if result.statuses[i] = status; status == Open {
+			result.openedBy[i] = by
+		}
 	}
+	verdict := f.sandboxVerdict(at)
+	note(0, StatusOf(string(verdict.Decision)), verdict.Value)
+	for i, call := range f.toolCalls(at) {
+		route := f.routeOf(FileTool, at, call, f.engine.Decide(call))
+		note(i+1, route.Status, route.Source)
+	}
+	return result
+}
+
+// oneOfEachFate keeps the first of the subjects that fare alike.
+func (f *finder) oneOfEachFate(subjects []subject) []subject {
 	seen := map[fate]bool{}
 	return slices.DeleteFunc(subjects, func(at subject) bool {
-		verdict := f.sandboxVerdict(at)
-		key := fate{sandbox: verdict.Decision, origin: verdict.Origin}
-		for i, call := range f.toolCalls(at) {
-			route := f.routeOf(FileTool, at, call, f.engine.Decide(call))
-			key.tools[i], key.rules[i] = route.Status, route.Source
-		}
+		key := f.fateOf(at)
 		repeated := seen[key]
 		seen[key] = true
 		return repeated
 	})
-}
-
-// understandHost takes a host, with or without a port, a URL, or a wildcard as the host lists have them.
-func (f *finder) understandHost(target string) (*Answer, []subject, error) {
-	pattern, valid := parseHost(target)
-	if !valid {
-		return nil, nil, fmt.Errorf("%q is not a host: write example.com, example.com:443, *.example.com or an IP address", target)
-	}
-	hosts, ports := []string{ExampleHost(pattern.Name)}, []int{443, 80}
-	consider := func(name string, port int) {
-		if suffix, wild := strings.CutPrefix(pattern.Name, "*"); wild && strings.HasSuffix(ExampleHost(name), suffix) {
-			hosts = append(hosts, ExampleHost(name))
-		}
-		if port != 0 {
-			ports = append(ports, port)
-		}
-	}
-	for _, e := range grant.Of(f.settings).Hosts().Allowed {
-		consider(e.Name, e.Port)
-	}
-	for _, r := range f.settings.Rules(rule.Allow) {
-		if r.Kind == rule.OnDomain {
-			consider(string(r.Domain), 0)
-		}
-	}
-	if ports = append(ports, 8443); pattern.Port != 0 {
-		ports = []int{pattern.Port}
-	}
-	var subjects []subject
-	for _, host := range hosts {
-		for _, port := range ports {
-			subjects = append(subjects, subject{host: host, port: port})
-		}
-	}
-	return &Answer{Target: pattern.String()}, f.oneOfEachFate(subjects), nil
-}
-
-func parseHost(target string) (grant.HostPattern, bool) {
-	if strings.Contains(target, "://") {
-		address, err := url.Parse(target)
-		if err != nil {
-			return grant.HostPattern{}, false
-		}
-		target = address.Host
-	}
-	if ascii, err := idna.Punycode.ToASCII(strings.ToLower(target)); err == nil {
-		target = ascii
-	}
-	pattern, valid := grant.ParseLenientHost(target)
-	pattern.Name = grant.CanonicalHost(pattern.Name)
-	return pattern, valid
-}
-
-// ExampleHost gives a host that a pattern matches.
-func ExampleHost(pattern string) string {
-	if pattern == "*" {
-		return "any-host.example"
-	}
-	return strings.ReplaceAll(pattern, "*", "any-host")
 }
