@@ -13,16 +13,27 @@ import (
 
 const maxHintWords = 200
 
+// describe names a rule, with its file as the user would type it.
+func (s *settings) describe(source policy.Source) string {
+	file := &source.Location.File
+	if rest, found := strings.CutPrefix(*file, s.input.Dir+"/"); found {
+		*file = rest
+	} else if rest, found := strings.CutPrefix(*file, s.input.Home+"/"); found {
+		*file = "~/" + rest
+	}
+	return source.String()
+}
+
 func (l *launch) explainWrite(blocked platform.BlockedWrite) {
 	access := l.boundary.Write(blocked.Path)
-	what, reason := "a write to "+blocked.Path, access.Source.String()
+	what, reason := "a write to "+blocked.Path, l.settings.describe(access.Source)
 	if access.Decision == "allow" {
 		// The path is open itself, but moving it would uncover what a rule protects.
 		what, reason = "a change to "+blocked.Path, "it was not writable when the sandbox started"
 		access = policy.Access{}
 		for _, denial := range slices.Concat(l.boundary.WriteDenied, l.boundary.ReadDenied) {
 			if denial.Source.String() == blocked.Tag {
-				access.Source, reason = denial.Source, "it is on the way to something denied ("+blocked.Tag+")"
+				access.Source, reason = denial.Source, "it is on the way to something denied ("+l.settings.describe(denial.Source)+")"
 			}
 		}
 	}
@@ -42,7 +53,7 @@ func (l *launch) hintAtHiddenPaths() {
 			continue
 		}
 		if access := l.boundary.Read(file); access.Decision == "deny" {
-			l.report.explain(explanation(file+" is hidden from the command", access.Source.String(), access.Remedy))
+			l.report.explain(explanation(file+" is hidden from the command", l.settings.describe(access.Source), access.Remedy))
 		}
 	}
 }

@@ -44,13 +44,13 @@ func entryFor(target proxy.Target) string {
 func (g *gate) permit(ctx context.Context, target proxy.Target) error {
 	access := g.settings.current().Host(target.Host, target.Port)
 	event := networkEvent(target, access)
-	reason := access.Source.String()
+	reason := g.settings.describe(access.Source)
 	allowed := access.Decision == "allow"
 	if access.Decision == "ask" {
 		allowed = g.approve(ctx, target)
 		// The settings may have changed while the question was showing.
 		if now := g.settings.current().Host(target.Host, target.Port); now.Decision == "deny" {
-			allowed, access, reason = false, now, now.Source.String()
+			allowed, access, reason = false, now, g.settings.describe(now.Source)
 		} else if g.ask == nil {
 			reason += ", and there is nobody to ask"
 		} else {

@@ -94,7 +94,7 @@ func TestRunExplainsEachBlockOnce(t *testing.T) {
 	m := newMachine(t)
 	m.write("home/.ssh/id", "")
 	m.settings("{\"permissions\": {\"deny\": [\"Edit(./kept)\"]},\n\"sandbox\": {\"network\": {\"deniedDomains\": [\"bad.example.com\"]}}}")
-	file := m.path("home/.claude/settings.json")
+	const file = "~/.claude/settings.json"
 	got := m.run(`exec 2>/dev/null; for i in 1 2; do touch kept; curl -s bad.example.com new.example.com >/dev/null; done
 		touch ~/$'\e[2J'; cat ~/.ssh/id`, "--events", m.path("events")).ends("exit status 1").says(
 		"blocked a write to "+m.path("project/kept"), `"Edit(./kept)" at `+file+":1; remove that entry",
