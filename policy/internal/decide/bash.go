@@ -2,7 +2,6 @@ package decide
 
 import (
 	"slices"
-	"strings"
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/rule"
@@ -143,121 +142,6 @@ func (l *line) approveWhole(worst outcome) (outcome, bool) {
 		}
 	}
 	return outcome{}, false
-}
-
-// command judges one simple command, its files included.
-func (l *line) command(c shell.Command) outcome {
-	restriction := l.restriction(c)
-	if restriction.level == denied {
-		return restriction
-	}
-	o := worse(restriction, l.removal(c))
-	if l.Obstacle != "" {
-		return worse(o, because(unmatched, "allow rules are not tried on a line that cannot be analysed"))
-	}
-	files := l.files(c)
-	if o = worse(o, files); o.level > unmatched {
-		return o
-	}
-	approval := l.approval(c)
-	if files.level == harmless && approval.level == ruled {
-		return approval
-	}
-	return worse(approval, files)
-}
-
-// restriction finds the deny or ask rule for a command. An exact ask rule beats a wildcard deny,
-// except where the rules are searched in a hurry: for the sandbox's approval, or in a tangled line.
-func (l *line) restriction(c shell.Command) outcome {
-	if len(c.Words) == 0 || l.isIdleMove(c) {
-		return outcome{}
-	}
-	spellings := c.Spellings()
-	if l.Obstacle != "" && c.Written != "" {
-		spellings = append(spellings, c.Written)
-	}
-	deny := l.rules[rule.Deny].find("Bash", spellings, anyRule)
-	if deny != nil && !l.autoAllows && l.Obstacle == "" && !l.Subshell {
-		exact := isExactly(spellings...)
-		ask := l.rules[rule.Ask].find("Bash", spellings, exact)
-		if ask != nil && l.rules[rule.Deny].find("Bash", spellings, exact) == nil {
-			o := byRule(ask, "")
-			o.Text += ", and being exact it beats the deny rule " + deny.Text
-			return o
-		}
-	}
-	if deny != nil {
-		return byRule(deny, "")
-	}
-	if ask := l.rules[rule.Ask].find("Bash", spellings, anyRule); ask != nil {
-		return byRule(ask, "")
-	}
-	return outcome{}
-}
-
-// approval looks for what lets one command run, its files aside.
-func (l *line) approval(c shell.Command) outcome {
-	if hazard := c.Hazard(); hazard != "" {
-		return because(unmatched, hazard+", so only an exact rule for the whole line approves it")
-	}
-	if l.isIdleMove(c) {
-		return because(ruled, "it stays in the same folder")
-	}
-	if r := l.allowRule(c); r != nil {
-		return byRule(r, "")
-	}
-	var o outcome
-	switch {
-	case runsGit(c) && l.mayFakeRepository():
-		return because(unmatched, "git could take this folder for a bare repository and run its hooks")
-	case c.ReadOnly():
-		o = because(harmless, "it is a read-only command")
-	case l.acceptsEdits() && c.EditsFiles():
-		o = bySetting(harmless, l.Call.Mode+" mode allows simple file commands", l.modeSource(l.Call.Mode))
-	default:
-		return because(unmatched, "no rule allows "+describe(c))
-	}
-	if !l.Plain && !l.sandboxed {
-		return because(unmatched, "outside the sandbox only a line of plain words is approved unasked, and no rule allows "+describe(c))
-	}
-	if l.Counted && !c.Nested && slices.ContainsFunc(l.Commands, func(c shell.Command) bool { return !c.ReadOnly() }) {
-		return because(unmatched, "a line with a for loop is read-only wholly or not at all, and no rule allows "+describe(c))
-	}
-	return o
-}
-
-// mayFakeRepository reports whether the start folder has, or the line gives it, the files of a git folder.
-func (l *line) mayFakeRepository() bool {
-	dir := l.settings.Dir
-	if l.settings.Repository.Root != dir && l.settings.Disk.Exists(dir+"/HEAD") {
-		return true
-	}
-	return slices.ContainsFunc(l.Commands, func(c shell.Command) bool {
-		return slices.ContainsFunc(c.Core().Files().Writes, func(w shell.Word) bool {
-			first, _, _ := strings.Cut(strings.TrimPrefix(w.Value, "./"), "/")
-			return shell.Among(first, "HEAD objects refs hooks")
-		})
-	})
-}
-
-// describe adds no quotes and never cuts a word, either of which could keep a secret from being masked.
-func describe(c shell.Command) string {
-	if len(c.Words) == 0 {
-		return "a bare redirection"
-	}
-	const limit = 60
-	text, _, cut := strings.Cut(c.Text, "\n")
-	if cut || len(text) > limit {
-		text = c.Words[0].Raw + " …"
-	}
-	return text
-}
-
-func (l *line) allowRule(c shell.Command) *config.Rule {
-	if len(c.Words) == 0 || c.AfterRedirect {
-		return nil
-	}
-	return l.rules[rule.Allow].find("Bash", c.AllowSpellings(), func(r *config.Rule) bool { return !l.setsAside(r) })
 }
 
 // isIdleMove recognises "cd /the/start/folder", which Claude Code drops from a line.

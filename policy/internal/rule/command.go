@@ -90,6 +90,16 @@ func (c Command) Match(command string) bool {
 	return bare || matchPieces(c.pieces, command)
 }
 
+// ClimbsOut reports whether a matching command uses ".." where the pattern ends in "folder/*".
+// An allow rule does not cover that.
+func (c Command) ClimbsOut(command string) bool {
+	if len(c.pieces) != 2 || !strings.HasSuffix(c.Text, "/*") || strings.Contains(c.Text[strings.LastIndexByte(c.Text, ' ')+1:], "://") {
+		return false
+	}
+	rest, _, _ := strings.Cut(strings.TrimPrefix(Squeeze(command), c.pieces[0]), " ")
+	return strings.Contains(rest, "..")
+}
+
 // Lead is the text that every matching command starts with, once squeezed.
 func (c Command) Lead() string {
 	if c.Form == Wildcard {

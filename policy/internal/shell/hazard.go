@@ -37,8 +37,8 @@ func (c Command) Hazard() string {
 		return "jq would load code or other files"
 	case Among(name, "awk gawk mawk nawk") && slices.ContainsFunc(args, awkRunsCommands):
 		return "the awk program can run commands"
-	case name == "xargs" && slices.Contains(args, "find"):
-		return "xargs could give find any action"
+	case name == "xargs" && (slices.Contains(args, "find") || slices.Contains(args, "jq")):
+		return "the arguments that xargs adds could run commands or load code"
 	case name == "unset" && slices.ContainsFunc(args, IsLoaderVariable):
 		return "it unsets a variable that decides which programs run"
 	case Among(name, "export declare typeset local readonly") && slices.ContainsFunc(core.Words, func(w Word) bool {

@@ -3,6 +3,7 @@
 package shell
 
 import (
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -56,10 +57,14 @@ type Command struct {
 	// Text is the assignments and words as rules see them: on one line, with known values filled in.
 	// Written is their source, if that differs.
 	Text, Written string
+	// Stage is the source between the pipes around the command. It is "" in a line without pipes.
+	Stage string
 	// Nested is set within a command or process substitution.
 	Nested bool
 	// AfterRedirect is set if a redirection stands before the first word.
 	AfterRedirect bool
+
+	offset int
 }
 
 // Assignment is a NAME=value before a command.
@@ -135,8 +140,21 @@ func Parse(line string, place Place) *Script {
 	}
 	w.Plain = w.scanText() && !strings.HasSuffix(line, "\n") && !strings.HasSuffix(w.Source, ";")
 	w.Joined = w.statements(file.Stmts)
+	w.assignStages()
 	w.Plain = w.Plain && !w.Controlled && !w.Subshell && w.Obstacle == ""
 	return w.Script
+}
+
+func (w *walker) assignStages() {
+	if len(w.pipes) == 0 {
+		return
+	}
+	slices.Sort(w.pipes)
+	bounds := slices.Concat([]int{0}, w.pipes, []int{len(w.Source)})
+	for i, c := range w.Commands {
+		n, _ := slices.BinarySearch(w.pipes, c.offset)
+		w.Commands[i].Stage = strings.Trim(w.Source[bounds[n]:bounds[n+1]], "| \t\n")
+	}
 }
 
 // guessCommands cuts a line that was not parsed at each operator, so that deny rules still apply.

@@ -14,6 +14,8 @@ type walker struct {
 	// known holds the variables that the line has set for certain so far.
 	known   map[string]Word
 	nesting int
+	// pipes holds the offsets of the pipes outside substitutions.
+	pipes []int
 }
 
 // hide records an obstacle in the line's structure.
@@ -130,7 +132,9 @@ func (w *walker) binary(cmd *syntax.BinaryCmd) string {
 	if cmd.Op == syntax.AndStmt {
 		left, right = w.statement(cmd.X), w.statement(cmd.Y)
 	} else {
-		w.Piped = w.Piped || cmd.Op != syntax.OrStmt
+		if cmd.Op != syntax.OrStmt && w.nesting == 0 {
+			w.Piped, w.pipes = true, append(w.pipes, min(int(cmd.OpPos.Offset()), len(w.Source)))
+		}
 		w.uncertainly(func() { left = w.statement(cmd.X) })
 		w.uncertainly(func() { right = w.statement(cmd.Y) })
 	}
@@ -303,7 +307,10 @@ func (w *walker) simple(s *syntax.Stmt, c Command) string {
 	if len(c.Words) == 0 && len(c.Redirects) == 0 {
 		return ""
 	}
-	c.Nested = w.nesting > 0
+	if s.Cmd == nil && len(c.Words) == 0 {
+		c.Text = strings.TrimRight(w.source(s), ";& ")
+	}
+	c.Nested, c.offset = w.nesting > 0, int(s.Pos().Offset())
 	w.Commands = append(w.Commands, c)
 	return c.Text
 }

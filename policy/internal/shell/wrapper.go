@@ -230,19 +230,19 @@ func inlineCommand(args []string) string {
 
 // AllowSpellings lists the texts that an allow rule is tried against.
 func (c Command) AllowSpellings() []string {
-	spellings := []string{c.Text}
-	for range 2 {
-		if c = c.Unwrapped(); len(c.Assignments) > 0 {
-			return append(spellings, c.Text)
-		}
-		spellings = append(spellings, c.Text)
-		if program := c.Words[0]; program.Value != program.Raw && !strings.Contains(program.Value, " ") {
-			spellings = append(spellings, program.Value+strings.TrimPrefix(c.Text, program.Raw))
-		}
-		if c.Name() != "xargs" || unlessFlag(c.Words, 1) == 0 {
-			break
-		}
-		c = c.without(0, 1)
+	inner := c.Unwrapped()
+	spellings := []string{c.Text, inner.Text}
+	if program := inner.Words[0]; len(inner.Assignments) == 0 && !strings.Contains(program.Value, " ") {
+		spellings = append(spellings, program.Value+strings.TrimPrefix(inner.Text, program.Raw))
 	}
 	return slices.Compact(spellings)
+}
+
+// UnderXargs gives the command that a bare xargs runs, unless the files it changes would go unchecked.
+func (c Command) UnderXargs() (Command, bool) {
+	if c = c.Unwrapped(); c.Name() != "xargs" || len(c.Assignments) > 0 || unlessFlag(c.Words, 1) == 0 {
+		return Command{}, false
+	}
+	c = c.without(0, 1)
+	return c, !Among(c.Name(), "rm rmdir cp mv mkdir touch tee sed awk")
 }
