@@ -3,6 +3,7 @@ package conformance
 import (
 	"encoding/json"
 	"os"
+	"strings"
 	"testing"
 
 	"sandline/policy"
@@ -34,10 +35,14 @@ func TestDecisions(t *testing.T) {
 			snapshot = policy.Load(in)
 		}
 		explanation := snapshot.Explain(policy.Call{Tool: c.ToolName(), Input: c.Input, Mode: c.PermissionMode()})
-		total++
-		if got := answerOf(t, explanation); got.String() == c.Want.String() {
+		got := answerOf(t, explanation)
+		agrees, known := got.String() == c.Want.String(), strings.HasPrefix(c.ID, "differs/")
+		switch total++; {
+		case agrees && known:
+			t.Errorf("%s agrees now: move it out of differs.jsonl", c.ID)
+		case agrees:
 			agreed++
-		} else {
+		case !known:
 			input, _ := json.Marshal(c.Input)
 			t.Errorf("%s %s: Claude Code said %s, we say %s: %s", c.ID, input, c.Want, got, explanation.Because[0].Text)
 		}

@@ -88,16 +88,13 @@ func isExactly(texts ...string) func(*config.Rule) bool {
 
 // wholeLine judges what concerns the line rather than one command. It may find nothing to say.
 func (l *line) wholeLine() outcome {
-	source := []string{l.Source}
-	if r := l.rules[rule.Deny].find("Bash", source, isExactly(l.Source)); r != nil {
+	if r := l.rules[rule.Deny].find("Bash", []string{l.Source}, isExactly(l.Source)); r != nil {
 		return byRule(r, "")
 	}
-	if len(l.Commands) > 1 && (l.Piped || l.Obstacle != "") {
-		if r := l.rules[rule.Deny].find("Bash", []string{l.Joined}, spansCommands(l.Commands)); r != nil {
-			return byRule(r, "")
-		}
+	if r := l.spanningRule(rule.Deny); r != nil && (l.Piped || l.Obstacle != "") {
+		return byRule(r, "")
 	}
-	if r := l.rules[rule.Ask].find("Bash", source, isExactly(l.Source)); r != nil {
+	if r := l.spanningRule(rule.Ask); r != nil && (l.Obstacle != "" || l.Piped && r.Command.Form == rule.Exact) {
 		return byRule(r, "")
 	}
 	switch {
@@ -110,13 +107,11 @@ func (l *line) wholeLine() outcome {
 	case l.Background:
 		return because(doubted, "a command started with & keeps running unchecked")
 	case len(l.Variables) > 0:
-		return because(unmatched, "it sets the variable "+l.Variables[0].Name+", which could change what a command does")
+		return because(unmatched, "it sets the variable "+l.Variables[0].Name+"; after its first command a session may allow that")
 	case l.moves > 1:
 		return because(doubted, "it changes folder more than once")
 	case l.leaves && slices.ContainsFunc(l.Commands, runsGit):
 		return because(doubted, "it changes folder and runs git, which could run that folder's hooks")
-	case l.Counted && l.leavesSandbox:
-		return because(unmatched, "no rule covers a for loop")
 	}
 	return outcome{}
 }
@@ -126,9 +121,12 @@ func runsGit(c shell.Command) bool {
 	return len(args) > 0 && (args[0] == "git" || args[0] == "xargs" && slices.Contains(args, "git"))
 }
 
-// spansCommands accepts the rules that the first command alone does not match.
-func spansCommands(commands []shell.Command) func(*config.Rule) bool {
-	return func(r *config.Rule) bool { return !r.Command.Match(commands[0].Text) }
+// spanningRule finds a rule that matches the joined commands, but not the first of them alone.
+func (l *line) spanningRule(effect rule.Effect) *config.Rule {
+	if len(l.Commands) < 2 {
+		return nil
+	}
+	return l.rules[effect].find("Bash", []string{l.Joined}, func(r *config.Rule) bool { return !r.Command.Match(l.Commands[0].Text) })
 }
 
 // approveWhole looks for what approves the line as a whole, whatever its commands lack.

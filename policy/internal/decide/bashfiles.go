@@ -25,6 +25,12 @@ func (l *line) files(c shell.Command) outcome {
 	for _, word := range use.Writes {
 		o = worse(o, l.writeOperand(word, false))
 	}
+	for i, word := range use.Copied {
+		if denial, found := l.denial("Edit", use.Copies[i]); found {
+			o = worse(o, denial)
+		}
+		o = worse(o, l.changeable(word, false))
+	}
 	for _, r := range c.Redirects {
 		switch {
 		case r.Target.Value == "/dev/null":
@@ -74,18 +80,22 @@ func (l *line) readOperand(word shell.Word) outcome {
 	return l.outside(doubted, file)
 }
 
-// writeOperand judges a file that is written. A redirection needs approval of its own, while an
-// argument in a working directory is approved along with its command.
 func (l *line) writeOperand(word shell.Word, redirected bool) outcome {
-	if strings.ContainsAny(word.Value, "*?[") || redirected && strings.HasPrefix(word.Value, "~") {
-		return because(doubted, "which files "+word.Raw+" stands for cannot be checked")
-	}
-	if o, found := l.denial("Edit", word.Value); found {
+	if o, found := l.denial("Edit", word.Value); found && !strings.ContainsAny(word.Value, "*?[") {
 		return o
 	}
+	return l.changeable(word, redirected)
+}
+
+// changeable judges a file that no rule denies. A redirection needs approval of its own, while an
+// argument in a working directory is approved along with its command.
+func (l *line) changeable(word shell.Word, redirected bool) outcome {
 	file := l.locate(l.settings.Dir, word.Value)
 	if o, found := l.protected(file); found {
 		return o
+	}
+	if strings.ContainsAny(word.Value, "*?[") || redirected && strings.HasPrefix(word.Value, "~") {
+		return because(doubted, "which files "+word.Raw+" stands for cannot be checked")
 	}
 	if o, unclear := unclearPath(word); unclear {
 		return o

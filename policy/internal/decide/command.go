@@ -87,9 +87,6 @@ func (l *line) approval(c shell.Command) outcome {
 	if !l.Plain && !l.sandboxed {
 		return because(unmatched, "outside the sandbox only a line of plain words is approved unasked, and no rule allows "+describe(c))
 	}
-	if l.Counted && !c.Nested && slices.ContainsFunc(l.Commands, func(c shell.Command) bool { return !c.ReadOnly() }) {
-		return because(unmatched, "a line with a for loop is read-only wholly or not at all, and no rule allows "+describe(c))
-	}
 	return o
 }
 

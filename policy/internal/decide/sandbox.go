@@ -113,7 +113,7 @@ func gitReachesElsewhere(args []string) bool {
 // programs run and with what environment, but not every argument.
 func (l *line) autoAllowable() bool {
 	if l.Hidden == shell.Nothing {
-		return !slices.ContainsFunc(l.Commands, func(c shell.Command) bool {
+		return len(l.Variables) == 0 && !slices.ContainsFunc(l.Commands, func(c shell.Command) bool {
 			return c.Hazard() != "" || c.MaySetVariable() || l.moves > 0 && shell.Among(c.Core().Name(), "rm rmdir")
 		})
 	}

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"path"
 	"slices"
 	"strings"
 )
@@ -8,13 +9,16 @@ import (
 // FileUse lists the paths that a command names, as far as Claude Code knows the program.
 type FileUse struct {
 	Reads, Writes []Word
+	// Copied holds the sources of cp, and Copies where each would land in a folder.
+	Copied []Word
+	Copies []string
 	// Unclear says why the list may be incomplete, or is "".
 	Unclear string
 }
 
 // Files gives the paths of a command without wrappers.
 func (c Command) Files() FileUse {
-	switch name := c.Name(); name {
+	switch c.Name() {
 	case "cat", "head", "tail", "wc", "stat", "strings", "hexdump", "od", "nl", "tac", "rev", "fold", "expand",
 		"unexpand", "fmt", "comm", "cmp", "numfmt", "diff", "tsort", "pr", "file", "base64", "md5sum", "sha1sum",
 		"sha256sum", "uniq", "sort":
@@ -52,14 +56,25 @@ func (c Command) Files() FileUse {
 	case "tee":
 		return FileUse{Writes: withoutNull(c.Operands())}
 	case "cp", "mv":
-		operands := c.Operands()
-		use := FileUse{Reads: operands[:max(len(operands)-1, 0)], Writes: operands}
-		if len(operands) < len(c.Words)-1 {
-			use.Unclear = "with options, which files " + name + " changes cannot be checked"
-		}
-		return use
+		return c.transfer()
 	}
 	return FileUse{}
+}
+
+func (c Command) transfer() FileUse {
+	operands := c.Operands()
+	last := max(len(operands)-1, 0)
+	use := FileUse{Reads: operands[:last], Writes: operands}
+	if c.Name() == "cp" {
+		use.Copied, use.Writes = operands[:last], operands[last:]
+	}
+	for _, source := range use.Copied {
+		use.Copies = append(use.Copies, path.Join(operands[last].Value, path.Base(source.Value)))
+	}
+	if len(operands) < len(c.Words)-1 {
+		use.Unclear = "with options, which files " + c.Name() + " changes cannot be checked"
+	}
+	return use
 }
 
 func orHere(paths []Word) []Word {
@@ -102,13 +117,14 @@ func (c Command) Operands() []Word { return c.operands("") }
 func (c Command) operands(valued string) []Word {
 	var operands []Word
 	for i := 1; i < len(c.Words); i++ {
-		switch arg := c.Words[i].Value; {
+		arg := c.Words[i].Value
+		switch flag, value, _ := strings.Cut(arg, "="); {
 		case arg == "--":
 			return append(operands, c.Words[i+1:]...)
 		case Among(arg, valued):
 			i++
-		case strings.HasPrefix(arg, "--files0-from="):
-			operands = append(operands, literalWords(strings.TrimPrefix(arg, "--files0-from="))...)
+		case Among(flag, "--files0-from --from-file --to-file") && value != "":
+			operands = append(operands, Word{Raw: value, Value: value})
 		case !strings.HasPrefix(arg, "-"):
 			operands = append(operands, c.Words[i])
 		}
@@ -169,12 +185,15 @@ func (c Command) findPaths() []Word {
 
 // EditsFiles reports whether acceptEdits mode approves the command, given that its paths are fine.
 func (c Command) EditsFiles() bool {
-	if len(c.Assignments) > 0 || len(c.Words) == 0 {
+	if len(c.Assignments) > 0 || len(c.Words) == 0 || c.Words[0].Raw != c.Name() {
 		return false
 	}
-	if c.Words[0].Raw == "sed" {
+	if c.Name() == "sed" {
 		_, simple := sedSubstitution(c.Args()[1:], "-E -r -i --regexp-extended --posix --in-place")
 		return simple
 	}
-	return Among(c.Words[0].Raw, "mkdir touch rm rmdir cp")
+	if c.Name() == "touch" {
+		return len(c.Operands()) == len(c.Words)-1 && !strings.ContainsFunc(c.Text, func(r rune) bool { return r > '~' })
+	}
+	return Among(c.Name(), "mkdir rm rmdir cp")
 }

@@ -32,15 +32,19 @@ func (c Command) Hazard() string {
 	case Among(name, "timeout time nohup") && len(args) > 1:
 		return "the options of " + name + " hide what it runs"
 	case name == "jq" && slices.ContainsFunc(args, func(arg string) bool {
-		return strings.Contains(arg, "system(") || hasShortFlag(arg, 'f') || Among(arg, "-L --from-file --rawfile --slurpfile --library-path")
+		return strings.Contains(arg, "system(") || strings.HasPrefix(arg, "include ") || strings.HasPrefix(arg, "import ") ||
+			hasShortFlag(arg, 'f') || Among(arg, "-L --from-file --rawfile --slurpfile --library-path")
 	}):
 		return "jq would load code or other files"
 	case Among(name, "awk gawk mawk nawk") && slices.ContainsFunc(args, awkRunsCommands):
 		return "the awk program can run commands"
 	case name == "xargs" && (slices.Contains(args, "find") || slices.Contains(args, "jq")):
 		return "the arguments that xargs adds could run commands or load code"
-	case name == "unset" && slices.ContainsFunc(args, IsLoaderVariable):
-		return "it unsets a variable that decides which programs run"
+	case Among(name, "unset read") && slices.ContainsFunc(args, IsLoaderVariable):
+		return "it changes a variable that decides which programs run"
+	case Among(name, "unset read") && slices.ContainsFunc(args, hasSubscript),
+		name == "printf" && len(args) > 1 && args[0] == "-v" && hasSubscript(args[1]):
+		return "the shell evaluates a subscript, which can run commands"
 	case Among(name, "export declare typeset local readonly") && slices.ContainsFunc(core.Words, func(w Word) bool {
 		return w.Dynamic || name != "export" && strings.HasPrefix(w.Value, "-")
 	}):
@@ -48,6 +52,8 @@ func (c Command) Hazard() string {
 	}
 	return ""
 }
+
+func hasSubscript(name string) bool { return strings.Contains(name, "[") }
 
 // hasShortFlag looks for a letter in a cluster such as -rf.
 func hasShortFlag(arg string, letter rune) bool {
@@ -85,7 +91,9 @@ func findHazard(words []Word) string {
 
 func awkRunsCommands(program string) bool {
 	program = strings.ReplaceAll(program, " ", "")
-	return program == "-f" || strings.Contains(program, "system(") || strings.Contains(program, "|getline") ||
+	unknownOption := len(program) > 1 && program[0] == '-' && !strings.ContainsAny(program[1:2], "Fv-")
+	return unknownOption || strings.Contains(program, "@load") || strings.Contains(program, "@include") ||
+		strings.Contains(program, "system(") || strings.Contains(program, "|getline") ||
 		strings.Contains(program, "print") && strings.Contains(program, `|"`)
 }
 

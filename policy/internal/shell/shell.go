@@ -30,8 +30,8 @@ type Script struct {
 	// Plain lines hold only literal words and quotes, joined by |, &&, || or ;.
 	Plain                       bool
 	Piped, Background, Subshell bool
-	// Controlled lines hold an if, a while or a for; Counted ones a for.
-	Controlled, Counted bool
+	// Controlled lines hold an if, a while or a for.
+	Controlled bool
 	// Substitutes is set if any word is computed, by a command or by arithmetic, even from constants.
 	Substitutes bool
 }

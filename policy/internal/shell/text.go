@@ -12,14 +12,14 @@ func (w *walker) scanText() (plain bool) {
 	if strings.ContainsFunc(w.Source, isMisleading) {
 		w.hide("a control character or an unusual space")
 	}
+	if escapesBlank(w.Source) {
+		w.hide("a backslash before a space or a line break")
+	}
 	plain = true
 	var quote byte
 	for i := 0; i < len(w.Source); i++ {
 		switch c := w.Source[i]; {
 		case c == '\\' && quote != '\'':
-			if quote == 0 && escapesBlank(w.Source, i) {
-				w.hide("a backslash before a space or a line break")
-			}
 			plain = plain && (quote != 0 || !strings.HasPrefix(w.Source[i:], "\\\n"))
 			i++
 		case quote != 0:
@@ -43,12 +43,18 @@ func isMisleading(r rune) bool {
 	return r != ' ' && r != '\t' && r != '\n' && (unicode.IsControl(r) || unicode.IsSpace(r) || invisible)
 }
 
-func escapesBlank(text string, i int) bool {
-	if i+1 == len(text) {
-		return true
+// escapesBlank takes no notice of quotes. It lets a line be continued between words.
+func escapesBlank(text string) bool {
+	for i := 0; i+1 < len(text); i++ {
+		if text[i] != '\\' {
+			continue
+		}
+		betweenWords := i == 0 || text[i-1] == ' ' || text[i-1] == '\t'
+		if i++; text[i] == ' ' || text[i] == '\t' || text[i] == '\n' && !betweenWords {
+			return true
+		}
 	}
-	joinsWords := text[i+1] == '\n' && i > 0 && text[i-1] != ' ' && text[i-1] != '\t'
-	return text[i+1] == ' ' || text[i+1] == '\t' || joinsWords
+	return strings.HasSuffix(text, `\`) && !strings.HasSuffix(text, `\\`)
 }
 
 func isPlainAt(text string, i int) bool {
@@ -59,5 +65,5 @@ func isPlainAt(text string, i int) bool {
 	case '~', '#':
 		return !startsWord
 	}
-	return text[i] < utf8.RuneSelf && !strings.HasPrefix(text[i:], "|&") && !strings.HasPrefix(text[i:], "&>")
+	return text[i] < utf8.RuneSelf && !Among(text[i:min(i+2, len(text))], "|& &> >|")
 }

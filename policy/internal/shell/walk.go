@@ -160,11 +160,11 @@ func (w *walker) loop(cmd *syntax.ForClause) {
 		}
 		w.checkSpecial(over.Name.Value)
 		delete(w.known, over.Name.Value)
+		w.Variables = append(w.Variables, Assignment{Name: over.Name.Value})
 	} else {
 		w.hide("a counting or menu loop")
 		w.descend(cmd.Loop)
 	}
-	w.Counted = true
 	w.control(nil, cmd.Do)
 }
 
@@ -178,7 +178,9 @@ func (w *walker) timed(cmd *syntax.TimeClause) string {
 		keyword = "time -p"
 	}
 	text := w.statement(cmd.Stmt)
-	if first < len(w.Commands) && len(w.Commands[first].Assignments) == 0 {
+	if first < len(w.Commands) && len(w.Commands[first].Assignments) > 0 {
+		w.hide("an assignment after time")
+	} else if first < len(w.Commands) {
 		c := &w.Commands[first]
 		c.Words, c.Text = append(literalWords(keyword), c.Words...), keyword+" "+c.Text
 	}
@@ -203,6 +205,7 @@ func (w *walker) call(call *syntax.CallExpr) Command {
 	}
 	if len(call.Args) == 0 {
 		for _, a := range c.Assignments {
+			w.checkSpecial(a.Name)
 			w.set(a)
 			if !isSafeName(a.Name) {
 				w.Variables = append(w.Variables, a)
@@ -237,12 +240,13 @@ func (w *walker) assignment(assign *syntax.Assign) Assignment {
 	case assign.Value != nil:
 		a.Value = w.assignedValue(assign.Value)
 	}
-	a.Value.Dynamic = a.Value.Dynamic || assign.Append
+	if assign.Append {
+		a.Value = Word{Raw: "$" + a.Name + a.Value.Raw, Dynamic: true}
+	}
 	return a
 }
 
 func (w *walker) set(a Assignment) {
-	w.checkSpecial(a.Name)
 	if w.known == nil {
 		w.known = map[string]Word{}
 	}
@@ -265,10 +269,11 @@ func (w *walker) declaration(clause *syntax.DeclClause) Command {
 			word = w.word(assign.Value)
 		case !assign.Naked:
 			a := w.assignment(assign)
-			word.Value, word.Dynamic = a.Name+"="+a.Value.Value, a.Value.Dynamic
-			if a.Name != "PATH" {
-				w.set(a)
+			if a.Name == "IFS" {
+				w.checkSpecial(a.Name)
 			}
+			word.Value, word.Dynamic = a.Name+"="+a.Value.Value, a.Value.Dynamic
+			w.set(a)
 		}
 		c.Words = append(c.Words, word)
 	}
@@ -335,7 +340,13 @@ func (w *walker) redirect(r *syntax.Redirect) Redirect {
 		}
 		return Redirect{Access: Feeds}
 	}
+	if r.N != nil && len(r.N.Value) > 1 {
+		w.hide("a descriptor that shells read differently")
+	}
 	target := w.word(r.Word)
+	if r.Op != syntax.WordHdoc && strings.Contains(w.source(r.Word), "$HOME") {
+		w.obstruct(VariableValues, "a variable in a redirection")
+	}
 	descriptor := strings.Trim(target.Value, "0123456789") == ""
 	switch {
 	case r.Op == syntax.WordHdoc:

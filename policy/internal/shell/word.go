@@ -6,6 +6,8 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
+const filler = "\x00"
+
 // wordBuilder gathers a word's value part by part.
 type wordBuilder struct {
 	value strings.Builder
@@ -25,8 +27,11 @@ func (w *walker) word(word *syntax.Word) Word {
 	if _, inBraces, found := strings.Cut(bare, "{"); found && (strings.Contains(inBraces, ",") || strings.Contains(inBraces, "..")) {
 		w.hideWord("a brace expansion")
 	}
-	if len(bare) > 1 && bare[0] == '=' && isNameStart(bare[1]) {
-		w.hide("a word that zsh expands to a program's path")
+	if len(bare) > 1 && bare[0] == '=' && isNameStart(bare[1]) || strings.HasPrefix(bare, "~[") {
+		w.hide("a word that zsh expands to a path")
+	}
+	if _, inBraces, found := strings.Cut(bare, "{"); found && strings.HasPrefix(inBraces, filler) {
+		w.hide("a quote after an opening brace")
 	}
 	raw := w.source(word)
 	if b.substituted {
@@ -54,7 +59,7 @@ func (w *walker) unquotedPart(b *wordBuilder, part syntax.WordPart) {
 		b.unescape(literal.Value)
 		return
 	}
-	b.bare.WriteByte('_')
+	b.bare.WriteString(filler)
 	switch part := part.(type) {
 	case *syntax.SglQuoted:
 		if part.Dollar {
@@ -81,7 +86,7 @@ func (b *wordBuilder) unescape(text string) {
 	for i := 0; i < len(text); i++ {
 		if text[i] == '\\' && i+1 < len(text) {
 			i++
-			b.bare.WriteByte('_')
+			b.bare.WriteString(filler)
 		} else {
 			b.bare.WriteByte(text[i])
 		}
@@ -120,7 +125,7 @@ func (w *walker) doubleQuoted(b *wordBuilder, quoted *syntax.DblQuoted) {
 			literal += len(text.Value)
 		}
 	}
-	inText := literal > 1
+	inText := literal > 1 && !strings.HasPrefix(w.source(quoted), `"-`)
 	for _, part := range quoted.Parts {
 		switch part := part.(type) {
 		case *syntax.Lit:
@@ -128,9 +133,11 @@ func (w *walker) doubleQuoted(b *wordBuilder, quoted *syntax.DblQuoted) {
 		case *syntax.ParamExp:
 			w.variable(b, part, true, inText)
 		case *syntax.ArithmExp:
-			w.arithmetic(b, part)
+			if w.arithmetic(b, part); !inText {
+				w.hideWord("an argument that is a computed number")
+			}
 		case *syntax.CmdSubst:
-			w.quotedSubstitution(b, part, inText)
+			w.quotedSubstitution(b, part, inText, len(quoted.Parts) == 1 && w.followsFlag(quoted))
 		}
 	}
 }
@@ -142,8 +149,10 @@ func unescapeQuoted(text string) string {
 	return strings.NewReplacer(`\"`, `"`, `\\`, `\`, `\$`, "$", "\\`", "`", "\\\n", "").Replace(text)
 }
 
-func (w *walker) quotedSubstitution(b *wordBuilder, part *syntax.CmdSubst, inText bool) {
+func (w *walker) quotedSubstitution(b *wordBuilder, part *syntax.CmdSubst, inText, flagValue bool) {
 	switch text, constant := w.constantOutput(part); {
+	case constant && !flagValue:
+		w.unknown(b, part, "a here-document that is not the whole value of a flag")
 	case constant:
 		w.Substitutes, w.Plain = true, false
 		firstLine, _, _ := strings.Cut(text, "\n")
@@ -154,6 +163,11 @@ func (w *walker) quotedSubstitution(b *wordBuilder, part *syntax.CmdSubst, inTex
 	default:
 		w.unknown(b, part, "an argument that is a command's output")
 	}
+}
+
+func (w *walker) followsFlag(node syntax.Node) bool {
+	before := strings.TrimRight(w.Source[:node.Pos().Offset()], " \t")
+	return strings.HasPrefix(before[strings.LastIndexAny(before, " \t\n")+1:], "-")
 }
 
 // constantOutput recognises $(cat <<'EOF' ... EOF), the usual way to write a commit message.

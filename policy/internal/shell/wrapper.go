@@ -62,11 +62,11 @@ func transparentWrapper(words []Word) int {
 		return 0
 	}
 	next := words[1].Value
-	switch words[0].Raw {
+	switch words[0].Value {
 	case "time", "nohup", "builtin", "noglob":
 		return unlessFlag(words, 1)
 	case "command":
-		if next == "-p" {
+		if next == "-p" || next == "--" {
 			return unlessFlag(words, 2)
 		}
 		return unlessFlag(words, 1)
@@ -85,7 +85,7 @@ func transparentWrapper(words []Word) int {
 		return unlessFlag(words, n)
 	case "timeout":
 		n := skipFlags(Values(words), "-k -s --kill-after --signal")
-		if n < len(words) && isNumber(strings.TrimRight(words[n].Value, "smhd")) {
+		if n < len(words) && words[n-1].Value != "--" && isNumber(strings.TrimRight(words[n].Value, "smhd")) {
 			return unlessFlag(words, n+1)
 		}
 	}
