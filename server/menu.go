@@ -8,6 +8,7 @@ import (
 	"go.lsp.dev/protocol"
 
 	"sandline/policy"
+	"sandline/server/internal/document"
 	"sandline/server/internal/workspace"
 )
 
@@ -117,10 +118,7 @@ func (m *menu) addFor(finding policy.Finding, at protocol.Range, fixes ...policy
 // asksAbout also counts the diagnostics that came with the request: some
 // editors send those of the whole line.
 func asksAbout(params *protocol.CodeActionParams, at protocol.Range) bool {
-	before := func(a, b protocol.Position) bool {
-		return a.Line < b.Line || a.Line == b.Line && a.Character < b.Character
-	}
-	return !before(at.End, params.Range.Start) && !before(params.Range.End, at.Start) ||
+	return !document.Before(at.End, params.Range.Start) && !document.Before(params.Range.End, at.Start) ||
 		slices.ContainsFunc(params.Context.Diagnostics, func(d protocol.Diagnostic) bool { return d.Range == at })
 }
 

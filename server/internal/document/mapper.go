@@ -3,7 +3,7 @@
 package document
 
 import (
-	"slices"
+	"sort"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -18,24 +18,57 @@ const ByteOrderMark = "\uFEFF"
 // out a leading byte order mark, as the policy's do; positions count it, since
 // an editor that sends one counts it too.
 type Mapper struct {
-	text   string
-	mark   int   // length of the byte order mark
-	starts []int // where each line starts in text
-	utf8   bool
+	text    string
+	mark    int // length of the byte order mark
+	anchors []anchor
+	utf8    bool
 }
+
+// An anchor is a known position. There is one at the start of each line and
+// every anchorGap bytes within it, so a file on one line costs no more to map.
+type anchor struct {
+	index int
+	protocol.Position
+}
+
+const anchorGap = 256
 
 // NewMapper indexes text. Any encoding but UTF-8 is taken to be UTF-16.
 func NewMapper(text string, encoding protocol.PositionEncodingKind) *Mapper {
-	m := &Mapper{text: text, starts: make([]int, 1, strings.Count(text, "\n")+1), utf8: encoding == protocol.PositionEncodingKindUTF8}
+	m := &Mapper{text: text, anchors: make([]anchor, 1, strings.Count(text, "\n")+1), utf8: encoding == protocol.PositionEncodingKindUTF8}
 	if strings.HasPrefix(text, ByteOrderMark) {
 		m.mark = len(ByteOrderMark)
 	}
-	for i := range len(text) {
-		if text[i] == '\n' || text[i] == '\r' && !strings.HasPrefix(text[i+1:], "\n") {
-			m.starts = append(m.starts, i+1)
+	var last anchor
+	for i, r := range text {
+		switch {
+		case r == '\n' || r == '\r' && !strings.HasPrefix(text[i+1:], "\n"):
+			last = anchor{i + 1, protocol.Position{Line: last.Line + 1}}
+		case i-last.index >= anchorGap:
+			last = anchor{i, m.advance(last, i)}
+		default:
+			continue
 		}
+		m.anchors = append(m.anchors, last)
 	}
 	return m
+}
+
+// advance returns the position of an index on the same line as from.
+func (m *Mapper) advance(from anchor, index int) protocol.Position {
+	if m.utf8 {
+		from.Character += uint32(index - from.index)
+		return from.Position
+	}
+	for _, r := range m.text[from.index:index] {
+		from.Character += uint32(utf16.RuneLen(r))
+	}
+	return from.Position
+}
+
+// lastAnchor returns the anchor before the first that is beyond the place sought.
+func (m *Mapper) lastAnchor(beyond func(anchor) bool) anchor {
+	return m.anchors[sort.Search(len(m.anchors), func(i int) bool { return beyond(m.anchors[i]) })-1]
 }
 
 // Range returns the range between two offsets.
@@ -46,19 +79,7 @@ func (m *Mapper) Range(start, end int) protocol.Range {
 // Position returns the position of an offset, or the nearest one in the text.
 func (m *Mapper) Position(offset int) protocol.Position {
 	index := min(max(offset, 0)+m.mark, len(m.text))
-	line, exact := slices.BinarySearch(m.starts, index)
-	if !exact {
-		line--
-	}
-	before := m.text[m.starts[line]:index]
-	width := len(before)
-	if !m.utf8 {
-		width = 0
-		for _, r := range before {
-			width += utf16.RuneLen(r)
-		}
-	}
-	return protocol.Position{Line: uint32(line), Character: uint32(width)}
+	return m.advance(m.lastAnchor(func(a anchor) bool { return a.index > index }), index)
 }
 
 // Offset returns the offset of a position. One past the end of its line or of
@@ -68,11 +89,12 @@ func (m *Mapper) Offset(position protocol.Position) int {
 }
 
 func (m *Mapper) index(position protocol.Position) int {
-	if position.Line >= uint32(len(m.starts)) {
+	from := m.lastAnchor(func(a anchor) bool { return Before(position, a.Position) })
+	if from.Line < position.Line {
 		return len(m.text)
 	}
-	index := m.starts[position.Line]
-	for left := int64(position.Character); index < len(m.text); {
+	index := from.index
+	for left := int64(position.Character - from.Character); index < len(m.text); {
 		r, size := utf8.DecodeRuneInString(m.text[index:])
 		if m.utf8 {
 			left -= int64(size)
@@ -85,6 +107,11 @@ func (m *Mapper) index(position protocol.Position) int {
 		index += size
 	}
 	return index
+}
+
+// Before reports whether a comes before b.
+func Before(a, b protocol.Position) bool {
+	return a.Line < b.Line || a.Line == b.Line && a.Character < b.Character
 }
 
 // Apply returns text after the changes of one didChange notification.

@@ -24,6 +24,7 @@ func TestPositionsOfTheBar(t *testing.T) {
 		{"|", at(0, 0), at(0, 0)},
 		{"日🙂|", at(0, 7), at(0, 3)},
 		{"a\r\nb\rc\né|\n", at(3, 2), at(3, 1)},
+		{"\n" + strings.Repeat("a🙂", 200) + "|", at(1, 1000), at(1, 600)},
 		{"a\n|", at(1, 0), at(1, 0)},
 		{"\uFEFFa|", at(0, 4), at(0, 2)},
 		{"\uFEFFa\nb|", at(1, 1), at(1, 1)},
@@ -44,6 +45,12 @@ func TestImpossiblePositionsAreClamped(t *testing.T) {
 		if got := m.Offset(position); got != want {
 			t.Errorf("%v is offset %d, want %d", position, got, want)
 		}
+	}
+}
+
+func TestALongLineEndsBeforeItsCarriageReturn(t *testing.T) {
+	if got := NewMapper(strings.Repeat("a", anchorGap)+"\r\n", wide).Offset(at(0, 999)); got != anchorGap {
+		t.Errorf("got %d", got)
 	}
 }
 
