@@ -3,8 +3,11 @@ package platform_test
 import (
 	"context"
 	"errors"
+	"os"
 	"strings"
+	"sync"
 	"testing"
+	"time"
 
 	"sandline/platform"
 )
@@ -62,4 +65,24 @@ func TestSandboxOpenCanBeCancelled(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 	w.host(`test ! -e .mcp.json`)
+}
+
+func TestSandboxStartsWhileTheHostSavesFiles(t *testing.T) {
+	w := worldIn(t, platform.ModeGuard)
+	w.hide(".env")
+	ctx, stop := context.WithCancel(t.Context())
+	var saver sync.WaitGroup
+	defer saver.Wait()
+	defer stop()
+	saver.Go(func() {
+		for names := []string{".env", ".mcp.json"}; ctx.Err() == nil; time.Sleep(time.Millisecond) {
+			for _, name := range names {
+				must(os.WriteFile(w.path("new"), []byte("host"), 0o644))
+				must(os.Rename(w.path("new"), w.path(name)))
+			}
+		}
+	})
+	for range 15 {
+		w.run(`no 'echo x >>.mcp.json'`, "")
+	}
 }

@@ -50,6 +50,8 @@ func TestSandboxHidesGlobMatches(t *testing.T) {
 			for name in .env a/b/.env keys/a.pem shared/.env loop/.env ../target; do no "cat $name"; done
 			ok 'cat a/b/env keys/b.txt keys/deep/c.pem'
 			ok 'mv a moved'; no 'cat moved/b/.env'; no 'mv keys exposed'`, "")
+		w.reopen("fixture/.env")
+		w.run(`no 'mv moved/b fixture'`, "")
 	})
 }
 

@@ -60,14 +60,13 @@ type LinuxOptions struct {
 
 // MacOSOptions are ignored on other systems.
 type MacOSOptions struct {
-	WritableGlobs   []PathRule // more that is writable; tags are unused
-	UnixSockets     []string   // paths that may be bound and connected to
-	MachLookup      []string   // service names; a final * matches any suffix
-	LocalBinding    bool       // listen on, and connect to, any loopback port
-	LocalPorts      []int      // the same for these ports only
-	Trustd          bool       // reach the service that verifies TLS certificates
-	AppleEvents     bool
-	NewRepositories bool
+	WritableGlobs []PathRule // more that is writable; tags are unused
+	UnixSockets   []string   // paths that may be bound and connected to
+	MachLookup    []string   // service names; a final * matches any suffix
+	LocalBinding  bool       // listen on, and connect to, any loopback port
+	LocalPorts    []int      // the same for these ports only
+	Trustd        bool       // reach the service that verifies TLS certificates
+	AppleEvents   bool
 }
 
 // BlockedWrite is a change to a file that the sandbox refused.

@@ -26,7 +26,7 @@ type Keeper struct {
 	current   atomic.Pointer[layout.Layout]
 }
 
-// New checks the mounts that bubblewrap made, and begins to watch.
+// New covers what bubblewrap has left bare, and begins to watch.
 func New(rules []layout.Rule, guarded bool) (*Keeper, error) {
 	k := &Keeper{guarded: guarded, known: map[layout.Rule]bool{}, watcher: newWatcher()}
 	for _, rule := range rules {
@@ -115,7 +115,8 @@ func (k *Keeper) refresh() error {
 	if err != nil {
 		return fmt.Errorf("the sandbox can no longer check its protections: %w", err)
 	}
-	if k.current.Swap(now) == nil {
+	first := k.current.Swap(now) == nil
+	if first {
 		k.unguarded = now.Unguarded()
 	}
 	if !k.guarded {
@@ -126,7 +127,7 @@ func (k *Keeper) refresh() error {
 		return err
 	}
 	for _, mount := range mounts {
-		if err := k.restore(mount); err != nil {
+		if err := k.restore(mount, first); err != nil {
 			return lost(mount.Path, mount.Tag, fmt.Sprintf("changed and could not be covered again (%v)", err))
 		}
 	}
@@ -142,7 +143,7 @@ func (k *Keeper) guards(name string) bool {
 	return k.guarded && !layout.WithinAny(name, k.unguarded)
 }
 
-func (k *Keeper) restore(mount layout.Mount) error {
+func (k *Keeper) restore(mount layout.Mount, first bool) error {
 	isLink := mount.Target != ""
 	switch {
 	case mount.Access == layout.Masked && !isLink:
@@ -150,8 +151,9 @@ func (k *Keeper) restore(mount layout.Mount) error {
 	case mount.Access != layout.ReadOnly:
 		return nil
 	}
-	// The guard needs no mount, and an unpinned symlink is still among the held names.
-	if err := cover(mount.Path, seal); !isLink && !k.guards(mount.Path) {
+	// A run under way can do with the guard alone, and an unpinned symlink is
+	// still among the held names.
+	if err := cover(mount.Path, seal); !isLink && (first || !k.guards(mount.Path)) {
 		return err
 	}
 	return nil

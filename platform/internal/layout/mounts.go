@@ -13,6 +13,8 @@ type Mount struct {
 	Path   string
 	Access Access
 	Folder bool
+	// Narrows is set if the path would be more open without the mount.
+	Narrows bool
 	// Target is set for a symlink. With ReadOnly it is to be pinned in place;
 	// with Masked it is to be made again inside the mask.
 	Target string
@@ -28,6 +30,7 @@ func (l *Layout) Mounts(pin bool) ([]Mount, error) {
 	var mounts []Mount
 	l.visit(func(n *node, above, at Access) {
 		mount := Mount{Path: n.path, Access: at, Folder: n.shape == folder, Target: n.target, Tag: n.tag}
+		mount.Narrows = at == Masked || at == ReadOnly && above == ReadWrite
 		pinned := pin && (n.pinned || n.protected) && above == ReadWrite
 		switch n.shape {
 		case folder, file:

@@ -109,15 +109,19 @@ func topLinks() (links []Rule) {
 
 // Globs are the rules that have a glob, compiled together.
 type Globs struct {
-	Root  glob.Position
-	rules []Rule
-	bases []string // the real path of each rule
+	Root     glob.Position
+	rules    []Rule
+	bases    []string // the real path of each rule
+	reopened []Rule
 }
 
 func compile(rules []Rule, finder *finder) (Globs, error) {
 	var globs Globs
 	var patterns []*glob.Pattern
 	for _, rule := range rules {
+		if rule.Kind == Reopened {
+			globs.reopened = append(globs.reopened, rule)
+		}
 		if rule.Glob == "" {
 			continue
 		}
@@ -144,11 +148,21 @@ func (g Globs) Rule(match glob.Match, roots []string) Rule {
 		return rule // it was found through a symlink
 	}
 	rule.Path = path.Join(source.Path, match.Path[len(base):]) // as spelt, so that the symlinks on the way count
-	name, anyDepth := strings.CutPrefix(source.Glob, "**/")
-	if rule.Kind == Hidden && anyDepth && !strings.Contains(name, "/") && !WithinAny(path.Dir(base), roots) {
+	if rule.Kind == Hidden && g.inescapable(source, base, roots) {
 		rule.Kind = Movable
 	}
 	return rule
+}
+
+// inescapable reports whether a glob hides its matches wherever in the writable
+// roots their folders may be moved.
+func (g Globs) inescapable(source Rule, base string, roots []string) bool {
+	name, anyDepth := strings.CutPrefix(source.Glob, "**/")
+	exception := func(r Rule) bool {
+		return r.Glob != "" && (Within(base, r.Path) || Within(source.Path, r.Path)) ||
+			WithinAny(path.Dir(r.Path), []string{base, source.Path})
+	}
+	return anyDepth && !strings.Contains(name, "/") && !WithinAny(path.Dir(base), roots) && !slices.ContainsFunc(g.reopened, exception)
 }
 
 // fixGrants replaces each grant by its real path. An earlier command may have

@@ -74,7 +74,10 @@ func (p *process) start() error {
 }
 
 // deathError is the end of a sandbox whose init gave no last word.
-type deathError struct{ said string }
+type deathError struct {
+	said      string
+	overMount bool // it names one of the paths to be mounted
+}
 
 func (e *deathError) Error() string { return "the sandbox ended unexpectedly: " + e.said }
 
@@ -82,5 +85,5 @@ func (e *deathError) Error() string { return "the sandbox ended unexpectedly: " 
 func (p *process) death() error {
 	<-p.ended
 	said, _, _ := strings.Cut(strings.TrimSpace(p.output.String()), "\n")
-	return &deathError{cmp.Or(said, p.ProcessState.String())}
+	return &deathError{said: cmp.Or(said, p.ProcessState.String())}
 }

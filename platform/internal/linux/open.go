@@ -10,6 +10,7 @@ import (
 	"errors"
 	"os"
 	"slices"
+	"strings"
 
 	"sandline/platform/internal/guard"
 	"sandline/platform/internal/layout"
@@ -120,18 +121,28 @@ func (p *Plan) Try(ctx context.Context) error {
 	return err
 }
 
-// Open starts the sandbox, and waits until it is ready for a command.
+// Open starts the sandbox, and waits until it is ready for a command. It tries
+// again where the cause may be a file that was saved or removed meanwhile.
 func (p *Plan) Open(ctx context.Context) (*Sandbox, error) {
-	s, err := p.open(ctx, true)
-	if errors.Is(err, errInitCannotMask) {
-		return p.open(ctx, false)
+	const attempts = 8
+	initCovers := true
+	for attempt := 1; ; attempt++ {
+		s, err := p.open(ctx, initCovers)
+		_, initGaveUp := errors.AsType[stopError](err)
+		died, bwrapDied := errors.AsType[*deathError](err)
+		switch {
+		case initGaveUp && attempt < attempts:
+			initCovers = false // it may have no capability to
+		case bwrapDied && died.overMount && attempt < attempts:
+		case bwrapDied:
+			return nil, thisMachine().diagnose(p.bwrap.path, died.said)
+		default:
+			return s, err
+		}
 	}
-	return s, err
 }
 
-var errInitCannotMask = errors.New("init could not mask the files left to it")
-
-func (p *Plan) open(ctx context.Context, initMasks bool) (_ *Sandbox, err error) {
+func (p *Plan) open(ctx context.Context, initCovers bool) (_ *Sandbox, err error) {
 	s := newSandbox(p.NoGuard == nil, p.config.OnBlocked)
 	defer func() {
 		if err != nil {
@@ -152,8 +163,8 @@ func (p *Plan) open(ctx context.Context, initMasks bool) (_ *Sandbox, err error)
 	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return nil, err
 	}
-	if initMasks {
-		mounts, initMasks = leaveMasksToInit(mounts)
+	if initCovers {
+		mounts = slices.DeleteFunc(mounts, coversFile)
 	}
 	if err := s.launch(p.bwrap.command(), p.bwrap.arguments(mounts, p.config.HostProc)); err != nil {
 		return nil, err
@@ -161,10 +172,7 @@ func (p *Plan) open(ctx context.Context, initMasks bool) (_ *Sandbox, err error)
 	setup := link.Setup{Guard: s.guarded, AllUnixSockets: p.config.AllUnixSockets, UserNamespaces: p.config.UserNamespaces, Rules: found.Rules}
 	ready, err := s.ask(ctx, setup.Message())
 	if died, ok := errors.AsType[*deathError](err); ok {
-		return nil, thisMachine().diagnose(p.bwrap.path, died.said)
-	}
-	if err != nil && initMasks {
-		return nil, errInitCannotMask
+		died.overMount = slices.ContainsFunc(mounts, func(m layout.Mount) bool { return m.Path != "/" && strings.Contains(died.said, m.Path) })
 	}
 	if err != nil {
 		return nil, err
@@ -173,16 +181,7 @@ func (p *Plan) open(ctx context.Context, initMasks bool) (_ *Sandbox, err error)
 	return s, err
 }
 
-// leaveMasksToInit drops the masks of files, if they are many. Bubblewrap rereads
-// the mount table for each, which takes seconds for a few thousand. Init masks
-// whatever lies bare before it says it is ready, or else gives up.
-func leaveMasksToInit(mounts []layout.Mount) (rest []layout.Mount, left bool) {
-	const few = 8
-	rest = slices.DeleteFunc(slices.Clone(mounts), func(mount layout.Mount) bool {
-		return mount.Access == layout.Masked && !mount.Folder && mount.Target == ""
-	})
-	if len(mounts)-len(rest) <= few {
-		return mounts, false
-	}
-	return rest, true
-}
+// coversFile picks the mounts that are better left to init, which covers what
+// lies bare before it says it is ready. Bubblewrap rereads the mount table for
+// each, fails if the file is replaced, and makes an empty one if it is removed.
+func coversFile(mount layout.Mount) bool { return mount.Narrows && !mount.Folder && mount.Target == "" }

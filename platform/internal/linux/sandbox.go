@@ -41,6 +41,11 @@ type Sandbox struct {
 
 var errEnded = errors.New("the sandbox has ended")
 
+// stopError is init's reason for giving up.
+type stopError string
+
+func (e stopError) Error() string { return string(e) }
+
 func newSandbox(guarded bool, onBlocked func(path, tag string)) *Sandbox {
 	return &Sandbox{guarded: guarded, onBlocked: onBlocked, answers: make(chan link.Message, 1), ended: make(chan struct{})}
 }
@@ -62,7 +67,7 @@ func (s *Sandbox) listen() {
 			s.status = syscall.WaitStatus(message.Number(0))
 			return
 		case message.Kind == link.KindStopped:
-			s.status, s.err = syscall.WaitStatus(syscall.SIGKILL), errors.New(message.Field(0))
+			s.status, s.err = syscall.WaitStatus(syscall.SIGKILL), stopError(message.Field(0))
 			return
 		case message.Kind != link.KindBlocked:
 			s.answers <- message
