@@ -6,22 +6,30 @@ import type { Server } from "./server";
 import { inform, printable } from "./text";
 
 const remembered = 50;
-// A build can be refused a hundred times in a second. The terminal lists them all.
-const quietMs = 10_000;
 
 interface Offer extends vscode.QuickPickItem {
   action: Command;
 }
 
-/** The deny actions for what the sandbox has lately blocked. */
-export class Blocked {
+/**
+ * The deny actions for what the sandbox has lately blocked. The status bar counts them; a
+ * notification would cover the terminal's own explanation.
+ */
+export class Blocked implements vscode.Disposable {
+  private readonly item = vscode.window.createStatusBarItem("sandline.blocked", vscode.StatusBarAlignment.Left, -1);
   private offers: Offer[] = [];
-  private quietUntil = 0;
 
   constructor(private readonly server: Server) {
+    this.item.name = "sandline: blocked";
+    this.item.tooltip = "Add a deny rule for a host or path that the sandbox blocked";
+    this.item.command = "sandline.denyBlocked";
     server.on(protocol.event, (event) => {
       this.record(event);
     });
+  }
+
+  dispose(): void {
+    this.item.dispose();
   }
 
   async choose(): Promise<void> {
@@ -29,27 +37,33 @@ export class Blocked {
       void inform("The sandbox has blocked nothing that the settings do not deny already.");
       return;
     }
-    const offer = await vscode.window.showQuickPick(this.offers, { placeHolder: "Add a deny rule for..." });
-    if (offer) {
-      await editSettings(this.server, offer.action.command, offer.action.arguments ?? []);
-      this.offers = this.offers.filter(({ label }) => label !== offer.label);
+    const choices: (Offer | vscode.QuickPickItem)[] = [...this.offers, { label: "$(clear-all) Clear this list" }];
+    const choice = await vscode.window.showQuickPick(choices, { placeHolder: "Add a deny rule for..." });
+    if (choice && "action" in choice) {
+      await editSettings(this.server, choice.action.command, choice.action.arguments ?? []);
+      this.show(this.offers.filter((offer) => offer !== choice));
+    } else if (choice) {
+      this.show([]);
     }
   }
 
-  private record({ actions = [], host, path, message }: protocol.SandboxEvent): void {
-    if (actions.length === 0) {
+  private record({ actions = [], host, path = "", file }: protocol.SandboxEvent): void {
+    // With a file, it was a rule of the settings that decided.
+    if (actions.length === 0 || file) {
       return;
     }
-    const fresh = actions.map((action) => ({ label: action.title, detail: message, action }));
-    const older = this.offers.filter(({ label }) => !fresh.some((offer) => offer.label === label));
-    this.offers = [...fresh, ...older].slice(0, remembered);
+    const label = printable(host ?? vscode.workspace.asRelativePath(path));
+    const fresh = actions.map((action) => ({ label, detail: action.title, action }));
+    this.show([...fresh, ...this.offers.filter((offer) => offer.label !== label)].slice(0, remembered));
+  }
 
-    if (Date.now() >= this.quietUntil && vscode.workspace.getConfiguration("sandline").get("notifyOnBlock")) {
-      this.quietUntil = Date.now() + quietMs;
-      const what = host === undefined ? `a write to ${path ?? ""}` : `a connection to ${host}`;
-      void inform(`The sandbox blocked ${printable(what)}.`, "Add a Deny Rule...").then(
-        (wanted) => wanted && vscode.commands.executeCommand("sandline.denyBlocked"),
-      );
+  private show(offers: Offer[]): void {
+    this.offers = offers;
+    this.item.text = `$(circle-slash) ${offers.length} blocked`;
+    if (offers.length > 0) {
+      this.item.show();
+    } else {
+      this.item.hide();
     }
   }
 }

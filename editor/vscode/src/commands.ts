@@ -8,6 +8,9 @@ import type { Server } from "./server";
 import { terminalOptions } from "./terminal";
 import { inform, messageOf, withoutLinks } from "./text";
 
+/** A read-only document whose text is the query of its URI. */
+const textScheme = "sandline-text";
+
 export function registerCommands(server: Server, runs: Runs): vscode.Disposable {
   const blocked = new Blocked(server);
   const openTerminal = (job: Job) => {
@@ -21,6 +24,10 @@ export function registerCommands(server: Server, runs: Runs): vscode.Disposable 
     );
 
   return vscode.Disposable.from(
+    blocked,
+    vscode.workspace.registerTextDocumentContentProvider(textScheme, {
+      provideTextDocumentContent: (uri) => uri.query,
+    }),
     register("openTerminal", async () => {
       openTerminal({ cwd: await chooseFolder() });
     }),
@@ -61,19 +68,10 @@ async function askForCommand(title: string, placeHolder: string): Promise<string
 async function explain(server: Server): Promise<void> {
   const folder = await chooseFolder();
   const command = await askForCommand("What would Claude Code do with this command?", "curl https://example.com");
-  const ask = (unsandboxed: boolean) =>
-    server.execute<{ text: string; sandboxed?: boolean }>("sandline.explain", {
-      command,
-      folder,
-      unsandboxed,
-      quiet: true,
-    });
-  const first = await ask(false);
-  const retry = first.sandboxed ? `\n\nRetried outside the sandbox:\n${(await ask(true)).text}` : "";
-  void vscode.window.showInformationMessage(withoutLinks(command), {
-    modal: true,
-    detail: withoutLinks(first.text + retry),
-  });
+  const { text } = await server.execute<{ text: string }>("sandline.explain", { command, folder, quiet: true });
+  await vscode.window.showTextDocument(
+    vscode.Uri.from({ scheme: textScheme, path: "Explanation", query: `$ ${command}\n\n${text}` }),
+  );
 }
 
 async function openReport(server: Server, folder: string | undefined): Promise<void> {
@@ -86,7 +84,8 @@ async function openReport(server: Server, folder: string | undefined): Promise<v
     enableFindWidget: true,
     localResourceRoots: [],
   });
-  panel.webview.html = text;
+  // VS Code gives code the colour of its theme, which can vanish on this white page.
+  panel.webview.html = text.replace("</head>", "<style>code { color: inherit }</style></head>");
 }
 
 /** Leaves the edit unsaved beside the saved text, for the user to read and then save or undo. */

@@ -2,12 +2,11 @@ import * as vscode from "vscode";
 import type { Middleware } from "vscode-languageclient/node";
 import { registerCommands } from "./commands";
 import { registerEdits, savingOtherFiles } from "./edits";
-import { chooseFolder } from "./folders";
 import { Runs } from "./runs";
 import { Server } from "./server";
 import { registerStatus } from "./status";
 import { registerTasks } from "./tasks";
-import { terminalOptions } from "./terminal";
+import { registerProfile } from "./terminal";
 
 let running: Server | undefined;
 
@@ -32,10 +31,7 @@ export function activate(context: vscode.ExtensionContext): void {
     registerCommands(server, runs),
     registerEdits(server),
     registerTasks(runs),
-    vscode.window.registerTerminalProfileProvider("sandline.terminal", {
-      provideTerminalProfile: async () =>
-        new vscode.TerminalProfile(terminalOptions(runs, { cwd: await chooseFolder() })),
-    }),
+    registerProfile(runs),
     vscode.workspace.onDidGrantWorkspaceTrust(() => server.restart()),
     vscode.workspace.onDidChangeConfiguration(
       (change) => change.affectsConfiguration("sandline.path") && server.restart(),

@@ -23,7 +23,7 @@ export interface Exit {
 export interface SandboxEvent {
   host?: string;
   path?: string;
-  message?: string;
+  file?: string;
   actions?: Command[];
 }
 

@@ -1,7 +1,10 @@
+import { setTimeout as delay } from "node:timers/promises";
+import { stripVTControlCharacters } from "node:util";
 import * as vscode from "vscode";
+import { chooseFolder } from "./folders";
 import type { Exit, Job, Size } from "./protocol";
 import type { Run, Runs } from "./runs";
-import { messageOf, printable } from "./text";
+import { messageOf, printable, wrap } from "./text";
 
 const yellow = "\x1b[33m";
 const dim = "\x1b[2m";
@@ -56,9 +59,11 @@ export class SandboxTerminal implements vscode.Pseudoterminal {
   }
 
   private async runToEnd(): Promise<void> {
+    // VS Code reports a task that fails sooner than this as one that "failed to launch".
+    const launched = delay(1000);
     const line = this.job.command ?? this.job.argv?.join(" ");
     if (line !== undefined) {
-      this.say(dim, `[sandbox] $ ${line}`);
+      this.say(dim, `(sandline) $ ${line}`);
     }
     this.run = this.runs.start(this.job, this.size, {
       output: (text) => {
@@ -74,6 +79,9 @@ export class SandboxTerminal implements vscode.Pseudoterminal {
       return undefined;
     });
     this.run = undefined;
+    if (this.kind === "task" && exit?.exitCode !== 0) {
+      await launched;
+    }
     this.finish(exit);
   }
 
@@ -90,15 +98,19 @@ export class SandboxTerminal implements vscode.Pseudoterminal {
   }
 
   private say(colour: string, message: string): void {
-    const lines = message.split("\n").map(printable).join("\r\n");
+    const lines = message
+      .split("\n")
+      .flatMap((line) => wrap(printable(line), this.size.cols))
+      .join("\r\n");
     this.write(`${this.atLineStart ? "" : "\r\n"}${colour}${lines}${plain}\r\n`);
   }
 
   private write(text: string): void {
-    if (text !== "") {
-      this.atLineStart = text.endsWith("\n");
-      this.written.fire(text);
+    const visible = stripVTControlCharacters(text).replaceAll("\r", "");
+    if (visible !== "") {
+      this.atLineStart = visible.endsWith("\n");
     }
+    this.written.fire(text);
   }
 }
 
@@ -110,4 +122,19 @@ export function terminalOptions(runs: Runs, job: Job): vscode.ExtensionTerminalO
     pty: new SandboxTerminal(runs, job.command === undefined ? "shell" : "command", job),
     isTransient: true,
   };
+}
+
+export function registerProfile(runs: Runs): vscode.Disposable {
+  return vscode.Disposable.from(
+    vscode.window.registerTerminalProfileProvider("sandline.terminal", {
+      provideTerminalProfile: async () =>
+        new vscode.TerminalProfile(terminalOptions(runs, { cwd: await chooseFolder() })),
+    }),
+    // VS Code can leave the terminal of an extension's profile hidden.
+    vscode.window.onDidOpenTerminal((terminal) => {
+      if ("pty" in terminal.creationOptions && terminal.creationOptions.pty instanceof SandboxTerminal) {
+        terminal.show();
+      }
+    }),
+  );
 }

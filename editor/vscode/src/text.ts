@@ -9,6 +9,15 @@ export function printable(text: string): string {
   return text.replace(/[\p{Cc}\p{Bidi_Control}]/gu, (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
+/** Breaks a line at spaces. A longer word, such as a path, stays whole so that it can be copied. */
+export function wrap(line: string, width: number): string[] {
+  return (
+    line
+      .match(new RegExp(`.{1,${Math.max(width, 1)}}(?= |$)| *[^ ]+`, "gu"))
+      ?.map((part, i) => (i > 0 ? part.trimStart() : part)) ?? [""]
+  );
+}
+
 /** Notifications turn [label](command:...) into a button, and a sandboxed command chooses file names. */
 export function withoutLinks(text: string): string {
   return text.replaceAll("](", "]\u200b(");

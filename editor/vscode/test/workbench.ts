@@ -1,0 +1,146 @@
+import * as path from "node:path";
+import { chromium, type Browser, type Locator, type Page } from "playwright-core";
+import { patienceMs, until } from "./machine";
+
+/** VS Code's window, as a user works it. */
+export class Workbench {
+  private constructor(
+    private readonly browser: Browser,
+    readonly page: Page,
+  ) {}
+
+  static async open(address: string, folder: string, file: string): Promise<Workbench> {
+    const browser = await chromium.launch({
+      executablePath: process.env.CHROMIUM,
+      args: ["--disable-gpu", "--disable-quic"],
+      timeout: patienceMs,
+    });
+    const page = await browser.newPage({ viewport: { width: 1200, height: 720 }, colorScheme: "dark" });
+    page.setDefaultTimeout(patienceMs);
+    const payload = JSON.stringify([
+      ["openFile", `vscode-remote://${new URL(address).host}${path.join(folder, file)}`],
+    ]);
+    await page.goto(`${address}/?${new URLSearchParams({ folder, payload }).toString()}`);
+    return new Workbench(browser, page);
+  }
+
+  async close(): Promise<void> {
+    await this.browser.close();
+  }
+
+  /** Runs a step of a test, and leaves a picture of how it ended in dist/screenshots. */
+  async step(name: string, work: () => Promise<void>): Promise<void> {
+    try {
+      await work();
+    } catch (error) {
+      await this.screenshot(`failed-${name}`);
+      throw new Error(`${String(error)}\nThe window shows:\n${await this.page.innerText("body")}`, { cause: error });
+    }
+  }
+
+  async screenshot(name: string): Promise<void> {
+    await this.page.screenshot({ path: `dist/screenshots/${name.replaceAll(/\W+/g, "-")}.png` });
+  }
+
+  /** Repeats a gesture that VS Code drops while it is busy or moving the focus, until it shows its effect. */
+  async insist(gesture: () => Promise<void>, effect: Locator): Promise<void> {
+    await until(String(effect), async () => {
+      try {
+        await gesture();
+        await effect.waitFor({ timeout: 5000 });
+        return true;
+      } catch {
+        return false;
+      }
+    });
+  }
+
+  async command(title: string): Promise<void> {
+    await this.insist(async () => {
+      await this.page.keyboard.press("F1");
+      await this.quickInput().fill(`>${title}`, { timeout: 5000 });
+    }, this.choice(title));
+    await this.pick(title);
+  }
+
+  async pick(label: string): Promise<void> {
+    await this.choice(label).click();
+  }
+
+  async answer(title: string, text: string): Promise<void> {
+    await this.page.locator(".quick-input-title", { hasText: title }).waitFor();
+    await this.quickInput().fill(text);
+    await this.quickInput().press("Enter");
+  }
+
+  private quickInput(): Locator {
+    return this.page.locator(".quick-input-box input");
+  }
+
+  choice(label: string | RegExp): Locator {
+    return this.page.locator(".quick-input-list .monaco-list-row").getByText(label, { exact: true }).first();
+  }
+
+  /** Opens the code actions at "line:column", and gives the one with this title. */
+  async codeAction(at: string, title: string | RegExp): Promise<Locator> {
+    const action = this.page.locator(".action-widget .monaco-list-row", { hasText: title }).first();
+    await this.insist(async () => {
+      await this.moveCursor(at);
+      await this.page.keyboard.press("Control+.");
+    }, action);
+    return action;
+  }
+
+  /** Menus ignore the mouse until it has moved over them, so this uses the keyboard. */
+  async choose(item: Locator): Promise<void> {
+    const focused = item.and(this.page.locator(".focused"));
+    await until("the item to be focused", async () => {
+      if (await focused.isVisible()) {
+        return true;
+      }
+      await this.page.keyboard.press("ArrowDown");
+      return false;
+    });
+    await this.page.keyboard.press("Enter");
+  }
+
+  /** Goes to "line:column". A click could land on a hover, and Playwright would then scroll the page. */
+  async moveCursor(place: string): Promise<void> {
+    await this.page.keyboard.press("Escape");
+    await this.page.keyboard.press("F1");
+    await this.quickInput().fill(`:${place}`, { timeout: 5000 });
+    await this.choice(/line \d+/i).waitFor({ timeout: 5000 });
+    await this.page.keyboard.press("Enter");
+  }
+
+  status(text: string | RegExp): Locator {
+    return this.page.locator(".statusbar-item", { hasText: text });
+  }
+
+  notification(text: string | RegExp): Locator {
+    return this.page.locator(".notification-list-item", { hasText: text }).first();
+  }
+
+  private terminal(): Locator {
+    return this.page.locator(".terminal-wrapper.active .xterm").filter({ visible: true });
+  }
+
+  /** Waits for text in the active terminal, however its lines are wrapped. */
+  async terminalShows(text: string): Promise<void> {
+    const squeeze = (spaced: string) => spaced.replaceAll(/\s/g, "");
+    await until(`"${text}" in the terminal`, async () => {
+      const rows = await this.terminal().locator(".xterm-rows").allTextContents();
+      return squeeze(rows.join("")).includes(squeeze(text));
+    });
+  }
+
+  async pressInTerminal(key: string): Promise<void> {
+    await this.terminal().locator("textarea").press(key);
+  }
+
+  async typeInTerminal(line: string): Promise<void> {
+    await this.terminal().locator("textarea").focus();
+    await this.page.keyboard.insertText(line);
+    await this.pressInTerminal("Enter");
+  }
+}
