@@ -11,7 +11,8 @@ CHROMIUM=$(command -v chromium || command -v chromium-browser)
 export VSIX CHROMIUM
 rm -rf dist/test dist/screenshots
 npm run --silent build:test
-# A network of their own keeps the editor, which has no password here, and the browser to themselves.
+# With a network of its own, nobody else can reach the editor, which has no password here. With
+# process ids of their own, nothing outlives an interrupted run.
 [ "$(id -u)" = 0 ] && user= || user=--map-root-user
-unshare $user --net sh -c \
-	'ip link set lo up && exec node --enable-source-maps --test --test-concurrency=1 --test-reporter=spec dist/test/*.test.js'
+unshare $user --net --pid --kill-child --mount-proc sh -c \
+	'ip link set lo up && node --enable-source-maps --test --test-concurrency=1 --test-reporter=spec dist/test/*.test.js; exit'
