@@ -1,6 +1,7 @@
 package policy_test
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 	"testing"
@@ -55,19 +56,7 @@ func TestReach(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			var statuses []string
-			shown := c.witness == ""
-			for i, route := range found.Routes {
-				if i == 0 || route.Kind != found.Routes[i-1].Kind {
-					statuses = append(statuses, route.Status)
-				}
-				if w := route.Witness; route.Status == "open" {
-					shown = shown || strings.Contains(w.Argument(), c.witness)
-					if v := snapshot.Decide(policy.Call{Tool: w.Tool, Input: w.Input, Mode: w.Mode}); v.Decision != "allow" {
-						t.Errorf("the witness %+v is not allowed", w)
-					}
-				}
-			}
+			statuses, shown := summarizeRoutes(t, snapshot, found.Routes, c.witness)
 			if got := strings.Join(statuses, " "); got != c.want || !shown || len(found.Outside) > 0 && c.name != "a proxy of one's own" {
 				t.Errorf("got %s, want %s with a witness like %q", got, c.want, c.witness)
 				for _, route := range found.Routes {
@@ -77,6 +66,22 @@ func TestReach(t *testing.T) {
 			}
 		})
 	}
+}
+
+// summarizeRoutes gives the status of each kind of route, and whether an open one has the witness.
+func summarizeRoutes(t *testing.T, snapshot *policy.Snapshot, routes []policy.Route, witness string) (statuses []string, shown bool) {
+	for i, route := range routes {
+		if i == 0 || route.Kind != routes[i-1].Kind {
+			statuses = append(statuses, route.Status)
+		}
+		if w := route.Witness; route.Status == "open" {
+			shown = shown || strings.Contains(w.Argument(), witness)
+			if v := snapshot.Decide(policy.Call{Tool: w.Tool, Input: w.Input, Mode: w.Mode}); v.Decision != "allow" {
+				t.Errorf("the witness %+v is not allowed", w)
+			}
+		}
+	}
+	return statuses, shown || witness == ""
 }
 
 func TestReachListsWhatIsOutside(t *testing.T) {
@@ -131,4 +136,24 @@ func TestFixClosesABreach(t *testing.T) {
 	if found := breaches(dropped); len(found) != 2 {
 		t.Errorf("a dropped file protects nothing, and a bad target holds nothing: %+v", found)
 	}
+}
+
+func FuzzReach(f *testing.F) {
+	for _, seed := range []string{"data/[a-z]*/**", "//srv/**/x", `!a\*[`, "~/é[é]", "* --force", "domain:*.a.test"} {
+		f.Add(seed, "data")
+	}
+	f.Fuzz(func(t *testing.T, pattern, target string) {
+		quote := func(text string) string {
+			quoted, _ := json.Marshal(text)
+			return string(quoted)
+		}
+		rules := `[` + quote("Read("+pattern+")") + `, ` + quote("Bash("+pattern+")") + `, ` + quote("WebFetch("+pattern+")") + `]`
+		s := auditSnapshot(auditSettings(boxOn+`, "filesystem": {"allowRead": [`+quote(pattern)+`]}`, `"allow": `+rules))
+		for _, action := range []string{"read", "connect"} {
+			if found, err := s.Reach(policy.ReachQuestion{Action: action, Target: target}); err == nil && len(found.Routes) < 2 {
+				t.Errorf("%s %q has the routes %+v", action, target, found.Routes)
+			}
+		}
+		s.Diff(map[string]string{"/home/u/clinic/.claude/settings.json": auditSettings(boxOn, `"deny": `+rules)})
+	})
 }

@@ -75,9 +75,10 @@ func (o Outcome) String() string {
 		return "denied"
 	}
 	text := "allowed"
-	if o.Decision == decide.Ask {
+	switch o.Decision {
+	case decide.Ask:
 		text = "asks"
-	} else if o.Decision == decide.Classifier {
+	case decide.Classifier:
 		text = "auto mode's model decides"
 	}
 	switch {

@@ -56,8 +56,8 @@ func matchDepth(elements, names []string) int {
 			}
 			continue
 		}
-		for i := len(names) - 1; i >= 0; i-- {
-			reached[i+1] = reached[i] && matchName(element, names[i])
+		for i, name := range slices.Backward(names) {
+			reached[i+1] = reached[i] && matchName(element, name)
 		}
 		reached[0] = false
 	}
