@@ -35,7 +35,7 @@ func broadWrite(p *pass) {
 				who = "Claude's file tools"
 			}
 			p.report(e.Value, "This lets %s write to %s, %s.", who, quote(p.Short(target)), what).
-				offer(removal(e.Value, "Remove the grant").safeIf(true))
+				offer(p.withdraw(e.Value))
 		}
 	}
 }

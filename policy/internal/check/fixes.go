@@ -100,6 +100,14 @@ func (p *pass) denyInstead(r *config.Rule) Fix {
 	return together("Replace with a deny rule", p.newRules(r.Source.File, rule.Deny, r.Text), removal(r.Source, "")).safeIf(true)
 }
 
+// withdraw removes a grant. Relative deny and ask rules also apply in an additional directory, and would go with it.
+func (p *pass) withdraw(grant config.Value) Fix {
+	isRelative := func(r *config.Rule) bool { return r.Kind == rule.OnPath && r.Path.Anchor == rule.AtStart }
+	losesRules := grant.Parent.Name() == "additionalDirectories" &&
+		(slices.ContainsFunc(p.Rules(rule.Deny), isRelative) || slices.ContainsFunc(p.Rules(rule.Ask), isRelative))
+	return removal(grant, "Remove the grant").safeIf(!losesRules)
+}
+
 // turnOnSandbox enables the sandbox, makes it fail closed, and makes a retry outside it ask.
 func (p *pass) turnOnSandbox(near *config.File) Fix {
 	if p.actual.OS == "windows" || p.switchedBy.Name() == "enabledPlatforms" {

@@ -129,7 +129,7 @@ func (p *pass) missesHome(r *config.Rule) {
 		return
 	}
 	if probe := path.Join(p.Home, examplePath(store, "")); p.engine.PathRule(rule.Deny, r.Tool, probe) == nil && p.engine.PathRule(r.Effect, r.Tool, probe) == nil {
-		p.report(r.Source, "A relative rule never leaves the project, so this one does not cover %s.", quote("~/"+store)).
+		p.report(r.Source, "A relative rule applies only in the working directories, so this one does not cover %s.", quote("~/"+store)).
 			offer(p.newRules(r.Source.File, r.Effect, r.Tool+"(~/"+store+")").safeIf(true))
 	}
 }

@@ -20,12 +20,13 @@ type pass struct {
 	sandboxed  bool
 	switchedBy config.Value
 
-	check    Check
-	findings []*Finding
+	check      Check
+	findings   []*Finding
+	retryFixes map[*config.File]retryFixes
 }
 
 func newPass(s *config.Settings) *pass {
-	p := &pass{Settings: s.Repaired(), actual: s}
+	p := &pass{Settings: s.Repaired(), actual: s, retryFixes: map[*config.File]retryFixes{}}
 	if s.OS == "windows" {
 		p.Settings = onLinux(s)
 	}

@@ -88,7 +88,7 @@ func (p *pass) reopenedDenials() {
 		probe := config.Abs(opening.Path, examplePath(opening.Glob, ""))
 		if denial, found := coveringEntry(denials, probe); found && files.Read(probe).Value == opening.Value {
 			p.report(opening.Value, "This lets sandboxed commands read %s, which your user settings hide.", quote(p.Short(opening.Pattern()))).
-				see(denial.Value, "your own denial").offer(removal(opening.Value, "Remove the entry").safeIf(true))
+				see(denial.Value, "your own denial").offer(p.withdraw(opening.Value))
 		}
 	}
 }

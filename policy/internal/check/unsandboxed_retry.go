@@ -103,12 +103,21 @@ func (p *pass) retryOfOthers(rules []*config.Rule) {
 	}
 }
 
+// retryFixes are the same for every finding in one file.
+type retryFixes struct{ ask, forbid Fix }
+
 // closeRetry gives a finding its witness and the two fixes that close the gap for every rule.
 func (p *pass) closeRetry(f *Finding, t trial) *Finding {
-	p.prove(f, t).see(p.switchedBy, "the sandbox is on").offer(p.newRules(f.File, rule.Ask, retryRule).safeIf(true))
+	fixes, known := p.retryFixes[f.File]
+	if !known {
+		fixes.ask = p.newRules(f.File, rule.Ask, retryRule).safeIf(true)
+		fixes.forbid = p.setting(f.File, "sandbox.allowUnsandboxedCommands", false).safeIf(!p.autoAllows())
+		p.retryFixes[f.File] = fixes
+	}
+	p.prove(f, t).see(p.switchedBy, "the sandbox is on").offer(fixes.ask)
 	// An excluded command leaves the sandbox without being a retry.
 	if command, _ := t.call.Input["command"].(string); !p.isExcluded(command) {
-		f.offer(p.setting(f.File, "sandbox.allowUnsandboxedCommands", false).safeIf(!p.autoAllows()))
+		f.offer(fixes.forbid)
 	}
 	return f
 }

@@ -59,7 +59,8 @@ func faultOf(before *policy.Snapshot, f policy.Finding, fix policy.Fix) string {
 			return "the witness still gets through"
 		}
 	}
-	if fix.Safe {
+	// Putting a dropped file back in force, its allow rules too, is what a repair is for.
+	if fix.Safe && f.Check != "invalid-json" && f.Check != "invalid-value" {
 		return widening(before, after)
 	}
 	return ""
@@ -105,12 +106,8 @@ func hasOtherCause(s *policy.Snapshot, f policy.Finding) bool {
 	})
 }
 
-// widening names something that is more open afterwards. A file that was dropped is measured as
-// its author wrote it, since putting it back in force is what a repair is for.
+// widening names a call that is more open afterwards.
 func widening(before, after *policy.Snapshot) string {
-	if len(findingsOf(before, "invalid-json"))+len(findingsOf(before, "invalid-value")) > 0 {
-		return ""
-	}
 	openness := func(v policy.Verdict) int {
 		rank := 2 * slices.Index([]string{"deny", "ask", "classifier", "allow"}, v.Decision)
 		if v.Decision != "deny" && !v.Sandboxed {

@@ -56,7 +56,7 @@ func (t trial) escapes() bool { return t.allowed() && !t.Sandboxed }
 // stand: it may not, while a file that takes part is dropped.
 func (p *pass) prove(f *Finding, t trial) *Finding {
 	// In these cases the call goes the way it does for another reason, and no fix would stop it.
-	if f.File.Status != config.Loaded || p.actual.OS == "windows" && p.sandboxed && t.call.Tool == "Bash" {
+	if f.File.Status != config.Loaded || t.call.Tool == "Bash" && decide.For(p.actual).SandboxOn() != p.sandboxed {
 		return f
 	}
 	if p.Settings != p.actual {
@@ -76,9 +76,13 @@ func riskOf(pattern rule.Command) program.Risk {
 	return program.Assess(pattern.Text)
 }
 
-// examplesOf lists commands that the pattern matches, the most telling first.
+// examplesOf lists commands that the pattern matches, the most telling harmless one first.
 func examplesOf(pattern rule.Command, risk program.Risk) []string {
-	examples := slices.Compact([]string{risk.Example, pattern.Example(""), pattern.Example("--help")})
+	examples := []string{risk.Example, pattern.Example(exampleName), pattern.Example("--help")}
+	if !risk.Broad { // as it stands it may do real work, as "git push" does
+		slices.Reverse(examples)
+	}
+	examples = slices.Compact(examples)
 	return slices.DeleteFunc(examples, func(command string) bool { return command == "" || !pattern.Match(command) })
 }
 

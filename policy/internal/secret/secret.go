@@ -71,6 +71,10 @@ const longestRetried = 1024
 // matchAt looks for a secret that is, or is introduced by, the word text[start:end].
 // Where there is none, the Match says how much text to pass over.
 func matchAt(text string, start, end int) (Match, bool) {
+	// Most words of a rule are short, and end in a bracket or slash that introduces nothing.
+	if end-start < shortestVendorToken && text[start] != '-' && end < len(text) && strings.IndexByte("()/*", text[end]) >= 0 {
+		return Match{}, false
+	}
 	for _, find := range [...]func(string, int, int) (Match, bool){vendorToken, privateKey, inURL, afterScheme, loginOption, namedValue} {
 		if m, ok := find(text, start, end); ok || m.End-m.Start > longestRetried {
 			return m, ok

@@ -23,7 +23,11 @@ type entry struct {
 	proof    string // harmless arguments that show the power
 }
 
-const exampleURL = "https://example.com/"
+const (
+	exampleURL = "https://example.com/"
+	// absentPackage is a path, since anyone could publish a package under a name.
+	absentPackage = "./sandline-example"
+)
 
 var table = []entry{
 	{"curl,curlie", Network, anyArgument, "-s " + exampleURL},
@@ -33,10 +37,10 @@ var table = []entry{
 	{"nc,ncat,netcat,telnet", Network, firstWord, "example.com 80"},
 	{"socat", Network, firstWord, "- TCP:example.com:80"},
 	{"ssh,sftp,ftp,lftp,mosh", Network, firstWord, "host.example.com"},
-	{"scp,rsync", Network, firstWord, "host.example.com:notes.txt notes.txt"},
+	{"scp,rsync", Network, firstWord, "host.example.com:sandline-example ."},
 	{"openssl s_client", Network, anyArgument, "-connect example.com:443"},
-	{"dig,nslookup,host,ping,psql,mysql,redis-cli,mongosh", Network, fixedJob, "example.com"},
-	{"git push,git pull,git fetch,git clone,git ls-remote,git submodule", Network, fixedJob, "--help"},
+	{"dig,nslookup,host,ping,psql,mysql,redis-cli,mongosh", Network, fixedJob, ""},
+	{"git push,git pull,git fetch,git clone,git ls-remote,git submodule", Network, fixedJob, ""},
 	{"gh,glab", Network, firstWord, "api " + exampleURL},
 	{"gh api", Network, firstWord, exampleURL},
 	{"aws", Network, firstWord, "s3 ls --endpoint-url " + exampleURL},
@@ -52,14 +56,16 @@ var table = []entry{
 	{"deno run,deno eval,java,go run,dotnet", Code, firstWord, "example"},
 	{"make,gmake", Code, firstWord, "--eval 'hi:;@echo hi' hi"},
 	{"git", Code, firstWord, "-c 'alias.hi=!echo hi' hi"},
-	{"npm,pnpm,yarn", Code, firstWord, "exec echo hi"},
-	{"uv,poetry,pdm,hatch,pipenv,conda,pipx", Code, firstWord, "run echo hi"},
+	{"npm", Code, firstWord, "exec -c 'echo hi'"},
+	{"pnpm,yarn", Code, firstWord, "exec echo hi"},
+	{"uv,poetry,pdm,hatch,pipenv,conda", Code, firstWord, "run echo hi"},
 	{"bundle,mise,asdf,composer", Code, firstWord, "exec echo hi"},
 	{"go", Code, firstWord, "run example.com/tool@latest"},
-	{"pip,cargo,gem,brew", Code, firstWord, "install example.invalid"},
+	{"pip,pipx,cargo,gem,brew", Code, firstWord, "install " + absentPackage},
 	{"npm install,npm i,npm add,pnpm add,pnpm install,yarn add,bun add,pip install,uv add,uv pip install,cargo install,gem install,go install,brew install,pipx install",
-		Code, firstWord, "example.invalid"},
-	{"npx,pnpx,bunx,uvx,npm exec,pnpm exec,pnpm dlx,yarn dlx,yarn exec,bun x,pipx run,uv tool run,uv run,poetry run,pdm run,hatch run,pipenv run,conda run,bundle exec,mise exec,devbox run",
+		Code, firstWord, absentPackage},
+	{"npx,pnpx,bunx,uvx,npm exec,pnpm dlx,yarn dlx,bun x,pipx run,uv tool run", Code, launcher, absentPackage},
+	{"pnpm exec,yarn exec,uv run,poetry run,pdm run,hatch run,pipenv run,conda run,bundle exec,mise exec,devbox run",
 		Code, launcher, "true"},
 	{"just,task,rake,gradle,gradlew,mvn,mvnw,bazel,cmake,ninja,tox,nox,pytest,jest,vitest,mocha,playwright,eslint,vite,webpack,turbo,nx,pre-commit,terraform,tofu,ansible,ansible-playbook",
 		Code, fixedJob, ""},
@@ -72,7 +78,7 @@ var table = []entry{
 	{"docker run,podman run,docker container run", Root, firstWord, "--rm alpine true"},
 	{"docker exec,podman exec", Root, firstWord, "example true"},
 	{"docker compose,docker-compose", Root, firstWord, "run --rm example true"},
-	{"systemctl,launchctl,crontab,apt,apt-get,dnf,mount,chroot", Root, fixedJob, "--help"},
+	{"systemctl,launchctl,crontab,apt,apt-get,dnf,mount,chroot", Root, fixedJob, ""},
 }
 
 var byCommand = sync.OnceValue(func() map[string]*entry {
