@@ -17,7 +17,7 @@ func ineffectiveRule(p *pass) {
 		var written map[ruleInFile]bool
 		for _, r := range p.Rules(effect) {
 			why, repairs := p.diagnose(r)
-			if why == "" {
+			if why == "" || isDebris(r.Source) {
 				continue
 			}
 			if written == nil {

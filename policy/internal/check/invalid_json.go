@@ -45,22 +45,33 @@ func (p *pass) syntaxProblems(f *config.File) {
 		if seen[problem.Cause]++; seen[problem.Cause] > mostOfOneCause {
 			continue
 		}
-		finding := p.reportAt(Span{f, problem.Start, problem.End}, "%s. %s.", sentence(problem.Cause.String()), loss)
-		if problem.Repair != nil {
+		at := Span{f, problem.Start, problem.End}
+		if isInnerQuote(f, problem) {
+			p.reportAt(at, `A comma is missing, or a quote inside a string needs a backslash (\"). %s.`, loss)
+		} else if finding := p.reportAt(at, "%s. %s.", sentence(problem.Cause.String()), loss); problem.Repair != nil {
 			finding.offer(syntaxRepair(f, problem.Cause))
 		}
 	}
+}
+
+// isInnerQuote reports whether two values touch, as the halves of "Bash(echo "hi")" do.
+func isInnerQuote(f *config.File, problem jsontree.Problem) bool {
+	if problem.Cause != jsontree.MissingComma || problem.Repair == nil {
+		return false
+	}
+	at := problem.Repair.Start
+	return at > 0 && at < len(f.Text) && f.Text[at] > ' ' && (f.Text[at-1] == '"' || f.Text[at] == '"')
 }
 
 // syntaxRepair mends every problem of one cause, since the file loads only when none is left.
 func syntaxRepair(f *config.File, cause jsontree.Cause) Fix {
 	// Where the parser had to guess at the structure, a person should look at the result.
 	guessed := slices.ContainsFunc(f.Tree.Problems, func(problem jsontree.Problem) bool {
-		return problem.Repair == nil || problem.Cause == jsontree.UnclosedBracket || problem.Cause == jsontree.UnclosedString
+		return problem.Repair == nil || isInnerQuote(f, problem) || problem.Cause == jsontree.UnclosedBracket || problem.Cause == jsontree.UnclosedString
 	})
 	return Fix{Title: repairTitle(cause), Safe: !guessed, Change: func(d *config.Draft) {
 		for _, problem := range f.Tree.Problems {
-			if problem.Cause == cause && problem.Repair != nil {
+			if problem.Cause == cause && problem.Repair != nil && !isInnerQuote(f, problem) {
 				d.In(f).Splice(*problem.Repair)
 			}
 		}
@@ -89,4 +100,16 @@ func repairTitle(cause jsontree.Cause) string {
 		return "Escape the characters"
 	}
 	return "Repair the JSON"
+}
+
+// isDebris reports whether a value touches another, and so is only a piece of a broken string.
+func isDebris(v config.Value) bool {
+	touches := func(at int) bool {
+		if at < 0 || at >= len(v.File.Text) {
+			return false
+		}
+		c := v.File.Text[at]
+		return c == '"' || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
+	}
+	return v.Parent != nil && (touches(v.Start-1) || touches(v.End))
 }

@@ -27,6 +27,9 @@ func (p *pass) reportFaults(file *config.File) {
 	}
 	for _, fault := range file.Schema.Faults {
 		v := config.Value{File: file, Node: fault.Node}
+		if isDebris(v) {
+			continue
+		}
 		f := p.report(v, "%s %s. %s.", subjectOf(fault), fault.Cause, costOf(file, fault, loss))
 		if fault.Loss == schema.LosesNothing {
 			f.as(Info)

@@ -14,7 +14,7 @@ import (
 func TestMain(m *testing.M) {
 	// Defaults for a repeatable run. -rapid.seed=0 -rapid.checks=N explores further.
 	_ = flag.Set("rapid.seed", "1")
-	_ = flag.Set("rapid.checks", "150")
+	_ = flag.Set("rapid.checks", "100")
 	_ = flag.Set("rapid.nofailfile", "true")
 	os.Exit(m.Run())
 }

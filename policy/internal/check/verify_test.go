@@ -60,7 +60,8 @@ func faultOf(before *policy.Snapshot, f policy.Finding, fix policy.Fix) string {
 		}
 	}
 	// Putting a dropped file back in force, its allow rules too, is what a repair is for.
-	if fix.Safe && f.Check != "invalid-json" && f.Check != "invalid-value" {
+	repairs := func(check string) bool { return len(findingsOf(after, check)) < len(findingsOf(before, check)) }
+	if fix.Safe && !repairs("invalid-json") && !repairs("invalid-value") {
 		return widening(before, after)
 	}
 	return ""
