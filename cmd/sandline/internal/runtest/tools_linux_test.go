@@ -88,15 +88,18 @@ func TestToolNodeFetch(t *testing.T) {
 	m.playInternet(reached)
 	local := m.serve(reached)
 	m.allowHosts("example.com", local.Listener.Addr().String())
-	node := must(exec.LookPath("node"))
-	fetch := func(address string) outcome {
-		return m.run(fmt.Sprintf(`NODE_EXTRA_CA_CERTS=~/ca.pem '%s' -e 'fetch("%s").then(r => r.text()).then(t => process.stdout.write(t))'`, node, address))
-	}
-	fetch(local.URL).succeeds().prints("reached\n")
-	if strings.Contains(m.exec(node, "--help").stdout, "--use-env-proxy") {
-		fetch("https://example.com/").succeeds().prints("reached\n")
-	} else {
-		fetch("https://example.com/").ends("exit status 1") // an older fetch knows no proxy, and so gets nowhere
+	// Every Node on PATH is tried, since only newer ones know proxies.
+	for node := range strings.Lines(m.host("type -ap node | xargs -d '\\n' realpath | sort -u").stdout) {
+		node = strings.TrimSpace(node)
+		fetch := func(address string) outcome {
+			return m.run(fmt.Sprintf(`NODE_EXTRA_CA_CERTS=~/ca.pem '%s' -e 'fetch("%s").then(r => r.text()).then(t => process.stdout.write(t))'`, node, address))
+		}
+		fetch(local.URL).succeeds().prints("reached\n")
+		if strings.Contains(m.exec(node, "--help").stdout, "--use-env-proxy") {
+			fetch("https://example.com/").succeeds().prints("reached\n")
+		} else {
+			fetch("https://example.com/").ends("exit status 1")
+		}
 	}
 }
 
