@@ -8,7 +8,7 @@ export CGO_ENABLED = 0
 tools = ./cmd/sandline/internal
 root = $(DESTDIR)$(PREFIX)
 
-.PHONY: build demo test test-install lint bench install dist clean
+.PHONY: build demo test test-install test-editors conformance lint bench install dist vsix clean
 
 build:
 	go build -trimpath -ldflags '-s -w -X sandline/cmd/sandline/internal/cli.version=$(VERSION)' -o '$(BINARY)' ./cmd/sandline
@@ -19,15 +19,25 @@ demo: build
 
 test:
 	@.ci/need bwrap git curl python3
-	go test ./...
+	go test -timeout 30m ./...
 
 test-install:
 	@.ci/need bwrap git zip dpkg-deb
 	go test -count=1 -timeout 30m -tags install $(tools)/demo
 
+test-editors:
+	@.ci/need bwrap curl node npm tmux chromium ip
+	editor/test.sh
+
+conformance:
+	@.ci/need bwrap socat git curl python3 npm
+	go run ./policy/conformance/replay $(ARGS)
+
 lint:
-	for os in linux darwin windows; do GOOS=$$os go vet -tags install ./... || exit; done
-	go tool -modfile=.ci/lint.mod golangci-lint run --build-tags install
+	@.ci/need node npm
+	for os in linux darwin windows; do GOOS=$$os go vet -tags install,editors ./... || exit; done
+	go tool -modfile=.ci/lint.mod golangci-lint run --build-tags install,editors
+	editor/vscode/scripts/lint.sh
 
 bench: build
 	@.ci/need bwrap curl socat rg node npm
@@ -43,6 +53,10 @@ install: build
 dist:
 	@.ci/need zip dpkg-deb
 	.ci/dist '$(VERSION)' '$(DIST)' $(TARGETS)
+
+vsix:
+	@.ci/need node npm
+	VERSION='$(VERSION)' editor/vscode/scripts/vsix.sh
 
 clean:
 	rm -rf bin dist
