@@ -163,11 +163,18 @@ func (d *demo) showCleared() error {
 }
 
 func (d *demo) run(command string, shouldWork bool) error {
-	var output strings.Builder
+	var output, notes strings.Builder
 	d.client.OnNotification = func(method string, params json.RawMessage) {
-		var chunk struct{ Data []byte }
-		if method == "sandline/output" && json.Unmarshal(params, &chunk) == nil {
-			output.Write(chunk.Data)
+		var piece struct {
+			Data    []byte
+			Message string
+		}
+		_ = json.Unmarshal(params, &piece)
+		switch method {
+		case "sandline/output":
+			output.Write(piece.Data)
+		case "sandline/note":
+			notes.WriteString(d.style.Yellow("sandline: "+piece.Message) + "\n")
 		}
 	}
 	var result struct{ ExitCode int }
@@ -175,7 +182,7 @@ func (d *demo) run(command string, shouldWork bool) error {
 	if err := d.client.Call("sandline/run", request, &result); err != nil {
 		return err
 	}
-	d.show("$ " + command + "\n" + strings.ReplaceAll(output.String(), d.machine.Path("project")+"/", ""))
+	d.show("$ " + command + "\n" + strings.ReplaceAll(output.String()+notes.String(), d.machine.Path("project")+"/", ""))
 	d.show(d.style.Dim(fmt.Sprintf("exit status %d", result.ExitCode)))
 	if worked := result.ExitCode == 0; worked != shouldWork {
 		return fmt.Errorf("%q ended with status %d", command, result.ExitCode)
