@@ -1,7 +1,6 @@
 package schema
 
 import (
-	"flag"
 	"fmt"
 	"os"
 	"slices"
@@ -9,11 +8,9 @@ import (
 	"testing"
 )
 
-var update = flag.Bool("update", false, "rewrite the key table in docs/settings.md")
-
 const (
 	docsPage   = "../../../docs/settings.md"
-	docsMarker = "<!-- The rest is generated: go test ./policy/internal/schema -update -->\n"
+	docsMarker = "<!-- The rest is generated: go test ./policy/internal/schema with UPDATE=1 -->\n"
 )
 
 func TestDocsListEveryKey(t *testing.T) {
@@ -23,12 +20,12 @@ func TestDocsListEveryKey(t *testing.T) {
 	}
 	prose, _, _ := strings.Cut(string(page), docsMarker)
 	want := prose + docsMarker + keyTables()
-	if *update {
+	if os.Getenv("UPDATE") != "" {
 		if err := os.WriteFile(docsPage, []byte(want), 0o644); err != nil {
 			t.Fatal(err)
 		}
 	} else if string(page) != want {
-		t.Error("docs/settings.md is out of date: run go test ./policy/internal/schema -update")
+		t.Error("docs/settings.md is out of date: run go test ./policy/internal/schema with UPDATE=1")
 	}
 }
 
