@@ -16,7 +16,7 @@ type Explanation struct {
 	Retry *Verdict
 	// Modes holds the verdict in each mode that can be entered, unless the call names one.
 	Modes []Verdict
-	// Caveats names dropped files, and hooks that may decide otherwise.
+	// Caveats names dropped files, a lock on rules, and hooks that may decide otherwise.
 	Caveats []Reason
 
 	bash     bool

@@ -2,6 +2,7 @@ package decide
 
 import (
 	"slices"
+	"sync"
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/rule"
@@ -16,13 +17,19 @@ type line struct {
 	moves int
 	dir   string
 	// leaves is set if some cd leads to another folder than the start folder.
-	leaves    bool
-	sandboxed bool
+	leaves bool
+	// These look at every command, and so are worked out once.
+	mayFakeRepository, allReadOnly func() bool
+	sandboxed                      bool
 }
 
 func (t *trial) bash() Verdict {
 	l := &line{trial: t, dir: t.settings.Dir}
 	l.Script = shell.Parse(t.text("command"), t.place())
+	l.mayFakeRepository = sync.OnceValue(l.findGitFiles)
+	l.allReadOnly = sync.OnceValue(func() bool {
+		return !slices.ContainsFunc(l.Commands, func(c shell.Command) bool { return !c.ReadOnly() })
+	})
 	l.surveyMoves()
 	var sandboxReason Reason
 	l.sandboxed, sandboxReason = l.placement()
@@ -56,7 +63,7 @@ func (t *trial) bash() Verdict {
 			v.Parts = append(v.Parts, Part{l.Commands[i].Text, decision, reasons})
 		}
 	}
-	if v.Decision == Allow {
+	if v.Decision == Allow && len(v.Parts) > 0 {
 		v.addReasonsOfParts()
 	}
 	if v.Sandboxed = l.sandboxed && v.Decision != Deny; v.Decision != Deny {
@@ -135,7 +142,7 @@ func (l *line) approveWhole(worst outcome) (outcome, bool) {
 		return bySetting(harmless, "autoAllowBashIfSandboxed approves commands that run in the sandbox", l.autoAllow), true
 	}
 	if worst.level > ruled && worst.level <= unmatched && (!l.Piped || l.Obstacle != "") {
-		if r := l.rules[rule.Allow].find("Bash", []string{l.Source}, isExactly(l.Source)); r != nil && (l.Obstacle == "" || r.Command.Form == rule.Exact) {
+		if r := l.rules[rule.Allow].find("Bash", []string{l.Source}, isExactly(l.Source)); r != nil && r.Command.Form == rule.Exact {
 			return byRule(r, "the whole line"), true
 		}
 	}

@@ -17,6 +17,9 @@ func (e *Engine) Caveats(tool string) []Reason {
 			caveats = append(caveats, failure(f, "Claude Code drops this whole file, rules included"))
 		}
 	}
+	if locked, lock := e.settings.Bool("allowManagedPermissionRulesOnly"); locked {
+		caveats = append(caveats, Reason{Text: "only the managed settings' permission rules count", Source: lock})
+	}
 	for _, event := range []string{"PreToolUse", "PermissionRequest"} {
 		if hook := e.hookFor(event, rule.CurrentName(tool)); hook.Set() {
 			caveats = append(caveats, Reason{Text: "a " + event + " hook may decide otherwise; sandline does not run it", Source: hook})

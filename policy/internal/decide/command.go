@@ -77,7 +77,7 @@ func (l *line) approval(c shell.Command) outcome {
 	switch {
 	case runsGit(c) && l.mayFakeRepository():
 		return because(unmatched, "git could take this folder for a bare repository and run its hooks")
-	case c.ReadOnly():
+	case c.ReadOnly() && !l.takesUncheckedOutput(c):
 		o = because(harmless, "it is a read-only command")
 	case l.acceptsEdits() && c.EditsFiles():
 		o = bySetting(harmless, l.Call.Mode+" mode allows simple file commands", l.modeSource(l.Call.Mode))
@@ -90,8 +90,14 @@ func (l *line) approval(c shell.Command) outcome {
 	return o
 }
 
-// mayFakeRepository reports whether the start folder has, or the line gives it, the files of a git folder.
-func (l *line) mayFakeRepository() bool {
+// takesUncheckedOutput reports whether an argument holds output, in a line that is not all read-only.
+func (l *line) takesUncheckedOutput(c shell.Command) bool {
+	return slices.ContainsFunc(c.Words, func(w shell.Word) bool { return w.Dynamic && strings.Contains(w.Value, "$(") }) &&
+		!l.allReadOnly()
+}
+
+// findGitFiles reports whether the start folder has, or the line gives it, the files of a git folder.
+func (l *line) findGitFiles() bool {
 	dir := l.settings.Dir
 	if l.settings.Repository.Root != dir && l.settings.Disk.Exists(dir+"/HEAD") {
 		return true

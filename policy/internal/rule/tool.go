@@ -117,8 +117,8 @@ func PrimaryParameter(tool string) string {
 	return ""
 }
 
-// Parameters lists the other input fields of the tools that have a rule syntax of their own.
-func Parameters(tool string) []string {
+// parameters lists the other input fields of the tools that have a rule syntax of their own.
+func parameters(tool string) []string {
 	switch tool {
 	case "Bash", "PowerShell":
 		return []string{"dangerouslyDisableSandbox", "description", "run_in_background", "timeout"}
@@ -143,5 +143,5 @@ func Parameters(tool string) []string {
 }
 
 func takesParameter(tool, name string) bool {
-	return name != "" && slices.Contains(Parameters(tool), name)
+	return name != "" && slices.Contains(parameters(tool), name)
 }

@@ -34,7 +34,7 @@ func (c Command) Unwrapped() Command {
 		safe++
 	}
 	words := 0
-	for safe == len(c.Assignments) {
+	for layer := 0; safe == len(c.Assignments) && layer < maxLaunchers; layer++ {
 		n := transparentWrapper(c.Words[words:])
 		if n == 0 || words+n >= len(c.Words) {
 			break
@@ -46,12 +46,13 @@ func (c Command) Unwrapped() Command {
 
 // Core drops every assignment, the transparent wrappers and env: what is left opens the files.
 func (c Command) Core() Command {
-	for c = c.without(len(c.Assignments), 0).Unwrapped(); c.Name() == "env"; c = c.Unwrapped() {
+	c = c.without(len(c.Assignments), 0).Unwrapped()
+	for layer := 0; c.Name() == "env" && layer < maxLaunchers; layer++ {
 		start := launchedAt(c.Args())
 		if start == 0 {
 			break
 		}
-		c = c.without(0, start)
+		c = c.without(0, start).Unwrapped()
 	}
 	return c
 }
@@ -164,7 +165,7 @@ func launchedAt(args []string) int {
 		return 0
 	}
 	i := skipFlags(args, valued) + operands
-	for i < len(args) && IsAssignment(args[i]) {
+	for i < len(args) && isAssignment(args[i]) {
 		i++
 	}
 	if i >= len(args) {
@@ -173,8 +174,8 @@ func launchedAt(args []string) int {
 	return i
 }
 
-// IsAssignment reports whether a word has the form NAME=value.
-func IsAssignment(word string) bool {
+// isAssignment reports whether a word has the form NAME=value.
+func isAssignment(word string) bool {
 	name, _, found := strings.Cut(word, "=")
 	return found && name != "" && isNameStart(name[0]) && !strings.ContainsAny(name, " -./")
 }
