@@ -10,7 +10,7 @@ import (
 
 const (
 	docsPage   = "../../../docs/settings.md"
-	docsMarker = "<!-- The rest is generated: go test ./policy/internal/schema with UPDATE=1 -->\n"
+	docsMarker = "<!-- The rest is generated: UPDATE=1 go test ./policy/internal/schema -->\n"
 )
 
 func TestDocsListEveryKey(t *testing.T) {
@@ -25,7 +25,7 @@ func TestDocsListEveryKey(t *testing.T) {
 			t.Fatal(err)
 		}
 	} else if string(page) != want {
-		t.Error("docs/settings.md is out of date: run go test ./policy/internal/schema with UPDATE=1")
+		t.Error("docs/settings.md is out of date: run UPDATE=1 go test ./policy/internal/schema")
 	}
 }
 
