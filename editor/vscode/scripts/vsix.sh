@@ -13,6 +13,10 @@ rm -rf bin
 CGO_ENABLED=0 go build -trimpath -o bin/ \
 	-ldflags "-s -w -X sandline/cmd/sandline/internal/cli.version=${VERSION:-}" "$root/cmd/sandline"
 cp "$root/LICENSE" .
+npm ls --omit=dev --all --parseable | tail -n +2 | while read -r package; do
+	printf '\n== %s ==\n\n' "${package##*/}"
+	cat "$package"/[Ll][Ii][Cc][Ee][Nn]*
+done >dist/bundled-licenses.txt
 mkdir -p "$root/dist"
 node_modules/.bin/vsce package --no-dependencies --allow-missing-repository --target "$target" --out "$vsix" >&2
 echo "$vsix"

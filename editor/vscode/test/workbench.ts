@@ -139,8 +139,8 @@ export class Workbench {
   }
 
   async typeInTerminal(line: string): Promise<void> {
-    await this.terminal().locator("textarea").focus();
-    await this.page.keyboard.insertText(line);
+    // Key by key: xterm.js drops inserted text while it believes that a key is still down.
+    await this.terminal().locator("textarea").pressSequentially(line);
     await this.pressInTerminal("Enter");
   }
 }

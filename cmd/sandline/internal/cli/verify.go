@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"sandline/cmd/sandline/internal/verify"
+	"sandline/policy"
 )
 
 func (a *app) verifyCommand() *cobra.Command {
@@ -45,8 +46,7 @@ func (a *app) verifyCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	cmd.Flags().BoolVar(&options.Trust, "trust", false, "let this repository's settings widen the sandbox")
-	addChoiceFlag(cmd, &options.Mode, "mode", "the permission mode, which decides on unlisted hosts",
-		"default", "acceptEdits", "plan", "auto", "dontAsk", "bypassPermissions")
+	addChoiceFlag(cmd, &options.Mode, "mode", "the permission mode, which decides on unlisted hosts", policy.Modes()...)
 	cmd.AddCommand(&cobra.Command{
 		Use:    verify.InsideCommand,
 		Short:  "Make the attempts given on standard input (the half of verify that runs in the sandbox)",
