@@ -158,21 +158,29 @@ func (f *Files) Write(p string) Verdict {
 	if !root.found() {
 		return Verdict{Decision: Deny, Origin: Origin{Default: WritesClosed}, Remedy: f.writeRemedy(real)}
 	}
+	if denial := f.readDenialStoppingWrite(p, real); denial.found() {
+		return Verdict{Decision: Deny, Origin: denial.Origin, Remedy: "what is hidden cannot be written, so narrow that denial"}
+	}
+	return Verdict{Decision: Allow, Origin: root.Origin}
+}
+
+// readDenialStoppingWrite looks past a denial that is undone, since a wider one may still hold.
+func (f *Files) readDenialStoppingWrite(p, real string) match {
 	for denial := f.readDenial(p, real); denial.found(); denial = f.hidden.narrowest(path.Dir(denial.at)) {
 		if f.stopsWrite(real, denial) {
-			return Verdict{Decision: Deny, Origin: denial.Origin, Remedy: "what is hidden cannot be written, so narrow that denial"}
+			return denial
 		}
 		if denial.at == "/" {
 			break
 		}
 	}
-	return Verdict{Decision: Allow, Origin: root.Origin}
+	return match{}
 }
 
 // stopsWrite reports whether a read denial also keeps a path in a writable folder from changing.
 // A reopened part of a hidden folder is read-only, and on Linux only what exists can be hidden.
 func (f *Files) stopsWrite(real string, denial match) bool {
-	if !denial.found() || f.writableWithin(real, denial).found() {
+	if f.writableWithin(real, denial).found() {
 		return false
 	}
 	if !f.access.linux() {

@@ -85,12 +85,11 @@ func (f *Files) cancelled(real string) bool {
 func (f *Files) planReopening(plan *Plan, e Entry) {
 	real := f.disk().Resolve(e.Path)
 	// A glob ending in "**" denies each file by name, which is narrower than any folder.
-	denial := f.hidden.narrowest(real)
-	if strings.HasSuffix(denial.Glob, "**") && f.disk().IsDir(real) {
+	if strings.HasSuffix(f.hidden.narrowest(real).Glob, "**") && f.disk().IsDir(real) {
 		return
 	}
 	plan.ReadAllowed = append(plan.ReadAllowed, e)
-	if f.writable.covers(real) && f.stopsWrite(real, denial) {
+	if denial := f.readDenialStoppingWrite(real, real); denial.found() && f.writable.covers(real) {
 		plan.WriteDenied = append(plan.WriteDenied, f.readOnly(Entry{Path: real, Glob: e.Glob, Origin: denial.Origin})...)
 	}
 }
