@@ -12,6 +12,7 @@ npm run --silent build
 rm -rf bin
 CGO_ENABLED=0 go build -trimpath -o bin/ \
 	-ldflags "-s -w -X sandline/cmd/sandline/internal/cli.version=${VERSION:-}" "$root/cmd/sandline"
+"$root/.ci/notices" >bin/NOTICES
 cp "$root/LICENSE" .
 npm ls --omit=dev --all --parseable | tail -n +2 | while read -r package; do
 	printf '\n== %s ==\n\n' "${package##*/}"
