@@ -136,13 +136,17 @@ func (l *line) spanningRule(effect rule.Effect) *config.Rule {
 	return l.rules[effect].find("Bash", []string{l.Joined}, func(r *config.Rule) bool { return !r.Command.Match(l.Commands[0].Text) })
 }
 
+func (l *line) needsExactRule() bool {
+	return l.Obstacle != "" || slices.ContainsFunc(l.Commands, func(c shell.Command) bool { return c.Hazard() != "" })
+}
+
 // approveWhole looks for what approves the line as a whole, whatever its commands lack.
 func (l *line) approveWhole(worst outcome) (outcome, bool) {
 	if l.autoAllows && worst.level > ruled && worst.level <= blocked && l.autoAllowable() {
 		return bySetting(harmless, "autoAllowBashIfSandboxed approves commands that run in the sandbox", l.autoAllow), true
 	}
 	if worst.level > ruled && worst.level <= unmatched && (!l.Piped || l.Obstacle != "") {
-		if r := l.rules[rule.Allow].find("Bash", []string{l.Source}, isExactly(l.Source)); r != nil && r.Command.Form == rule.Exact {
+		if r := l.rules[rule.Allow].find("Bash", []string{l.Source}, isExactly(l.Source)); r != nil && (r.Command.Form == rule.Exact || !l.needsExactRule()) {
 			return byRule(r, "the whole line"), true
 		}
 	}
