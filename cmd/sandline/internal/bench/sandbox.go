@@ -61,7 +61,8 @@ func (b bench) download() error {
 	if err != nil {
 		return err
 	}
-	curl := "curl -sSf --noproxy '' -o /dev/null -w '%{size_download} %{speed_download}' " + server.URL
+	// The peer's relay is not always listening when the command starts.
+	curl := "sleep 0.3; curl -sSf --noproxy '' -o /dev/null -w '%{size_download} %{speed_download}' " + server.URL
 	speed, err := medians(5, b.speed(append(ours, curl)), b.speed(append(theirs, curl)), b.speed([]string{"sh", "-c", curl}))
 	if err != nil {
 		return err
