@@ -4,6 +4,8 @@
 // duplicate keys are kept, so callers can point at text and change the fewest bytes.
 package jsontree
 
+import "slices"
+
 // Kind is the JSON type of a node.
 type Kind uint8
 
@@ -71,9 +73,9 @@ func (n *Node) member(key string) *Node {
 	if !n.Is(Object) {
 		return nil
 	}
-	for i := len(n.Children) - 1; i >= 0; i-- {
-		if n.Children[i].Key.Str == key {
-			return n.Children[i]
+	for _, child := range slices.Backward(n.Children) {
+		if child.Key.Str == key {
+			return child
 		}
 	}
 	return nil

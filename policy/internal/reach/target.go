@@ -3,10 +3,8 @@ package reach
 import (
 	"errors"
 	"fmt"
-	"net"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"sandline/policy/internal/config"
@@ -25,7 +23,10 @@ func (at subject) String() string {
 	if at.path != "" {
 		return at.path
 	}
-	return net.JoinHostPort(at.host, strconv.Itoa(at.port))
+	if strings.Contains(at.host, ":") {
+		return fmt.Sprintf("[%s]:%d", at.host, at.port)
+	}
+	return fmt.Sprintf("%s:%d", at.host, at.port)
 }
 
 func (at subject) url() string { return URL(at.host, at.port) }
