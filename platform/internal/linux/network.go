@@ -59,6 +59,8 @@ func substitute(socket link.Message) func(_, _ string, raw syscall.RawConn) erro
 		if len(socket.FDs) != 1 {
 			return errors.New("no socket in the sandbox: " + socket.Field(0))
 		}
+		// Loopback has no congestion, and where BBR is the default its pacing slows a download.
+		_ = unix.SetsockoptString(socket.FDs[0], unix.IPPROTO_TCP, unix.TCP_CONGESTION, "reno")
 		var err error
 		controlErr := raw.Control(func(fd uintptr) { err = unix.Dup3(socket.FDs[0], int(fd), unix.O_CLOEXEC) })
 		return errors.Join(controlErr, err, unix.SetsockoptInt(socket.FDs[0], unix.SOL_SOCKET, unix.SO_REUSEADDR, 1))
