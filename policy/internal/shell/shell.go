@@ -5,6 +5,7 @@ package shell
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -132,7 +133,7 @@ func Parse(line string, place Place) *Script {
 		w.guessCommands()
 		return w.Script
 	}
-	file, err := syntax.NewParser().Parse(strings.NewReader(w.Source), "")
+	file, err := parseSyntax(w.Source)
 	if err != nil {
 		w.hide("a syntax error")
 		w.guessCommands()
@@ -179,4 +180,13 @@ func (w *walker) guessCommands() {
 		}
 	}
 	end(len(w.Source))
+}
+
+// parsers are kept for reuse: checks parse a line for each rule, and a parser is large.
+var parsers = sync.Pool{New: func() any { return syntax.NewParser() }}
+
+func parseSyntax(source string) (*syntax.File, error) {
+	parser := parsers.Get().(*syntax.Parser)
+	defer parsers.Put(parser)
+	return parser.Parse(strings.NewReader(source), "")
 }
