@@ -4,7 +4,9 @@ import (
 	"context"
 	"hash/maphash"
 	"maps"
+	"runtime"
 	"slices"
+	"time"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
@@ -15,7 +17,10 @@ import (
 	"sandline/watch"
 )
 
-const diagnosticSource = "sandline"
+const (
+	diagnosticSource = "sandline"
+	typingPause      = 10 * time.Millisecond
+)
 
 func (s *session) markStale() {
 	select {
@@ -30,10 +35,15 @@ func (s *session) diagnose(ctx context.Context) {
 	watcher := watch.New(s.workspace.Reload)
 	defer watcher.Close()
 	p := &publisher{session: s, seed: maphash.MakeSeed(), sent: map[string]uint64{}}
+	var paused <-chan time.Time
 	for {
 		select {
 		case <-ctx.Done():
 			return
+		case <-paused:
+			// Between keystrokes, so that the next round need not, and the heap stays small.
+			runtime.GC()
+			continue
 		case <-s.stale:
 		}
 		err := s.mux.Contain(func() error {
@@ -45,6 +55,7 @@ func (s *session) diagnose(ctx context.Context) {
 			}
 			return nil
 		})
+		paused = time.After(typingPause)
 		if err != nil {
 			// Silence would pass for settings without findings. The next change gets a new try.
 			p.publish(ctx, "failure", protocol.MethodWindowShowMessage, &protocol.ShowMessageParams{
