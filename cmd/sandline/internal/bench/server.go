@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"time"
 
@@ -63,43 +62,56 @@ func (b bench) server() error {
 }
 
 func (b bench) edit() error {
-	small, err := b.editLatencies(330)
-	if err != nil {
-		return err
+	var medians []float64
+	for _, run := range []struct {
+		title        string
+		rules, edits int
+		gap          time.Duration
+	}{
+		{"Edit to diagnostics, 330 rules, 30 edits a second", 330, 500, time.Second / 30},
+		{"The same, with no gap between edits", 330, 1000, 0},
+		{"The same, 3,300 rules", 3300, 300, 0},
+	} {
+		took, memory, err := b.editLatencies(run.rules, run.edits, run.gap)
+		if err != nil {
+			return err
+		}
+		medians = append(medians, percentile(took, 50))
+		ratio := ""
+		if len(medians) == 3 {
+			ratio = fmt.Sprintf("%.1fx the median", medians[2]/medians[1])
+		}
+		row(run.title, fmt.Sprintf("%s at p99, median %s; %.1f MB after", ms(percentile(took, 99)), ms(percentile(took, 50)), memory), "", ratio)
 	}
-	large, err := b.editLatencies(3300)
-	if err != nil {
-		return err
-	}
-	row("Edit to diagnostics, 330 rules", ms(percentile(small, 99))+" at p99", "median "+ms(percentile(small, 50)), "")
-	row("The same, 3,300 rules", ms(percentile(large, 99))+" at p99", "median "+ms(percentile(large, 50)),
-		fmt.Sprintf("%.1fx the median", percentile(large, 50)/percentile(small, 50)))
 	return nil
 }
 
 // editLatencies adds and removes a first line, which moves every diagnostic and so forces a new set.
-func (b bench) editLatencies(rules int) ([]float64, error) {
+func (b bench) editLatencies(rules, edits int, gap time.Duration) (samples []float64, memoryMB float64, err error) {
 	dir := fmt.Sprint("rules", rules)
 	if err := b.writeProject(dir, rules); err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	e, err := b.openSettings(dir, rules, b.sandline, "serve")
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	defer e.Close()
-	var samples []float64
-	for version := 2; version < 1002; version++ {
-		span, text := lspclient.Range{}, "\n"
-		if version%2 == 1 {
+	for edit := range edits {
+		span, text, version := lspclient.Range{}, "\n", edit+2
+		if edit%2 == 1 {
 			span.End.Line, text = 1, ""
 		}
+		time.Sleep(gap)
 		began := time.Now()
-		sent := e.Change(e.path, version, span, text)
-		if _, err := e.Diagnostics(e.path, version); errors.Join(sent, err) != nil {
-			return nil, errors.Join(sent, err)
+		if err := e.Change(e.path, version, span, text); err != nil {
+			return nil, 0, err
 		}
-		samples = append(samples, time.Since(began).Seconds())
+		if _, err := e.Diagnostics(e.path, version); err != nil {
+			return nil, 0, err
+		}
+		samples = append(samples, e.Arrived.Sub(began).Seconds())
 	}
-	return samples, nil
+	memoryMB, err = residentMB(e.pid)
+	return samples, memoryMB, err
 }

@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"os/exec"
 	"strconv"
+	"time"
 )
 
 // Object is a JSON object to send.
@@ -49,6 +50,8 @@ type message struct {
 type Client struct {
 	// OnNotification, if set, sees each notification that arrives while the client waits.
 	OnNotification func(method string, params json.RawMessage)
+	// Arrived is when the latest message was read whole, before any time went into decoding it.
+	Arrived time.Time
 
 	server *exec.Cmd
 	in     io.WriteCloser
@@ -174,6 +177,7 @@ func (c *Client) receive() (m message, err error) {
 	if _, err := io.ReadFull(c.out.R, body); err != nil {
 		return m, err
 	}
+	c.Arrived = time.Now()
 	switch err = json.Unmarshal(body, &m); {
 	case err != nil || m.Method == "":
 	case m.ID != nil:
