@@ -36,7 +36,8 @@ func (s *session) codeAction(params *protocol.CodeActionParams) (any, error) {
 // action takes the safest form that the client can carry out.
 func (c client) action(m *menu, o *offer, ref actionRef) protocol.CommandOrCodeAction {
 	command := newCommand(o.Title, commandApplyAction, ref)
-	if !c.actionLiterals {
+	// A client that claims neither could not carry out a command either, so it gets the edit.
+	if !c.actionLiterals && c.appliesEdits {
 		return &command
 	}
 	action := &protocol.CodeAction{Title: o.Title, Kind: &o.kind}

@@ -95,6 +95,7 @@ func clientKinds() []clientKind {
 		{"no documentChanges", with(`"applyEdit": true`, literals), "command", "command"},
 		{"only literals", with("", literals), "changes", "command"},
 		{"no literals", with(`"applyEdit": true`, ""), "bare command", "bare command"},
+		{"nothing at all", "{}", "changes", "command"},
 	}
 }
 
