@@ -137,7 +137,7 @@ func (h *Hosts) Connect(host string, port int, mode string) Verdict {
 	}
 	verdict := h.Unlisted(mode)
 	if !verdict.Allowed() {
-		verdict.Remedy = h.remedy(host)
+		verdict.Remedy = h.remedy(host, port)
 	}
 	return verdict
 }
@@ -181,8 +181,11 @@ func (a *Access) Mode(mode string) string {
 	return mode
 }
 
-func (h *Hosts) remedy(host string) string {
-	entry := HostPattern{Name: host}.String()
+func (h *Hosts) remedy(host string, port int) string {
+	if !isLoopback(host) {
+		port = 0 // only on this machine is each port another service
+	}
+	entry := HostPattern{host, port}.String()
 	switch {
 	case h.managedOnly:
 		return fmt.Sprintf("have %q added to sandbox.network.allowedDomains in the managed settings", entry)
