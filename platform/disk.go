@@ -35,6 +35,8 @@ func (disk) Open(name string) (fs.File, error) {
 func (disk) Stat(name string) (fs.FileInfo, error)  { return os.Stat(nativePath(name)) }
 func (disk) Lstat(name string) (fs.FileInfo, error) { return os.Lstat(nativePath(name)) }
 
+func (disk) ReadDir(name string) ([]fs.DirEntry, error) { return os.ReadDir(nativePath(name)) }
+
 func (disk) ReadLink(name string) (string, error) {
 	target, err := os.Readlink(nativePath(name))
 	return filepath.ToSlash(target), err

@@ -32,7 +32,7 @@ func (f *Files) Plan() Plan {
 		}
 		plan.Writable = append(plan.Writable, e)
 	}
-	plan.WriteDenied = slices.Concat(f.WriteDenied(), f.ProtectedInReach(), f.findNested("", 0))
+	plan.WriteDenied = slices.Concat(f.WriteDenied(), f.ProtectedInReach(), f.findNested())
 	for _, e := range f.Hidden() {
 		real := f.disk().Resolve(e.Path)
 		if e.Glob != "" || !f.cancelled(real) {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"sandline/policy/internal/config"
 )
 
@@ -168,10 +170,32 @@ func hasName(names, name string) bool {
 	return strings.HasPrefix(name, ".") && slices.Contains(strings.Fields(names), name)
 }
 
-// findNested searches the first levels of the working directory for protected names.
-func (f *Files) findNested(relative string, depth int) []Entry {
+// findNested searches the first levels of the working directory for protected names. In a large
+// tree that is most of a run's start, so the top folders are searched side by side.
+func (f *Files) findNested() []Entry {
+	const readers = 4
+	own, folders := f.nestedIn("")
+	found := make([][]Entry, len(folders))
+	var searches errgroup.Group
+	searches.SetLimit(readers)
+	for i, top := range folders {
+		searches.Go(func() error {
+			var inner []string
+			found[i], inner = f.nestedIn(top)
+			for _, folder := range inner {
+				deeper, _ := f.nestedIn(folder)
+				found[i] = append(found[i], deeper...)
+			}
+			return nil
+		})
+	}
+	_ = searches.Wait()
+	return append(own, slices.Concat(found...)...)
+}
+
+// nestedIn gives the protected names in one folder, and its folders that may hold more.
+func (f *Files) nestedIn(relative string) (found []Entry, folders []string) {
 	entries, _ := f.disk().ReadDir(path.Join(f.dir, relative))
-	var found []Entry
 	for _, entry := range entries {
 		if !entry.IsDir() && entry.Name()[0] != '.' && entry.Name() != "config" {
 			continue
@@ -179,9 +203,9 @@ func (f *Files) findNested(relative string, depth int) []Entry {
 		switch name := path.Join(relative, entry.Name()); {
 		case isNestedName(name):
 			found = append(found, Entry{Path: path.Join(f.dir, name), Origin: Origin{Default: ProtectedPath}})
-		case entry.IsDir() && depth < 2 && name != ".git" && relative != "node_modules":
-			found = append(found, f.findNested(name, depth+1)...)
+		case entry.IsDir() && name != ".git" && relative != "node_modules":
+			folders = append(folders, name)
 		}
 	}
-	return found
+	return found, folders
 }
