@@ -25,7 +25,8 @@ type Input struct {
 	OS string
 	// Env holds "NAME=value" entries.
 	Env []string
-	// Disk is rooted at "/": it opens "home/u/x" for /home/u/x, and "C:/x" for C:/x.
+	// Disk is rooted at "/": it opens "home/u/x" for /home/u/x, and "C:/x" for C:/x. Several
+	// goroutines may read it at once.
 	Disk fs.FS
 	// Buffers holds unsaved text by path. It overrides the disk.
 	Buffers map[string]string
