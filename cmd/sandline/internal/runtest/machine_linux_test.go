@@ -57,6 +57,7 @@ type machine struct {
 
 func newMachine(t *testing.T) *machine {
 	need(t, "bwrap", "curl")
+	platformtest.RestoreSignals()
 	m := &machine{T: t, root: must(filepath.EvalSymlinks(t.TempDir()))}
 	m.env = []string{
 		"PATH=/usr/bin:/bin:" + os.Getenv("PATH"), "HOME=" + m.path("home"), "SANDLINE_MANAGED_DIR=" + m.path("managed"),
