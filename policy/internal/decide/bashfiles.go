@@ -139,7 +139,7 @@ func unclearPath(word shell.Word) (outcome, bool) {
 // know, it suspects every argument that names something on disk.
 func (l *line) blockedRead(c shell.Command) outcome {
 	core := c.Core()
-	if !l.sandboxed && (core.RunsInlineCode() || c.Hazard() != "") {
+	if core.Name() == "xargs" || !l.sandboxed && (core.RunsInlineCode() || c.Hazard() != "") {
 		return bySetting(blocked, "what it reads cannot be checked, and reads outside are blocked", l.blockReads)
 	}
 	use := core.Files()

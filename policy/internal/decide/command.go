@@ -77,8 +77,10 @@ func (l *line) approval(c shell.Command) outcome {
 	switch {
 	case runsGit(c) && l.mayFakeRepository():
 		return because(unmatched, "git could take this folder for a bare repository and run its hooks")
+	case l.evadesReadRules(c):
+		return because(unmatched, "the files that xargs passes on cannot be held against the Read rules")
 	case c.ReadOnly() && !l.takesUncheckedOutput(c):
-		o = because(harmless, "it is a read-only command")
+		o = because(harmless, c.Core().Name()+" is a read-only command")
 	case l.acceptsEdits() && c.EditsFiles():
 		o = bySetting(harmless, l.Call.Mode+" mode allows simple file commands", l.modeSource(l.Call.Mode))
 	default:
@@ -88,6 +90,12 @@ func (l *line) approval(c shell.Command) outcome {
 		return because(unmatched, "outside the sandbox only a line of plain words is approved unasked, and no rule allows "+describe(c))
 	}
 	return o
+}
+
+// evadesReadRules reports whether the command reads files named by its input while any Read rule,
+// whatever its path, restricts reading.
+func (l *line) evadesReadRules(c shell.Command) bool {
+	return c.Core().ReadsFedPaths() && (l.rules[rule.Deny].namesRead || l.rules[rule.Ask].namesRead)
 }
 
 // takesUncheckedOutput reports whether an argument holds output, in a line that is not all read-only.
@@ -133,7 +141,7 @@ func (l *line) allowRule(c shell.Command) *config.Rule {
 	if r := l.firstAllowing(c, anyRule); r != nil {
 		return r
 	}
-	if inner, found := c.UnderXargs(); found {
+	if inner, found := c.UnderXargs(); found && !l.evadesReadRules(c) {
 		return l.firstAllowing(inner, func(r *config.Rule) bool { return r.Command.Form != rule.Exact })
 	}
 	return nil

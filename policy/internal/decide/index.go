@@ -21,6 +21,7 @@ type ruleIndex struct {
 	// domains holds the WebFetch rules by the labels they end in.
 	domains      map[string][]*config.Rule
 	reads, edits func() *pathIndex
+	namesRead    bool
 }
 
 func (e *Engine) indexRules(effect rule.Effect) ruleIndex {
@@ -29,6 +30,7 @@ func (e *Engine) indexRules(effect rule.Effect) ruleIndex {
 		commands: map[string]*commandIndex[*config.Rule]{}, domains: map[string][]*config.Rule{},
 	}
 	for _, r := range e.settings.Rules(effect) {
+		index.namesRead = index.namesRead || r.Tool == "Read"
 		if r.Parameter.Name != "" {
 			index.parameters[r.Tool] = append(index.parameters[r.Tool], r)
 		}

@@ -47,7 +47,7 @@ func (c Command) Files() FileUse {
 		return FileUse{Reads: c.gitPaths()}
 	case "sed":
 		files := c.afterProgram("-e --expression", "-f --file", "")
-		if sedOnlyPrints(c.Args()[1:]) {
+		if sedOnlyPrints(c.Args()[1:]) && !slices.ContainsFunc(files, func(w Word) bool { return w.Glob }) {
 			return FileUse{Reads: files}
 		}
 		return FileUse{Reads: files, Writes: files}
@@ -59,6 +59,15 @@ func (c Command) Files() FileUse {
 		return c.transfer()
 	}
 	return FileUse{}
+}
+
+// ReadsFedPaths reports whether xargs hands its input to a program that takes files to read.
+func (c Command) ReadsFedPaths() bool {
+	if c.Name() != "xargs" {
+		return false
+	}
+	start := launchedAt(c.Args())
+	return start > 0 && len(Command{Words: slices.Concat(c.Words[start:], literalWords("a b c"))}.Files().Reads) > 0
 }
 
 func (c Command) transfer() FileUse {

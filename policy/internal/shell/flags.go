@@ -103,9 +103,10 @@ func programFlags(name string) (flagSet, bool) {
 		}, true
 	case "tree":
 		return flagSet{
-			bare: "-A -C -D -F -J -N -Q -S -U -X -a -c -d -f -g -h -i -l -n -p -q -r -s -t -u -v -x --dirsfirst --du " +
-				"--gitignore --noreport --prune",
-			valued: "-H -I -L -P -T --charset --filelimit --sort",
+			bare: "-A -C -D -F -J -N -Q -S -U -X -a -c -d -f -g -h -i -l -n -p -q -r -s -t -u -v -x --device --dirsfirst --du " +
+				"--fflinks --filesfirst --fromfile --fromtabfile --gitignore --help --hyperlink --ignore-case --info --inodes " +
+				"--matchdirs --metafirst --nolinks --noreport --prune --si --version",
+			valued: "-H -I -L -P -T --authority --charset --filelimit --gitfile --hintro --houtro --infofile --scheme --sort --timefmt",
 		}, true
 	case "xargs":
 		return flagSet{
