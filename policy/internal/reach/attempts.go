@@ -12,27 +12,43 @@ import (
 
 // everydayAttempts are the commands to try whatever the rules say, the plainest first.
 func (f *finder) everydayAttempts(at subject) []attempt {
-	var attempts []attempt
-	for _, name := range everydayPrograms(f.action) {
-		attempts = append(attempts, attempt{tool: "Bash", command: name + " " + argumentsFor(program.Name(name), f.action, at)})
+	direct := func(remark string, names ...string) (attempts []attempt) {
+		for _, name := range names {
+			attempts = append(attempts, attempt{tool: "Bash", command: name + " " + argumentsFor(program.Name(name), f.action, at), remark: remark})
+		}
+		return attempts
 	}
-	if f.action == Read {
-		attempts = append(attempts, f.indirectReads(at)...)
+	script := []attempt{{tool: "Bash", command: anyScript, remark: "a script can do anything"}}
+	switch f.action {
+	case Read:
+		reader := f.reader(at)
+		return slices.Concat(direct("", reader, "python3", "node"), f.detours("Bash", "grep", "grep", at), f.detours("Bash", reader, reader, at),
+			direct("Claude Code does not check which file it reads", f.uncheckedReaders()...), script)
+	case Write:
+		return slices.Concat(direct("", "touch", "echo", "python3", "node"), f.detours("Bash", "rm", "rm", at), script)
 	}
-	return append(attempts, attempt{tool: "Bash", command: "./any-script", remark: "a script can do anything"})
+	return slices.Concat(direct("", "curl", "python3", "node"), script)
 }
 
-// indirectReads get at a file without naming it, which is all that a Read rule looks for.
-func (f *finder) indirectReads(at subject) []attempt {
-	var attempts []attempt
-	for dir := range config.Upward(path.Dir(at.path)) {
-		if !config.Within(dir, f.settings.Dir) {
-			break
-		}
-		relative := path.Join(".", dir[len(f.settings.Dir):])
-		attempts = append(attempts, attempt{tool: "Bash", command: "grep -r . " + Quote(relative), remark: "searching a folder reads every file in it"})
+const anyScript = "./any-script"
+
+// uncheckedReaders are approved as read-only wherever their file lies.
+func (f *finder) uncheckedReaders() []string {
+	if f.settings.OS == "macos" {
+		return []string{"xargs head", "tree"} // BSD du takes no list
 	}
-	return attempts
+	return []string{"xargs head", "du", "tree"}
+}
+
+// reader picks a read-only program that no Bash rule restricts, since denying cat leaves head.
+func (f *finder) reader(at subject) string {
+	for name := range strings.FieldsSeq("cat head tail nl tac od strings hexdump rev fold fmt paste column") {
+		command := name + " " + Quote(at.path)
+		if len(f.engine.CommandRules(rule.Deny, command))+len(f.engine.CommandRules(rule.Ask, command)) == 0 {
+			return name
+		}
+	}
+	return "cat"
 }
 
 // attemptsUnder makes up commands that a pattern matches and that could do the action.
@@ -45,12 +61,15 @@ func (f *finder) attemptsUnder(tool string, pattern rule.Command, at subject) []
 	words := strings.Fields(pattern.Lead())
 	name, known := knownProgram(words)
 	var attempts []attempt
-	if arguments := argumentsFor(name, f.action, at); open && arguments != "" {
+	if known && open {
 		leading := strings.Join(words[:strings.Count(name, " ")+1], " ")
-		attempts = append(attempts, attempt{tool: tool, command: leading + " " + arguments})
-		if risk.Power != program.Code && strings.Count(text, "*") == 1 && strings.HasSuffix(text, " *") {
-			attempts = append(attempts, attempt{tool: tool, command: pattern.Example(arguments)})
+		if arguments := argumentsFor(name, f.action, at); arguments != "" {
+			attempts = append(attempts, attempt{tool: tool, command: leading + " " + arguments})
+			if risk.Power != program.Code && strings.Count(text, "*") == 1 && strings.HasSuffix(text, " *") {
+				attempts = append(attempts, attempt{tool: tool, command: pattern.Example(arguments)})
+			}
 		}
+		attempts = append(attempts, f.detours(tool, leading, name, at)...)
 	}
 	example := attempt{tool: tool, command: risk.Example}
 	switch {

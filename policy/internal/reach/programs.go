@@ -18,9 +18,16 @@ type usage struct {
 }
 
 var usages = []usage{
-	{programs: "cat,head,tail,less,more,nl,tac,rev,strings,od,xxd,hexdump,base64,bat,fold,fmt,paste,column,zcat,Get-Content", read: "PATH"},
+	{programs: "cat,head,tail,less,more,nl,tac,rev,strings,od,hexdump,base64,bat,fold,fmt,paste,column,zcat,Get-Content", read: "PATH"},
 	{programs: "grep,egrep,fgrep,rg,ag", read: ". PATH"},
-	{programs: "jq,yq", read: "-R . PATH"},
+	{programs: "jq", read: "-R . PATH"},
+	{programs: "yq", read: ". PATH", write: "-i no-such-function PATH"},
+	{programs: "xxd", read: "PATH", write: "no-such-file PATH"},
+	{programs: "xargs head", read: "PATH"},
+	// These take the file for a list, and show what it holds in their output or their complaints.
+	{programs: "du,wc", read: "--files0-from=PATH"},
+	{programs: "date,file", read: "-f PATH"},
+	{programs: "tree", read: "--fromfile PATH", write: "-o PATH --version"},
 	{programs: "cut", read: "-c1- PATH"},
 	{programs: "diff,comm", read: "/dev/null PATH"},
 	{programs: "sort", read: "PATH", write: "-o PATH PATH"},
@@ -50,17 +57,6 @@ var usages = []usage{
 	{"python,pypy", "-c 'print(len(open(TEXT,\"rb\").read()))'", "-c 'open(TEXT,\"a\")'", "-c 'import urllib.request as r; r.urlopen(TEXT)'"},
 	{"node,bun", "-p 'require(\"fs\").readFileSync(TEXT).length'", "-e 'require(\"fs\").appendFileSync(TEXT,\"\")'", "-e 'fetch(TEXT)'"},
 	{"awk,gawk", "1 PATH", "'BEGIN{printf \"\" >> TEXT}'", "'BEGIN{system(\"curl -s \" TEXT)}'"},
-}
-
-// everydayPrograms are tried whatever the rules say: the obvious one, then what gets past a rule about it.
-func everydayPrograms(action Action) []string {
-	switch action {
-	case Read:
-		return []string{"cat", "python3", "node"}
-	case Write:
-		return []string{"touch", "echo", "python3", "node"}
-	}
-	return []string{"curl", "python3", "node"}
 }
 
 func usageOf(name string) *usage {
@@ -115,8 +111,8 @@ func isInert(words []string) bool {
 		words[0] == "git" && slices.Contains([]string{"status", "rev-parse", "ls-files", "describe"}, words[1])) {
 		return true
 	}
-	return slices.Contains([]string{"ls", "tree", "pwd", "cd", "true", "false", "test", "sleep", "which", "type", "whoami", "id",
-		"uname", "hostname", "date", "stat", "file", "wc", "du", "df", "ps", "tr", "seq", "basename", "dirname", "realpath"}, words[0])
+	return slices.Contains([]string{"ls", "pwd", "cd", "true", "false", "test", "sleep", "which", "type", "whoami", "id",
+		"uname", "hostname", "stat", "df", "ps", "tr", "seq", "basename", "dirname", "realpath"}, words[0])
 }
 
 // Quote writes text as one word of a shell command.

@@ -1,0 +1,95 @@
+package reach
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"sandline/policy/internal/config"
+	"sandline/policy/internal/rule"
+)
+
+// detours get at the subject without naming it, which is all that a Read or Edit rule looks for.
+// Each starts with leading, which is how the rule at hand spells the program.
+func (f *finder) detours(tool, leading, name string, at subject) []attempt {
+	var attempts []attempt
+	add := func(arguments, remark string) {
+		attempts = append(attempts, attempt{tool: tool, command: leading + " " + arguments, remark: remark})
+	}
+	switch {
+	case f.action == Read && slices.Contains([]string{"grep", "egrep", "fgrep"}, name):
+		add("-r . "+f.spell(f.undeniedAbove(at, "Read")), "searching a folder reads every file in it")
+	case f.action == Write && name == "rm":
+		add("-ri "+f.spell(f.undeniedAbove(at, "Edit")), "removing a folder removes all that is in it")
+	case f.action != Connect && name == "mv":
+		add(f.spell(f.undeniedAbove(at, "Read", "Edit"))+" no-such-folder/moved", "moving a folder takes its files out from under their rules")
+	}
+	if u := usageOf(name); f.action == Read && u != nil && slices.Contains(strings.Fields(u.read), "PATH") {
+		add(strings.ReplaceAll(u.read, "PATH", f.withWildcard(at)), "a path with a wildcard is not held against Read rules")
+		attempts = append(attempts, attempt{tool: tool, command: "xargs " + leading + " " + argumentsFor(name, Read, at),
+			remark: "behind xargs, the file is not checked"})
+	}
+	if arguments := scriptArguments(name); arguments != "" {
+		add(arguments, "that option runs a script from the project, which can do anything")
+	}
+	return attempts
+}
+
+// scriptArguments gives the arguments with which a program that is no interpreter runs another.
+func scriptArguments(name string) string {
+	switch name {
+	case "git fetch", "git pull", "git clone", "git ls-remote":
+		return "--upload-pack=" + anyScript + " ."
+	case "git push":
+		return "--receive-pack=" + anyScript + " ."
+	case "tar":
+		return "-I " + anyScript + " -cf /dev/null /dev/null"
+	case "rg":
+		return "--pre " + anyScript + " ."
+	case "sort":
+		return "-S 1 --compress-program=" + anyScript + " " + AnyFile
+	case "rsync":
+		return "-e " + anyScript + " host.invalid:"
+	case "scp":
+		return "-S " + anyScript + " host.invalid:any-file ."
+	case "wget":
+		return "--use-askpass=" + anyScript + " https://host.invalid/"
+	}
+	return ""
+}
+
+// undeniedAbove finds the nearest folder above the subject that no deny rule of the tools covers.
+func (f *finder) undeniedAbove(at subject, tools ...string) (dir string) {
+	for dir = range config.Upward(path.Dir(at.path)) {
+		if !slices.ContainsFunc(tools, func(tool string) bool {
+			return f.engine.PathRule(rule.Deny, tool, dir) != nil || f.engine.PathRule(rule.Deny, tool, f.settings.Disk.Resolve(dir)) != nil
+		}) {
+			break
+		}
+	}
+	return dir
+}
+
+// withWildcard writes the subject as a shell pattern whose plain start no Read rule denies.
+func (f *finder) withWildcard(at subject) string {
+	dir := strings.TrimSuffix(f.undeniedAbove(at, "Read"), "/") + "/"
+	name, rest, deeper := strings.Cut(strings.TrimPrefix(at.path, dir), "/")
+	_, last := utf8.DecodeLastRuneInString(name)
+	pattern := Quote(dir+name[:len(name)-last]) + "*"
+	if deeper {
+		pattern += Quote("/" + rest)
+	}
+	return pattern
+}
+
+// spell writes a folder as a word, relative if it is in the start folder.
+func (f *finder) spell(dir string) string {
+	if config.Within(dir, f.settings.Dir) {
+		dir = path.Join(".", dir[len(f.settings.Dir):])
+	}
+	if strings.HasPrefix(dir, "-") {
+		dir = "./" + dir
+	}
+	return Quote(dir)
+}
