@@ -30,7 +30,7 @@ func readableCredentials(p *pass) {
 		}
 	}
 	if len(shown) > 0 {
-		p.reportAt(startOf(file, "permissions"), "Nothing hides %s, so the agent can read the credentials there.", listOf(shown)).
+		p.reportAt(startOf(file, "permissions"), "No deny rule covers %s, so the agent can read the credentials there.", listOf(shown)).
 			offer(p.newRules(file, rule.Deny, rules...).safeIf(true))
 	}
 }
