@@ -52,8 +52,8 @@ type Route struct {
 
 // Outsider is something that neither the sandbox nor a rule about paths and hosts limits.
 type Outsider struct {
-	// Kind is "hook", "helper", "mcp-server", "plugin", "setting" (one that loosens isolation) or
-	// "command" (a program that runs unasked, and whose powers are not known).
+	// Kind is "hook", "helper", "mcp-server", "plugin", "setting" (one that loosens isolation),
+	// "command" (a program that runs unasked, and whose powers are not known) or "git-copy".
 	Kind     string
 	Name     string
 	Runs     string
@@ -77,6 +77,9 @@ func (s *Snapshot) Reach(q ReachQuestion) (Reach, error) {
 	for _, r := range answer.Unknown {
 		command, _ := r.Call.Input["command"].(string)
 		found.Outside = append(found.Outside, Outsider{"command", r.Call.Tool, s.Mask(command), locate(r.Source)})
+	}
+	if command := answer.GitCopy(s.settings); command != "" {
+		found.Outside = append(found.Outside, Outsider{Kind: "git-copy", Name: "Bash", Runs: s.Mask(command)})
 	}
 	if decide.For(s.settings).SandboxOn() {
 		for _, v := range grant.Of(s.settings).Loosenings() {

@@ -48,7 +48,18 @@ const (
 	maxLinks    = 40
 )
 
-var errTooLarge = errors.New("it is larger than 8 MiB")
+var (
+	errTooLarge  = errors.New("it is larger than 8 MiB")
+	errIrregular = errors.New("it is not a regular file")
+)
+
+// Open opens a regular file of any size.
+func (d Disk) Open(p string) (fs.File, error) {
+	if info, err := d.Stat(p); err == nil && !info.Mode().IsRegular() {
+		return nil, errIrregular
+	}
+	return d.fsys.Open(fsName(p))
+}
 
 // ReadFile reads a regular file of at most 8 MiB.
 func (d Disk) ReadFile(p string) (string, error) {
@@ -57,7 +68,7 @@ func (d Disk) ReadFile(p string) (string, error) {
 	case err != nil:
 		return "", err
 	case !info.Mode().IsRegular():
-		return "", errors.New("it is not a regular file")
+		return "", errIrregular
 	case info.Size() > maxFileSize:
 		return "", errTooLarge
 	}

@@ -118,6 +118,8 @@ type Answer struct {
 	Routes []Route
 	// Unknown are commands that run unasked with nothing in their way, of programs we know nothing about.
 	Unknown []Route
+
+	action Action
 }
 
 // Unprompted lists the routes that need no person's approval.
@@ -149,7 +151,7 @@ func Ask(s *config.Settings, q Question) (*Answer, error) {
 		f.tryCommands(at, !done[statuses])
 		done[statuses] = true
 	}
-	answer.Mode, answer.Unknown = f.mode, distinct(f.unknown)
+	answer.action, answer.Mode, answer.Unknown = f.action, f.mode, distinct(f.unknown)
 	for _, kind := range f.kinds() {
 		answer.Routes = append(answer.Routes, f.conclude(kind)...)
 	}

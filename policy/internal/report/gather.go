@@ -86,22 +86,14 @@ type question struct {
 	target   string
 }
 
-// widest gives the most open route to a target, or false if the target makes no sense.
-func (g gatherer) widest(q reach.Question) (reach.Route, bool) {
-	found, err := reach.Ask(g.Settings, q)
-	if err != nil {
-		return reach.Route{}, false
-	}
-	return found.Widest(), true
-}
-
 func (g gatherer) answers(mode string) []answer {
 	return each(g.questions(), func(q question) answer {
-		route, understood := g.widest(reach.Question{Action: q.action, Target: q.target, Mode: mode})
-		switch {
-		case !understood:
+		found, err := reach.Ask(g.Settings, reach.Question{Action: q.action, Target: q.target, Mode: mode})
+		if err != nil {
 			return answer{ID: q.id, Question: q.text, Status: unknown}
-		case route.Status == reach.Blocked:
+		}
+		route := found.Widest()
+		if route.Status == reach.Blocked {
 			return answer{ID: q.id, Question: q.text, Status: route.Status.String()}
 		}
 		return answer{q.id, q.text, route.Status.String(), string(route.Kind), g.sourceOf(route.Source)}
@@ -112,11 +104,11 @@ const unknown = "unknown"
 
 func (g gatherer) nevers() []never {
 	return each(ownfile.Of(g.Settings).Nevers, func(n ownfile.Never) never {
-		status := unknown
-		if route, understood := g.widest(reach.Question{Action: reach.Action(n.Verb), Target: n.Target}); understood {
-			status = route.Status.String()
+		entry := never{Action: n.Verb, Target: g.mask(n.Target), Status: unknown, Source: g.sourceOf(n.Source)}
+		if found, err := reach.Ask(g.Settings, reach.Question{Action: reach.Action(n.Verb), Target: n.Target}); err == nil {
+			entry.Status, entry.GitCopy = found.Widest().Status.String(), g.mask(found.GitCopy(g.Settings))
 		}
-		return never{n.Verb, g.mask(n.Target), status, g.sourceOf(n.Source)}
+		return entry
 	})
 }
 

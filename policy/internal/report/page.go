@@ -95,6 +95,12 @@ func (p page) writeSummary() {
 				return []doc.Line{doc.Join(" ", doc.Text(p.action(n.Action)), doc.Code(n.Target)), p.badge(n.Status), place(n.Source)}
 			}))
 	}
+	for _, n := range p.Never {
+		if n.GitCopy != "" {
+			p.out.Paragraph(doc.Join(" ", doc.Strong(p.say(
+				"Git keeps a copy that the agent can read with no prompt:", "git にコピーが残っており、エージェントは確認なしで読み取れます:")), doc.Code(n.GitCopy)))
+		}
+	}
 	if len(p.Outside) > 0 {
 		p.out.Paragraph(doc.Strong(p.say(
 			"None of these answers binds the hooks, servers and helpers listed under “Outside the sandbox”.",

@@ -97,6 +97,8 @@ type never struct {
 	Target string  `json:"target"`
 	Status string  `json:"status"`
 	Source *source `json:"source"`
+	// GitCopy is a command that reads git's copy of the target unasked.
+	GitCopy string `json:"gitCopy,omitempty"`
 }
 
 // access lists what commands and what Claude Code's own tools may do.

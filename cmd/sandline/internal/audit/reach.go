@@ -46,8 +46,11 @@ func (v View) ReachText(action string, found policy.Reach) string {
 	}
 	for _, o := range found.Outside {
 		text := strings.TrimSuffix(o.Name+": "+o.Runs, ": ")
-		if o.Kind == "command" {
+		switch o.Kind {
+		case "command":
 			text = "`" + o.Runs + "` runs unasked, and sandline does not know what it can do"
+		case "git-copy":
+			text = "git keeps a copy, which `" + o.Runs + "` reads unasked"
 		}
 		fmt.Fprintf(&b, "  %-10s %s%s\n", o.Kind, term.Escape(text), v.place(o.Location, ""))
 	}

@@ -1,0 +1,33 @@
+package reach
+
+import (
+	"path"
+
+	"sandline/policy/internal/config"
+	"sandline/policy/internal/decide"
+	"sandline/policy/internal/gitindex"
+	"sandline/policy/internal/grant"
+)
+
+// GitCopy gives a command that shows, unasked, git's copy of a file that no route reads unasked.
+// It is "" if there is none. No rule about the file's path covers that copy.
+func (a *Answer) GitCopy(s *config.Settings) string {
+	repo := s.Repository
+	if a.action != Read || repo.Root == "" || len(a.Unprompted()) > 0 {
+		return ""
+	}
+	target, root := s.Disk.Resolve(a.Target), s.Disk.Resolve(repo.Root)
+	for name := range gitindex.Tracked(s.Disk, repo) {
+		if !config.Within(path.Join(root, name), target) {
+			continue
+		}
+		command := "git show " + Quote(":"+name)
+		verdict := decide.For(s).Bash(command, a.Mode, false)
+		hidden := verdict.Sandboxed && !grant.Of(s).Files().Read(path.Join(repo.CommonDir, "objects", AnyFile)).Allowed()
+		if hidden || StatusOf(string(verdict.Decision)) < Classifier {
+			break
+		}
+		return command
+	}
+	return ""
+}
