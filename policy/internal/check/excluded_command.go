@@ -7,6 +7,7 @@ import (
 	"sandline/policy/internal/check/program"
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/decide"
+	"sandline/policy/internal/reach"
 	"sandline/policy/internal/rule"
 )
 
@@ -90,8 +91,8 @@ func (p *pass) judgeExclusion(e *exclusion, allowed []string) {
 	var asked *trial
 	for i, command := range slices.Concat(examples, allowed) {
 		t := p.try(commandCall("Bash", command, p.promptMode()))
-		// Claude Code's own approval of read-only commands is no fault of the settings.
-		if t.escapes() && (t.Rule() != nil || t.call.Mode == bypass) {
+		// Claude Code approves read-only commands itself, which matters only for those that could show a hidden file.
+		if t.escapes() && (t.Rule() != nil || t.call.Mode == bypass || e.Form != rule.Exact && reach.ShowsFiles(e.Lead())) {
 			f := p.prove(p.report(e.source, "%s runs outside the sandbox with no prompt. The ask rule for retries does not cover an exclusion.", quote(e.source.Str)), t)
 			if t.Rule() != nil {
 				f.see(t.Rule().Source, "this approves it")

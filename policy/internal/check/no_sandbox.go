@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"sandline/policy/internal/config"
+	"sandline/policy/internal/rule"
 )
 
 func noSandbox(p *pass) {
@@ -16,7 +17,11 @@ func noSandbox(p *pass) {
 	if p.switchedBy.Set() {
 		at = spanOf(p.switchedBy)
 	}
+	limit := ""
+	if slices.ContainsFunc(p.Rules(rule.Deny), func(r *config.Rule) bool { return r.Tool == "Read" }) {
+		limit = " Read deny rules stop only a command that spells out the path."
+	}
 	// Never safe: --fix must not change how a team works over mere advice.
-	p.reportAt(at, "The sandbox is off, so every command that is approved has your files and your network.").
+	p.reportAt(at, "The sandbox is off, so every command that is approved has your files and your network.%s", limit).
 		offer(p.turnOnSandbox(at.File).safeIf(false))
 }

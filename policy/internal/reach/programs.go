@@ -80,6 +80,12 @@ func knownProgram(words []string) (name string, known bool) {
 	return name, usageOf(name) != nil
 }
 
+// ShowsFiles reports whether a command starts with a program known to show any file that it is given.
+func ShowsFiles(command string) bool {
+	name, known := knownProgram(strings.Fields(command))
+	return known && usageOf(name).read != ""
+}
+
 // argumentsFor gives the arguments with which the program does the action, or "".
 func argumentsFor(name string, action Action, at subject) string {
 	u := usageOf(name)
