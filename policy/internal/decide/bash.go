@@ -13,18 +13,14 @@ import (
 type line struct {
 	*trial
 	*shell.Script
-	// moves counts the cd commands, and dir is where the last one walked so far leads.
-	moves int
-	dir   string
-	// leaves is set if some cd leads to another folder than the start folder.
-	leaves bool
+	moves
 	// These look at every command, and so are worked out once.
 	mayFakeRepository, allReadOnly func() bool
 	sandboxed                      bool
 }
 
 func (t *trial) bash() Verdict {
-	l := &line{trial: t, dir: t.settings.Dir}
+	l := &line{trial: t}
 	l.Script = shell.Parse(t.text("command"), t.place())
 	l.mayFakeRepository = sync.OnceValue(l.findGitFiles)
 	l.allReadOnly = sync.OnceValue(func() bool {
@@ -107,6 +103,8 @@ func (l *line) wholeLine() outcome {
 	switch {
 	case (l.Obstacle != "" || l.Subshell) && l.blockReads.Set() && !l.sandboxed:
 		return bySetting(blocked, "what it reads cannot be checked, and reads outside are blocked", l.blockReads)
+	case l.cds > 0 && !l.followed && l.blockReads.Set():
+		return bySetting(blocked, "where its cd leads cannot be checked, and reads outside are blocked", l.blockReads)
 	case l.Obstacle != "":
 		return because(unmatched, "Claude Code cannot analyse it, because of "+l.Obstacle)
 	case l.Subshell:
@@ -115,7 +113,7 @@ func (l *line) wholeLine() outcome {
 		return because(doubted, "a command started with & keeps running unchecked")
 	case len(l.Variables) > 0:
 		return because(unmatched, "it sets the variable "+l.Variables[0].Name+"; after its first command a session may allow that")
-	case l.moves > 1:
+	case l.cds > 1:
 		return because(doubted, "it changes folder more than once")
 	case l.leaves && slices.ContainsFunc(l.Commands, runsGit):
 		return because(doubted, "it changes folder and runs git, which could run that folder's hooks")
@@ -151,19 +149,4 @@ func (l *line) approveWhole(worst outcome) (outcome, bool) {
 		}
 	}
 	return outcome{}, false
-}
-
-// isIdleMove recognises "cd /the/start/folder", which Claude Code drops from a line.
-func (l *line) isIdleMove(c shell.Command) bool {
-	return len(c.Words) == 2 && c.Text == "cd "+l.settings.Dir
-}
-
-func (l *line) surveyMoves() {
-	for _, c := range l.Commands {
-		if core := c.Core(); shell.Among(core.Name(), "cd pushd popd") && !l.isIdleMove(c) {
-			l.moves++
-			l.leaves = l.leaves || len(core.Words) != 2 || core.Name() != "cd" ||
-				l.absolute(l.settings.Dir, core.Words[1].Value) != l.settings.Dir
-		}
-	}
 }

@@ -20,7 +20,9 @@ func (l *line) files(c shell.Command) outcome {
 		o = because(doubted, use.Unclear)
 	}
 	for _, word := range use.Reads {
-		o = worse(o, l.readOperand(word))
+		if o = worse(o, l.readOperand(word)); core.Name() != "cd" && l.escapesReadRules(word) {
+			o = worse(o, because(doubted, "after that cd, "+word.Raw+" cannot be held against the Read rules"))
+		}
 	}
 	for _, word := range use.Writes {
 		o = worse(o, l.writeOperand(word, false))
@@ -36,7 +38,7 @@ func (l *line) files(c shell.Command) outcome {
 		case r.Target.Value == "/dev/null":
 		case r.Access == shell.Writes:
 			o = worse(o, l.writeOperand(r.Target, true))
-		case r.Access == shell.Reads && (l.leaves || r.Target.Glob):
+		case r.Access == shell.Reads && (l.strays() || r.Target.Glob):
 			o = worse(worse(o, l.readOperand(r.Target)), because(doubted, "the file it reads from depends on a pattern or a cd"))
 		case r.Access == shell.Reads:
 			o = worse(o, l.readOperand(r.Target))
@@ -46,14 +48,14 @@ func (l *line) files(c shell.Command) outcome {
 		o = worse(o, l.blockedRead(c))
 	}
 	if core.Name() == "cd" && len(use.Reads) == 1 {
-		l.dir = l.absolute(l.dir, use.Reads[0].Value)
+		l.moveTo(l.absolute(l.dir, use.Reads[0].Value))
 	}
 	return o
 }
 
 // denial tries a path both where the line starts and where a cd has led.
 func (l *line) denial(tool, p string) (outcome, bool) {
-	if o, found := l.pathRule(rule.Deny, tool, l.locate(l.settings.Dir, p)); found || l.dir == l.settings.Dir {
+	if o, found := l.pathRule(rule.Deny, tool, l.locate(l.base, p)); found || l.dir == l.base {
 		return o, found
 	}
 	return l.pathRule(rule.Deny, tool, l.locate(l.dir, p))
@@ -70,7 +72,7 @@ func (l *line) readOperand(word shell.Word) outcome {
 	if o, unclear := unclearPath(word); unclear {
 		return o
 	}
-	file := l.locate(l.settings.Dir, p)
+	file := l.locate(l.base, p)
 	if l.workingDirOf(file.resolved) != nil || p == "/dev/stdin" {
 		return outcome{}
 	}
@@ -90,7 +92,7 @@ func (l *line) writeOperand(word shell.Word, redirected bool) outcome {
 // changeable judges a file that no rule denies. A redirection needs approval of its own, while an
 // argument in a working directory is approved along with its command.
 func (l *line) changeable(word shell.Word, redirected bool) outcome {
-	file := l.locate(l.settings.Dir, word.Value)
+	file := l.locate(l.base, word.Value)
 	if o, found := l.protected(file); found {
 		return o
 	}
@@ -100,7 +102,7 @@ func (l *line) changeable(word shell.Word, redirected bool) outcome {
 	if o, unclear := unclearPath(word); unclear {
 		return o
 	}
-	if l.leaves {
+	if l.strays() {
 		return because(doubted, "it changes folder, so which files it changes cannot be checked")
 	}
 	inside := l.holder(file) != nil
@@ -144,8 +146,8 @@ func (l *line) blockedRead(c shell.Command) outcome {
 	}
 	use := core.Files()
 	paths := shell.Values(use.Reads)
-	if len(use.Reads)+len(use.Writes) == 0 && len(core.Words) > 0 && !shell.Among(core.Name(), "echo printf") {
-		for _, arg := range core.Args()[1:] {
+	if len(use.Reads)+len(use.Writes) == 0 {
+		for _, arg := range suspectArguments(core) {
 			if p := arg[strings.IndexByte(arg, '=')+1:]; l.settings.Disk.Exists(l.absolute(l.dir, p)) {
 				paths = append(paths, p)
 			}
@@ -157,9 +159,24 @@ func (l *line) blockedRead(c shell.Command) outcome {
 		}
 	}
 	for _, p := range paths {
-		if file := l.locate(l.dir, p); l.holder(file) == nil && p != "/dev/null" {
+		if denial, found := l.denial("Read", p); found {
+			return denial
+		}
+		if file := l.locate(l.dir, p); l.beyondBlock(file) && p != "/dev/null" {
 			return bySetting(blocked, l.show(file.named)+" is outside the working directories, where reads are blocked", l.blockReads)
 		}
 	}
 	return outcome{}
+}
+
+func suspectArguments(c shell.Command) []string {
+	switch args := c.Args(); {
+	case len(args) < 2 || shell.Among(args[0], "echo printf test ["):
+		return nil
+	case args[0] != "git":
+		return args[1:]
+	case strings.HasPrefix(args[1], "-"): // as in "git -C DIR"
+		return args[1:min(3, len(args))]
+	}
+	return nil
 }

@@ -2,6 +2,7 @@ package decide
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"sandline/policy/internal/config"
@@ -33,6 +34,10 @@ type workingDir struct {
 	source config.Value
 }
 
+func (dir workingDir) holds(p string) bool {
+	return config.Within(p, dir.named) || config.Within(p, dir.resolved)
+}
+
 func (e *Engine) findWorkingDirs() []workingDir {
 	dirs := []workingDir{{target: e.locate("/", e.settings.Dir)}}
 	for _, v := range e.settings.List("permissions.additionalDirectories") {
@@ -47,7 +52,7 @@ func (e *Engine) findWorkingDirs() []workingDir {
 func (e *Engine) workingDirOf(p string) *workingDir {
 	dirs := e.workingDirs()
 	for i, dir := range dirs {
-		if config.Within(p, dir.named) || config.Within(p, dir.resolved) {
+		if dir.holds(p) {
 			return &dirs[i]
 		}
 	}
@@ -60,6 +65,17 @@ func (e *Engine) holder(file target) *workingDir {
 		return nil
 	}
 	return e.workingDirOf(file.named)
+}
+
+// beyondBlock reports whether a target is outside the working directories, as the two settings that
+// block access there count them: without those that the project's shared settings add.
+func (e *Engine) beyondBlock(file target) bool {
+	inside := func(p string) bool {
+		return slices.ContainsFunc(e.workingDirs(), func(dir workingDir) bool {
+			return dir.holds(p) && (!dir.source.Set() || dir.source.File.Scope != config.Project)
+		})
+	}
+	return !inside(file.named) || !inside(file.resolved)
 }
 
 // pathRule looks at both ends of a link: either one meets a restriction, but both must be allowed.
@@ -87,7 +103,7 @@ func (t *trial) read(file target) outcome {
 		return o
 	}
 	dir := t.holder(file)
-	if dir == nil && t.blockReads.Set() {
+	if t.blockReads.Set() && t.beyondBlock(file) {
 		return bySetting(denied, "reads outside the working directories are blocked", t.blockReads)
 	}
 	if o, found := t.pathRule(rule.Ask, "Read", file); found {
@@ -139,7 +155,7 @@ func (t *trial) editRestriction(file target) (outcome, bool) {
 			return byRule(r, "every file, and what may not be read may not be edited"), true
 		}
 	}
-	if t.blockWrites.Set() && t.holder(file) == nil {
+	if t.blockWrites.Set() && t.beyondBlock(file) {
 		return bySetting(denied, "writes outside the working directories are blocked", t.blockWrites), true
 	}
 	return t.pathRule(rule.Ask, "Edit", file)

@@ -114,7 +114,7 @@ func gitReachesElsewhere(args []string) bool {
 func (l *line) autoAllowable() bool {
 	if l.Hidden == shell.Nothing {
 		return len(l.Variables) == 0 && !slices.ContainsFunc(l.Commands, func(c shell.Command) bool {
-			return c.Hazard() != "" || c.MaySetVariable() || l.moves > 0 && shell.Among(c.Core().Name(), "rm rmdir")
+			return c.Hazard() != "" || c.MaySetVariable() || l.cds > 0 && shell.Among(c.Core().Name(), "rm rmdir")
 		})
 	}
 	computed := func(a shell.Assignment) bool { return a.Value.Dynamic }

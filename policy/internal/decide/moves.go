@@ -1,0 +1,67 @@
+package decide
+
+import (
+	"slices"
+	"strings"
+
+	"sandline/policy/internal/config"
+	"sandline/policy/internal/rule"
+	"sandline/policy/internal/shell"
+)
+
+// moves is what a line's cd commands do to its relative paths.
+type moves struct {
+	cds int
+	// leaves is set if some cd leads to another folder than the start folder.
+	leaves bool
+	// vague is set if some cd's argument could mean another place, as it can under CDPATH.
+	vague bool
+	// followed is set for "cd /a && b && c", where Claude Code judges b and c in the new folder alone.
+	followed bool
+	// Of the commands walked so far, dir is where the last cd leads, and base where paths are taken to start.
+	dir, base string
+}
+
+// strays reports whether a command may run in either of several folders.
+func (m *moves) strays() bool { return m.leaves && !m.followed }
+
+func (m *moves) moveTo(dir string) {
+	if m.dir = dir; m.followed {
+		m.base = dir
+	}
+}
+
+// isIdleMove recognises "cd /the/start/folder", which Claude Code drops from a line.
+func (l *line) isIdleMove(c shell.Command) bool {
+	return len(c.Words) == 2 && c.Text == "cd "+l.settings.Dir
+}
+
+func (l *line) surveyMoves() {
+	start := l.settings.Dir
+	l.dir, l.base = start, start
+	for i, c := range l.Commands {
+		if core := c.Core(); shell.Among(core.Name(), "cd pushd popd") && !l.isIdleMove(c) {
+			simple := len(core.Words) == 2 && core.Name() == "cd"
+			l.cds++
+			l.leaves = l.leaves || !simple || l.absolute(start, core.Words[1].Value) != start
+			l.vague = l.vague || !simple || !namesOnePlace(core.Words[1])
+			l.followed = i == 0 && !l.vague && len(c.Redirects) == 0 && l.isPlainChain()
+		}
+	}
+}
+
+func namesOnePlace(folder shell.Word) bool {
+	names := strings.Split(folder.Value, "/")
+	return (config.IsAbs(folder.Value) || names[0] == ".") && !slices.Contains(names, "..") && !folder.Glob && !folder.Dynamic
+}
+
+// isPlainChain reports whether && alone joins several commands, none of which sets a variable.
+func (l *line) isPlainChain() bool {
+	return len(l.Commands) > 1 && !strings.ContainsAny(strings.ReplaceAll(l.Source, "&&", ""), "&|;\n") &&
+		!slices.ContainsFunc(l.Commands, func(c shell.Command) bool { return len(c.Assignments) > 0 })
+}
+
+// escapesReadRules reports whether a relative path starts at an unknown folder while any Read rule denies.
+func (l *line) escapesReadRules(file shell.Word) bool {
+	return l.vague && l.rules[rule.Deny].namesRead && !config.IsAbs(file.Value)
+}
