@@ -130,7 +130,9 @@ func (s *Settings) repositoryLimit(key string, row *schema.Key, v Value) Exclusi
 	case "sandbox.network.httpProxyPort", "sandbox.network.socksProxyPort":
 		return excludedBy(s.hostLimit(), "keeps a repository from replacing the proxy", 0)
 	case "sandbox.filesystem.allowRead", "sandbox.filesystem.allowWrite", "sandbox.filesystem.allow":
-		return excludedBy(s.whenOn("permissions.blockReadsOutsideWorkingDirectories"), "leaves out the paths that a repository opens", 0)
+		if block := s.whenOn("permissions.blockReadsOutsideWorkingDirectories"); block.Set() && s.Shared(v.File) {
+			return excludedBy(block, "leaves out the paths that a repository opens", 0)
+		}
 	}
 	return Exclusion{}
 }

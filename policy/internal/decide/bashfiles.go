@@ -162,7 +162,7 @@ func (l *line) blockedRead(c shell.Command) outcome {
 		if denial, found := l.denial("Read", p); found {
 			return denial
 		}
-		if file := l.locate(l.dir, p); l.beyondBlock(file) && p != "/dev/null" {
+		if file := l.locate(l.dir, p); l.readIsBlocked(file) && p != "/dev/null" {
 			return bySetting(blocked, l.show(file.named)+" is outside the working directories, where reads are blocked", l.blockReads)
 		}
 	}

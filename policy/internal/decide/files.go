@@ -7,6 +7,7 @@ import (
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/rule"
+	"sandline/policy/internal/shell"
 )
 
 // target is a path as a call names it, made absolute, and the place it really leads to.
@@ -68,14 +69,21 @@ func (e *Engine) holder(file target) *workingDir {
 }
 
 // beyondBlock reports whether a target is outside the working directories, as the two settings that
-// block access there count them: without those that the project's shared settings add.
+// block access there count them: without those that shared settings add.
 func (e *Engine) beyondBlock(file target) bool {
 	inside := func(p string) bool {
 		return slices.ContainsFunc(e.workingDirs(), func(dir workingDir) bool {
-			return dir.holds(p) && (!dir.source.Set() || dir.source.File.Scope != config.Project)
+			return dir.holds(p) && (!dir.source.Set() || !e.settings.Shared(dir.source.File))
 		})
 	}
 	return !inside(file.named) || !inside(file.resolved)
+}
+
+// readIsBlocked spares the user's own instructions to Claude.
+func (e *Engine) readIsBlocked(file target) bool {
+	below, inConfig := strings.CutPrefix(file.resolved, e.settings.ConfigDir+"/")
+	name, _, _ := strings.Cut(below, "/")
+	return e.blockReads.Set() && e.beyondBlock(file) && (!inConfig || !shell.Among(name, "CLAUDE.md skills plugins rules agents commands"))
 }
 
 // pathRule looks at both ends of a link: either one meets a restriction, but both must be allowed.
@@ -103,7 +111,7 @@ func (t *trial) read(file target) outcome {
 		return o
 	}
 	dir := t.holder(file)
-	if t.blockReads.Set() && t.beyondBlock(file) {
+	if t.readIsBlocked(file) {
 		return bySetting(denied, "reads outside the working directories are blocked", t.blockReads)
 	}
 	if o, found := t.pathRule(rule.Ask, "Read", file); found {

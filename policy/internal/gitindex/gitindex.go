@@ -1,33 +1,11 @@
-// Package gitindex lists the files that git tracks, without running git.
+// Package gitindex reads the names in git's index, so that no git has to run.
 package gitindex
 
 import (
 	"bufio"
 	"encoding/binary"
 	"io"
-	"iter"
-	"path"
-	"strings"
-
-	"sandline/policy/internal/config"
 )
-
-// Tracked yields the paths in a checkout's index, relative to its root. It ends early, and
-// silently, where the index is damaged.
-func Tracked(disk config.Disk, repo config.Repository) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		index, err := disk.Open(path.Join(repo.GitDir, "index"))
-		if err != nil {
-			return
-		}
-		defer index.Close()
-		hashSize := 20
-		if settings, _ := disk.ReadFile(path.Join(repo.CommonDir, "config")); strings.Contains(settings, "objectformat = sha256") {
-			hashSize = 32
-		}
-		names(index, hashSize, yield)
-	}
-}
 
 const (
 	statSize     = 40
@@ -35,8 +13,9 @@ const (
 	maxName      = 64 << 10
 )
 
-// names reads versions 2 to 4 of the format in gitformat-index(5).
-func names(index io.Reader, hashSize int, yield func(string) bool) {
+// Names reads versions 2 to 4 of the format in gitformat-index(5), where an object's name has
+// hashSize bytes. It ends early, and silently, where the index is damaged.
+func Names(index io.Reader, hashSize int, yield func(string) bool) {
 	r := bufio.NewReaderSize(index, maxName)
 	var header struct {
 		Signature      [4]byte

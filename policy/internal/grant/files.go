@@ -200,7 +200,7 @@ func (f *Files) writeRemedy(real string) string {
 		target = parent
 	}
 	remedy := fmt.Sprintf("add %q to sandbox.filesystem.allowWrite", f.short(target))
-	if !f.access.trusted || !f.repositoryMayGrant(Entry{Path: real}) || f.access.adminRequired() {
+	if !f.access.trusted || f.blockOutside.Set() || !f.repositoryMayGrant(Entry{Path: real}) || f.access.adminRequired() {
 		remedy += " in your user settings"
 	}
 	if !f.disk().Exists(target) && f.access.linux() {

@@ -144,9 +144,10 @@ func (f *Files) mayGrant(e Entry, real string) bool {
 	if !e.inRepository() {
 		return true
 	}
-	return f.repositoryMayGrant(Entry{Path: real, Glob: e.Glob}) && f.access.mayWiden(e.Value)
+	return f.repositoryMayGrant(Entry{Path: real, Glob: e.Glob}) &&
+		(!f.blockOutside.Set() || !f.access.settings.Shared(e.Value.File)) && f.access.mayWiden(e.Value)
 }
 
 func (f *Files) repositoryMayGrant(e Entry) bool {
-	return !f.blockOutside.Set() && !f.shielded.covers(e.Path) && (!f.locked || e.Glob == "")
+	return !f.shielded.covers(e.Path) && (!f.locked || e.Glob == "")
 }

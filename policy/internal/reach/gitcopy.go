@@ -5,7 +5,6 @@ import (
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/decide"
-	"sandline/policy/internal/gitindex"
 	"sandline/policy/internal/grant"
 )
 
@@ -17,7 +16,7 @@ func (a *Answer) GitCopy(s *config.Settings) string {
 		return ""
 	}
 	target, root := s.Disk.Resolve(a.Target), s.Disk.Resolve(repo.Root)
-	for name := range gitindex.Tracked(s.Disk, repo) {
+	for name := range s.Tracked() {
 		if !config.Within(path.Join(root, name), target) {
 			continue
 		}
