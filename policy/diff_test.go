@@ -32,6 +32,7 @@ func TestDiff(t *testing.T) {
 		{"an allow that a deny beats", "", rules(`"deny": ["Bash(curl *)"]`), rules(`"deny": ["Bash(curl *)"], "allow": ["Bash(curl -s *)"]`), nil},
 		{"sandbox keys with the sandbox off", "", "{}", auditSettings(`"network": {"allowedDomains": ["a.test"]}`, ""), nil},
 		{"a first settings file", "", "", rules(`"allow": ["Bash(curl *)"]`), []string{"widened: curl *"}},
+		{"a mode that only frees file commands", "", rules(`"allow": ["Edit(**)"]`), rules(`"allow": ["Edit(**)"], "defaultMode": "acceptEdits"`), []string{"widened: acceptEdits"}},
 		{"a deny is gone", "", rules(denyData), "{}", []string{"widened: Read(/data/**)"}},
 		{"a deny covers less", "", rules(`"deny": ["Bash(rm *)"]`), rules(`"deny": ["Bash(rm -rf *)"]`), []string{"widened: Bash(rm *)"}},
 		{"a deny no longer covers subfolders", "", rules(`"deny": ["Read(.env)"]`), rules(`"deny": ["Read(/.env)"]`), []string{"widened: Read(.env)"}},

@@ -79,7 +79,8 @@ func fetchCall(host string) decide.Call {
 func (s side) typicalCalls(tool string) []decide.Call {
 	switch field := rule.PrimaryParameter(tool); {
 	case rule.IsShell(tool):
-		return slices.Concat(commandCalls(tool, "curl https://example.com/"), commandCalls(tool, "any-command"), commandCalls(tool, "ls"))
+		return slices.Concat(commandCalls(tool, "curl https://example.com/"), commandCalls(tool, "any-command"),
+			commandCalls(tool, "ls"), commandCalls(tool, "rm -i "+reach.AnyFile))
 	case tool == "WebFetch":
 		return []decide.Call{fetchCall(reach.ExampleHost("*"))}
 	case strings.HasSuffix(field, "path"):
