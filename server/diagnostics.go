@@ -35,27 +35,31 @@ func (s *session) diagnose(ctx context.Context) {
 	watcher := watch.New(s.workspace.Reload)
 	defer watcher.Close()
 	p := &publisher{session: s, seed: maphash.MakeSeed(), sent: map[string]uint64{}}
+	var view *workspace.View
 	var paused <-chan time.Time
 	for {
+		var err error
 		select {
 		case <-ctx.Done():
 			return
-		case <-paused:
-			// Between keystrokes, so that the next round need not, and the heap stays small.
-			runtime.GC()
-			continue
 		case <-s.stale:
-		}
-		err := s.mux.Contain(func() error {
-			view := s.workspace.View()
-			watcher.Set(view.Watched())
-			p.publishDiagnostics(ctx, view)
-			if len(s.stale) == 0 { // Otherwise the next round's diagnostics come first.
-				p.publishStatus(ctx, view)
+			paused = nil
+			if err = s.mux.Contain(func() error {
+				view = s.workspace.View()
+				watcher.Set(view.Watched())
+				p.publishDiagnostics(ctx, view)
+				return nil
+			}); err == nil {
+				paused = time.After(typingPause)
 			}
-			return nil
-		})
-		paused = time.After(typingPause)
+		case <-paused:
+			// What can wait is done between keystrokes, where it delays no diagnostics.
+			err = s.mux.Contain(func() error {
+				p.publishStatus(ctx, view)
+				return nil
+			})
+			runtime.GC()
+		}
 		if err != nil {
 			// Silence would pass for settings without findings. The next change gets a new try.
 			p.publish(ctx, "failure", protocol.MethodWindowShowMessage, &protocol.ShowMessageParams{

@@ -82,7 +82,7 @@ func (d Disk) Resolve(p string) string {
 	for links := 0; rest != ""; {
 		var name string
 		name, rest, _ = strings.Cut(rest, "/")
-		next := path.Join(resolved, name)
+		next := child(resolved, name)
 		target := d.linkTarget(next)
 		if target == "" || links == maxLinks {
 			resolved = next
@@ -95,6 +95,14 @@ func (d Disk) Resolve(p string) string {
 		rest = target + "/" + rest
 	}
 	return resolved
+}
+
+// child is path.Join for a clean folder and one name, without its cost in the usual case.
+func child(dir, name string) string {
+	if name == "" || name == "." || name == ".." || dir == "" || dir[len(dir)-1] == '/' {
+		return path.Join(dir, name)
+	}
+	return dir + "/" + name
 }
 
 func (d Disk) linkTarget(p string) string {
