@@ -61,11 +61,16 @@ func (l *line) denial(tool, p string) (outcome, bool) {
 	return l.pathRule(rule.Deny, tool, l.locate(l.dir, p))
 }
 
-func (l *line) readOperand(word shell.Word) outcome {
-	p := word.Value
+// beforeWildcard gives a path, or for a pattern the folder in which its matches start.
+func beforeWildcard(p string) string {
 	if wildcard := strings.IndexAny(p, "*?["); wildcard >= 0 {
-		p = path.Dir(p[:wildcard] + "_")
+		return path.Dir(p[:wildcard] + "_")
 	}
+	return p
+}
+
+func (l *line) readOperand(word shell.Word) outcome {
+	p := beforeWildcard(word.Value)
 	if o, found := l.denial("Read", p); found {
 		return o
 	}
@@ -148,7 +153,7 @@ func (l *line) blockedRead(c shell.Command) outcome {
 	paths := shell.Values(use.Reads)
 	if len(use.Reads)+len(use.Writes) == 0 {
 		for _, arg := range suspectArguments(core) {
-			if p := arg[strings.IndexByte(arg, '=')+1:]; l.settings.Disk.Exists(l.absolute(l.dir, p)) {
+			if p := beforeWildcard(arg[strings.IndexByte(arg, '=')+1:]); l.settings.Disk.Exists(l.absolute(l.dir, p)) {
 				paths = append(paths, p)
 			}
 		}

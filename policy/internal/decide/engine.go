@@ -88,6 +88,8 @@ func (t *trial) settle(o outcome) (Decision, []Reason) {
 		return t.prompt(o.Reason)
 	case o.level == ruled, o.level == harmless && !t.leavesSandbox:
 		return Allow, []Reason{o.Reason}
+	case t.Call.Mode == BypassMode && t.leavesSandbox && t.blockReads.Set():
+		return t.prompt(Reason{Text: "outside the sandbox nothing would hold the block on outside reads", Source: t.blockReads})
 	case t.Call.Mode == BypassMode:
 		return Allow, []Reason{{Text: "bypassPermissions mode does not ask", Source: t.modeSource(BypassMode)}}
 	case t.leavesSandbox:
