@@ -154,6 +154,9 @@ func (l *line) blockedRead(c shell.Command) outcome {
 	if len(use.Reads)+len(use.Writes) == 0 {
 		for _, arg := range suspectArguments(core) {
 			if p := beforeWildcard(arg[strings.IndexByte(arg, '=')+1:]); l.settings.Disk.Exists(l.absolute(l.dir, p)) {
+				if denial, found := l.denial("Read", p); found {
+					return denial
+				}
 				paths = append(paths, p)
 			}
 		}
@@ -164,9 +167,6 @@ func (l *line) blockedRead(c shell.Command) outcome {
 		}
 	}
 	for _, p := range paths {
-		if denial, found := l.denial("Read", p); found {
-			return denial
-		}
 		if file := l.locate(l.dir, p); l.readIsBlocked(file) && p != "/dev/null" {
 			return bySetting(blocked, l.show(file.named)+" is outside the working directories, where reads are blocked", l.blockReads)
 		}
