@@ -69,7 +69,6 @@ func (s *Sandbox) Start(command Command) (_ *os.File, err error) {
 		if s.terminal, own, err = pty.Open(); err != nil {
 			return nil, fmt.Errorf("cannot open a terminal: %w", err)
 		}
-		defer own.Close()
 		r.terminal = own.Name()
 		err = pty.Setsize(s.terminal, command.Terminal)
 	}
@@ -77,6 +76,7 @@ func (s *Sandbox) Start(command Command) (_ *os.File, err error) {
 		err = s.launch(buildProfile(s.spec, r), command, own)
 	}
 	if err != nil {
+		own.Close()
 		s.terminal.Close()
 		return nil, err
 	}
@@ -100,6 +100,7 @@ func (s *Sandbox) launch(p *profile, command Command, terminal *os.File) error {
 		_ = s.signal(syscall.SIGKILL) // whatever it left behind
 		s.group = 0
 		s.mu.Unlock()
+		terminal.Close() // not sooner, or a command that closed its own copies would be hung up on
 		dismiss()
 		stopLogger()
 	}()

@@ -68,11 +68,14 @@ func openTerminal(cols, rows int) (master, slave int, err error) {
 	return master, int(peer), unix.IoctlSetTermios(master, unix.TCSETS, modes)
 }
 
-// close drops init's copies, so that each stream ends when the command closes it.
+// close drops init's copies, so that each stream ends when the command closes it. A terminal stays
+// open: the host would hang up at its end, and programs such as touch close theirs before they exit.
 func (s streams) close() {
 	all := slices.Concat(s.fds[:], s.master)
 	slices.Sort(all)
 	for _, fd := range slices.Compact(all) {
-		unix.Close(fd)
+		if s.master == nil || fd != s.fds[s.terminal] {
+			unix.Close(fd)
+		}
 	}
 }

@@ -54,6 +54,10 @@ func TestShellEndsOnSIGTERM(t *testing.T) {
 	d.ends("signal: hangup")
 }
 
+func TestRunKeepsATerminalThatTheCommandHasClosed(t *testing.T) {
+	newMachine(t).onTerminal("sandline", "run", "-c", "exec <&- >&- 2>&-; sleep 0.2; echo late >/dev/tty; exit 7").expect("late").ends("exit status 7")
+}
+
 func TestEveryShellIsMarked(t *testing.T) {
 	for shell, own := range map[string]string{"zsh": "mine> ", "fish": "mine> ", "sh": "$ "} {
 		t.Run(shell, func(t *testing.T) {
