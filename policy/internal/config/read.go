@@ -14,7 +14,7 @@ func (in *Input) read(path string, kind Kind, scope Scope) *File {
 	stored, err := in.stored(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR):
-	case err != nil && scope != Managed && in.isPlaceholder(path):
+	case errors.Is(err, errIrregular) && scope != Managed && in.isPlaceholder(path):
 	case err != nil:
 		f.Status, f.ReadError = f.unusable(), plainError(err)
 		if errors.Is(err, fs.ErrPermission) {
@@ -41,13 +41,10 @@ func (in *Input) stored(path string) (string, error) {
 }
 
 // isPlaceholder reports whether an empty folder is at the path. A running sandbox may put one there
-// to keep a command from creating the file.
+// to keep a command from creating the file, and may have taken it away since the last look.
 func (in *Input) isPlaceholder(path string) bool {
-	if !in.Disk.IsDir(path) {
-		return false
-	}
 	entries, err := in.Disk.ReadDir(path)
-	return err == nil && len(entries) == 0
+	return err == nil && len(entries) == 0 || errors.Is(err, fs.ErrNotExist)
 }
 
 // plainError drops the path from an error, since whoever reports it names the file.
