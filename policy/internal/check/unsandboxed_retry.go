@@ -29,7 +29,7 @@ func unsandboxedRetry(p *pass) {
 		}
 		risk := riskOf(r.Command)
 		if risk.Power == program.None {
-			if !p.isRestricted(risk.Example) {
+			if !p.engine.Restricts(risk.Example) {
 				others = append(others, r)
 			}
 		} else if t, ok := p.retryUnder(r, risk); ok {
@@ -47,10 +47,6 @@ func (p *pass) retryIsOpen() bool {
 	}
 	return p.isOn("sandbox.allowUnsandboxedCommands") &&
 		!slices.ContainsFunc(p.Rules(rule.Ask), closes) && !slices.ContainsFunc(p.Rules(rule.Deny), closes)
-}
-
-func (p *pass) isRestricted(command string) bool {
-	return len(p.engine.CommandRules(rule.Deny, command)) > 0 || len(p.engine.CommandRules(rule.Ask, command)) > 0
 }
 
 // retryUnder finds a command of the rule's whose retry gets through.

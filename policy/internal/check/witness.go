@@ -23,7 +23,7 @@ func commandCall(tool, command, mode string) decide.Call {
 
 func retryCall(command, mode string) decide.Call {
 	call := commandCall("Bash", command, mode)
-	call.Input["dangerouslyDisableSandbox"] = true
+	call.Input[decide.RetryParameter] = true
 	return call
 }
 

@@ -3,6 +3,7 @@ package config
 
 import (
 	"path"
+	"slices"
 	"strings"
 	"sync"
 
@@ -78,6 +79,12 @@ func (s *Settings) Getenv(name string) (value string, set bool) {
 		}
 	}
 	return value, set
+}
+
+// Scrubbed reports whether Claude Code's scrubbing of the environment is on, which overrides some settings.
+func (s *Settings) Scrubbed() bool {
+	value, _ := s.Getenv("CLAUDE_CODE_SUBPROCESS_ENV_SCRUB")
+	return slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(value))
 }
 
 // File finds a file by its path.

@@ -48,14 +48,14 @@ func (l *line) files(c shell.Command) outcome {
 		o = worse(o, l.blockedRead(c))
 	}
 	if core.Name() == "cd" && len(use.Reads) == 1 {
-		l.moveTo(l.absolute(l.dir, use.Reads[0].Value))
+		l.dir = l.absolute(l.dir, use.Reads[0].Value)
 	}
 	return o
 }
 
 // denial tries a path both where the line starts and where a cd has led.
 func (l *line) denial(tool, p string) (outcome, bool) {
-	if o, found := l.pathRule(rule.Deny, tool, l.locate(l.base, p)); found || l.dir == l.base {
+	if o, found := l.pathRule(rule.Deny, tool, l.locate(l.base(), p)); found || l.dir == l.base() {
 		return o, found
 	}
 	return l.pathRule(rule.Deny, tool, l.locate(l.dir, p))
@@ -77,7 +77,7 @@ func (l *line) readOperand(word shell.Word) outcome {
 	if o, unclear := unclearPath(word); unclear {
 		return o
 	}
-	file := l.locate(l.base, p)
+	file := l.locate(l.base(), p)
 	if l.workingDirOf(file.resolved) != nil || p == "/dev/stdin" {
 		return outcome{}
 	}
@@ -97,7 +97,7 @@ func (l *line) writeOperand(word shell.Word, redirected bool) outcome {
 // changeable judges a file that no rule denies. A redirection needs approval of its own, while an
 // argument in a working directory is approved along with its command.
 func (l *line) changeable(word shell.Word, redirected bool) outcome {
-	file := l.locate(l.base, word.Value)
+	file := l.locate(l.base(), word.Value)
 	if o, found := l.protected(file); found {
 		return o
 	}

@@ -95,7 +95,7 @@ func (l *line) approval(c shell.Command) outcome {
 // evadesReadRules reports whether the command reads files named by its input while any Read rule,
 // whatever its path, restricts reading.
 func (l *line) evadesReadRules(c shell.Command) bool {
-	return c.Core().ReadsFedPaths() && (l.rules[rule.Deny].namesRead || l.rules[rule.Ask].namesRead)
+	return (l.rules[rule.Deny].namesRead || l.rules[rule.Ask].namesRead) && c.Core().ReadsFedPaths()
 }
 
 // takesUncheckedOutput reports whether an argument holds output, in a line that is not all read-only.

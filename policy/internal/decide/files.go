@@ -81,9 +81,12 @@ func (e *Engine) beyondBlock(file target) bool {
 
 // readIsBlocked spares the user's own instructions to Claude.
 func (e *Engine) readIsBlocked(file target) bool {
+	if !e.blockReads.Set() || !e.beyondBlock(file) {
+		return false
+	}
 	below, inConfig := strings.CutPrefix(file.resolved, e.settings.ConfigDir+"/")
 	name, _, _ := strings.Cut(below, "/")
-	return e.blockReads.Set() && e.beyondBlock(file) && (!inConfig || !shell.Among(name, "CLAUDE.md skills plugins rules agents commands"))
+	return !inConfig || !shell.Among(name, "CLAUDE.md skills plugins rules agents commands")
 }
 
 // pathRule looks at both ends of a link: either one meets a restriction, but both must be allowed.
@@ -96,6 +99,12 @@ func (e *Engine) pathRule(effect rule.Effect, tool string, file target) (outcome
 		return outcome{}, false
 	}
 	return byRule(r, e.show(subject)), true
+}
+
+// Denies reports whether a deny rule of the tool "Read" or "Edit" covers an absolute path, or where it leads.
+func (e *Engine) Denies(tool, absolute string) bool {
+	_, found := e.pathRule(rule.Deny, tool, e.locate("/", absolute))
+	return found
 }
 
 func (e *Engine) outside(l level, file target) outcome {

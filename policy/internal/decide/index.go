@@ -114,6 +114,11 @@ func (e *Engine) CommandRules(effect rule.Effect, text string) []*config.Rule {
 	return slices.Collect(e.rules[effect].matching("Bash", text))
 }
 
+// Restricts reports whether a deny or ask rule for Bash matches the text as it stands.
+func (e *Engine) Restricts(text string) bool {
+	return len(e.CommandRules(rule.Deny, text)) > 0 || len(e.CommandRules(rule.Ask, text)) > 0
+}
+
 // commandIndex files values under the literal text that their patterns start with.
 type commandIndex[T any] struct {
 	byLead map[string][]T

@@ -53,8 +53,7 @@ func readSwitches(s *config.Settings) switches {
 	w.autoInPlan = !w.noAuto.Set() && !when("useAutoModeDuringPlan", false).Set()
 	w.sandboxOn, w.sandbox = s.Bool("sandbox.enabled")
 	w.sandboxOn = w.sandboxOn && s.OS != "windows"
-	scrub, _ := s.Getenv("CLAUDE_CODE_SUBPROCESS_ENV_SCRUB")
-	w.scrubbed = shell.Among(strings.ToLower(scrub), "1 true yes on")
+	w.scrubbed = s.Scrubbed()
 	for _, f := range s.Files {
 		if f.Status == config.Fatal && f.Kind == config.SettingsFile && !slices.Contains(s.InForce(f.Kind), f) {
 			w.fatal = f

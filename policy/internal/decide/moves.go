@@ -18,17 +18,19 @@ type moves struct {
 	vague bool
 	// followed is set for "cd /a && b && c", where Claude Code judges b and c in the new folder alone.
 	followed bool
-	// Of the commands walked so far, dir is where the last cd leads, and base where paths are taken to start.
-	dir, base string
+	// dir is where the last cd walked so far leads.
+	dir string
 }
 
 // strays reports whether a command may run in either of several folders.
 func (m *moves) strays() bool { return m.leaves && !m.followed }
 
-func (m *moves) moveTo(dir string) {
-	if m.dir = dir; m.followed {
-		m.base = dir
+// base is where the paths of the command at hand are taken to start.
+func (l *line) base() string {
+	if l.followed {
+		return l.dir
 	}
+	return l.settings.Dir
 }
 
 // isIdleMove recognises "cd /the/start/folder", which Claude Code drops from a line.
@@ -38,7 +40,7 @@ func (l *line) isIdleMove(c shell.Command) bool {
 
 func (l *line) surveyMoves() {
 	start := l.settings.Dir
-	l.dir, l.base = start, start
+	l.dir = start
 	for i, c := range l.Commands {
 		if core := c.Core(); shell.Among(core.Name(), "cd pushd popd") && !l.isIdleMove(c) {
 			simple := len(core.Words) == 2 && core.Name() == "cd"

@@ -101,7 +101,7 @@ func (s side) placement(verdict decide.Verdict) []config.Value {
 
 func summarize(call decide.Call, from, to reach.Status) string {
 	what := "A call of " + call.Tool
-	if call.Input["dangerouslyDisableSandbox"] == true {
+	if call.Input[decide.RetryParameter] == true {
 		what = "A retry outside the sandbox"
 	} else if rule.IsShell(call.Tool) {
 		what = "A command"

@@ -60,7 +60,7 @@ func (c *comparison) calls() []decide.Call {
 func commandCalls(tool, command string) []decide.Call {
 	return []decide.Call{
 		{Tool: tool, Input: map[string]any{"command": command}},
-		{Tool: tool, Input: map[string]any{"command": command, "dangerouslyDisableSandbox": true}},
+		{Tool: tool, Input: map[string]any{"command": command, decide.RetryParameter: true}},
 	}
 }
 

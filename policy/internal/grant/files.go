@@ -48,7 +48,7 @@ func (a *Access) buildFiles() *Files {
 }
 
 func (a *Access) unlimited() config.Value {
-	if v := a.switchedOn("sandbox.filesystem.disabled"); v.Set() && !a.scrubbed() {
+	if v := a.switchedOn("sandbox.filesystem.disabled"); v.Set() && !a.settings.Scrubbed() {
 		return v
 	}
 	if v := a.settings.Get("sandbox.limits"); v.Text() == "network" && !a.linux() {

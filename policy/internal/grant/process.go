@@ -40,12 +40,6 @@ func (a *Access) Environment() (set, removed []Variable) {
 	return set, removed
 }
 
-// scrubbed reports whether Claude Code's scrubbing of the environment is on, which overrides some settings.
-func (a *Access) scrubbed() bool {
-	value, _ := a.settings.Getenv("CLAUDE_CODE_SUBPROCESS_ENV_SCRUB")
-	return slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(value))
-}
-
 // Switches are the settings that loosen isolation. Each is the zero Value, or empty, when off or
 // when it means nothing on this OS.
 type Switches struct {
@@ -63,7 +57,7 @@ func (a *Access) Switches() Switches {
 	on := Switches{AllUnixSockets: a.switchedOn("sandbox.network.allowAllUnixSockets")}
 	if a.linux() {
 		on.HostProc = a.switchedOn("sandbox.enableWeakerNestedSandbox")
-		if !a.scrubbed() {
+		if !a.settings.Scrubbed() {
 			on.NestedUserNamespaces = a.switchedOn("sandbox.allowNestedUserNamespaces")
 		}
 		return on

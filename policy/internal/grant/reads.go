@@ -56,7 +56,7 @@ func (f *Files) denyReads() {
 			under(s.ConfigDir, "skills", "plugins", "rules", "agents", "commands")))
 	}
 	f.putDefaults(under(s.ConfigDir, "file-history", "daemon", "seed-admin", "bridge-spawn"), ClaudeState, f.hidden, f.shielded)
-	if s.Get("sandbox.credentials.preset").Text() != "none" && (a.run || !a.linux() || !a.scrubbed()) {
+	if s.Get("sandbox.credentials.preset").Text() != "none" && (a.run || !a.linux() || !a.settings.Scrubbed()) {
 		f.reopenUnlessDenied(PublicSSHFile, config.Value{}, f.publicSSHFiles())
 		f.putDefaults(credentialStores(s), CredentialStore, f.hidden, f.shielded)
 	}

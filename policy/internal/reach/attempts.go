@@ -43,8 +43,7 @@ func (f *finder) uncheckedReaders() []string {
 // reader picks a read-only program that no Bash rule restricts, since denying cat leaves head.
 func (f *finder) reader(at subject) string {
 	for name := range strings.FieldsSeq("cat head tail nl tac od strings hexdump rev fold fmt paste column") {
-		command := name + " " + Quote(at.path)
-		if len(f.engine.CommandRules(rule.Deny, command))+len(f.engine.CommandRules(rule.Ask, command)) == 0 {
+		if !f.engine.Restricts(name + " " + Quote(at.path)) {
 			return name
 		}
 	}

@@ -80,7 +80,7 @@ func (f *finder) tryEachWay(a attempt, at subject, inside grant.Verdict) {
 		return
 	}
 	retry := f.try(a, at, true)
-	if r := retry.Verdict.Rule(); r != nil && r.Effect != rule.Allow && r.Parameter.Name == retryParameter {
+	if r := retry.Verdict.Rule(); r != nil && r.Effect != rule.Allow && r.Parameter.Name == decide.RetryParameter {
 		f.retryShut = true
 	}
 	if !retry.Verdict.Sandboxed {
@@ -89,12 +89,10 @@ func (f *finder) tryEachWay(a attempt, at subject, inside grant.Verdict) {
 	}
 }
 
-const retryParameter = "dangerouslyDisableSandbox"
-
 func (f *finder) try(a attempt, at subject, retry bool) Route {
 	call := decide.Call{Tool: a.tool, Input: map[string]any{"command": a.command}, Mode: f.mode}
 	if retry {
-		call.Input[retryParameter] = true
+		call.Input[decide.RetryParameter] = true
 	}
 	key := verdictKey{a.tool, a.command, retry}
 	verdict, known := f.verdicts[key]

@@ -7,7 +7,6 @@ import (
 	"unicode/utf8"
 
 	"sandline/policy/internal/config"
-	"sandline/policy/internal/rule"
 )
 
 // detours get at the subject without naming it, which is all that a Read or Edit rule looks for.
@@ -62,9 +61,7 @@ func scriptArguments(name string) string {
 // undeniedAbove finds the nearest folder above the subject that no deny rule of the tools covers.
 func (f *finder) undeniedAbove(at subject, tools ...string) (dir string) {
 	for dir = range config.Upward(path.Dir(at.path)) {
-		if !slices.ContainsFunc(tools, func(tool string) bool {
-			return f.engine.PathRule(rule.Deny, tool, dir) != nil || f.engine.PathRule(rule.Deny, tool, f.settings.Disk.Resolve(dir)) != nil
-		}) {
+		if !slices.ContainsFunc(tools, func(tool string) bool { return f.engine.Denies(tool, dir) }) {
 			break
 		}
 	}
