@@ -193,7 +193,7 @@ func (p *player) open(at int, path string, mode uint32) (string, error) {
 		fd, err = unix.Openat(at, path, flags, mode)
 	} else {
 		resolve = p.some(unix.RESOLVE_BENEATH, unix.RESOLVE_NO_SYMLINKS, unix.RESOLVE_IN_ROOT)
-		fd, err = unix.Openat2(at, path, &unix.OpenHow{Flags: uint64(flags), Mode: uint64(pick(p, mode, mode, 0)), Resolve: uint64(resolve)})
+		fd, err = openat2Patiently(at, path, unix.OpenHow{Flags: uint64(flags), Mode: uint64(pick(p, mode, mode, 0)), Resolve: uint64(resolve)})
 	}
 	call := fmt.Sprintf("%#o %o resolve=%#x", flags, mode, resolve)
 	if err != nil {

@@ -33,6 +33,15 @@ func runHelper(name string, args []string) {
 	case "openat2":
 		_, err := unix.Openat2(unix.AT_FDCWD, args[0], &unix.OpenHow{Flags: unix.O_CREAT | unix.O_WRONLY, Mode: 0o644})
 		must(err)
+	case "beneath":
+		for range 3000 {
+			fd, err := openat2Patiently(unix.AT_FDCWD, args[0], unix.OpenHow{Flags: unix.O_CREAT | unix.O_WRONLY, Mode: 0o644, Resolve: unix.RESOLVE_BENEATH})
+			must(errors.Join(err, unix.Close(fd)))
+		}
+	case "cached":
+		const resolveCached = 0x20
+		_, err := unix.Openat2(unix.AT_FDCWD, args[0], &unix.OpenHow{Flags: unix.O_CREAT | unix.O_WRONLY, Resolve: resolveCached})
+		fmt.Println(err)
 	case "tmpfile":
 		fd, err := unix.Open(".", unix.O_TMPFILE|unix.O_WRONLY, 0o644)
 		must(err)
@@ -98,6 +107,16 @@ func raceToCreate(allowed, denied string) {
 		fd, _, errno := unix.Syscall6(unix.SYS_OPENAT, uintptr(cwd), uintptr(unsafe.Pointer(&name)), unix.O_CREAT|unix.O_WRONLY, 0o644, 0, 0)
 		if errno == 0 {
 			unix.Close(int(fd))
+		}
+	}
+}
+
+// openat2Patiently retries as openat2(2) asks: a confined lookup of ".." fails
+// with EAGAIN if anything on the machine is renamed or mounted meanwhile.
+func openat2Patiently(at int, path string, how unix.OpenHow) (int, error) {
+	for {
+		if fd, err := unix.Openat2(at, path, &how); !errors.Is(err, unix.EAGAIN) {
+			return fd, err
 		}
 	}
 }

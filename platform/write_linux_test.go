@@ -1,9 +1,11 @@
 package platform_test
 
 import (
+	"context"
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -70,6 +72,26 @@ func TestSandboxGuardWinsRaces(t *testing.T) {
 	w.protect("denied")
 	w.run(`helper race allowed denied; ls allowed`, "allowed\n")
 	w.host(`test ! -e denied`)
+}
+
+func TestSandboxGuardOpensBeneathDuringRenames(t *testing.T) {
+	w := worldIn(t, platform.ModeGuard)
+	w.host(`mkdir dir; touch ../here`)
+	var renamer sync.WaitGroup
+	defer renamer.Wait()
+	renaming, stop := context.WithCancel(t.Context())
+	defer stop()
+	renamer.Go(func() {
+		for from, to := w.base+"/here", w.base+"/there"; renaming.Err() == nil; from, to = to, from {
+			must(os.Rename(from, to))
+		}
+	})
+	w.run(`helper beneath dir/../dir/../dir/../file; ls file`, "file\n")
+}
+
+func TestSandboxGuardNeverWaitsForACachedOpen(t *testing.T) {
+	w := worldIn(t, platform.ModeGuard)
+	w.run(`timeout 20 "$SELF" helper cached file`, w.host(`helper cached file`))
 }
 
 func TestSandboxGuardProtectsWhatTheHostCreates(t *testing.T) {

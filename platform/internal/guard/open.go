@@ -4,6 +4,7 @@ package guard
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"os"
@@ -17,6 +18,8 @@ import (
 const (
 	tmpfileFlag = unix.O_TMPFILE &^ unix.O_DIRECTORY
 	createFlags = unix.O_CREAT | tmpfileFlag
+
+	resolveCached = 0x20 // RESOLVE_CACHED: fail with EAGAIN rather than wait
 )
 
 // lenient drops what openat ignores but openat2 would refuse.
@@ -61,7 +64,7 @@ func (c *call) open(at, address uint64, how unix.OpenHow) (int, error) {
 	}
 	p, err := c.locate(l)
 	if err != nil || strings.HasSuffix(p.name, "/") {
-		return 0, errKernel
+		return 0, cmp.Or(err, errKernel)
 	}
 	if how.Flags&writeFlags == unix.O_CREAT && p.kind() != 0 {
 		return 0, errKernel // it only reads, as flock(1) does
@@ -82,7 +85,7 @@ func (c *call) openTmpfile(l lookup, how unix.OpenHow) (int, error) {
 	}
 	if !l.follow && !strings.HasSuffix(l.path, "/") {
 		if p, err := c.locate(l); err != nil || p.kind() != unix.S_IFDIR {
-			return 0, errKernel
+			return 0, cmp.Or(err, errKernel)
 		}
 	}
 	l.path, l.follow = l.path+"/#tmpfile", false
@@ -106,8 +109,9 @@ func (c *call) openFor(p place, how unix.OpenHow) (int, error) {
 	}
 	fd, err := c.openEntry(p, how)
 	if how.Flags&unix.O_NONBLOCK == 0 {
-		// A FIFO with no reader yet, or a file with a lease on it.
-		if errors.Is(err, unix.EWOULDBLOCK) || errors.Is(err, unix.ENXIO) && p.kind() == unix.S_IFIFO {
+		leased := errors.Is(err, unix.EWOULDBLOCK) && how.Resolve&resolveCached == 0
+		unread := errors.Is(err, unix.ENXIO) && p.kind() == unix.S_IFIFO
+		if leased || unread {
 			return 0, errWait
 		}
 		if err == nil {

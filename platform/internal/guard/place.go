@@ -3,6 +3,7 @@
 package guard
 
 import (
+	"errors"
 	"path"
 	"strconv"
 	"strings"
@@ -42,7 +43,7 @@ func (c *call) placeAt(at, address uint64, follow bool) (place, error) {
 }
 
 // locate finds and judges the entry that a lookup means. It leaves every
-// failure to the kernel, which knows the right error.
+// lasting failure to the kernel, which knows the right error.
 func (c *call) locate(l lookup) (place, error) {
 	const maxLinks = 40
 	for range maxLinks {
@@ -55,6 +56,9 @@ func (c *call) locate(l lookup) (place, error) {
 		dir, _ := path.Split(strings.TrimRight(l.path, "/"))
 		name := l.path[len(dir):]
 		parent, err := c.openFolder(l, dir)
+		if errors.Is(err, unix.EAGAIN) {
+			return place{}, err // the kernel's own try could get further, and meet Landlock
+		}
 		if err != nil || strings.TrimRight(name, "/") == "" {
 			break
 		}
