@@ -119,7 +119,8 @@ func (c client) diagnostics(view *workspace.View) map[uri.URI]*protocol.PublishD
 	}
 	seen := map[identity]bool{}
 	for _, project := range view.Projects {
-		for _, finding := range project.Findings() {
+		findings := project.Findings()
+		for i, finding := range findings {
 			at, exists := view.Location(finding.Location)
 			id := identity{at.URI, finding.Location.Start, finding.Check, finding.Message}
 			if !exists || seen[id] {
@@ -129,7 +130,11 @@ func (c client) diagnostics(view *workspace.View) map[uri.URI]*protocol.PublishD
 			if files[at.URI] == nil {
 				files[at.URI] = &protocol.PublishDiagnosticsParams{URI: at.URI}
 			}
-			files[at.URI].Diagnostics = append(files[at.URI].Diagnostics, c.diagnostic(view, finding, at.Range))
+			file := files[at.URI]
+			if len(file.Diagnostics) == 0 {
+				file.Diagnostics = make([]protocol.Diagnostic, 0, len(findings)-i)
+			}
+			file.Diagnostics = append(file.Diagnostics, c.diagnostic(view, finding, at.Range))
 		}
 	}
 	return files

@@ -8,6 +8,8 @@ import (
 	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"sandline/policy/internal/memo"
 )
 
 // maxLength is the longest line that Claude Code analyses.
@@ -125,8 +127,16 @@ func Values(words []Word) []string {
 // Place describes where a line runs.
 type Place struct{ Home string }
 
-// Parse analyses a command line. It cannot fail: what does not parse is an Obstacle.
-func Parse(line string, place Place) *Script {
+// Parse analyses a command line. It cannot fail: what does not parse is an Obstacle. The script is
+// shared, and must not be changed.
+func Parse(line string, place Place) *Script { return parseKnown(place.Home + "\x00" + line) }
+
+var parseKnown = memo.Of(func(key string) *Script {
+	home, line, _ := strings.Cut(key, "\x00")
+	return parse(line, Place{home})
+})
+
+func parse(line string, place Place) *Script {
 	w := walker{Script: &Script{Source: strings.TrimSpace(line)}, place: place}
 	if len(line) > maxLength {
 		w.hide("its length of more than 10,000 characters")

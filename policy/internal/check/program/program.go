@@ -5,6 +5,8 @@ package program
 import (
 	"slices"
 	"strings"
+
+	"sandline/policy/internal/memo"
 )
 
 // A Power is what a command can do beyond working on the project's files.
@@ -30,7 +32,11 @@ type Risk struct {
 }
 
 // Assess judges a Bash pattern in which * stands for any text.
-func Assess(pattern string) Risk {
+func Assess(pattern string) Risk { return assessKnown(pattern) }
+
+var assessKnown = memo.Of(assessPattern)
+
+func assessPattern(pattern string) Risk {
 	head, tail, open := strings.Cut(pattern, "*")
 	words := withoutAssignments(strings.Fields(head))
 	glued := open && head != "" && !strings.HasSuffix(head, " ")

@@ -1,0 +1,40 @@
+// Package memo remembers what pure functions of short texts gave. A keystroke changes one rule, and
+// the work on all the others need not be done again.
+package memo
+
+import (
+	"strings"
+	"sync"
+)
+
+const (
+	maxEntries = 8192
+	maxLength  = 256
+)
+
+// Of wraps compute, whose results are then shared and must not be changed. The wrapper is safe for
+// concurrent use. When it is full it forgets everything.
+func Of[V any](compute func(text string) V) func(text string) V {
+	var mutex sync.Mutex
+	known := map[string]V{}
+	return func(text string) V {
+		if len(text) > maxLength {
+			return compute(text)
+		}
+		mutex.Lock()
+		value, found := known[text]
+		mutex.Unlock()
+		if found {
+			return value
+		}
+		text = strings.Clone(text) // a slice of a file would keep each version of that file alive
+		value = compute(text)
+		mutex.Lock()
+		defer mutex.Unlock()
+		if len(known) >= maxEntries {
+			clear(known)
+		}
+		known[text] = value
+		return value
+	}
+}
