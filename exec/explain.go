@@ -31,6 +31,9 @@ func (l *launch) explainWrite(blocked platform.BlockedWrite) {
 		// The path is open itself, but moving it would uncover what a rule protects.
 		what, reason = "a change to "+blocked.Path, "it was not writable when the sandbox started"
 		access = policy.Access{}
+		if blocked.Tag == eventsTag {
+			reason = "this run's events are recorded there"
+		}
 		for _, denial := range slices.Concat(l.boundary.WriteDenied, l.boundary.ReadDenied) {
 			if denial.Source.String() == blocked.Tag {
 				access.Source, reason = denial.Source, "it is on the way to something denied ("+l.settings.describe(denial.Source)+")"

@@ -56,6 +56,9 @@ type Options struct {
 
 	// OnEvent receives each distinct connection and blocked write.
 	OnEvent func(Event)
+	// EventsFile is the absolute path, if any, where the caller stores them.
+	// The command may not change it.
+	EventsFile string
 	// OnNote receives one-line messages for the user, safe to print on a
 	// terminal: what was blocked and why, and what was left out or has changed.
 	OnNote func(string)

@@ -9,6 +9,8 @@ import (
 	"sandline/policy"
 )
 
+const eventsTag = "the events file"
+
 func (l *launch) spec() platform.Spec {
 	b := l.boundary
 	spec := platform.Spec{
@@ -26,6 +28,9 @@ func (l *launch) spec() platform.Spec {
 		},
 		OnBlockedWrite: l.explainWrite,
 		OnNote:         l.report.note,
+	}
+	if file := l.options.EventsFile; file != "" {
+		spec.DenyWrite = append(spec.DenyWrite, platform.PathRule{Path: file, Tag: eventsTag})
 	}
 	for _, writable := range b.Writable {
 		if writable.Glob == "" {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync/atomic"
 	"syscall"
 
@@ -56,7 +57,7 @@ func (r *sandboxedRun) execute(ctx context.Context, a *app) (err error) {
 			return fmt.Errorf("--events: %w", err)
 		}
 		defer events.Close()
-		o.OnEvent = r.recordTo(events)
+		o.OnEvent, o.EventsFile = r.recordTo(events), storedAt(events)
 	}
 	result, err := r.runOnConsole(ctx, a)
 	if err != nil {
@@ -119,6 +120,20 @@ func (r *sandboxedRun) recordTo(file *os.File) func(exec.Event) {
 			r.console.Note("--events is incomplete: " + err.Error())
 		}
 	}
+}
+
+// storedAt gives an open file's path, or "" for a stream such as a pipe or /dev/stdout.
+func storedAt(file *os.File) string {
+	name, err := filepath.Abs(file.Name())
+	if info, statErr := file.Stat(); err != nil || statErr != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	for _, stream := range []string{"/dev/std", "/dev/fd/", "/proc/"} {
+		if strings.HasPrefix(name, stream) {
+			return ""
+		}
+	}
+	return filepath.ToSlash(name)
 }
 
 func (r *sandboxedRun) askHost(ctx context.Context, q exec.HostQuestion) exec.HostAnswer {

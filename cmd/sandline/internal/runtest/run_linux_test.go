@@ -122,6 +122,30 @@ func TestRunExplainsEachBlockOnce(t *testing.T) {
 	}
 }
 
+func TestRunKeepsItsEventsFromTheCommand(t *testing.T) {
+	inBothModes(t, func(m *machine) {
+		m.write("project/logs/events", "earlier\n")
+		got := m.run(`exec 2>/dev/null; curl -s new.example.com >/dev/null
+			for attempt in ': >logs/events' 'echo forged >>logs/events' 'rm logs/events' 'mv logs moved' 'ln logs/events alias'; do
+				(eval "$attempt") && echo "$attempt"
+			done; touch logs/other`, "--events", "logs/events").succeeds().prints("")
+		if m.guard == "on" {
+			got.says("project/logs/events: this run's events are recorded there")
+		}
+		if events := m.read("project/logs/events"); !strings.HasPrefix(events, "earlier\n{\"kind\":\"network\"") || strings.Contains(events, "forged") {
+			m.Errorf("the events are %q", events)
+		}
+	})
+}
+
+func TestRunSendsEventsToAStream(t *testing.T) {
+	m := newMachine(t)
+	m.exec("bash", "-ec", `sandline run --events /dev/stdout -c 'curl -s new.example.com >/dev/null; echo own >>/dev/stdout' >>output`).succeeds()
+	if got := m.read("project/output"); !strings.Contains(got, `"host":"new.example.com"`) || !strings.Contains(got, "own\n") {
+		t.Errorf("the output is %q", got)
+	}
+}
+
 func TestRunNeverGoesUnsandboxed(t *testing.T) {
 	m := newMachine(t)
 	m.exec("bwrap", "--dev-bind", "/", "/", "--unshare-user", "--disable-userns", "sandline", "run", "-c", "echo ran").
