@@ -2,7 +2,9 @@ package grant
 
 import (
 	"path"
+	"regexp"
 	"strings"
+	"sync"
 
 	"sandline/policy/internal/config"
 )
@@ -94,13 +96,32 @@ func unescapeRule(content string) string {
 func (a *Access) rulePaths(list, tool string) []spelling {
 	var paths []spelling
 	a.eachRule(list, tool, func(v config.Value, content string) {
-		if strings.HasPrefix(content, "/") && !strings.HasPrefix(content, "//") {
+		if content = unescapePath(content); strings.HasPrefix(content, "/") && !strings.HasPrefix(content, "//") {
 			paths = append(paths, spelling{a.fileAnchor(v.File), content, v})
 		} else {
 			paths = append(paths, a.spell(v, content, a.settings.Dir))
 		}
 	})
 	return paths
+}
+
+var pathEscape = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?s)\\.|\[[^]!^\\/\x{10000}-\x{10FFFF}]\]`)
+})
+
+// unescapePath reads "\x" and "[x]" as x. The escapes of wildcards and brackets stay as they are,
+// so their backslashes become part of the name.
+func unescapePath(text string) string {
+	if !strings.ContainsAny(text, `\[`) {
+		return text
+	}
+	return pathEscape().ReplaceAllStringFunc(text, func(escape string) string {
+		character := strings.TrimSuffix(escape[1:], "]")
+		if character == "" || strings.Contains(wildcards, character) {
+			return escape
+		}
+		return character
+	})
 }
 
 const wildcards = "*?["
@@ -122,13 +143,14 @@ func (a *Access) entries(p spelling) []Entry {
 	if strings.Contains(text, "[") {
 		entries = append(entries, literal)
 	}
-	split := strings.LastIndexByte(text[:strings.IndexAny(text, wildcards)], '/') + 1
-	base := path.Join(p.anchor, text[:split])
-	if base == "/" && a.linux() {
-		return entries // Claude Code does not search the whole disk.
-	}
-	for _, glob := range translateGlob(path.Clean(text[split:])) {
-		entries = append(entries, Entry{Path: base, Glob: glob, Origin: literal.Origin})
+	for _, split := range globStarts(text) {
+		base := path.Join(p.anchor, text[:split])
+		if base == "/" && a.linux() {
+			continue // Claude Code does not search the whole disk.
+		}
+		for _, glob := range translateGlob(path.Clean(text[split:])) {
+			entries = append(entries, Entry{Path: base, Glob: glob, Origin: literal.Origin})
+		}
 	}
 	return entries
 }

@@ -9,6 +9,23 @@ import (
 // maxReadings bounds how many globs one pattern full of inner "**" can turn into.
 const maxReadings = 16
 
+// globStarts gives each offset from which a pattern is read as a glob, with the folders before it
+// taken by name: "app/[id]/*.txt" is both "[id]/*.txt" in app, and "*.txt" in app/[id].
+func globStarts(pattern string) []int {
+	var starts []int
+	offset := 0
+	for name := range strings.SplitAfterSeq(pattern, "/") {
+		if strings.ContainsAny(name, wildcards) {
+			starts = append(starts, offset)
+		}
+		if strings.ContainsAny(name, "*?") || len(starts) == maxReadings {
+			break
+		}
+		offset += len(name)
+	}
+	return starts
+}
+
 // translateGlob rewrites one of Claude Code's globs in Entry's syntax. There a backslash is a plain
 // character, a class is never negated, and "**" crosses folders even in the middle of a name.
 func translateGlob(glob string) []string {
