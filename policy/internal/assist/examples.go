@@ -171,5 +171,5 @@ func examplePath(pattern string) string {
 	if strings.HasSuffix(pattern, "/") {
 		pattern += "**"
 	}
-	return strings.NewReplacer("**/", "folder/", "**", "file", "*", "name", "?", "x", `\`, "").Replace(pattern)
+	return rule.Filling{Star: "name", Folders: "folder", File: "file"}.Fill(pattern)
 }

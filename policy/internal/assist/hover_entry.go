@@ -1,6 +1,7 @@
 package assist
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -30,7 +31,8 @@ func entryPage(s *config.Settings, at spot) page {
 	case strings.HasPrefix(at.key, "sandbox.filesystem.") || at.key == "permissions.additionalDirectories":
 		if entry, found := sandboxEntry(s, at.Value); found {
 			p.add("Resolves to %s.", code(entry.Pattern()))
-			p.list(commandAccess(s, examplePath(entry.Pattern())))
+			// Brackets in an entry's path are part of a name.
+			p.list(commandAccess(s, examplePath(path.Join(strings.ReplaceAll(entry.Path, "[", `\[`), entry.Glob))))
 		}
 	}
 	return p

@@ -25,6 +25,8 @@ func oneSidedDenial(p *pass) {
 	p.openToCommands()
 }
 
+var literalBrackets = strings.NewReplacer("[", `\[`, "]", `\]`)
+
 // openToTool reports the sandbox's own denials that the Read or Edit tool does not share.
 func (p *pass) openToTool(tool string, denials []grant.Entry, sandbox func(string) grant.Verdict) {
 	seen := map[config.Value]bool{}
@@ -34,12 +36,13 @@ func (p *pass) openToTool(tool string, denials []grant.Entry, sandbox func(strin
 			continue
 		}
 		seen[e.Value] = true
-		probe, isFolder := p.probeOf(e)
+		fixed, glob := p.splitGlob(tool, e.Pattern())
+		probe, isFolder := p.probeOf(e, fixed, glob)
 		t := p.try(fileCall(tool, probe, p.promptMode()))
 		if t.Decision == decide.Deny || sandbox(probe).Allowed() && !strings.ContainsAny(e.Path, wildcards) {
 			continue
 		}
-		pattern := p.rulePath(e.Value.File, e.Pattern())
+		pattern := literalBrackets.Replace(strings.TrimSuffix(p.rulePath(e.Value.File, e.Pattern()), glob)) + glob
 		if isFolder {
 			pattern = strings.TrimSuffix(pattern, "/**") + "/**"
 		}
@@ -60,16 +63,34 @@ func (p *pass) openToTool(tool string, denials []grant.Entry, sandbox func(strin
 }
 
 // probeOf gives a file that an entry covers, and whether the entry names a folder.
-func (p *pass) probeOf(e grant.Entry) (file string, isFolder bool) {
-	if strings.ContainsAny(e.Pattern(), wildcards) {
-		root, rest, _ := strings.Cut(e.Pattern(), "/")
-		return root + "/" + examplePath(rest, ""), false
+func (p *pass) probeOf(e grant.Entry, fixed, glob string) (file string, isFolder bool) {
+	if glob != "" {
+		return path.Join(fixed, examplePath(glob, "")), false
 	}
 	info, err := p.Disk.Stat(e.Path)
 	if err == nil && info.IsDir() || err != nil && p.readsAsFolder(e) {
 		return path.Join(e.Path, exampleName+".txt"), true
 	}
 	return e.Path, false
+}
+
+// splitGlob cuts a pattern before its wildcards. Brackets are part of a name, as in app/[id], if
+// that name exists or a deny rule for the tool covers it as written.
+func (p *pass) splitGlob(tool, pattern string) (fixed, glob string) {
+	isName := func(file string) bool {
+		if strings.ContainsAny(file, "*?") {
+			return false
+		}
+		_, err := p.Disk.Stat(file)
+		return err == nil || p.engine.PathRule(rule.Deny, tool, file) != nil
+	}
+	for fixed = pattern; strings.ContainsAny(fixed, wildcards) && !isName(fixed); {
+		fixed = path.Dir(fixed)
+	}
+	if rest := pattern[len(fixed):]; strings.ContainsAny(rest, wildcards) {
+		return fixed, rest
+	}
+	return pattern, ""
 }
 
 // readsAsFolder guesses at a path that does not exist here.

@@ -75,6 +75,8 @@ func verbOf(tool string) string {
 
 func whyItLeaks(l *leak) string {
 	switch {
+	case escapesWildcard(l.Rule):
+		return "the sandbox takes a backslash before a bracket or wildcard as part of the name"
 	case l.Tool == "Edit" && strings.ContainsAny(strings.TrimSuffix(l.Path.Pattern, "/**"), wildcards):
 		return "on Linux the sandbox takes a wildcard in a write denial literally"
 	case l.Path.AnyDepth:
@@ -115,21 +117,27 @@ func (p *pass) leaks() []*leak {
 // isEnforcedWhole spares the search for rules that mean the same to the tools and to the sandbox.
 func isEnforcedWhole(r *config.Rule) bool {
 	pattern := strings.TrimSuffix(r.Path.Pattern, "/**")
-	if r.Tool == "Read" && r.Path.Anchor != rule.AtRoot {
-		return !r.Path.AnyDepth || strings.Contains(pattern, "[")
+	if r.Path.AnyDepth || escapesWildcard(r) {
+		return false
 	}
-	return !r.Path.AnyDepth && !strings.ContainsAny(pattern, "*?") || strings.Contains(pattern, "[")
+	return r.Tool == "Read" && r.Path.Anchor != rule.AtRoot || !strings.ContainsAny(pattern, wildcards)
+}
+
+// escapesWildcard reports whether a rule has one of the escapes that the sandbox misreads.
+func escapesWildcard(r *config.Rule) bool {
+	return slices.ContainsFunc([]string{`\[`, `\]`, `\*`, `\?`}, func(escape string) bool { return strings.Contains(r.Path.Pattern, escape) })
 }
 
 // otherHalf closes a leak as far as the sandbox can: by a glob for reads, by name for writes.
 func (p *pass) otherHalf(l *leak) Fix {
 	file, key := l.Source.File, "sandbox.filesystem.denyWrite"
 	var paths []string
+	byGlob := l.Tool == "Read" && l.Path.AnyDepth && !escapesWildcard(l.Rule)
 	switch {
-	case l.Tool == "Read" && l.Path.AnyDepth && file.Scope == config.User: // its relative sandbox paths start elsewhere
+	case byGlob && file.Scope == config.User: // its relative sandbox paths start elsewhere
 		return p.newRules(file, rule.Deny, "Read(**/"+l.Path.Pattern+")").safeIf(true)
-	case l.Tool == "Read" && l.Path.AnyDepth:
-		key, paths = "sandbox.filesystem.denyRead", []string{"./**/" + strings.TrimSuffix(l.Path.Pattern, "/**")}
+	case byGlob:
+		key, paths = "sandbox.filesystem.denyRead", []string{"./**/" + strings.ReplaceAll(strings.TrimSuffix(l.Path.Pattern, "/**"), `\`, "")}
 	case len(l.existing) == 0 || !file.Scope.InRepository():
 		return Fix{}
 	default:

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"sandline/policy/internal/config"
+	"sandline/policy/internal/rule"
 )
 
 const wildcards = "*?["
@@ -59,15 +60,7 @@ func rootedRulePath(absolute string) string {
 
 // examplePath gives a path that a pattern matches, with deep standing for each "**".
 func examplePath(pattern, deep string) string {
-	names := strings.Split(strings.TrimSuffix(pattern, "/"), "/")
-	for i, name := range names {
-		if name == "**" && i < len(names)-1 {
-			names[i] = deep
-		} else {
-			names[i] = strings.ReplaceAll(strings.ReplaceAll(name, "*", exampleName), "?", "x")
-		}
-	}
-	return path.Join(names...)
+	return rule.Filling{Star: exampleName, Folders: deep, File: exampleName}.Fill(pattern)
 }
 
 // pathLists are the keys under sandbox.filesystem whose items are paths.

@@ -167,31 +167,7 @@ func examplesIn(dir, base, pattern string) []string {
 
 // Example gives a relative path that a glob matches.
 func Example(glob string) string {
-	if glob == "**" || strings.HasSuffix(glob, "/**") {
-		glob = glob[:len(glob)-2] + AnyFile
-	}
-	glob = strings.ReplaceAll(glob, "**/", "")
-	var example strings.Builder
-	for i := 0; i < len(glob); i++ {
-		switch c := glob[i]; {
-		case c == '*' || c == '?':
-			example.WriteByte('x')
-		case c == '\\' && i+1 < len(glob):
-			i++
-			example.WriteByte(glob[i])
-		case c == '[' && strings.IndexByte(glob[i:], ']') > 1:
-			class := glob[i : i+strings.IndexByte(glob[i:], ']')]
-			if class[1] == '!' || class[1] == '^' {
-				example.WriteByte('_')
-			} else {
-				example.WriteRune([]rune(class)[1])
-			}
-			i += len(class)
-		default:
-			example.WriteByte(c)
-		}
-	}
-	return example.String()
+	return rule.Filling{Star: "x", File: AnyFile}.Fill(glob)
 }
 
 // A fate is how the tools and the sandbox treat a subject, and by which settings they let it through.
