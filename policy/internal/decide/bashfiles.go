@@ -28,7 +28,7 @@ func (l *line) files(c shell.Command) outcome {
 		o = worse(o, l.writeOperand(word, false))
 	}
 	for i, word := range use.Copied {
-		if denial, found := l.denial("Edit", use.Copies[i]); found {
+		if denial, found := l.denial("Edit", use.Copies[i]); found && !looksExpanded(use.Copies[i]) {
 			o = worse(o, denial)
 		}
 		o = worse(o, l.changeable(word, false))
@@ -69,9 +69,20 @@ func beforeWildcard(p string) string {
 	return p
 }
 
+func (l *line) readDenial(word shell.Word) (outcome, bool) {
+	if looksExpanded(word.Value) {
+		return outcome{}, false
+	}
+	p := beforeWildcard(word.Value)
+	if o, found := l.denial("Read", p); found || p == word.Value || word.Glob {
+		return o, found
+	}
+	return l.denial("Read", word.Value) // its wildcards are quoted
+}
+
 func (l *line) readOperand(word shell.Word) outcome {
 	p := beforeWildcard(word.Value)
-	if o, found := l.denial("Read", p); found {
+	if o, found := l.readDenial(word); found {
 		return o
 	}
 	if o, unclear := unclearPath(word); unclear {
@@ -88,7 +99,7 @@ func (l *line) readOperand(word shell.Word) outcome {
 }
 
 func (l *line) writeOperand(word shell.Word, redirected bool) outcome {
-	if o, found := l.denial("Edit", word.Value); found && !strings.ContainsAny(word.Value, "*?[") {
+	if o, found := l.denial("Edit", word.Value); found && !strings.ContainsAny(word.Value, "*?[") && !looksExpanded(word.Value) {
 		return o
 	}
 	return l.changeable(word, redirected)
@@ -128,10 +139,13 @@ func (l *line) sandboxGrants(file target) bool {
 		!strings.HasPrefix(file.named, "/dev/") && !files.Unlimited.Set() && files.Write(file.resolved).Decision == grant.Allow
 }
 
+// looksExpanded reports whether Claude Code holds a path against no deny rule, however it is quoted.
+func looksExpanded(p string) bool { return strings.ContainsAny(p, "$`") }
+
 func unclearPath(word shell.Word) (outcome, bool) {
 	p := word.Value
 	otherHome := strings.HasPrefix(p, "~") && p != "~" && !strings.HasPrefix(p, "~/")
-	if word.Dynamic || otherHome || strings.ContainsAny(p, "$`") {
+	if word.Dynamic || otherHome || looksExpanded(p) {
 		return because(doubted, "the path "+word.Raw+" cannot be checked"), true
 	}
 	names := strings.Split(p, "/")

@@ -26,7 +26,7 @@ func TestFill(t *testing.T) {
 
 func TestRulesAndGlobsMatchTheirFilling(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	pieces := []string{"a", ".env", "é", "x*", "?", "[0-9]", "[ab]", "[!a]", "[^a-c]", `\[`, `\?`}
+	pieces := []string{"a", ".env", "é", "x*", "?", "[0-9]", "[ab]", "[!a]", "[^a-c]", `\[`, `\#`}
 	for range 2000 {
 		names := make([]string, 1+random.IntN(4))
 		for i := range names {

@@ -3,6 +3,8 @@ package rule
 import (
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf16"
 	"unicode/utf8"
 )
 
@@ -114,10 +116,24 @@ func matchName(pattern, name string) bool {
 	if !strings.ContainsAny(pattern, `?[\`) {
 		return matchStars(pattern, name)
 	}
-	elements, runes := splitElements(pattern), []rune(name)
+	elements, runes := splitElements(inUnits(pattern)), []rune(inUnits(name))
 	return matchSequence(len(elements), len(runes),
 		func(i int) bool { return elements[i] == "*" },
 		func(i, j int) bool { return matchRune(elements[i], runes[j]) })
+}
+
+// inUnits writes each character beyond U+FFFF as two private ones, since a ? matches one UTF-16 unit.
+func inUnits(text string) string {
+	const privateFromSurrogate = 0x100000 - 0xd800
+	var units strings.Builder
+	for _, r := range text {
+		if high, low := utf16.EncodeRune(r); high != utf8.RuneError {
+			units.WriteRune(high + privateFromSurrogate)
+			r = low + privateFromSurrogate
+		}
+		units.WriteRune(r)
+	}
+	return units.String()
 }
 
 // splitElements cuts a name pattern into stars and the parts that each match one character.
@@ -144,13 +160,29 @@ func matchRune(element string, r rune) bool {
 	case '?':
 		return true
 	case '\\':
-		return element[1:] == string(r)
+		return matchEscape(element[1:], r)
 	case '[':
 		members, closed := strings.CutSuffix(element[1:], "]")
 		// Claude Code's matcher mangles a class that holds a wildcard.
 		return closed && !strings.ContainsAny(members, "*?") && inClass([]rune(members), r)
 	}
 	return element == string(r)
+}
+
+// matchEscape follows Claude Code, which hands an escape to a regular expression as it stands.
+func matchEscape(escaped string, r rune) bool {
+	digit := '0' <= r && r <= '9'
+	switch escaped {
+	case "d":
+		return digit
+	case "w":
+		return digit || r == '_' || 'a' <= r && r <= 'z'
+	case "s":
+		return unicode.IsSpace(r)
+	case "?", "b", "f", "n", "r", "t", "v":
+		return false
+	}
+	return escaped == string(r)
 }
 
 // inClass has no negation: unlike git, Claude Code takes a leading ! or ^ literally.
