@@ -28,7 +28,7 @@ func (l *line) files(c shell.Command) outcome {
 		o = worse(o, l.writeOperand(word, false))
 	}
 	for i, word := range use.Copied {
-		if denial, found := l.denial("Edit", use.Copies[i]); found && !looksExpanded(use.Copies[i]) {
+		if denial, found := l.denial("Edit", use.Copies[i]); found && meetsEditRules(use.Copies[i]) {
 			o = worse(o, denial)
 		}
 		o = worse(o, l.changeable(word, false))
@@ -74,10 +74,14 @@ func (l *line) readDenial(word shell.Word) (outcome, bool) {
 		return outcome{}, false
 	}
 	p := beforeWildcard(word.Value)
-	if o, found := l.denial("Read", p); found || p == word.Value || word.Glob {
+	if o, found := l.denial("Read", p); found || p == word.Value {
 		return o, found
 	}
-	return l.denial("Read", word.Value) // its wildcards are quoted
+	// Wildcards are part of the name, if a file has it.
+	if !l.settings.Disk.Exists(l.locate(l.dir, word.Value).named) {
+		return outcome{}, false
+	}
+	return l.denial("Read", word.Value)
 }
 
 func (l *line) readOperand(word shell.Word) outcome {
@@ -99,7 +103,7 @@ func (l *line) readOperand(word shell.Word) outcome {
 }
 
 func (l *line) writeOperand(word shell.Word, redirected bool) outcome {
-	if o, found := l.denial("Edit", word.Value); found && !strings.ContainsAny(word.Value, "*?[") && !looksExpanded(word.Value) {
+	if o, found := l.denial("Edit", word.Value); found && meetsEditRules(word.Value) {
 		return o
 	}
 	return l.changeable(word, redirected)
@@ -112,7 +116,7 @@ func (l *line) changeable(word shell.Word, redirected bool) outcome {
 	if o, found := l.protected(file); found {
 		return o
 	}
-	if strings.ContainsAny(word.Value, "*?[") || redirected && strings.HasPrefix(word.Value, "~") {
+	if looksLikePattern(word.Value) || redirected && strings.HasPrefix(word.Value, "~") {
 		return because(doubted, "which files "+word.Raw+" stands for cannot be checked")
 	}
 	if o, unclear := unclearPath(word); unclear {
@@ -140,12 +144,18 @@ func (l *line) sandboxGrants(file target) bool {
 }
 
 // looksExpanded reports whether Claude Code holds a path against no deny rule, however it is quoted.
-func looksExpanded(p string) bool { return strings.ContainsAny(p, "$`") }
+func looksExpanded(p string) bool {
+	otherHome := strings.HasPrefix(p, "~") && p != "~" && !strings.HasPrefix(p, "~/")
+	return otherHome || strings.ContainsAny(p, "$`")
+}
+
+func looksLikePattern(p string) bool { return strings.ContainsAny(p, "*?[{}") }
+
+func meetsEditRules(p string) bool { return !looksExpanded(p) && !looksLikePattern(p) }
 
 func unclearPath(word shell.Word) (outcome, bool) {
 	p := word.Value
-	otherHome := strings.HasPrefix(p, "~") && p != "~" && !strings.HasPrefix(p, "~/")
-	if word.Dynamic || otherHome || looksExpanded(p) {
+	if word.Dynamic || looksExpanded(p) {
 		return because(doubted, "the path "+word.Raw+" cannot be checked"), true
 	}
 	names := strings.Split(p, "/")
