@@ -29,6 +29,9 @@ func cover(name string, prepare func(target) (int, error)) error {
 	if errors.Is(err, unix.ENOENT) || errors.Is(err, unix.ENOTDIR) {
 		return nil
 	}
+	if errors.Is(err, unix.ENOSYS) {
+		return errors.New("that needs Linux 5.12 or later")
+	}
 	return err
 }
 
