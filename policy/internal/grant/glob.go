@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// maxReadings bounds how many globs one pattern full of inner "**" can turn into.
+// maxReadings bounds how many globs inner "**", or folders in brackets, can turn one pattern into.
 const maxReadings = 16
 
 // globStarts gives each offset from which a pattern is read as a glob, with the folders before it

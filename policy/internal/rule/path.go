@@ -125,6 +125,9 @@ func matchName(pattern, name string) bool {
 // inUnits writes each character beyond U+FFFF as two private ones, since a ? matches one UTF-16 unit.
 func inUnits(text string) string {
 	const privateFromSurrogate = 0x100000 - 0xd800
+	if !strings.ContainsFunc(text, func(r rune) bool { return r > 0xffff }) {
+		return text
+	}
 	var units strings.Builder
 	for _, r := range text {
 		if high, low := utf16.EncodeRune(r); high != utf8.RuneError {
