@@ -5,7 +5,7 @@ DIST ?= dist
 TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 
 export CGO_ENABLED = 0
-tools = ./cmd/sandline/internal
+tools = ./cmd/internal/dev
 root = $(DESTDIR)$(PREFIX)
 
 .PHONY: build demo test test-install test-editors conformance lint bench install dist vsix clean

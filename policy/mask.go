@@ -3,6 +3,7 @@ package policy
 import (
 	"sandline/policy/internal/check"
 	"sandline/policy/internal/secret"
+	"sandline/policy/message"
 )
 
 // Mask hides the secrets in text: a rule, a command, a URL or JSON source.
@@ -12,3 +13,8 @@ func Mask(text string) string { return secret.Mask(text) }
 // Mask does what the function Mask does, and also hides this snapshot's secrets where they appear
 // without the name that gave them away.
 func (s *Snapshot) Mask(text string) string { return secret.Mask(check.Secrets(s.settings).Mask(text)) }
+
+// printer renders messages in the snapshot's language, with its secrets masked.
+func (s *Snapshot) printer() message.Printer {
+	return message.Printer{Language: s.settings.Language, Hide: check.Secrets(s.settings).Mask}
+}

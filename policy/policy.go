@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"sandline/policy/internal/config"
+	"sandline/policy/message"
 )
 
 // Input describes a machine and the folder that Claude Code would start in.
@@ -35,6 +36,8 @@ type Input struct {
 	// LooseFile, if set, is the only file read. LooseScope says whose it is: "managed", "user",
 	// "local" or, by default, "project".
 	LooseFile, LooseScope string
+	// Language is that of every text in the answers: "ja" or, by default, "en".
+	Language string
 }
 
 // Snapshot is one steady view of the settings. It is safe for concurrent use.
@@ -48,6 +51,7 @@ func Load(in Input) *Snapshot {
 		Dir: in.Dir, Home: in.Home, ConfigDir: in.ConfigDir, ManagedDir: in.ManagedDir, TempDir: in.TempDir,
 		OS: in.OS, Env: in.Env, Disk: config.NewDisk(in.Disk), Buffers: in.Buffers, RepoOnly: in.RepoOnly,
 		LooseFile: in.LooseFile, LooseKind: kindOf(in.LooseFile), LooseScope: scopeNamed(in.LooseScope),
+		Language: message.LanguageOf(in.Language),
 	})}
 }
 

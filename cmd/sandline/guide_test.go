@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"sandline/cmd/sandline/internal/scratch"
+	"sandline/cmd/internal/dev/scratch"
 )
 
 // auditMachine is a scratch machine on which "sandline" is this binary and git can commit.

@@ -1,12 +1,9 @@
-// Package term writes to terminals: colour where it is wanted, and users' text as plain text.
+// Package term writes to terminals in colour, where that is wanted.
 package term
 
 import (
 	"io"
 	"os"
-	"strconv"
-	"strings"
-	"unicode"
 
 	"golang.org/x/term"
 )
@@ -15,19 +12,6 @@ import (
 func IsTerminal(stream any) bool {
 	file, ok := stream.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
-}
-
-// Escape spells out the characters that could move the cursor, recolour or reorder a line.
-func Escape(text string) string {
-	var out strings.Builder
-	for _, r := range text {
-		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) || r == '\u2028' || r == '\u2029' {
-			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		} else {
-			out.WriteRune(r)
-		}
-	}
-	return out.String()
 }
 
 // Style colours text, or leaves it alone. The zero Style leaves it alone.

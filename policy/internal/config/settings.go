@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"sandline/policy/internal/jsontree"
+	"sandline/policy/message"
 )
 
 // Input describes the machine and the folder that Claude Code would start in.
@@ -24,6 +25,8 @@ type Input struct {
 	LooseFile  string
 	LooseKind  Kind
 	LooseScope Scope
+	// Language is for the rim, which renders messages. Nothing is judged by it.
+	Language message.Language
 }
 
 // Settings is the merged view of every file. It does not change once loaded.

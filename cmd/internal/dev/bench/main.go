@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"sandline/cmd/sandline/internal/scratch"
+	"sandline/cmd/internal/dev/scratch"
 )
 
 type bench struct {

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"sandline/cmd/sandline/internal/lspclient"
+	"sandline/cmd/internal/dev/lspclient"
 )
 
 // editing is a language server with a project's settings open and its first diagnostics in.

@@ -13,9 +13,9 @@ import (
 	"slices"
 	"strings"
 
-	"sandline/cmd/sandline/internal/lspclient"
-	"sandline/cmd/sandline/internal/scratch"
-	"sandline/cmd/sandline/internal/term"
+	"sandline/cmd/internal/dev/lspclient"
+	"sandline/cmd/internal/dev/scratch"
+	"sandline/cmd/internal/term"
 )
 
 //go:embed settings.json

@@ -5,8 +5,9 @@ import (
 	"fmt"
 	"strings"
 
-	"sandline/cmd/sandline/internal/term"
+	"sandline/cmd/internal/term"
 	"sandline/policy"
+	"sandline/policy/message"
 )
 
 // View says from where, and in what colours, an answer is seen.
@@ -35,7 +36,7 @@ func (v View) place(at policy.Location, prefix string) string {
 	if at.File == "" {
 		return ""
 	}
-	return " " + v.Style.Dim(fmt.Sprintf("(%s%s:%d)", prefix, term.Escape(v.short(at.File)), at.Line))
+	return " " + v.Style.Dim(fmt.Sprintf("(%s%s:%d)", prefix, message.Escape(v.short(at.File)), at.Line))
 }
 
 func describe(w *policy.Witness) string {
@@ -46,7 +47,7 @@ func describe(w *policy.Witness) string {
 	if w.Input["dangerouslyDisableSandbox"] == true {
 		text += "   # with dangerouslyDisableSandbox"
 	}
-	return term.Escape(text)
+	return message.Escape(text)
 }
 
 func count(n int, noun string) string {

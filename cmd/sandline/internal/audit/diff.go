@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"sandline/cmd/sandline/internal/term"
 	"sandline/policy"
+	"sandline/policy/message"
 )
 
 // Widenings counts the changes that let more through.
@@ -29,12 +29,12 @@ func (v View) DiffText(revision string, d policy.Diff) string {
 		case "narrowed":
 			paint = v.Style.Green
 		}
-		fmt.Fprintf(&b, "  %s %s\n", paint(fmt.Sprintf("%-10s", change.Direction)), v.Style.Bold(term.Escape(change.Summary)))
+		fmt.Fprintf(&b, "  %s %s\n", paint(fmt.Sprintf("%-10s", change.Direction)), v.Style.Bold(message.Escape(change.Summary)))
 		if prefix := ""; change.Source.Rule != "" {
 			if change.Removed {
 				prefix = "removed from "
 			}
-			fmt.Fprintf(&b, "%s %s%s\n", indent, term.Escape(change.Source.Rule), v.place(change.Source.Location, prefix))
+			fmt.Fprintf(&b, "%s %s%s\n", indent, message.Escape(change.Source.Rule), v.place(change.Source.Location, prefix))
 		}
 		if w := change.Witness; w != nil {
 			fmt.Fprintf(&b, "%s %s\n%s before: %s; now: %s %s\n", indent, v.Style.Blue(describe(w)),
@@ -42,7 +42,7 @@ func (v View) DiffText(revision string, d policy.Diff) string {
 		}
 		b.WriteByte('\n')
 	}
-	revision = term.Escape(revision)
+	revision = message.Escape(revision)
 	switch widenings := Widenings(d); {
 	case widenings > 0:
 		fmt.Fprintf(&b, "The boundary is wider than at %s: %s.\n", revision, count(widenings, "widening"))

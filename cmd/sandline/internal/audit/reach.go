@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"sandline/cmd/sandline/internal/term"
 	"sandline/policy"
+	"sandline/policy/message"
 )
 
 // Unprompted counts the routes that need no person's approval.
@@ -24,7 +24,7 @@ func routesThat(found policy.Reach, statuses ...string) (n int) {
 // ReachText lays out the routes for a terminal.
 func (v View) ReachText(action string, found policy.Reach) string {
 	var b strings.Builder
-	target := term.Escape(v.short(found.Target))
+	target := message.Escape(v.short(found.Target))
 	if found.Folder {
 		target = "what is in " + target
 	}
@@ -52,11 +52,11 @@ func (v View) ReachText(action string, found policy.Reach) string {
 		case "git-copy":
 			text = "git keeps a copy, which `" + o.Runs + "` reads unasked"
 		}
-		fmt.Fprintf(&b, "  %-10s %s%s\n", o.Kind, term.Escape(text), v.place(o.Location, ""))
+		fmt.Fprintf(&b, "  %-10s %s%s\n", o.Kind, message.Escape(text), v.place(o.Location, ""))
 	}
 	fmt.Fprintf(&b, "\n%s\n", v.Style.Bold(conclusion(found)))
 	for _, caveat := range found.Caveats {
-		fmt.Fprintln(&b, term.Escape(caveat))
+		fmt.Fprintln(&b, message.Escape(caveat))
 	}
 	return b.String()
 }
@@ -72,7 +72,7 @@ func (v View) writeRoute(b *strings.Builder, route policy.Route) {
 		paint = v.Style.Yellow
 	}
 	fmt.Fprintf(b, "  %s %s\n", paint(fmt.Sprintf("%-10s", route.Status)), v.Style.Bold(routeName(route.Kind)))
-	fmt.Fprintf(b, "%s %s%s\n", indent, term.Escape(route.Source.Rule), v.place(route.Source.Location, ""))
+	fmt.Fprintf(b, "%s %s%s\n", indent, message.Escape(route.Source.Rule), v.place(route.Source.Location, ""))
 	if route.Witness != nil {
 		fmt.Fprintf(b, "%s %s\n", indent, v.Style.Blue(describe(route.Witness)))
 	}

@@ -7,13 +7,14 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"sandline/cmd/sandline/internal/term"
 	"sandline/platform"
 	"sandline/policy"
+	"sandline/policy/message"
 )
 
 // app holds the streams and the flags that commands share.
@@ -23,7 +24,23 @@ type app struct {
 	dir            string
 	repoOnly       bool
 	targetOS       string
+	lang           string
 }
+
+// chooseLanguage follows the environment, unless --lang is given or a program reads the output.
+func (a *app) chooseLanguage(cmd *cobra.Command) {
+	forProgram := false
+	for _, name := range []string{"json", "format"} {
+		if flag := cmd.Flags().Lookup(name); flag != nil {
+			forProgram = forProgram || slices.Contains([]string{"true", "json", "sarif", "github"}, flag.Value.String())
+		}
+	}
+	if a.lang == "" && !forProgram {
+		a.lang = string(message.LanguageOf(cmp.Or(os.Getenv("SANDLINE_LANG"), os.Getenv("LC_ALL"), os.Getenv("LC_MESSAGES"), os.Getenv("LANG"))))
+	}
+}
+
+func (a *app) printer() message.Printer { return message.Printer{Language: message.Language(a.lang)} }
 
 // addOSFlag is for the commands that only reason.
 func (a *app) addOSFlag(cmd *cobra.Command) {
@@ -43,7 +60,7 @@ func (a *app) input() (policy.Input, error) {
 	return policy.Input{
 		Dir: dir, Home: machine.Home, ConfigDir: machine.ConfigDir, ManagedDir: machine.ManagedDir,
 		TempDir: machine.TempDir, OS: cmp.Or(a.targetOS, machine.OS), Env: os.Environ(), Disk: platform.Disk(),
-		RepoOnly: a.repoOnly,
+		RepoOnly: a.repoOnly, Language: a.lang,
 	}, nil
 }
 
@@ -60,13 +77,15 @@ func realFolder(dir string) (string, error) {
 }
 
 // note tells the user something that is not a result.
-func (a *app) note(message string) {
-	lines := strings.Split(strings.TrimRight(message, "\n"), "\n")
+func (a *app) note(text string) {
+	lines := strings.Split(strings.TrimRight(text, "\n"), "\n")
 	for i, line := range lines {
-		lines[i] = term.Escape(policy.Mask(strings.ReplaceAll(line, "\t", "  ")))
+		lines[i] = message.Escape(policy.Mask(strings.ReplaceAll(line, "\t", "  ")))
 	}
 	fmt.Fprintln(a.stderr, "sandline:", strings.Join(lines, "\n  "))
 }
+
+func (a *app) say(m message.Message) { a.note(a.printer().Text(m)) }
 
 func (a *app) printJSON(value any) error {
 	encoder := json.NewEncoder(a.stdout)

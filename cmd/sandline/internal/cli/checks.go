@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sandline/cmd/sandline/internal/term"
+	"sandline/cmd/internal/term"
 	pages "sandline/docs/checks"
 	"sandline/policy"
 )

@@ -30,3 +30,10 @@ func addChoiceFlag(cmd *cobra.Command, value *string, name, usage string, allowe
 	cmd.Flags().Var(choice{value, allowed}, name, usage)
 	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(allowed, cobra.ShellCompDirectiveNoFileComp))
 }
+
+// addLanguageFlag gives --lang to the root and to every command below it.
+func addLanguageFlag(root *cobra.Command, value *string) {
+	languages := []string{"en", "ja"}
+	root.PersistentFlags().Var(choice{value, languages}, "lang", "write in this language (default: SANDLINE_LANG, then the locale)")
+	_ = root.RegisterFlagCompletionFunc("lang", cobra.FixedCompletions(languages, cobra.ShellCompDirectiveNoFileComp))
+}

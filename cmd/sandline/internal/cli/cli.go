@@ -9,6 +9,8 @@ import (
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
+
+	"sandline/policy/message"
 )
 
 const (
@@ -49,18 +51,19 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		exit = exitError{exitFailure, err}
 	}
 	if exit.cause != nil {
-		a.note(exit.cause.Error())
+		a.say(message.Of(exit.cause))
 	}
 	return exit.status
 }
 
 func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
-		Use:           "sandline",
-		Short:         "See what Claude Code's settings let through, and run commands inside the same boundary",
-		Version:       currentVersion(),
-		SilenceUsage:  true,
-		SilenceErrors: true,
+		Use:              "sandline",
+		Short:            "See what Claude Code's settings let through, and run commands inside the same boundary",
+		Version:          currentVersion(),
+		SilenceUsage:     true,
+		SilenceErrors:    true,
+		PersistentPreRun: func(cmd *cobra.Command, _ []string) { a.chooseLanguage(cmd) },
 	}
 	root.SetIn(a.stdin)
 	root.SetOut(a.stdout)
@@ -70,10 +73,21 @@ func (a *app) rootCommand() *cobra.Command {
 	})
 	root.PersistentFlags().StringVarP(&a.dir, "directory", "C", ".", "start in `DIR`")
 	root.PersistentFlags().BoolVar(&a.repoOnly, "repo-only", false, "leave out the user's and the managed settings")
-	root.AddCommand(
-		a.checkCommand(), a.checksCommand(), a.explainCommand(),
-		a.runCommand(), a.shellCommand(), a.connectCommand(), a.doctorCommand(), a.verifyCommand(),
-		a.reachCommand(), a.reportCommand(), a.diffCommand(), a.serveCommand(),
-	)
+	addLanguageFlag(root, &a.lang)
+	for _, group := range []struct {
+		title    string
+		commands []*cobra.Command
+	}{
+		{"Set up and maintain", a.setupCommands()},
+		{"See what gets through", a.reasoningCommands()},
+		{"Run inside the boundary", a.sandboxCommands()},
+	} {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
+		for _, cmd := range group.commands {
+			cmd.GroupID = group.title
+			root.AddCommand(cmd)
+		}
+	}
+	root.AddCommand(a.serveCommand())
 	return root
 }

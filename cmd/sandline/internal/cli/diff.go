@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"sandline/cmd/sandline/internal/audit"
-	"sandline/cmd/sandline/internal/history"
+	"sandline/cmd/sandline/internal/revision"
 	"sandline/policy"
 )
 
@@ -35,7 +35,7 @@ The exit status is 1 if the boundary widened.`,
 	return cmd
 }
 
-func (a *app) diff(revision, format string) error {
+func (a *app) diff(rev, format string) error {
 	in, err := a.input()
 	if err != nil {
 		return err
@@ -47,18 +47,18 @@ func (a *app) diff(revision, format string) error {
 			files = append(files, f.Path)
 		}
 	}
-	earlier, err := history.Read(in.Dir, revision, files)
+	earlier, err := revision.Read(in.Dir, rev, files)
 	if err != nil {
 		return err
 	}
 	changes := now.Diff(earlier)
 	switch format {
 	case "json":
-		err = a.printJSON(a.view(in).DiffJSON(revision, changes))
+		err = a.printJSON(a.view(in).DiffJSON(rev, changes))
 	case "markdown":
-		_, err = io.WriteString(a.stdout, changes.Markdown(revision))
+		_, err = io.WriteString(a.stdout, changes.Markdown(rev))
 	default:
-		_, err = io.WriteString(a.stdout, a.view(in).DiffText(revision, changes))
+		_, err = io.WriteString(a.stdout, a.view(in).DiffText(rev, changes))
 	}
 	if err == nil && audit.Widenings(changes) > 0 {
 		return exitError{status: exitFindings}

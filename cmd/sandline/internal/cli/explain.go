@@ -7,8 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sandline/cmd/sandline/internal/term"
+	"sandline/cmd/internal/term"
 	"sandline/policy"
+	"sandline/policy/message"
 )
 
 type explainFlags struct {
@@ -54,7 +55,7 @@ func (a *app) explain(flags explainFlags, args []string) error {
 	}
 	style := term.StyleFor(a.stdout)
 	_, err = fmt.Fprint(a.stdout, explanation.StyledText(policy.TextStyle{
-		Escape: term.Escape, Faint: style.Dim, Decision: func(decision string) string { return paintDecision(style, decision) },
+		Escape: message.Escape, Faint: style.Dim, Decision: func(decision string) string { return paintDecision(style, decision) },
 	}))
 	return err
 }

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sandline/cmd/internal/term"
 	"sandline/cmd/sandline/internal/audit"
-	"sandline/cmd/sandline/internal/term"
 	"sandline/policy"
 )
 

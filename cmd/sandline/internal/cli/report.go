@@ -9,7 +9,7 @@ import (
 )
 
 func (a *app) reportCommand() *cobra.Command {
-	options := policy.ReportOptions{Format: "markdown", Language: "en"}
+	options := policy.ReportOptions{Format: "markdown"}
 	cmd := &cobra.Command{
 		Use:   "report",
 		Short: "Put the boundary in writing",
@@ -31,7 +31,7 @@ with its file and line, and the findings. Secrets are masked.`,
 		},
 	}
 	addChoiceFlag(cmd, &options.Format, "format", "write the report in this format", "markdown", "html", "json")
-	addChoiceFlag(cmd, &options.Language, "lang", "write the report in this language", "en", "ja")
+	addChoiceFlag(cmd, &a.lang, "lang", "write the report in this language", "en", "ja")
 	a.addOSFlag(cmd)
 	return cmd
 }

@@ -7,7 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"sandline/cmd/sandline/internal/term"
+	"sandline/cmd/internal/term"
+	"sandline/policy/message"
 )
 
 const (
@@ -76,7 +77,7 @@ func (c *Console) control(sequence string) {
 }
 
 func (c *Console) headline(question string) string {
-	text := "sandline: " + term.Escape(question)
+	text := "sandline: " + message.Escape(question)
 	if term.StyleFor(c.screen.file) == (term.Style{}) {
 		return text
 	}

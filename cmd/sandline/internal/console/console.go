@@ -10,7 +10,8 @@ import (
 
 	xterm "golang.org/x/term"
 
-	"sandline/cmd/sandline/internal/term"
+	"sandline/cmd/internal/term"
+	"sandline/policy/message"
 )
 
 // Console is the user's side of one sandboxed run.
@@ -84,8 +85,8 @@ func (c *Console) Size() (cols, rows int) {
 }
 
 // Note shows one line from sandline among the command's output.
-func (c *Console) Note(message string) {
-	line := term.StyleFor(c.notes).Yellow("sandline:") + " " + term.Escape(message) + "\n"
+func (c *Console) Note(text string) {
+	line := term.StyleFor(c.notes).Yellow("sandline:") + " " + message.Escape(text) + "\n"
 	if c.Stderr == io.Writer(c.screen) {
 		c.screen.interject(line)
 		return

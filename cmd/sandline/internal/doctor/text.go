@@ -5,9 +5,10 @@ import (
 	"io"
 	"strings"
 
-	"sandline/cmd/sandline/internal/term"
+	"sandline/cmd/internal/term"
 	"sandline/platform"
 	"sandline/policy"
+	"sandline/policy/message"
 )
 
 // Write prints the diagnosis for a person.
@@ -84,6 +85,6 @@ func writeProblems(w io.Writer, problems []Problem) {
 
 func writeIndented(w io.Writer, indent, text string) {
 	for line := range strings.Lines(policy.Mask(text)) {
-		fmt.Fprintln(w, indent+term.Escape(strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "  ")))
+		fmt.Fprintln(w, indent+message.Escape(strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "  ")))
 	}
 }

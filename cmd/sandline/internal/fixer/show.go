@@ -7,18 +7,19 @@ import (
 
 	"github.com/rogpeppe/go-internal/diff"
 
-	"sandline/cmd/sandline/internal/term"
+	"sandline/cmd/internal/term"
+	"sandline/policy/message"
 )
 
 // Show writes the change's titles and its diff, calling the file by name.
 func (c Change) Show(w io.Writer, name string) {
 	style := term.StyleFor(w)
 	for _, title := range c.Titles {
-		fmt.Fprintln(w, style.Bold("fixed "+term.Escape(name)+":"), term.Escape(title))
+		fmt.Fprintln(w, style.Bold("fixed "+message.Escape(name)+":"), message.Escape(title))
 	}
 	_, hunks, _ := strings.Cut(string(diff.Diff("", asLines(c.Before), "", asLines(c.After))), "\n+++ \n")
 	for line := range strings.Lines(hunks) {
-		line = term.Escape(strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "    "))
+		line = message.Escape(strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "    "))
 		switch line[0] {
 		case '+':
 			line = style.Green(line)

@@ -6,8 +6,8 @@ import (
 
 	"golang.org/x/text/width"
 
-	"sandline/cmd/sandline/internal/term"
 	"sandline/policy"
+	"sandline/policy/message"
 )
 
 // The most characters shown of each part of a line.
@@ -32,7 +32,7 @@ func layOut(e policy.Excerpt) (line string, indent, length int) {
 }
 
 func printable(text string) []rune {
-	return []rune(term.Escape(strings.ReplaceAll(text, "\t", "    ")))
+	return []rune(message.Escape(strings.ReplaceAll(text, "\t", "    ")))
 }
 
 // cells is how many columns of a terminal the text takes.

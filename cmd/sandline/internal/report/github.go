@@ -6,7 +6,7 @@ import (
 	"io"
 	"strings"
 
-	"sandline/cmd/sandline/internal/term"
+	"sandline/policy/message"
 )
 
 // writeAnnotations writes GitHub Actions workflow commands.
@@ -20,13 +20,13 @@ func (r *Report) writeAnnotations(w io.Writer) error {
 			level = "notice"
 		}
 		fmt.Fprintf(out, "::%s file=%s,line=%d,endLine=%d", level,
-			inProperty.Replace(term.Escape(Relative(r.Dir, f.Location.File))), f.Location.Line, f.Excerpt.EndLine)
+			inProperty.Replace(message.Escape(Relative(r.Dir, f.Location.File))), f.Location.Line, f.Excerpt.EndLine)
 		if f.Location.Line == f.Excerpt.EndLine { // GitHub takes columns only within one line
 			fmt.Fprintf(out, ",col=%d,endColumn=%d", f.Location.Column, f.Excerpt.EndColumn)
 		}
 		lines := append([]string{f.Message}, r.notes(f)...)
 		for i, line := range lines {
-			lines[i] = inMessage.Replace(term.Escape(line))
+			lines[i] = inMessage.Replace(message.Escape(line))
 		}
 		fmt.Fprintf(out, ",title=sandline %s::%s\n", f.Check, strings.Join(lines, "%0A"))
 	}

@@ -9,16 +9,17 @@ import (
 	"strconv"
 	"strings"
 
-	"sandline/cmd/sandline/internal/term"
+	"sandline/cmd/internal/term"
 	"sandline/policy"
+	"sandline/policy/message"
 )
 
 func (r *Report) writeText(w io.Writer) error {
 	out, style := bufio.NewWriter(w), term.StyleFor(w)
 	for _, f := range r.Findings {
 		paint := painter(style, f.Severity)
-		fmt.Fprintf(out, "%s %s %s %s\n", style.Bold(term.Escape(r.position(f.Location))+":"),
-			paint(f.Severity+":"), term.Escape(f.Message), style.Dim("["+f.Check+"]"))
+		fmt.Fprintf(out, "%s %s %s %s\n", style.Bold(message.Escape(r.position(f.Location))+":"),
+			paint(f.Severity+":"), message.Escape(f.Message), style.Dim("["+f.Check+"]"))
 		number := strconv.Itoa(f.Location.Line)
 		margin := strings.Repeat(" ", len(number)+3)
 		if line, indent, length := layOut(f.Excerpt); strings.TrimSpace(line) != "" {
@@ -26,7 +27,7 @@ func (r *Report) writeText(w io.Writer) error {
 			fmt.Fprintf(out, "%s%s %s%s\n", margin, style.Dim("|"), strings.Repeat(" ", indent), paint(strings.Repeat("^", length)))
 		}
 		for _, note := range r.notes(f) {
-			fmt.Fprintf(out, "%s%s %s\n", margin, style.Dim("="), term.Escape(note))
+			fmt.Fprintf(out, "%s%s %s\n", margin, style.Dim("="), message.Escape(note))
 		}
 		fmt.Fprintln(out)
 	}

@@ -1,8 +1,8 @@
-// Package history reads files as they were at a git revision.
+// Package revision reads files as they were at a git revision.
 //
 // The repository may be a stranger's, so only plumbing that runs no hook, filter or pager is used,
 // and the two ways left for its configuration to start a program are shut.
-package history
+package revision
 
 import (
 	"bytes"

@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"sandline/cmd/sandline/internal/term"
+	"sandline/cmd/internal/term"
 )
 
 // Each calls work for every target, in parallel, and gives the results in the targets' order.

@@ -6,7 +6,8 @@ import (
 	"io"
 	"unicode/utf8"
 
-	"sandline/cmd/sandline/internal/term"
+	"sandline/cmd/internal/term"
+	"sandline/policy/message"
 )
 
 // widestTarget keeps one long path from pushing every row off the screen.
@@ -17,7 +18,7 @@ func (r Report) Write(w io.Writer) {
 	style := term.StyleFor(w)
 	width := 0
 	for _, probe := range r.Probes {
-		if length := utf8.RuneCountInString(term.Escape(probe.Target)); length <= widestTarget {
+		if length := utf8.RuneCountInString(message.Escape(probe.Target)); length <= widestTarget {
 			width = max(width, length)
 		}
 	}
@@ -38,8 +39,8 @@ func (r Report) Write(w io.Writer) {
 			mark = style.Red("FAIL")
 			failed++
 		}
-		fmt.Fprintf(w, row+"\n", mark, probe.Action, width, term.Escape(probe.Target), probe.Expected,
-			cmp.Or(probe.Observed, "-"), style.Dim(term.Escape(reason)))
+		fmt.Fprintf(w, row+"\n", mark, probe.Action, width, message.Escape(probe.Target), probe.Expected,
+			cmp.Or(probe.Observed, "-"), style.Dim(message.Escape(reason)))
 	}
 
 	verdict := style.Green(fmt.Sprintf("All %d probes ended as the settings say.", tried))

@@ -1,0 +1,7 @@
+package cli
+
+import "github.com/spf13/cobra"
+
+func (a *app) sandboxCommands() []*cobra.Command {
+	return []*cobra.Command{a.runCommand(), a.shellCommand(), a.connectCommand(), a.verifyCommand()}
+}
