@@ -5,6 +5,7 @@ import (
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/grant"
+	"sandline/policy/message"
 )
 
 // SandboxOptions are the choices of someone who runs a command.
@@ -50,8 +51,9 @@ type Sandbox struct {
 	// Notes say what was left out or read more strictly. They may quote settings: escape them.
 	Notes []string
 
-	access *grant.Access
-	mode   string
+	access  *grant.Access
+	mode    string
+	printer message.Printer
 }
 
 // Source says where a part of the boundary comes from.
@@ -70,7 +72,12 @@ func (s Source) String() string {
 	return fmt.Sprintf("%s at %s:%d", s.Rule, s.Location.File, s.Location.Line)
 }
 
-func sourceOf(o grant.Origin) Source { return Source{o.Rule(), locate(o.Value)} }
+func sourceOf(p message.Printer, o grant.Origin) Source {
+	if o.Value.Set() {
+		return Source{o.Rule(), locate(o.Value)}
+	}
+	return Source{Rule: p.Text(o.Message())}
+}
 
 // SandboxPath names a path and everything below it. It may be a link, and need not exist.
 type SandboxPath struct {
@@ -100,18 +107,19 @@ func (s *Snapshot) Sandbox(options SandboxOptions) (*Sandbox, error) {
 	if err := grant.Broken(s.settings); err != nil {
 		return nil, err
 	}
-	access := grant.ForRun(s.settings, grant.RunOptions{AddDirs: options.AddDirs, Trusted: options.Trusted})
+	access := grant.For(s.settings, grant.Profile{Subject: grant.Command, AddDirs: options.AddDirs, Trusted: options.Trusted})
 	plan, hosts, on := access.Files().Plan(), access.Hosts(), access.Switches()
+	p := message.Printer{Language: s.settings.Language} // every run starts here, and s.printer searches all files for secrets
 	box := &Sandbox{
-		Writable: sandboxPaths(plan.Writable), WriteDenied: sandboxPaths(plan.WriteDenied),
-		ReadDenied: sandboxPaths(plan.ReadDenied), ReadAllowed: sandboxPaths(plan.ReadAllowed),
+		Writable: sandboxPaths(p, plan.Writable), WriteDenied: sandboxPaths(p, plan.WriteDenied),
+		ReadDenied: sandboxPaths(p, plan.ReadDenied), ReadAllowed: sandboxPaths(p, plan.ReadAllowed),
 		NoFileLimits:  access.Files().Unlimited.Set(),
 		LoopbackPorts: hosts.LoopbackPorts(), HTTPProxyPort: portOf(hosts.HTTPProxy), SOCKSProxyPort: portOf(hosts.SOCKSProxy),
 		TakesLocalHosts: hosts.TakesLocalHosts(), AllUnixSockets: on.AllUnixSockets.Set(),
 		BwrapPath: s.settings.Get("sandbox.bwrapPath").Text(),
 		HostProc:  on.HostProc.Set(), NestedUserNamespaces: on.NestedUserNamespaces.Set(),
 		LocalBinding: on.LocalBinding.Set(), Trustd: on.Trustd.Set(), AppleEvents: on.AppleEvents.Set(),
-		access: access, mode: options.Mode,
+		access: access, mode: options.Mode, printer: p,
 	}
 	for _, socket := range on.UnixSockets {
 		box.UnixSockets = append(box.UnixSockets, socket.Path)
@@ -129,7 +137,9 @@ func (s *Snapshot) Sandbox(options SandboxOptions) (*Sandbox, error) {
 	for _, variable := range removed {
 		box.UnsetEnv = append(box.UnsetEnv, variable.Name)
 	}
-	box.Notes = access.Notes()
+	for _, note := range access.Notes() {
+		box.Notes = append(box.Notes, p.Text(note))
+	}
 	return box, nil
 }
 
@@ -140,25 +150,29 @@ func portOf(v config.Value) int {
 	return int(v.Num)
 }
 
-func sandboxPaths(entries []grant.Entry) []SandboxPath {
+func sandboxPaths(p message.Printer, entries []grant.Entry) []SandboxPath {
 	paths := make([]SandboxPath, len(entries))
+	var source Source
 	for i, e := range entries {
-		paths[i] = SandboxPath{e.Path, e.Glob, e.NoPlaceholder, sourceOf(e.Origin)}
+		if i == 0 || e.Origin != entries[i-1].Origin {
+			source = sourceOf(p, e.Origin)
+		}
+		paths[i] = SandboxPath{e.Path, e.Glob, e.NoPlaceholder, source}
 	}
 	return paths
 }
 
-func accessOf(v grant.Verdict) Access {
-	return Access{string(v.Decision), sourceOf(v.Origin), v.Remedy, v.Named}
+func (b *Sandbox) accessOf(v grant.Verdict) Access {
+	return Access{string(v.Decision), sourceOf(b.printer, v.Origin), b.printer.Text(v.Remedy), v.Named}
 }
 
 // Read says whether a command may read the file at an absolute path.
-func (b *Sandbox) Read(path string) Access { return accessOf(b.access.Files().Read(path)) }
+func (b *Sandbox) Read(path string) Access { return b.accessOf(b.access.Files().Read(path)) }
 
 // Write says whether a command may create or change the file at an absolute path.
-func (b *Sandbox) Write(path string) Access { return accessOf(b.access.Files().Write(path)) }
+func (b *Sandbox) Write(path string) Access { return b.accessOf(b.access.Files().Write(path)) }
 
 // Host says whether a command may connect to a host, given as an ASCII name or an IP address.
 func (b *Sandbox) Host(host string, port int) Access {
-	return accessOf(b.access.Hosts().Connect(host, port, b.mode))
+	return b.accessOf(b.access.Hosts().Connect(host, port, b.mode))
 }

@@ -135,7 +135,7 @@ func AllowHost(s *config.Settings, host string, trusted bool) Action {
 			continue
 		}
 		change := func(d *config.Draft) { d.Append(f, key, pattern.String()) }
-		hosts := grant.ForRun(after(s, change), grant.RunOptions{Trusted: trusted}).Hosts()
+		hosts := grant.For(after(s, change), grant.Profile{Subject: grant.Command, Trusted: trusted}).Hosts()
 		if hosts.Connect(pattern.Name, pattern.Port, "default").Allowed() {
 			return Action{"Allow the host " + plain(pattern.String()) + " in " + plain(s.Short(f.Path)), change}
 		}

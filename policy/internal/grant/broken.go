@@ -1,9 +1,8 @@
 package grant
 
 import (
-	"fmt"
-
 	"sandline/policy/internal/config"
+	"sandline/policy/message"
 )
 
 // Broken gives an error for the first settings file that Claude Code would not load. Its denials
@@ -13,11 +12,10 @@ func Broken(s *config.Settings) error {
 		if f.Kind == config.SettingsFile && (f.Status == config.Dropped || f.Status == config.Fatal) {
 			cause, start, _ := f.Failure()
 			line, _ := f.Position(start)
-			consequence := "drops this whole file, deny rules included"
 			if f.Status == config.Fatal {
-				consequence = "does not start with this file"
+				return message.New("grant.file-fatal", message.Text("file", f.Path), message.Number("line", line), message.Text("cause", cause)).Err()
 			}
-			return fmt.Errorf("%s:%d: %s; Claude Code %s (see sandline check)", f.Path, line, cause, consequence)
+			return message.New("grant.file-dropped", message.Text("file", f.Path), message.Number("line", line), message.Text("cause", cause)).Err()
 		}
 	}
 	return nil

@@ -1,10 +1,10 @@
 package grant
 
 import (
-	"fmt"
 	"path"
 
 	"sandline/policy/internal/config"
+	"sandline/policy/message"
 )
 
 // Files are a sandbox's limits on reading and writing.
@@ -52,10 +52,10 @@ func (a *Access) unlimited() config.Value {
 		return v
 	}
 	if v := a.settings.Get("sandbox.limits"); v.Text() == "network" && !a.linux() {
-		if !a.run {
+		if !a.enforced() {
 			return v
 		}
-		a.note(v, "is not supported, so the limits on files stay")
+		a.note(v, message.New("grant.limits-unsupported"))
 	}
 	return config.Value{}
 }
@@ -130,18 +130,6 @@ func (f *Files) writableWithin(real string, denial match) match {
 	return match{}
 }
 
-func (f *Files) readRemedy(real string, denial match) string {
-	switch {
-	case f.sealed.covers(real):
-		return "remove that entry"
-	case f.access.lock("sandbox.filesystem.allowManagedReadPathsOnly").Set():
-		return fmt.Sprintf("have %q added to sandbox.filesystem.allowRead in the managed settings", f.short(real))
-	case f.shielded.covers(real) || denial.Value == f.blockOutside:
-		return fmt.Sprintf("add %q to sandbox.filesystem.allowRead in your user settings", f.short(real))
-	}
-	return fmt.Sprintf("add %q to sandbox.filesystem.allowRead", f.short(real))
-}
-
 // Write says whether a command may create or change the file at an absolute path.
 func (f *Files) Write(p string) Verdict {
 	if f.Unlimited.Set() {
@@ -149,17 +137,17 @@ func (f *Files) Write(p string) Verdict {
 	}
 	real := f.disk().Resolve(p)
 	if protection := f.protection(real); protection != "" {
-		return Verdict{Decision: Deny, Origin: Origin{Default: protection}, Remedy: "no setting allows it, so make the change outside the sandbox"}
+		return Verdict{Decision: Deny, Origin: Origin{Default: protection}, Remedy: message.New("grant.change-outside")}
 	}
 	if denial := f.writeDenied.narrowest(real); denial.found() {
-		return Verdict{Decision: Deny, Origin: denial.Origin, Remedy: "remove that entry"}
+		return Verdict{Decision: Deny, Origin: denial.Origin, Remedy: message.New("grant.remove-entry")}
 	}
 	root := f.writable.narrowest(real)
 	if !root.found() {
 		return Verdict{Decision: Deny, Origin: Origin{Default: WritesClosed}, Remedy: f.writeRemedy(real)}
 	}
 	if denial := f.readDenialStoppingWrite(p, real); denial.found() {
-		return Verdict{Decision: Deny, Origin: denial.Origin, Remedy: "what is hidden cannot be written, so narrow that denial"}
+		return Verdict{Decision: Deny, Origin: denial.Origin, Remedy: message.New("grant.narrow-denial")}
 	}
 	return Verdict{Decision: Allow, Origin: root.Origin}
 }
@@ -188,31 +176,4 @@ func (f *Files) stopsWrite(real string, denial match) bool {
 	}
 	info, err := f.disk().Stat(denial.at)
 	return err == nil && (info.IsDir() || !f.opening(real, denial).found())
-}
-
-func (f *Files) writeRemedy(real string) string {
-	if grant := f.missing.narrowest(real); grant.found() {
-		return fmt.Sprintf("create %s first, since a grant counts only if its path exists", f.short(grant.Path))
-	}
-	// Only what exists can be granted, and a grant of the whole home folder is never the advice.
-	target := real
-	if parent := path.Dir(real); parent != "/" && parent != f.access.settings.Home {
-		target = parent
-	}
-	remedy := fmt.Sprintf("add %q to sandbox.filesystem.allowWrite", f.short(target))
-	if !f.access.trusted || f.blockOutside.Set() || !f.repositoryMayGrant(Entry{Path: real}) || f.access.adminRequired() {
-		remedy += " in your user settings"
-	}
-	if !f.disk().Exists(target) && f.access.linux() {
-		remedy += ", and create it"
-	}
-	return remedy
-}
-
-// short spells a path as a setting would.
-func (f *Files) short(p string) string {
-	if home := f.access.settings.Home; home != "/" && config.Within(p, home) {
-		return "~" + p[len(home):]
-	}
-	return p
 }

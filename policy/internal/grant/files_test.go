@@ -61,7 +61,7 @@ func TestFiles(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := c.load(t)
-			for _, access := range []*Access{Of(s), ForRun(s, RunOptions{Trusted: true})} {
+			for _, access := range []*Access{Of(s), For(s, Profile{Subject: Command, Trusted: true})} {
 				expect(t, "read", access.Files().Read, c.read)
 				expect(t, "write", access.Files().Write, c.write)
 			}
@@ -75,15 +75,15 @@ func TestRunIsStricter(t *testing.T) {
 		disk:    ".git/modules/lib/a/HEAD",
 	}.load(t)
 	const paths = "/srv/new/a .sandline.json .git/modules/lib/a/config .git/modules/lib/a/hooks/x"
-	run := ForRun(s, RunOptions{Trusted: true})
+	run := For(s, Profile{Subject: Command, Trusted: true})
 	expect(t, "write", Of(s).Files().Write, paths)
 	expect(t, "write", run.Files().Write, "!"+strings.ReplaceAll(paths, " ", " !"))
 	expect(t, "read", Of(s).Files().Read, "~/.npmrc")
 	expect(t, "read", run.Files().Read, "!~/.npmrc")
-	if notes := run.Notes(); len(notes) != 1 || !strings.Contains(notes[0], `settings.json:1: sandbox.credentials.files.mode "mask" is treated as "deny"`) {
+	if notes := run.Notes(); len(notes) != 1 || !strings.Contains(notes[0].String(), `settings.json:1: sandbox.credentials.files.mode "mask" is treated as "deny"`) {
 		t.Errorf("notes: %q", notes)
 	}
-	if remedy := run.Files().Write("/srv/new/a").Remedy; !strings.HasPrefix(remedy, "create /srv/new first") {
+	if remedy := run.Files().Write("/srv/new/a").Remedy.String(); !strings.HasPrefix(remedy, "create /srv/new first") {
 		t.Errorf("remedy: %s", remedy)
 	}
 }
@@ -97,7 +97,7 @@ func TestLinkedWorktree(t *testing.T) {
 	expect(t, "write before the folder points back", Of(m.loadFrom(t, disk)).Files().Write, "!/main/.git/index !.git")
 
 	disk["main/.git/worktrees/p/gitdir"] = &fstest.MapFile{Data: []byte("/home/u/p/.git\n")}
-	expect(t, "write", ForRun(m.loadFrom(t, disk), RunOptions{}).Files().Write, `/main/.git/objects/a /main/.git/worktrees/p/index !/main/a !.git
+	expect(t, "write", For(m.loadFrom(t, disk), Profile{Subject: Command}).Files().Write, `/main/.git/objects/a /main/.git/worktrees/p/index !/main/a !.git
 		!/main/.git/config !/main/.git/hooks/a !/main/.git/worktrees/p/commondir !/main/.git/worktrees/other/HEAD`)
 }
 
@@ -106,7 +106,7 @@ func TestPlan(t *testing.T) {
 		project: filesystem(`"denyRead": [".", "d", "f", "**/s/**"], "allowRead": ["d/pub", "f", "s/pub"]`),
 		disk:    "d/pub/ f s/pub/ a/.git/config a/b/.bashrc node_modules/x/.bashrc",
 	}.load(t)
-	plan := ForRun(s, RunOptions{Trusted: true}).Files().Plan()
+	plan := For(s, Profile{Subject: Command, Trusted: true}).Files().Plan()
 	for name, c := range map[string]struct {
 		entries []Entry
 		want    string

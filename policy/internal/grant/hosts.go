@@ -1,11 +1,11 @@
 package grant
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"sandline/policy/internal/config"
+	"sandline/policy/message"
 )
 
 // Hosts are a sandbox's limits on connecting.
@@ -66,7 +66,9 @@ func (h *Hosts) takesHostsFrom(scope config.Scope) bool {
 }
 
 // TakesLocalHosts reports whether a host added to the local settings would count.
-func (h *Hosts) TakesLocalHosts() bool { return h.access.trusted && h.takesHostsFrom(config.Local) }
+func (h *Hosts) TakesLocalHosts() bool {
+	return h.access.profile.Trusted && h.takesHostsFrom(config.Local)
+}
 
 func (h *Hosts) deny(v config.Value, text string) {
 	if pattern, valid := ParseLenientHost(text); valid {
@@ -85,12 +87,12 @@ func (h *Hosts) readRequestRules() {
 			case list == "deny" && whole:
 				h.deny(v, domain)
 			case a.linux():
-			case list == "allow" && (whole || !a.run):
+			case list == "allow" && (whole || !a.enforced()):
 				h.allow(v, domain)
 			case list == "allow":
-				a.note(v, "is left out: sandline does not look inside requests")
-			case a.run:
-				a.note(v, "denies the whole domain: sandline does not look inside requests")
+				a.note(v, message.New("grant.request-allow"))
+			case a.enforced():
+				a.note(v, message.New("grant.request-deny"))
 				h.deny(v, domain)
 			}
 		}
@@ -120,17 +122,17 @@ func lookUp(index map[string][]HostEntry, host string, port int) (HostEntry, boo
 // Connect says whether a command may connect to a host in a permission mode.
 func (h *Hosts) Connect(host string, port int, mode string) Verdict {
 	host = CanonicalHost(host)
-	if own := h.OwnProxy(); own.Set() && !h.access.run {
+	if own := h.OwnProxy(); own.Set() && !h.access.enforced() {
 		// What that proxy lets through is not in the settings, so nothing may be called blocked.
 		return Verdict{Decision: Allow, Origin: Origin{Value: own}}
 	}
 	if e, found := lookUp(h.denied, host, port); found {
-		return Verdict{Decision: Deny, Origin: e.Origin, Remedy: "remove that entry"}
+		return Verdict{Decision: Deny, Origin: e.Origin, Remedy: message.New("grant.remove-entry")}
 	}
 	if e, found := lookUp(h.allowed, host, port); found {
 		return Verdict{Decision: Allow, Origin: e.Origin, Named: e.Name == host}
 	}
-	if !h.access.run && isLoopback(host) {
+	if !h.access.enforced() && isLoopback(host) {
 		if local := h.access.Switches().LocalBinding; local.Set() {
 			return Verdict{Decision: Allow, Origin: Origin{Value: local}}
 		}
@@ -159,7 +161,7 @@ func (h *Hosts) Unlisted(mode string) Verdict {
 		return Verdict{Decision: Deny, Origin: Origin{Value: h.Closed}}
 	case mode == "bypassPermissions":
 		return Verdict{Decision: Allow, Origin: Origin{Default: BypassMode}}
-	case mode == "auto" && !a.run:
+	case mode == "auto" && !a.enforced():
 		return Verdict{Decision: Classifier, Origin: Origin{Default: UnlistedHost}}
 	case mode == "auto" || mode == "dontAsk":
 		return Verdict{Decision: Deny, Origin: Origin{Default: RefusingMode}}
@@ -179,20 +181,6 @@ func (a *Access) Mode(mode string) string {
 		return "default"
 	}
 	return mode
-}
-
-func (h *Hosts) remedy(host string, port int) string {
-	if !isLoopback(host) {
-		port = 0 // only on this machine is each port another service
-	}
-	entry := HostPattern{host, port}.String()
-	switch {
-	case h.managedOnly:
-		return fmt.Sprintf("have %q added to sandbox.network.allowedDomains in the managed settings", entry)
-	case !h.TakesLocalHosts():
-		return fmt.Sprintf("add %q to sandbox.network.allowedDomains in your user settings", entry)
-	}
-	return fmt.Sprintf("add %q to sandbox.network.allowedDomains", entry)
 }
 
 // LoopbackPorts lists the ports of this machine that entries allow by number.

@@ -45,7 +45,7 @@ func TestHosts(t *testing.T) {
 						host = name
 						port, _ = strconv.Atoi(number)
 					}
-					for _, access := range []*Access{Of(s), ForRun(s, RunOptions{Trusted: true})} {
+					for _, access := range []*Access{Of(s), For(s, Profile{Subject: Command, Trusted: true})} {
 						if got := access.Hosts().Connect(host, port, c.mode); got.Decision != want {
 							t.Errorf("%s: %s because of %s, want %s", target, got.Decision, got.Rule(), want)
 						}
@@ -58,7 +58,7 @@ func TestHosts(t *testing.T) {
 
 func TestOnlyAnEntryOfItsOwnNamesAnAddress(t *testing.T) {
 	s := machine{user: network(`"allowedDomains": ["*", "127.0.0.1:3000", "localhost:80", "[::1]:9"], "deniedDomains": ["[::1]"]`)}.load(t)
-	hosts := ForRun(s, RunOptions{}).Hosts()
+	hosts := For(s, Profile{Subject: Command}).Hosts()
 	if !hosts.Connect("127.0.0.1", 3000, "").Named || hosts.Connect("127.0.0.1", 22, "").Named {
 		t.Error("a wildcard must not count as naming an address")
 	}
@@ -69,7 +69,7 @@ func TestOnlyAnEntryOfItsOwnNamesAnAddress(t *testing.T) {
 
 func TestAutoModeIsNeverGuessed(t *testing.T) {
 	s := machine{}.load(t)
-	if theirs, ours := Of(s).Hosts().Unlisted("auto"), ForRun(s, RunOptions{}).Hosts().Unlisted("auto"); theirs.Decision != Classifier || ours.Decision != Deny {
+	if theirs, ours := Of(s).Hosts().Unlisted("auto"), For(s, Profile{Subject: Command}).Hosts().Unlisted("auto"); theirs.Decision != Classifier || ours.Decision != Deny {
 		t.Errorf("Claude Code: %s, sandline: %s", theirs.Decision, ours.Decision)
 	}
 }

@@ -49,7 +49,7 @@ func (f *Files) protect() {
 			f.protectNames(dir, ".mcp.json")
 		}
 	}
-	for _, dir := range a.addDirs {
+	for _, dir := range a.profile.AddDirs {
 		f.protectNames(dir, claudeNames)
 	}
 	for _, dir := range a.AdditionalDirectories() {
@@ -61,7 +61,7 @@ func (f *Files) protect() {
 	if s.ManagedDir != "" {
 		f.protectNames(s.ManagedDir, "managed-settings.json managed-settings.d managed-mcp.json")
 	}
-	if a.run {
+	if a.enforced() {
 		f.protectNames(s.Dir, ".sandline.json")
 		for _, file := range s.Files {
 			f.putDefaults([]string{file.Path}, ProtectedPath, f.protected)
@@ -73,7 +73,7 @@ func (f *Files) protect() {
 
 func (f *Files) protectGit() {
 	a, repo := f.access, f.access.settings.Repository
-	if repo.Root != a.settings.Dir && a.run && !a.switchedOn("sandbox.allowNewRepositories").Set() {
+	if repo.Root != a.settings.Dir && a.enforced() && !a.switchedOn("sandbox.allowNewRepositories").Set() {
 		f.putDefaults(under(a.settings.Dir, ".git"), NewRepository, f.protected)
 	}
 	if repo.Root == "" {
@@ -86,7 +86,7 @@ func (f *Files) protectGit() {
 	}
 	if repo.GitDir != repo.CommonDir {
 		f.protectBare(repo.GitDir, "commondir gitdir config.worktree")
-	} else if !a.run {
+	} else if !a.enforced() {
 		f.protectNames(repo.CommonDir, "worktrees")
 	}
 	worktrees := path.Join(repo.CommonDir, "worktrees")
@@ -96,7 +96,7 @@ func (f *Files) protectGit() {
 			f.putDefaults([]string{other}, ProtectedPath, f.protected)
 		}
 	}
-	if a.run {
+	if a.enforced() {
 		f.protectSubmodules(path.Join(repo.CommonDir, "modules"))
 	}
 }
@@ -151,7 +151,7 @@ func (f *Files) protection(real string) Default {
 
 // noticed reports whether the search for nested names finds the path. Claude Code's finds no empty folder.
 func (f *Files) noticed(p string) bool {
-	if entries, err := f.disk().ReadDir(p); err == nil && !f.access.run {
+	if entries, err := f.disk().ReadDir(p); err == nil && !f.access.enforced() {
 		return len(entries) > 0
 	}
 	return f.disk().Exists(p)

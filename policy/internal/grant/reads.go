@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"sandline/policy/internal/config"
+	"sandline/policy/message"
 )
 
 // credentialStores lists what the "standard" preset hides.
@@ -56,7 +57,7 @@ func (f *Files) denyReads() {
 			under(s.ConfigDir, "skills", "plugins", "rules", "agents", "commands")))
 	}
 	f.putDefaults(under(s.ConfigDir, "file-history", "daemon", "seed-admin", "bridge-spawn"), ClaudeState, f.hidden, f.shielded)
-	if s.Get("sandbox.credentials.preset").Text() != "none" && (a.run || !a.linux() || !a.settings.Scrubbed()) {
+	if s.Get("sandbox.credentials.preset").Text() != "none" && (a.enforced() || !a.linux() || !a.settings.Scrubbed()) {
 		f.reopenUnlessDenied(PublicSSHFile, config.Value{}, f.publicSSHFiles())
 		f.putDefaults(credentialStores(s), CredentialStore, f.hidden, f.shielded)
 	}
@@ -85,9 +86,9 @@ func (a *Access) credentials(list string) []config.Value {
 		if v.Get("mode").Text() != "mask" {
 			return false
 		}
-		a.note(v.At("mode"), "is treated as \"deny\": sandline does not substitute credentials")
+		a.note(v.At("mode"), message.New("grant.mask-denied"))
 		// Claude Code ignores a repository's masks, and by default exposes what "extract" misses.
-		return !a.run && (v.File.Scope.InRepository() || v.Get("extract") != nil && a.linux())
+		return !a.enforced() && (v.File.Scope.InRepository() || v.Get("extract") != nil && a.linux())
 	})
 }
 
@@ -127,8 +128,8 @@ func (f *Files) reopenReads() {
 			if isLink && e.Glob == "" && e.Path != a.settings.Dir && a.linux() || !f.mayGrant(e, real) {
 				continue
 			}
-			if a.run && !a.linux() && e.Glob != "" && (f.sealed.reachesInto(real) || e.inRepository() && f.shielded.reachesInto(real)) {
-				a.note(e.Value, "is left out, since it could match a hidden credential")
+			if a.enforced() && !a.linux() && e.Glob != "" && (f.sealed.reachesInto(real) || e.inRepository() && f.shielded.reachesInto(real)) {
+				a.note(e.Value, message.New("grant.glob-left-out"))
 				continue
 			}
 			f.reopened.add(e, real)

@@ -2,12 +2,12 @@ package grant
 
 import (
 	"encoding/json"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
 
 	"sandline/policy/internal/config"
+	"sandline/policy/message"
 )
 
 // RecordFile is where Claude Code notes which folders the user has trusted.
@@ -41,7 +41,7 @@ func trustRecorded(s *config.Settings) bool {
 
 // mayWiden reports whether a value that widens the sandbox counts, and remembers it if it does not.
 func (a *Access) mayWiden(v config.Value) bool {
-	if a.trusted || !v.File.Scope.InRepository() {
+	if a.profile.Trusted || !v.File.Scope.InRepository() {
 		return true
 	}
 	a.mu.Lock()
@@ -80,15 +80,16 @@ func (a *Access) lock(key string) config.Value { return ifTrue(a.settings.Get(ke
 // adminRequired reports whether managed settings keep repositories from loosening the sandbox.
 func (a *Access) adminRequired() bool { return a.settings.AdminRequired().Set() }
 
-// note records a reading that is stricter than Claude Code's.
-func (a *Access) note(v config.Value, reading string) {
+// note records a reading of a setting that is stricter than Claude Code's.
+func (a *Access) note(v config.Value, reading message.Message) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.notes = append(a.notes, fmt.Sprintf("%s: %s %s", place(v), Origin{Value: v}.Rule(), reading))
+	a.notes = append(a.notes, message.New("grant.note",
+		message.Text("place", place(v)), message.Text("setting", Origin{Value: v}.Rule()), message.Part("reading", reading)))
 }
 
 // Notes says what was left out or read more strictly, in the parts asked for so far.
-func (a *Access) Notes() []string {
+func (a *Access) Notes() []message.Message {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if len(a.held) == 0 {
@@ -105,6 +106,6 @@ func (a *Access) Notes() []string {
 	list := func(items []string) string {
 		return strings.Join(slices.Compact(slices.Sorted(slices.Values(items))), ", ")
 	}
-	return append([]string{fmt.Sprintf("this folder is not trusted, so what would widen the sandbox is left out: %s in %s (review it, then pass --trust or trust the folder in your editor)",
-		list(keys), list(files))}, a.notes...)
+	untrusted := message.New("grant.untrusted", message.Text("keys", list(keys)), message.Text("files", list(files)))
+	return append([]message.Message{untrusted}, a.notes...)
 }

@@ -33,7 +33,7 @@ func environment(a *Access) string {
 }
 
 func TestUntrustedRepositoryCanOnlyNarrow(t *testing.T) {
-	a := ForRun(eagerRepository.load(t), RunOptions{})
+	a := For(eagerRepository.load(t), Profile{Subject: Command})
 	expect(t, "write", a.Files().Write, "src/a !locked !/srv/a/x !/srv/b/x !/srv/c/x")
 	expect(t, "read", a.Files().Read, "!/srv/d/pub/a")
 	hosts, on := a.Hosts(), a.Switches()
@@ -43,7 +43,7 @@ func TestUntrustedRepositoryCanOnlyNarrow(t *testing.T) {
 	if got := environment(a); got != "A=user -TOKEN" {
 		t.Errorf("environment: %s", got)
 	}
-	if notes := a.Notes(); len(notes) != 1 || !strings.Contains(notes[0], "env, permissions.additionalDirectories, permissions.allow, sandbox.enableWeakerNestedSandbox") {
+	if notes := a.Notes(); len(notes) != 1 || !strings.Contains(notes[0].String(), "env, permissions.additionalDirectories, permissions.allow, sandbox.enableWeakerNestedSandbox") {
 		t.Errorf("notes: %q", notes)
 	}
 }
@@ -57,11 +57,11 @@ func TestTrust(t *testing.T) {
 	} {
 		disk := eagerRepository.files()
 		disk["home/u/.claude.json"] = &fstest.MapFile{Data: []byte(text)}
-		if got := ForRun(eagerRepository.loadFrom(t, disk), RunOptions{}).Files().Write("/srv/c/x").Allowed(); got != want {
+		if got := For(eagerRepository.loadFrom(t, disk), Profile{Subject: Command}).Files().Write("/srv/c/x").Allowed(); got != want {
 			t.Errorf("%s: trusted is %v", text, got)
 		}
 	}
-	a := ForRun(eagerRepository.load(t), RunOptions{Trusted: true})
+	a := For(eagerRepository.load(t), Profile{Subject: Command, Trusted: true})
 	if got := environment(a); got != "A=project LD_PRELOAD=x.so -TOKEN" || len(a.Notes()) > 0 {
 		t.Errorf("environment %s, notes %q", got, a.Notes())
 	}

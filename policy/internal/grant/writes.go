@@ -5,12 +5,13 @@ import (
 	"slices"
 
 	"sandline/policy/internal/config"
+	"sandline/policy/message"
 )
 
 func (f *Files) grantWrites() {
 	a, s := f.access, f.access.settings
 	f.grantDefault(s.Dir, WorkingDirectory)
-	for _, dir := range a.addDirs {
+	for _, dir := range a.profile.AddDirs {
 		f.grantDefault(dir, AddedDirectory)
 	}
 	if s.TempDir != "" {
@@ -56,12 +57,12 @@ func (f *Files) grantWrite(e Entry) {
 	real := f.disk().Resolve(e.Path)
 	switch {
 	case e.inRepository() && a.adminRequired() || f.shut.covers(real):
-	case !a.trusted && f.writable.covers(real) && !f.hidden.covers(real):
+	case !a.profile.Trusted && f.writable.covers(real) && !f.hidden.covers(real):
 		// It adds nothing, so there is no need to say that it was left out.
 	case !f.mayGrant(e, real):
 	case a.linux() && real != e.Path && f.throughLink(e.Path):
-		a.note(e.Value, "is left out, as Claude Code leaves it out: the path leads through a symbolic link")
-	case a.run && a.linux() && !f.disk().Exists(real):
+		a.note(e.Value, message.New("grant.link-left-out"))
+	case a.enforced() && a.linux() && !f.disk().Exists(real):
 		f.missing.add(e, real)
 	default:
 		f.writable.add(e, real)
@@ -82,7 +83,7 @@ func (f *Files) throughLink(p string) bool {
 func (f *Files) denyWrites() {
 	a := f.access
 	for _, v := range a.settings.List("sandbox.filesystem.ask") {
-		a.note(v, "is treated as a denial: sandline cannot ask about a path")
+		a.note(v, message.New("grant.ask-denied"))
 	}
 	for _, p := range slices.Concat(a.listed(a.settings.List("sandbox.filesystem.denyWrite")), a.shutPaths(), a.rulePaths("deny", "Edit")) {
 		for _, e := range a.writeEntries(p) {
