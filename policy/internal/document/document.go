@@ -3,10 +3,10 @@ package document
 
 import (
 	"fmt"
+	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf16"
-	"unicode/utf8"
+
+	"sandline/policy/message"
 )
 
 // Span is a stretch of text in one style.
@@ -14,6 +14,8 @@ type Span struct {
 	text  string
 	style style
 	tone  Tone
+	// address is where a link leads.
+	address string
 }
 
 type style uint8
@@ -24,6 +26,7 @@ const (
 	strong
 	quiet
 	badge
+	link
 )
 
 // Tone is the colour of a badge. The badge's words must say the same.
@@ -54,7 +57,39 @@ func Strong(text string) Line { return Line{{text: text, style: strong}} }
 func Quiet(text string) Line { return Line{{text: text, style: quiet}} }
 
 // Badge is a status in a word or two.
-func Badge(tone Tone, text string) Line { return Line{{text, badge, tone}} }
+func Badge(tone Tone, text string) Line { return Line{{text: text, style: badge, tone: tone}} }
+
+// Link leads to an address of ours. No address from a user's file belongs in one.
+func Link(text, address string) Line { return Line{{text: text, style: link, address: address}} }
+
+// Say gives a message in the printer's language, with its code marked as code.
+func Say(p message.Printer, m message.Message) Line {
+	var line Line
+	for _, span := range p.Spans(m) {
+		if span.Code {
+			line = append(line, Code(span.Text)...)
+		} else {
+			line = append(line, Text(span.Text)...)
+		}
+	}
+	return line
+}
+
+// Strong makes the line's prose stand out.
+func (l Line) Strong() Line { return l.restyled(strong) }
+
+// Quiet makes the line's prose step back.
+func (l Line) Quiet() Line { return l.restyled(quiet) }
+
+func (l Line) restyled(to style) Line {
+	line := slices.Clone(l)
+	for i := range line {
+		if line[i].style == plain {
+			line[i].style = to
+		}
+	}
+	return line
+}
 
 // Prose is text in which `backquotes` mark code.
 func Prose(text string) Line {
@@ -97,30 +132,8 @@ type Writer interface {
 	String() string
 }
 
-// Visible spells out the characters that could move a cursor, break a line or reorder it.
-// It spells them as JSON does.
-func Visible(text string) string {
-	hidden := func(c rune) bool {
-		return unicode.IsControl(c) || c == utf8.RuneError || unicode.In(c, unicode.Cf, unicode.Zl, unicode.Zp)
-	}
-	if !strings.ContainsFunc(text, hidden) {
-		return text
-	}
-	var b strings.Builder
-	for _, c := range text {
-		if !hidden(c) {
-			b.WriteRune(c)
-			continue
-		}
-		for _, unit := range utf16.AppendRune(nil, c) {
-			fmt.Fprintf(&b, `\u%04x`, unit)
-		}
-	}
-	return b.String()
-}
-
 // Escape makes text safe inside an HTML or SVG element or a quoted attribute.
-func Escape(text string) string { return replaceEach(Visible(text), `&<>"'`, entity) }
+func Escape(text string) string { return replaceEach(message.Escape(text), `&<>"'`, entity) }
 
 func entity(c rune) string {
 	switch c {

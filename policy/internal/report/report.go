@@ -5,9 +5,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+	"unicode/utf16"
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/document"
+	"sandline/policy/message"
 )
 
 // Render writes the report as "markdown", "html" or "json", in the language "en" or "ja".
@@ -24,12 +26,27 @@ func Render(s *config.Settings, format, lang string) (string, error) {
 		writer = &document.HTML{Language: lang, Title: words.title()}
 	case "json":
 		text, err := json.MarshalIndent(gather(s, words), "", "  ")
-		return strings.Join(each(strings.Split(string(text), "\n"), document.Visible), "\n") + "\n", err
+		return spellUnsafe(string(text)) + "\n", err
 	default:
 		return "", fmt.Errorf("a report is written as markdown, html or json, not %q", format)
 	}
 	page{gather(s, words), words, writer}.write()
 	return writer.String(), nil
+}
+
+// spellUnsafe escapes the characters that JSON may hold as they are, but that a terminal would obey.
+func spellUnsafe(text string) string {
+	var b strings.Builder
+	for _, c := range text {
+		if c == '\n' || !message.Unsafe(c) {
+			b.WriteRune(c)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, c) {
+			fmt.Fprintf(&b, `\u%04x`, unit)
+		}
+	}
+	return b.String()
 }
 
 // facts is what every format says. Its JSON form is a promise to users. It holds no secret.
