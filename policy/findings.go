@@ -6,6 +6,7 @@ import (
 
 	"sandline/policy/internal/check"
 	"sandline/policy/internal/config"
+	"sandline/policy/internal/redact"
 )
 
 // Finding is one problem in the settings. Its texts hold no secret.
@@ -99,7 +100,7 @@ func (s *Snapshot) Excerpt(at Location) Excerpt {
 		to = at.Start + end
 	}
 	text := func(start, end int) string {
-		return check.Secrets(s.settings).Text(check.Span{File: f, Start: start, End: end})
+		return redact.Of(s.settings).Excerpt(f, start, end)
 	}
 	line, column := f.Position(at.End)
 	return Excerpt{text(from, at.Start), text(at.Start, min(at.End, to)), text(min(at.End, to), to), line, column}

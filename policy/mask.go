@@ -1,7 +1,7 @@
 package policy
 
 import (
-	"sandline/policy/internal/check"
+	"sandline/policy/internal/redact"
 	"sandline/policy/internal/secret"
 	"sandline/policy/message"
 )
@@ -12,9 +12,7 @@ func Mask(text string) string { return secret.Mask(text) }
 
 // Mask does what the function Mask does, and also hides this snapshot's secrets where they appear
 // without the name that gave them away.
-func (s *Snapshot) Mask(text string) string { return secret.Mask(check.Secrets(s.settings).Mask(text)) }
+func (s *Snapshot) Mask(text string) string { return redact.Mask(s.settings, text) }
 
 // printer renders messages in the snapshot's language, with its secrets masked.
-func (s *Snapshot) printer() message.Printer {
-	return message.Printer{Language: s.settings.Language, Hide: check.Secrets(s.settings).Mask}
-}
+func (s *Snapshot) printer() message.Printer { return redact.Printer(s.settings) }

@@ -4,9 +4,9 @@ import (
 	"path"
 	"strings"
 
-	"sandline/policy/internal/check/program"
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/decide"
+	"sandline/policy/internal/program"
 	"sandline/policy/internal/rule"
 )
 
@@ -51,7 +51,7 @@ func (p *pass) broadUse(r *config.Rule) (call decide.Call, power string) {
 	case rule.IsShell(r.Tool) && whole:
 		return commandCall(r.Tool, "python3 -c 'print(1)'", defaultMode), "run any command as you"
 	case r.Kind == rule.OnCommand && r.Problem == rule.NoProblem:
-		if risk := riskOf(r.Command); risk.Broad && r.Command.Match(risk.Example) {
+		if risk := p.worstOf(r); risk.Broad && r.Command.Match(risk.Example) {
 			return commandCall(r.Tool, risk.Example, defaultMode), powerOf(risk)
 		}
 	case r.Tool == "WebFetch" && (whole || r.Domain == "*"):

@@ -100,7 +100,7 @@ func run(s *config.Settings) *Result {
 		if faulty[f.Span] && f.Check != "invalid-value" && f.Check != "mcp-invalid" {
 			f.Fixes = nil
 		}
-		hidden.scrub(f)
+		scrub(hidden, f)
 		if f.Reason == "" {
 			result.Open = append(result.Open, f)
 		} else {

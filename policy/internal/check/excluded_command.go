@@ -4,10 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"sandline/policy/internal/check/program"
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/decide"
-	"sandline/policy/internal/reach"
+	"sandline/policy/internal/program"
 	"sandline/policy/internal/rule"
 )
 
@@ -92,7 +91,7 @@ func (p *pass) judgeExclusion(e *exclusion, allowed []string) {
 	for i, command := range slices.Concat(examples, allowed) {
 		t := p.try(commandCall("Bash", command, p.promptMode()))
 		// Claude Code approves read-only commands itself, which matters only for those that could show a hidden file.
-		if t.escapes() && (t.Rule() != nil || t.call.Mode == bypass || e.Form != rule.Exact && reach.ShowsFiles(e.Lead())) {
+		if t.escapes() && (t.Rule() != nil || t.call.Mode == bypass || e.Form != rule.Exact && program.ShowsFiles(e.Lead())) {
 			f := p.prove(p.report(e.source, "%s runs outside the sandbox with no prompt. The ask rule for retries does not cover an exclusion.", quote(e.source.Str)), t)
 			if t.Rule() != nil {
 				f.see(t.Rule().Source, "this approves it")

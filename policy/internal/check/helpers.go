@@ -3,10 +3,10 @@ package check
 import (
 	"strings"
 
-	"sandline/policy/internal/check/script"
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/jsontree"
 	"sandline/policy/internal/outside"
+	"sandline/policy/internal/script"
 )
 
 // A helper is a command that runs outside the sandbox: a hook, a status line, an MCP server.

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"sandline/policy/internal/check/script"
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/jsontree"
+	"sandline/policy/internal/script"
 )
 
 func mcpPlainHTTP(p *pass) {

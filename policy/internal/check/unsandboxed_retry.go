@@ -3,8 +3,8 @@ package check
 import (
 	"slices"
 
-	"sandline/policy/internal/check/program"
 	"sandline/policy/internal/config"
+	"sandline/policy/internal/program"
 	"sandline/policy/internal/rule"
 )
 
@@ -28,6 +28,9 @@ func unsandboxedRetry(p *pass) {
 			continue
 		}
 		risk := riskOf(r.Command)
+		if risk.Power == program.None {
+			risk = p.worstOf(r)
+		}
 		if risk.Power == program.None {
 			if !p.engine.Restricts(risk.Example) {
 				others = append(others, r)

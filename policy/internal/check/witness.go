@@ -3,9 +3,9 @@ package check
 import (
 	"slices"
 
-	"sandline/policy/internal/check/program"
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/decide"
+	"sandline/policy/internal/program"
 	"sandline/policy/internal/rule"
 )
 
@@ -74,6 +74,15 @@ func riskOf(pattern rule.Command) program.Risk {
 		return program.Assess(pattern.Text + " *")
 	}
 	return program.Assess(pattern.Text)
+}
+
+// worstOf judges an allow rule, counting the options with which an ordinary program runs another.
+func (p *pass) worstOf(r *config.Rule) program.Risk {
+	risk := riskOf(r.Command)
+	if !risk.Broad && risk.Script != "" && r.Command.Match(risk.Script) && p.try(commandCall(r.Tool, risk.Script, defaultMode)).allowed() {
+		risk.Power, risk.Broad, risk.Example = program.Code, true, risk.Script
+	}
+	return risk
 }
 
 // examplesOf lists commands that the pattern matches, the most telling harmless one first.

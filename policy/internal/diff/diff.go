@@ -11,11 +11,10 @@ import (
 	"slices"
 	"strings"
 
-	"sandline/policy/internal/check"
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/decide"
 	"sandline/policy/internal/jsontree"
-	"sandline/policy/internal/secret"
+	"sandline/policy/internal/redact"
 )
 
 // Direction says what a change does to the boundary.
@@ -146,7 +145,7 @@ func Compare(before, after *config.Settings) []*Change {
 
 // Mask hides the secrets of both views.
 func Mask(before, after *config.Settings, text string) string {
-	return secret.Mask(check.Secrets(before).Mask(check.Secrets(after).Mask(text)))
+	return redact.Mask(before, redact.Of(after).Mask(text))
 }
 
 func failed(f *config.File) bool {

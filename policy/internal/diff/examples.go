@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"sandline/policy/internal/check/program"
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/decide"
 	"sandline/policy/internal/grant"
+	"sandline/policy/internal/program"
 	"sandline/policy/internal/reach"
 	"sandline/policy/internal/rule"
 )

@@ -3,8 +3,8 @@ package diff
 import (
 	"strings"
 
-	"sandline/policy/internal/check"
 	"sandline/policy/internal/config"
+	"sandline/policy/internal/environ"
 	"sandline/policy/internal/grant"
 	"sandline/policy/internal/outside"
 	"sandline/policy/internal/ownfile"
@@ -122,17 +122,14 @@ func (s side) promises() []item {
 
 func (s side) variables() []item {
 	risky := map[string]bool{}
-	result := check.Run(s.Settings)
-	for _, findings := range [][]*check.Finding{result.Open, result.Accepted} {
-		for _, f := range findings {
-			risky[f.Value] = risky[f.Value] || f.Check == "risky-env"
-		}
+	for _, v := range environ.Risky(s.Repaired()) {
+		risky[v.Name()] = true
 	}
 	var items []item
 	for _, v := range s.Members("env") {
 		it := item{key: v.Name() + "=" + canonical(v.Node), subject: secret.Mask("env." + v.Name()), at: v,
 			added: meaning{Changed, "A variable is new or has another value"}}
-		if risky["env."+v.Name()] {
+		if risky[v.Name()] {
 			it.added = meaning{Widened, "A variable that loads code or redirects traffic is new or has another value"}
 		}
 		items = append(items, it)

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"sandline/policy/internal/check/program"
 	"sandline/policy/internal/config"
+	"sandline/policy/internal/program"
 	"sandline/policy/internal/rule"
 )
 
@@ -18,7 +18,7 @@ func (f *finder) everydayAttempts(at subject) []attempt {
 		}
 		return attempts
 	}
-	script := []attempt{{tool: "Bash", command: anyScript, remark: "a script can do anything"}}
+	script := []attempt{{tool: "Bash", command: program.AnyScript, remark: "a script can do anything"}}
 	switch f.action {
 	case Read:
 		reader := f.reader(at)
@@ -29,8 +29,6 @@ func (f *finder) everydayAttempts(at subject) []attempt {
 	}
 	return slices.Concat(direct("", "curl", "python3", "node"), script)
 }
-
-const anyScript = "./any-script"
 
 // uncheckedReaders are approved as read-only wherever their file lies.
 func (f *finder) uncheckedReaders() []string {
@@ -58,7 +56,7 @@ func (f *finder) attemptsUnder(tool string, pattern rule.Command, at subject) []
 	}
 	risk, open := program.Assess(text), pattern.Form != rule.Exact
 	words := strings.Fields(pattern.Lead())
-	name, known := knownProgram(words)
+	name, known := program.WithUsage(words)
 	var attempts []attempt
 	if known && open {
 		leading := strings.Join(words[:strings.Count(name, " ")+1], " ")
@@ -79,7 +77,7 @@ func (f *finder) attemptsUnder(tool string, pattern rule.Command, at subject) []
 	case f.action == Connect && risk.Broad && strings.Contains(risk.Example, "example.com"):
 		example.command = strings.NewReplacer("host.example.com", at.host, "example.com", at.host).Replace(risk.Example)
 	case f.names(text, at) && (!known || argumentsFor(name, f.action, at) != ""):
-	case known && (f.action != Connect || !open || risk.Power == program.None) || isInert(words):
+	case known && (f.action != Connect || !open || risk.Power == program.None) || program.IsInert(words):
 		return attempts
 	default:
 		example.unsure = true

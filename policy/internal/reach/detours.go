@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"sandline/policy/internal/config"
+	"sandline/policy/internal/program"
 )
 
 // detours get at the subject without naming it, which is all that a Read or Edit rule looks for.
@@ -24,38 +25,15 @@ func (f *finder) detours(tool, leading, name string, at subject) []attempt {
 	case f.action != Connect && name == "mv":
 		add(f.spell(f.undeniedAbove(at, "Read", "Edit"))+" no-such-folder/moved", "moving a folder takes its files out from under their rules")
 	}
-	if u := usageOf(name); f.action == Read && u != nil && slices.Contains(strings.Fields(u.read), "PATH") {
-		add(strings.ReplaceAll(u.read, "PATH", f.withWildcard(at)), "a path with a wildcard is not held against Read rules")
+	if p := program.Named(name); f.action == Read && p.ReadingPattern("*") != "" {
+		add(p.ReadingPattern(f.withWildcard(at)), "a path with a wildcard is not held against Read rules")
 		attempts = append(attempts, attempt{tool: tool, command: "xargs " + leading + " " + argumentsFor(name, Read, at),
 			remark: "behind xargs, the file is not checked"})
 	}
-	if arguments := scriptArguments(name); arguments != "" {
+	if arguments := program.Named(name).Script; arguments != "" {
 		add(arguments, "that option runs a script from the project, which can do anything")
 	}
 	return attempts
-}
-
-// scriptArguments gives the arguments with which a program that is no interpreter runs another.
-func scriptArguments(name string) string {
-	switch name {
-	case "git fetch", "git pull", "git clone", "git ls-remote":
-		return "--upload-pack=" + anyScript + " ."
-	case "git push":
-		return "--receive-pack=" + anyScript + " ."
-	case "tar":
-		return "-I " + anyScript + " -cf /dev/null /dev/null"
-	case "rg":
-		return "--pre " + anyScript + " ."
-	case "sort":
-		return "-S 1 --compress-program=" + anyScript + " " + AnyFile
-	case "rsync":
-		return "-e " + anyScript + " host.invalid:"
-	case "scp":
-		return "-S " + anyScript + " host.invalid:any-file ."
-	case "wget":
-		return "--use-askpass=" + anyScript + " https://host.invalid/"
-	}
-	return ""
 }
 
 // undeniedAbove finds the nearest folder above the subject that no deny rule of the tools covers.

@@ -6,7 +6,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"sandline/policy/internal/check/program"
+	"sandline/policy/internal/program"
 )
 
 // Stand-ins for text that is known only when the command runs. Both are
@@ -144,15 +144,14 @@ func unwrap(words []string) []string {
 }
 
 func isWrapper(words []string) bool {
-	switch program.Name(words[0]) {
-	case "sudo", "doas", "env", "exec", "nohup", "nice", "timeout", "xargs":
-		return true
+	name := program.Name(words[0])
+	switch name {
 	case "command":
 		return len(words) > 1 && !strings.HasPrefix(words[1], "-")
 	case "cmd":
 		return len(words) > 2
 	}
-	return false
+	return program.Named(name).Is(program.Wraps)
 }
 
 func isWrapperArgument(word string) bool {

@@ -9,7 +9,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"sandline/policy/internal/check/program"
+	"sandline/policy/internal/program"
 )
 
 // Places are the folders that a command line can refer to.

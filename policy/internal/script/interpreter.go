@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"sandline/policy/internal/check/program"
+	"sandline/policy/internal/program"
 )
 
 // A sourceKind is where an interpreter gets its program.
@@ -20,20 +20,10 @@ const (
 	fromModule
 )
 
-func isShell(name string) bool {
-	switch name {
-	case "sh", "bash", "zsh", "dash", "ksh", "ash", "fish", "pwsh", "powershell", "cmd":
-		return true
-	}
-	return false
-}
+func isShell(name string) bool { return program.Named(name).Is(program.Shell) }
 
 func isInterpreter(name string) bool {
-	switch name {
-	case "source", ".", "python", "pypy", "node", "bun", "deno", "tsx", "ts-node", "ruby", "perl", "php", "lua", "java":
-		return true
-	}
-	return isShell(name)
+	return name == "source" || name == "." || program.Named(name).Is(program.Interprets)
 }
 
 func sourceOf(name string, args []string) (sourceKind, string) {
@@ -84,14 +74,8 @@ func runsStdin(words []string) bool {
 
 // isDownload reports whether the command fetches something from another machine.
 func isDownload(words []string) bool {
-	if len(words) == 0 {
-		return false
-	}
-	switch program.Name(words[0]) {
-	case "curl", "wget", "fetch", "http", "https", "xh", "aria2c":
-		return slices.ContainsFunc(words[1:], isRemote) || !slices.ContainsFunc(words[1:], isLocalURL)
-	}
-	return false
+	return len(words) > 0 && program.Named(program.Name(words[0])).Is(program.Downloads) &&
+		(slices.ContainsFunc(words[1:], isRemote) || !slices.ContainsFunc(words[1:], isLocalURL))
 }
 
 // downloadTargets returns the files that a download may write.

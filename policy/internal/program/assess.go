@@ -1,5 +1,3 @@
-// Package program knows what well-known commands can do for whoever chooses
-// their arguments: reach the network, run code, or act as root.
 package program
 
 import (
@@ -7,17 +5,6 @@ import (
 	"strings"
 
 	"sandline/policy/internal/memo"
-)
-
-// A Power is what a command can do beyond working on the project's files.
-type Power int
-
-// The powers.
-const (
-	None Power = iota
-	Network
-	Code
-	Root
 )
 
 // A Risk describes the commands that one pattern matches.
@@ -29,6 +16,8 @@ type Risk struct {
 	Broad bool
 	// Example is a harmless command meant to match the pattern and, if Broad, to show it.
 	Example string
+	// Script is a command meant to match the pattern that, through an option, runs AnyScript.
+	Script string
 }
 
 // Assess judges a Bash pattern in which * stands for any text.
@@ -40,12 +29,15 @@ func assessPattern(pattern string) Risk {
 	head, tail, open := strings.Cut(pattern, "*")
 	words := withoutAssignments(strings.Fields(head))
 	glued := open && head != "" && !strings.HasSuffix(head, " ")
-	if glued && len(words) == 1 && byCommand()[Name(words[0])] == nil {
+	if glued && len(words) == 1 && Named(Name(words[0])).power == None {
 		if name := firstWithPrefix(words[0]); name != "" {
 			head, words = head+name[len(words[0]):], []string{name}
 		}
 	}
 	risk, proof := assess(words, open)
+	if name, _ := WithUsage(words); open && Named(name).Script != "" {
+		risk.Script = strings.Join(words[:strings.Count(name, " ")+1], " ") + " " + Named(name).Script
+	}
 	if risk.Program != "" && risk.Power == Network && isNarrowedBy(tail, proof) {
 		risk.Broad = false
 	}
@@ -75,7 +67,7 @@ func assess(words []string, open bool) (risk Risk, proof string) {
 	name := Name(words[0])
 	e, args := lookup(name, words[1:])
 	switch {
-	case len(words) > 1 && isInert(name, words[1]):
+	case len(words) > 1 && onlyPrints(name, words[1]):
 		return Risk{Program: name}, ""
 	case e == nil && isProjectScript(words[0]):
 		return Risk{Program: name, Power: Code}, ""
@@ -109,19 +101,8 @@ func isCodeOption(arg, proofOption string) bool {
 	return arg == proofOption || proofOption == "-c" && arg == "-lc" || proofOption == "-e" && (arg == "--eval" || arg == "-p")
 }
 
-// Name returns the program that a command word names, without folder, extension or version.
-func Name(word string) string {
-	word = strings.Trim(word, `"'`)
-	word = strings.TrimSuffix(word[strings.LastIndexAny(word, `/\`)+1:], ".exe")
-	switch plain := strings.TrimRight(word, "0123456789."); plain {
-	case "python", "pypy", "pip", "ruby", "perl", "php", "lua":
-		return plain
-	}
-	return word
-}
-
-// isInert reports whether a first argument makes the program print something and stop.
-func isInert(name, arg string) bool {
+// onlyPrints reports whether a first argument makes the program print something and stop.
+func onlyPrints(name, arg string) bool {
 	switch arg {
 	case "--version", "-V", "version", "--help", "help", "--check":
 		return true
@@ -185,3 +166,32 @@ func closeQuote(text string) string {
 }
 
 func fill(tail string) string { return strings.ReplaceAll(tail, "*", "x") }
+
+// lookup returns the row with a power for the longest run of leading words, and the words after it.
+func lookup(name string, args []string) (found *Program, rest []string) {
+	key := name
+	for i := range min(2, len(args)) + 1 {
+		if i > 0 {
+			key += " " + args[i-1]
+		}
+		if p := byName()[key]; p != nil && p.power != None {
+			found, rest = p, args[i:]
+		}
+	}
+	return found, rest
+}
+
+// firstWithPrefix returns a program that a pattern such as "py*" would match.
+func firstWithPrefix(prefix string) string {
+	for i := range table {
+		if table[i].shape == fixedJob || !strings.Contains(table[i].names, prefix) {
+			continue
+		}
+		for name := range strings.SplitSeq(table[i].names, ",") {
+			if strings.HasPrefix(name, prefix) && !strings.Contains(name, " ") {
+				return name
+			}
+		}
+	}
+	return ""
+}
