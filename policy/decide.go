@@ -44,7 +44,7 @@ func (c Call) Validate() error {
 
 // Modes lists the permission modes.
 func Modes() []string {
-	return []string{decide.DefaultMode, decide.AcceptEditsMode, decide.PlanMode, decide.AutoMode, decide.DontAskMode, decide.BypassMode}
+	return decide.Modes()
 }
 
 // Verdict is what Claude Code would do with a call. Its texts have their secrets masked.
@@ -79,7 +79,7 @@ type Reason struct {
 
 // Decide says what Claude Code would do with a call, and why. It runs nothing, hooks included.
 func (s *Snapshot) Decide(call Call) Verdict {
-	v := decide.For(s.settings).Decide(decide.Call(call))
+	v := decide.For(s.settings).Decide(decide.Call{Tool: call.Tool, Input: call.Input, Mode: call.Mode})
 	verdict := Verdict{Decision: string(v.Decision), Sandboxed: v.Sandboxed, Mode: v.Mode, Because: s.reasons(v.Because)}
 	for _, part := range v.Parts {
 		verdict.Parts = append(verdict.Parts, CommandPart{s.Mask(part.Command), string(part.Decision), s.reasons(part.Because)})
@@ -90,7 +90,7 @@ func (s *Snapshot) Decide(call Call) Verdict {
 func (s *Snapshot) reasons(chain []decide.Reason) []Reason {
 	reasons := make([]Reason, len(chain))
 	for i, link := range chain {
-		reasons[i] = Reason{Text: s.Mask(link.Text), Location: locate(link.Source)}
+		reasons[i] = Reason{Text: s.printer().Text(link.Message), Location: locate(link.Source)}
 		if link.Rule != nil {
 			reasons[i].Rule = s.Mask(link.Rule.Text)
 		}

@@ -7,11 +7,12 @@ import (
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/rule"
 	"sandline/policy/internal/shell"
+	"sandline/policy/message"
 )
 
-// line is the deciding of one Bash call.
-type line struct {
-	*trial
+// commandLine holds what is known while one Bash call is decided.
+type commandLine struct {
+	*toolCall
 	*shell.Script
 	moves
 	// These look at every command, and so are worked out once.
@@ -19,14 +20,14 @@ type line struct {
 	sandboxed                      bool
 }
 
-func (t *trial) bash() Verdict {
-	l := &line{trial: t}
+func (t *toolCall) bash() Verdict {
+	l := &commandLine{toolCall: t}
 	l.Script = shell.Parse(t.text("command"), t.place())
 	l.mayFakeRepository = sync.OnceValue(l.findGitFiles)
 	l.allReadOnly = sync.OnceValue(func() bool {
 		return !slices.ContainsFunc(l.Commands, func(c shell.Command) bool { return !c.ReadOnly() })
 	})
-	l.surveyMoves()
+	l.findMoves()
 	var sandboxReason Reason
 	l.sandboxed, sandboxReason = l.placement()
 
@@ -42,20 +43,20 @@ func (t *trial) bash() Verdict {
 	approval, approved := l.approveWhole(worst)
 	if approved {
 		worst = approval
-	} else if len(outcomes) == 0 && whole.Text == "" {
-		worst = because(harmless, "it runs no command")
-	} else if worst.Text == "" {
+	} else if len(outcomes) == 0 && whole.Message.IsZero() {
+		worst = because(allowedWithoutRule, message.New("decide.no-command"))
+	} else if worst.Message.IsZero() {
 		worst = outcomes[0]
 	}
 
-	var v Verdict
-	v.Decision, v.Because = t.settle(worst)
+	v := Verdict{Placement: sandboxReason}
+	v.Decision, v.Because = t.conclude(worst)
 	if len(outcomes) > 1 {
 		for i, o := range outcomes {
 			if approved {
 				o = approval
 			}
-			decision, reasons := t.settle(o)
+			decision, reasons := t.conclude(o)
 			v.Parts = append(v.Parts, Part{l.Commands[i].Text, decision, reasons})
 		}
 	}
@@ -72,11 +73,11 @@ func (t *trial) bash() Verdict {
 func (v *Verdict) addReasonsOfParts() {
 	var reasons []Reason
 	for _, part := range v.Parts {
-		if !slices.Contains(reasons, part.Because[0]) {
+		if !slices.ContainsFunc(reasons, part.Because[0].equal) {
 			reasons = append(reasons, part.Because[0])
 		}
 	}
-	if !slices.Contains(reasons, v.Because[0]) {
+	if !slices.ContainsFunc(reasons, v.Because[0].equal) {
 		reasons = append(v.Because, reasons...)
 	}
 	v.Because = reasons
@@ -90,33 +91,33 @@ func isExactly(texts ...string) func(*config.Rule) bool {
 }
 
 // wholeLine judges what concerns the line rather than one command. It may find nothing to say.
-func (l *line) wholeLine() outcome {
+func (l *commandLine) wholeLine() outcome {
 	if r := l.rules[rule.Deny].find("Bash", []string{l.Source}, isExactly(l.Source)); r != nil {
-		return byRule(r, "")
+		return byRule(r)
 	}
-	if r := l.spanningRule(rule.Deny); r != nil && (l.Piped || l.Obstacle != "") {
-		return byRule(r, "")
+	if r := l.spanningRule(rule.Deny); r != nil && (l.Piped || l.Obstructed()) {
+		return byRule(r)
 	}
-	if r := l.spanningRule(rule.Ask); r != nil && (l.Obstacle != "" || l.Piped && r.Command.Form == rule.Exact) {
-		return byRule(r, "")
+	if r := l.spanningRule(rule.Ask); r != nil && (l.Obstructed() || l.Piped && r.Command.Form == rule.Exact) {
+		return byRule(r)
 	}
 	switch {
-	case (l.Obstacle != "" || l.Subshell) && l.blockReads.Set() && !l.sandboxed:
-		return bySetting(blocked, "what it reads cannot be checked, and reads outside are blocked", l.blockReads)
+	case (l.Obstructed() || l.Subshell) && l.blockReads.Set() && !l.sandboxed:
+		return bySetting(needsAutoAllow, message.New("decide.reads-unchecked"), l.blockReads)
 	case l.cds > 0 && !l.followed && l.blockReads.Set():
-		return bySetting(blocked, "where its cd leads cannot be checked, and reads outside are blocked", l.blockReads)
-	case l.Obstacle != "":
-		return because(unmatched, "Claude Code cannot analyse it, because of "+l.Obstacle)
+		return bySetting(needsAutoAllow, message.New("decide.cd-unchecked"), l.blockReads)
+	case l.Obstructed():
+		return because(unmatched, message.New("decide.obstacle", message.Part("obstacle", l.Obstacle)))
 	case l.Subshell:
-		return because(doubted, "a group in parentheses is not matched against allow rules")
+		return because(needsToolRule, message.New("decide.subshell"))
 	case l.Background:
-		return because(doubted, "a command started with & keeps running unchecked")
+		return because(needsToolRule, message.New("decide.background"))
 	case len(l.Variables) > 0:
-		return because(unmatched, "it sets the variable "+l.Variables[0].Name+"; after its first command a session may allow that")
+		return because(unmatched, message.New("decide.sets-variable", message.Text("name", l.Variables[0].Name)))
 	case l.cds > 1:
-		return because(doubted, "it changes folder more than once")
+		return because(needsToolRule, message.New("decide.several-moves"))
 	case l.leaves && slices.ContainsFunc(l.Commands, runsGit):
-		return because(doubted, "it changes folder and runs git, which could run that folder's hooks")
+		return because(needsToolRule, message.New("decide.move-and-git"))
 	}
 	return outcome{}
 }
@@ -127,25 +128,25 @@ func runsGit(c shell.Command) bool {
 }
 
 // spanningRule finds a rule that matches the joined commands, but not the first of them alone.
-func (l *line) spanningRule(effect rule.Effect) *config.Rule {
+func (l *commandLine) spanningRule(effect rule.Effect) *config.Rule {
 	if len(l.Commands) < 2 {
 		return nil
 	}
 	return l.rules[effect].find("Bash", []string{l.Joined}, func(r *config.Rule) bool { return !r.Command.Match(l.Commands[0].Text) })
 }
 
-func (l *line) needsExactRule() bool {
-	return l.Obstacle != "" || slices.ContainsFunc(l.Commands, func(c shell.Command) bool { return c.Hazard() != "" })
+func (l *commandLine) needsExactRule() bool {
+	return l.Obstructed() || slices.ContainsFunc(l.Commands, func(c shell.Command) bool { return c.Hazardous() })
 }
 
 // approveWhole looks for what approves the line as a whole, whatever its commands lack.
-func (l *line) approveWhole(worst outcome) (outcome, bool) {
-	if l.autoAllows && worst.level > ruled && worst.level <= blocked && l.autoAllowable() {
-		return bySetting(harmless, "autoAllowBashIfSandboxed approves commands that run in the sandbox", l.autoAllow), true
+func (l *commandLine) approveWhole(worst outcome) (outcome, bool) {
+	if l.autoAllows && worst.level > allowedByRule && worst.level <= needsAutoAllow && l.autoAllowable() {
+		return bySetting(allowedWithoutRule, message.New("decide.auto-allow"), l.autoAllow), true
 	}
-	if worst.level > ruled && worst.level <= unmatched && (!l.Piped || l.Obstacle != "") {
+	if worst.level > allowedByRule && worst.level <= unmatched && (!l.Piped || l.Obstructed()) {
 		if r := l.rules[rule.Allow].find("Bash", []string{l.Source}, isExactly(l.Source)); r != nil && (r.Command.Form == rule.Exact || !l.needsExactRule()) {
-			return byRule(r, "the whole line"), true
+			return byRuleSaying(r, message.New("decide.rule-on-line", message.Text("rule", r.Text))), true
 		}
 	}
 	return outcome{}, false

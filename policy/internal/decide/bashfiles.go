@@ -9,19 +9,20 @@ import (
 	"sandline/policy/internal/grant"
 	"sandline/policy/internal/rule"
 	"sandline/policy/internal/shell"
+	"sandline/policy/message"
 )
 
 // files judges the paths that a command names. It has nothing to say if they raise no concern.
-func (l *line) files(c shell.Command) outcome {
+func (l *commandLine) files(c shell.Command) outcome {
 	core := c.Core()
 	use := core.Files()
 	var o outcome
-	if use.Unclear != "" {
-		o = because(doubted, use.Unclear)
+	if !use.Unclear.IsZero() {
+		o = because(needsToolRule, use.Unclear)
 	}
 	for _, word := range use.Reads {
 		if o = worse(o, l.readOperand(word)); core.Name() != "cd" && l.escapesReadRules(word) {
-			o = worse(o, because(doubted, "after that cd, "+word.Raw+" cannot be held against the Read rules"))
+			o = worse(o, because(needsToolRule, message.New("decide.unknown-folder", message.Text("path", word.Raw))))
 		}
 	}
 	for _, word := range use.Writes {
@@ -38,8 +39,8 @@ func (l *line) files(c shell.Command) outcome {
 		case r.Target.Value == "/dev/null":
 		case r.Access == shell.Writes:
 			o = worse(o, l.writeOperand(r.Target, true))
-		case r.Access == shell.Reads && (l.strays() || r.Target.Glob):
-			o = worse(worse(o, l.readOperand(r.Target)), because(doubted, "the file it reads from depends on a pattern or a cd"))
+		case r.Access == shell.Reads && (l.folderUncertain() || r.Target.Glob):
+			o = worse(worse(o, l.readOperand(r.Target)), because(needsToolRule, message.New("decide.unclear-input")))
 		case r.Access == shell.Reads:
 			o = worse(o, l.readOperand(r.Target))
 		}
@@ -48,17 +49,17 @@ func (l *line) files(c shell.Command) outcome {
 		o = worse(o, l.blockedRead(c))
 	}
 	if core.Name() == "cd" && len(use.Reads) == 1 {
-		l.dir = l.absolute(l.dir, use.Reads[0].Value)
+		l.movedTo = l.absolute(l.movedTo, use.Reads[0].Value)
 	}
 	return o
 }
 
 // denial tries a path both where the line starts and where a cd has led.
-func (l *line) denial(tool, p string) (outcome, bool) {
-	if o, found := l.pathRule(rule.Deny, tool, l.locate(l.base(), p)); found || l.dir == l.base() {
+func (l *commandLine) denial(tool, p string) (outcome, bool) {
+	if o, found := l.pathRule(rule.Deny, tool, l.locate(l.base(), p)); found || l.movedTo == l.base() {
 		return o, found
 	}
-	return l.pathRule(rule.Deny, tool, l.locate(l.dir, p))
+	return l.pathRule(rule.Deny, tool, l.locate(l.movedTo, p))
 }
 
 // beforeWildcard gives a path, or for a pattern the folder in which its matches start.
@@ -69,7 +70,7 @@ func beforeWildcard(p string) string {
 	return p
 }
 
-func (l *line) readDenial(word shell.Word) (outcome, bool) {
+func (l *commandLine) readDenial(word shell.Word) (outcome, bool) {
 	if looksExpanded(word.Value) {
 		return outcome{}, false
 	}
@@ -78,13 +79,13 @@ func (l *line) readDenial(word shell.Word) (outcome, bool) {
 		return o, found
 	}
 	// Wildcards are part of the name, if a file has it.
-	if !l.settings.Disk.Exists(l.locate(l.dir, word.Value).named) {
+	if !l.settings.Disk.Exists(l.locate(l.movedTo, word.Value).named) {
 		return outcome{}, false
 	}
 	return l.denial("Read", word.Value)
 }
 
-func (l *line) readOperand(word shell.Word) outcome {
+func (l *commandLine) readOperand(word shell.Word) outcome {
 	p := beforeWildcard(word.Value)
 	if o, found := l.readDenial(word); found {
 		return o
@@ -99,10 +100,10 @@ func (l *line) readOperand(word shell.Word) outcome {
 	if _, allowed := l.pathRule(rule.Allow, "Read", file); allowed {
 		return outcome{}
 	}
-	return l.outside(doubted, file)
+	return l.outside(needsToolRule, file)
 }
 
-func (l *line) writeOperand(word shell.Word, redirected bool) outcome {
+func (l *commandLine) writeOperand(word shell.Word, redirected bool) outcome {
 	if o, found := l.denial("Edit", word.Value); found && meetsEditRules(word.Value) {
 		return o
 	}
@@ -111,22 +112,22 @@ func (l *line) writeOperand(word shell.Word, redirected bool) outcome {
 
 // changeable judges a file that no rule denies. A redirection needs approval of its own, while an
 // argument in a working directory is approved along with its command.
-func (l *line) changeable(word shell.Word, redirected bool) outcome {
+func (l *commandLine) changeable(word shell.Word, redirected bool) outcome {
 	file := l.locate(l.base(), word.Value)
 	if o, found := l.protected(file); found {
 		return o
 	}
 	if looksLikePattern(word.Value) || redirected && strings.HasPrefix(word.Value, "~") {
-		return because(doubted, "which files "+word.Raw+" stands for cannot be checked")
+		return because(needsToolRule, message.New("decide.pattern", message.Text("path", word.Raw)))
 	}
 	if o, unclear := unclearPath(word); unclear {
 		return o
 	}
-	if l.strays() {
-		return because(doubted, "it changes folder, so which files it changes cannot be checked")
+	if l.folderUncertain() {
+		return because(needsToolRule, message.New("decide.moves-and-writes"))
 	}
 	inside := l.holder(file) != nil
-	if o := l.change(file, doubted); o.level == doubted && (inside && redirected || !inside && !l.sandboxGrants(file)) {
+	if o := l.change(file, needsToolRule); o.level == needsToolRule && (inside && redirected || !inside && !l.sandboxGrants(file)) {
 		return o
 	}
 	return outcome{}
@@ -134,7 +135,7 @@ func (l *line) changeable(word shell.Word, redirected bool) outcome {
 
 // sandboxGrants reports whether the sandbox's write list holds the file. That list then counts for
 // every command, even one that runs outside the sandbox.
-func (l *line) sandboxGrants(file target) bool {
+func (l *commandLine) sandboxGrants(file target) bool {
 	if !l.sandboxOn {
 		return false
 	}
@@ -156,28 +157,28 @@ func meetsEditRules(p string) bool { return !looksExpanded(p) && !looksLikePatte
 func unclearPath(word shell.Word) (outcome, bool) {
 	p := word.Value
 	if word.Dynamic || looksExpanded(p) {
-		return because(doubted, "the path "+word.Raw+" cannot be checked"), true
+		return because(needsToolRule, message.New("decide.unclear-path", message.Text("path", word.Raw))), true
 	}
 	names := strings.Split(p, "/")
 	first := slices.IndexFunc(names, func(name string) bool { return name != ".." && name != "." && name != "" })
 	if first >= 0 && slices.Contains(names[first:], "..") {
-		return because(doubted, "the .. in "+word.Raw+" could follow a symbolic link anywhere"), true
+		return because(needsToolRule, message.New("decide.dot-dot", message.Text("path", word.Raw))), true
 	}
 	return outcome{}, false
 }
 
 // blockedRead applies blockReadsOutsideWorkingDirectories. Of a program that Claude Code does not
 // know, it suspects every argument that names something on disk.
-func (l *line) blockedRead(c shell.Command) outcome {
+func (l *commandLine) blockedRead(c shell.Command) outcome {
 	core := c.Core()
-	if core.Name() == "xargs" || !l.sandboxed && (core.RunsInlineCode() || c.Hazard() != "") {
-		return bySetting(blocked, "what it reads cannot be checked, and reads outside are blocked", l.blockReads)
+	if core.Name() == "xargs" || !l.sandboxed && (core.RunsInlineCode() || c.Hazardous()) {
+		return bySetting(needsAutoAllow, message.New("decide.reads-unchecked"), l.blockReads)
 	}
 	use := core.Files()
 	paths := shell.Values(use.Reads)
 	if len(use.Reads)+len(use.Writes) == 0 {
 		for _, arg := range suspectArguments(core) {
-			if p := beforeWildcard(arg[strings.IndexByte(arg, '=')+1:]); l.settings.Disk.Exists(l.absolute(l.dir, p)) {
+			if p := beforeWildcard(arg[strings.IndexByte(arg, '=')+1:]); l.settings.Disk.Exists(l.absolute(l.movedTo, p)) {
 				if denial, found := l.denial("Read", p); found {
 					return denial
 				}
@@ -191,8 +192,8 @@ func (l *line) blockedRead(c shell.Command) outcome {
 		}
 	}
 	for _, p := range paths {
-		if file := l.locate(l.dir, p); l.readIsBlocked(file) && p != "/dev/null" {
-			return bySetting(blocked, l.show(file.named)+" is outside the working directories, where reads are blocked", l.blockReads)
+		if file := l.locate(l.movedTo, p); l.readIsBlocked(file) && p != "/dev/null" {
+			return bySetting(needsAutoAllow, message.New("decide.outside-blocked", message.Text("path", l.show(file.named))), l.blockReads)
 		}
 	}
 	return outcome{}

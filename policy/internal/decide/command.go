@@ -7,106 +7,105 @@ import (
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/rule"
 	"sandline/policy/internal/shell"
+	"sandline/policy/message"
 )
 
 // command judges one simple command, its files included.
-func (l *line) command(c shell.Command) outcome {
+func (l *commandLine) command(c shell.Command) outcome {
 	restriction := l.restriction(c)
 	if restriction.level == denied {
 		return restriction
 	}
 	o := worse(restriction, l.removal(c))
-	if l.Obstacle != "" {
-		return worse(o, because(unmatched, "allow rules are not tried on a line that cannot be analysed"))
+	if l.Obstructed() {
+		return worse(o, because(unmatched, message.New("decide.not-analysed")))
 	}
 	files := l.files(c)
 	if o = worse(o, files); o.level > unmatched {
 		return o
 	}
 	approval := l.approval(c)
-	if files.level == harmless && approval.level == ruled {
+	if files.level == allowedWithoutRule && approval.level == allowedByRule {
 		return approval
 	}
 	return worse(approval, files)
 }
 
 // restriction finds the deny or ask rule for a command. An exact ask rule beats a wildcard deny,
-// except where the rules are searched in a hurry: for the sandbox's approval, or in a tangled line.
-func (l *line) restriction(c shell.Command) outcome {
-	if c.Text == "" || l.isIdleMove(c) {
+// except under auto-allow and in a line that cannot be analysed, where deny rules are tried first.
+func (l *commandLine) restriction(c shell.Command) outcome {
+	if c.Text == "" || l.isNoOpCd(c) {
 		return outcome{}
 	}
 	if r := l.stageRule(rule.Deny, c); r != nil {
-		return byRule(r, "")
+		return byRule(r)
 	}
 	spellings := c.Spellings()
-	if l.Obstacle != "" && c.Written != "" {
+	if l.Obstructed() && c.Written != "" {
 		spellings = append(spellings, c.Written)
 	}
 	deny := l.rules[rule.Deny].find("Bash", spellings, anyRule)
-	if deny != nil && !l.autoAllows && l.Obstacle == "" && !l.Subshell {
+	if deny != nil && !l.autoAllows && !l.Obstructed() && !l.Subshell {
 		exact := isExactly(spellings...)
 		ask := l.rules[rule.Ask].find("Bash", spellings, exact)
 		if ask != nil && l.rules[rule.Deny].find("Bash", spellings, exact) == nil {
-			o := byRule(ask, "")
-			o.Text += ", and being exact it beats the deny rule " + deny.Text
-			return o
+			return byRuleSaying(ask, message.New("decide.exact-ask", message.Text("rule", ask.Text), message.Text("deny", deny.Text)))
 		}
 	}
 	if deny != nil {
-		return byRule(deny, "")
+		return byRule(deny)
 	}
 	if ask := l.rules[rule.Ask].find("Bash", spellings, anyRule); ask != nil {
-		return byRule(ask, "")
+		return byRule(ask)
 	}
 	return outcome{}
 }
 
 // approval looks for what lets one command run, its files aside.
-func (l *line) approval(c shell.Command) outcome {
-	if hazard := c.Hazard(); hazard != "" {
-		return because(unmatched, hazard+", so only an exact rule for the whole line approves it")
+func (l *commandLine) approval(c shell.Command) outcome {
+	if hazard := c.Hazard(); !hazard.IsZero() {
+		return because(unmatched, message.New("decide.hazard", message.Part("hazard", hazard)))
 	}
-	if l.isIdleMove(c) {
-		return because(ruled, "it stays in the same folder")
+	if l.isNoOpCd(c) {
+		return because(allowedByRule, message.New("decide.same-folder"))
 	}
 	if r := l.allowRule(c); r != nil {
-		return byRule(r, "")
+		return byRule(r)
 	}
 	var o outcome
 	switch {
 	case runsGit(c) && l.mayFakeRepository():
-		return because(unmatched, "git could take this folder for a bare repository and run its hooks")
+		return because(unmatched, message.New("decide.bare-repository"))
 	case l.evadesReadRules(c):
-		return because(unmatched, "the files that xargs passes on cannot be held against the Read rules")
+		return because(unmatched, message.New("decide.xargs-files"))
 	case c.ReadOnly() && !l.takesUncheckedOutput(c):
-		o = because(harmless, c.Core().Name()+" is a read-only command")
+		o = because(allowedWithoutRule, message.New("decide.read-only", message.Text("program", c.Core().Name())))
 	case l.acceptsEdits() && c.EditsFiles():
-		o = bySetting(harmless, l.Call.Mode+" mode allows simple file commands", l.modeSource(l.Call.Mode))
+		o = bySetting(allowedWithoutRule, message.New("decide.file-command", message.Text("mode", l.Call.Mode)), l.modeSource(l.Call.Mode))
 	default:
-		return because(unmatched, "no rule allows "+describe(c))
+		return because(unmatched, message.New("decide.no-rule-for", message.Part("subject", describe(c))))
 	}
 	if !l.Plain && !l.sandboxed {
-		return because(unmatched, "outside the sandbox only a line of plain words is approved unasked, and no rule allows "+describe(c))
+		return because(unmatched, message.New("decide.not-plain", message.Part("subject", describe(c))))
 	}
 	return o
 }
 
 // evadesReadRules reports whether the command reads files named by its input while any Read rule,
 // whatever its path, restricts reading.
-func (l *line) evadesReadRules(c shell.Command) bool {
+func (l *commandLine) evadesReadRules(c shell.Command) bool {
 	return (l.rules[rule.Deny].namesRead || l.rules[rule.Ask].namesRead) && c.Core().ReadsFedPaths()
 }
 
 // takesUncheckedOutput reports whether an argument holds output, in a line that is not all read-only.
-func (l *line) takesUncheckedOutput(c shell.Command) bool {
+func (l *commandLine) takesUncheckedOutput(c shell.Command) bool {
 	return slices.ContainsFunc(c.Words, func(w shell.Word) bool { return w.Dynamic && strings.Contains(w.Value, "$(") }) &&
 		!l.allReadOnly()
 }
 
 // findGitFiles reports whether the start folder has, or the line gives it, the files of a git folder.
-func (l *line) findGitFiles() bool {
-	dir := l.settings.Dir
+func (l *commandLine) findGitFiles() bool {
+	dir := l.Dir
 	if l.settings.Repository.Root != dir && l.settings.Disk.Exists(dir+"/HEAD") {
 		return true
 	}
@@ -119,19 +118,19 @@ func (l *line) findGitFiles() bool {
 }
 
 // describe adds no quotes and never cuts a word, either of which could keep a secret from being masked.
-func describe(c shell.Command) string {
+func describe(c shell.Command) message.Message {
 	if len(c.Words) == 0 {
-		return "a bare redirection"
+		return message.New("decide.bare-redirection")
 	}
 	const limit = 60
 	text, _, cut := strings.Cut(c.Text, "\n")
 	if cut || len(text) > limit {
 		text = c.Words[0].Raw + " …"
 	}
-	return text
+	return message.Verbatim(text)
 }
 
-func (l *line) allowRule(c shell.Command) *config.Rule {
+func (l *commandLine) allowRule(c shell.Command) *config.Rule {
 	if len(c.Words) == 0 || c.AfterRedirect {
 		return nil
 	}
@@ -147,10 +146,10 @@ func (l *line) allowRule(c shell.Command) *config.Rule {
 	return nil
 }
 
-func (l *line) firstAllowing(c shell.Command, filter func(*config.Rule) bool) *config.Rule {
+func (l *commandLine) firstAllowing(c shell.Command, filter func(*config.Rule) bool) *config.Rule {
 	for _, text := range c.AllowSpellings() {
 		for r := range l.rules[rule.Allow].matching("Bash", text) {
-			if filter(r) && !l.setsAside(r) && !r.Command.ClimbsOut(text) {
+			if filter(r) && !l.ignoredInAutoMode(r) && !r.Command.ClimbsOut(text) {
 				return r
 			}
 		}
@@ -159,7 +158,7 @@ func (l *line) firstAllowing(c shell.Command, filter func(*config.Rule) bool) *c
 }
 
 // stageRule finds a rule that spells out the command's whole stage of a pipeline, as in "make 2>&1".
-func (l *line) stageRule(effect rule.Effect, c shell.Command) *config.Rule {
+func (l *commandLine) stageRule(effect rule.Effect, c shell.Command) *config.Rule {
 	if c.Stage == "" || c.Stage == c.Text || slices.ContainsFunc(c.Redirects, func(r shell.Redirect) bool { return r.Access == shell.Writes }) {
 		return nil
 	}

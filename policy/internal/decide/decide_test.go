@@ -45,7 +45,6 @@ var (
 		{Tool: "Agent", Input: object{"subagent_type": "Plan"}},
 	}
 	someCommands = []string{"make a", "ls", "cat .env", "sh", "make $X", "A=1 make a", "touch src/x", "ls > src/x", "rm -r /", "(make a)"}
-	allModes     = []string{DefaultMode, AcceptEditsMode, PlanMode, AutoMode, DontAskMode, BypassMode}
 )
 
 func drawCall(t *rapid.T) Call {
@@ -55,7 +54,7 @@ func drawCall(t *rapid.T) Call {
 		line := strings.Join(commands, rapid.SampledFrom([]string{" && ", " | "}).Draw(t, "operator"))
 		call = Call{Tool: "Bash", Input: object{"command": line, RetryParameter: rapid.Bool().Draw(t, "retry")}}
 	}
-	call.Mode = rapid.SampledFrom(allModes).Draw(t, "mode")
+	call.Mode = rapid.SampledFrom(Modes()).Draw(t, "mode")
 	return call
 }
 
@@ -77,14 +76,10 @@ func beforeAndAfter(t *rapid.T, list string) (before, after Verdict) {
 	return before, engine(settings).Decide(call)
 }
 
-func strictness(v Verdict) int {
-	return slices.Index([]Decision{Allow, Classifier, Ask, Deny}, v.Decision)
-}
-
 func TestADenyRuleNeverWidens(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		before, after := beforeAndAfter(t, "deny")
-		if strictness(after) < strictness(before) || after.Decision != Deny && after.Sandboxed != before.Sandboxed {
+		if after.Decision.Wider(before.Decision) || after.Decision != Deny && after.Sandboxed != before.Sandboxed {
 			t.Fatalf("%+v became %+v", before, after)
 		}
 	})
@@ -94,7 +89,7 @@ func TestAnAllowRuleNeverNarrowsOrLiftsARestriction(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		before, after := beforeAndAfter(t, "allow")
 		restricted := before.Rule() != nil && before.Rule().Effect != rule.Allow
-		if strictness(after) > strictness(before) || restricted && after.Decision != before.Decision {
+		if before.Decision.Wider(after.Decision) || restricted && after.Decision != before.Decision {
 			t.Fatalf("%+v became %+v", before, after)
 		}
 	})
@@ -108,7 +103,7 @@ func TestEveryVerdictHasAReason(t *testing.T) {
 			chains = append(chains, part.Because)
 		}
 		for _, chain := range chains {
-			if len(chain) == 0 || slices.ContainsFunc(chain, func(r Reason) bool { return r.Text == "" }) {
+			if len(chain) == 0 || slices.ContainsFunc(chain, func(r Reason) bool { return r.Message.IsZero() }) {
 				t.Fatalf("%+v", v)
 			}
 		}
@@ -144,7 +139,7 @@ func TestAutoMode(t *testing.T) {
 		}
 	}
 	for file, want := range map[string]Decision{"x": Allow, ".bashrc": Classifier} {
-		if got := e.Decide(Call{"Write", object{"file_path": file}, AutoMode}).Decision; got != want {
+		if got := e.Decide(Call{Tool: "Write", Input: object{"file_path": file}, Mode: AutoMode}).Decision; got != want {
 			t.Errorf("writing %s: %s, want %s", file, got, want)
 		}
 	}
@@ -171,7 +166,7 @@ func FuzzDecide(f *testing.F) {
 	f.Fuzz(func(t *testing.T, ruleText, subject string) {
 		e := engine(object{"permissions": object{"deny": []string{ruleText}, "blockReadsOutsideWorkingDirectories": true}})
 		for _, tool := range []string{"Bash", "Read", "Write", "WebFetch"} {
-			if v := e.Decide(Call{Tool: tool, Input: object{rule.PrimaryParameter(tool): subject}}); v.Because[0].Text == "" {
+			if v := e.Decide(Call{Tool: tool, Input: object{rule.PrimaryParameter(tool): subject}}); v.Because[0].Message.IsZero() {
 				t.Errorf("%s: %s without a reason", tool, v.Decision)
 			}
 		}

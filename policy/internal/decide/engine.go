@@ -1,12 +1,14 @@
 package decide
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"sync"
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/rule"
+	"sandline/policy/message"
 )
 
 // Engine decides calls under one view of the settings. It is safe for concurrent use.
@@ -37,31 +39,31 @@ func (e *Engine) Bash(command, mode string, unsandboxed bool) Verdict {
 	if unsandboxed {
 		input[RetryParameter] = true
 	}
-	return e.Decide(Call{"Bash", input, mode})
+	return e.Decide(Call{Tool: "Bash", Input: input, Mode: mode})
 }
 
 // Decide says what Claude Code would do with the call.
 func (e *Engine) Decide(call Call) Verdict {
 	mode, modeReason := e.chooseMode(call.Mode)
 	if e.fatal != nil {
-		return Verdict{Decision: RefuseToStart, Mode: mode, Because: []Reason{failure(e.fatal, "broken managed settings stop Claude Code")}}
+		return Verdict{Decision: RefuseToStart, Mode: mode, Because: []Reason{failure(e.fatal)}}
 	}
-	call.Tool, call.Mode = rule.CurrentName(call.Tool), mode
-	t := &trial{Engine: e, Call: call}
+	call.Tool, call.Mode, call.Dir = rule.CurrentName(call.Tool), mode, cmp.Or(call.Dir, e.settings.Dir)
+	t := &toolCall{Engine: e, Call: call}
 	var v Verdict
 	if call.Tool == "Bash" || call.Tool == "Monitor" {
 		v = t.bash()
 	} else {
-		v.Decision, v.Because = t.settle(t.otherTool())
+		v.Decision, v.Because = t.conclude(t.otherTool())
 	}
-	if v.Mode = mode; modeReason.Text != "" {
+	if v.Mode = mode; !modeReason.Message.IsZero() {
 		v.Because = append(v.Because, modeReason)
 	}
 	return v
 }
 
-// trial is the deciding of one call.
-type trial struct {
+// toolCall holds what is known while one call is decided.
+type toolCall struct {
 	*Engine
 	Call
 	// leavesSandbox is set for a retry that really runs outside the sandbox.
@@ -72,37 +74,37 @@ type trial struct {
 	reachesOutside bool
 }
 
-// settle applies the rules for the whole tool, and the mode, to what the tool's own checks found.
-func (t *trial) settle(o outcome) (Decision, []Reason) {
+// conclude applies the rules for the whole tool, and the mode, to what the tool's own checks found.
+func (t *toolCall) conclude(o outcome) (Decision, []Reason) {
 	if r := t.generalRule(rule.Deny); r != nil {
-		return Deny, []Reason{byRule(r, "").Reason}
+		return Deny, []Reason{byRule(r).Reason}
 	}
 	if o.level == denied {
 		return Deny, []Reason{o.Reason}
 	}
 	if r := t.generalRule(rule.Ask); r != nil {
-		return t.prompt(byRule(r, "").Reason)
+		return t.prompt(byRule(r).Reason)
 	}
 	switch {
-	case o.level >= blocked:
+	case o.level >= needsAutoAllow:
 		return t.prompt(o.Reason)
-	case o.level == ruled, o.level == harmless && !t.leavesSandbox:
+	case o.level == allowedByRule, o.level == allowedWithoutRule && !t.leavesSandbox:
 		return Allow, []Reason{o.Reason}
 	case t.Call.Mode == BypassMode && t.leavesSandbox && t.blockReads.Set():
-		return t.prompt(Reason{Text: "outside the sandbox nothing would hold the block on outside reads", Source: t.blockReads})
+		return t.prompt(Reason{Message: message.New("decide.retry-unblocked"), Source: t.blockReads})
 	case t.Call.Mode == BypassMode:
-		return Allow, []Reason{{Text: "bypassPermissions mode does not ask", Source: t.modeSource(BypassMode)}}
+		return Allow, []Reason{{Message: message.New("decide.bypass"), Source: t.modeSource(BypassMode)}}
 	case t.leavesSandbox:
-		return t.review(o.Reason, Reason{Text: "only a scoped allow rule approves a retry outside the sandbox"})
+		return t.review(o.Reason, Reason{Message: message.New("decide.retry-needs-scoped-rule")})
 	}
-	if r := t.generalRule(rule.Allow); r != nil && o.level < guarded {
-		return Allow, []Reason{byRule(r, "").Reason}
+	if r := t.generalRule(rule.Allow); r != nil && o.level < needsBypass {
+		return Allow, []Reason{byRule(r).Reason}
 	}
 	return t.review(o.Reason)
 }
 
 // generalRule finds a rule for the whole tool, or for one of the call's parameters.
-func (t *trial) generalRule(effect rule.Effect) *config.Rule {
+func (t *toolCall) generalRule(effect rule.Effect) *config.Rule {
 	index := &t.rules[effect]
 	for _, r := range index.parameters[t.Tool] {
 		if value, scalar := parameterText(t.Input[r.Parameter.Name]); scalar && r.Parameter.Matches(value) {
@@ -116,7 +118,7 @@ func (t *trial) generalRule(effect rule.Effect) *config.Rule {
 	switch {
 	case r == nil, effect == rule.Ask && t.autoAllows:
 		return nil
-	case effect == rule.Allow && (t.setsAside(r) || t.reachesOutside && r.Content == "*"):
+	case effect == rule.Allow && (t.ignoredInAutoMode(r) || t.reachesOutside && r.Content == "*"):
 		// Read(*) stops at the working directories, while a bare Read does not.
 		return nil
 	}
@@ -138,22 +140,22 @@ func parameterText(value any) (string, bool) {
 }
 
 // review is for calls that nothing approved: auto mode's model takes them in place of the user.
-func (t *trial) review(reasons ...Reason) (Decision, []Reason) {
+func (t *toolCall) review(reasons ...Reason) (Decision, []Reason) {
 	switch {
 	case t.Call.Mode == AutoMode:
-		return Classifier, append(reasons, Reason{Text: "auto mode leaves it to a model", Source: t.modeSource(AutoMode)})
+		return Classifier, append(reasons, Reason{Message: message.New("decide.auto-mode"), Source: t.modeSource(AutoMode)})
 	case t.Call.Mode == PlanMode && rule.IsShell(t.Tool) && t.autoInPlan:
-		return Classifier, append(reasons, Reason{Text: "plan mode leaves it to auto mode's model, where that is available"})
+		return Classifier, append(reasons, Reason{Message: message.New("decide.plan-auto")})
 	}
 	return t.prompt(reasons...)
 }
 
-func (t *trial) prompt(reasons ...Reason) (Decision, []Reason) {
+func (t *toolCall) prompt(reasons ...Reason) (Decision, []Reason) {
 	switch {
 	case t.Call.Mode == DontAskMode:
-		return Deny, append(reasons, Reason{Text: "dontAsk mode refuses what would prompt", Source: t.modeSource(DontAskMode)})
+		return Deny, append(reasons, Reason{Message: message.New("decide.dont-ask"), Source: t.modeSource(DontAskMode)})
 	case t.denyInstead.Set():
-		return Deny, append(reasons, Reason{Text: "denyInsteadOfPrompting refuses what would prompt", Source: t.denyInstead})
+		return Deny, append(reasons, Reason{Message: message.New("decide.deny-instead"), Source: t.denyInstead})
 	}
 	return Ask, slices.Clip(reasons)
 }

@@ -6,6 +6,7 @@ import (
 
 	"sandline/policy/internal/rule"
 	"sandline/policy/internal/shell"
+	"sandline/policy/message"
 )
 
 // preapproved holds the documentation sites that WebFetch reads without asking.
@@ -25,10 +26,10 @@ const preapproved = "" +
 	"webpack.js.org wordpress.org/documentation www.ansible.com www.docker.com www.kaggle.com/docs www.mongodb.com " +
 	"www.php.net www.postgresql.org www.sqlite.org www.tensorflow.org www.terraform.io www.typescriptlang.org"
 
-func (t *trial) fetch(address string) outcome {
+func (t *toolCall) fetch(address string) outcome {
 	u, err := url.Parse(address)
 	if err != nil || u.Hostname() == "" {
-		return because(unmatched, "the URL names no host")
+		return because(unmatched, message.New("decide.no-host"))
 	}
 	host := rule.NormalHost(u.Hostname())
 	if strings.Contains(host, ":") {
@@ -36,12 +37,12 @@ func (t *trial) fetch(address string) outcome {
 	}
 	for _, effect := range []rule.Effect{rule.Deny, rule.Ask, rule.Allow} {
 		if r := t.rules[effect].domain(host); r != nil {
-			return byRule(r, host)
+			return byRuleOn(r, host)
 		}
 	}
 	firstName, _, _ := strings.Cut(strings.TrimPrefix(u.Path, "/"), "/")
 	if site := strings.ToLower(u.Hostname()); shell.Among(site, preapproved) || shell.Among(site+"/"+firstName, preapproved) {
-		return because(harmless, host+" is a documentation site that Claude Code approves in advance")
+		return because(allowedWithoutRule, message.New("decide.documentation-site", message.Text("host", host)))
 	}
-	return because(unmatched, "no rule allows "+host)
+	return because(unmatched, message.New("decide.no-rule-for", message.Part("subject", message.Verbatim(host))))
 }

@@ -8,6 +8,7 @@ import (
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/rule"
 	"sandline/policy/internal/shell"
+	"sandline/policy/message"
 )
 
 // target is a path as a call names it, made absolute, and the place it really leads to.
@@ -89,16 +90,21 @@ func (e *Engine) readIsBlocked(file target) bool {
 	return !inConfig || !shell.Among(name, "CLAUDE.md skills plugins rules agents commands")
 }
 
-// pathRule looks at both ends of a link: either one meets a restriction, but both must be allowed.
-func (e *Engine) pathRule(effect rule.Effect, tool string, file target) (outcome, bool) {
+// matchEitherEnd looks at both ends of a link: either one meets a restriction, but both must be allowed.
+func (e *Engine) matchEitherEnd(effect rule.Effect, tool string, file target) (*config.Rule, string) {
 	r, subject := e.PathRule(effect, tool, file.named), file.named
 	if file.resolved != file.named && (r == nil) != (effect == rule.Allow) {
 		r, subject = e.PathRule(effect, tool, file.resolved), file.resolved
 	}
+	return r, subject
+}
+
+func (e *Engine) pathRule(effect rule.Effect, tool string, file target) (outcome, bool) {
+	r, subject := e.matchEitherEnd(effect, tool, file)
 	if r == nil {
 		return outcome{}, false
 	}
-	return byRule(r, e.show(subject)), true
+	return byRuleOn(r, e.show(subject)), true
 }
 
 // Denies reports whether a deny rule of the tool "Read" or "Edit" covers an absolute path, or where it leads.
@@ -109,30 +115,30 @@ func (e *Engine) Denies(tool, absolute string) bool {
 
 func (e *Engine) outside(l level, file target) outcome {
 	if file.resolved != file.named && e.workingDirOf(file.named) != nil {
-		return because(l, e.show(file.named)+" leads to "+e.show(file.resolved)+", outside the working directories")
+		return because(l, message.New("decide.leads-outside", message.Text("path", e.show(file.named)), message.Text("target", e.show(file.resolved))))
 	}
-	return because(l, e.show(file.named)+" is outside the working directories")
+	return because(l, message.New("decide.outside", message.Text("path", e.show(file.named))))
 }
 
 // read judges Read, Grep and Glob.
-func (t *trial) read(file target) outcome {
+func (t *toolCall) read(file target) outcome {
 	if o, found := t.pathRule(rule.Deny, "Read", file); found {
 		return o
 	}
 	dir := t.holder(file)
 	if t.readIsBlocked(file) {
-		return bySetting(denied, "reads outside the working directories are blocked", t.blockReads)
+		return bySetting(denied, message.New("decide.reads-blocked"), t.blockReads)
 	}
 	if o, found := t.pathRule(rule.Ask, "Read", file); found {
 		return o
 	}
 	switch {
 	case t.isNetworkPath(file):
-		return because(guarded, file.named+" may be on another machine")
+		return because(needsBypass, message.New("decide.network-path", message.Text("path", file.named)))
 	case dir != nil:
-		return bySetting(harmless, "reading in a working directory needs no approval", dir.source)
+		return bySetting(allowedWithoutRule, message.New("decide.read-inside"), dir.source)
 	case t.isMemory(file):
-		return because(harmless, "Claude Code's memory for this project needs no approval")
+		return because(allowedWithoutRule, message.New("decide.memory"))
 	}
 	for _, tool := range []string{"Read", "Edit"} {
 		if o, found := t.pathRule(rule.Allow, tool, file); found {
@@ -143,15 +149,15 @@ func (t *trial) read(file target) outcome {
 }
 
 // edit judges Edit, Write and NotebookEdit.
-func (t *trial) edit(file target) outcome {
+func (t *toolCall) edit(file target) outcome {
 	if o, found := t.editRestriction(file); found {
 		return o
 	}
 	if t.isMemory(file) {
-		return because(harmless, "Claude Code's memory for this project needs no approval")
+		return because(allowedWithoutRule, message.New("decide.memory"))
 	}
 	if t.Call.Mode == PlanMode {
-		return bySetting(guarded, "plan mode asks before any edit", t.modeSource(PlanMode))
+		return bySetting(needsBypass, message.New("decide.plan-edit"), t.modeSource(PlanMode))
 	}
 	if o, found := t.protected(file); found {
 		return o
@@ -159,30 +165,29 @@ func (t *trial) edit(file target) outcome {
 	return t.change(file, unmatched)
 }
 
-func (t *trial) editRestriction(file target) (outcome, bool) {
+func (t *toolCall) editRestriction(file target) (outcome, bool) {
 	if o, found := t.pathRule(rule.Deny, "Edit", file); found {
 		return o, true
 	}
 	if t.Tool != "NotebookEdit" {
-		if o, found := t.pathRule(rule.Deny, "Read", file); found {
-			o.Text += ", and what may not be read may not be edited"
-			return o, true
+		if r, p := t.matchEitherEnd(rule.Deny, "Read", file); r != nil {
+			return byRuleSaying(r, message.New("decide.unreadable", message.Text("rule", r.Text), message.Text("path", t.show(p)))), true
 		}
 		if r := t.rules[rule.Deny].tools["Read"]; r != nil {
-			return byRule(r, "every file, and what may not be read may not be edited"), true
+			return byRuleSaying(r, message.New("decide.all-unreadable", message.Text("rule", r.Text))), true
 		}
 	}
 	if t.blockWrites.Set() && t.beyondBlock(file) {
-		return bySetting(denied, "writes outside the working directories are blocked", t.blockWrites), true
+		return bySetting(denied, message.New("decide.writes-blocked"), t.blockWrites), true
 	}
 	return t.pathRule(rule.Ask, "Edit", file)
 }
 
 // change judges a write that no restriction stops, whether by a tool or by a redirection.
-func (t *trial) change(file target, otherwise level) outcome {
+func (t *toolCall) change(file target, otherwise level) outcome {
 	dir := t.holder(file)
 	if dir != nil && t.acceptsEdits() {
-		return bySetting(harmless, t.Call.Mode+" mode allows changes in a working directory", dir.source)
+		return bySetting(allowedWithoutRule, message.New("decide.change-inside", message.Text("mode", t.Call.Mode)), dir.source)
 	}
 	if o, found := t.pathRule(rule.Allow, "Edit", file); found {
 		return o
@@ -190,7 +195,7 @@ func (t *trial) change(file target, otherwise level) outcome {
 	if dir == nil {
 		return t.outside(otherwise, file)
 	}
-	return because(otherwise, "no Edit rule allows changing "+t.show(file.named))
+	return because(otherwise, message.New("decide.no-edit-rule", message.Text("path", t.show(file.named))))
 }
 
 func (e *Engine) isNetworkPath(file target) bool {

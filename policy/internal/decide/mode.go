@@ -8,6 +8,7 @@ import (
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/rule"
 	"sandline/policy/internal/shell"
+	"sandline/policy/message"
 )
 
 // The permission modes.
@@ -19,6 +20,11 @@ const (
 	DontAskMode     = "dontAsk"
 	BypassMode      = "bypassPermissions"
 )
+
+// Modes lists the permission modes.
+func Modes() []string {
+	return []string{DefaultMode, AcceptEditsMode, PlanMode, AutoMode, DontAskMode, BypassMode}
+}
 
 // switches holds the scalar settings that decisions depend on. A Value is set if its switch is on.
 type switches struct {
@@ -71,6 +77,18 @@ func (e *Engine) Mode(requested string) string {
 	return mode
 }
 
+// StartMode gives the mode that the settings start Claude Code in, and the setting that picks it, if one does.
+func (e *Engine) StartMode() (string, config.Value) {
+	mode := e.Mode("")
+	return mode, e.modeSource(mode)
+}
+
+// CanEnter reports whether a mode can be used, and if not, the setting that disables it.
+func (e *Engine) CanEnter(mode string) (bool, config.Value) {
+	_, disabled := e.chooseMode(mode)
+	return disabled.Message.IsZero(), disabled.Source
+}
+
 // chooseMode also gives a reason if the mode is not the one asked for.
 func (e *Engine) chooseMode(mode string) (string, Reason) {
 	if mode == "" && e.defaultMode.Set() {
@@ -78,9 +96,9 @@ func (e *Engine) chooseMode(mode string) (string, Reason) {
 	}
 	switch {
 	case mode == BypassMode && e.noBypass.Set():
-		return DefaultMode, Reason{Text: "bypassPermissions mode is disabled, so default mode applies", Source: e.noBypass}
+		return DefaultMode, Reason{Message: message.New("decide.bypass-disabled"), Source: e.noBypass}
 	case mode == AutoMode && e.noAuto.Set():
-		return DefaultMode, Reason{Text: "auto mode is disabled, so default mode applies", Source: e.noAuto}
+		return DefaultMode, Reason{Message: message.New("decide.auto-disabled"), Source: e.noAuto}
 	case mode == "" || mode == "manual":
 		return DefaultMode, Reason{}
 	}
@@ -95,11 +113,13 @@ func (e *Engine) modeSource(mode string) config.Value {
 	return config.Value{}
 }
 
-func (t *trial) acceptsEdits() bool { return t.Call.Mode == AcceptEditsMode || t.Call.Mode == AutoMode }
+func (t *toolCall) acceptsEdits() bool {
+	return t.Call.Mode == AcceptEditsMode || t.Call.Mode == AutoMode
+}
 
-// setsAside reports whether auto mode ignores an allow rule, as it does those that would let any
+// ignoredInAutoMode reports whether auto mode ignores an allow rule, as it does those that would let any
 // code past its model.
-func (t *trial) setsAside(r *config.Rule) bool {
+func (t *toolCall) ignoredInAutoMode(r *config.Rule) bool {
 	switch {
 	case t.Call.Mode != AutoMode:
 		return false

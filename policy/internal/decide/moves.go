@@ -18,31 +18,31 @@ type moves struct {
 	vague bool
 	// followed is set for "cd /a && b && c", where Claude Code judges b and c in the new folder alone.
 	followed bool
-	// dir is where the last cd walked so far leads.
-	dir string
+	// movedTo is where the last cd walked so far leads.
+	movedTo string
 }
 
-// strays reports whether a command may run in either of several folders.
-func (m *moves) strays() bool { return m.leaves && !m.followed }
+// folderUncertain reports whether a command may run in either of several folders.
+func (m *moves) folderUncertain() bool { return m.leaves && !m.followed }
 
 // base is where the paths of the command at hand are taken to start.
-func (l *line) base() string {
+func (l *commandLine) base() string {
 	if l.followed {
-		return l.dir
+		return l.movedTo
 	}
-	return l.settings.Dir
+	return l.Dir
 }
 
-// isIdleMove recognises "cd /the/start/folder", which Claude Code drops from a line.
-func (l *line) isIdleMove(c shell.Command) bool {
-	return len(c.Words) == 2 && c.Text == "cd "+l.settings.Dir
+// isNoOpCd recognises "cd /the/start/folder", which Claude Code drops from a line.
+func (l *commandLine) isNoOpCd(c shell.Command) bool {
+	return len(c.Words) == 2 && c.Text == "cd "+l.Dir
 }
 
-func (l *line) surveyMoves() {
-	start := l.settings.Dir
-	l.dir = start
+func (l *commandLine) findMoves() {
+	start := l.Dir
+	l.movedTo = start
 	for i, c := range l.Commands {
-		if core := c.Core(); shell.Among(core.Name(), "cd pushd popd") && !l.isIdleMove(c) {
+		if core := c.Core(); shell.Among(core.Name(), "cd pushd popd") && !l.isNoOpCd(c) {
 			simple := len(core.Words) == 2 && core.Name() == "cd"
 			l.cds++
 			l.leaves = l.leaves || !simple || l.absolute(start, core.Words[1].Value) != start
@@ -58,12 +58,12 @@ func namesOnePlace(folder shell.Word) bool {
 }
 
 // isPlainChain reports whether && alone joins several commands, none of which sets a variable.
-func (l *line) isPlainChain() bool {
+func (l *commandLine) isPlainChain() bool {
 	return len(l.Commands) > 1 && !strings.ContainsAny(strings.ReplaceAll(l.Source, "&&", ""), "&|;\n") &&
 		!slices.ContainsFunc(l.Commands, func(c shell.Command) bool { return len(c.Assignments) > 0 })
 }
 
 // escapesReadRules reports whether a relative path starts at an unknown folder while any Read rule denies.
-func (l *line) escapesReadRules(file shell.Word) bool {
+func (l *commandLine) escapesReadRules(file shell.Word) bool {
 	return l.vague && l.rules[rule.Deny].namesRead && !config.IsAbs(file.Value)
 }

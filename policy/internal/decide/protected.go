@@ -6,6 +6,7 @@ import (
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/rule"
 	"sandline/policy/internal/shell"
+	"sandline/policy/message"
 )
 
 const (
@@ -22,10 +23,10 @@ const (
 func (e *Engine) protected(file target) (outcome, bool) {
 	for _, p := range []string{file.named, file.resolved} {
 		if f := e.settings.File(p); isProtected(rule.Segments(p)) || f != nil && f.Kind == config.SettingsFile {
-			return because(guarded, e.show(p)+" is a protected path, which no allow rule approves"), true
+			return because(needsBypass, message.New("decide.protected", message.Text("path", e.show(p)))), true
 		}
 		if isAmbiguous(rule.Segments(p)) {
-			return because(guarded, e.show(p)+" could name another file on Windows"), true
+			return because(needsBypass, message.New("decide.ambiguous-name", message.Text("path", e.show(p)))), true
 		}
 	}
 	return outcome{}, false

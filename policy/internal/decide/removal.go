@@ -7,10 +7,11 @@ import (
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/shell"
+	"sandline/policy/message"
 )
 
 // removal finds an rm or rmdir of a folder that must not be lost. It prompts in every mode.
-func (l *line) removal(c shell.Command) outcome {
+func (l *commandLine) removal(c shell.Command) outcome {
 	core := c.Core()
 	if inner := core.InlineScript(); inner != "" {
 		var o outcome
@@ -25,13 +26,13 @@ func (l *line) removal(c shell.Command) outcome {
 	recursive := core.HasFlag('r') || core.HasFlag('R')
 	for _, word := range core.Operands() {
 		if l.isCritical(word, recursive) {
-			return because(insisted, "removing "+word.Raw+" could destroy a system, home or working folder")
+			return because(alwaysAsks, message.New("decide.critical-removal", message.Text("path", word.Raw)))
 		}
 	}
 	return outcome{}
 }
 
-func (l *line) isCritical(word shell.Word, recursive bool) bool {
+func (l *commandLine) isCritical(word shell.Word, recursive bool) bool {
 	p := word.Value
 	if word.Dynamic {
 		variable, rest, slash := strings.Cut(p, "/")
@@ -49,7 +50,7 @@ func (l *line) isCritical(word shell.Word, recursive bool) bool {
 	if strings.Contains(p, "{") {
 		return false
 	}
-	folder := l.absolute(l.settings.Dir, p)
+	folder := l.absolute(l.Dir, p)
 	contents := strings.Trim(path.Base(folder), "*") == ""
 	if contents {
 		folder = path.Dir(folder)
@@ -60,4 +61,4 @@ func (l *line) isCritical(word shell.Word, recursive bool) bool {
 
 const systemFolders = "bin boot dev etc home lib lib64 media mnt opt proc root run sbin srv sys tmp usr var"
 
-func (t *trial) place() shell.Place { return shell.Place{Home: t.settings.Home} }
+func (t *toolCall) place() shell.Place { return shell.Place{Home: t.settings.Home} }

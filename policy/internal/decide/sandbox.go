@@ -7,33 +7,34 @@ import (
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/rule"
 	"sandline/policy/internal/shell"
+	"sandline/policy/message"
 )
 
 // RetryParameter is the input field with which the model asks to run a command outside the sandbox.
 const RetryParameter = "dangerouslyDisableSandbox"
 
 // placement says whether the command runs in the sandbox, and notes what follows from that.
-func (l *line) placement() (bool, Reason) {
+func (l *commandLine) placement() (bool, Reason) {
 	flag, _ := parameterText(l.Input[RetryParameter])
 	retry := flag == "true" && !l.scrubbed
 	if l.settings.OS == "windows" {
-		return false, Reason{Text: "native Windows has no sandbox"}
+		return false, Reason{Message: message.New("decide.windows")}
 	}
 	if !l.sandboxOn {
-		return false, Reason{Text: "the sandbox is off", Source: l.sandbox}
+		return false, Reason{Message: message.New("decide.sandbox-off"), Source: l.sandbox}
 	}
 	if entry := l.exclusion(); entry.Set() {
-		return false, Reason{Text: "the excludedCommands entry " + entry.Str + " takes it out of the sandbox", Source: entry}
+		return false, Reason{Message: message.New("decide.excluded", message.Text("entry", entry.Str)), Source: entry}
 	}
 	if retry && !l.retriesBarred.Set() {
 		l.leavesSandbox = true
-		return false, Reason{Text: "the call asks to leave the sandbox, and allowUnsandboxedCommands permits that"}
+		return false, Reason{Message: message.New("decide.retry-permitted")}
 	}
 	l.autoAllows = l.autoAllow.Set() && !l.scrubbed && l.Call.Mode != PlanMode && l.Call.Mode != AutoMode
 	if retry {
-		return true, Reason{Text: "allowUnsandboxedCommands is false, so it stays in the sandbox", Source: l.retriesBarred}
+		return true, Reason{Message: message.New("decide.retry-barred"), Source: l.retriesBarred}
 	}
-	return true, Reason{Text: "the sandbox is on", Source: l.sandbox}
+	return true, Reason{Message: message.New("decide.sandbox-on"), Source: l.sandbox}
 }
 
 func (e *Engine) indexExclusions() *commandIndex[config.Value] {
@@ -45,13 +46,13 @@ func (e *Engine) indexExclusions() *commandIndex[config.Value] {
 }
 
 // exclusion gives the entry for the first command, if every command has one.
-func (l *line) exclusion() config.Value {
+func (l *commandLine) exclusion() config.Value {
 	var first config.Value
 	if l.scrubbed || l.Controlled || l.Subshell || l.Substitutes || len(l.Variables) > 0 || l.Hidden > shell.VariableValues {
 		return first
 	}
 	for _, c := range l.Commands {
-		if l.isIdleMove(c) {
+		if l.isNoOpCd(c) {
 			continue
 		}
 		entry := l.excludes(c)
@@ -65,7 +66,7 @@ func (l *line) exclusion() config.Value {
 	return first
 }
 
-func (l *line) excludes(c shell.Command) config.Value {
+func (l *commandLine) excludes(c shell.Command) config.Value {
 	for _, text := range []string{c.Text, c.Unwrapped().Text} {
 		for entry := range l.exclusions().candidates(text) {
 			if rule.ParseCommand(entry.Str).Match(text) && mayLeaveSandbox(c) {
@@ -111,10 +112,10 @@ func gitReachesElsewhere(args []string) bool {
 
 // autoAllowable reports whether the sandbox's approval reaches the line. It needs to see which
 // programs run and with what environment, but not every argument.
-func (l *line) autoAllowable() bool {
+func (l *commandLine) autoAllowable() bool {
 	if l.Hidden == shell.Nothing {
 		return len(l.Variables) == 0 && !slices.ContainsFunc(l.Commands, func(c shell.Command) bool {
-			return c.Hazard() != "" || c.MaySetVariable() || l.cds > 0 && shell.Among(c.Core().Name(), "rm rmdir")
+			return c.Hazardous() || c.MaySetVariable() || l.cds > 0 && shell.Among(c.Core().Name(), "rm rmdir")
 		})
 	}
 	computed := func(a shell.Assignment) bool { return a.Value.Dynamic }

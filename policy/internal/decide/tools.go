@@ -6,10 +6,11 @@ import (
 
 	"sandline/policy/internal/rule"
 	"sandline/policy/internal/shell"
+	"sandline/policy/message"
 )
 
 // otherTool runs the checks of every tool but Bash.
-func (t *trial) otherTool() outcome {
+func (t *toolCall) otherTool() outcome {
 	subject := t.text(rule.PrimaryParameter(t.Tool))
 	switch t.Tool {
 	case "Read", "Grep", "Glob":
@@ -21,42 +22,42 @@ func (t *trial) otherTool() outcome {
 	case "Agent":
 		return t.named(strings.ToLower(cmp.Or(t.text("subagent_type"), "general-purpose")), t.agentDefault())
 	case "Skill":
-		return t.named(strings.TrimPrefix(t.text("skill"), "/"), because(harmless, "a skill that asks for no tools needs no approval"))
+		return t.named(strings.TrimPrefix(t.text("skill"), "/"), because(allowedWithoutRule, message.New("decide.plain-skill")))
 	case "PowerShell":
-		return t.named(strings.TrimSpace(subject), because(unmatched, "no rule matches; PowerShell commands are compared as whole text"))
+		return t.named(strings.TrimSpace(subject), because(unmatched, message.New("decide.powershell")))
 	}
 	if shell.Among(t.Tool, "CronCreate CronDelete CronList EnterPlanMode EnterWorktree ExitWorktree ListAgents LSP ListMcpResourcesTool "+
 		"ReadMcpResourceTool ReportFindings ScheduleWakeup SendMessage TaskCreate TaskGet TaskList TaskOutput TaskStop "+
 		"TaskUpdate TodoWrite ToolSearch") {
-		return because(harmless, t.Tool+" needs no approval")
+		return because(allowedWithoutRule, message.New("decide.free-tool", message.Text("tool", t.Tool)))
 	}
 	if t.Tool == "AskUserQuestion" || t.Tool == "ExitPlanMode" {
-		return because(insisted, t.Tool+" always needs an answer from the user")
+		return because(alwaysAsks, message.New("decide.needs-answer", message.Text("tool", t.Tool)))
 	}
 	if t.Call.Mode == PlanMode && rule.IsMCP(t.Tool) {
-		return bySetting(guarded, "plan mode asks before an MCP tool that its server does not mark read-only", t.modeSource(PlanMode))
+		return bySetting(needsBypass, message.New("decide.plan-mcp"), t.modeSource(PlanMode))
 	}
-	return because(unmatched, "no rule allows it")
+	return because(unmatched, message.New("decide.no-rule"))
 }
 
-func (t *trial) file(p string) target {
-	file := t.locate(t.settings.Dir, p)
+func (t *toolCall) file(p string) target {
+	file := t.locate(t.Dir, p)
 	t.reachesOutside = t.holder(file) == nil
 	return file
 }
 
-func (t *trial) agentDefault() outcome {
+func (t *toolCall) agentDefault() outcome {
 	if t.Call.Mode == AutoMode {
-		return because(unmatched, "auto mode reviews the task given to a subagent")
+		return because(unmatched, message.New("decide.auto-agent"))
 	}
-	return because(harmless, "starting a subagent needs no approval; its own calls are decided one by one")
+	return because(allowedWithoutRule, message.New("decide.agent"))
 }
 
 // named judges a tool whose rules match one text.
-func (t *trial) named(name string, otherwise outcome) outcome {
+func (t *toolCall) named(name string, otherwise outcome) outcome {
 	for _, effect := range []rule.Effect{rule.Deny, rule.Ask, rule.Allow} {
-		if r := t.rules[effect].find(t.Tool, []string{name}, anyRule); r != nil && (effect != rule.Allow || !t.setsAside(r)) {
-			return byRule(r, "")
+		if r := t.rules[effect].find(t.Tool, []string{name}, anyRule); r != nil && (effect != rule.Allow || !t.ignoredInAutoMode(r)) {
+			return byRule(r)
 		}
 	}
 	return otherwise

@@ -1,18 +1,24 @@
 // Package decide says what Claude Code would do with a tool call, and why.
 package decide
 
-import "sandline/policy/internal/config"
+import (
+	"reflect"
+
+	"sandline/policy/internal/config"
+	"sandline/policy/internal/decision"
+	"sandline/policy/message"
+)
 
 // Decision is what happens to a call.
-type Decision string
+type Decision = decision.Decision
 
+// The decisions, for callers that import only this package.
 const (
-	Allow Decision = "allow"
-	Ask   Decision = "ask"
-	Deny  Decision = "deny"
-	// Classifier means that auto mode's model decides.
-	Classifier    Decision = "classifier"
-	RefuseToStart Decision = "refuse-to-start"
+	Allow         = decision.Allow
+	Classifier    = decision.Classifier
+	Ask           = decision.Ask
+	Deny          = decision.Deny
+	RefuseToStart = decision.RefuseToStart
 )
 
 // Call is one use of a tool. An empty Mode leaves it to the settings.
@@ -20,6 +26,10 @@ type Call struct {
 	Tool  string
 	Input map[string]any
 	Mode  string
+	// Dir is the folder that earlier calls have moved the shell to. Empty means the start folder.
+	Dir string
+	// Later is set if the conversation has run a Bash command already.
+	Later bool
 }
 
 func (c Call) text(field string) string {
@@ -32,6 +42,8 @@ type Verdict struct {
 	Decision Decision
 	// Sandboxed is meaningful for a Bash call that is not denied.
 	Sandboxed bool
+	// Placement says why a Bash call runs where it does.
+	Placement Reason
 	// Mode is the permission mode that applied.
 	Mode string
 	// Because starts with what decided.
@@ -49,13 +61,20 @@ type Part struct {
 
 // Reason is one link in the chain that leads to a decision.
 type Reason struct {
-	// Text is a clause that may quote the settings, secrets and all.
-	Text string
+	// Message is a clause. Its id says which kind of reason this is.
+	Message message.Message
 	// Source is the setting behind the reason. It is unset for built-in behaviour.
 	Source config.Value
 	// Rule is set if Source is a permission rule.
 	Rule *config.Rule
 }
+
+func (r Reason) equal(other Reason) bool {
+	return r.Source == other.Source && r.Message.ID == other.Message.ID && reflect.DeepEqual(r.Message, other.Message)
+}
+
+// Escapes reports whether a Bash call runs outside the sandbox with nobody's approval.
+func (v Verdict) Escapes() bool { return v.Decision == Allow && !v.Sandboxed }
 
 // Rule gives the first permission rule among the reasons, or nil.
 func (v Verdict) Rule() *config.Rule {
@@ -65,53 +84,4 @@ func (v Verdict) Rule() *config.Rule {
 		}
 	}
 	return nil
-}
-
-// level ranks what a tool's own checks make of a call, before the mode has its say.
-type level uint8
-
-const (
-	// ruled calls are approved by a scoped allow rule.
-	ruled level = iota
-	// harmless calls are approved without one.
-	harmless
-	// unmatched calls have nothing for or against them.
-	unmatched
-	// doubted calls are beyond any scoped rule for the tool, but not beyond a rule for the whole tool.
-	doubted
-	// guarded calls are beyond every allow rule, but not beyond bypass mode.
-	guarded
-	// blocked calls prompt in every mode, unless the sandbox approves them.
-	blocked
-	// insisted calls prompt in every mode.
-	insisted
-	denied
-)
-
-type outcome struct {
-	level level
-	Reason
-}
-
-func because(l level, text string) outcome { return outcome{l, Reason{Text: text}} }
-
-func bySetting(l level, text string, source config.Value) outcome {
-	return outcome{l, Reason{Text: text, Source: source}}
-}
-
-// byRule takes its level from the rule's list. The subject may be empty.
-func byRule(r *config.Rule, subject string) outcome {
-	text := "the " + r.Effect.String() + " rule " + r.Text + " matches"
-	if subject != "" {
-		text += " " + subject
-	}
-	return outcome{[...]level{ruled, insisted, denied}[r.Effect], Reason{text, r.Source, r}}
-}
-
-// worse gives the higher outcome, and the first of two equal ones.
-func worse(a, b outcome) outcome {
-	if b.level > a.level {
-		return b
-	}
-	return a
 }

@@ -231,7 +231,7 @@ func distinct(routes []Route) []Route {
 func (f *finder) routeOf(kind Kind, at subject, call decide.Call, verdict decide.Verdict) Route {
 	route := Route{Kind: kind, Status: StatusOf(string(verdict.Decision)), Subject: at.String(), Call: call, Verdict: verdict}
 	if len(verdict.Because) > 0 {
-		route.Why, route.Source = verdict.Because[0].Text, verdict.Because[0].Source
+		route.Why, route.Source = verdict.Because[0].Message.String(), verdict.Because[0].Source
 	}
 	return route
 }

@@ -1,6 +1,10 @@
 package rule
 
-import "strings"
+import (
+	"strings"
+
+	"sandline/policy/message"
+)
 
 // Problem is why a rule is skipped, or cannot match what it seems to name.
 type Problem uint8
@@ -35,35 +39,38 @@ const (
 	DotsInPath
 )
 
-// String says what is wrong, as a clause that can follow "because".
-func (p Problem) String() string {
-	return [...]string{
-		NoProblem:            "",
-		Malformed:            "a rule is Tool or Tool(specifier), with nothing after the closing parenthesis",
-		SpaceInName:          "the space counts as part of the tool's name",
-		EmptyParentheses:     "its parentheses are empty",
-		MiscasedTool:         "tool names are case-sensitive",
-		UnknownTool:          "no built-in tool has that name",
-		AllowGlob:            "an allow rule may use * in a tool name only after mcp__<server>__",
-		GlobContent:          "a tool name with * takes no specifier",
-		MCPContent:           "MCP rules take no parentheses",
-		PrimaryParameterRule: "a tool's main field cannot be matched as a parameter",
-		AllowParameter:       "only ask and deny rules can match a parameter",
-		PathOnWrongTool:      "only Read and Edit rules take a path",
-		NoDomainPrefix:       `a WebFetch rule needs "domain:" before the host`,
-		NotAHost:             "it is compared with the host name alone, without scheme, port or path",
-		SearchContent:        "WebSearch rules cover every search or none",
-		AskByName:            "only a deny rule can single out a subagent or a skill",
-		StarInName:           "names of subagents and skills take no wildcards",
-		EmptyPrefix:          `no command stands before ":*"`,
-		ColonStarInside:      `":*" is a prefix match only at the end; elsewhere the colon is literal`,
-		StarInPrefix:         `in a rule that ends in ":*", every other * is literal`,
-		SpaceBeforeColonStar: `the space before ":*" becomes part of the prefix`,
-		ColonStarOnPath:      `":*" is for commands; paths use * and **`,
-		BracesInPath:         "braces in a path are literal",
-		BackslashInPath:      "paths use forward slashes on every OS",
-		VariableInPath:       "variables in a path are not expanded",
-		DotsInPath:           `"." and ".." in a path are not resolved`,
+// String is the Message in English.
+func (p Problem) String() string { return p.Message().String() }
+
+// Message says what is wrong, as a clause that can follow "because".
+func (p Problem) Message() message.Message {
+	return [...]message.Message{
+		NoProblem:            {},
+		Malformed:            message.New("rule.malformed"),
+		SpaceInName:          message.New("rule.space-in-name"),
+		EmptyParentheses:     message.New("rule.empty-parentheses"),
+		MiscasedTool:         message.New("rule.miscased-tool"),
+		UnknownTool:          message.New("rule.unknown-tool"),
+		AllowGlob:            message.New("rule.allow-glob"),
+		GlobContent:          message.New("rule.glob-content"),
+		MCPContent:           message.New("rule.mcp-content"),
+		PrimaryParameterRule: message.New("rule.primary-parameter-rule"),
+		AllowParameter:       message.New("rule.allow-parameter"),
+		PathOnWrongTool:      message.New("rule.path-on-wrong-tool"),
+		NoDomainPrefix:       message.New("rule.no-domain-prefix"),
+		NotAHost:             message.New("rule.not-a-host"),
+		SearchContent:        message.New("rule.search-content"),
+		AskByName:            message.New("rule.ask-by-name"),
+		StarInName:           message.New("rule.star-in-name"),
+		EmptyPrefix:          message.New("rule.empty-prefix"),
+		ColonStarInside:      message.New("rule.colon-star-inside"),
+		StarInPrefix:         message.New("rule.star-in-prefix"),
+		SpaceBeforeColonStar: message.New("rule.space-before-colon-star"),
+		ColonStarOnPath:      message.New("rule.colon-star-on-path"),
+		BracesInPath:         message.New("rule.braces-in-path"),
+		BackslashInPath:      message.New("rule.backslash-in-path"),
+		VariableInPath:       message.New("rule.variable-in-path"),
+		DotsInPath:           message.New("rule.dots-in-path"),
 	}[p]
 }
 

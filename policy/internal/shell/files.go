@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"sandline/policy/message"
 )
 
 // FileUse lists the paths that a command names, as far as Claude Code knows the program.
@@ -12,8 +14,8 @@ type FileUse struct {
 	// Copied holds the sources of cp, and Copies where each would land in a folder.
 	Copied []Word
 	Copies []string
-	// Unclear says why the list may be incomplete, or is "".
-	Unclear string
+	// Unclear says why the list may be incomplete, if it may.
+	Unclear message.Message
 }
 
 // Files gives the paths of a command without wrappers.
@@ -81,7 +83,7 @@ func (c Command) transfer() FileUse {
 		use.Copies = append(use.Copies, path.Join(operands[last].Value, path.Base(source.Value)))
 	}
 	if len(operands) < len(c.Words)-1 {
-		use.Unclear = "with options, which files " + c.Name() + " changes cannot be checked"
+		use.Unclear = message.New("shell.unclear-files", message.Text("program", c.Name()))
 	}
 	return use
 }

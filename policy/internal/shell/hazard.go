@@ -3,24 +3,26 @@ package shell
 import (
 	"slices"
 	"strings"
+
+	"sandline/policy/message"
 )
 
-// Hazard says what a command could do that its words do not show, or gives "". No wildcard rule
+// Hazard says what a command could do that its words do not show, if anything. No wildcard rule
 // approves such a command.
-func (c Command) Hazard() string {
+func (c Command) Hazard() message.Message {
 	for _, w := range c.Words {
-		if hazard := wordHazard(w.Value); hazard != "" {
+		if hazard := wordHazard(w.Value); !hazard.IsZero() {
 			return hazard
 		}
 	}
 	for _, r := range c.Redirects {
 		if strings.HasPrefix(r.Target.Value, "/dev/tcp/") || strings.HasPrefix(r.Target.Value, "/dev/udp/") {
-			return "its redirection opens a network connection"
+			return message.New("shell.opens-connection")
 		}
 	}
 	core := c.Core()
 	if len(core.Words) == 0 {
-		return ""
+		return message.Message{}
 	}
 	name, args := core.Name(), core.Args()[1:]
 	switch {
@@ -28,30 +30,33 @@ func (c Command) Hazard() string {
 		return findHazard(core.Words[1:])
 	case Among(name, "eval exec source . trap alias hash enable fc coproc mapfile readarray bind complete compgen let nocorrect"),
 		Among(name, "watch setsid ionice flock strace ltrace taskset chrt unshare nsenter script") && len(args) > 0:
-		return name + " can run other commands"
+		return message.New("shell.runs-commands", message.Text("program", name))
 	case Among(name, "timeout time nohup") && len(args) > 1:
-		return "the options of " + name + " hide what it runs"
+		return message.New("shell.options-hide", message.Text("program", name))
 	case name == "jq" && slices.ContainsFunc(args, func(arg string) bool {
 		return strings.Contains(arg, "system(") || strings.HasPrefix(arg, "include ") || strings.HasPrefix(arg, "import ") ||
 			hasShortFlag(arg, 'f') || Among(arg, "-L --from-file --rawfile --slurpfile --library-path")
 	}):
-		return "jq would load code or other files"
+		return message.New("shell.jq-loads")
 	case Among(name, "awk gawk mawk nawk") && slices.ContainsFunc(args, awkRunsCommands):
-		return "the awk program can run commands"
+		return message.New("shell.awk-runs")
 	case name == "xargs" && (slices.Contains(args, "find") || slices.Contains(args, "jq")):
-		return "the arguments that xargs adds could run commands or load code"
+		return message.New("shell.xargs-adds")
 	case Among(name, "unset read") && slices.ContainsFunc(args, IsLoaderVariable):
-		return "it changes a variable that decides which programs run"
+		return message.New("shell.loader-variable")
 	case Among(name, "unset read") && slices.ContainsFunc(args, hasSubscript),
 		name == "printf" && len(args) > 1 && args[0] == "-v" && hasSubscript(args[1]):
-		return "the shell evaluates a subscript, which can run commands"
+		return message.New("shell.subscript")
 	case Among(name, "export declare typeset local readonly") && slices.ContainsFunc(core.Words, func(w Word) bool {
 		return w.Dynamic || name != "export" && strings.HasPrefix(w.Value, "-")
 	}):
-		return "what " + name + " assigns cannot be checked"
+		return message.New("shell.unchecked-assignment", message.Text("program", name))
 	}
-	return ""
+	return message.Message{}
 }
+
+// Hazardous reports whether the command has a Hazard.
+func (c Command) Hazardous() bool { return !c.Hazard().IsZero() }
 
 func hasSubscript(name string) bool { return strings.Contains(name, "[") }
 
@@ -65,28 +70,28 @@ func (c Command) HasFlag(letter rune) bool {
 	return slices.ContainsFunc(c.Words, func(w Word) bool { return hasShortFlag(w.Value, letter) })
 }
 
-func wordHazard(value string) string {
+func wordHazard(value string) message.Message {
 	if _, rest, found := strings.Cut(value, "/proc/"); found && strings.Contains(rest, "/environ") {
-		return "it names a process's environment"
+		return message.New("shell.process-environment")
 	}
 	for _, line := range strings.Split(value, "\n")[1:] {
 		if strings.HasPrefix(strings.TrimLeft(line, " \t"), "#") {
-			return "a quoted line starts with #, which can hide arguments"
+			return message.New("shell.quoted-comment")
 		}
 	}
-	return ""
+	return message.Message{}
 }
 
-func findHazard(words []Word) string {
+func findHazard(words []Word) message.Message {
 	for _, w := range words {
 		if Among(w.Value, "-exec -execdir -ok -okdir -delete -rm -fprint -fprint0 -fprintf -fls -files0-from") {
-			return "find " + w.Value + " can run commands or change files"
+			return message.New("shell.find-action", message.Text("action", w.Value))
 		}
 		if w.Glob || w.Dynamic {
-			return "an unquoted pattern or a variable could give find any action"
+			return message.New("shell.find-pattern")
 		}
 	}
-	return ""
+	return message.Message{}
 }
 
 func awkRunsCommands(program string) bool {
@@ -103,5 +108,5 @@ func (c Command) NeedsKnownArguments() bool {
 	return Among(core.Name(), "rm rmdir export declare typeset local readonly unset jq awk [ [[") ||
 		core.Name() == "set" && slices.ContainsFunc(core.Words, func(w Word) bool { return w.Dynamic }) ||
 		slices.ContainsFunc(c.Assignments, func(a Assignment) bool { return IsLoaderVariable(a.Name) }) ||
-		c.Hazard() != ""
+		c.Hazardous()
 }

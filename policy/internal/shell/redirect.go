@@ -4,43 +4,45 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"sandline/policy/message"
 )
 
 func (w *walker) checkAfterMarker(r *syntax.Redirect) {
 	switch rest := strings.TrimLeft(w.Source[min(int(r.Word.End().Offset()), len(w.Source)):], " \t"); {
 	case strings.HasPrefix(rest, "||"), strings.HasPrefix(rest, "&"), strings.HasPrefix(rest, ";"):
-		w.hide("a command after a here-document's marker")
+		w.hide(message.New("shell.after-marker"))
 	case strings.HasPrefix(rest, "|"):
-		w.hideWord("a pipe after a here-document's marker")
+		w.hideWord(message.New("shell.pipe-after-marker"))
 	}
 }
 
 func (w *walker) redirect(r *syntax.Redirect) Redirect {
 	if r.Op == syntax.Hdoc || r.Op == syntax.DashHdoc {
 		if !isQuoted(w.source(r.Word)) {
-			w.hideWord("a here-document with an unquoted end marker")
+			w.hideWord(message.New("shell.unquoted-marker"))
 			if r.Hdoc != nil && r.Hdoc.Lit() == "" {
-				w.hide("expansions in a here-document")
+				w.hide(message.New("shell.document-expansions"))
 				w.nested(func() { w.descend(r.Hdoc) })
 			}
 		}
 		return Redirect{Access: Feeds}
 	}
 	if r.N != nil && len(r.N.Value) > 1 {
-		w.hide("a descriptor that shells read differently")
+		w.hide(message.New("shell.odd-descriptor"))
 	}
 	target := w.word(r.Word)
 	if r.Op != syntax.WordHdoc && strings.Contains(w.source(r.Word), "$HOME") {
-		w.obstruct(VariableValues, "a variable in a redirection")
+		w.obstruct(VariableValues, message.New("shell.redirect-variable"))
 	}
 	descriptor := strings.Trim(target.Value, "0123456789") == ""
 	switch {
 	case r.Op == syntax.WordHdoc:
 		return Redirect{Feeds, target}
 	case r.Op == syntax.RdrInOut:
-		w.hide("a redirection for both reading and writing")
+		w.hide(message.New("shell.read-write"))
 	case target.Value == "-":
-		w.hideWord("a closed descriptor")
+		w.hideWord(message.New("shell.closed-descriptor"))
 		return Redirect{Duplicates, target}
 	case (r.Op == syntax.DplOut || r.Op == syntax.DplIn) && descriptor:
 		return Redirect{Duplicates, target}

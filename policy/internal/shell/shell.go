@@ -10,6 +10,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"sandline/policy/internal/memo"
+	"sandline/policy/message"
 )
 
 // maxLength is the longest line that Claude Code analyses.
@@ -21,8 +22,8 @@ type Script struct {
 	Source string
 	// Commands holds every simple command, nested ones too, even if there is an Obstacle.
 	Commands []Command
-	// Obstacle names the first construct that hides what will run, or is "".
-	Obstacle string
+	// Obstacle names the first construct that hides what will run, if there is one.
+	Obstacle message.Message
 	// Hidden is the most that any obstacle hides.
 	Hidden Hidden
 	// Variables holds the assignments that outlast a command and could matter to a later one.
@@ -38,6 +39,9 @@ type Script struct {
 	// Substitutes is set if any word is computed, by a command or by arithmetic, even from constants.
 	Substitutes bool
 }
+
+// Obstructed reports whether there is an Obstacle.
+func (s *Script) Obstructed() bool { return s.Hidden != Nothing }
 
 // Hidden is how much of a line cannot be told without running it.
 type Hidden uint8
@@ -139,20 +143,20 @@ var parseKnown = memo.Of(func(key string) *Script {
 func parse(line string, place Place) *Script {
 	w := walker{Script: &Script{Source: strings.TrimSpace(line)}, place: place}
 	if len(line) > maxLength {
-		w.hide("its length of more than 10,000 characters")
+		w.hide(message.New("shell.too-long"))
 		w.guessCommands()
 		return w.Script
 	}
 	file, err := parseSyntax(w.Source)
 	if err != nil {
-		w.hide("a syntax error")
+		w.hide(message.New("shell.syntax-error"))
 		w.guessCommands()
 		return w.Script
 	}
 	w.Plain = w.scanText() && !strings.HasSuffix(line, "\n") && !strings.HasSuffix(w.Source, ";")
 	w.Joined = w.statements(file.Stmts)
 	w.assignStages()
-	w.Plain = w.Plain && !w.Controlled && !w.Subshell && w.Obstacle == ""
+	w.Plain = w.Plain && !w.Controlled && !w.Subshell && !w.Obstructed()
 	return w.Script
 }
 

@@ -47,7 +47,7 @@ func TestObstacles(t *testing.T) {
 		"PATH=/x; a":                       Structure,
 		"a " + strings.Repeat("b", 10_000): Structure,
 	} {
-		if s := Parse(line, Place{Home: "/h"}); s.Hidden != want || (s.Obstacle == "") != (want == Nothing) {
+		if s := Parse(line, Place{Home: "/h"}); s.Hidden != want || s.Obstacle.IsZero() != (want == Nothing) {
 			t.Errorf("%.40s: hides %d because of %q, want %d", line, s.Hidden, s.Obstacle, want)
 		}
 	}
@@ -74,14 +74,14 @@ func FuzzParse(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, line string) {
 		s := Parse(line, Place{Home: "/h"})
-		if s.Plain && s.Obstacle != "" {
+		if s.Plain && s.Obstructed() {
 			t.Errorf("plain despite %s", s.Obstacle)
 		}
 		for _, c := range s.Commands {
 			if len(c.Spellings()) > 5*maxLaunchers+1 || len(c.Words) > 0 && c.AllowSpellings()[0] != c.Text {
 				t.Errorf("the spellings of %q are off", c.Text)
 			}
-			if c.Hazard() == "" && c.ReadOnly() && len(c.Core().Files().Writes) > 0 {
+			if !c.Hazardous() && c.ReadOnly() && len(c.Core().Files().Writes) > 0 {
 				t.Errorf("%q is read-only and writes", c.Text)
 			}
 			c.EditsFiles()

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"sandline/policy/message"
 )
 
 func literalWords(text string) []Word { return literalWordsOf(strings.Fields(text)) }
@@ -32,7 +34,7 @@ func (w *walker) call(call *syntax.CallExpr) Command {
 			}
 		}
 		if len(c.Assignments) > 1 {
-			w.hide("several assignments in a row")
+			w.hide(message.New("shell.assignments"))
 		}
 		return Command{}
 	}
@@ -40,10 +42,10 @@ func (w *walker) call(call *syntax.CallExpr) Command {
 		c.Words = append(c.Words, w.word(arg))
 	}
 	if c.Core().Words[0].Dynamic {
-		w.hide("a computed command name")
+		w.hide(message.New("shell.computed-name"))
 	}
 	if c.Name() != "[" && slices.ContainsFunc(c.Words, func(word Word) bool { return word.Raw == "=" }) {
-		w.hide("an equals sign on its own")
+		w.hide(message.New("shell.lone-equals"))
 	}
 	if c.Text = w.source(call); strings.ContainsAny(c.Text, "\n$") {
 		c.Text, c.Written = c.rebuilt(0, 0), c.Text
@@ -55,7 +57,7 @@ func (w *walker) assignment(assign *syntax.Assign) Assignment {
 	a := Assignment{Name: assign.Name.Value}
 	switch {
 	case assign.Array != nil || assign.Index != nil:
-		w.hide("an array")
+		w.hide(message.New("shell.array"))
 		w.descend(assign)
 	case assign.Value != nil:
 		a.Value = w.assignedValue(assign.Value)
@@ -75,7 +77,7 @@ func (w *walker) set(a Assignment) {
 
 func (w *walker) checkSpecial(name string) {
 	if IsLoaderVariable(name) {
-		w.hide("a change to " + name)
+		w.hide(message.New("shell.changes-variable", message.Text("name", name)))
 	}
 }
 
@@ -117,12 +119,12 @@ func (w *walker) simple(s *syntax.Stmt, c Command) string {
 		c.Redirects = append(c.Redirects, w.redirect(redirect))
 		switch {
 		case i > 0 && s.Redirs[i-1].Hdoc != nil:
-			w.hide("a redirection after a here-document")
+			w.hide(message.New("shell.redirect-after-document"))
 		case len(c.Words) == 0:
 		case s.Cmd.Pos().After(redirect.Pos()):
 			c.AfterRedirect = true
 		case s.Cmd.End().After(redirect.Pos()):
-			w.hide("an argument after a redirection")
+			w.hide(message.New("shell.argument-after-redirect"))
 			c.Text = c.rebuilt(0, 0)
 		}
 		if redirect.Hdoc != nil {

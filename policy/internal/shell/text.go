@@ -4,16 +4,18 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"sandline/policy/message"
 )
 
 // scanText looks for characters that a reader and a shell may take differently, and reports
 // whether the text outside quotes is plain.
 func (w *walker) scanText() (plain bool) {
 	if strings.ContainsFunc(w.Source, isMisleading) {
-		w.hide("a control character or an unusual space")
+		w.hide(message.New("shell.control-character"))
 	}
 	if escapesBlank(w.Source) {
-		w.hide("a backslash before a space or a line break")
+		w.hide(message.New("shell.backslash"))
 	}
 	plain = true
 	var quote byte

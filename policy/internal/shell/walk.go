@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"sandline/policy/message"
 )
 
 type walker struct {
@@ -18,12 +20,12 @@ type walker struct {
 }
 
 // hide records an obstacle in the line's structure.
-func (w *walker) hide(what string) { w.obstruct(Structure, what) }
+func (w *walker) hide(what message.Message) { w.obstruct(Structure, what) }
 
 // hideWord records an obstacle that leaves the line's structure clear.
-func (w *walker) hideWord(what string) { w.obstruct(Arguments, what) }
+func (w *walker) hideWord(what message.Message) { w.obstruct(Arguments, what) }
 
-func (w *walker) obstruct(hidden Hidden, what string) {
+func (w *walker) obstruct(hidden Hidden, what message.Message) {
 	if w.nesting > 0 {
 		hidden = Arguments
 	}
@@ -70,7 +72,7 @@ func (w *walker) statement(s *syntax.Stmt) string {
 	text := w.compound(s.Cmd)
 	if len(s.Redirs) > 0 {
 		if _, loop := s.Cmd.(*syntax.WhileClause); loop {
-			w.hide("a redirected loop")
+			w.hide(message.New("shell.redirected-loop"))
 		}
 		w.simple(s, Command{})
 	}
@@ -95,7 +97,7 @@ func (w *walker) compound(cmd syntax.Command) string {
 	case *syntax.ForClause:
 		w.loop(cmd)
 	case *syntax.CoprocClause:
-		w.hide("a coprocess")
+		w.hide(message.New("shell.coprocess"))
 	default:
 		w.hide(describe(cmd))
 		w.descend(cmd)
@@ -103,16 +105,16 @@ func (w *walker) compound(cmd syntax.Command) string {
 	return w.source(cmd)
 }
 
-func describe(cmd syntax.Command) string {
+func describe(cmd syntax.Command) message.Message {
 	switch cmd.(type) {
 	case *syntax.Block:
-		return "a group in braces"
+		return message.New("shell.brace-group")
 	case *syntax.CaseClause:
-		return "a case statement"
+		return message.New("shell.case")
 	case *syntax.FuncDecl:
-		return "a function definition"
+		return message.New("shell.function")
 	}
-	return "an arithmetic command"
+	return message.New("shell.arithmetic-command")
 }
 
 // descend collects the commands within a construct that is not followed.
@@ -161,7 +163,7 @@ func (w *walker) loop(cmd *syntax.ForClause) {
 		delete(w.known, over.Name.Value)
 		w.Variables = append(w.Variables, Assignment{Name: over.Name.Value})
 	} else {
-		w.hide("a counting or menu loop")
+		w.hide(message.New("shell.counting-loop"))
 		w.descend(cmd.Loop)
 	}
 	w.control(nil, cmd.Do)
@@ -178,7 +180,7 @@ func (w *walker) timed(cmd *syntax.TimeClause) string {
 	}
 	text := w.statement(cmd.Stmt)
 	if first < len(w.Commands) && len(w.Commands[first].Assignments) > 0 {
-		w.hide("an assignment after time")
+		w.hide(message.New("shell.timed-assignment"))
 	} else if first < len(w.Commands) {
 		c := &w.Commands[first]
 		c.Words, c.Text = append(literalWords(keyword), c.Words...), keyword+" "+c.Text

@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"sandline/policy/message"
 )
 
 const filler = "\x00"
@@ -25,13 +27,13 @@ func (w *walker) word(word *syntax.Word) Word {
 	}
 	bare := b.bare.String()
 	if _, inBraces, found := strings.Cut(bare, "{"); found && (strings.Contains(inBraces, ",") || strings.Contains(inBraces, "..")) {
-		w.hideWord("a brace expansion")
+		w.hideWord(message.New("shell.brace-expansion"))
 	}
 	if len(bare) > 1 && bare[0] == '=' && isNameStart(bare[1]) || strings.HasPrefix(bare, "~[") {
-		w.hide("a word that zsh expands to a path")
+		w.hide(message.New("shell.zsh-path"))
 	}
 	if _, inBraces, found := strings.Cut(bare, "{"); found && strings.HasPrefix(inBraces, filler) {
-		w.hide("a quote after an opening brace")
+		w.hide(message.New("shell.quote-after-brace"))
 	}
 	raw := w.source(word)
 	if b.substituted {
@@ -54,7 +56,7 @@ func (w *walker) assignedValue(word *syntax.Word) Word {
 func (w *walker) unquotedPart(b *wordBuilder, part syntax.WordPart) {
 	if literal, ok := part.(*syntax.Lit); ok {
 		if strings.HasSuffix(literal.Value, "$") && !strings.HasSuffix(literal.Value, `\$`) {
-			w.hideWord("a lone dollar sign")
+			w.hideWord(message.New("shell.lone-dollar"))
 		}
 		b.unescape(literal.Value)
 		return
@@ -63,7 +65,7 @@ func (w *walker) unquotedPart(b *wordBuilder, part syntax.WordPart) {
 	switch part := part.(type) {
 	case *syntax.SglQuoted:
 		if part.Dollar {
-			w.unknown(b, part, "text with escape codes")
+			w.unknown(b, part, message.New("shell.escape-codes"))
 		} else {
 			b.value.WriteString(part.Value)
 		}
@@ -74,11 +76,11 @@ func (w *walker) unquotedPart(b *wordBuilder, part syntax.WordPart) {
 	case *syntax.ArithmExp:
 		w.arithmetic(b, part)
 	case *syntax.CmdSubst:
-		w.unknown(b, part, "a command substitution outside quotes")
+		w.unknown(b, part, message.New("shell.bare-substitution"))
 	case *syntax.ProcSubst:
-		w.unknown(b, part, "a process substitution")
+		w.unknown(b, part, message.New("shell.process-substitution"))
 	default:
-		w.unknown(b, part, "an extended pattern")
+		w.unknown(b, part, message.New("shell.extended-pattern"))
 	}
 }
 
@@ -95,7 +97,7 @@ func (b *wordBuilder) unescape(text string) {
 }
 
 // unknown adds a part whose value cannot be told, and which stops the analysis.
-func (w *walker) unknown(b *wordBuilder, part syntax.WordPart, obstacle string) {
+func (w *walker) unknown(b *wordBuilder, part syntax.WordPart, obstacle message.Message) {
 	w.hideWord(obstacle)
 	w.tolerate(b, part)
 }
@@ -116,7 +118,7 @@ func (w *walker) tolerate(b *wordBuilder, part syntax.WordPart) {
 
 func (w *walker) doubleQuoted(b *wordBuilder, quoted *syntax.DblQuoted) {
 	if quoted.Dollar {
-		w.hideWord("text to be translated")
+		w.hideWord(message.New("shell.translated-text"))
 	}
 	// Within other text, an unknown value cannot pass for a flag or a whole path.
 	literal := 0
@@ -134,7 +136,7 @@ func (w *walker) doubleQuoted(b *wordBuilder, quoted *syntax.DblQuoted) {
 			w.variable(b, part, true, inText)
 		case *syntax.ArithmExp:
 			if w.arithmetic(b, part); !inText {
-				w.hideWord("an argument that is a computed number")
+				w.hideWord(message.New("shell.computed-number"))
 			}
 		case *syntax.CmdSubst:
 			w.quotedSubstitution(b, part, inText, len(quoted.Parts) == 1 && w.followsFlag(quoted))
@@ -152,7 +154,7 @@ func unescapeQuoted(text string) string {
 func (w *walker) quotedSubstitution(b *wordBuilder, part *syntax.CmdSubst, inText, flagValue bool) {
 	switch text, constant := w.constantOutput(part); {
 	case constant && !flagValue:
-		w.unknown(b, part, "a here-document that is not the whole value of a flag")
+		w.unknown(b, part, message.New("shell.partial-document"))
 	case constant:
 		w.Substitutes, w.Plain = true, false
 		firstLine, _, _ := strings.Cut(text, "\n")
@@ -161,7 +163,7 @@ func (w *walker) quotedSubstitution(b *wordBuilder, part *syntax.CmdSubst, inTex
 	case inText:
 		w.tolerate(b, part)
 	default:
-		w.unknown(b, part, "an argument that is a command's output")
+		w.unknown(b, part, message.New("shell.output-argument"))
 	}
 }
 
@@ -186,14 +188,14 @@ func (w *walker) constantOutput(part *syntax.CmdSubst) (string, bool) {
 func (w *walker) variable(b *wordBuilder, part *syntax.ParamExp, quoted, inText bool) {
 	w.Plain = false
 	if part.Excl {
-		w.hide("an indirect variable")
+		w.hide(message.New("shell.indirect-variable"))
 	}
 	if !part.Short || part.Param == nil {
 		if part.Param != nil && w.source(part) == "${"+part.Param.Value+"}" {
-			w.obstruct(VariableValues, "a variable in braces")
+			w.obstruct(VariableValues, message.New("shell.braced-variable"))
 			w.tolerate(b, part)
 		} else {
-			w.unknown(b, part, "a computed variable")
+			w.unknown(b, part, message.New("shell.computed-variable"))
 		}
 		return
 	}
@@ -209,7 +211,7 @@ func (w *walker) variable(b *wordBuilder, part *syntax.ParamExp, quoted, inText 
 	case inText && (known || isShellVariable(name)):
 		w.tolerate(b, part)
 	default:
-		w.obstruct(VariableValues, "the variable $"+name)
+		w.obstruct(VariableValues, message.New("shell.variable", message.Text("name", name)))
 		w.tolerate(b, part)
 	}
 }
@@ -225,7 +227,7 @@ func isShellVariable(name string) bool {
 
 func (w *walker) arithmetic(b *wordBuilder, part *syntax.ArithmExp) {
 	if strings.Trim(w.source(part)[1:], "0123456789+-*/%() ") != "" {
-		w.unknown(b, part, "arithmetic on a variable")
+		w.unknown(b, part, message.New("shell.arithmetic"))
 		return
 	}
 	w.Substitutes, w.Plain = true, false
