@@ -28,6 +28,7 @@ const (
 	SharedGitFolder  Default = "shared-git-folder"
 	ProtectedPath    Default = "protected-path"
 	NewRepository    Default = "new-repository"
+	GitTarget        Default = "git-target"
 	CredentialStore  Default = "credential-store"
 	ClaudeState      Default = "claude-state"
 	PublicSSHFile    Default = "public-ssh-file"

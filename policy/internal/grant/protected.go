@@ -71,65 +71,6 @@ func (f *Files) protect() {
 	f.protectAgainstBareRepository()
 }
 
-func (f *Files) protectGit() {
-	a, repo := f.access, f.access.settings.Repository
-	if repo.Root != a.settings.Dir && a.enforced() && !a.switchedOn("sandbox.allowNewRepositories").Set() {
-		f.putDefaults(under(a.settings.Dir, ".git"), NewRepository, f.protected)
-	}
-	if repo.Root == "" {
-		return
-	}
-	f.protectNames(repo.CommonDir, "hooks config remotes branches glab-cli")
-	f.protectBare(repo.CommonDir, "commondir config.lock config.worktree objects/info/alternates")
-	if repo.GitDir != path.Join(repo.Root, ".git") {
-		f.protectNames(repo.Root, ".git")
-	}
-	if repo.GitDir != repo.CommonDir {
-		f.protectBare(repo.GitDir, "commondir gitdir config.worktree")
-	} else if !a.enforced() {
-		f.protectNames(repo.CommonDir, "worktrees")
-	}
-	worktrees := path.Join(repo.CommonDir, "worktrees")
-	entries, _ := f.disk().ReadDir(worktrees)
-	for _, entry := range entries {
-		if other := path.Join(worktrees, entry.Name()); other != repo.GitDir {
-			f.putDefaults([]string{other}, ProtectedPath, f.protected)
-		}
-	}
-	if a.enforced() {
-		f.protectSubmodules(path.Join(repo.CommonDir, "modules"))
-	}
-}
-
-func (f *Files) protectSubmodules(dir string) {
-	if f.disk().Exists(path.Join(dir, "HEAD")) {
-		f.protectNames(dir, "hooks config")
-		f.protectBare(dir, "commondir config.worktree")
-		dir = path.Join(dir, "modules")
-	}
-	entries, _ := f.disk().ReadDir(dir)
-	for _, entry := range entries {
-		if entry.IsDir() {
-			f.protectSubmodules(path.Join(dir, entry.Name()))
-		}
-	}
-}
-
-// protectAgainstBareRepository keeps the working directory from passing for a git folder, whose
-// config and hooks the next git command outside the sandbox would obey.
-func (f *Files) protectAgainstBareRepository() {
-	dir, disk := f.access.settings.Dir, f.disk()
-	f.protectBare(dir, "HEAD")
-	for _, name := range []string{"objects", "refs", "config"} {
-		if info, err := disk.Stat(path.Join(dir, name)); err == nil && (name != "config" || !info.IsDir()) {
-			f.protectNames(dir, name)
-		}
-	}
-	if disk.Exists(path.Join(dir, "HEAD")) {
-		f.protectNames(dir, "hooks")
-	}
-}
-
 // protection gives the built-in denial that covers a path, if one does.
 func (f *Files) protection(real string) Default {
 	if m := f.protected.narrowest(real); m.found() {

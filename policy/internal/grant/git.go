@@ -1,0 +1,114 @@
+package grant
+
+import (
+	"path"
+	"slices"
+
+	"sandline/policy/internal/config"
+	"sandline/policy/internal/gitconfig"
+	"sandline/policy/message"
+)
+
+const (
+	// worktreeFiles tell git where a linked worktree's configuration is.
+	worktreeFiles = "commondir gitdir config.worktree"
+	hookNames     = `applypatch-msg pre-applypatch post-applypatch pre-commit pre-merge-commit prepare-commit-msg commit-msg
+		post-commit pre-rebase post-checkout post-merge pre-push pre-receive update proc-receive post-receive post-update
+		reference-transaction push-to-checkout pre-auto-gc post-rewrite sendemail-validate post-index-change
+		p4-changelist p4-prepare-changelist p4-post-changelist p4-pre-submit`
+)
+
+func (f *Files) protectGit() {
+	a, repo := f.access, f.access.settings.Repository
+	if repo.Root != a.settings.Dir && a.enforced() && !a.switchedOn("sandbox.allowNewRepositories").Set() {
+		f.putDefaults(under(a.settings.Dir, ".git"), NewRepository, f.protected)
+	}
+	if repo.Root == "" {
+		return
+	}
+	f.protectNames(repo.CommonDir, "hooks config remotes branches glab-cli")
+	f.protectBare(repo.CommonDir, "commondir config.lock config.worktree objects/info/alternates")
+	if repo.GitDir != path.Join(repo.Root, ".git") {
+		f.protectNames(repo.Root, ".git")
+	}
+	if repo.GitDir != repo.CommonDir {
+		f.protectBare(repo.GitDir, worktreeFiles)
+	} else if !a.enforced() {
+		f.protectNames(repo.CommonDir, "worktrees")
+	}
+	worktrees := path.Join(repo.CommonDir, "worktrees")
+	entries, _ := f.disk().ReadDir(worktrees)
+	for _, entry := range entries {
+		if other := path.Join(worktrees, entry.Name()); other != repo.GitDir {
+			f.putDefaults([]string{other}, ProtectedPath, f.protected)
+		}
+	}
+	if a.enforced() {
+		survey := gitconfig.Of(a.settings)
+		f.protectSurveyed(survey, nil)
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		for _, file := range survey.Unread {
+			a.notes = append(a.notes, message.New("git.unread", message.Text("file", file)))
+		}
+	}
+}
+
+// protectSurveyed protects what Claude Code's sandbox leaves open: submodules, the files that lead
+// git to a checkout's git folder, and what git's configuration names. It passes over the checkouts
+// whose git folder is among own.
+func (f *Files) protectSurveyed(survey *gitconfig.Survey, own []string) {
+	isOwn := func(gitDir string) bool { return slices.Contains(own, f.disk().Resolve(gitDir)) }
+	for index, checkout := range slices.Concat(survey.Submodules, survey.Worktrees) {
+		if isOwn(checkout.GitDir) {
+			continue
+		}
+		if index < len(survey.Submodules) {
+			f.protectNames(checkout.GitDir, "hooks config")
+			f.protectBare(checkout.GitDir, "commondir config.lock config.worktree")
+		} else {
+			f.protectBare(checkout.GitDir, worktreeFiles)
+		}
+		if checkout.Root != "" && f.disk().Exists(path.Join(checkout.Root, ".git")) {
+			f.protectBare(checkout.Root, ".git")
+		}
+	}
+	for _, target := range survey.Targets {
+		switch real := f.disk().Resolve(target.Path); {
+		case isOwn(target.Checkout):
+		case !config.Within(f.dir, real) && !config.Within(f.disk().Resolve(f.access.settings.Repository.GitDir), real):
+			f.put(Entry{Path: target.Path, NoPlaceholder: !target.Hooks, Origin: Origin{Default: GitTarget}}, f.protected)
+		case target.Hooks: // the folder cannot be protected whole, since the project lies in it
+			f.protectBare(target.Path, hookNames)
+		}
+	}
+}
+
+// GitNow looks at git's folders and configuration afresh. It gives the write denials that follow
+// from them, and the files and folders whose change could add to those. The git folders among own
+// were made by the command, and are left to it.
+func (f *Files) GitNow(own []string) (denied []Entry, files, folders []string) {
+	if f.Unlimited.Set() {
+		return nil, nil, nil
+	}
+	survey := gitconfig.Read(f.access.settings)
+	now := &Files{access: f.access, dir: f.dir, writable: f.writable, protected: f.access.newSet()}
+	now.protectSurveyed(survey, own)
+	denied = slices.DeleteFunc(now.ProtectedInReach(), func(e Entry) bool { return f.protected.covers(e.Path) })
+	return denied, survey.Files, survey.Folders
+}
+
+// protectAgainstBareRepository keeps the working directory from passing for a git folder, whose
+// config and hooks the next git command outside the sandbox would obey.
+func (f *Files) protectAgainstBareRepository() {
+	dir, disk := f.access.settings.Dir, f.disk()
+	f.protectBare(dir, "HEAD")
+	for _, name := range []string{"objects", "refs", "config"} {
+		if info, err := disk.Stat(path.Join(dir, name)); err == nil && (name != "config" || !info.IsDir()) {
+			f.protectNames(dir, name)
+		}
+	}
+	if disk.Exists(path.Join(dir, "HEAD")) {
+		f.protectNames(dir, "hooks")
+	}
+}
