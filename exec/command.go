@@ -6,6 +6,7 @@ import (
 	osexec "os/exec"
 	"path"
 	"strings"
+	"unicode"
 )
 
 // promptMark starts each prompt of a sandboxed shell.
@@ -80,4 +81,17 @@ printf '%s\n' "$1" >"$ZDOTDIR/.zshenv" && exec "$0" -i`, shell, zshStartup}
 // shellQuote makes text one word for a POSIX shell.
 func shellQuote(text string) string {
 	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
+
+// shellWord quotes a path or host only if it must, and leaves a leading "~/" to the shell.
+func shellWord(text string) string {
+	if rest, found := strings.CutPrefix(text, "~/"); found {
+		return "~/" + shellWord(rest)
+	}
+	if strings.ContainsFunc(text, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("/._-+:@,", r)
+	}) {
+		return shellQuote(text)
+	}
+	return text
 }

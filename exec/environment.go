@@ -3,7 +3,6 @@ package exec
 import (
 	"cmp"
 	"context"
-	"errors"
 	"io"
 	"net/url"
 	"slices"
@@ -11,6 +10,7 @@ import (
 
 	"sandline/exec/internal/proxy"
 	"sandline/platform"
+	"sandline/policy/message"
 )
 
 // proxyVariable holds the proxy's URL inside the sandbox, for [Connect].
@@ -84,7 +84,7 @@ type ConnectOptions struct {
 func Connect(ctx context.Context, o ConnectOptions) error {
 	address, err := url.Parse(environment(o.Env).get(proxyVariable))
 	if err != nil || address.Host == "" {
-		return errors.New("connect works only inside a sandbox, where " + proxyVariable + " names the proxy")
+		return message.New("run.connect-outside").Err()
 	}
 	target, err := proxy.NewTarget(o.Host, o.Port)
 	if err != nil {

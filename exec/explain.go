@@ -1,88 +1,80 @@
 package exec
 
 import (
-	"fmt"
-	"os"
-	"path"
 	"slices"
 	"strings"
 
 	"sandline/platform"
 	"sandline/policy"
+	"sandline/policy/message"
 )
 
-const maxHintWords = 200
-
 // describe names a rule, with its file as the user would type it.
-func (s *settings) describe(source policy.Source) string {
-	file := &source.Location.File
-	if rest, found := strings.CutPrefix(*file, s.input.Dir+"/"); found {
-		*file = rest
-	} else if rest, found := strings.CutPrefix(*file, s.input.Home+"/"); found {
-		*file = "~/" + rest
+func (s *settings) describe(source policy.Source) message.Message {
+	file := source.Location.File
+	if file == "" {
+		return message.Verbatim(source.Rule)
 	}
-	return source.String()
+	if rest, found := strings.CutPrefix(file, s.input.Dir+"/"); found {
+		file = rest
+	} else if rest, found := strings.CutPrefix(file, s.input.Home+"/"); found {
+		file = "~/" + rest
+	}
+	return message.New("run.rule-at", message.Text("rule", source.Rule), message.Text("file", file), message.Number("line", source.Location.Line))
+}
+
+// withRemedy follows the reason for a block with the way round it: a command to
+// paste if a grant would end the block, or else the policy's advice.
+func withRemedy(reason message.Message, event Event, advice string) message.Message {
+	switch {
+	case event.Allow != "":
+		return message.New("run.with-command", message.Part("reason", reason), message.Text("command", event.allowCommand()))
+	case advice != "" && !event.Harmless:
+		return message.New("run.with-advice", message.Part("reason", reason), message.Text("advice", advice))
+	}
+	return reason
+}
+
+func (e Event) allowCommand() string {
+	kind := e.Kind
+	if kind == "network" {
+		kind = "connect"
+	}
+	return "sandline allow " + kind + " " + shellWord(e.Allow)
 }
 
 func (l *launch) explainWrite(blocked platform.BlockedWrite) {
 	access := l.boundary.Write(blocked.Path)
-	what, reason := "a write to "+blocked.Path, l.settings.describe(access.Source)
-	if access.Decision == "allow" {
-		// The path is open itself, but moving it would uncover what a rule protects.
-		what, reason = "a change to "+blocked.Path, "it was not writable when the sandbox started"
-		access = policy.Access{}
-		if blocked.Tag == eventsTag {
-			reason = "this run's events are recorded there"
-		}
-		for _, denial := range slices.Concat(l.boundary.WriteDenied, l.boundary.ReadDenied) {
-			if denial.Source.String() == blocked.Tag {
-				access.Source, reason = denial.Source, "it is on the way to something denied ("+l.settings.describe(denial.Source)+")"
-			}
+	event := Event{Kind: "write", Path: policy.Mask(blocked.Path), Harmless: isHarmless(blocked.Path, l.settings.realHome())}
+	if access.Decision != "allow" {
+		event = event.under(access)
+		l.report.block(event, message.New("run.blocked-write", message.Text("path", blocked.Path),
+			message.Part("why", withRemedy(l.settings.describe(access.Source), event, access.Remedy))))
+		return
+	}
+	// The path is open itself, but moving it would uncover what a rule protects.
+	access, why := policy.Access{Decision: "deny"}, message.New("run.not-writable-at-start")
+	if blocked.Tag == eventsTag {
+		why = message.New("run.holds-events")
+	}
+	for _, denial := range slices.Concat(l.boundary.WriteDenied, l.boundary.ReadDenied) {
+		if denial.Source.String() == blocked.Tag {
+			access.Source, why = denial.Source, message.New("run.leads-to-denied", message.Part("rule", l.settings.describe(denial.Source)))
 		}
 	}
-	event := Event{Kind: "write", Path: policy.Mask(blocked.Path), Decision: "deny"}.from(access.Source)
-	l.report.block(event, what, reason, access.Remedy)
-}
-
-// hintAtHiddenPaths explains the hidden files that a failed command names. No
-// sandbox sees a refused read, so this is as near as we can come.
-func (l *launch) hintAtHiddenPaths() {
-	words := slices.Concat(l.options.Argv, strings.FieldsFunc(l.options.Command, func(r rune) bool {
-		return strings.ContainsRune(" \t\n\"'<>|&;()=", r)
-	}))
-	for _, word := range words[:min(len(words), maxHintWords)] {
-		file := l.pathNamedBy(word)
-		if _, err := os.Lstat(file); err != nil {
-			continue
-		}
-		if access := l.boundary.Read(file); access.Decision == "deny" {
-			l.report.explain(explanation(file+" is hidden from the command", l.settings.describe(access.Source), access.Remedy))
-		}
-	}
-}
-
-func (l *launch) pathNamedBy(word string) string {
-	for _, home := range []string{"~/", "$HOME/"} {
-		if rest, found := strings.CutPrefix(word, home); found {
-			return path.Join(l.options.Settings.Home, rest)
-		}
-	}
-	if path.IsAbs(word) {
-		return path.Clean(word)
-	}
-	return path.Join(l.workDir(), word)
+	l.report.block(event.under(access), message.New("run.blocked-change", message.Text("path", blocked.Path), message.Part("why", why)))
 }
 
 // greeting says which protection a shell has.
-func (l *launch) greeting() string {
-	protection := "files are protected by the guard"
+func (l *launch) greeting() message.Message {
+	protection := message.New("run.by-guard")
 	switch {
 	case l.boundary.NoFileLimits:
-		protection = "the settings lift every limit on files"
+		protection = message.New("run.no-file-limits")
 	case l.box.Mode() == platform.ModeMounts:
-		protection = "files are protected by mounts alone, without the guard (see 'sandline doctor')"
+		protection = message.New("run.by-mounts")
 	case l.box.Mode() == platform.ModeSeatbelt:
-		protection = "files are protected by Seatbelt"
+		protection = message.New("run.by-seatbelt")
 	}
-	return fmt.Sprintf("sandboxed shell for %s; %s", l.options.Settings.Dir, protection)
+	return message.New("run.greeting", message.Text("dir", l.options.Settings.Dir), message.Part("protection", protection))
 }

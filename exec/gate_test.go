@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"sandline/exec/internal/proxy"
 	"sandline/platform"
@@ -44,13 +45,24 @@ func saveLocal(t *testing.T, o *Options, text string) {
 	check(t, os.WriteFile(o.Settings.Dir+"/.claude/settings.local.json", []byte(text), 0o666))
 }
 
-// openGate reads the settings once; the test reloads them itself.
+// openGate reads the settings once. The test reloads them itself, in a synctest bubble.
 func openGate(t *testing.T, o *Options) *gate {
 	report := newReporter(o)
 	s := newSettings(o, report)
-	check(t, s.start())
-	s.stop()
-	return newGate(s, report, o.AskHost)
+	check(t, s.load())
+	t.Cleanup(func() { time.Sleep(2 * settleTime) })
+	return newGate(s, report, o)
+}
+
+// change saves the local settings, and lets the gate see it.
+func change(t *testing.T, o *Options, g *gate, text string) {
+	saveLocal(t, o, text)
+	g.settings.reload()
+}
+
+func inBubble(t *testing.T, test func(t *testing.T, o *Options)) {
+	o := scratch(t)
+	synctest.Test(t, func(t *testing.T) { test(t, o) })
 }
 
 func permits(g *gate, host string, port int) bool {
@@ -58,14 +70,14 @@ func permits(g *gate, host string, port int) bool {
 }
 
 func TestParallelConnectionsShareOneQuestion(t *testing.T) {
-	g := openGate(t, scratch(t))
-	synctest.Test(t, func(t *testing.T) {
+	inBubble(t, func(t *testing.T, o *Options) {
 		var asked, let atomic.Int32
 		answers := make(chan HostAnswer)
-		g.ask = func(context.Context, HostQuestion) HostAnswer {
+		o.AskHost = func(context.Context, HostQuestion) HostAnswer {
 			asked.Add(1)
 			return <-answers
 		}
+		g := openGate(t, o)
 		var connections sync.WaitGroup
 		for i := range 50 {
 			connections.Go(func() {
@@ -96,90 +108,174 @@ func TestWhatAnAnswerCovers(t *testing.T) {
 		{"example.com", AllowAlways, "?+ + + ?+"}, // the change removes the saved entry
 		{"2001:db8::1", AllowAlways, "?+ + + ?+"},
 		{"example.com", Deny, "?- - - ?-"},
+		{"example.com", NoAnswer, "?- ?- ?- ?-"},
 		{"localhost", AllowForRun, "?+ + ?+ +"},
 		{"::1", AllowAlways, "?+ + ?+ ?+"},
 	} {
-		o, got := scratch(t), ""
-		o.AskHost = func(context.Context, HostQuestion) HostAnswer {
-			got += "?"
-			return c.answer
-		}
-		g := openGate(t, o)
-		for i, port := range []int{80, 80, 81, 80} {
-			if i == 3 {
-				saveLocal(t, o, "{}")
-				g.settings.reload()
+		inBubble(t, func(t *testing.T, o *Options) {
+			got := ""
+			o.AskHost = func(context.Context, HostQuestion) HostAnswer {
+				got += "?"
+				return c.answer
 			}
-			result := map[bool]string{true: "+ ", false: "- "}[permits(g, c.host, port)]
-			got += result
-		}
-		if got = strings.TrimSpace(got); got != c.want {
-			t.Errorf("answer %d for %s: got %s, want %s", c.answer, c.host, got, c.want)
-		}
+			g := openGate(t, o)
+			for i, port := range []int{80, 80, 81, 80} {
+				if i == 3 {
+					change(t, o, g, "{}")
+					time.Sleep(2 * settleTime)
+				}
+				result := map[bool]string{true: "+ ", false: "- "}[permits(g, c.host, port)]
+				got += result
+			}
+			if got = strings.TrimSpace(got); got != c.want {
+				t.Errorf("answer %d for %s: got %s, want %s", c.answer, c.host, got, c.want)
+			}
+		})
 	}
+}
+
+const (
+	denying  = `{"sandbox": {"network": {"allowedDomains": ["*.example.com"], "deniedDomains": ["a.example.com"]}}}`
+	allowing = `{"sandbox": {"network": {"allowedDomains": ["*.example.com"]}}}`
+)
+
+func TestQuestionIsWithdrawnWithItsLastConnection(t *testing.T) {
+	for late, want := range map[HostAnswer]string{Deny: "a b a", AllowAlways: "a b"} {
+		inBubble(t, func(t *testing.T, o *Options) {
+			var asked, notes []string
+			o.NoteWaiting, o.OnNote = true, func(note string) { notes = append(notes, note) }
+			o.AskHost = func(ctx context.Context, q HostQuestion) HostAnswer {
+				if asked = append(asked, q.Host[:1]); len(asked) > 1 {
+					return AllowOnce
+				}
+				<-ctx.Done()
+				return late
+			}
+			g := openGate(t, o)
+			for _, patience := range []time.Duration{time.Minute, time.Hour} {
+				ctx, cancel := context.WithTimeout(t.Context(), patience)
+				defer cancel()
+				go func() { _ = g.permit(ctx, proxy.Target{Host: "a.example.com", Port: 80}) }()
+			}
+			synctest.Wait()
+			start := time.Now()
+			if !permits(g, "b.example.com", 80) || time.Since(start) != time.Hour || !permits(g, "a.example.com", 80) {
+				t.Errorf("refused, or the next question came after %v", time.Since(start))
+			}
+			if got := strings.Join(asked, " "); got != want || !strings.HasPrefix(notes[0], "waiting for your answer about a.example.com:80") {
+				t.Errorf("after the late answer %d: asked about %s, with the notes %q", late, got, notes)
+			}
+		})
+	}
+}
+
+func TestSavingAHostElsewhereAnswersTheQuestion(t *testing.T) {
+	inBubble(t, func(t *testing.T, o *Options) {
+		var g *gate
+		o.AskHost = func(ctx context.Context, q HostQuestion) HostAnswer {
+			if err := SaveHost(*o, q); err != nil {
+				t.Error(err)
+				return Deny
+			}
+			g.settings.reload()
+			<-ctx.Done()
+			return Deny
+		}
+		if g = openGate(t, o); !permits(g, "example.com", 80) {
+			t.Error("the connection was refused")
+		}
+	})
 }
 
 func TestDenialBeatsAnAnswer(t *testing.T) {
-	o := scratch(t)
-	var g *gate
-	o.AskHost = func(context.Context, HostQuestion) HostAnswer {
-		saveLocal(t, o, `{"sandbox": {"network": {"deniedDomains": ["example.com"]}}}`)
-		g.settings.reload()
-		return AllowForRun
-	}
-	g = openGate(t, o)
-	for range 2 {
-		if permits(g, "example.com", 80) {
-			t.Error("a denied host was reached")
+	inBubble(t, func(t *testing.T, o *Options) {
+		var g *gate
+		o.AskHost = func(context.Context, HostQuestion) HostAnswer {
+			change(t, o, g, denying)
+			return AllowForRun
 		}
+		g = openGate(t, o)
+		for range 2 {
+			if permits(g, "a.example.com", 80) {
+				t.Error("a denied host was reached")
+			}
+		}
+	})
+}
+
+func TestOnlyASettledChangeWidens(t *testing.T) {
+	for _, c := range []struct {
+		before, during, after string
+		allowed               bool
+	}{
+		{denying, "", denying, false},
+		{denying, allowing, denying, false},
+		{denying, "", `{"sandbox": `, false},
+		{allowing, denying, denying, false},
+		{denying, "", allowing, true},
+	} {
+		inBubble(t, func(t *testing.T, o *Options) {
+			o.Mode = "bypassPermissions"
+			saveLocal(t, o, c.before)
+			g := openGate(t, o)
+			change(t, o, g, c.during)
+			time.AfterFunc(50*time.Millisecond, func() { change(t, o, g, c.after) })
+			if start := time.Now(); !permits(g, "b.example.com", 80) || time.Since(start) != 0 {
+				t.Errorf("%+v: another host was held up", c)
+			}
+			if permits(g, "a.example.com", 80) != c.allowed {
+				t.Errorf("%+v: wrong decision", c)
+			}
+		})
 	}
+}
+
+func TestStartWaitsForASaveToFinish(t *testing.T) {
+	inBubble(t, func(t *testing.T, o *Options) {
+		saveLocal(t, o, "")
+		check(t, os.Chtimes(o.Settings.Dir+"/.claude/settings.local.json", time.Now(), time.Now()))
+		time.AfterFunc(50*time.Millisecond, func() { saveLocal(t, o, denying) })
+		if o.Mode = "bypassPermissions"; permits(openGate(t, o), "a.example.com", 80) {
+			t.Error("the run began without the file's denials")
+		}
+	})
 }
 
 func TestFailedSaveLosesNothing(t *testing.T) {
-	o, notes := scratch(t), ""
-	const halfWritten = `{"permissions": {"deny": [`
-	o.OnNote = func(note string) { notes += note }
-	o.AskHost = func(context.Context, HostQuestion) HostAnswer {
-		saveLocal(t, o, halfWritten)
-		return AllowAlways
-	}
-	if !permits(openGate(t, o), "example.com", 80) || !strings.Contains(notes, "was not saved") {
-		t.Errorf("the notes were %q", notes)
-	}
-	if text, _ := os.ReadFile(o.Settings.Dir + "/.claude/settings.local.json"); string(text) != halfWritten {
-		t.Errorf("the file is now %q", text)
-	}
+	inBubble(t, func(t *testing.T, o *Options) {
+		const halfWritten = `{"permissions": {"deny": [`
+		notes := ""
+		o.OnNote = func(note string) { notes += note }
+		o.AskHost = func(context.Context, HostQuestion) HostAnswer {
+			saveLocal(t, o, halfWritten)
+			return AllowAlways
+		}
+		if !permits(openGate(t, o), "example.com", 80) || !strings.Contains(notes, "was not saved") {
+			t.Errorf("the notes were %q", notes)
+		}
+		if text, _ := os.ReadFile(o.Settings.Dir + "/.claude/settings.local.json"); string(text) != halfWritten {
+			t.Errorf("the file is now %q", text)
+		}
+	})
 }
 
 func TestUnsavedTextGrantsNothing(t *testing.T) {
-	o := scratch(t)
-	o.Settings.Buffers = map[string]string{o.Settings.Dir + "/.claude/settings.json": `{"sandbox": {"network": {"allowedDomains": ["*"]}}}`}
-	if permits(openGate(t, o), "example.com", 80) {
-		t.Error("an editor's buffer opened the network")
-	}
+	inBubble(t, func(t *testing.T, o *Options) {
+		o.Settings.Buffers = map[string]string{o.Settings.Dir + "/.claude/settings.json": allowing}
+		if permits(openGate(t, o), "a.example.com", 80) {
+			t.Error("an editor's buffer opened the network")
+		}
+	})
 }
 
 func TestLocalAddressMustBeListedItself(t *testing.T) {
-	o := scratch(t)
-	saveLocal(t, o, `{"sandbox": {"network": {"allowedDomains": ["*", "127.0.0.1:8080"]}}}`)
-	g, address := openGate(t, o), netip.MustParseAddr("127.0.0.1")
-	check(t, g.permitLocal(proxy.Target{Host: "example.com", Port: 8080}, address))
-	err := g.permitLocal(proxy.Target{Host: "example.com", Port: 80}, address)
-	if err == nil || !strings.Contains(err.Error(), `add "127.0.0.1:80"`) {
-		t.Errorf("got %v", err)
-	}
-}
-
-func TestFloodOfBlocksIsCutShortInNotesOnly(t *testing.T) {
-	var notes []string
-	events := 0
-	r := newReporter(&Options{OnNote: func(note string) { notes = append(notes, note) }, OnEvent: func(Event) { events++ }})
-	synctest.Test(t, func(*testing.T) { // where the clock stands still
-		for i := range 200 {
-			r.block(Event{}, strings.Repeat("\u202e", i/2), "why", "")
+	inBubble(t, func(t *testing.T, o *Options) {
+		saveLocal(t, o, `{"sandbox": {"network": {"allowedDomains": ["*", "127.0.0.1:8080"]}}}`)
+		g, address := openGate(t, o), netip.MustParseAddr("127.0.0.1")
+		check(t, g.permitLocal(proxy.Target{Host: "example.com", Port: 8080}, address))
+		err := g.permitLocal(proxy.Target{Host: "example.com", Port: 80}, address)
+		if err == nil || !strings.HasSuffix(err.Error(), "sandline allow connect 127.0.0.1:80") {
+			t.Errorf("got %v", err)
 		}
 	})
-	if events != 100 || len(notes) != maxExplanations+1 || notes[1] != `blocked \u202e: why` || !strings.Contains(notes[maxExplanations], "--events") {
-		t.Errorf("%d events, and the notes %q", events, notes)
-	}
 }

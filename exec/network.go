@@ -3,13 +3,13 @@ package exec
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net"
 	"slices"
 
 	"sandline/exec/internal/proxy"
 	"sandline/platform"
 	"sandline/policy"
+	"sandline/policy/message"
 )
 
 // serveNetwork opens the ways into and out of the sandbox, until ctx ends.
@@ -24,7 +24,7 @@ func (l *launch) serveNetwork(ctx context.Context) error {
 		server.DialInside = l.box.Dial
 		for _, port := range slices.Compact(slices.Sorted(slices.Values(l.options.Publish))) {
 			if err := l.publish(ctx, port); err != nil {
-				return fmt.Errorf("cannot publish port %d: %w", port, err)
+				return message.New("run.cannot-publish", message.Number("port", port), message.Part("cause", message.Of(err))).Wrap(err)
 			}
 		}
 	}
@@ -77,7 +77,7 @@ func (l *launch) forwardLoopback(ctx context.Context, b *boundary) {
 		listener, err := l.box.Listen(port)
 		if err != nil {
 			if !errors.Is(err, errors.ErrUnsupported) && ctx.Err() == nil {
-				l.report.note(fmt.Sprintf("this machine's port %d is reachable only through the proxy: %v", port, err))
+				l.report.note(message.New("run.port-by-proxy", message.Number("port", port), message.Part("cause", message.Of(err))))
 			}
 			continue
 		}

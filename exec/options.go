@@ -6,6 +6,7 @@ import (
 	"context"
 	"io"
 	"syscall"
+	"time"
 
 	"sandline/policy"
 )
@@ -54,7 +55,7 @@ type Options struct {
 	// Resizes change the size of the terminal.
 	Resizes <-chan Size
 
-	// OnEvent receives each distinct connection and blocked write.
+	// OnEvent receives each distinct connection, blocked write and hidden file met.
 	OnEvent func(Event)
 	// EventsFile is the absolute path, if any, where the caller stores them.
 	// The command may not change it.
@@ -63,11 +64,17 @@ type Options struct {
 	// terminal: what was blocked and why, and what was left out or has changed.
 	OnNote func(string)
 	// AskHost asks a person about an unlisted host, one question at a time. It
-	// must return once ctx ends. Without it unlisted hosts are refused.
+	// must return once ctx ends, as it does when no connection waits any more.
+	// A Deny that comes then is not remembered; any other answer still counts.
+	// Without AskHost unlisted hosts are refused.
 	AskHost func(ctx context.Context, q HostQuestion) HostAnswer
+	// NoteWaiting adds a note to each question, for callers that ask away from
+	// the command's terminal.
+	NoteWaiting bool
 	// AskRestart asks whether to end the command and start it again, because
 	// settings changed in a way that a running sandbox cannot follow. It must
-	// return once ctx ends. Without it the user gets a note.
+	// return once ctx ends, as it does when the settings change back. Hosts
+	// follow the settings meanwhile. Without it the user gets a note.
 	AskRestart func(ctx context.Context, reason string) bool
 }
 
@@ -99,7 +106,8 @@ func (e *StartError) Unwrap() error { return e.Err }
 
 // Event is one decision of the sandbox. Its JSON form is a line of --events.
 type Event struct {
-	// Kind is "network" or "write".
+	// Kind is "network", "write", or "read" for a hidden file that the command
+	// complained of, or had among its arguments when it failed.
 	Kind string `json:"kind"`
 	Host string `json:"host,omitempty"`
 	Port int    `json:"port,omitempty"`
@@ -116,6 +124,14 @@ type Event struct {
 	Line int    `json:"line,omitempty"`
 	// Message explains a block in one line; OnNote receives the same text.
 	Message string `json:"message,omitempty"`
+	// Harmless marks a blocked write that tools do well without, such as a
+	// history file. It gets no note.
+	Harmless bool `json:"harmless,omitempty"`
+	// Allow is the path or host to give "sandline allow" to end this block. It
+	// is empty where no grant would, or none is advisable.
+	Allow string `json:"allow,omitempty"`
+	// Time is when this first happened.
+	Time time.Time `json:"time,omitzero"`
 }
 
 // HostQuestion asks whether the command may connect to an unlisted host.
@@ -141,4 +157,6 @@ const (
 	AllowForRun
 	// AllowAlways also adds the host to the project's local settings.
 	AllowAlways
+	// NoAnswer refuses the waiting connections, and asks again next time.
+	NoAnswer
 )

@@ -1,8 +1,9 @@
 package exec
 
 import (
-	"errors"
 	"os"
+
+	"sandline/policy/message"
 )
 
 // makePrivateFolder makes sure that dir is a folder of this user's own. Its name
@@ -16,9 +17,9 @@ func makePrivateFolder(dir string) error {
 	case err != nil:
 		return err
 	case !info.IsDir():
-		return errors.New("it is a symbolic link")
+		return message.New("run.is-link").Err()
 	case !isOwn(info):
-		return errors.New("it belongs to another user")
+		return message.New("run.not-own").Err()
 	}
 	return nil
 }

@@ -1,19 +1,17 @@
 package exec
 
 import (
-	"strconv"
-	"strings"
 	"sync"
 	"time"
-	"unicode"
 
 	"sandline/policy"
+	"sandline/policy/message"
 )
 
 const (
 	// maxRemembered bounds the memory that a command can use up by being blocked.
 	maxRemembered = 10_000
-	// Within one period, a block is explained once, and so many blocks at most.
+	// At most maxExplanations notes about blocks appear in one period.
 	explanationPeriod = 30 * time.Second
 	maxExplanations   = 12
 )
@@ -22,92 +20,100 @@ const (
 type reporter struct {
 	onEvent func(Event)
 	onNote  func(string)
+	printer message.Printer
 
 	mu          sync.Mutex
-	sent        map[Event]bool
-	explained   map[string]bool
+	sent        seen[Event]
+	explained   seen[string]
 	periodStart time.Time
+	inPeriod    int
 }
 
 func newReporter(o *Options) *reporter {
-	r := &reporter{onEvent: o.OnEvent, onNote: o.OnNote, sent: map[Event]bool{}, explained: map[string]bool{}}
+	r := &reporter{onEvent: o.OnEvent, onNote: o.OnNote, sent: seen[Event]{}, explained: seen[string]{}}
+	r.printer.Language = message.LanguageOf(o.Settings.Language)
 	if r.onNote == nil {
 		r.onNote = func(string) {}
 	}
 	return r
 }
 
-func (r *reporter) note(text string) {
+// line words a message with secrets masked and control characters spelled out:
+// commands and settings files choose much of what we report.
+func (r *reporter) line(m message.Message) string { return message.Escape(r.printer.Text(m)) }
+
+func (r *reporter) note(m message.Message) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.onNote(printable(text))
+	r.onNote(r.line(m))
 }
 
 func (r *reporter) event(event Event) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.onEvent == nil || r.sent[event] {
-		return
+	if r.onEvent != nil && r.sent.add(event) {
+		event.Time = time.Now().UTC().Truncate(time.Millisecond)
+		r.onEvent(event)
 	}
-	if len(r.sent) == maxRemembered {
-		clear(r.sent)
-	}
-	r.sent[event] = true
-	r.onEvent(event)
 }
 
 // block reports that something was stopped, and returns the explanation.
-func (r *reporter) block(event Event, what, reason, remedy string) string {
-	event.Blocked, event.Message = true, explanation("blocked "+what, reason, remedy)
+// Blocks that one grant would end share one note.
+func (r *reporter) block(event Event, explanation message.Message) string {
+	event.Blocked, event.Message = true, r.line(explanation)
 	r.event(event)
-	// Python tries to cache every module it imports, and does well without.
-	if !strings.Contains(event.Path, "/__pycache__") {
-		r.explain(event.Message)
+	switch {
+	case event.Harmless:
+	case event.Allow != "":
+		r.explainOnce(event.Kind+" "+event.Allow, event.Message)
+	case event.Path != "":
+		r.explainOnce(event.Path, event.Message)
+	default:
+		r.explainOnce(event.Message, event.Message)
 	}
 	return event.Message
 }
 
-func (r *reporter) explain(message string) {
+func (r *reporter) explainOnce(subject, line string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if time.Since(r.periodStart) > explanationPeriod {
-		r.periodStart = time.Now()
-		clear(r.explained)
-	}
-	if r.explained[message] || len(r.explained) > maxExplanations {
+	if r.explained[subject] {
 		return
 	}
-	if r.explained[message] = true; len(r.explained) > maxExplanations {
-		message = "more is being blocked than fits here; --events lists it all"
+	if time.Since(r.periodStart) > explanationPeriod {
+		r.periodStart, r.inPeriod = time.Now(), 0
 	}
-	r.onNote(message)
+	switch r.inPeriod++; {
+	case r.inPeriod <= maxExplanations:
+		r.explained.add(subject)
+		r.onNote(line)
+	case r.inPeriod == maxExplanations+1:
+		r.onNote(r.line(message.New("run.too-many-blocks")))
+	}
 }
 
-func explanation(what, reason, remedy string) string {
-	line := what + ": " + reason
-	if remedy != "" {
-		line += "; " + remedy
+// seen is a set that starts afresh when it is full.
+type seen[T comparable] map[T]bool
+
+func (s seen[T]) add(item T) (isNew bool) {
+	if s[item] {
+		return false
 	}
-	return printable(line)
+	if len(s) == maxRemembered {
+		clear(s)
+	}
+	s[item] = true
+	return true
 }
 
-func (e Event) from(source policy.Source) Event {
-	if at := source.Location; at.File != "" {
-		e.Rule, e.File, e.Line = source.Rule, at.File, at.Line
+// under adds the decision, the setting behind it, and the grant that would change it.
+func (e Event) under(access policy.Access) Event {
+	e.Decision = access.Decision
+	if at := access.Source.Location; at.File != "" {
+		e.Rule, e.File, e.Line = access.Source.Rule, at.File, at.Line
+	}
+	if !e.Harmless && policy.Mask(access.Grant) == access.Grant {
+		e.Allow = access.Grant
 	}
 	return e
-}
-
-// printable hides secrets, and spells out whatever is not a visible character
-// or a space: commands and settings files choose much of what we report.
-func printable(text string) string {
-	var out strings.Builder
-	for _, r := range policy.Mask(text) {
-		if unicode.IsGraphic(r) {
-			out.WriteRune(r)
-		} else {
-			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		}
-	}
-	return out.String()
 }

@@ -3,12 +3,12 @@ package exec
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"sync"
 	"syscall"
 
 	"sandline/platform"
+	"sandline/policy/message"
 )
 
 // errRestart ends a launch at the user's request, so that another can follow.
@@ -28,7 +28,8 @@ func Run(ctx context.Context, options Options) (Result, error) {
 		return Result{}, &StartError{err}
 	}
 	defer s.settings.stop()
-	s.gate = newGate(s.settings, s.report, options.AskHost)
+	s.gate = newGate(s.settings, s.report, &options)
+	defer s.gate.close()
 	if options.Terminal != nil {
 		s.size = options.Terminal.Size
 	}
@@ -65,14 +66,14 @@ func (s *session) launch(parent context.Context) (result Result, err error) {
 		return Result{}, &StartError{err}
 	}
 	ctx, end := context.WithCancelCause(parent)
-	streams := newStreams(s.options, s.input)
+	streams := newStreams(s.options, s.input, l.explainComplaint)
 	defer func() {
 		end(nil)
 		l.box.Close()
 		streams.finish()
 		l.tasks.Wait()
 		if err == nil && result.ExitCode != 0 {
-			l.hintAtHiddenPaths()
+			l.explainFailure()
 		}
 	}()
 	if err := l.start(ctx, streams); err != nil {
@@ -92,7 +93,7 @@ func (s *session) launch(parent context.Context) (result Result, err error) {
 func (l *launch) open(ctx context.Context) (err error) {
 	if dir := l.options.Settings.TempDir; dir != "" {
 		if err := makePrivateFolder(dir); err != nil {
-			return fmt.Errorf("cannot use %s for temporary files (CLAUDE_CODE_TMPDIR moves it): %w", dir, err)
+			return message.New("run.temp-unusable", message.Text("dir", dir), message.Part("cause", message.Of(err))).Wrap(err)
 		}
 	}
 	l.box, err = platform.Open(ctx, l.spec())
@@ -105,7 +106,7 @@ func (l *launch) start(ctx context.Context, streams *streams) error {
 	}
 	command := l.command()
 	if info, err := os.Stat(command.Dir); err != nil || !info.IsDir() {
-		return fmt.Errorf("%s is not a folder", command.Dir)
+		return message.New("run.not-a-folder", message.Text("dir", command.Dir)).Err()
 	}
 	if err := streams.attach(&command); err != nil {
 		return err
@@ -142,31 +143,6 @@ func (l *launch) control(ctx context.Context) {
 				l.size = size
 				_ = l.box.Resize(platform.Size(size))
 			}
-		}
-	}
-}
-
-// followSettings does what a change of settings needs beyond the gate, which
-// always looks at the newest.
-func (l *launch) followSettings(ctx context.Context, end context.CancelCauseFunc) {
-	seen := l.boundary
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-seen.replaced:
-		}
-		previous := seen
-		seen = l.settings.current()
-		l.forwardLoopback(ctx, seen)
-		if l.settings.differOnlyInHosts(previous, seen) || l.settings.differOnlyInHosts(l.boundary, seen) {
-			continue
-		}
-		const reason = "The settings have changed in a way that only a new sandbox can follow."
-		if l.options.AskRestart == nil {
-			l.report.note("the settings have changed: hosts follow at once, but the rest applies only to a new sandbox")
-		} else if l.options.AskRestart(ctx, reason) {
-			end(errRestart)
 		}
 	}
 }

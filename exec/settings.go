@@ -1,23 +1,43 @@
 package exec
 
 import (
+	"context"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
+	"sandline/exec/internal/proxy"
 	"sandline/policy"
+	"sandline/policy/message"
 	"sandline/watch"
 )
 
-// boundary is one reading of the settings.
+// settleTime is how long changed files must stay as they are before they count.
+// Many programs save by emptying or removing a file first, and a reading of that
+// moment lacks the file's denials.
+const settleTime = time.Second
+
+// A reading is what the settings files said at one moment.
+type reading struct {
+	*policy.Sandbox // nil if a file is broken
+	files           []policy.File
+	err             error
+}
+
+// A boundary is the last whole reading that has settled.
 type boundary struct {
-	*policy.Sandbox
-	files []policy.File
-	// replaced is closed once the settings have changed.
+	reading
+	// pending is the newest whole reading that has not settled yet, if there is one.
+	pending *policy.Sandbox
+	// replaced is closed once another boundary has taken this one's place.
 	replaced chan struct{}
 }
 
-// settings keeps the newest boundary that could be read whole.
+// settings follows the settings files for one run.
 type settings struct {
 	input   policy.Input
 	options policy.SandboxOptions
@@ -25,8 +45,10 @@ type settings struct {
 	watcher *watch.Watcher
 	newest  atomic.Pointer[boundary]
 
-	loading sync.Mutex
-	files   []policy.File // as last read, broken or not
+	mu       sync.Mutex
+	last     reading
+	settling *time.Timer
+	stopped  bool
 }
 
 func newSettings(o *Options, report *reporter) *settings {
@@ -46,43 +68,155 @@ func (s *settings) start() error {
 	return err
 }
 
-func (s *settings) stop() { s.watcher.Close() }
+func (s *settings) stop() {
+	s.watcher.Close()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.stopped = true
+}
 
 func (s *settings) current() *boundary { return s.newest.Load() }
 
-func (s *settings) reload() {
-	if err := s.load(); err != nil {
-		s.report.note("keeping the settings as they were: " + err.Error())
+// host judges a connection. If a change that has not settled would judge it
+// otherwise, it waits: so nothing passes a new denial, or a file in mid-save.
+func (s *settings) host(ctx context.Context, target proxy.Target) policy.Access {
+	for {
+		b := s.current()
+		access, agreed := b.stricter(target.Host, target.Port)
+		if agreed {
+			return access
+		}
+		select {
+		case <-b.replaced:
+		case <-ctx.Done():
+			return access
+		}
 	}
 }
 
-// load keeps the old boundary if a file is broken, since reading on without
-// that file would drop its denials.
-func (s *settings) load() error {
-	s.loading.Lock()
-	defer s.loading.Unlock()
-	snapshot := policy.Load(s.input)
-	s.watcher.Set(snapshot.Watched())
-	files := snapshot.Files()
-	if s.files != nil && slices.EqualFunc(files, s.files, sameFile) {
-		return nil
+// stricter gives the stricter of the settled and the pending answer.
+func (b *boundary) stricter(host string, port int) (access policy.Access, agreed bool) {
+	access = b.Host(host, port)
+	if b.pending == nil {
+		return access, true
 	}
-	s.files = files
+	next := b.pending.Host(host, port)
+	agreed, named := next.Decision == access.Decision, next.Named && access.Named
+	if access.Decision == "allow" || next.Decision == "deny" {
+		access = next
+	}
+	access.Named = named
+	return access, agreed
+}
+
+func (s *settings) read(snapshot *policy.Snapshot) reading {
 	sandbox, err := snapshot.Sandbox(s.options)
-	if err != nil {
-		return err
+	return reading{sandbox, snapshot.Files(), err}
+}
+
+// load makes the first reading.
+func (s *settings) load() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for s.refresh() && slices.ContainsFunc(s.last.files, isJustEmptied) {
+		time.Sleep(settleTime / 10)
+		s.last.files = nil
 	}
+	if s.last.err == nil {
+		s.adopt(s.last)
+	}
+	return s.last.err
+}
+
+func isJustEmptied(file policy.File) bool {
+	if !file.Exists || file.Text != "" || !strings.HasSuffix(file.Path, ".json") {
+		return false
+	}
+	info, err := os.Stat(file.Path)
+	return err == nil && info.Mode().IsRegular() && time.Since(info.ModTime()).Abs() < settleTime
+}
+
+// refresh reads the files, and tells whether they differ from the last reading.
+func (s *settings) refresh() (changed bool) {
+	snapshot := policy.Load(s.input)
+	if s.watcher != nil {
+		s.watcher.Set(snapshot.Watched())
+	}
+	if s.last.files != nil && slices.EqualFunc(snapshot.Files(), s.last.files, sameFile) {
+		return false
+	}
+	s.last = s.read(snapshot)
+	return true
+}
+
+func (s *settings) reload() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.current() != nil && s.refresh() {
+		s.awaitSettling()
+	}
+}
+
+func (s *settings) awaitSettling() {
+	if s.last.err == nil {
+		s.publish(s.current().reading, s.last.Sandbox)
+	}
+	if s.settling != nil {
+		s.settling.Stop()
+	}
+	var timer *time.Timer
+	timer = time.AfterFunc(settleTime, func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if s.settling == timer && !s.stopped {
+			s.settle()
+		}
+	})
+	s.settling = timer
+}
+
+// settle keeps the old boundary if a file is broken, since reading on without
+// that file would drop its denials.
+func (s *settings) settle() {
+	old := s.current().reading
+	switch {
+	case s.refresh():
+		s.awaitSettling()
+	case s.last.err != nil:
+		s.publish(old, nil)
+		s.report.note(message.New("run.settings-kept", message.Part("cause", message.Of(s.last.err))))
+	case slices.EqualFunc(s.last.files, old.files, sameFile):
+		s.publish(old, nil)
+	default:
+		s.adopt(s.last)
+	}
+}
+
+func (s *settings) adopt(r reading) {
 	var said []string
-	if old := s.newest.Swap(&boundary{sandbox, files, make(chan struct{})}); old != nil {
-		close(old.replaced)
+	if old := s.current(); old != nil {
 		said = old.Notes
 	}
-	for _, note := range sandbox.Notes {
+	s.publish(r, nil)
+	for _, note := range r.Notes {
 		if !slices.Contains(said, note) {
-			s.report.note(note)
+			s.report.note(message.Verbatim(note))
 		}
 	}
-	return nil
+}
+
+func (s *settings) publish(r reading, pending *policy.Sandbox) {
+	if old := s.newest.Swap(&boundary{r, pending, make(chan struct{})}); old != nil {
+		close(old.replaced)
+	}
+}
+
+// realHome is the home folder as a blocked write names it.
+func (s *settings) realHome() string {
+	if real, err := filepath.EvalSymlinks(s.input.Home); err == nil {
+		return real
+	}
+	return s.input.Home
 }
 
 func sameFile(a, b policy.File) bool {

@@ -7,6 +7,7 @@ import (
 
 	"sandline/platform"
 	"sandline/policy"
+	"sandline/policy/message"
 )
 
 const eventsTag = "the events file"
@@ -27,7 +28,7 @@ func (l *launch) spec() platform.Spec {
 			Trustd: b.Trustd, AppleEvents: b.AppleEvents,
 		},
 		OnBlockedWrite: l.explainWrite,
-		OnNote:         l.report.note,
+		OnNote:         func(note string) { l.report.note(message.Verbatim(note)) },
 	}
 	if file := l.options.EventsFile; file != "" {
 		spec.DenyWrite = append(spec.DenyWrite, platform.PathRule{Path: file, Tag: eventsTag})

@@ -22,8 +22,10 @@ const (
 
 // streams connects one launch of the command to the caller's reader and writers.
 type streams struct {
-	options  *Options
-	input    *input
+	options *Options
+	input   *input
+	// complain hears each line of the command's errors that tells of a refusal.
+	complain func(line string, terminal *os.File)
 	ended    chan struct{}
 	copies   sync.WaitGroup
 	theirs   []*os.File // the command's ends of output pipes
@@ -33,8 +35,8 @@ type streams struct {
 	consumed int64      // bytes written to stdin
 }
 
-func newStreams(options *Options, input *input) *streams {
-	return &streams{options: options, input: input, ended: make(chan struct{})}
+func newStreams(options *Options, input *input, complain func(string, *os.File)) *streams {
+	return &streams{options: options, input: input, complain: complain, ended: make(chan struct{})}
 }
 
 // attach gives command its streams.
@@ -42,22 +44,23 @@ func (s *streams) attach(command *platform.Command) (err error) {
 	o := s.options
 	if o.Terminal != nil {
 		if o.Terminal.SeparateStderr {
-			command.Stderr, err = s.outputFile(o.Stderr)
+			command.Stderr, err = s.outputFile(o.Stderr, true)
 		}
 		return err
 	}
 	if command.Stdin, err = s.inputFile(o.Stdin); err != nil {
 		return err
 	}
-	if command.Stdout, err = s.outputFile(o.Stdout); err != nil {
+	// One pipe for one destination keeps the two streams in order.
+	shared := reflect.ValueOf(&o.Stdout).Elem().Comparable() && o.Stdout == o.Stderr
+	if command.Stdout, err = s.outputFile(o.Stdout, shared); err != nil {
 		return err
 	}
-	// One pipe for one destination keeps the two streams in order.
-	if reflect.ValueOf(&o.Stdout).Elem().Comparable() && o.Stdout == o.Stderr {
+	if shared {
 		command.Stderr = command.Stdout
 		return nil
 	}
-	command.Stderr, err = s.outputFile(o.Stderr)
+	command.Stderr, err = s.outputFile(o.Stderr, true)
 	return err
 }
 
@@ -74,7 +77,7 @@ func (s *streams) inputFile(reader io.Reader) (_ *os.File, err error) {
 	return s.unread, err
 }
 
-func (s *streams) outputFile(writer io.Writer) (*os.File, error) {
+func (s *streams) outputFile(writer io.Writer, hasErrors bool) (*os.File, error) {
 	if writer == nil || isNull(writer) {
 		return nil, nil
 	}
@@ -86,8 +89,15 @@ func (s *streams) outputFile(writer io.Writer) (*os.File, error) {
 		return nil, err
 	}
 	s.theirs = append(s.theirs, theirs)
+	if hasErrors {
+		writer = s.listenTo(writer, nil)
+	}
 	s.copyOutput(writer, ours)
 	return theirs, nil
+}
+
+func (s *streams) listenTo(writer io.Writer, terminal *os.File) io.Writer {
+	return &complaints{to: writer, report: func(line string) { s.complain(line, terminal) }}
 }
 
 // started begins to copy input, and the terminal's output if there is a terminal.
@@ -99,7 +109,7 @@ func (s *streams) started(terminal *os.File) {
 		if screen == nil {
 			screen = io.Discard
 		}
-		s.copyOutput(screen, terminal)
+		s.copyOutput(s.listenTo(screen, terminal), terminal)
 		go func() {
 			if _, atEnd := s.input.feed(terminal, s.ended); atEnd {
 				_, _ = terminal.WriteString(endOfInput) // fails only once the command has ended

@@ -99,6 +99,9 @@ type Access struct {
 	Remedy string
 	// Named is set when an entry allows this very host or address, and not by a wildcard.
 	Named bool
+	// Grant is the path or host to give "sandline allow". It is empty where no grant would help,
+	// or none is advisable.
+	Grant string
 }
 
 // Sandbox works out the boundary for running commands. It fails if Claude Code would drop a
@@ -163,7 +166,7 @@ func sandboxPaths(p message.Printer, entries []grant.Entry) []SandboxPath {
 }
 
 func (b *Sandbox) accessOf(v grant.Verdict) Access {
-	return Access{string(v.Decision), sourceOf(b.printer, v.Origin), b.printer.Text(v.Remedy), v.Named}
+	return Access{string(v.Decision), sourceOf(b.printer, v.Origin), b.printer.Text(v.Remedy), v.Named, v.Grant}
 }
 
 // Read says whether a command may read the file at an absolute path.

@@ -34,7 +34,7 @@ type route struct {
 }
 
 // open checks target and connects to it.
-func (s *Server) open(ctx context.Context, target Target, asked protocol) (route, error) {
+func (s *Server) open(ctx context.Context, client *stream, target Target, asked protocol) (route, error) {
 	if s.DialInside != nil && target.IsLoopback() {
 		if conn, err := s.DialInside(ctx, target.Port); err == nil {
 			return route{stream: newStream(ctx, conn)}, nil
@@ -43,7 +43,9 @@ func (s *Server) open(ctx context.Context, target Target, asked protocol) (route
 	if own := s.ownProxy(asked); own != nil {
 		return dialThrough(ctx, own, target, asked)
 	}
-	if err := s.Permit(ctx, target); err != nil {
+	waiting, stop := client.whileWaiting(ctx)
+	err := s.Permit(waiting, target)
+	if stop(); err != nil {
 		return route{}, refusal{err}
 	}
 	upstream, err := s.Upstream.choose(target, asked)

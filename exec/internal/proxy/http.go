@@ -25,7 +25,7 @@ func (s *Server) serveHTTP(ctx context.Context, client *stream) {
 	if r.isConnect() {
 		asked = connectHTTP
 	}
-	remote, err := s.open(ctx, r.target, asked)
+	remote, err := s.open(ctx, client, r.target, asked)
 	if err != nil {
 		sendLast(client, failurePage(err))
 		return

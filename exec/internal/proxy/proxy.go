@@ -28,7 +28,8 @@ const (
 // Server filters connections. Its fields must not change once it serves.
 type Server struct {
 	// Permit decides on a target before its name is resolved; it may wait for a
-	// person. The client is shown the error.
+	// person. Its context ends once the client has stopped sending, as it does
+	// when it gives up. The client is shown the error.
 	Permit func(context.Context, Target) error
 	// PermitLocal decides whether a permitted name may lead to an address of
 	// this machine or its link.
@@ -138,6 +139,24 @@ func (s *stream) limitWait(limit time.Duration) {
 		deadline = time.Now().Add(limit)
 	}
 	_ = s.conn.SetReadDeadline(deadline) // fails only once closed, as reads then do
+}
+
+// whileWaiting gives a context that ends when the peer hangs up. It reads ahead
+// as far as the buffer goes, so nothing else may read until stop has returned.
+func (s *stream) whileWaiting(parent context.Context) (ctx context.Context, stop func()) {
+	ctx, cancel := context.WithCancel(parent)
+	var reading sync.WaitGroup
+	reading.Go(func() {
+		if _, err := s.reader.Peek(s.reader.Size()); err != nil {
+			cancel()
+		}
+	})
+	return ctx, func() {
+		_ = s.conn.SetReadDeadline(time.Unix(1, 0)) // ends the read
+		reading.Wait()
+		s.limitWait(0)
+		cancel()
+	}
 }
 
 // closeWrite tells the peer that no more will come, and leaves reading open.

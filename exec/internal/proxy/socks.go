@@ -41,7 +41,7 @@ func (s *Server) serveSOCKS(ctx context.Context, client *stream) {
 		return
 	}
 	client.limitWait(0)
-	remote, err := s.open(ctx, target, socks)
+	remote, err := s.open(ctx, client, target, socks)
 	if err != nil {
 		sendLast(client, socksReply(replyFor(err)))
 		return

@@ -95,7 +95,7 @@ func (f *Files) Read(p string) Verdict {
 	if opening := f.opening(real, denial); opening.found() {
 		return Verdict{Decision: Allow, Origin: opening.Origin}
 	}
-	return Verdict{Decision: Deny, Origin: denial.Origin, Remedy: f.readRemedy(real, denial)}
+	return f.refuseRead(real, denial)
 }
 
 func (f *Files) readDenial(p, real string) match {
@@ -144,7 +144,7 @@ func (f *Files) Write(p string) Verdict {
 	}
 	root := f.writable.narrowest(real)
 	if !root.found() {
-		return Verdict{Decision: Deny, Origin: Origin{Default: WritesClosed}, Remedy: f.writeRemedy(real)}
+		return f.refuseWrite(real)
 	}
 	if denial := f.readDenialStoppingWrite(p, real); denial.found() {
 		return Verdict{Decision: Deny, Origin: denial.Origin, Remedy: message.New("grant.narrow-denial")}

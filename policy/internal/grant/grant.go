@@ -57,6 +57,8 @@ type Verdict struct {
 	Origin
 	// Remedy says which change of settings would allow what was not allowed.
 	Remedy message.Message
+	// Grant is the path or host that "sandline allow" should be given, if that would be sound advice.
+	Grant string
 	// Named is set when an entry names this very host, and not by a wildcard.
 	Named bool
 }

@@ -139,7 +139,7 @@ func (h *Hosts) Connect(host string, port int, mode string) Verdict {
 	}
 	verdict := h.Unlisted(mode)
 	if !verdict.Allowed() {
-		verdict.Remedy = h.remedy(host, port)
+		verdict.Remedy, verdict.Grant = h.remedy(host, port)
 	}
 	return verdict
 }

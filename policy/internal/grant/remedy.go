@@ -26,23 +26,31 @@ func addEntry(entry, key string, scope config.Scope) message.Message {
 	return message.New("grant.add", message.Text("entry", entry), message.Text("key", key))
 }
 
-func (f *Files) readRemedy(real string, denial match) message.Message {
-	scope := config.Project
+func (f *Files) refuseRead(real string, denial match) Verdict {
+	v := Verdict{Decision: Deny, Origin: denial.Origin}
 	switch {
+	case denial.Default == CredentialStore || denial.Default == ClaudeState:
+		v.Remedy = message.New("grant.read-outside")
 	case f.sealed.covers(real):
-		return message.New("grant.remove-entry")
+		v.Remedy = message.New("grant.remove-entry")
 	case f.access.lock("sandbox.filesystem.allowManagedReadPathsOnly").Set():
-		scope = config.Managed
+		v.Remedy = addEntry(f.short(real), allowReadKey, config.Managed)
+	case denial.at == f.hidden.key(real):
+		v.Remedy = message.New("grant.remove-entry") // a grant of the very path would contradict it
 	case f.shielded.covers(real) || denial.Value == f.blockOutside:
-		scope = config.User
+		v.Remedy, v.Grant = addEntry(f.short(real), allowReadKey, config.User), f.short(real)
+	default:
+		v.Remedy, v.Grant = addEntry(f.short(real), allowReadKey, config.Project), f.short(real)
 	}
-	return addEntry(f.short(real), allowReadKey, scope)
+	return v
 }
 
-func (f *Files) writeRemedy(real string) message.Message {
-	a := f.access
+// refuseWrite is the verdict on a path outside every writable folder.
+func (f *Files) refuseWrite(real string) Verdict {
+	a, v := f.access, Verdict{Decision: Deny, Origin: Origin{Default: WritesClosed}}
 	if grant := f.missing.narrowest(real); grant.found() {
-		return message.New("grant.create-first", message.Text("path", f.short(grant.Path)))
+		v.Remedy = message.New("grant.create-first", message.Text("path", f.short(grant.Path)))
+		return v
 	}
 	// Only what exists can be granted, and a grant of the whole home folder is never the advice.
 	target := real
@@ -53,25 +61,25 @@ func (f *Files) writeRemedy(real string) message.Message {
 	if !a.profile.Trusted || f.blockOutside.Set() || !f.repositoryMayGrant(Entry{Path: real}) || a.adminRequired() {
 		scope = config.User
 	}
-	remedy := addEntry(f.short(target), allowWriteKey, scope)
+	v.Remedy, v.Grant = addEntry(f.short(target), allowWriteKey, scope), f.short(target)
 	if !f.disk().Exists(target) && a.linux() {
-		return message.New("grant.and-create", message.Part("remedy", remedy))
+		v.Remedy = message.New("grant.and-create", message.Part("remedy", v.Remedy))
 	}
-	return remedy
+	return v
 }
 
-func (h *Hosts) remedy(host string, port int) message.Message {
+func (h *Hosts) remedy(host string, port int) (remedy message.Message, grant string) {
 	if !isLoopback(host) {
 		port = 0 // only on this machine is each port another service
 	}
-	scope := config.Project
+	entry := HostPattern{host, port}.String()
 	switch {
 	case h.managedOnly:
-		scope = config.Managed
+		return addEntry(entry, allowHostKey, config.Managed), ""
 	case !h.TakesLocalHosts():
-		scope = config.User
+		return addEntry(entry, allowHostKey, config.User), entry
 	}
-	return addEntry(HostPattern{host, port}.String(), allowHostKey, scope)
+	return addEntry(entry, allowHostKey, config.Project), entry
 }
 
 // short spells a path as a setting would.

@@ -79,7 +79,7 @@ func TestRunWidensOnlyWhenTrusted(t *testing.T) {
 	m := newMachine(t)
 	m.write("home/out/x", "")
 	m.write("project/.claude/settings.json", `{"sandbox": {"filesystem": {"allowWrite": ["~/out"]}}}`)
-	m.run("touch ~/out/x").ends("exit status 1").says("not trusted", "allowWrite", "--trust")
+	m.run("touch ~/out/x").ends("exit status 1").says("not trusted", "allowWrite", "--trust", "sandline allow write ~/out\n")
 	m.run("touch ~/out/x", "--trust").succeeds()
 	m.run("touch ~/out/x", "--add-dir", "../home/out").succeeds()
 }
@@ -98,8 +98,8 @@ func TestRunExplainsEachBlockOnce(t *testing.T) {
 	got := m.run(`exec 2>/dev/null; for i in 1 2; do touch kept; curl -s bad.example.com new.example.com >/dev/null; done
 		touch ~/$'\e[2J'; cat ~/.ssh/id`, "--events", m.path("events")).ends("exit status 1").says(
 		"blocked a write to "+m.path("project/kept"), `"Edit(./kept)" at `+file+":1; remove that entry",
-		"blocked a connection to bad.example.com:80", file+":2", `add "new.example.com" to sandbox.network.allowedDomains`,
-		`home/\x1b[2J`, "allowWrite", ".ssh/id is hidden")
+		"blocked a connection to bad.example.com:80", file+":2", "sandline allow connect new.example.com\n",
+		`home/\x1b[2J`, "sandline allow write", ".ssh/id is hidden")
 	if strings.Count(got.stderr, "\n") != 5 || strings.Contains(got.stderr, "\x1b") {
 		t.Errorf("want five plain lines, got:\n%q", got.stderr)
 	}
@@ -116,6 +116,7 @@ func TestRunExplainsEachBlockOnce(t *testing.T) {
 		"{write deny  /project/kept /home/.claude/settings.json 0 1}":      1,
 		"{write deny  /home/\x1b[2J  0 0}":                                 1,
 		"{network deny bad.example.com  /home/.claude/settings.json 80 2}": 1,
+		"{read deny  /home/.ssh/id  0 0}":                                  1,
 		"{network ask new.example.com   80 0}":                             1,
 	}, events); diff != "" {
 		t.Error(diff)

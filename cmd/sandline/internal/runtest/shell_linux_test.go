@@ -182,3 +182,26 @@ func TestShellStopsWhenProtectionIsLost(t *testing.T) {
 	})
 	d.ends("exit status 125")
 }
+
+func TestShellSaysWhatIsHiddenAndWhy(t *testing.T) {
+	inBothModes(t, func(m *machine) {
+		m.write("project/api/.env", "secret")
+		m.settings(`{"permissions": {"deny": ["Read(**/.env)"]}}`)
+		d := m.shell().send("cd api; cat .env\r")
+		d.expect(`project/api/.env is hidden from the command: permissions.deny "Read(**/.env)" at ~/.claude/settings.json:1`)
+		d.send("cat .env; exit\r").ends("exit status 1")
+		if strings.Count(d.transcript(), "is hidden") != 1 {
+			m.Errorf("want one note, got %q", d.transcript())
+		}
+	})
+}
+
+func TestShellWithdrawsAQuestionThatNobodyWaitsFor(t *testing.T) {
+	m := newMachine(t)
+	m.playInternet(reached)
+	d := m.shell()
+	d.send("curl -s a.example.com & until [[ -e asked ]]; do sleep 0.02; done; kill $!; wait; echo gone$?\r").expect(question)
+	m.write("project/asked", "")
+	d.expect("gone0").expect(prompt)
+	d.send("curl -s a.example.com; exit\r").expect(question).send("y\r").expect("reached").ends("exit status 0")
+}

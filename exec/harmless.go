@@ -1,0 +1,39 @@
+package exec
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// harmlessInHome are the files and folders that tools write for their own
+// convenience, and do well without. Each is a pattern below the home folder.
+var harmlessInHome = [...]string{
+	".*_history", ".*_history.*", ".*_history-*", ".lesshs*", ".local/state/lesshs*", ".local/share/fish/fish_history*",
+	".viminf*", ".local/state/nvim", ".wget-hsts", ".zcompdump*", ".zsh_sessions", ".bash_sessions",
+	".config/go/telemetry", "Library/Application Support/go/telemetry",
+	".npm/_logs", ".npm/_update-notifier-last-checked", ".config/configstore/update-notifier-*", ".cache/pip/selfcheck",
+}
+
+// telemetryParents are the folders that every run of Go tries to create where they are missing.
+var telemetryParents = [...]string{".config", ".config/go", "Library/Application Support/go"}
+
+// isHarmless tells whether a tool that cannot write the file carries on as usual.
+func isHarmless(file, home string) bool {
+	if strings.Contains(file, "/__pycache__") || covers("/tmp/hsperfdata_*", file) {
+		return true
+	}
+	name, inHome := strings.CutPrefix(file, home+"/")
+	return inHome && (slices.Contains(telemetryParents[:], name) ||
+		slices.ContainsFunc(harmlessInHome[:], func(pattern string) bool { return covers(pattern, name) }))
+}
+
+// covers tells whether a pattern matches a path or a folder above it.
+func covers(pattern, file string) bool {
+	for ; file != "/" && file != "."; file = path.Dir(file) {
+		if matched, _ := path.Match(pattern, file); matched {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,110 @@
+package exec
+
+import (
+	"bytes"
+	"cmp"
+	"io"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"sandline/policy"
+	"sandline/policy/message"
+)
+
+// A refused read never reaches us. What we can see is the command's complaint,
+// where its errors pass through us, and the arguments of a command that failed.
+
+const (
+	maxHintWords       = 200
+	maxComplaintLength = 4096
+)
+
+// refusalWords are how programs report EACCES and EPERM.
+var refusalWords = [...]string{"ermission denied", "EACCES", "peration not permitted", "AccessDenied", "許可がありません"}
+
+// complaints passes output on, and reports each line that tells of a refusal.
+type complaints struct {
+	to      io.Writer
+	report  func(line string)
+	partial []byte // the line so far
+}
+
+func (c *complaints) Write(data []byte) (int, error) {
+	n, err := c.to.Write(data)
+	if end := bytes.LastIndexByte(data, '\n'); end >= 0 {
+		first, rest, _ := bytes.Cut(data[:end], []byte("\n"))
+		c.scan(append(c.partial, first...))
+		c.scan(rest)
+		c.partial, data = c.partial[:0], data[end+1:]
+	}
+	c.partial = append(c.partial, data[:min(len(data), maxComplaintLength-len(c.partial))]...)
+	return n, err
+}
+
+func (c *complaints) scan(lines []byte) {
+	if !tellsOfRefusal(lines) {
+		return
+	}
+	for line := range bytes.Lines(lines) {
+		if len(line) <= maxComplaintLength && tellsOfRefusal(line) {
+			c.report(string(line))
+		}
+	}
+}
+
+func tellsOfRefusal(text []byte) bool {
+	return slices.ContainsFunc(refusalWords[:], func(words string) bool { return bytes.Contains(text, []byte(words)) })
+}
+
+// namesIn lists what could be a path in a complaint or a command line. One with
+// spaces stands between quotes or colons.
+func namesIn(line string) []string {
+	split := func(separators string) []string {
+		return strings.FieldsFunc(line, func(r rune) bool { return r < ' ' || strings.ContainsRune(separators, r) })
+	}
+	const delimiters = "\"'`‘’“”:"
+	names := split(delimiters + " <>|&;()=,")
+	for _, name := range split(delimiters) {
+		if name = strings.TrimSpace(name); strings.Contains(name, " ") {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func (l *launch) explainComplaint(line string, terminal *os.File) {
+	l.explainHidden(namesIn(line), cmp.Or(foregroundFolder(terminal), l.workDir()))
+}
+
+func (l *launch) explainFailure() {
+	l.explainHidden(slices.Concat(l.options.Argv, namesIn(l.options.Command)), l.workDir())
+}
+
+// explainHidden reports the names that lead from dir to a hidden file.
+func (l *launch) explainHidden(names []string, dir string) {
+	for _, name := range names[:min(len(names), maxHintWords)] {
+		file := l.pathNamed(name, dir)
+		if _, err := os.Lstat(file); err != nil {
+			continue
+		}
+		if access := l.boundary.Read(file); access.Decision == "deny" {
+			event := Event{Kind: "read", Path: policy.Mask(file)}.under(access)
+			l.report.block(event, message.New("run.hidden", message.Text("path", file),
+				message.Part("why", withRemedy(l.settings.describe(access.Source), event, access.Remedy))))
+		}
+	}
+}
+
+func (l *launch) pathNamed(name, dir string) string {
+	for _, home := range []string{"~/", "$HOME/"} {
+		if rest, found := strings.CutPrefix(name, home); found {
+			return path.Join(l.options.Settings.Home, rest)
+		}
+	}
+	if path.IsAbs(name) {
+		return path.Clean(name)
+	}
+	return path.Join(dir, name)
+}

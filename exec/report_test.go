@@ -1,0 +1,75 @@
+package exec
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"sandline/policy/message"
+)
+
+func TestEachBlockIsExplainedOnceAndAFloodIsCutShort(t *testing.T) {
+	var notes []string
+	var events []Event
+	r := newReporter(&Options{OnNote: func(note string) { notes = append(notes, note) }, OnEvent: func(e Event) { events = append(events, e) }})
+	synctest.Test(t, func(*testing.T) {
+		for i := range 200 {
+			r.block(Event{}, message.Verbatim(strings.Repeat("\u202e", i/2)))
+		}
+		if len(events) != 100 || len(notes) != maxExplanations+1 || notes[1] != `\u202e` || !strings.Contains(notes[maxExplanations], "--events") {
+			t.Errorf("%d events, and the notes %q", len(events), notes)
+		}
+		notes = nil
+		time.Sleep(time.Hour)
+		r.block(Event{}, message.Verbatim("\u202e"))
+		r.block(Event{Path: "/h/.viminfo", Harmless: true}, message.Verbatim("harmless"))
+		for i := range 3 {
+			r.block(Event{Path: fmt.Sprint("/cache/", i), Allow: "/cache"}, message.Verbatim(fmt.Sprint("file ", i)))
+		}
+		if !slices.Equal(notes, []string{"file 0"}) || len(events) != 104 || events[103].Time.Sub(events[0].Time) != time.Hour {
+			t.Errorf("%d events, and the notes %q", len(events), notes)
+		}
+	})
+}
+
+func TestHarmlessWrites(t *testing.T) {
+	for file, want := range map[string]bool{
+		"/h/.viminfo": true, "/h/.viminfz.tmp": true, "/h/.python_history": true, "/h/.config": true,
+		"/h/.config/go/telemetry/local/go.count": true, "/tmp/hsperfdata_me/12": true, "/usr/lib/python3/__pycache__": true,
+		"/h/.config/gh": false, "/h/.config/go/env": false, "/h/.vimrc": false, "/h/project/.viminfo": false, "/tmp/x": false,
+	} {
+		if isHarmless(file, "/h") != want {
+			t.Errorf("%s: want %v", file, want)
+		}
+	}
+}
+
+func TestHintsCanBePasted(t *testing.T) {
+	for target, want := range map[string]string{
+		"~/.cache/go-build": "~/.cache/go-build", "~/a b": "~/'a b'", "/$(x)'": "'/$(x)'\\'''", "[::1]:80": "'[::1]:80'", "/資料": "/資料",
+	} {
+		if got := (Event{Kind: "write", Allow: target}).allowCommand(); got != "sandline allow write "+want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func FuzzComplaintsAreFoundHoweverOutputIsCut(f *testing.F) {
+	f.Add("a\n", 3)
+	f.Add(strings.Repeat("x", 2*maxComplaintLength), 1000)
+	f.Fuzz(func(t *testing.T, noise string, size int) {
+		var passed strings.Builder
+		var names []string
+		c := &complaints{to: &passed, report: func(line string) { names = append(names, namesIn(line)...) }}
+		text := noise + "\ncat: 'my keys/a': Permission denied\r\nopen('.env') EACCES\n"
+		for piece := range slices.Chunk([]byte(text), max(size, 1)) {
+			_, _ = c.Write(piece)
+		}
+		if passed.String() != text || !slices.Contains(names, "my keys/a") || !slices.Contains(names, ".env") {
+			t.Errorf("passed %q and found %q", passed.String(), names)
+		}
+	})
+}

@@ -1,0 +1,7 @@
+//go:build !linux
+
+package exec
+
+import "os"
+
+func foregroundFolder(*os.File) string { return "" }
