@@ -9,10 +9,12 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+
+	"sandline/policy/internal/release"
 )
 
 // Release is the version of Claude Code that the cases were recorded with.
-const Release = "2.1.358"
+const Release = string(release.Newest)
 
 //go:embed cases/*.jsonl
 var recordings embed.FS
@@ -23,10 +25,14 @@ type Case struct {
 	Machine
 	Tool  string         `json:"tool,omitempty"`
 	Input map[string]any `json:"input,omitempty"`
-	Run   bool           `json:"run,omitempty"`
-	After string         `json:"after,omitempty"`
-	Want  *Answer        `json:"want,omitempty"`
-	Lint  *Lint          `json:"lint,omitempty"`
+	// Later makes the call after another command has run.
+	Later bool    `json:"later,omitempty"`
+	Run   bool    `json:"run,omitempty"`
+	After string  `json:"after,omitempty"`
+	Want  *Answer `json:"want,omitempty"`
+	// Before holds, for each release that changed the answer, what it was until then.
+	Before map[string]Answer `json:"before,omitempty"`
+	Lint   *Lint             `json:"lint,omitempty"`
 	// Follows marks a case that was written without an id, and shares the machine of the one before.
 	Follows bool `json:"-"`
 	// Line is the case's line in its file, from 1.
@@ -42,6 +48,17 @@ type Machine struct {
 	Env      map[string]string          `json:"env,omitempty"`
 	Trusted  *bool                      `json:"trusted,omitempty"`
 	Mode     string                     `json:"mode,omitempty"`
+	Flags    []string                   `json:"flags,omitempty"`
+	Via      Via                        `json:"via,omitzero"`
+	// Release is set for a case that was played on that release alone.
+	Release string `json:"release,omitempty"`
+}
+
+// Via names the skill, typed command or subagent under which a call is made.
+type Via struct {
+	Skill   string `json:"skill,omitempty"`
+	Command string `json:"command,omitempty"`
+	Agent   string `json:"agent,omitempty"`
 }
 
 // Answer is what Claude Code did: a decision, or for a case that runs, what the command saw.
@@ -51,6 +68,8 @@ type Answer struct {
 	Output     []string `json:"output,omitzero"`
 	AskedHosts []string `json:"asked_hosts,omitzero"`
 	After      []string `json:"after,omitzero"`
+	// Unplayable says why an older release gave no answer.
+	Unplayable string `json:"unplayable,omitempty"`
 }
 
 // String writes the answer as it is stored, so that equal answers give equal text.
@@ -112,6 +131,17 @@ func Parse(name string, data []byte) ([]Case, error) {
 		cases = append(cases, c)
 	}
 	return cases, nil
+}
+
+// WantIn gives the answer recorded for a release. It is Want unless a later release changed it.
+func (c Case) WantIn(version string) *Answer {
+	want, nearest := c.Want, release.Version("")
+	for changed, answer := range c.Before {
+		if v := release.Version(changed); release.Version(version).Before(v) && (nearest == "" || v.Before(nearest)) {
+			want, nearest = &answer, v
+		}
+	}
+	return want
 }
 
 // ToolName gives the tool that the case calls.

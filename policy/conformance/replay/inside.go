@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"sandline/policy/conformance"
+	"sandline/policy/conformance/claude"
 )
 
 const (
@@ -30,21 +31,19 @@ func runInside(in io.Reader, out io.Writer) error {
 	if err := json.NewDecoder(in).Decode(&cases); err != nil {
 		return err
 	}
-	model := &mockModel{cases: cases}
-	server := httptest.NewServer(model)
+	s := newSession(cases)
+	server := httptest.NewServer(s.Model)
 	env := append([]string{
 		"HTTP_PROXY=" + server.URL, "HTTPS_PROXY=" + server.URL, "NO_PROXY=127.0.0.1", "HOST_SERVER=" + server.URL + "/",
 	}, cases[0].Environ()...)
 	if err := layOut(cases[0].Machine, env); err != nil {
 		return err
 	}
-	s := &session{cases: cases, model: model, calls: make([]call, len(cases))}
-	if err := s.run(append(slices.Clone(env), "ANTHROPIC_BASE_URL="+server.URL)); err != nil {
+	if err := s.run(slices.Concat(env, claude.Environment(server.URL))); err != nil {
 		return err
 	}
-	results := make([]result, len(cases))
+	results := s.results()
 	for i, c := range cases {
-		results[i] = s.result(i)
 		if c.After != "" {
 			output, err := bash(c.After, env)
 			if err != nil {

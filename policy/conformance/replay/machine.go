@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -12,9 +13,11 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"sandline/policy/conformance"
+	"sandline/policy/conformance/claude"
 )
 
 const (
@@ -25,21 +28,20 @@ const (
 )
 
 // machine makes throw-away machines: loopback only, an empty environment, and of the host only /usr.
-type machine struct{ claude, stage string }
+type machine struct {
+	release, stage string
+	installing     sync.Mutex
+}
 
-func newMachine(release, cache string) (*machine, error) {
+func newMachine(release string) (*machine, error) {
 	if runtime.GOOS != "linux" {
 		return nil, errors.New("cases are played in bubblewrap, which needs Linux")
-	}
-	claude, err := install(release, cache)
-	if err != nil {
-		return nil, err
 	}
 	stage, err := os.MkdirTemp("", "replay")
 	if err != nil {
 		return nil, err
 	}
-	m := &machine{claude, stage}
+	m := &machine{release: release, stage: stage}
 	// The machine's user may be unable to reach the folder that "go run" builds in.
 	self, err := os.ReadFile("/proc/self/exe")
 	err = errors.Join(err, os.Chmod(stage, 0o755),
@@ -53,28 +55,7 @@ func newMachine(release, cache string) (*machine, error) {
 
 func (m *machine) close() { _ = os.RemoveAll(m.stage) }
 
-// install fetches the published release once. A claude on the PATH is never used.
-func install(release, cache string) (string, error) {
-	if strings.Trim(release, "0123456789.") != "" || release == "" {
-		return "", fmt.Errorf("%q is not a version such as %s", release, conformance.Release)
-	}
-	name := "@anthropic-ai/claude-code-linux-" + strings.Replace(runtime.GOARCH, "amd64", "x64", 1)
-	folder, err := filepath.Abs(filepath.Join(cache, "claude-code-"+release))
-	if err != nil {
-		return "", err
-	}
-	binary := filepath.Join(folder, "node_modules", name, "claude")
-	if _, err := os.Stat(binary); err == nil {
-		return binary, nil
-	}
-	output, err := exec.Command("npm", "install", "--ignore-scripts", "--prefix", folder, name+"@"+release).CombinedOutput()
-	if err != nil {
-		return "", fmt.Errorf("installing Claude Code %s: %w\n%s", release, err, output)
-	}
-	return binary, nil
-}
-
-func (m *machine) command() []string {
+func (m *machine) command(program string) []string {
 	argv := strings.Fields("bwrap --unshare-all --die-with-parent --new-session --uid 1000 --gid 1000 --clearenv " +
 		"--ro-bind /usr /usr --proc /proc --dev /dev --chdir /")
 	for _, dir := range []string{"/usr/local", "/tmp", "/home", "/etc", "/srv", "/var"} {
@@ -87,7 +68,7 @@ func (m *machine) command() []string {
 		argv = append(argv, "--ro-bind-try", "/etc/"+name, "/etc/"+name)
 	}
 	argv = append(argv,
-		"--ro-bind", m.claude, claudePath, "--ro-bind", filepath.Join(m.stage, "replay"), "/opt/replay",
+		"--ro-bind", program, claudePath, "--ro-bind", filepath.Join(m.stage, "replay"), "/opt/replay",
 		"--ro-bind", "/usr/bin/bwrap", "/opt/bin/bwrap", "--ro-bind", filepath.Join(m.stage, "spy"), "/usr/bin/bwrap",
 		"/opt/replay", insideArgument)
 	if os.Geteuid() == 0 {
@@ -96,11 +77,26 @@ func (m *machine) command() []string {
 	return argv
 }
 
+// play uses the release that the cases name, or else the machine's own.
 func (m *machine) play(cases []conformance.Case) []result {
+	results, err := m.playOn(cmp.Or(cases[0].Release, m.release), cases)
+	if err != nil {
+		return slices.Repeat([]result{{Error: err.Error()}}, len(cases))
+	}
+	return results
+}
+
+func (m *machine) playOn(version string, cases []conformance.Case) ([]result, error) {
+	m.installing.Lock()
+	program, err := claude.Install(version)
+	m.installing.Unlock()
+	if err != nil {
+		return nil, err
+	}
 	ctx, cancel := context.WithTimeout(context.Background(), sessionLimit)
 	defer cancel()
 	input, _ := json.Marshal(cases)
-	argv := m.command()
+	argv := m.command(program)
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	var stderr bytes.Buffer
 	cmd.Dir, cmd.Stdin, cmd.Stderr = "/", bytes.NewReader(input), &stderr
@@ -109,8 +105,8 @@ func (m *machine) play(cases []conformance.Case) []result {
 	if err == nil {
 		err = json.Unmarshal(output, &results)
 	}
-	if err != nil || len(results) != len(cases) {
-		return slices.Repeat([]result{{Error: fmt.Sprintf("the session failed: %v %s", err, bytes.TrimSpace(stderr.Bytes()))}}, len(cases))
+	if err != nil {
+		return nil, fmt.Errorf("the session of %s on %s failed: %w %s", cases[0].ID, version, err, bytes.TrimSpace(stderr.Bytes()))
 	}
-	return results
+	return results, nil
 }

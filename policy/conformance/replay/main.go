@@ -1,15 +1,16 @@
 // Replay plays the recorded cases against a release of Claude Code, and lists the answers that
-// have changed. Each session runs in a throw-away machine with no network but loopback.
+// have changed. With -bisect it finds the release that changed each. Every session runs in a
+// throw-away machine with no network but loopback.
 //
-//	go run ./policy/conformance/replay [-release VERSION] [-only TEXT] [-record] [FILE...]
+//	go run ./policy/conformance/replay [-release VERSION] [-bisect VERSION,...] [-only TEXT] [-record] [FILE...]
 package main
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -17,15 +18,14 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"sandline/policy/conformance"
+	"sandline/policy/conformance/claude"
+	"sandline/policy/internal/release"
 )
 
-// sessionSize is how many calls that share a machine are made in one session.
-const sessionSize = 60
-
 type options struct {
-	release, cache, only string
-	record               bool
-	jobs                 int
+	release, bisect, only string
+	record                bool
+	jobs                  int
 }
 
 func main() {
@@ -35,7 +35,7 @@ func main() {
 	}
 	var o options
 	flag.StringVar(&o.release, "release", conformance.Release, "the `version` of Claude Code to install from npm")
-	flag.StringVar(&o.cache, "cache", filepath.Join(os.TempDir(), "sandline-conformance"), "the `folder` to install it in")
+	flag.StringVar(&o.bisect, "bisect", "", "also play these older `versions`, and find the release that changed each answer")
 	flag.StringVar(&o.only, "only", "", "play only the cases whose id holds this `text`")
 	flag.BoolVar(&o.record, "record", false, "store the answers that are new or have changed")
 	flag.IntVar(&o.jobs, "jobs", 2, "how many sessions to run at once")
@@ -54,7 +54,10 @@ func run(o options, files []string) error {
 	if len(files) == 0 {
 		files, _ = filepath.Glob("policy/conformance/cases/*.jsonl")
 	}
-	m, err := newMachine(o.release, o.cache)
+	if o.record && release.Version(o.release).Before(release.Newest) {
+		return errors.New(`to record an older release, use -bisect, or give the cases a "release"`)
+	}
+	m, err := newMachine(o.release)
 	if err != nil {
 		return err
 	}
@@ -62,17 +65,36 @@ func run(o options, files []string) error {
 	if err := checkDetector(m.play); err != nil {
 		return err
 	}
-	var total tally
-	for _, file := range files {
-		if err := replayFile(file, o, m.play, &total); err != nil {
+	process := func(f *caseFile, total *tally) { replayFile(f, o, m.play, total) }
+	if o.bisect != "" {
+		published, err := claude.Published()
+		if err != nil {
 			return err
+		}
+		b, err := newBisection(published, strings.Split(o.bisect, ","), release.Version(o.release))
+		if err != nil {
+			return err
+		}
+		b.play = m.playOnce
+		process = func(f *caseFile, total *tally) { b.bisectFile(f, o.only, total) }
+	}
+	var total tally
+	for _, name := range files {
+		f, err := readCases(name)
+		if err != nil {
+			return err
+		}
+		if process(f, &total); o.record {
+			if err := f.save(); err != nil {
+				return err
+			}
 		}
 	}
 	fmt.Printf("Claude Code %s: %d the same, %d changed, %d without an answer\n", o.release, total.same, total.changed, total.failed)
 	switch {
 	case total == tally{}:
 		return errors.New("no case was chosen")
-	case total.failed > 0 || total.changed > 0 && !o.record:
+	case total.failed > 0 || total.changed > 0 && !o.record && o.bisect == "":
 		return errors.New("the recordings do not describe this release")
 	}
 	return nil
@@ -86,8 +108,13 @@ type result struct {
 	Error  string
 }
 
-func (r result) agreesWith(c conformance.Case) bool {
-	return r.Error == "" && c.Want != nil && r.Answer.String() == c.Want.String()
+func (r result) equal(other result) bool {
+	return r.Error == other.Error && r.Answer.String() == other.Answer.String()
+}
+
+func (r result) agreesWith(c conformance.Case, version string) bool {
+	want := c.WantIn(version)
+	return want != nil && (r.equal(result{Answer: *want}) || r.Error != "" && r.Error == want.Unplayable)
 }
 
 // player plays cases that share a machine in one session, and gives one result for each.
@@ -106,85 +133,55 @@ func checkDetector(play player) error {
 	return nil
 }
 
-func replayFile(file string, o options, play player, total *tally) error {
-	data, err := os.ReadFile(file)
-	if err != nil {
-		return err
-	}
-	cases, err := conformance.Parse(file, data)
-	if err != nil {
-		return err
-	}
-	sessions := intoSessions(cases, o.only)
+func replayFile(f *caseFile, o options, play player, total *tally) {
+	sessions := intoSessions(f.cases, o.only)
 	results := make([][]result, len(sessions))
 	var group errgroup.Group
 	group.SetLimit(max(o.jobs, 1))
 	for i, session := range sessions {
 		group.Go(func() error {
-			results[i] = playConfirmed(play, session)
+			results[i] = playConfirmed(play, session, o.release)
 			return nil
 		})
 	}
 	_ = group.Wait()
 
-	lines := bytes.Split(data, []byte("\n"))
 	for i, session := range sessions {
 		for j, c := range session {
 			switch r := results[i][j]; {
-			case r.agreesWith(c):
+			case r.agreesWith(c, o.release):
 				total.same++
 			case r.Error != "":
 				total.failed++
 				fmt.Printf("%s: %s\n", c.ID, r.Error)
 			default:
 				total.changed++
-				fmt.Printf("%s: was %v, is %s\n", c.ID, c.Want, r.Answer)
-				lines[c.Line-1] = withAnswer(c, r.Answer)
+				fmt.Printf("%s: was %v, is %s\n", c.ID, c.WantIn(o.release), r.Answer)
+				f.store(withAnswer(c, r.Answer, o.release))
 			}
 		}
 	}
-	if updated := bytes.Join(lines, []byte("\n")); o.record && !bytes.Equal(updated, data) {
-		return os.WriteFile(file, updated, 0o644)
-	}
-	return nil
 }
 
-func intoSessions(cases []conformance.Case, only string) [][]conformance.Case {
-	var sessions [][]conformance.Case
-	open := false
-	for _, c := range cases {
-		if c.Lint != nil || !strings.Contains(c.ID, only) {
-			open = false
-			continue
-		}
-		if last := len(sessions) - 1; open && c.Follows && !c.Run && len(sessions[last]) < sessionSize {
-			sessions[last] = append(sessions[last], c)
-		} else {
-			sessions = append(sessions, []conformance.Case{c})
-		}
-		open = !c.Run
+// withAnswer stores an answer. If a newer release changed it, the earlier answer is kept, for a
+// bisection to date exactly.
+func withAnswer(c conformance.Case, answer conformance.Answer, version string) conformance.Case {
+	if c.Release == "" && c.Want != nil && release.Newest.Before(release.Version(version)) {
+		earlier := map[string]conformance.Answer{version: *c.Want}
+		maps.Copy(earlier, c.Before)
+		c.Before = earlier
 	}
-	return sessions
+	c.Want = &answer
+	return c
 }
 
 // playConfirmed plays each surprise again on a fresh machine, since an earlier call may have caused it.
-func playConfirmed(play player, session []conformance.Case) []result {
+func playConfirmed(play player, session []conformance.Case, version string) []result {
 	results := play(session)
 	for i, c := range session {
-		if len(session) > 1 && !results[i].agreesWith(c) {
+		if len(session) > 1 && !results[i].agreesWith(c, version) {
 			results[i] = play(session[i : i+1])[0]
 		}
 	}
 	return results
-}
-
-func withAnswer(c conformance.Case, answer conformance.Answer) []byte {
-	if c.Want = &answer; c.Follows {
-		c.ID, c.Machine = "", conformance.Machine{}
-	}
-	var line bytes.Buffer
-	encoder := json.NewEncoder(&line)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(c)
-	return bytes.TrimSpace(line.Bytes())
 }

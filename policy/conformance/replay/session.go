@@ -3,169 +3,123 @@ package main
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
+	"os"
 	"os/exec"
 	"slices"
 	"strings"
 
 	"sandline/policy/conformance"
+	"sandline/policy/conformance/claude"
 )
 
-// session drives one run of Claude Code, and stands in for the user at its prompts.
+// session plays cases that share a machine in one run of Claude Code.
 type session struct {
+	claude.Session
 	cases []conformance.Case
-	model *mockModel
-	calls []call
-	// started is set once Claude Code has finished a turn.
-	started bool
+	// logOffsets holds the length of the sandbox log as each call was made.
+	logOffsets []int
 }
 
-// call is what became of one tool call.
-type call struct {
-	asked, refused, answered bool
-	text                     string
-	askedHosts               []string
-}
-
-// event is a line of Claude Code's stream-json output.
-type event struct {
-	Type      string
-	RequestID string `json:"request_id"`
-	Request   struct {
-		Subtype string
-		Tool    string `json:"tool_name"`
-		Input   object
+func newSession(cases []conformance.Case) *session {
+	s := &session{cases: cases}
+	s.Model = &claude.Model{OnCall: s.noteCall}
+	for _, c := range cases {
+		if c.Later {
+			s.Model.Calls = append(s.Model.Calls, claude.Bash("true"))
+		}
+		s.Model.Calls = append(s.Model.Calls, claude.Call{Tool: c.ToolName(), Input: c.Input})
 	}
-	Message struct{ Content json.RawMessage }
-	Denials []struct {
-		ID string `json:"tool_use_id"`
-	} `json:"permission_denials"`
+	switch via := cases[0].Via; {
+	case via.Skill != "":
+		s.Model.Lead = claude.Skill(via.Skill)
+	case via.Agent != "":
+		s.Model.Lead = claude.Agent(via.Agent)
+	case via.Command != "":
+		s.Prompt = "/" + via.Command + " " + claude.Cue
+	}
+	// An approved call may disturb later ones. But where there may be a sandbox, running the command
+	// is what shows whether it is used.
+	machine, _ := json.Marshal(cases[0].Machine)
+	s.Kill, s.Refuse = len(cases) > 1, len(cases) > 1 && !bytes.Contains(machine, []byte("sandbox"))
+	return s
 }
 
 func (s *session) run(env []string) error {
-	cmd := exec.Command(claudePath, strings.Fields("-p --verbose --input-format stream-json --output-format stream-json "+
-		"--permission-prompt-tool stdio --no-session-persistence")...)
-	if mode := s.cases[0].PermissionMode(); mode != "" {
+	first := s.cases[0]
+	cmd := exec.Command(claudePath, append(claude.Arguments(), "--no-session-persistence")...)
+	if mode := first.PermissionMode(); mode != "" {
 		cmd.Args = append(cmd.Args, "--permission-mode", mode)
 	}
-	cmd.Dir, cmd.Env = s.cases[0].Dir(), append(env, "ANTHROPIC_API_KEY=placeholder", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1")
+	cmd.Args, cmd.Dir, cmd.Env = append(cmd.Args, first.Flags...), first.Dir(), env
 	if len(s.cases) > 1 {
 		// No call may move or stall the later ones.
-		cmd.Env = append(cmd.Env, "CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR=1", "BASH_DEFAULT_TIMEOUT_MS=1500")
+		cmd.Env = append(cmd.Env, "CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR=1", "BASH_DEFAULT_TIMEOUT_MS=4000")
 	}
-	stdin, inErr := cmd.StdinPipe()
-	stdout, outErr := cmd.StdoutPipe()
-	if err := errors.Join(inErr, outErr, cmd.Start()); err != nil {
-		return err
-	}
-	send, events := json.NewEncoder(stdin), json.NewDecoder(stdout)
-	// A failed write shows as the end of the events.
-	_ = send.Encode(object{"type": "user", "message": object{"role": "user", "content": prompt}})
-	for !s.started {
-		var line json.RawMessage
-		if events.Decode(&line) != nil {
-			break
-		}
-		var e event
-		_ = json.Unmarshal(line, &e)
-		if response := s.handle(e); response != nil {
-			_ = send.Encode(object{"type": "control_response", "response": object{
-				"subtype": "success", "request_id": e.RequestID, "response": response,
-			}})
-		}
-	}
-	stdin.Close()
-	if len(s.cases) > 1 {
-		_ = cmd.Process.Kill()
-	}
-	if err := cmd.Wait(); err != nil && s.model.current() < 0 {
-		s.started = false
-	}
-	return nil
+	return s.Run(cmd)
 }
 
-// handle notes an event, and gives the response if it is a prompt.
-func (s *session) handle(e event) object {
-	switch {
-	case e.Type == "control_request" && e.Request.Subtype == "can_use_tool":
-		return s.respond(e)
-	case e.Type == "user":
-		s.noteResults(e.Message.Content)
-	case e.Type == "result":
-		s.started = true
-		for _, denial := range e.Denials {
-			if c := s.find(denial.ID); c != nil {
-				c.refused = true
-			}
+func (s *session) noteCall(int) {
+	log, _ := os.ReadFile(sandboxLog)
+	s.logOffsets = append(s.logOffsets, len(log))
+}
+
+// sandboxed reports whether bubblewrap ran a command during a call.
+func (s *session) sandboxed(call int) bool {
+	log, _ := os.ReadFile(sandboxLog)
+	offsets := append(slices.Clip(s.logOffsets), len(log))
+	for use := range strings.SplitSeq(string(log[offsets[call]:offsets[call+1]]), "\x00") {
+		// Claude Code also starts one sandbox of its own, to list the environment's keys.
+		if strings.Contains(use, "shell-snapshots") && !strings.Contains(use, "claude-code-env-keys") {
+			return true
 		}
 	}
-	return nil
+	return false
 }
 
-// respond refuses every host. It approves a call unless that would only disturb later calls: where
-// there may be a sandbox, running the command is what shows whether it is used.
-func (s *session) respond(e event) object {
-	c, refusal := &s.calls[s.model.current()], object{"behavior": "deny", "message": "no"}
-	if host, ok := e.Request.Input["host"].(string); ok && e.Request.Tool == "SandboxNetworkAccess" {
-		c.askedHosts = append(c.askedHosts, host)
-		return refusal
-	}
-	c.asked = true
-	if machine, _ := json.Marshal(s.cases[0].Machine); len(s.cases) > 1 && !bytes.Contains(machine, []byte("sandbox")) {
-		return refusal
-	}
-	return object{"behavior": "allow", "updatedInput": e.Request.Input}
-}
-
-func (s *session) find(id string) *call {
-	for i := range s.calls {
-		if id == callID(i) {
-			return &s.calls[i]
+func (s *session) results() []result {
+	var results []result
+	call := 0
+	for _, c := range s.cases {
+		if c.Later {
+			call++
 		}
+		results = append(results, s.result(c, call))
+		call++
 	}
-	return nil
+	return results
 }
 
-func (s *session) noteResults(content json.RawMessage) {
-	var parts []struct {
-		ID      string `json:"tool_use_id"`
-		Content json.RawMessage
-	}
-	_ = json.Unmarshal(content, &parts)
-	for _, part := range parts {
-		if c := s.find(part.ID); c != nil {
-			if c.answered = true; json.Unmarshal(part.Content, &c.text) != nil {
-				c.text = string(part.Content)
-			}
-		}
-	}
-}
-
-func (s *session) result(i int) result {
-	c := s.calls[i]
+func (s *session) result(c conformance.Case, call int) result {
+	o := s.Outcomes[call]
 	answer := conformance.Answer{Decision: "allow"}
 	switch {
-	case !c.answered && !s.started:
+	case !o.Answered && !s.Started:
 		return result{Answer: conformance.Answer{Decision: "refuse-to-start"}}
-	case !c.answered:
+	case !o.Answered:
 		return result{Error: "the tool gave no result"}
-	case c.asked:
+	case o.Asked:
 		answer.Decision = "ask"
-	case c.refused, strings.Contains(c.text, "No such tool available"), strings.Contains(c.text, "denied by permission rule"):
+	case o.Refused, isRefusal(o.Text):
 		return result{Answer: conformance.Answer{Decision: "deny"}}
 	}
-	if strings.Contains(c.text, "<tool_use_error>") {
+	if strings.Contains(o.Text, "<tool_use_error>") {
 		return result{Error: "the tool refused its input before permissions decided"}
 	}
-	if s.cases[i].ToolName() == "Bash" {
-		answer.Sandboxed = new(s.model.sandboxed(i))
+	if c.ToolName() == "Bash" {
+		answer.Sandboxed = new(s.sandboxed(call))
 	}
-	if !s.cases[i].Run {
+	if !c.Run {
 		return result{Answer: answer}
 	}
 	if answer.Sandboxed == nil || !*answer.Sandboxed {
 		return result{Error: notSandboxed}
 	}
-	hosts := slices.Compact(slices.Sorted(slices.Values(c.askedHosts)))
-	return result{Answer: conformance.Answer{Output: marked(c.text), AskedHosts: append([]string{}, hosts...)}}
+	hosts := slices.Compact(slices.Sorted(slices.Values(o.AskedHosts)))
+	return result{Answer: conformance.Answer{Output: marked(o.Text), AskedHosts: append([]string{}, hosts...)}}
+}
+
+// isRefusal recognises the denials that Claude Code reports as a tool's error, in any release's words.
+func isRefusal(text string) bool {
+	return slices.ContainsFunc([]string{"No such tool available", "denied by permission rule", "by your permission settings", "by a Read deny rule"},
+		func(words string) bool { return strings.Contains(text, words) })
 }

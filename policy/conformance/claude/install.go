@@ -1,0 +1,67 @@
+// Package claude runs the published Claude Code against a mock of the model API, for this module's
+// tests and tools. No account or network is involved once it is installed.
+package claude
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"sandline/policy/internal/release"
+)
+
+// Release is the newest release that sandline knows.
+const Release = string(release.Newest)
+
+func packageName() string {
+	return "@anthropic-ai/claude-code-" + runtime.GOOS + "-" + strings.Replace(runtime.GOARCH, "amd64", "x64", 1)
+}
+
+// Cache is the folder that releases are installed in: SANDLINE_CLAUDE_CACHE, or else /var/tmp, where
+// an unprivileged user can reach them too.
+func Cache() string {
+	if folder := os.Getenv("SANDLINE_CLAUDE_CACHE"); folder != "" {
+		return folder
+	}
+	return "/var/tmp"
+}
+
+// Install fetches a published release from npm once, and gives its program. A claude on the PATH is
+// never used.
+func Install(version string) (string, error) {
+	if parsed, _ := release.Parse(version); string(parsed) != version || version == "" {
+		return "", fmt.Errorf("%q is not a version such as %s", version, Release)
+	}
+	folder, err := filepath.Abs(filepath.Join(Cache(), "claude-code-"+version))
+	if err != nil {
+		return "", err
+	}
+	program := filepath.Join(folder, "node_modules", packageName(), "claude")
+	if _, err := os.Stat(program); err == nil {
+		return program, nil
+	}
+	// Installing aside keeps another test from starting a half-written program.
+	staged := fmt.Sprint(folder, ".", os.Getpid())
+	defer os.RemoveAll(staged)
+	output, err := exec.Command("npm", "install", "--ignore-scripts", "--prefix", staged, packageName()+"@"+version).CombinedOutput()
+	if err != nil {
+		return "", fmt.Errorf("installing Claude Code %s: %w\n%s", version, err, output)
+	}
+	_ = os.Rename(staged, folder) // it fails if another process got there first
+	_, err = os.Stat(program)
+	return program, err
+}
+
+// Published lists the releases on npm.
+func Published() ([]string, error) {
+	output, err := exec.Command("npm", "view", packageName(), "versions", "--json").Output()
+	if err != nil {
+		return nil, fmt.Errorf("listing the releases of Claude Code: %w", err)
+	}
+	var versions []string
+	return versions, json.Unmarshal(output, &versions)
+}
