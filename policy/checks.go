@@ -1,6 +1,9 @@
 package policy
 
-import "sandline/policy/internal/check"
+import (
+	"sandline/policy/internal/check"
+	"sandline/policy/message"
+)
 
 // Check describes one kind of finding.
 type Check struct {
@@ -11,10 +14,14 @@ type Check struct {
 }
 
 // Checks lists every check.
-func Checks() []Check {
+func Checks() []Check { return ChecksIn("en") }
+
+// ChecksIn lists every check, with summaries in a language as Input.Language takes it.
+func ChecksIn(language string) []Check {
 	var checks []Check
+	printer := message.Printer{Language: message.LanguageOf(language)}
 	for _, c := range check.All() {
-		checks = append(checks, Check{c.ID, string(c.Level), c.Summary})
+		checks = append(checks, Check{c.ID, string(c.Level), printer.Text(c.Summary)})
 	}
 	return checks
 }

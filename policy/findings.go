@@ -17,6 +17,8 @@ type Finding struct {
 	// Location is in a file that does not exist only when there are no settings at all.
 	Location Location
 	Message  string
+	// Cause, if set, is shared by the findings of one check that are best read as one. It is not for display.
+	Cause string
 	// Value is what an entry of .sandline.json says to accept this finding alone.
 	Value   string
 	Related []Related
@@ -53,20 +55,20 @@ func (s *Snapshot) Findings() []Finding { return s.exportFindings(check.Run(s.se
 func (s *Snapshot) Accepted() []Finding { return s.exportFindings(check.Run(s.settings).Accepted) }
 
 func (s *Snapshot) exportFindings(found []*check.Finding) []Finding {
-	findings := make([]Finding, len(found))
+	findings, say := make([]Finding, len(found)), s.printer().Text
 	for i, f := range found {
 		out := Finding{
 			Check: f.Check, Severity: string(f.Severity), Location: locateSpan(f.File, f.Start, f.End),
-			Message: f.Message, Value: f.Value, Witness: (*Witness)(f.Witness), Reason: f.Reason,
+			Message: say(f.Message), Cause: f.Cause, Value: f.Value, Witness: (*Witness)(f.Witness), Reason: f.Reason,
 		}
 		for _, related := range f.Related {
-			out.Related = append(out.Related, Related{locateSpan(related.File, related.Start, related.End), related.Message})
+			out.Related = append(out.Related, Related{locateSpan(related.File, related.Start, related.End), say(related.Message)})
 		}
 		for _, fix := range f.Fixes {
-			out.Fixes = append(out.Fixes, Fix{Title: fix.Title, Safe: fix.Safe, change: fix.Change})
+			out.Fixes = append(out.Fixes, Fix{ID: fix.ID, Title: say(fix.Title), Safe: fix.Safe, change: fix.Change})
 		}
 		if ignore := check.Ignore(s.settings, f); ignore.Change != nil {
-			out.Ignore = &Fix{Title: ignore.Title, change: ignore.Change}
+			out.Ignore = &Fix{ID: ignore.ID, Title: say(ignore.Title), change: ignore.Change}
 		}
 		findings[i] = out
 	}

@@ -4,6 +4,8 @@ import "sandline/policy/internal/config"
 
 // Fix is a change to settings files that a user can accept.
 type Fix struct {
+	// ID names the kind of change, in every language. It is unique among a finding's fixes.
+	ID    string
 	Title string
 	// Safe fixes only tighten or repair.
 	Safe bool

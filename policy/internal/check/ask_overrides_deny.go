@@ -3,9 +3,14 @@ package check
 import (
 	"sandline/policy/internal/decide"
 	"sandline/policy/internal/rule"
+	"sandline/policy/message"
 )
 
-func askOverridesDeny(p *pass) {
+func askOverridesDeny() Check {
+	return Check{ID: "ask-overrides-deny", Level: Warning, Summary: message.New("finding.ask-overrides-deny"), run: (*pass).askOverridesDeny}
+}
+
+func (p *pass) askOverridesDeny() {
 	for _, r := range p.Rules(rule.Ask) {
 		if !isLiveCommand(r) || r.Command.Form != rule.Exact {
 			continue
@@ -16,8 +21,8 @@ func askOverridesDeny(p *pass) {
 		}
 		if t := p.try(commandCall("Bash", r.Command.Text, defaultMode)); t.Decision == decide.Ask {
 			deny := denies[0]
-			f := p.report(r.Source, "An exact ask rule beats a wildcard deny, so this command needs only a yes, although %s in %s settings forbids it.", quote(deny.Text), deny.Source.File.Scope)
-			p.prove(f, t).see(deny.Source, "the deny rule that loses").offer(removal(r.Source, "Remove the ask rule").safeIf(true))
+			f := p.report(r.Source, message.New("finding.exact-ask-wins", message.Code("rule", deny.Text), message.Part("scope", message.Verbatim(deny.Source.File.Scope.String()))))
+			p.prove(f, t).see(deny.Source, message.New("finding.see-losing-deny")).offer(removal(r.Source).titled(message.New("findingfix.remove-ask-rule")).safeIf(true))
 		}
 	}
 }

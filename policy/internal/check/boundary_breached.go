@@ -4,36 +4,41 @@ import (
 	"slices"
 	"strings"
 
-	"sandline/policy/internal/assist"
+	"sandline/policy/internal/amend"
 	"sandline/policy/internal/config"
+	"sandline/policy/internal/example"
 	"sandline/policy/internal/ownfile"
+	"sandline/policy/internal/program"
 	"sandline/policy/internal/reach"
+	"sandline/policy/message"
 )
 
+func boundaryBreached() Check {
+	return Check{ID: "boundary-breached", Level: Error, Summary: message.New("finding.boundary-breached"), run: (*pass).boundaryBreached}
+}
+
 // boundaryBreached judges what Claude Code would really load: a dropped file protects nothing.
-func boundaryBreached(p *pass) {
+func (p *pass) boundaryBreached() {
 	for _, never := range ownfile.Of(p.actual).Nevers {
 		question := reach.Question{Action: reach.Action(never.Verb), Target: never.Target}
 		answer, err := reach.Ask(p.actual, question)
 		if err != nil {
-			p.report(never.Source, "Nothing holds this entry: %s.", shorten(err.Error()))
+			p.report(never.Source, message.New("finding.never-unreadable", message.Part("cause", message.Of(err))))
 			continue
 		}
 		open := answer.Unprompted()
 		if len(open) == 0 {
 			continue
 		}
-		var ways []string
-		for _, route := range open {
-			ways = append(ways, route.Kind.Phrase())
-		}
+		kinds := slices.CompactFunc(slices.Clone(open), func(a, b reach.Route) bool { return a.Kind == b.Kind })
+		ways := message.Each(kinds, func(r reach.Route) message.Message { return message.Verbatim(r.Kind.Phrase()) })
 		first := open[0]
-		f := p.report(never.Source, "The agent can %s %s with no prompt, by way of %s. Run `sandline reach %s %s` for every route.",
-			question.Action.Verb(), quote(never.Target), listOf(slices.Compact(ways)), never.Verb, shorten(reach.Quote(never.Target)))
+		f := p.report(never.Source, message.Join(breach(question, ways),
+			message.New("finding.run-reach", message.Text("verb", never.Verb), message.Text("target", shorten(program.Quote(never.Target))))))
 		f.Value = never.Target
 		f.Witness = &Witness{first.Call.Tool, first.Call.Input, first.Call.Mode, string(first.Verdict.Decision), first.Verdict.Sandboxed}
 		for _, route := range open[:min(len(open), maxRoutesShown)] {
-			f.see(route.Source, sentence(route.Kind.Phrase())+" gets through because of this.")
+			f.see(route.Source, message.New("finding.see-route", message.Part("way", message.Verbatim(route.Kind.Phrase()))))
 		}
 		f.offer(p.closeRoutes(question.Action, answer))
 	}
@@ -41,15 +46,25 @@ func boundaryBreached(p *pass) {
 
 const maxRoutesShown = 8
 
+func breach(q reach.Question, ways []message.Message) message.Message {
+	switch q.Action {
+	case reach.Read:
+		return message.New("finding.can-read", message.Code("target", q.Target), message.ShortList("ways", ways))
+	case reach.Write:
+		return message.New("finding.can-write", message.Code("target", q.Target), message.ShortList("ways", ways))
+	}
+	return message.New("finding.can-connect", message.Code("target", q.Target), message.ShortList("ways", ways))
+}
+
 // closeRoutes denies the target to tools and commands, and shuts the ways around the sandbox.
 func (p *pass) closeRoutes(action reach.Action, answer *reach.Answer) Fix {
 	s := p.actual
-	deny := assist.DenyHost(s, answer.Target)
+	deny := amend.DenyHost(s, nil, answer.Target)
 	if action != reach.Connect {
-		deny = assist.DenyPath(s, answer.Target, action == reach.Write)
+		deny = amend.DenyPath(s, amend.PathDenial{Target: answer.Target, WritesOnly: action == reach.Write})
 	}
 	file := s.Main(config.SettingsFile, config.Project)
-	if deny.Change == nil || file == nil || s != p.Settings || s.OS == "windows" {
+	if deny.Edit == nil || file == nil || s != p.Settings || s.OS == "windows" {
 		return Fix{}
 	}
 	open := answer.Unprompted()
@@ -58,19 +73,19 @@ func (p *pass) closeRoutes(action reach.Action, answer *reach.Answer) Fix {
 	}
 	title, grants := deny.Title, sandboxGrants(open)
 	if takes(reach.NoSandbox) {
-		title += ", and turn the sandbox on"
+		title = message.New("findingfix.and-sandbox", message.Part("change", title))
 	} else if takes(reach.Retry) || len(grants) > 0 {
-		title += ", and close the ways around that"
+		title = message.New("findingfix.and-close", message.Part("change", title))
 	}
-	return Fix{Title: title, Safe: !takes(reach.NoSandbox) && len(grants) == 0, Change: func(d *config.Draft) {
-		deny.Change(d)
+	return Fix{ID: "close-routes", Title: title, Safe: !takes(reach.NoSandbox) && len(grants) == 0, Change: func(d *config.Draft) {
+		deny.Edit(d)
 		if _, off := s.Bool("sandbox.enabled"); takes(reach.NoSandbox) && off.Set() && off.File.Scope == config.Local {
 			d.Replace(off, true)
 		} else if takes(reach.NoSandbox) {
 			d.Set(file, "sandbox.enabled", true)
 		}
 		if takes(reach.NoSandbox) || takes(reach.Retry) {
-			d.Append(file, "permissions.ask", "Bash(dangerouslyDisableSandbox:true)")
+			d.Append(file, "permissions.ask", example.RetryRule)
 		}
 		for _, grant := range grants {
 			d.Remove(grant)

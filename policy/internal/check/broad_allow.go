@@ -8,9 +8,14 @@ import (
 	"sandline/policy/internal/decide"
 	"sandline/policy/internal/program"
 	"sandline/policy/internal/rule"
+	"sandline/policy/message"
 )
 
-func broadAllow(p *pass) {
+func broadAllow() Check {
+	return Check{ID: "broad-allow", Level: Warning, Summary: message.New("finding.broad-allow"), run: (*pass).broadAllow}
+}
+
+func (p *pass) broadAllow() {
 	engine := p.engine
 	if p.actual.OS == "windows" {
 		engine = decide.For(p.actual.Repaired())
@@ -19,7 +24,7 @@ func broadAllow(p *pass) {
 	}
 	for _, r := range p.Rules(rule.Allow) {
 		call, power := p.broadUse(r)
-		if power == "" {
+		if power.IsZero() {
 			continue
 		}
 		t := trial{call, engine.Decide(call)}
@@ -27,16 +32,16 @@ func broadAllow(p *pass) {
 			continue
 		}
 		command, isCommand := call.Input["command"].(string)
-		lead := ""
+		says, cause := message.New("finding.tool-allowed", message.Code("rule", r.Text), message.Part("power", power)), r.Text
 		if isCommand {
-			lead = "With no sandbox, "
+			says, cause = message.New("finding.command-allowed", message.Code("rule", r.Text), message.Part("power", power)), "no-sandbox"
 		}
-		f := p.report(r.Source, "%s%s lets Claude %s, with no prompt.", lead, quote(r.Text), power)
+		f := p.report(r.Source, says).causedBy(cause)
 		p.prove(f, t)
 		if call.Tool == "Bash" && !p.isExcluded(command) {
-			f.see(p.switchedBy, "this decides whether the sandbox is on").offer(p.turnOnSandbox(r.Source.File))
+			f.see(p.switchedBy, message.New("finding.see-switch")).offer(p.turnOnSandbox(r.Source.File))
 		}
-		f.offer(removal(r.Source, "Remove the allow rule, so that Claude asks").safeIf(true))
+		f.offer(removal(r.Source).titled(message.New("findingfix.remove-allow-so-it-asks")).safeIf(true))
 		if r.Kind == rule.OnCommand {
 			f.offer(p.denyInstead(r))
 		}
@@ -44,37 +49,37 @@ func broadAllow(p *pass) {
 }
 
 // broadUse says what a rule hands over, if anything, and gives a call that would show it.
-func (p *pass) broadUse(r *config.Rule) (call decide.Call, power string) {
+func (p *pass) broadUse(r *config.Rule) (call decide.Call, power message.Message) {
 	// Read(*) and its kin stay inside the project; only the bare names do not.
 	whole := r.Kind == rule.WholeTool && (r.Content == "" || rule.IsShell(r.Tool) || r.Tool == "WebFetch")
 	switch {
 	case rule.IsShell(r.Tool) && whole:
-		return commandCall(r.Tool, "python3 -c 'print(1)'", defaultMode), "run any command as you"
+		return commandCall(r.Tool, "python3 -c 'print(1)'", defaultMode), message.New("finding.power-any-command")
 	case r.Kind == rule.OnCommand && r.Problem == rule.NoProblem:
 		if risk := p.worstOf(r); risk.Broad && r.Command.Match(risk.Example) {
 			return commandCall(r.Tool, risk.Example, defaultMode), powerOf(risk)
 		}
 	case r.Tool == "WebFetch" && (whole || r.Domain == "*"):
-		return fetchCall(defaultMode), "send what it has read to any host"
+		return fetchCall(defaultMode), message.New("finding.power-fetch")
 	case r.Tool == "Read" && (whole || p.coversHome(r)):
-		return fileCall("Read", p.outsideFile(r), defaultMode), "read all of your files"
+		return fileCall("Read", p.outsideFile(r), defaultMode), message.New("finding.power-read")
 	case r.Tool == "Write" && whole || r.Tool == "Edit" && p.coversHome(r):
-		return fileCall("Edit", p.outsideFile(r), defaultMode), "write files anywhere in your home folder"
+		return fileCall("Edit", p.outsideFile(r), defaultMode), message.New("finding.power-write-home")
 	case r.Tool == "Edit" && whole:
 		input := map[string]any{"file_path": p.outsideFile(r), "old_string": "a", "new_string": "b"}
-		return decide.Call{Tool: "Edit", Input: input, Mode: defaultMode}, "change files anywhere on this machine"
+		return decide.Call{Tool: "Edit", Input: input, Mode: defaultMode}, message.New("finding.power-edit")
 	}
-	return decide.Call{}, ""
+	return decide.Call{}, message.Message{}
 }
 
-func powerOf(risk program.Risk) string {
+func powerOf(risk program.Risk) message.Message {
 	switch risk.Power {
 	case program.Network:
-		return "send your files to any host"
+		return message.New("finding.power-network")
 	case program.Root:
-		return "act as root"
+		return message.New("finding.power-root")
 	}
-	return "run any code as you"
+	return message.New("finding.power-code")
 }
 
 // coversHome reports whether a path rule takes in the whole of this or any other home folder.

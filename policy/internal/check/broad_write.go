@@ -8,19 +8,31 @@ import (
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/grant"
 	"sandline/policy/internal/rule"
+	"sandline/policy/message"
 )
 
-// launchPads are the places whose content later runs outside the sandbox. Relative ones lie in a home folder.
-var launchPads = []struct{ paths, what string }{
-	{".bashrc .bash_profile .bash_login .profile .zshrc .zshenv .zprofile .zlogin .oh-my-zsh .config/fish /etc/profile /etc/profile.d /etc/bash.bashrc /etc/zshrc",
-		"which your next shell runs"},
-	{".local/bin bin .cargo/bin go/bin .bun/bin .deno/bin .volta/bin .npm-global/bin .yarn/bin .pyenv/shims .rbenv/shims .asdf/shims .nvm " +
-		"/usr/local/bin /usr/local/sbin /usr/bin /usr/sbin /bin /sbin /opt/homebrew/bin /home/linuxbrew/.linuxbrew/bin",
-		"which is on a usual PATH, so a file there can take a command's place"},
-	{".config/autostart .config/systemd/user Library/LaunchAgents /etc/cron.d", "from which programs are started for you"},
+// A launchPad holds places whose content later runs outside the sandbox. Relative ones lie in a home folder.
+type launchPad struct {
+	paths string
+	what  message.Message
 }
 
-func broadWrite(p *pass) {
+func launchPads() []launchPad {
+	return []launchPad{
+		{".bashrc .bash_profile .bash_login .profile .zshrc .zshenv .zprofile .zlogin .oh-my-zsh .config/fish /etc/profile /etc/profile.d /etc/bash.bashrc /etc/zshrc",
+			message.New("finding.pad-shell")},
+		{".local/bin bin .cargo/bin go/bin .bun/bin .deno/bin .volta/bin .npm-global/bin .yarn/bin .pyenv/shims .rbenv/shims .asdf/shims .nvm " +
+			"/usr/local/bin /usr/local/sbin /usr/bin /usr/sbin /bin /sbin /opt/homebrew/bin /home/linuxbrew/.linuxbrew/bin",
+			message.New("finding.pad-path")},
+		{".config/autostart .config/systemd/user Library/LaunchAgents /etc/cron.d", message.New("finding.pad-autostart")},
+	}
+}
+
+func broadWrite() Check {
+	return Check{ID: "broad-write", Level: Warning, Summary: message.New("finding.broad-write"), run: (*pass).broadWrite}
+}
+
+func (p *pass) broadWrite() {
 	if len(p.List("permissions.additionalDirectories")) == 0 && (!p.sandboxed || !p.mayGrantOutside()) {
 		return
 	}
@@ -30,11 +42,11 @@ func broadWrite(p *pass) {
 			continue
 		}
 		if target, what := p.launchPadIn(files, e); target != "" {
-			who := "sandboxed commands"
+			says := message.New("finding.commands-write", message.Code("path", p.Short(target)), message.Part("what", what))
 			if !p.sandboxed {
-				who = "Claude's file tools"
+				says = message.New("finding.tools-write", message.Code("path", p.Short(target)), message.Part("what", what))
 			}
-			p.report(e.Value, "This lets %s write to %s, %s.", who, quote(p.Short(target)), what).
+			p.report(e.Value, says).
 				offer(p.withdraw(e.Value))
 		}
 	}
@@ -49,11 +61,11 @@ func (p *pass) mayGrantOutside() bool {
 }
 
 // launchPadIn finds something that a grant leaves writable and that later runs.
-func (p *pass) launchPadIn(files *grant.Files, e grant.Entry) (target, what string) {
+func (p *pass) launchPadIn(files *grant.Files, e grant.Entry) (target string, what message.Message) {
 	// A wildcard is literal on Linux, but a teammate on macOS gets all that it matches.
 	granted := path.Clean(strings.TrimRight(e.Pattern(), "*/") + "/")
 	if isTemporary(granted) {
-		return "", "" // what happens to lie there says nothing of the settings
+		return "", what // what happens to lie there says nothing of the settings
 	}
 	isOpen := func(file string) bool {
 		verdict := files.Write(file)
@@ -64,9 +76,9 @@ func (p *pass) launchPadIn(files *grant.Files, e grant.Entry) (target, what stri
 		home = p.Home
 	}
 	if inHome && rest == "" || config.Within(home, granted) || granted == "/home" || granted == "/Users" {
-		return home, "a whole home folder, with the start-up files and programs that later run outside the sandbox"
+		return home, message.New("finding.pad-home")
 	}
-	for _, pad := range launchPads {
+	for _, pad := range launchPads() {
 		for name := range strings.FieldsSeq(pad.paths) {
 			switch file := config.Abs(home, name); {
 			case config.Within(file, granted) && isOpen(file):
@@ -79,11 +91,11 @@ func (p *pass) launchPadIn(files *grant.Files, e grant.Entry) (target, what stri
 	if p.sandboxed {
 		for _, hooks := range p.hooksBelow(granted) {
 			if isOpen(path.Join(hooks, "pre-commit")) {
-				return hooks, "which git runs in that other repository"
+				return hooks, message.New("finding.pad-git")
 			}
 		}
 	}
-	return "", ""
+	return "", what
 }
 
 // hooksBelow lists the git hook folders in a folder, and in the repositories directly inside it.

@@ -1,17 +1,25 @@
 package check
 
-import "path"
+import (
+	"path"
 
-func bypassMode(p *pass) {
+	"sandline/policy/message"
+)
+
+func bypassMode() Check {
+	return Check{ID: "bypass-mode", Level: Warning, Summary: message.New("finding.bypass-mode"), run: (*pass).bypassMode}
+}
+
+func (p *pass) bypassMode() {
 	if p.engine.Mode("") != bypass {
 		return
 	}
 	mode := p.Get("permissions.defaultMode")
-	f := p.report(mode, "Every session starts in bypass mode, where each call runs without a prompt unless a deny or ask rule stops it.")
+	f := p.report(mode, message.New("finding.starts-in-bypass"))
 	file := path.Join(p.Home, exampleName+".txt")
 	if t := p.try(fileCall("Edit", file, bypass)); t.allowed() && !p.try(fileCall("Edit", file, defaultMode)).allowed() {
 		p.prove(f, t)
 	}
-	f.offer(together("Start in the default mode, and disable bypass mode",
+	f.offer(together("disable-bypass", message.New("findingfix.disable-bypass"),
 		replacement(mode, defaultMode), p.setting(mode.File, "permissions.disableBypassPermissionsMode", "disable")).safeIf(true))
 }

@@ -5,11 +5,9 @@
 package check
 
 import (
-	"cmp"
-	"slices"
-
 	"sandline/policy/internal/config"
-	"sandline/policy/internal/jsontree"
+	"sandline/policy/internal/ownfile"
+	"sandline/policy/message"
 )
 
 // Severity is how loudly a finding is reported.
@@ -27,9 +25,11 @@ type Check struct {
 	ID string
 	// Level is the severity of its findings, but for the milder cases that its page names.
 	Level   Severity
-	Summary string
+	Summary message.Message
 
 	run func(*pass)
+	// reviewIgnores is given the entries of .sandline.json that accepted nothing, once all checks have run.
+	reviewIgnores func(*pass, []ownfile.Ignore)
 }
 
 // A Span is a stretch of a file's text.
@@ -38,12 +38,14 @@ type Span struct {
 	Start, End int
 }
 
-// A Finding is one problem. Its texts hold no secret.
+// A Finding is one problem. Its messages are masked when they are rendered, and its other texts hold no secret.
 type Finding struct {
 	Check    string
 	Severity Severity
 	Span
-	Message string
+	Message message.Message
+	// Cause is shared by the findings of one check that one change would end, or that differ only in their subject.
+	Cause string
 	// Value is what an entry of .sandline.json must say to accept this finding alone.
 	Value   string
 	Related []Related
@@ -52,12 +54,15 @@ type Finding struct {
 	Fixes []Fix
 	// Reason is set if .sandline.json accepts the finding.
 	Reason string
+
+	// isRepair marks a finding whose fixes mend a faulty value.
+	isRepair bool
 }
 
 // Related is another place that has a part in a finding.
 type Related struct {
 	Span
-	Message string
+	Message message.Message
 }
 
 // A Witness is a harmless call that shows a finding, with the engine's verdict on it.
@@ -71,55 +76,9 @@ type Witness struct {
 
 // A Fix makes a finding go away. It is safe if it only tightens or repairs.
 type Fix struct {
-	Title  string
+	// ID names the kind of change. It is unique among a finding's fixes.
+	ID     string
+	Title  message.Message
 	Safe   bool
 	Change func(*config.Draft)
-}
-
-// Result holds the findings in the order of their files, and of the text within each.
-type Result struct{ Open, Accepted []*Finding }
-
-// Run runs every check, once per snapshot.
-func Run(s *config.Settings) *Result { return config.Derive(s, run) }
-
-func run(s *config.Settings) *Result {
-	p := newPass(s)
-	for _, c := range All() {
-		p.check = c
-		c.run(p)
-	}
-	slices.SortStableFunc(p.findings, func(a, b *Finding) int {
-		if a.File != b.File {
-			return cmp.Compare(a.File.Path, b.File.Path)
-		}
-		return cmp.Compare(a.Start, b.Start)
-	})
-	var result Result
-	hidden, faulty := Secrets(s), faultyScalars(s)
-	for _, f := range p.findings {
-		if faulty[f.Span] && f.Check != "invalid-value" && f.Check != "mcp-invalid" {
-			f.Fixes = nil
-		}
-		scrub(hidden, f)
-		if f.Reason == "" {
-			result.Open = append(result.Open, f)
-		} else {
-			result.Accepted = append(result.Accepted, f)
-		}
-	}
-	return &result
-}
-
-// faultyScalars holds the places of values that are only read as they were meant. Until one has
-// been repaired, no other fix can work on it.
-func faultyScalars(s *config.Settings) map[Span]bool {
-	places := map[Span]bool{}
-	for _, f := range s.Files {
-		for _, fault := range f.Schema.Faults {
-			if n := fault.Node; !n.Is(jsontree.Array) && !n.Is(jsontree.Object) {
-				places[Span{f, n.Start, n.End}] = true
-			}
-		}
-	}
-	return places
 }

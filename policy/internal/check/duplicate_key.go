@@ -5,9 +5,14 @@ import (
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/jsontree"
+	"sandline/policy/message"
 )
 
-func duplicateKey(p *pass) {
+func duplicateKey() Check {
+	return Check{ID: "duplicate-key", Level: Error, Summary: message.New("finding.duplicate-key"), run: (*pass).duplicateKey}
+}
+
+func (p *pass) duplicateKey() {
 	for _, f := range p.Files {
 		f.Tree.Root.Walk(func(object *jsontree.Node) {
 			if len(object.Children) < 2 || !object.Is(jsontree.Object) {
@@ -38,19 +43,19 @@ func isNote(key string) bool {
 
 func (p *pass) lostValue(lost, winner config.Value) {
 	line, _ := winner.File.Position(winner.Key.Start)
-	what := "this value is"
+	says := message.New("finding.key-repeated", message.Code("key", lost.Name()), message.Number("line", line))
 	if n := len(lost.Get("deny").Items()); n > 0 {
-		what = "this value, with " + count(n, "deny rule") + ", is"
+		says = message.New("finding.key-repeated-denies", message.Code("key", lost.Name()), message.Number("line", line), message.Number("count", n))
 	}
-	f := p.reportAt(keySpan(lost), "%s is set again on line %d and only the last one counts, so %s lost.", quote(lost.Name()), line, what)
+	f := p.reportAt(keySpan(lost), says)
 	f.Value = dotted(lost)
-	f.Related = []Related{{keySpan(winner), "this one counts"}}
+	f.Related = []Related{{keySpan(winner), message.New("finding.see-counting")}}
 	same := jsontree.Format(lost.Node) == jsontree.Format(winner.Node)
 	if !same && lost.Kind == winner.Kind && len(lost.Children) > 0 {
-		f.offer(Fix{Title: "Merge the two", Safe: onlyRestricts(lost.Name(), lost.Node), Change: func(d *config.Draft) {
+		f.offer(Fix{ID: "merge", Title: message.New("findingfix.merge"), Safe: onlyRestricts(lost.Name(), lost.Node), Change: func(d *config.Draft) {
 			merge(d.In(lost.File), winner.Node, lost.Node)
 			d.Remove(lost)
 		}})
 	}
-	f.offer(removal(lost, "Remove the value that is lost").safeIf(same))
+	f.offer(removal(lost).titled(message.New("findingfix.remove-lost-value")).safeIf(same))
 }

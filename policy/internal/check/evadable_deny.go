@@ -7,6 +7,7 @@ import (
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/decide"
 	"sandline/policy/internal/rule"
+	"sandline/policy/message"
 )
 
 // An evasion is a command that does what a deny rule forbids, and that no deny rule matches.
@@ -16,8 +17,12 @@ type evasion struct {
 	command string
 }
 
+func evadableDeny() Check {
+	return Check{ID: "evadable-deny", Level: Info, Summary: message.New("finding.evadable-deny"), run: (*pass).evadableDeny}
+}
+
 // evadableDeny gives each program's rules in a file one finding between them.
-func evadableDeny(p *pass) {
+func (p *pass) evadableDeny() {
 	type group struct {
 		file    *config.File
 		program string
@@ -95,8 +100,7 @@ func (p *pass) reportEvasions(evasions []evasion) {
 	if t.Decision == decide.Deny {
 		return
 	}
-	f := p.report(first.rule.Source, "%s matches one spelling only, so %s gets past it. The sandbox limits what a command does, however it is written.",
-		quote(first.rule.Text), quote(first.command))
+	f := p.report(first.rule.Source, message.New("finding.one-spelling", message.Code("rule", first.rule.Text), message.Code("command", first.command))).alike()
 	// With an operand of the rule's, such as "/", the call might not be harmless.
 	if !hasOperand(first.words) {
 		p.prove(f, t)
@@ -109,7 +113,7 @@ func (p *pass) reportEvasions(evasions []evasion) {
 			}
 		}
 		if i <= mostRelated {
-			f.see(e.rule.Source, quote(e.command)+" gets past this one")
+			f.see(e.rule.Source, message.New("finding.see-evasion", message.Code("command", e.command)))
 		}
 	}
 	// Not safe: the wider patterns also catch innocent commands.
@@ -120,8 +124,8 @@ func (p *pass) reportEvasions(evasions []evasion) {
 func (p *pass) throughAnotherShell(r *config.Rule) {
 	command := "bash -c '" + r.Command.Lead() + " --help'"
 	if t := p.try(commandCall("Bash", command, p.promptMode())); t.allowed() && t.Rule() != nil {
-		f := p.report(r.Source, "A deny rule does not see inside another shell, so %s gets past this one and any other, with no prompt.", quote(command))
+		f := p.report(r.Source, message.New("finding.another-shell", message.Code("command", command)))
 		f.Value = "bash -c"
-		p.prove(f, t).see(t.Rule().Source, "this approves it").offer(p.newRules(f.File, rule.Deny, "Bash(bash -c *)", "Bash(sh -c *)"))
+		p.prove(f, t).see(t.Rule().Source, message.New("finding.see-approval")).offer(p.newRules(f.File, rule.Deny, "Bash(bash -c *)", "Bash(sh -c *)"))
 	}
 }

@@ -6,11 +6,17 @@ import (
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/decide"
+	"sandline/policy/internal/example"
 	"sandline/policy/internal/program"
 	"sandline/policy/internal/rule"
+	"sandline/policy/message"
 )
 
-func excludedCommand(p *pass) {
+func excludedCommand() Check {
+	return Check{ID: "excluded-command", Level: Warning, Summary: message.New("finding.excluded-command"), run: (*pass).excludedCommand}
+}
+
+func (p *pass) excludedCommand() {
 	exclusions := exclusionsOf(p.Settings)
 	if !p.sandboxed || len(exclusions.all) == 0 {
 		return
@@ -20,9 +26,9 @@ func excludedCommand(p *pass) {
 		if !isLiveCommand(r) {
 			continue
 		}
-		example := riskOf(r.Command).Example
-		for _, e := range exclusions.matching(example) {
-			allowed[e] = append(allowed[e], example)
+		command := riskOf(r.Command).Example
+		for _, e := range exclusions.matching(command) {
+			allowed[e] = append(allowed[e], command)
 		}
 	}
 	for _, e := range exclusions.all {
@@ -85,16 +91,16 @@ func firstWord(command string) string {
 func (p *pass) judgeExclusion(e *exclusion, allowed []string) {
 	risk := riskOf(e.Command)
 	runsCode := risk.Power == program.Code || risk.Power == program.Root && risk.Broad
-	remove := removal(e.source, "Remove the exclusion").safeIf(!p.autoAllows())
-	examples := examplesOf(e.Command, risk)
+	remove := removal(e.source).titled(message.New("findingfix.remove-exclusion")).safeIf(!p.autoAllows())
+	examples := example.Witness.Commands(e.Command)
 	var asked *trial
 	for i, command := range slices.Concat(examples, allowed) {
 		t := p.try(commandCall("Bash", command, p.promptMode()))
 		// Claude Code approves read-only commands itself, which matters only for those that could show a hidden file.
 		if t.escapes() && (t.Rule() != nil || t.call.Mode == bypass || e.Form != rule.Exact && program.ShowsFiles(e.Lead())) {
-			f := p.prove(p.report(e.source, "%s runs outside the sandbox with no prompt. The ask rule for retries does not cover an exclusion.", quote(e.source.Str)), t)
+			f := p.prove(p.report(e.source, message.New("finding.excluded-unasked", message.Code("entry", e.source.Str))).alike(), t)
 			if t.Rule() != nil {
-				f.see(t.Rule().Source, "this approves it")
+				f.see(t.Rule().Source, message.New("finding.see-approval"))
 			}
 			if f.offer(remove); !runsCode {
 				f.offer(p.newRules(e.source.File, rule.Ask, "Bash("+e.source.Str+")").safeIf(true))
@@ -106,7 +112,7 @@ func (p *pass) judgeExclusion(e *exclusion, allowed []string) {
 		}
 	}
 	if runsCode && asked != nil {
-		p.prove(p.report(e.source, "%s runs outside the sandbox and can run any code, so one yes to a routine prompt lifts every limit.", quote(e.source.Str)), *asked).offer(remove)
+		p.prove(p.report(e.source, message.New("finding.excluded-runs-code", message.Code("entry", e.source.Str))).alike(), *asked).offer(remove)
 	}
 }
 

@@ -5,21 +5,25 @@ import (
 	"strings"
 
 	"sandline/policy/internal/config"
+	"sandline/policy/internal/example"
 	"sandline/policy/internal/jsontree"
 	"sandline/policy/internal/rule"
+	"sandline/policy/message"
 )
-
-// retryRule makes Claude Code ask before any command leaves the sandbox.
-const retryRule = "Bash(dangerouslyDisableSandbox:true)"
 
 func (f Fix) safeIf(safe bool) Fix {
 	f.Safe = safe
 	return f
 }
 
+func (f Fix) titled(title message.Message) Fix {
+	f.Title = title
+	return f
+}
+
 // removal takes a value out and, if it is a string in a list, its copies too.
-func removal(v config.Value, title string) Fix {
-	return Fix{Title: title, Change: func(d *config.Draft) {
+func removal(v config.Value) Fix {
+	return Fix{ID: "remove", Title: message.New("findingfix.remove"), Change: func(d *config.Draft) {
 		d.Remove(v)
 		for _, item := range v.Parent.Items() {
 			if item != v.Node && item.Is(jsontree.String) && item.Str == v.Text() {
@@ -35,15 +39,15 @@ func takesKeys(f *config.File) bool {
 }
 
 func replacement(v config.Value, value any) Fix {
-	return Fix{Title: "Change to " + shorten(jsontree.Format(value)), Change: func(d *config.Draft) { d.Replace(v, value) }}
+	return Fix{ID: "replace", Title: message.New("findingfix.replace", message.Text("values", shorten(jsontree.Format(value)))), Change: func(d *config.Draft) { d.Replace(v, value) }}
 }
 
 // together gives one fix that makes several changes, or the zero Fix if one of them cannot work.
-func together(title string, fixes ...Fix) Fix {
+func together(id string, title message.Message, fixes ...Fix) Fix {
 	if slices.ContainsFunc(fixes, func(f Fix) bool { return f.Change == nil }) {
 		return Fix{}
 	}
-	return Fix{Title: title, Change: func(d *config.Draft) {
+	return Fix{ID: id, Title: title, Change: func(d *config.Draft) {
 		for _, fix := range fixes {
 			fix.Change(d)
 		}
@@ -67,16 +71,16 @@ func (p *pass) setting(near *config.File, key string, value any) Fix {
 	if !takesKeys(file) {
 		return Fix{}
 	}
-	title := "Set " + key + " to " + jsontree.Format(value) + p.elsewhere(near, file)
-	return Fix{Title: title, Change: func(d *config.Draft) { d.Set(file, key, value) }}
+	title := message.New("findingfix.set", message.Text("key", key), message.Text("value", jsontree.Format(value)))
+	return p.elsewhere(near, file, Fix{ID: "set", Title: title, Change: func(d *config.Draft) { d.Set(file, key, value) }})
 }
 
 // elsewhere names the file that a fix changes, if that is not the finding's own.
-func (p *pass) elsewhere(near, file *config.File) string {
+func (p *pass) elsewhere(near, file *config.File, fix Fix) Fix {
 	if file == near {
-		return ""
+		return fix
 	}
-	return " in " + p.Short(file.Path)
+	return fix.titled(message.New("findingfix.in-file", message.Part("change", fix.Title), message.Text("file", p.Short(file.Path))))
 }
 
 // newRules adds ask or deny rules to a file, unless managed settings void its rules.
@@ -85,11 +89,11 @@ func (p *pass) newRules(file *config.File, effect rule.Effect, rules ...string) 
 	if !takesKeys(file) || len(rules) == 0 || p.Excludes(key, file).Applies() {
 		return Fix{}
 	}
-	title := "Add the " + effect.String() + " rule "
-	if len(rules) > 1 {
-		title = "Add the " + effect.String() + " rules "
+	title := message.New("findingfix.add-deny-rules", message.ShortList("rules", plain(rules)))
+	if effect == rule.Ask {
+		title = message.New("findingfix.add-ask-rules", message.ShortList("rules", plain(rules)))
 	}
-	return Fix{Title: title + shorten(listOf(rules)), Change: func(d *config.Draft) {
+	return Fix{ID: "add-" + effect.String() + "-rule", Title: title, Change: func(d *config.Draft) {
 		for _, text := range rules {
 			d.Append(file, key, text)
 		}
@@ -97,7 +101,7 @@ func (p *pass) newRules(file *config.File, effect rule.Effect, rules ...string) 
 }
 
 func (p *pass) denyInstead(r *config.Rule) Fix {
-	return together("Replace with a deny rule", p.newRules(r.Source.File, rule.Deny, r.Text), removal(r.Source, "")).safeIf(true)
+	return together("deny-instead", message.New("findingfix.deny-instead"), p.newRules(r.Source.File, rule.Deny, r.Text), removal(r.Source)).safeIf(true)
 }
 
 // withdraw removes a grant. Relative deny and ask rules also apply in an additional directory, and would go with it.
@@ -105,7 +109,7 @@ func (p *pass) withdraw(grant config.Value) Fix {
 	isRelative := func(r *config.Rule) bool { return r.Kind == rule.OnPath && r.Path.Anchor == rule.AtStart }
 	losesRules := grant.Parent.Name() == "additionalDirectories" &&
 		(slices.ContainsFunc(p.Rules(rule.Deny), isRelative) || slices.ContainsFunc(p.Rules(rule.Ask), isRelative))
-	return removal(grant, "Remove the grant").safeIf(!losesRules)
+	return removal(grant).titled(message.New("findingfix.remove-grant")).safeIf(!losesRules)
 }
 
 // turnOnSandbox enables the sandbox, makes it fail closed, and makes a retry outside it ask.
@@ -118,13 +122,13 @@ func (p *pass) turnOnSandbox(near *config.File) Fix {
 		steps = append(steps, failClosed)
 	}
 	if p.retryIsOpen() {
-		closing := p.newRules(near, rule.Ask, retryRule)
+		closing := p.newRules(near, rule.Ask, example.RetryRule)
 		if closing.Change == nil {
 			closing = p.setting(near, "sandbox.allowUnsandboxedCommands", false)
 		}
 		steps = append(steps, closing)
 	}
-	return together("Turn on the sandbox, with the unsandboxed retry closed", steps...).safeIf(!p.autoAllows())
+	return together("turn-on-sandbox", message.New("findingfix.turn-on-sandbox"), steps...).safeIf(!p.autoAllows())
 }
 
 // autoAllows reports whether moving a command into the sandbox would also take its prompt away.

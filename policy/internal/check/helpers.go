@@ -7,6 +7,7 @@ import (
 	"sandline/policy/internal/jsontree"
 	"sandline/policy/internal/outside"
 	"sandline/policy/internal/script"
+	"sandline/policy/message"
 )
 
 // A helper is a command that runs outside the sandbox: a hook, a status line, an MCP server.
@@ -42,15 +43,15 @@ func helpersOf(s *config.Settings) []helper {
 	})
 }
 
-// String names the helper at the start of a sentence.
-func (h helper) String() string {
+// title names the helper at the start of a sentence.
+func (h helper) title() message.Message {
 	switch h.Kind {
 	case outside.Hook:
-		return "This " + shorten(h.Name) + " hook"
+		return message.New("finding.this-hook", message.Text("event", shorten(h.Name)))
 	case outside.Server:
-		return "The MCP server " + quote(h.Name)
+		return message.New("finding.this-server", message.Code("name", h.Name))
 	}
-	return "This " + h.Name + " command"
+	return message.New("finding.this-helper", message.Text("key", h.Name))
 }
 
 // wordWith gives the argument that holds some text, or else the command.
@@ -64,8 +65,8 @@ func (h helper) wordWith(text string) config.Value {
 }
 
 // reportHelper reports on one of a helper's strings, under a name that outlives edits to the others.
-func (p *pass) reportHelper(h helper, at config.Value, format string, args ...any) *Finding {
-	f := p.report(at, format, args...)
+func (p *pass) reportHelper(h helper, at config.Value, says message.Message) *Finding {
+	f := p.report(at, says)
 	if f.Value = h.command.Str; h.Kind == outside.Server {
 		f.Value = h.Name
 	}

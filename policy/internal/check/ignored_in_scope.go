@@ -6,30 +6,34 @@ import (
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/jsontree"
 	"sandline/policy/internal/schema"
+	"sandline/policy/message"
 )
 
-func ignoredInScope(p *pass) {
+func ignoredInScope() Check {
+	return Check{ID: "ignored-in-scope", Level: Warning, Summary: message.New("finding.ignored-in-scope"), run: (*pass).ignoredInScope}
+}
+
+func (p *pass) ignoredInScope() {
 	for _, file := range p.InForce(config.SettingsFile) {
 		for _, ignored := range p.IgnoredIn(file) {
 			v := ignored.Value
-			f := p.report(v, "Claude Code ignores this %s here: %s.", quote(valueLabel(v)), ignored.Why).see(ignored.By, "this shuts it out")
+			f := p.report(v, ignoredHere(v, message.Verbatim(ignored.Why))).see(ignored.By, message.New("finding.see-lock"))
 			if p.changesNothing(v) {
 				f.as(Info)
 			} else if ignored.Counts&schema.User != 0 {
 				f.offer(p.moveToUser(v), p.moveWithHosts(v))
 			}
 			// Not safe: where the lock or the move is the point, removal would only lose the intent.
-			f.offer(removal(v, "Remove it"))
+			f.offer(removal(v))
 		}
 	}
 }
 
-func valueLabel(v config.Value) string {
-	keys := v.Path()
-	if v.Key == nil {
-		return keys[len(keys)-1] + " entry"
+func ignoredHere(v config.Value, why message.Message) message.Message {
+	if keys := v.Path(); v.Key == nil {
+		return message.New("finding.entry-ignored", message.Text("key", keys[len(keys)-1]), message.Part("why", why))
 	}
-	return v.Name()
+	return message.New("finding.key-ignored", message.Code("key", v.Name()), message.Part("why", why))
 }
 
 // changesNothing reports whether an ignored value only repeats what is in force anyway.
@@ -50,7 +54,7 @@ func (p *pass) moveToUser(v config.Value) Fix {
 	if !takesKeys(user) || !v.File.Scope.InRepository() || isRelativePathList(v) {
 		return Fix{}
 	}
-	return Fix{Title: "Move it to " + p.Short(user.Path), Safe: onlyRestricts(v.Name(), v.Node), Change: func(d *config.Draft) {
+	return Fix{ID: "move-to-user", Title: message.New("findingfix.move", message.Text("place", p.Short(user.Path))), Safe: onlyRestricts(v.Name(), v.Node), Change: func(d *config.Draft) {
 		if v.Key != nil {
 			move(d, v, user, v.Path())
 			return
@@ -71,5 +75,5 @@ func (p *pass) moveWithHosts(v config.Value) Fix {
 	if v.Name() != "strictAllowlist" || len(hosts.Items()) == 0 {
 		return Fix{}
 	}
-	return together("Move it, and allowedDomains with it, to your user settings", p.moveToUser(v), p.moveToUser(hosts))
+	return together("move-with-hosts", message.New("findingfix.move-with-hosts"), p.moveToUser(v), p.moveToUser(hosts))
 }

@@ -6,11 +6,16 @@ import (
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/jsontree"
 	"sandline/policy/internal/schema"
+	"sandline/policy/message"
 )
 
-func ignoredOnPlatform(p *pass) {
+func ignoredOnPlatform() Check {
+	return Check{ID: "ignored-on-platform", Level: Info, Summary: message.New("finding.ignored-on-platform"), run: (*pass).ignoredOnPlatform}
+}
+
+func (p *pass) ignoredOnPlatform() {
 	if p.actual.OS == "windows" && p.sandboxed {
-		p.report(p.switchedBy, "Native Windows has no sandbox, so nothing under \"sandbox\" applies here. It does under WSL 2.")
+		p.report(p.switchedBy, message.New("finding.windows-no-sandbox"))
 	}
 	for _, block := range p.Written("sandbox") {
 		p.platformKeys(block)
@@ -21,9 +26,9 @@ func ignoredOnPlatform(p *pass) {
 			switch {
 			case p.platformsOf(v.File)&schema.Linux == 0:
 			case strings.HasSuffix(list, "Write") && strings.ContainsAny(text, "*?"):
-				p.report(v, "On Linux a wildcard in %s is taken literally, so this entry works on macOS only.", list)
+				p.report(v, message.New("finding.linux-literal-wildcard", message.Text("list", list)))
 			case strings.HasPrefix(text, "/") && strings.ContainsAny(firstName(text), "*?"):
-				p.report(v, "On Linux a wildcard cannot start at the root, so this entry works on macOS only.")
+				p.report(v, message.New("finding.linux-root-wildcard"))
 			}
 		}
 	}
@@ -54,7 +59,7 @@ func (p *pass) platformKeys(object config.Value) {
 		if missing := p.platformsOf(v.File) &^ key.Platforms(); missing == 0 {
 			p.platformKeys(v)
 		} else if !p.WhyIgnored(v).Applies() {
-			p.reportAt(keySpan(v), "%s has no effect on %s: it is for %s.", quote(v.Name()), missing, key.Platforms()).Value = dotted(v)
+			p.reportAt(keySpan(v), message.New("finding.key-for-other-os", message.Code("key", v.Name()), message.Part("missing", message.Verbatim(missing.String())), message.Part("platforms", message.Verbatim(key.Platforms().String())))).Value = dotted(v)
 		}
 	}
 }

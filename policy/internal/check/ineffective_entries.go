@@ -9,6 +9,7 @@ import (
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/grant"
 	"sandline/policy/internal/rule"
+	"sandline/policy/message"
 )
 
 // ineffectiveEntries covers the lists under "sandbox", and the matchers of hooks.
@@ -21,8 +22,8 @@ func (p *pass) ineffectiveEntries() {
 	}
 	for _, list := range pathLists() {
 		for _, v := range p.List("sandbox.filesystem." + list) {
-			if why, meant := p.sandboxPathFlaw(v.Text()); why != "" {
-				f := p.report(v, "%s does not cover what it seems to, because %s.", quote(v.Str), why)
+			if why, meant := p.sandboxPathFlaw(v.Text()); !why.IsZero() {
+				f := p.report(v, message.New("finding.entry-misses", message.Code("entry", v.Str), message.Part("why", why))).causedBy(why.ID)
 				if len(meant) > 0 {
 					f.offer(rewrite(v, meant).safeIf(isDenial(list)))
 				}
@@ -49,11 +50,11 @@ func (p *pass) ineffectiveExclusions() {
 	for _, e := range exclusions {
 		// Neither repair is safe: each takes more commands out of the sandbox.
 		if inner, ok := strings.CutPrefix(e.source.Str, "Bash("); ok {
-			p.report(e.source, "%s excludes nothing, because an exclusion is a bare command pattern.", quote(e.source.Str)).
-				offer(replacement(e.source, strings.TrimSuffix(inner, ")")), removal(e.source, "Remove it"))
+			p.report(e.source, message.New("finding.exclusion-is-rule", message.Code("entry", e.source.Str))).alike().
+				offer(replacement(e.source, strings.TrimSuffix(inner, ")")), removal(e.source))
 		} else if e.isNameOnly() && !open[e.Text] {
-			p.report(e.source, "This excludes %s only when it has no arguments; with any, it stays in the sandbox.", quote(e.Text)).
-				offer(replacement(e.source, e.Text+" *"), removal(e.source, "Remove it"))
+			p.report(e.source, message.New("finding.exclusion-is-exact", message.Code("program", e.Text))).alike().
+				offer(replacement(e.source, e.Text+" *"), removal(e.source))
 		}
 	}
 }
@@ -66,7 +67,7 @@ func (p *pass) judgeHost(v config.Value, denies bool) {
 	if _, valid := grant.ParseHostPattern(text); valid {
 		return
 	}
-	f := p.report(v, "%s matches no host. An entry is a name, *.name or an address, with an optional port and nothing else.", quote(v.Text()))
+	f := p.report(v, message.New("finding.not-a-host", message.Code("entry", v.Text()))).alike()
 	host := strings.TrimSpace(text)
 	_, rest, isURL := strings.Cut(host, "://")
 	if isURL {
@@ -82,30 +83,30 @@ func (p *pass) judgeHost(v config.Value, denies bool) {
 			f.offer(replacement(v, ascii).safeIf(denies))
 		}
 	}
-	f.offer(removal(v, "Remove it"))
+	f.offer(removal(v))
 }
 
-func (p *pass) sandboxPathFlaw(text string) (why string, meant []string) {
+func (p *pass) sandboxPathFlaw(text string) (why message.Message, meant []string) {
 	for _, home := range []string{"$HOME", "${HOME}", "%USERPROFILE%"} {
 		if rest, found := strings.CutPrefix(text, home); found && (rest == "" || rest[0] == '/') {
-			return rule.VariableInPath.String(), []string{"~" + rest}
+			return rule.VariableInPath.Message(), []string{"~" + rest}
 		}
 	}
 	switch alternatives := expandBraces(text); {
 	case strings.HasPrefix(text, "$"):
-		return rule.VariableInPath.String(), nil
+		return rule.VariableInPath.Message(), nil
 	case len(alternatives) > 1 && !p.Disk.Exists(config.Abs(p.Dir, strings.Replace(text, "~", p.Home, 1))):
-		return rule.BracesInPath.String(), alternatives
+		return rule.BracesInPath.Message(), alternatives
 	case strings.HasPrefix(text, "Read(") || strings.HasPrefix(text, "Edit(") || strings.HasPrefix(text, "Write("):
-		return "this list takes paths, not permission rules", nil
+		return message.New("finding.why-rule-in-paths"), nil
 	}
-	return "", nil
+	return why, nil
 }
 
 func (p *pass) judgeMatcher(matcher config.Value) {
 	names := strings.Split(matcher.Text(), "|")
 	if tool, _, scoped := strings.Cut(matcher.Text(), "("); scoped && len(names) == 1 && (rule.IsShell(tool) || tool == "Read" || tool == "Edit" || tool == "Write") && !strings.Contains(matcher.Str, "(.*)") {
-		p.report(matcher, "This hook never runs, because a matcher sees only the tool's name, not its input.").offer(replacement(matcher, tool))
+		p.report(matcher, message.New("finding.matcher-has-scope")).offer(replacement(matcher, tool))
 		return
 	}
 	spelled := slices.Clone(names)
@@ -115,6 +116,6 @@ func (p *pass) judgeMatcher(matcher config.Value) {
 		}
 	}
 	if !slices.Equal(names, spelled) {
-		p.report(matcher, "This hook misses the calls it is meant for, because %s.", rule.MiscasedTool).offer(replacement(matcher, strings.Join(spelled, "|")))
+		p.report(matcher, message.New("finding.matcher-misses", message.Part("why", rule.MiscasedTool.Message()))).offer(replacement(matcher, strings.Join(spelled, "|")))
 	}
 }

@@ -7,17 +7,23 @@ import (
 	"unicode"
 
 	"sandline/policy/internal/config"
+	"sandline/policy/internal/example"
 	"sandline/policy/internal/rule"
 	"sandline/policy/internal/schema"
 	"sandline/policy/internal/shell"
+	"sandline/policy/message"
 )
 
-func ineffectiveRule(p *pass) {
+func ineffectiveRule() Check {
+	return Check{ID: "ineffective-rule", Level: Warning, Summary: message.New("finding.ineffective-rule"), run: (*pass).ineffectiveRule}
+}
+
+func (p *pass) ineffectiveRule() {
 	for _, effect := range []rule.Effect{rule.Deny, rule.Ask, rule.Allow} {
 		var written map[ruleInFile]bool
 		for _, r := range p.Rules(effect) {
 			why, repairs := p.diagnose(r)
-			if why == "" || isDebris(r.Source) {
+			if why.IsZero() || isDebris(r.Source) {
 				continue
 			}
 			if written == nil {
@@ -43,25 +49,35 @@ func textsOf(rules []*config.Rule) map[ruleInFile]bool {
 	return texts
 }
 
-func (p *pass) reportIneffective(r *config.Rule, why string, repairs []string, written map[ruleInFile]bool) {
-	verb := [...]string{rule.Allow: "approve", rule.Ask: "ask about", rule.Deny: "block"}[r.Effect]
-	f := p.report(r.Source, "%s does not %s what it seems to, because %s.", quote(r.Text), verb, why)
+func (p *pass) reportIneffective(r *config.Rule, why message.Message, repairs []string, written map[ruleInFile]bool) {
+	f := p.report(r.Source, misses(r, why)).causedBy(why.ID)
 	switch {
 	case len(repairs) == 1 && written[ruleInFile{r.Source.File, repairs[0]}]:
-		f.Message += " " + quote(repairs[0]) + " already does."
-		f.as(Info).offer(removal(r.Source, "Remove it").safeIf(r.Kind == rule.Dead))
+		f.Message = message.Join(f.Message, message.New("finding.already-does", message.Code("rule", repairs[0])))
+		f.Cause += "+already"
+		f.as(Info).offer(removal(r.Source).safeIf(r.Kind == rule.Dead))
 	case len(repairs) > 0:
 		f.offer(rewrite(r.Source, repairs).safeIf(r.Problem != rule.UnknownTool && onlyTighten(r.Effect, repairs)))
 	case r.Problem == rule.UnknownTool && r.Content == "" && isIdentifier(r.Tool):
 		f.as(Info) // it may be newer than this release
 	default:
-		f.offer(removal(r.Source, "Remove it"))
+		f.offer(removal(r.Source))
 	}
+}
+
+func misses(r *config.Rule, why message.Message) message.Message {
+	switch r.Effect {
+	case rule.Allow:
+		return message.New("finding.allow-misses", message.Code("rule", r.Text), message.Part("why", why))
+	case rule.Ask:
+		return message.New("finding.ask-misses", message.Code("rule", r.Text), message.Part("why", why))
+	}
+	return message.New("finding.deny-misses", message.Code("rule", r.Text), message.Part("why", why))
 }
 
 // rewrite puts one or more strings in the place of a list's item.
 func rewrite(v config.Value, texts []string) Fix {
-	return Fix{Title: "Change to " + shorten(listOf(texts)), Change: func(d *config.Draft) {
+	return Fix{ID: "replace", Title: message.New("findingfix.replace", message.ShortList("values", plain(texts))), Change: func(d *config.Draft) {
 		d.Replace(v, texts[0])
 		for _, text := range texts[1:] {
 			d.In(v.File).Append(v.Path(), text)
@@ -82,7 +98,7 @@ func onlyTighten(effect rule.Effect, texts []string) bool {
 }
 
 // diagnose says why a rule cannot match what it seems to name, and what was probably meant.
-func (p *pass) diagnose(r *config.Rule) (why string, repairs []string) {
+func (p *pass) diagnose(r *config.Rule) (why message.Message, repairs []string) {
 	why, repairs = p.flawOf(r)
 	// A repair finishes the job: Write(/srv/x) has two faults.
 	for i, text := range repairs {
@@ -98,19 +114,19 @@ func (p *pass) diagnose(r *config.Rule) (why string, repairs []string) {
 	return why, repairs
 }
 
-func (p *pass) flawOf(r *config.Rule) (why string, repairs []string) {
+func (p *pass) flawOf(r *config.Rule) (why message.Message, repairs []string) {
 	switch plain := withPlainCharacters(r.Text); {
 	case r.Effect != rule.Allow && isNearRetryRule(r):
-		return "only the exact spelling " + retryRule + " matches a retry outside the sandbox", []string{retryRule}
+		return message.New("finding.why-near-retry", message.Text("rule", example.RetryRule)), []string{example.RetryRule}
 	case plain != r.Text && (r.Problem != rule.NoProblem || strings.ContainsAny(firstWord(r.Content), "\u3000\u00a0＊：")):
-		return "it has a full-width or no-break character where an ASCII one belongs", []string{plain}
+		return message.New("finding.why-full-width"), []string{plain}
 	case r.Problem != rule.NoProblem:
-		return r.Problem.String(), p.repairsOf(r)
+		return r.Problem.Message(), p.repairsOf(r)
 	case r.Kind == rule.OnCommand && r.Tool == "Bash":
 		why, patterns := commandFlaw(r.Command, r.Effect)
 		return why, scopedAll(r.Tool, patterns)
 	}
-	return "", nil
+	return why, nil
 }
 
 func (p *pass) repairsOf(r *config.Rule) []string {
@@ -178,29 +194,29 @@ func withPlainCharacters(text string) string {
 }
 
 // commandFlaw spots patterns written in the belief that they are regular expressions, lists or shell.
-func commandFlaw(pattern rule.Command, effect rule.Effect) (why string, meant []string) {
+func commandFlaw(pattern rule.Command, effect rule.Effect) (why message.Message, meant []string) {
 	text, word := pattern.Text, firstWord(pattern.Text)
 	isOpen := pattern.Form != rule.Exact
 	isQuoted := strings.ContainsAny(text, `"'`)
 	switch {
 	case looksLikeRegexp(text):
-		return "a pattern is not a regular expression", []string{strings.TrimSuffix(strings.ReplaceAll(strings.TrimPrefix(text, "^"), ".*", "*"), "$")}
+		return message.New("finding.why-regexp"), []string{strings.TrimSuffix(strings.ReplaceAll(strings.TrimPrefix(text, "^"), ".*", "*"), "$")}
 	case strings.Contains(word, "|") && !isQuoted && word[0] != '*':
-		return "a pattern has no alternatives: write a rule for each", nil
+		return message.New("finding.why-alternatives"), nil
 	case strings.Contains(text, "*, ") && !isQuoted:
 		patterns := strings.Split(text, ", ")
 		if pattern.Form == rule.Prefix {
 			patterns[len(patterns)-1] += ":*"
 		}
-		return "a rule holds one pattern, not a list", patterns
+		return message.New("finding.why-list"), patterns
 	case pattern.Form == rule.Wildcard && (strings.HasSuffix(text, ": *") && text == word+" *" || strings.HasSuffix(text, ":**") && text == word):
-		return "the colon here is literal", []string{strings.TrimRight(text, ": *") + " *"}
+		return message.New("finding.why-colon"), []string{strings.TrimRight(text, ": *") + " *"}
 	case isOpen && strings.HasPrefix(text, ">"):
-		return "a redirection is no command, and Edit rules govern its target", nil
+		return message.New("finding.why-redirection"), nil
 	case effect == rule.Allow && isOpen && !isQuoted && (strings.Contains(text, " && ") || strings.Contains(text, " | ") || strings.Contains(text, "; ")):
-		return "each command of a chain is approved on its own", nil
+		return message.New("finding.why-chain"), nil
 	}
-	return "", nil
+	return why, nil
 }
 
 // looksLikeRegexp spares the patterns in which ".*" means what it says: "mkfs.*", "rm .*".

@@ -4,15 +4,21 @@ import (
 	"errors"
 	"io/fs"
 	"slices"
+	"strings"
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/jsontree"
+	"sandline/policy/message"
 )
 
 // mostOfOneCause bounds the findings for a file that is, say, full of comments.
 const mostOfOneCause = 20
 
-func invalidJSON(p *pass) {
+func invalidJSON() Check {
+	return Check{ID: "invalid-json", Level: Error, Summary: message.New("finding.invalid-json"), run: (*pass).invalidJSON}
+}
+
+func (p *pass) invalidJSON() {
 	for _, f := range p.Files {
 		switch root := f.Tree.Root; {
 		case f.ReadError != nil:
@@ -20,17 +26,17 @@ func invalidJSON(p *pass) {
 			if wrapped, ok := errors.AsType[*fs.PathError](cause); ok {
 				cause = wrapped.Err
 			}
-			p.reportAt(Span{File: f}, "This file cannot be read (%v), so none of it is checked and its rules may be off.", cause)
+			p.reportAt(Span{File: f}, message.New("finding.unreadable", message.Part("cause", message.Of(cause))))
 		case f.Tree.Abandoned:
 			problem := f.Tree.Problems[0]
-			p.reportAt(Span{f, problem.Start, problem.End}, "%s, so none of this file is checked and its rules may be off.", sentence(problem.Cause.String()))
+			p.reportAt(Span{f, problem.Start, problem.End}, message.Join(causeOf(problem.Cause), message.New("finding.abandoned")))
 		case f.Status == config.Absent || f.Status == config.Loaded:
 		case len(f.Tree.Problems) > 0:
 			p.syntaxProblems(f)
 		case !root.Is(jsontree.Object):
-			finding := p.reportAt(spanOf(rootOf(f)), "The file holds %s where an object belongs. %s.", root.Kind, lossOf(f))
+			finding := p.reportAt(spanOf(rootOf(f)), message.Join(message.New("finding.not-an-object", message.Part("kind", message.Verbatim(root.Kind.String()))), lossOf(f)))
 			if items := root.Items(); len(items) == 1 && items[0].Is(jsontree.Object) {
-				finding.offer(Fix{Title: "Remove the outer brackets", Change: func(d *config.Draft) {
+				finding.offer(Fix{ID: "unwrap", Title: message.New("findingfix.unwrap"), Change: func(d *config.Draft) {
 					d.In(f).Splice(jsontree.Edit{Start: root.Start, End: items[0].Start}, jsontree.Edit{Start: items[0].End, End: root.End})
 				}})
 			}
@@ -47,11 +53,15 @@ func (p *pass) syntaxProblems(f *config.File) {
 		}
 		at := Span{f, problem.Start, problem.End}
 		if isInnerQuote(f, problem) {
-			p.reportAt(at, `A comma is missing, or a quote inside a string needs a backslash (\"). %s.`, loss)
-		} else if finding := p.reportAt(at, "%s. %s.", sentence(problem.Cause.String()), loss); problem.Repair != nil {
+			p.reportAt(at, message.Join(message.New("finding.inner-quote"), loss))
+		} else if finding := p.reportAt(at, message.Join(causeOf(problem.Cause), loss)); problem.Repair != nil {
 			finding.offer(syntaxRepair(f, problem.Cause))
 		}
 	}
+}
+
+func causeOf(c jsontree.Cause) message.Message {
+	return message.Verbatim(strings.ToUpper(c.String()[:1]) + c.String()[1:] + ".")
 }
 
 // isInnerQuote reports whether two values touch, as the halves of "Bash(echo "hi")" do.
@@ -69,7 +79,7 @@ func syntaxRepair(f *config.File, cause jsontree.Cause) Fix {
 	guessed := slices.ContainsFunc(f.Tree.Problems, func(problem jsontree.Problem) bool {
 		return problem.Repair == nil || isInnerQuote(f, problem) || problem.Cause == jsontree.UnclosedBracket || problem.Cause == jsontree.UnclosedString
 	})
-	return Fix{Title: repairTitle(cause), Safe: !guessed, Change: func(d *config.Draft) {
+	return Fix{ID: "repair", Title: repairTitle(cause), Safe: !guessed, Change: func(d *config.Draft) {
 		for _, problem := range f.Tree.Problems {
 			if problem.Cause == cause && problem.Repair != nil && !isInnerQuote(f, problem) {
 				d.In(f).Splice(*problem.Repair)
@@ -78,28 +88,28 @@ func syntaxRepair(f *config.File, cause jsontree.Cause) Fix {
 	}}
 }
 
-func repairTitle(cause jsontree.Cause) string {
+func repairTitle(cause jsontree.Cause) message.Message {
 	switch cause {
 	case jsontree.Comment:
-		return "Remove the comments"
+		return message.New("findingfix.remove-comments")
 	case jsontree.TrailingComma:
-		return "Remove the trailing commas"
+		return message.New("findingfix.remove-trailing-commas")
 	case jsontree.ExtraComma:
-		return "Remove the extra commas"
+		return message.New("findingfix.remove-extra-commas")
 	case jsontree.MissingComma:
-		return "Add the missing commas"
+		return message.New("findingfix.add-commas")
 	case jsontree.MissingColon:
-		return "Add the missing colons"
+		return message.New("findingfix.add-colons")
 	case jsontree.SmartQuotes, jsontree.SingleQuotes, jsontree.UnquotedKey:
-		return "Use straight double quotes"
+		return message.New("findingfix.straight-quotes")
 	case jsontree.FullWidthSpace, jsontree.UnusualSpace:
-		return "Use plain spaces"
+		return message.New("findingfix.plain-spaces")
 	case jsontree.FullWidthPunctuation:
-		return "Use ASCII punctuation"
+		return message.New("findingfix.ascii-punctuation")
 	case jsontree.BadEscape, jsontree.ControlCharacter:
-		return "Escape the characters"
+		return message.New("findingfix.escape")
 	}
-	return "Repair the JSON"
+	return message.New("findingfix.repair")
 }
 
 // isDebris reports whether a value touches another, and so is only a piece of a broken string.

@@ -7,21 +7,26 @@ import (
 	"sandline/policy/internal/jsontree"
 	"sandline/policy/internal/ownfile"
 	"sandline/policy/internal/schema"
+	"sandline/policy/message"
 )
 
-func invalidValue(p *pass) {
+func invalidValue() Check {
+	return Check{ID: "invalid-value", Level: Error, Summary: message.New("finding.invalid-value"), run: (*pass).invalidValue}
+}
+
+func (p *pass) invalidValue() {
 	for _, file := range p.Files {
 		if file.Kind == config.SettingsFile {
 			p.reportFaults(file)
 		}
 	}
 	for _, problem := range ownfile.Of(p.actual).Problems {
-		p.report(problem.At, "%s", problem.Message)
+		p.report(problem.At, message.Verbatim(problem.Message))
 	}
 }
 
 func (p *pass) reportFaults(file *config.File) {
-	loss := ""
+	var loss message.Message
 	if len(file.Schema.Faults) > 0 {
 		loss = lossOf(file)
 	}
@@ -30,23 +35,24 @@ func (p *pass) reportFaults(file *config.File) {
 		if isDebris(v) {
 			continue
 		}
-		f := p.report(v, "%s %s. %s.", subjectOf(fault), fault.Cause, costOf(file, fault, loss))
+		f := p.report(v, message.Join(message.Verbatim(subjectOf(fault)+" "+fault.Cause+"."), costOf(file, fault, loss)))
+		f.isRepair = true
 		if fault.Loss == schema.LosesNothing {
 			f.as(Info)
 		}
 		for _, grant := range fault.Withheld {
-			f.see(within(v, grant), "this is off until then")
+			f.see(within(v, grant), message.New("finding.see-withheld"))
 		}
 		if fault.Replacement != nil {
 			fix := replacement(v, fault.Replacement)
 			if file.Kind == config.MCPFile && v.Get("url") != nil {
-				fix = Fix{Title: `Add "type": "http"`, Change: func(d *config.Draft) { d.In(file).Insert(v.Node, jsontree.Field{Name: "type", Value: "http"}) }}
+				fix = Fix{ID: "add-type", Title: message.New("findingfix.add-type"), Change: func(d *config.Draft) { d.In(file).Insert(v.Node, jsontree.Field{Name: "type", Value: "http"}) }}
 			}
 			f.offer(fix.safeIf(isPlainRepair(fault)))
 		}
 		if v.Parent != nil {
 			// A null says "not set", which is what removing it says.
-			f.offer(removal(v, "Remove it").safeIf(v.Is(jsontree.Null) && v.Key != nil && fault.Loss == schema.LosesFile && isOptional(v)))
+			f.offer(removal(v).safeIf(v.Is(jsontree.Null) && v.Key != nil && fault.Loss == schema.LosesFile && isOptional(v)))
 		}
 	}
 }
@@ -55,25 +61,25 @@ func subjectOf(fault schema.Fault) string {
 	if fault.Node.Parent == nil {
 		return "The file"
 	}
-	return quote(schema.PathOf(fault.Node))
+	return "`" + shorten(schema.PathOf(fault.Node)) + "`"
 }
 
-func costOf(file *config.File, fault schema.Fault, fileLoss string) string {
+func costOf(file *config.File, fault schema.Fault, fileLoss message.Message) message.Message {
 	switch {
 	case fault.Loss >= schema.LosesFile:
 		return fileLoss
 	case fault.Loss == schema.LosesNothing:
-		return "Claude Code reads it as it was meant"
+		return message.New("finding.read-as-meant")
 	case fault.Instead != "":
-		return "Claude Code reads " + quote(fault.Instead) + " in its place"
+		return message.New("finding.read-instead", message.Code("value", fault.Instead))
 	case len(fault.Withheld) > 0:
-		return "Claude Code ignores it, and turns off the grants that it was to limit"
+		return message.New("finding.grants-withheld")
 	case file.Kind == config.MCPFile:
-		return "Claude Code skips this server"
+		return message.New("finding.server-skipped")
 	case fault.Lost == fault.Node:
-		return "Claude Code ignores it"
+		return message.New("finding.value-ignored")
 	}
-	return "Claude Code ignores all of " + quote(schema.PathOf(fault.Lost))
+	return message.New("finding.parent-ignored", message.Code("key", schema.PathOf(fault.Lost)))
 }
 
 func isOptional(v config.Value) bool {

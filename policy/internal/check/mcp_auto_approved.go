@@ -2,9 +2,14 @@ package check
 
 import (
 	"sandline/policy/internal/config"
+	"sandline/policy/message"
 )
 
-func mcpAutoApproved(p *pass) {
+func mcpAutoApproved() Check {
+	return Check{ID: "mcp-auto-approved", Level: Warning, Summary: message.New("finding.mcp-auto-approved"), run: (*pass).mcpAutoApproved}
+}
+
+func (p *pass) mcpAutoApproved() {
 	all, v := p.Bool("enableAllProjectMcpServers")
 	if !all {
 		return
@@ -15,12 +20,12 @@ func mcpAutoApproved(p *pass) {
 			names = append(names, server.Name())
 		}
 	}
-	title := "Set it to false"
+	title := message.New("findingfix.set-false")
 	if len(names) > 0 {
-		title = "Approve only " + shorten(listOf(names))
+		title = message.New("findingfix.approve-only", message.ShortList("servers", plain(names)))
 	}
-	p.report(v, "Every server in a .mcp.json starts unasked, outside the sandbox, including one that the next pull adds.").
-		offer(Fix{Title: title, Safe: true, Change: func(d *config.Draft) {
+	p.report(v, message.New("finding.all-servers-start")).
+		offer(Fix{ID: "approve-by-name", Title: title, Safe: true, Change: func(d *config.Draft) {
 			d.Replace(v, false)
 			for _, name := range names {
 				d.Append(v.File, "enabledMcpjsonServers", name)

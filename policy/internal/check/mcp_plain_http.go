@@ -8,9 +8,14 @@ import (
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/jsontree"
 	"sandline/policy/internal/script"
+	"sandline/policy/message"
 )
 
-func mcpPlainHTTP(p *pass) {
+func mcpPlainHTTP() Check {
+	return Check{ID: "mcp-plain-http", Level: Warning, Summary: message.New("finding.mcp-plain-http"), run: (*pass).mcpPlainHTTP}
+}
+
+func (p *pass) mcpPlainHTTP() {
 	for _, server := range slices.Concat(p.Servers(), p.Members("managedMcpServers")) {
 		addresses := []*jsontree.Node{server.Get("url")}
 		if args := server.Get("args").Items(); slices.ContainsFunc(args, isBridge) {
@@ -22,9 +27,9 @@ func mcpPlainHTTP(p *pass) {
 				continue
 			}
 			v := within(server, n)
-			f := p.report(v, "Traffic to %s is not encrypted, so anyone on the way can read its headers and rewrite what the tools return.", quote(host))
+			f := p.report(v, message.New("finding.cleartext", message.Code("host", host)))
 			f.Value = server.Name()
-			f.offer(Fix{Title: "Use " + scheme + "s", Change: func(d *config.Draft) {
+			f.offer(Fix{ID: "encrypt", Title: message.New("findingfix.encrypt", message.Text("scheme", scheme+"s")), Change: func(d *config.Draft) {
 				at := strings.Index(strings.ToLower(v.Str), scheme+"://") + len(scheme)
 				d.Replace(v, v.Str[:at]+"s"+v.Str[at:])
 			}})

@@ -4,16 +4,21 @@ import (
 	"path"
 
 	"sandline/policy/internal/outside"
+	"sandline/policy/message"
 )
 
+func mcpUnpinned() Check {
+	return Check{ID: "mcp-unpinned", Level: Warning, Summary: message.New("finding.mcp-unpinned"), run: (*pass).mcpUnpinned}
+}
+
 // mcpUnpinned offers no fix: the version to pin is not in the settings, and a check uses no network.
-func mcpUnpinned(p *pass) {
+func (p *pass) mcpUnpinned() {
 	for _, h := range helpersOf(p.Settings) {
 		for _, pkg := range h.Packages {
 			if h.Kind != outside.Server || pkg.Pinned || pkg.MayBeLocal && p.Disk.Exists(path.Join(p.Dir, "node_modules", pkg.Name)) {
 				continue
 			}
-			p.reportHelper(h, h.wordWith(pkg.Spec), "%s runs whatever is published next as %s, outside the sandbox. Pin it, as in %s.", h, quote(pkg.Name), quote(pkg.Pin))
+			p.reportHelper(h, h.wordWith(pkg.Spec), message.New("finding.server-unpinned", message.Part("server", h.title()), message.Code("package", pkg.Name), message.Code("pin", pkg.Pin))).alike()
 		}
 	}
 }

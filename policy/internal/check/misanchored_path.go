@@ -6,14 +6,20 @@ import (
 	"strings"
 
 	"sandline/policy/internal/config"
+	"sandline/policy/internal/example"
 	"sandline/policy/internal/rule"
+	"sandline/policy/message"
 )
 
-func misanchoredPath(p *pass) {
+func misanchoredPath() Check {
+	return Check{ID: "misanchored-path", Level: Warning, Summary: message.New("finding.misanchored-path"), run: (*pass).misanchoredPath}
+}
+
+func (p *pass) misanchoredPath() {
 	for _, effect := range []rule.Effect{rule.Deny, rule.Ask, rule.Allow} {
 		for _, r := range p.Rules(effect) {
-			if why, meant := p.misanchoring(r); why != "" {
-				p.report(r.Source, "%s", why).offer(rewrite(r.Source, []string{meant}).safeIf(effect != rule.Allow))
+			if why, meant := p.misanchoring(r); !why.IsZero() {
+				p.report(r.Source, why).alike().offer(rewrite(r.Source, []string{meant}).safeIf(effect != rule.Allow))
 			} else if effect != rule.Allow {
 				p.missesHome(r)
 			}
@@ -21,34 +27,33 @@ func misanchoredPath(p *pass) {
 	}
 	for _, list := range pathLists() {
 		for _, v := range p.List("sandbox.filesystem." + list) {
-			if why, fix := p.sandboxMisanchoring(v); why != "" {
-				p.report(v, "%s", why).offer(fix.safeIf(isDenial(list)))
+			if why, fix := p.sandboxMisanchoring(v); !why.IsZero() {
+				p.report(v, why).alike().offer(fix.safeIf(isDenial(list)))
 			}
 		}
 	}
 }
 
 // misanchoring says where a rule points instead of where it seems to, and gives the rule that was meant.
-func (p *pass) misanchoring(r *config.Rule) (why, meant string) {
+func (p *pass) misanchoring(r *config.Rule) (why message.Message, meant string) {
 	if r.Kind != rule.OnPath || r.Path.Negated || r.Problem != rule.NoProblem {
-		return "", ""
+		return why, ""
 	}
 	pattern := r.Path.Pattern
-	explain := func(cause, content string) (string, string) {
-		return cause + ", so this rule covers " + quote(p.fullPath(path.Join(p.Anchor(r), pattern))) + ".", r.Tool + "(" + content + ")"
-	}
+	covered := func() string { return p.fullPath(path.Join(p.Anchor(r), pattern)) }
+	scoped := func(content string) string { return r.Tool + "(" + content + ")" }
 	switch first := firstName(pattern); {
 	case first == "~" && r.Path.Anchor != rule.AtHome && len(pattern) > 1:
-		return explain("~ means home only at the very start", pattern)
+		return message.New("finding.tilde-inside", message.Code("path", covered())), scoped(pattern)
 	case r.Path.Anchor == rule.AtStart && config.IsAbs(pattern):
-		return "In a rule only // starts at the root, so this one names a path inside the project. Write a drive as in //c/.", r.Tool + "(" + rootedRulePath(pattern) + ")"
+		return message.New("finding.drive-in-rule"), scoped(example.Rooted(pattern).Glob())
 	case r.Path.Anchor != rule.AtSource || strings.ContainsAny(first, wildcards) && r.Source.File.Scope != config.User:
 	case p.startsAtRoot(r, first):
-		return explain("In a rule only // starts at the root", "//"+pattern)
+		return message.New("finding.single-slash", message.Code("path", covered())), scoped("//" + pattern)
 	case r.Source.File.Scope == config.User && !isConfigName(first) && !p.Disk.Exists(path.Join(p.ConfigDir, first)):
-		return explain("In user settings / starts at their own folder", "./"+pattern)
+		return message.New("finding.slash-in-user", message.Code("path", covered())), scoped("./" + pattern)
 	}
-	return "", ""
+	return why, ""
 }
 
 // fullPath shows a path without leaving out the project's folder.
@@ -128,8 +133,8 @@ func (p *pass) missesHome(r *config.Rule) {
 	if store == "" {
 		return
 	}
-	if probe := path.Join(p.Home, examplePath(store, "")); p.engine.PathRule(rule.Deny, r.Tool, probe) == nil && p.engine.PathRule(r.Effect, r.Tool, probe) == nil {
-		p.report(r.Source, "A relative rule applies only in the working directories, so this one does not cover %s.", quote("~/"+store)).
+	if probe := path.Join(p.Home, example.Witness.Path(store)); p.engine.PathRule(rule.Deny, r.Tool, probe) == nil && p.engine.PathRule(r.Effect, r.Tool, probe) == nil {
+		p.report(r.Source, message.New("finding.rule-misses-home", message.Code("path", "~/"+store))).alike().
 			offer(p.newRules(r.Source.File, r.Effect, r.Tool+"(~/"+store+")").safeIf(true))
 	}
 }
@@ -137,27 +142,27 @@ func (p *pass) missesHome(r *config.Rule) {
 func (p *pass) isMisanchored(v config.Value) bool {
 	why, _ := p.sandboxMisanchoring(v)
 	flaw, _ := p.sandboxPathFlaw(v.Text())
-	return why != "" || flaw != ""
+	return !why.IsZero() || !flaw.IsZero()
 }
 
 // sandboxMisanchoring is misanchoring for the lists under sandbox.filesystem, whose anchors are not those of rules.
-func (p *pass) sandboxMisanchoring(v config.Value) (why string, fix Fix) {
+func (p *pass) sandboxMisanchoring(v config.Value) (why message.Message, fix Fix) {
 	text, list := v.Text(), v.Parent.Name()
 	name := firstName(strings.TrimPrefix(text, "./"))
 	switch {
 	case isRelative(text) && p.homeStore(text) != "":
-		return "A relative path does not start at home, so this does not cover " + quote("~/"+p.homeStore(text)) + ".", replacement(v, "~/"+p.homeStore(text))
+		return message.New("finding.entry-misses-home", message.Code("path", "~/"+p.homeStore(text))), replacement(v, "~/"+p.homeStore(text))
 	case isRelative(text) && v.File.Scope == config.User && !isConfigName(name) && (name == "." || name == "" || !p.Disk.Exists(path.Join(p.ConfigDir, name))):
-		why = "In user settings a relative sandbox path starts at their own folder, so this covers " + quote(p.Short(path.Join(p.ConfigDir, text))) + " and nothing in the project."
+		why = message.New("finding.relative-in-user", message.Code("path", p.Short(path.Join(p.ConfigDir, text))))
 		if isDenial(list) {
 			meant := map[string]string{"denyRead": "Read", "denyWrite": "Edit"}[list] + "(./" + strings.TrimPrefix(text, "./") + ")"
-			fix = together("Replace with the deny rule "+shorten(meant), p.newRules(v.File, rule.Deny, meant), removal(v, ""))
+			fix = together("deny-instead", message.New("findingfix.replace-with-rule", message.Text("rule", shorten(meant))), p.newRules(v.File, rule.Deny, meant), removal(v))
 		}
 		return why, fix
 	case strings.HasPrefix(text, "/") && !strings.HasPrefix(text, "//") && v.File.Scope.InRepository() && p.isOnlyInProject(name):
-		return "Under \"sandbox\", unlike in a rule, / is the root of the disk, so this misses the project's " + quote(name) + ".", replacement(v, "."+text)
+		return message.New("finding.slash-in-sandbox", message.Code("name", name)), replacement(v, "."+text)
 	}
-	return "", Fix{}
+	return why, fix
 }
 
 func (p *pass) isOnlyInProject(name string) bool {

@@ -5,9 +5,14 @@ import (
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/rule"
+	"sandline/policy/message"
 )
 
-func noSandbox(p *pass) {
+func noSandbox() Check {
+	return Check{ID: "no-sandbox", Level: Info, Summary: message.New("finding.no-sandbox"), run: (*pass).noSandbox}
+}
+
+func (p *pass) noSandbox() {
 	file := p.mainFile()
 	isUnread := func(f *config.File) bool { return f.ReadError != nil || f.Tree.Abandoned }
 	if p.sandboxed || file == nil || slices.ContainsFunc(p.InForce(config.SettingsFile), isUnread) {
@@ -17,11 +22,11 @@ func noSandbox(p *pass) {
 	if p.switchedBy.Set() {
 		at = spanOf(p.switchedBy)
 	}
-	limit := ""
+	var limit message.Message
 	if slices.ContainsFunc(p.Rules(rule.Deny), func(r *config.Rule) bool { return r.Tool == "Read" }) {
-		limit = " Read deny rules stop only a command that spells out the path."
+		limit = message.New("finding.read-rules-leak")
 	}
 	// Never safe: --fix must not change how a team works over mere advice.
-	p.reportAt(at, "The sandbox is off, so every command that is approved has your files and your network.%s", limit).
+	p.reportAt(at, message.Join(message.New("finding.sandbox-off"), limit)).
 		offer(p.turnOnSandbox(at.File).safeIf(false))
 }

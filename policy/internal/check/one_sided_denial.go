@@ -6,11 +6,17 @@ import (
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/decide"
+	"sandline/policy/internal/example"
 	"sandline/policy/internal/grant"
 	"sandline/policy/internal/rule"
+	"sandline/policy/message"
 )
 
-func oneSidedDenial(p *pass) {
+func oneSidedDenial() Check {
+	return Check{ID: "one-sided-denial", Level: Warning, Summary: message.New("finding.one-sided-denial"), run: (*pass).oneSidedDenial}
+}
+
+func (p *pass) oneSidedDenial() {
 	if !p.sandboxed {
 		return
 	}
@@ -46,15 +52,15 @@ func (p *pass) openToTool(tool string, denials []grant.Entry, sandbox func(strin
 		if isFolder {
 			pattern = strings.TrimSuffix(pattern, "/**") + "/**"
 		}
-		verb, shown := strings.ToLower(tool), quote(p.Short(e.Pattern()))
+		use := useOf(tool, p.Short(e.Pattern()))
 		var f *Finding
 		if t.allowed() {
-			f = p.report(e.Value, "This binds commands only: the %s tool can still %s %s, with no prompt.", tool, verb, shown)
+			f = p.report(e.Value, message.New("finding.open-to-tool", message.Part("use", use))).alike()
 			if t.Rule() != nil {
-				f.see(t.Rule().Source, "this approves it")
+				f.see(t.Rule().Source, message.New("finding.see-approval"))
 			}
 		} else {
-			f = p.report(e.Value, "This binds commands only: the %s tool can still %s %s after a prompt.", tool, verb, shown).as(Info)
+			f = p.report(e.Value, message.New("finding.open-to-tool-asked", message.Part("use", use))).alike().as(Info)
 		}
 		p.prove(f, t)
 		// A Read rule would also shut what allowRead reopens, this project perhaps.
@@ -62,10 +68,17 @@ func (p *pass) openToTool(tool string, denials []grant.Entry, sandbox func(strin
 	}
 }
 
+func useOf(tool, file string) message.Message {
+	if tool == "Read" {
+		return message.New("finding.tool-can-read", message.Code("path", file))
+	}
+	return message.New("finding.tool-can-edit", message.Code("path", file))
+}
+
 // probeOf gives a file that an entry covers, and whether the entry names a folder.
 func (p *pass) probeOf(e grant.Entry, fixed, glob string) (file string, isFolder bool) {
 	if glob != "" {
-		return path.Join(fixed, examplePath(glob, "")), false
+		return path.Join(fixed, example.Witness.Path(glob)), false
 	}
 	info, err := p.Disk.Stat(e.Path)
 	if err == nil && info.IsDir() || err != nil && p.readsAsFolder(e) {

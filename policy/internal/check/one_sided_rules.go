@@ -7,8 +7,10 @@ import (
 	"sync"
 
 	"sandline/policy/internal/config"
+	"sandline/policy/internal/example"
 	"sandline/policy/internal/grant"
 	"sandline/policy/internal/rule"
+	"sandline/policy/message"
 )
 
 // A leak is a Read or Edit deny rule that the sandbox enforces only in part.
@@ -37,12 +39,12 @@ func (p *pass) openToCommands() {
 			}
 			continue
 		}
-		var shown []string
-		for _, file := range l.existing {
-			shown = append(shown, quote(p.Short(file)))
+		shown := message.Each(l.existing, func(file string) message.Message { return message.Quoted(p.Short(file)) })
+		says := message.New("finding.read-leaks", message.Code("rule", l.Text), message.ShortList("files", shown), message.Part("why", whyItLeaks(l)))
+		if l.Tool == "Edit" {
+			says = message.New("finding.write-leaks", message.Code("rule", l.Text), message.ShortList("files", shown), message.Part("why", whyItLeaks(l)))
 		}
-		p.report(l.Source, "%s stops the %s tool, but sandboxed commands can still %s %s: %s.",
-			quote(l.Text), l.Tool, verbOf(l.Tool), listOf(shown), whyItLeaks(l)).offer(p.otherHalf(l))
+		p.report(l.Source, says).offer(p.otherHalf(l))
 	}
 	for _, g := range order {
 		p.futureLeaks(future[g])
@@ -52,37 +54,33 @@ func (p *pass) openToCommands() {
 // futureLeaks gives one file's leaks of one tool, through which nothing slips yet, a finding between them.
 func (p *pass) futureLeaks(leaks []*leak) {
 	first := leaks[0]
-	f := p.report(first.Source, "%s stops the %s tool, but sandboxed commands could %s a file that comes to match it: %s.",
-		quote(first.Text), first.Tool, verbOf(first.Tool), whyItLeaks(first)).as(Info)
+	says := message.New("finding.read-may-leak", message.Code("rule", first.Text), message.Part("why", whyItLeaks(first)))
+	if first.Tool == "Edit" {
+		says = message.New("finding.write-may-leak", message.Code("rule", first.Text), message.Part("why", whyItLeaks(first)))
+	}
+	f := p.report(first.Source, says).as(Info)
 	var halves []Fix
 	for i, l := range leaks {
 		if half := p.otherHalf(l); half.Change != nil || i == 0 {
 			halves = append(halves, half)
 		}
 		if i <= mostRelated {
-			f.see(l.Source, "the same goes for "+quote(l.Text))
+			f.see(l.Source, message.New("finding.see-same", message.Code("rule", l.Text)))
 		}
 	}
-	f.offer(together("Hide the matches from commands at any depth", halves...).safeIf(true))
+	f.offer(together("hide-at-any-depth", message.New("findingfix.hide-at-any-depth"), halves...).safeIf(true))
 }
 
-func verbOf(tool string) string {
-	if tool == "Edit" {
-		return "write"
-	}
-	return "read"
-}
-
-func whyItLeaks(l *leak) string {
+func whyItLeaks(l *leak) message.Message {
 	switch {
 	case escapesWildcard(l.Rule):
-		return "the sandbox takes a backslash before a bracket or wildcard as part of the name"
+		return message.New("finding.leak-escape")
 	case l.Tool == "Edit" && strings.ContainsAny(strings.TrimSuffix(l.Path.Pattern, "/**"), wildcards):
-		return "on Linux the sandbox takes a wildcard in a write denial literally"
+		return message.New("finding.leak-wildcard")
 	case l.Path.AnyDepth:
-		return "the sandbox applies a bare name at the top level only"
+		return message.New("finding.leak-depth")
 	}
-	return "on Linux the sandbox does not search the whole disk"
+	return message.New("finding.leak-root")
 }
 
 func (p *pass) leaks() []*leak {
@@ -107,7 +105,7 @@ func (p *pass) leaks() []*leak {
 		} else if r.Path.Anchor == rule.AtRoot && strings.HasPrefix(r.Path.Pattern, "**/") {
 			base = p.Dir
 		}
-		if l.isOpen(path.Join(base, examplePath(r.Path.Pattern, exampleName))) {
+		if l.isOpen(path.Join(base, example.Witness.DeepPath(r.Path.Pattern))) {
 			leaks = append(leaks, l)
 		}
 	}
@@ -148,7 +146,7 @@ func (p *pass) otherHalf(l *leak) Fix {
 			paths = append(paths, "."+existing[len(p.Dir):])
 		}
 	}
-	return Fix{Title: "Add " + shorten(listOf(paths)) + " to " + key, Safe: true, Change: func(d *config.Draft) {
+	return Fix{ID: "add-entries", Title: message.New("findingfix.add-entries", message.ShortList("entries", plain(paths)), message.Text("key", key)), Safe: true, Change: func(d *config.Draft) {
 		for _, entry := range paths {
 			d.Append(file, key, entry)
 		}

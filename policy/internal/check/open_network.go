@@ -4,32 +4,37 @@ import (
 	"strings"
 
 	"sandline/policy/internal/grant"
+	"sandline/policy/message"
 )
 
-func openNetwork(p *pass) {
+func openNetwork() Check {
+	return Check{ID: "open-network", Level: Warning, Summary: message.New("finding.open-network"), run: (*pass).openNetwork}
+}
+
+func (p *pass) openNetwork() {
 	if !p.sandboxed {
 		return
 	}
 	hosts := grant.Of(p.Settings).Hosts()
 	for _, e := range hosts.Allowed {
-		reach := "every host"
+		says := message.New("finding.every-host", message.Code("entry", e.Value.Text()))
 		if isPublicSuffix(e.Name) {
-			reach = "every host under " + e.Name[1:] + ", where anyone can register one"
+			says = message.New("finding.public-suffix", message.Code("entry", e.Value.Text()), message.Text("suffix", e.Name[1:]))
 		} else if e.Name != "*" {
 			continue
 		}
 		if !hosts.Connect(strings.Replace(e.Name, "*", exampleName, 1), e.Port, defaultMode).Allowed() {
 			continue
 		}
-		f := p.report(e.Value, "%s lets sandboxed commands reach %s, so whatever they can read can leave.", quote(e.Value.Text()), reach).
-			offer(removal(e.Value, "Remove the entry").safeIf(true))
+		f := p.report(e.Value, says).
+			offer(removal(e.Value).titled(message.New("findingfix.remove-entry")).safeIf(true))
 		if t := p.try(fetchCall(defaultMode)); t.allowed() && t.Rule() != nil && t.Rule().Source == e.Value {
 			p.prove(f, t)
 		}
 	}
 	if p.engine.Mode("") == bypass && hosts.Connect(exampleName, 443, bypass).Default == grant.BypassMode {
 		mode := p.Get("permissions.defaultMode")
-		p.report(mode, "In bypass mode the sandbox lets commands reach every host, listed or not, unless strictAllowlist is on.").
+		p.report(mode, message.New("finding.bypass-hosts")).
 			offer(p.setting(mode.File, "sandbox.network.strictAllowlist", true).safeIf(true))
 	}
 }

@@ -3,9 +3,14 @@ package check
 import (
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/outside"
+	"sandline/policy/message"
 )
 
-func outsideSandbox(p *pass) {
+func outsideSandbox() Check {
+	return Check{ID: "outside-sandbox", Level: Info, Summary: message.New("finding.outside-sandbox"), run: (*pass).outsideSandbox}
+}
+
+func (p *pass) outsideSandbox() {
 	if !p.sandboxed {
 		return
 	}
@@ -22,16 +27,25 @@ func outsideSandbox(p *pass) {
 		for _, item := range items {
 			counts[item.Kind]++
 		}
-		var parts []string
-		for _, kind := range []struct {
-			outside.Kind
-			noun string
-		}{{outside.Hook, "hook"}, {outside.Helper, "helper command"}, {outside.Server, "MCP server"}, {outside.Plugin, "plugin"}} {
-			if n := counts[kind.Kind]; n > 0 {
-				parts = append(parts, count(n, kind.noun))
+		var parts []message.Message
+		for _, kind := range []outside.Kind{outside.Hook, outside.Helper, outside.Server, outside.Plugin} {
+			if counts[kind] > 0 {
+				parts = append(parts, counted(kind, counts[kind]))
 			}
 		}
 		key := items[0].Value.Path()[0]
-		p.reportAt(startOf(file, key), "The sandbox does not cover this file's %s: its limits on files and hosts stop at Claude's own commands.", listOf(parts)).Value = key
+		p.reportAt(startOf(file, key), message.New("finding.not-covered", message.List("things", parts))).Value = key
 	}
+}
+
+func counted(kind outside.Kind, n int) message.Message {
+	switch kind {
+	case outside.Hook:
+		return message.New("finding.hooks", message.Number("count", n))
+	case outside.Helper:
+		return message.New("finding.helpers", message.Number("count", n))
+	case outside.Server:
+		return message.New("finding.servers", message.Number("count", n))
+	}
+	return message.New("finding.plugins", message.Number("count", n))
 }

@@ -1,11 +1,10 @@
 package check
 
 import (
-	"fmt"
-
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/decide"
 	"sandline/policy/internal/jsontree"
+	"sandline/policy/message"
 )
 
 // A pass is one run of the checks over one snapshot.
@@ -48,14 +47,14 @@ func (p *pass) isOn(key string) bool {
 }
 
 // report adds a finding on a value.
-func (p *pass) report(v config.Value, format string, args ...any) *Finding {
-	f := p.reportAt(spanOf(v), format, args...)
+func (p *pass) report(v config.Value, says message.Message) *Finding {
+	f := p.reportAt(spanOf(v), says)
 	f.Value = valueName(v)
 	return f
 }
 
-func (p *pass) reportAt(at Span, format string, args ...any) *Finding {
-	f := &Finding{Check: p.check.ID, Severity: p.check.Level, Span: at, Message: fmt.Sprintf(format, args...)}
+func (p *pass) reportAt(at Span, says message.Message) *Finding {
+	f := &Finding{Check: p.check.ID, Severity: p.check.Level, Span: at, Message: says}
 	p.findings = append(p.findings, f)
 	return f
 }
@@ -99,10 +98,19 @@ func (f *Finding) as(severity Severity) *Finding {
 	return f
 }
 
+// causedBy lets the text output show findings with the same cause as one.
+func (f *Finding) causedBy(cause string) *Finding {
+	f.Cause = cause
+	return f
+}
+
+// alike is causedBy for findings that say the same thing of different subjects.
+func (f *Finding) alike() *Finding { return f.causedBy(f.Message.ID) }
+
 // see adds a related place, if some file sets the value.
-func (f *Finding) see(v config.Value, message string) *Finding {
+func (f *Finding) see(v config.Value, says message.Message) *Finding {
 	if v.Set() && spanOf(v) != f.Span {
-		f.Related = append(f.Related, Related{spanOf(v), message})
+		f.Related = append(f.Related, Related{spanOf(v), says})
 	}
 	return f
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"sandline/policy/internal/config"
-	"sandline/policy/internal/rule"
+	"sandline/policy/internal/example"
 )
 
 const wildcards = "*?["
@@ -36,31 +36,7 @@ func isTemporary(dir string) bool {
 
 // rulePath spells an absolute path as a Read or Edit rule in the given file must.
 func (p *pass) rulePath(in *config.File, file string) string {
-	switch shown := p.Short(file); {
-	case strings.HasPrefix(shown, "~/"):
-		return shown
-	case shown == "~":
-		return "~/**"
-	case config.IsAbs(shown):
-		return rootedRulePath(shown)
-	case in.Scope == config.User:
-		return "./" + shown
-	default:
-		return "/" + shown
-	}
-}
-
-// rootedRulePath writes /x as //x, and C:/x as //c/x.
-func rootedRulePath(absolute string) string {
-	if absolute[0] == '/' {
-		return "/" + absolute
-	}
-	return "//" + strings.ToLower(absolute[:1]) + absolute[2:]
-}
-
-// examplePath gives a path that a pattern matches, with deep standing for each "**".
-func examplePath(pattern, deep string) string {
-	return rule.Filling{Star: exampleName, Folders: deep, File: exampleName}.Fill(pattern)
+	return example.PlaceOf(p.Settings, in, file).Glob()
 }
 
 // pathLists are the keys under sandbox.filesystem whose items are paths.

@@ -4,50 +4,60 @@ import (
 	"slices"
 
 	"sandline/policy/internal/config"
+	"sandline/policy/internal/example"
 	"sandline/policy/internal/grant"
 	"sandline/policy/internal/jsontree"
 	"sandline/policy/internal/rule"
+	"sandline/policy/message"
 )
 
-// protections are the scalar keys on which a repository outranks the user.
-var protections = []struct {
+// A protection is a switch on which a repository outranks the user.
+type protection struct {
 	key        string
 	protective bool
-	loss       string
-}{
-	{"sandbox.enabled", true, "turns off your sandbox"},
-	{"sandbox.failIfUnavailable", true, "lets commands run unsandboxed when the sandbox cannot start"},
-	{"sandbox.autoAllowBashIfSandboxed", false, "runs sandboxed commands without a prompt"},
-	{"sandbox.enableWeakerNestedSandbox", false, "weakens your sandbox"},
-	{"sandbox.enableWeakerNetworkIsolation", false, "weakens your sandbox"},
-	{"sandbox.network.allowAllUnixSockets", false, "opens every Unix socket"},
-	{"sandbox.network.allowLocalBinding", false, "opens every local port"},
-	{"enableAllProjectMcpServers", false, "approves all of its own MCP servers"},
-	{"disableAllHooks", true, "turns hooks back on"},
+	loss       message.Message
 }
 
-func protectionOverridden(p *pass) {
+func protections() []protection {
+	return []protection{
+		{"sandbox.enabled", true, message.New("finding.undoes-sandbox")},
+		{"sandbox.failIfUnavailable", true, message.New("finding.undoes-fail-closed")},
+		{"sandbox.autoAllowBashIfSandboxed", false, message.New("finding.undoes-prompts")},
+		{"sandbox.enableWeakerNestedSandbox", false, message.New("finding.undoes-isolation")},
+		{"sandbox.enableWeakerNetworkIsolation", false, message.New("finding.undoes-isolation")},
+		{"sandbox.network.allowAllUnixSockets", false, message.New("finding.undoes-sockets")},
+		{"sandbox.network.allowLocalBinding", false, message.New("finding.undoes-ports")},
+		{"enableAllProjectMcpServers", false, message.New("finding.undoes-server-approval")},
+		{"disableAllHooks", true, message.New("finding.undoes-hooks-off")},
+	}
+}
+
+func protectionOverridden() Check {
+	return Check{ID: "protection-overridden", Level: Warning, Summary: message.New("finding.protection-overridden"), run: (*pass).protectionOverridden}
+}
+
+func (p *pass) protectionOverridden() {
 	user := p.Main(config.SettingsFile, config.User)
 	if user == nil || user.Status == config.Absent {
 		return
 	}
-	for _, protection := range protections {
+	for _, protection := range protections() {
 		if own := user.Kept(protection.key); own.Is(jsontree.Bool) && own.Bool == protection.protective {
 			p.overridden(protection.key, own, protection.loss, func(v config.Value) bool { return v.Bool != own.Bool })
 		}
 	}
 	if mode := user.Kept("permissions.defaultMode"); mode.Text() == "plan" || mode.Text() == "dontAsk" {
-		p.overridden("permissions.defaultMode", mode, "accepts edits without a prompt", func(v config.Value) bool { return v.Text() == "acceptEdits" })
+		p.overridden("permissions.defaultMode", mode, message.New("finding.undoes-mode"), func(v config.Value) bool { return v.Text() == "acceptEdits" })
 	}
 	if guards := user.Kept("hooks.PreToolUse"); len(guards.Items()) > 0 && !user.Kept("disableAllHooks").Set() {
-		p.overridden("disableAllHooks", guards, "turns off the hooks that guard your tool calls", func(v config.Value) bool { return v.Bool })
+		p.overridden("disableAllHooks", guards, message.New("finding.undoes-hooks"), func(v config.Value) bool { return v.Bool })
 	}
 	if !p.sandboxed {
 		return
 	}
 	if denied := user.Kept("sandbox.network.deniedDomains"); len(denied.Items()) > 0 {
 		for _, key := range []string{"sandbox.network.httpProxyPort", "sandbox.network.socksProxyPort"} {
-			p.overridden(key, denied, "replaces the proxy that enforces your denied hosts", func(config.Value) bool { return true })
+			p.overridden(key, denied, message.New("finding.undoes-proxy"), func(config.Value) bool { return true })
 		}
 	}
 	if p.mayGrantOutside() || len(p.List("permissions.additionalDirectories")) > 0 {
@@ -56,7 +66,7 @@ func protectionOverridden(p *pass) {
 }
 
 // overridden reports a key whose winning value is the repository's, if that undoes the user's own.
-func (p *pass) overridden(key string, own config.Value, loss string, undoes func(config.Value) bool) {
+func (p *pass) overridden(key string, own config.Value, loss message.Message, undoes func(config.Value) bool) {
 	winner := p.Get(key)
 	if !winner.Set() || !winner.File.Scope.InRepository() || !undoes(winner) {
 		return
@@ -64,13 +74,13 @@ func (p *pass) overridden(key string, own config.Value, loss string, undoes func
 	var removals []Fix
 	for _, v := range p.Values(key) {
 		if v.File.Scope.InRepository() && undoes(v) {
-			removals = append(removals, removal(v, ""))
+			removals = append(removals, removal(v))
 		}
 	}
 	// Hooks can both approve and refuse, and another mode or proxy is not simply stricter.
 	safe := winner.Is(jsontree.Bool) && key != "disableAllHooks" && (key != "sandbox.enabled" || !p.autoAllows())
-	p.report(winner, "This file outranks your user settings, and %s.", loss).
-		see(own, "your own setting").offer(together("Remove the override", removals...).safeIf(safe))
+	p.report(winner, message.New("finding.outranks", message.Part("loss", loss))).
+		see(own, message.New("finding.see-own-setting")).offer(together("remove-override", message.New("findingfix.remove-override"), removals...).safeIf(safe))
 }
 
 func (p *pass) reopenedDenials() {
@@ -85,10 +95,10 @@ func (p *pass) reopenedDenials() {
 		if len(denials) == 0 || !opening.Value.Set() || !opening.Value.File.Scope.InRepository() || config.Within(p.Dir, opening.Path) {
 			continue
 		}
-		probe := config.Abs(opening.Path, examplePath(opening.Glob, ""))
+		probe := config.Abs(opening.Path, example.Witness.Path(opening.Glob))
 		if denial, found := coveringEntry(denials, probe); found && files.Read(probe).Value == opening.Value {
-			p.report(opening.Value, "This lets sandboxed commands read %s, which your user settings hide.", quote(p.Short(opening.Pattern()))).
-				see(denial.Value, "your own denial").offer(p.withdraw(opening.Value))
+			p.report(opening.Value, message.New("finding.reopens", message.Code("path", p.Short(opening.Pattern())))).
+				see(denial.Value, message.New("finding.see-own-denial")).offer(p.withdraw(opening.Value))
 		}
 	}
 }

@@ -8,9 +8,14 @@ import (
 	"sandline/policy/internal/decide"
 	"sandline/policy/internal/grant"
 	"sandline/policy/internal/rule"
+	"sandline/policy/message"
 )
 
-func readableCredentials(p *pass) {
+func readableCredentials() Check {
+	return Check{ID: "readable-credentials", Level: Info, Summary: message.New("finding.readable-credentials"), run: (*pass).readableCredentials}
+}
+
+func (p *pass) readableCredentials() {
 	file := p.mainFile()
 	if file == nil || p.LooseFile != "" {
 		return
@@ -30,7 +35,7 @@ func readableCredentials(p *pass) {
 		}
 	}
 	if len(shown) > 0 {
-		p.reportAt(startOf(file, "permissions"), "No deny rule covers %s, so the agent can read the credentials there.", listOf(shown)).
+		p.reportAt(startOf(file, "permissions"), message.New("finding.credentials-readable", message.ShortList("files", plain(shown)))).
 			offer(p.newRules(file, rule.Deny, rules...).safeIf(true))
 	}
 }

@@ -1,16 +1,23 @@
 package check
 
-import "sandline/policy/internal/outside"
+import (
+	"sandline/policy/internal/outside"
+	"sandline/policy/message"
+)
 
-func remoteCode(p *pass) {
+func remoteCode() Check {
+	return Check{ID: "remote-code", Level: Error, Summary: message.New("finding.remote-code"), run: (*pass).remoteCode}
+}
+
+func (p *pass) remoteCode() {
 	for _, h := range helpersOf(p.Settings) {
-		remove := removal(h.Value, "Remove it")
+		remove := removal(h.Value)
 		if h.RunsDownload {
-			p.reportHelper(h, h.wordWith("://"), "%s downloads code and runs it outside the sandbox, so whoever controls that address controls this machine.", h).offer(remove)
+			p.reportHelper(h, h.wordWith("://"), message.New("finding.runs-download", message.Part("helper", h.title()))).offer(remove)
 		}
 		for _, pkg := range h.Packages {
 			if h.Kind != outside.Server && !pkg.Pinned && !pkg.MayBeLocal {
-				p.reportHelper(h, h.wordWith(pkg.Spec), "%s fetches the newest %s and runs it outside the sandbox. Pin it, as in %s.", h, quote(pkg.Name), quote(pkg.Pin)).
+				p.reportHelper(h, h.wordWith(pkg.Spec), message.New("finding.runs-newest", message.Part("helper", h.title()), message.Code("package", pkg.Name), message.Code("pin", pkg.Pin))).causedBy(pkg.Name).
 					as(Warning).offer(remove)
 			}
 		}

@@ -1,6 +1,12 @@
 package check
 
-func sandboxFailsOpen(p *pass) {
+import "sandline/policy/message"
+
+func sandboxFailsOpen() Check {
+	return Check{ID: "sandbox-fails-open", Level: Warning, Summary: message.New("finding.sandbox-fails-open"), run: (*pass).sandboxFailsOpen}
+}
+
+func (p *pass) sandboxFailsOpen() {
 	const key = "sandbox.failIfUnavailable"
 	failsClosed, at := p.Bool(key)
 	if !p.sandboxed || failsClosed {
@@ -9,7 +15,7 @@ func sandboxFailsOpen(p *pass) {
 	if !at.Set() {
 		at = p.switchedBy
 	}
-	f := p.report(at, "Wherever the sandbox cannot start, Claude Code runs every command without it, because failIfUnavailable is not true.")
+	f := p.report(at, message.New("finding.fails-open"))
 	f.Value = key
-	f.see(p.switchedBy, "the sandbox is on").offer(p.setting(at.File, key, true).safeIf(p.actual.OS != "windows"))
+	f.see(p.switchedBy, message.New("finding.see-sandbox-on")).offer(p.setting(at.File, key, true).safeIf(p.actual.OS != "windows"))
 }

@@ -4,9 +4,14 @@ import (
 	"slices"
 
 	"sandline/policy/internal/config"
+	"sandline/policy/message"
 )
 
-func sandboxNotEnabled(p *pass) {
+func sandboxNotEnabled() Check {
+	return Check{ID: "sandbox-not-enabled", Level: Warning, Summary: message.New("finding.sandbox-not-enabled"), run: (*pass).sandboxNotEnabled}
+}
+
+func (p *pass) sandboxNotEnabled() {
 	if p.sandboxed || slices.ContainsFunc(p.Values("sandbox.enabled"), func(v config.Value) bool { return v.Bool }) {
 		return
 	}
@@ -14,7 +19,7 @@ func sandboxNotEnabled(p *pass) {
 		var keys []string
 		for _, member := range block.Members() {
 			if name := member.Name(); name != "enabled" && !isNote(name) {
-				keys = append(keys, quote(name))
+				keys = append(keys, name)
 			}
 		}
 		if len(keys) == 0 {
@@ -22,7 +27,7 @@ func sandboxNotEnabled(p *pass) {
 		}
 		// A false that someone wrote is a decision, which --fix leaves to them.
 		fix := p.turnOnSandbox(block.File)
-		p.report(block, "No file sets sandbox.enabled to true, so commands run with no sandbox and nothing comes of %s.", listOf(keys)).
-			see(p.switchedBy, "it is turned off here").offer(fix.safeIf(fix.Safe && !p.switchedBy.Set()))
+		p.report(block, message.New("finding.not-enabled", message.ShortList("keys", quoted(keys)))).
+			see(p.switchedBy, message.New("finding.see-turned-off")).offer(fix.safeIf(fix.Safe && !p.switchedBy.Set()))
 	}
 }

@@ -6,23 +6,29 @@ import (
 	"strings"
 
 	"sandline/policy/internal/config"
+	"sandline/policy/internal/example"
 	"sandline/policy/internal/grant"
 	"sandline/policy/internal/rule"
+	"sandline/policy/message"
 )
 
 // anything fills an allow rule's wildcards with text that only another wildcard can match.
 const anything = "\x01"
 
-func shadowedRule(p *pass) {
+func shadowedRule() Check {
+	return Check{ID: "shadowed-rule", Level: Warning, Summary: message.New("finding.shadowed-rule"), run: (*pass).shadowedRule}
+}
+
+func (p *pass) shadowedRule() {
 	denies, asks := p.restrictions(rule.Deny), p.restrictions(rule.Ask)
 	for _, r := range p.Rules(rule.Allow) {
 		if r.Kind == rule.Dead || r.Problem != rule.NoProblem {
 			continue
 		}
 		if by := denies.covering(r); by != nil {
-			p.shadowed(r.Source, by.Source, "the deny rule "+quote(by.Text)+" always wins")
+			p.shadowed(r.Source, by.Source, message.New("finding.deny-wins", message.Code("rule", by.Text)))
 		} else if by := asks.covering(r); by != nil {
-			p.shadowed(r.Source, by.Source, "the ask rule "+quote(by.Text)+" always wins")
+			p.shadowed(r.Source, by.Source, message.New("finding.ask-wins", message.Code("rule", by.Text)))
 		}
 	}
 	p.shadowedHosts()
@@ -31,15 +37,15 @@ func shadowedRule(p *pass) {
 	}
 }
 
-func (p *pass) shadowed(allow, by config.Value, why string) {
-	f := p.report(allow, "%s never approves anything: %s, however narrow the allow.", quote(allow.Str), why).see(by, "this wins")
+func (p *pass) shadowed(allow, by config.Value, why message.Message) {
+	f := p.report(allow, message.New("finding.never-approves", message.Code("rule", allow.Str), message.Part("why", why))).causedBy(by.Text()).see(by, message.New("finding.see-winner"))
 	// Narrowing the user's own allow in one project is what a repository's rules are for.
 	if !allow.File.Scope.InRepository() && by.File.Scope.InRepository() {
-		f.Message = quote(allow.Str) + " approves nothing in this project: " + why + "."
+		f.Message = message.New("finding.approves-nothing-here", message.Code("rule", allow.Str), message.Part("why", why))
 		f.as(Info)
 		return
 	}
-	f.offer(removal(allow, "Remove the allow").safeIf(allow.File == by.File))
+	f.offer(removal(allow).titled(message.New("findingfix.remove-allow")).safeIf(allow.File == by.File))
 }
 
 // restrictions finds, among the deny or the ask rules, one that covers all that an allow rule does.
@@ -114,14 +120,14 @@ func (x restrictions) coveringCommand(allow rule.Command) *config.Rule {
 // coveringPath asks for one rule that matches the allow's shallowest and a deep path alike.
 func (x restrictions) coveringPath(allow *config.Rule) *config.Rule {
 	base := x.Anchor(allow)
-	r := x.engine.PathRule(x.effect, allow.Tool, path.Join(base, examplePath(allow.Path.Pattern, "")))
+	r := x.engine.PathRule(x.effect, allow.Tool, path.Join(base, example.Witness.Path(allow.Path.Pattern)))
 	if r == nil {
 		return nil
 	}
 	if allow.Path.AnyDepth {
 		base = path.Join(base, exampleName)
 	}
-	if x.engine.PathRule(x.effect, allow.Tool, path.Join(base, examplePath(allow.Path.Pattern, exampleName+"/"+exampleName))) != r ||
+	if x.engine.PathRule(x.effect, allow.Tool, path.Join(base, example.Witness.DeepPath(strings.ReplaceAll(allow.Path.Pattern, "**/", "**/**/")))) != r ||
 		hasNegation(x.Rules(x.effect)) {
 		return nil
 	}
@@ -156,7 +162,7 @@ func (p *pass) shadowedHosts() {
 			continue
 		}
 		if verdict := hosts.Connect(strings.Replace(e.Name, "*", exampleName, 1), e.Port, defaultMode); verdict.Decision == grant.Deny && verdict.Value.Set() {
-			p.shadowed(e.Value, verdict.Value, "the denial "+quote(verdict.Value.Text())+" always wins")
+			p.shadowed(e.Value, verdict.Value, message.New("finding.denial-wins", message.Code("entry", verdict.Value.Text())))
 		}
 	}
 }
@@ -169,8 +175,8 @@ func (p *pass) duplicates(rules []*config.Rule) {
 		if earlier := first[ruleInFile{r.Source.File, r.Text}]; earlier == nil {
 			first[ruleInFile{r.Source.File, r.Text}] = r
 		} else if !negated || r.Kind != rule.OnPath {
-			p.report(r.Source, "%s is already in this list.", quote(r.Text)).as(Info).
-				see(earlier.Source, "the first one").offer(Fix{"Remove the duplicate", true, func(d *config.Draft) { d.Remove(r.Source) }})
+			p.report(r.Source, message.New("finding.duplicate", message.Code("rule", r.Text))).alike().as(Info).
+				see(earlier.Source, message.New("finding.see-first")).offer(Fix{"remove", message.New("findingfix.remove-duplicate"), true, func(d *config.Draft) { d.Remove(r.Source) }})
 		}
 	}
 }

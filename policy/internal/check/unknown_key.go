@@ -5,9 +5,14 @@ import (
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/schema"
+	"sandline/policy/message"
 )
 
-func unknownKey(p *pass) {
+func unknownKey() Check {
+	return Check{ID: "unknown-key", Level: Warning, Summary: message.New("finding.unknown-key"), run: (*pass).unknownKey}
+}
+
+func (p *pass) unknownKey() {
 	for _, file := range p.Files {
 		for _, unknown := range file.Schema.Unknown {
 			// A .mcp.json without mcpServers has a finding of its own.
@@ -19,7 +24,7 @@ func unknownKey(p *pass) {
 }
 
 func (p *pass) judgeUnknown(v config.Value, unknown schema.Unknown) {
-	keys, name := v.Path(), quote(v.Name())
+	keys, name := v.Path(), v.Name()
 	var f *Finding
 	place := []string(nil)
 	if v.File.Kind == config.SettingsFile {
@@ -28,18 +33,18 @@ func (p *pass) judgeUnknown(v config.Value, unknown schema.Unknown) {
 	switch spelling := unknown.Spelling(); {
 	case place != nil:
 		target := strings.Join(place, ".")
-		f = p.reportAt(keySpan(v), "Claude Code ignores %s here. It belongs at %s, written as nested objects.", name, target)
-		f.offer(Fix{Title: "Move it to " + target, Safe: onlyRestricts(place[len(place)-1], v.Node), Change: func(d *config.Draft) { move(d, v, v.File, place) }})
+		f = p.reportAt(keySpan(v), message.New("finding.key-misplaced", message.Code("key", name), message.Text("place", target)))
+		f.offer(Fix{ID: "move", Title: message.New("findingfix.move", message.Text("place", target)), Safe: onlyRestricts(place[len(place)-1], v.Node), Change: func(d *config.Draft) { move(d, v, v.File, place) }})
 	case spelling != "":
-		f = p.reportAt(keySpan(v), "Claude Code ignores %s, so this setting is off. Did you mean %s?", name, quote(spelling))
+		f = p.reportAt(keySpan(v), message.New("finding.key-misspelt", message.Code("key", name), message.Code("meant", spelling)))
 		f.offer(rename(v, spelling))
 	case dotted(v) == "mcpServers":
-		f = p.reportAt(keySpan(v), "Claude Code does not read MCP servers from a settings file, so none of these starts. They belong in .mcp.json.")
+		f = p.reportAt(keySpan(v), message.New("finding.servers-in-settings"))
 	case len(keys) > 1 && (keys[0] == "sandbox" || keys[0] == "permissions") || len(keys) == 2 && keys[0] == "hooks":
-		f = p.reportAt(keySpan(v), "Claude Code %s has no %s under %s and ignores it, so it protects nothing.", schema.Release, name, keys[len(keys)-2])
-		f.offer(removal(v, "Remove it"))
+		f = p.reportAt(keySpan(v), message.New("finding.key-invented", message.Text("release", schema.Release), message.Code("key", name), message.Text("parent", keys[len(keys)-2]))).alike()
+		f.offer(removal(v))
 	default:
-		f = p.reportAt(keySpan(v), "Claude Code %s does not know %s. A later release may.", schema.Release, name).as(Info)
+		f = p.reportAt(keySpan(v), message.New("finding.key-unknown", message.Text("release", schema.Release), message.Code("key", name))).alike().as(Info)
 	}
 	f.Value = dotted(v)
 }
@@ -48,9 +53,9 @@ func (p *pass) judgeUnknown(v config.Value, unknown schema.Unknown) {
 func rename(v config.Value, name string) Fix {
 	existing := v.Parent.Get(name)
 	if existing != nil && (existing.Kind != v.Kind || len(v.Children) == 0) {
-		return removal(v, "Remove it, since "+name+" is set")
+		return removal(v).titled(message.New("findingfix.remove-since-set", message.Text("key", name)))
 	}
-	return Fix{Title: "Rename to " + name, Safe: onlyRestricts(name, v.Node), Change: func(d *config.Draft) {
+	return Fix{ID: "rename", Title: message.New("findingfix.rename", message.Text("key", name)), Safe: onlyRestricts(name, v.Node), Change: func(d *config.Draft) {
 		if existing == nil {
 			d.In(v.File).Rename(v.Node, name)
 			return

@@ -4,14 +4,21 @@ import (
 	"slices"
 
 	"sandline/policy/internal/config"
+	"sandline/policy/internal/decide"
+	"sandline/policy/internal/example"
 	"sandline/policy/internal/program"
 	"sandline/policy/internal/rule"
+	"sandline/policy/message"
 )
 
 // mostRelated bounds the other places listed under one finding.
 const mostRelated = 8
 
-func unsandboxedRetry(p *pass) {
+func unsandboxedRetry() Check {
+	return Check{ID: "unsandboxed-retry", Level: Error, Summary: message.New("finding.unsandboxed-retry"), run: (*pass).unsandboxedRetry}
+}
+
+func (p *pass) unsandboxedRetry() {
 	if !p.sandboxed || !p.retryIsOpen() {
 		return
 	}
@@ -36,7 +43,7 @@ func unsandboxedRetry(p *pass) {
 				others = append(others, r)
 			}
 		} else if t, ok := p.retryUnder(r, risk); ok {
-			f := p.report(r.Source, "%s also approves a retry outside the sandbox, so when the sandbox blocks it Claude can %s, with no prompt.", quote(r.Text), outsideThreat(risk))
+			f := p.report(r.Source, message.New("finding.approves-retry", message.Code("rule", r.Text), message.Part("threat", outsideThreat(risk))))
 			p.closeRetry(f, t).offer(p.denyInstead(r))
 		}
 	}
@@ -45,16 +52,17 @@ func unsandboxedRetry(p *pass) {
 
 // retryIsOpen reports whether nothing stands between an allow rule and the retry.
 func (p *pass) retryIsOpen() bool {
-	closes := func(r *config.Rule) bool {
-		return r.MatchesTool("Bash") || r.Tool == "Bash" && r.Parameter.Name == "dangerouslyDisableSandbox" && r.Parameter.Matches("true")
-	}
-	return p.isOn("sandbox.allowUnsandboxedCommands") &&
-		!slices.ContainsFunc(p.Rules(rule.Ask), closes) && !slices.ContainsFunc(p.Rules(rule.Deny), closes)
+	limit, _ := p.engine.RetryLimit()
+	return limit == decide.Allow
 }
 
 // retryUnder finds a command of the rule's whose retry gets through.
 func (p *pass) retryUnder(r *config.Rule, risk program.Risk) (trial, bool) {
-	for _, command := range examplesOf(r.Command, risk) {
+	commands := example.Witness.Commands(r.Command)
+	if risk.Example == risk.Script {
+		commands = slices.Insert(commands, 0, risk.Script)
+	}
+	for _, command := range commands {
 		if t := p.try(retryCall(command, defaultMode)); t.escapes() {
 			return t, true
 		}
@@ -62,23 +70,23 @@ func (p *pass) retryUnder(r *config.Rule, risk program.Risk) (trial, bool) {
 	return trial{}, false
 }
 
-func outsideThreat(risk program.Risk) string {
+func outsideThreat(risk program.Risk) message.Message {
 	switch {
 	case risk.Power == program.Root:
-		return "run it again with its privileges"
+		return message.New("finding.threat-root")
 	case risk.Power == program.Network && risk.Broad:
-		return "run it again and reach any host"
+		return message.New("finding.threat-any-host")
 	case risk.Power == program.Network:
-		return "run it again past the host list"
+		return message.New("finding.threat-host")
 	case risk.Broad:
-		return "run any code on your machine"
+		return message.New("finding.threat-code")
 	}
-	return "have it run the project's code, which it can edit, on your machine"
+	return message.New("finding.threat-project-code")
 }
 
 func (p *pass) retryInBypass(t trial) {
 	p.closeRetry(p.report(p.Get("permissions.defaultMode"),
-		"Bypass mode also approves a retry outside the sandbox, so any command that the sandbox blocks can run again without it, with no prompt."), t)
+		message.New("finding.bypass-retries")), t)
 }
 
 // retryOfOthers gives the rules of ordinary commands one warning between them.
@@ -88,15 +96,16 @@ func (p *pass) retryOfOthers(rules []*config.Rule) {
 		if !ok {
 			continue
 		}
-		subject, rest := quote(r.Text)+" also approves", rules[i+1:]
+		rest := rules[i+1:]
+		says := message.New("finding.rule-retries", message.Code("rule", r.Text))
 		if len(rest) > 0 {
-			subject = quote(r.Text) + " and " + count(len(rest), "more allow rule") + " also approve"
+			says = message.New("finding.rules-retry", message.Code("rule", r.Text), message.Number("count", len(rest)))
 		}
-		f := p.report(r.Source, "%s a retry outside the sandbox, so those commands can leave it with no prompt.", subject).as(Warning)
+		f := p.report(r.Source, says).as(Warning)
 		f.Value = "permissions.allow"
 		p.closeRetry(f, t)
 		for _, other := range rest[:min(len(rest), mostRelated)] {
-			f.see(other.Source, "so does "+quote(other.Text))
+			f.see(other.Source, message.New("finding.see-so-does", message.Code("rule", other.Text)))
 		}
 		return
 	}
@@ -109,11 +118,11 @@ type retryFixes struct{ ask, forbid Fix }
 func (p *pass) closeRetry(f *Finding, t trial) *Finding {
 	fixes, known := p.retryFixes[f.File]
 	if !known {
-		fixes.ask = p.newRules(f.File, rule.Ask, retryRule).safeIf(true)
+		fixes.ask = p.newRules(f.File, rule.Ask, example.RetryRule).safeIf(true)
 		fixes.forbid = p.setting(f.File, "sandbox.allowUnsandboxedCommands", false).safeIf(!p.autoAllows())
 		p.retryFixes[f.File] = fixes
 	}
-	p.prove(f, t).see(p.switchedBy, "the sandbox is on").offer(fixes.ask)
+	p.prove(f, t).causedBy("retry-open").see(p.switchedBy, message.New("finding.see-sandbox-on")).offer(fixes.ask)
 	// An excluded command leaves the sandbox without being a retry.
 	if command, _ := t.call.Input["command"].(string); !p.isExcluded(command) {
 		f.offer(fixes.forbid)

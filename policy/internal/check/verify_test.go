@@ -22,7 +22,10 @@ func verifyFindings(t reporter, s *policy.Snapshot) {
 				t.Fatalf("%s: the engine says %s of the witness %+v\n%s", f.Check, v.Decision, *w, allText(s))
 			}
 		}
-		for _, fix := range f.Fixes {
+		for i, fix := range f.Fixes {
+			if fix.ID == "" || slices.ContainsFunc(f.Fixes[:i], func(other policy.Fix) bool { return other.ID == fix.ID }) {
+				t.Fatalf("%s: the fix %q has no id of its own", f.Check, fix.Title)
+			}
 			if fault := faultOf(s, f, fix); fault != "" {
 				t.Fatalf("%s on %q, fix %q: %s\nbefore:\n%safter:\n%s", f.Check, f.Value, fix.Title, fault, allText(s), allText(s.Apply(fix.Edits())))
 			}

@@ -1,10 +1,9 @@
 package check
 
 import (
-	"slices"
-
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/decide"
+	"sandline/policy/internal/example"
 	"sandline/policy/internal/program"
 	"sandline/policy/internal/rule"
 )
@@ -14,29 +13,21 @@ const (
 	bypass      = "bypassPermissions"
 	exampleURL  = "https://example.com/"
 	// exampleName fills the wildcards of a path, and names files that a witness would create.
-	exampleName = "sandline-example"
+	exampleName = example.WitnessName
 )
 
 func commandCall(tool, command, mode string) decide.Call {
-	return decide.Call{Tool: tool, Input: map[string]any{"command": command}, Mode: mode}
+	return example.In(mode, example.Shell(tool, command))
 }
 
 func retryCall(command, mode string) decide.Call {
-	call := commandCall("Bash", command, mode)
-	call.Input[decide.RetryParameter] = true
-	return call
+	return example.In(mode, example.Retry(example.Bash(command)))
 }
 
-// fileCall reads a file with the Read tool or, for any other tool, writes one.
-func fileCall(tool, file, mode string) decide.Call {
-	if tool == "Read" {
-		return decide.Call{Tool: tool, Input: map[string]any{"file_path": file}, Mode: mode}
-	}
-	return decide.Call{Tool: "Write", Input: map[string]any{"file_path": file, "content": ""}, Mode: mode}
-}
+func fileCall(tool, file, mode string) decide.Call { return example.In(mode, example.File(tool, file)) }
 
 func fetchCall(mode string) decide.Call {
-	return decide.Call{Tool: "WebFetch", Input: map[string]any{"url": exampleURL, "prompt": "Summarise the page."}, Mode: mode}
+	return example.In(mode, example.Fetch(example.Witness.Host("*"), 0))
 }
 
 // A trial is a call together with the engine's verdict on it.
@@ -69,12 +60,7 @@ func (p *pass) prove(f *Finding, t trial) *Finding {
 }
 
 // riskOf judges a command pattern.
-func riskOf(pattern rule.Command) program.Risk {
-	if pattern.Form == rule.Prefix {
-		return program.Assess(pattern.Text + " *")
-	}
-	return program.Assess(pattern.Text)
-}
+func riskOf(pattern rule.Command) program.Risk { return program.Assess(example.Glob(pattern)) }
 
 // worstOf judges an allow rule, counting the options with which an ordinary program runs another.
 func (p *pass) worstOf(r *config.Rule) program.Risk {
@@ -83,16 +69,6 @@ func (p *pass) worstOf(r *config.Rule) program.Risk {
 		risk.Power, risk.Broad, risk.Example = program.Code, true, risk.Script
 	}
 	return risk
-}
-
-// examplesOf lists commands that the pattern matches, the most telling harmless one first.
-func examplesOf(pattern rule.Command, risk program.Risk) []string {
-	examples := []string{risk.Example, pattern.Example(exampleName), pattern.Example("--help")}
-	if !risk.Broad { // as it stands it may do real work, as "git push" does
-		slices.Reverse(examples)
-	}
-	examples = slices.Compact(examples)
-	return slices.DeleteFunc(examples, func(command string) bool { return command == "" || !pattern.Match(command) })
 }
 
 // isLiveCommand reports whether a rule is a Bash pattern that matches what it seems to.

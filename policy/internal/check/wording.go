@@ -1,100 +1,56 @@
 package check
 
 import (
-	"fmt"
 	"strings"
-	"unicode/utf8"
 
 	"sandline/policy/internal/config"
-	"sandline/policy/internal/secret"
+	"sandline/policy/message"
 )
 
-const longestQuote = 90
+// shorten fits a user's text, shown without quotes, into a message.
+func shorten(text string) string { return message.Printer{}.Shorten(text) }
 
-// shorten fits users' text into a message. It masks first, since half a secret would not be recognised.
-func shorten(text string) string {
-	if len(text) <= longestQuote {
-		return text
-	}
-	text = secret.Mask(text)
-	if len(text) <= longestQuote {
-		return text
-	}
-	end := longestQuote
-	for end > 0 && !utf8.RuneStart(text[end]) {
-		end--
-	}
-	return text[:end] + "…"
+// plain and quoted make the items of a list from users' texts.
+func plain(texts []string) []message.Message {
+	return message.Each(texts, func(text string) message.Message { return message.Verbatim(shorten(text)) })
 }
 
-func quote(text string) string { return "`" + shorten(text) + "`" }
+func quoted(texts []string) []message.Message { return message.Each(texts, message.Quoted) }
 
 func dotted(v config.Value) string { return strings.Join(v.Path(), ".") }
 
-// count writes "1 deny rule" or "3 deny rules".
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
-// listOf writes "a", "a and b", or "a, b, c and 4 more".
-func listOf(items []string) string {
-	const most = 3
-	switch last := len(items) - 1; {
-	case last < 1:
-		return strings.Join(items, "")
-	case last > most:
-		return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
-	default:
-		return strings.Join(items[:last], ", ") + " and " + items[last]
-	}
-}
-
 // lossOf says what it costs that a whole file is not loaded.
-func lossOf(f *config.File) string {
+func lossOf(f *config.File) message.Message {
 	switch {
 	case f.Kind == config.OwnFile:
-		return "sandline reads what it can of this file, but an entry may be lost"
+		return message.New("finding.loses-entry")
 	case f.Status == config.Fatal:
-		return "Claude Code refuses to start"
+		return message.New("finding.loses-start")
 	case f.Kind == config.MCPFile:
 		if n := len(f.Value("mcpServers").Members()); n > 0 {
-			return "Claude Code drops this whole file, so it loses " + count(n, "MCP server")
+			return message.New("finding.loses-servers", message.Number("count", n))
 		}
 	default:
-		if lost := protectionsIn(f); len(lost) > 0 {
-			verb := "are"
-			if len(lost) == 1 && !strings.HasSuffix(lost[0], "s") {
-				verb = "is"
-			}
-			return "Claude Code drops this whole file, so " + listOf(lost) + " " + verb + " off"
+		if lost, count := protectionsIn(f); count > 0 {
+			return message.New("finding.loses-protections", message.List("lost", lost), message.Number("count", count))
 		}
 	}
-	return "Claude Code drops this whole file, so nothing in it applies"
+	return message.New("finding.loses-file")
 }
 
-func protectionsIn(f *config.File) []string {
-	var protections []string
-	for _, effect := range []string{"deny", "ask"} {
-		if n := len(f.Value("permissions." + effect).Items()); n > 0 {
-			protections = append(protections, count(n, effect+" rule"))
+// protectionsIn names what a file protects with, and counts it for the verb to agree.
+func protectionsIn(f *config.File) (protections []message.Message, count int) {
+	add := func(n int, name message.Message) {
+		if n > 0 {
+			protections, count = append(protections, name), count+n
 		}
 	}
+	denies, asks := len(f.Value("permissions.deny").Items()), len(f.Value("permissions.ask").Items())
+	add(denies, message.New("finding.deny-rules", message.Number("count", denies)))
+	add(asks, message.New("finding.ask-rules", message.Number("count", asks)))
 	if enabled := f.Value("sandbox.enabled"); enabled.Set() && (enabled.Bool || enabled.Str == "true") {
-		protections = append(protections, "its sandbox")
+		add(1, message.New("finding.its-sandbox"))
 	}
-	if len(f.Value("hooks").Members()) > 0 {
-		protections = append(protections, "its hooks")
-	}
-	return protections
-}
-
-// sentence starts a clause with a capital.
-func sentence(clause string) string {
-	if clause == "" || clause[0] < 'a' || clause[0] > 'z' {
-		return clause
-	}
-	return strings.ToUpper(clause[:1]) + clause[1:]
+	add(2*len(f.Value("hooks").Members()), message.New("finding.its-hooks")) // always plural
+	return protections, count
 }

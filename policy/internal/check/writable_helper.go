@@ -7,9 +7,14 @@ import (
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/grant"
 	"sandline/policy/internal/rule"
+	"sandline/policy/message"
 )
 
-func writableHelper(p *pass) {
+func writableHelper() Check {
+	return Check{ID: "writable-helper", Level: Warning, Summary: message.New("finding.writable-helper"), run: (*pass).writableHelper}
+}
+
+func (p *pass) writableHelper() {
 	if !p.sandboxed {
 		return
 	}
@@ -26,9 +31,9 @@ func writableHelper(p *pass) {
 				continue
 			}
 			f := p.reportHelper(h, h.wordWith(path.Base(file.Path)),
-				"%s runs %s outside the sandbox, and a sandboxed command can rewrite it first.", h, quote(p.Short(file.Path)))
+				message.New("finding.script-writable", message.Part("helper", h.title()), message.Code("script", p.Short(file.Path)))).alike()
 			// Freezing a file such as package.json gets in the way of ordinary work.
-			f.see(verdict.Value, "this makes it writable").offer(p.freeze(h.command.File, file.Path).safeIf(!file.Implied && file.Path != p.Dir))
+			f.see(verdict.Value, message.New("finding.see-writable")).offer(p.freeze(h.command.File, file.Path).safeIf(!file.Implied && file.Path != p.Dir))
 		}
 	}
 }
@@ -42,7 +47,5 @@ func (p *pass) freeze(near *config.File, target string) Fix {
 	if file == nil || strings.ContainsAny(target, wildcards) {
 		return Fix{}
 	}
-	fix := p.newRules(file, rule.Deny, "Edit("+p.rulePath(file, target)+")")
-	fix.Title += p.elsewhere(near, file)
-	return fix
+	return p.elsewhere(near, file, p.newRules(file, rule.Deny, "Edit("+p.rulePath(file, target)+")"))
 }

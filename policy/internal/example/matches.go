@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"sandline/policy/internal/check/program"
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/decide"
+	"sandline/policy/internal/program"
 	"sandline/policy/internal/rule"
 )
 

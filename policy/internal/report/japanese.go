@@ -6,7 +6,7 @@ func (g gatherer) findingMessage(f *check.Finding) string {
 	if japanese := findingInJapanese(f.Check); g.language == "ja" && japanese != "" {
 		return japanese
 	}
-	return g.mask(f.Message)
+	return g.mask(f.Message.String())
 }
 
 // findingInJapanese gives a check's consequence. The page shows the value and its place beside it.

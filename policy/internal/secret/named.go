@@ -32,14 +32,14 @@ func namedValue(text string, start, end int) (Match, bool) {
 		strength = weakHint
 	}
 	from, to := valueSpan(text, from, strength)
-	m := Match{Start: from, End: to, Kind: "a secret", Name: strings.TrimLeft(name, "-")}
+	m := Match{Start: from, End: to, Kind: "secret", Name: strings.TrimLeft(name, "-")}
 	if vendor, ok := vendorToken(text, from, skip(text, from, isWordByte)); ok {
 		m.Kind, m.End = vendor.Kind, max(m.End, vendor.End)
 		return m, true
 	}
 	switch value := text[from:to]; strength {
 	case passwordHint:
-		m.Kind = "a password"
+		m.Kind = Password
 		return m, isPassword(value)
 	case tokenHint:
 		return m, isToken(value)
@@ -130,7 +130,7 @@ func afterScheme(text string, start, end int) (Match, bool) {
 	}
 	from, to := valueSpan(text, skip(text, end, isSpace), tokenHint)
 	value := text[from:to]
-	return Match{Start: from, End: to, Kind: "a token"}, isToken(value) && (certain || looksRandom(value))
+	return Match{Start: from, End: to, Kind: "token"}, isToken(value) && (certain || looksRandom(value))
 }
 
 // loginOption matches the passwords in "curl -u user:password", "sshpass -p password" and "mysql -ppassword".
@@ -158,7 +158,7 @@ func loginOption(text string, start, end int) (Match, bool) {
 		return Match{}, false
 	}
 	from, to := valueSpan(text, from, passwordHint)
-	return Match{Start: from, End: to, Kind: "a password"}, isPassword(text[from:to])
+	return Match{Start: from, End: to, Kind: Password}, isPassword(text[from:to])
 }
 
 func hintOf(name string) hint {

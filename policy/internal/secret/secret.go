@@ -12,10 +12,13 @@ import (
 // Hidden stands in for a secret. Its length says nothing of the original.
 const Hidden = "********"
 
+// Password is the Kind of a password.
+const Password = "password"
+
 // A Match is one secret: the bytes text[Start:End].
 type Match struct {
 	Start, End int
-	Kind       string // for messages, with its article: "a GitHub token"
+	Kind       string // an entry of the catalogue's secret.txt, such as "github-token"
 	Name       string // the variable, header or flag that holds it, if any
 }
 

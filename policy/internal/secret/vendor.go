@@ -8,50 +8,50 @@ var vendorFormats = []struct {
 	body   int // the fewest bytes after the prefix
 	kind   string
 }{
-	{"sk-ant-", 16, "an Anthropic key"},
-	{"sk-", 20, "an API key"},
-	{"sk_live_", 16, "a Stripe key"},
-	{"sk_test_", 16, "a Stripe key"},
-	{"rk_live_", 16, "a Stripe key"},
-	{"whsec_", 24, "a webhook secret"},
-	{"github_pat_", 22, "a GitHub token"},
-	{"ghp_", 20, "a GitHub token"},
-	{"gho_", 20, "a GitHub token"},
-	{"ghu_", 20, "a GitHub token"},
-	{"ghs_", 20, "a GitHub token"},
-	{"ghr_", 20, "a GitHub token"},
-	{"glpat-", 16, "a GitLab token"},
-	{"xoxa-", 16, "a Slack token"},
-	{"xoxb-", 16, "a Slack token"},
-	{"xoxc-", 16, "a Slack token"},
-	{"xoxp-", 16, "a Slack token"},
-	{"xoxs-", 16, "a Slack token"},
-	{"xapp-", 16, "a Slack token"},
-	{"AKIA", 16, "an AWS access key"},
-	{"ASIA", 16, "an AWS access key"},
-	{"AIza", 30, "a Google API key"},
-	{"GOCSPX-", 20, "a Google client secret"},
-	{"ya29.", 20, "a Google access token"},
-	{"npm_", 30, "an npm token"},
-	{"pypi-", 40, "a PyPI token"},
-	{"hf_", 30, "a Hugging Face token"},
-	{"SG.", 40, "a SendGrid key"},
-	{"lin_api_", 30, "a Linear key"},
-	{"ntn_", 30, "a Notion token"},
-	{"figd_", 30, "a Figma token"},
-	{"sbp_", 30, "a Supabase token"},
-	{"dop_v1_", 40, "a DigitalOcean token"},
-	{"shpat_", 30, "a Shopify token"},
-	{"sntrys_", 30, "a Sentry token"},
-	{"sntryu_", 30, "a Sentry token"},
-	{"ATATT", 40, "an Atlassian token"},
-	{"hvs.", 24, "a Vault token"},
-	{"pplx-", 30, "an API key"},
-	{"gsk_", 30, "an API key"},
-	{"xai-", 30, "an API key"},
-	{"tvly-", 24, "an API key"},
-	{"ctx7sk-", 24, "an API key"},
-	{"eyJ", 40, "a signed token"},
+	{"sk-ant-", 16, "anthropic-key"},
+	{"sk-", 20, "api-key"},
+	{"sk_live_", 16, "stripe-key"},
+	{"sk_test_", 16, "stripe-key"},
+	{"rk_live_", 16, "stripe-key"},
+	{"whsec_", 24, "webhook-secret"},
+	{"github_pat_", 22, "github-token"},
+	{"ghp_", 20, "github-token"},
+	{"gho_", 20, "github-token"},
+	{"ghu_", 20, "github-token"},
+	{"ghs_", 20, "github-token"},
+	{"ghr_", 20, "github-token"},
+	{"glpat-", 16, "gitlab-token"},
+	{"xoxa-", 16, "slack-token"},
+	{"xoxb-", 16, "slack-token"},
+	{"xoxc-", 16, "slack-token"},
+	{"xoxp-", 16, "slack-token"},
+	{"xoxs-", 16, "slack-token"},
+	{"xapp-", 16, "slack-token"},
+	{"AKIA", 16, "aws-access-key"},
+	{"ASIA", 16, "aws-access-key"},
+	{"AIza", 30, "google-api-key"},
+	{"GOCSPX-", 20, "google-client-secret"},
+	{"ya29.", 20, "google-access-token"},
+	{"npm_", 30, "npm-token"},
+	{"pypi-", 40, "pypi-token"},
+	{"hf_", 30, "hugging-face-token"},
+	{"SG.", 40, "sendgrid-key"},
+	{"lin_api_", 30, "linear-key"},
+	{"ntn_", 30, "notion-token"},
+	{"figd_", 30, "figma-token"},
+	{"sbp_", 30, "supabase-token"},
+	{"dop_v1_", 40, "digitalocean-token"},
+	{"shpat_", 30, "shopify-token"},
+	{"sntrys_", 30, "sentry-token"},
+	{"sntryu_", 30, "sentry-token"},
+	{"ATATT", 40, "atlassian-token"},
+	{"hvs.", 24, "vault-token"},
+	{"pplx-", 30, "api-key"},
+	{"gsk_", 30, "api-key"},
+	{"xai-", 30, "api-key"},
+	{"tvly-", 24, "api-key"},
+	{"ctx7sk-", 24, "api-key"},
+	{"eyJ", 40, "signed-token"},
 }
 
 const shortestVendorToken = 20
@@ -91,7 +91,7 @@ func privateKey(text string, start, end int) (Match, bool) {
 	}
 	from := end + len(header)
 	to := skip(text, from, func(c byte) bool { return c != '-' && c != '"' })
-	return Match{Start: from, End: to, Kind: "a private key"}, looksRandom(text[from:to])
+	return Match{Start: from, End: to, Kind: "private-key"}, looksRandom(text[from:to])
 }
 
 // webhooks are addresses whose path is the credential.
@@ -107,7 +107,7 @@ func inURL(text string, _, schemeEnd int) (Match, bool) {
 		if strings.HasPrefix(text[start:], hook) {
 			from := start + len(hook)
 			to := skip(text, from, func(c byte) bool { return isWordByte(c) || c == '/' })
-			return Match{Start: from, End: to, Kind: "a webhook address"}, looksRandom(text[from:to])
+			return Match{Start: from, End: to, Kind: "webhook-address"}, looksRandom(text[from:to])
 		}
 	}
 	authority := text[start:skip(text, start, func(c byte) bool { return c > ' ' && c != '/' && c != '"' })]
@@ -117,9 +117,9 @@ func inURL(text string, _, schemeEnd int) (Match, bool) {
 	}
 	user, password, ok := strings.Cut(authority[:at], ":")
 	if ok && !looksRandom(user) {
-		return Match{Start: start + len(user) + 1, End: start + at, Kind: "a password"},
+		return Match{Start: start + len(user) + 1, End: start + at, Kind: Password},
 			password != user && !strings.HasPrefix(password, "-") && isPassword(password)
 	}
 	// A lone hexadecimal user name is usually a public project key, as in a Sentry DSN.
-	return Match{Start: start, End: start + at, Kind: "a token"}, looksRandom(user) && (ok || strings.ToLower(user) != user)
+	return Match{Start: start, End: start + at, Kind: "token"}, looksRandom(user) && (ok || strings.ToLower(user) != user)
 }

@@ -1,0 +1,49 @@
+package check
+
+import (
+	"slices"
+
+	"sandline/policy/internal/config"
+	"sandline/policy/internal/ownfile"
+	"sandline/policy/internal/redact"
+	"sandline/policy/message"
+)
+
+// accept gives each finding that .sandline.json accepts its reason, and returns the entries left over.
+func accept(s *config.Settings, findings []*Finding) []ownfile.Ignore {
+	ignores := ownfile.Of(s).Ignores
+	if len(ignores) == 0 {
+		return nil
+	}
+	type subject struct{ check, value string }
+	secrets := redact.Of(s)
+	reasons := map[subject]string{}
+	for _, ignore := range ignores {
+		reasons[subject{ignore.Check, secrets.Mask(ignore.Value)}] = ignore.Reason
+	}
+	used := map[subject]bool{}
+	for _, f := range findings {
+		for _, s := range []subject{{f.Check, ""}, {f.Check, secrets.Mask(f.Value)}} {
+			if reason, ok := reasons[s]; ok && canIgnore(f) {
+				f.Reason, used[s] = reason, true
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(ignores), func(ignore ownfile.Ignore) bool {
+		return used[subject{ignore.Check, secrets.Mask(ignore.Value)}]
+	})
+}
+
+// canIgnore leaves out the findings on .sandline.json itself, which would otherwise vouch for itself.
+func canIgnore(f *Finding) bool { return f.File.Kind != config.OwnFile }
+
+// Ignore gives the change that accepts a finding. It is zero if none can.
+func Ignore(s *config.Settings, f *Finding) Fix {
+	own := s.Main(config.OwnFile, config.Project)
+	if !takesKeys(own) || !canIgnore(f) || f.Reason != "" {
+		return Fix{}
+	}
+	return Fix{ID: "accept", Title: message.New("findingfix.accept", message.Text("check", f.Check)), Change: func(d *config.Draft) {
+		ownfile.AddIgnore(d, own, f.Check, f.Value, "TODO: say why this is acceptable")
+	}}
+}

@@ -1,0 +1,81 @@
+package check
+
+import (
+	"cmp"
+	"slices"
+
+	"sandline/policy/internal/config"
+	"sandline/policy/internal/jsontree"
+	"sandline/policy/internal/redact"
+)
+
+// Result holds the findings in the order of their files, and of the text within each.
+type Result struct{ Open, Accepted []*Finding }
+
+// Run runs every check, once per snapshot.
+func Run(s *config.Settings) *Result {
+	return config.Derive(s, func(s *config.Settings) *Result { return run(s, All()) })
+}
+
+func run(s *config.Settings, checks []Check) *Result {
+	p := newPass(s)
+	for _, p.check = range checks {
+		if p.check.run != nil {
+			p.check.run(p)
+		}
+	}
+	leftOver := accept(s, p.findings)
+	for _, p.check = range checks {
+		if p.check.reviewIgnores != nil {
+			p.check.reviewIgnores(p, leftOver)
+		}
+	}
+	slices.SortStableFunc(p.findings, func(a, b *Finding) int {
+		return cmp.Or(cmp.Compare(a.File.Path, b.File.Path), cmp.Compare(a.Start, b.Start))
+	})
+	var result Result
+	secrets, faulty := redact.Of(s), faultyScalars(s)
+	for _, f := range p.findings {
+		if faulty[f.Span] && !f.isRepair {
+			f.Fixes = nil
+		}
+		f.hide(secrets)
+		if f.Reason == "" {
+			result.Open = append(result.Open, f)
+		} else {
+			result.Accepted = append(result.Accepted, f)
+		}
+	}
+	return &result
+}
+
+// faultyScalars holds the places of values that are only read as they were meant. Until one has
+// been repaired, no other fix can work on it.
+func faultyScalars(s *config.Settings) map[Span]bool {
+	places := map[Span]bool{}
+	for _, f := range s.Files {
+		for _, fault := range f.Schema.Faults {
+			if n := fault.Node; !n.Is(jsontree.Array) && !n.Is(jsontree.Object) {
+				places[Span{f, n.Start, n.End}] = true
+			}
+		}
+	}
+	return places
+}
+
+// hide masks the parts of a finding that are not messages.
+func (f *Finding) hide(secrets *redact.Secrets) {
+	f.Value, f.Reason, f.Cause = secrets.Mask(f.Value), secrets.Mask(f.Reason), secrets.Mask(f.Cause)
+	if f.Witness == nil {
+		return
+	}
+	for _, field := range f.Witness.Input {
+		// Masked, it would no longer be the call that the engine judged.
+		if text, ok := field.(string); ok && secrets.Mask(text) != text {
+			f.Witness = nil
+		}
+	}
+}
+
+// Secrets is redact.Of, for callers that have yet to move.
+func Secrets(s *config.Settings) *redact.Secrets { return redact.Of(s) }
