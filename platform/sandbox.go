@@ -60,6 +60,10 @@ type Command struct {
 	Stdin, Stdout, Stderr *os.File
 	// Terminal asks for a private controlling terminal of this size.
 	Terminal *Size
+	// Divert, if set, makes each program that the command's descendants start
+	// run as this binary instead, which learns of it and of this note from
+	// [Diverted]. It needs [ModeGuard] and LinuxOptions.Divert.
+	Divert string
 }
 
 // Size is a terminal's size in cells.

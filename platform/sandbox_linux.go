@@ -3,6 +3,7 @@ package platform
 import (
 	"context"
 	"errors"
+	"maps"
 	"net"
 	"os"
 	"slices"
@@ -87,6 +88,12 @@ func linuxConfig(spec Spec) linux.Config {
 		HostProc:       spec.Linux.HostProc,
 		NoGuard:        spec.Linux.NoGuard,
 		Bwrap:          spec.Linux.Bwrap,
+		OnRefusedSave:  spec.Linux.OnRefusedSave,
+		StandIns:       map[string]string{},
+	}
+	maps.Copy(config.StandIns, spec.Linux.StandIns)
+	if spec.Linux.Divert {
+		config.StandIns[link.DivertedProgram], _ = os.Executable() // without it bubblewrap fails, and says why
 	}
 	for _, path := range spec.Writable {
 		config.Rules = append(config.Rules, layout.Rule{Kind: layout.Writable, Path: path})
@@ -123,7 +130,7 @@ func (b *linuxBackend) dial(ctx context.Context, port int) (net.Conn, error) {
 }
 
 func (b *linuxBackend) start(command Command) (*os.File, error) {
-	start := link.Start{Dir: command.Dir, Argv: command.Argv, Env: command.Env}
+	start := link.Start{Dir: command.Dir, Argv: command.Argv, Env: command.Env, Divert: command.Divert}
 	if size := command.Terminal; size != nil {
 		start.Terminal, start.Cols, start.Rows = true, size.Cols, size.Rows
 	}

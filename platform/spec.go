@@ -1,5 +1,7 @@
 package platform
 
+import "io"
+
 // Spec describes a sandbox. Paths are absolute; they may be symlinks, and need
 // not exist. Everything is readable and nothing writable unless it says so.
 type Spec struct {
@@ -56,6 +58,14 @@ type LinuxOptions struct {
 	NestedUserNamespaces bool
 	// HostProc shows the host's /proc, for containers that refuse a fresh one.
 	HostProc bool
+	// StandIns maps the real paths of files to other files, which the command
+	// sees in their place, read-only. It is for files outside Writable.
+	StandIns map[string]string
+	// Divert prepares the sandbox for [Command.Divert].
+	Divert bool
+	// OnRefusedSave hears, under the guard, of each file that the command could
+	// not rename onto a denied path. It is called like Spec.OnBlockedWrite.
+	OnRefusedSave func(path string, content io.Reader)
 }
 
 // MacOSOptions are ignored on other systems.

@@ -50,6 +50,10 @@ func (c *call) dispatch() (int, error) {
 		return 0, c.rename(a[0], a[1], a[2], a[3], 0)
 	case unix.SYS_RENAMEAT2:
 		return 0, c.rename(a[0], a[1], a[2], a[3], uint(uint32(a[4])))
+	case unix.SYS_EXECVE:
+		return 0, c.divert(a[0])
+	case unix.SYS_EXECVEAT:
+		return 0, unix.ENOSYS // the C library falls back to execve
 	case unix.SYS_BIND:
 		return 0, c.bind(int(int32(a[0])), a[1], int(int32(a[2])))
 	}

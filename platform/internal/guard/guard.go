@@ -29,6 +29,10 @@ type Options struct {
 	Layout func() *layout.Layout
 	// OnBlocked hears of a refusal before the caller does.
 	OnBlocked func(path, tag string)
+	// OnRefusedSave, if set, is lent a file that could not be renamed onto a denied path.
+	OnRefusedSave func(path string, fd int)
+	// Divert is the note for diverted programs. See DivertTraps.
+	Divert string
 }
 
 type guard struct {
@@ -37,6 +41,7 @@ type guard struct {
 	task    task
 	umask   int
 	buffer  [unix.PathMax]byte
+	command uint64         // the first process to execute a program
 	waiting []notification // opens that would block
 }
 
@@ -57,6 +62,12 @@ type response struct {
 	value int64
 	errno int32
 	flags uint32
+}
+
+// addFD is struct seccomp_notif_addfd.
+type addFD struct {
+	id                         uint64
+	flags, from, to, fileFlags uint32
 }
 
 // Outcomes of a call other than a result.
@@ -170,9 +181,6 @@ func (c *call) own(fd int, err error) (int, error) {
 // the same step, but then the guard's copy might outlive the caller's, and
 // running a script just written would fail with "text file busy".
 func (c *call) handOver(fd int, flags uint64) (int, error) {
-	request := struct { // struct seccomp_notif_addfd
-		id                         uint64
-		flags, from, to, fileFlags uint32
-	}{id: c.id, from: uint32(fd), fileFlags: uint32(flags & unix.O_CLOEXEC)}
+	request := addFD{id: c.id, from: uint32(fd), fileFlags: uint32(flags & unix.O_CLOEXEC)}
 	return c.ioctl(unix.SECCOMP_IOCTL_NOTIF_ADDFD, unsafe.Pointer(&request))
 }

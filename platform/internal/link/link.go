@@ -28,12 +28,13 @@ const (
 
 // From init.
 const (
-	KindReady   Kind = iota + 16 // a socket for the proxy
-	KindStarted                  // the terminal's master, if there is one
-	KindSocket                   // an unconnected socket, or why there is none
-	KindBlocked                  // a path and a tag
-	KindExited                   // the raw wait status; nothing runs any more
-	KindStopped                  // why init gave up; nothing runs any more
+	KindReady       Kind = iota + 16 // a socket for the proxy
+	KindStarted                      // the terminal's master, if there is one
+	KindSocket                       // an unconnected socket, or why there is none
+	KindBlocked                      // a path and a tag
+	KindExited                       // the raw wait status; nothing runs any more
+	KindRefusedSave                  // a path, and the file that was to replace it
+	KindStopped                      // why init gave up; nothing runs any more
 )
 
 // Message is one packet. Fields may hold any bytes, which rules out JSON.

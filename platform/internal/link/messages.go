@@ -17,6 +17,14 @@ const (
 	InitArgument = "sandbox-init"
 )
 
+// How a diverted start reaches this binary. The path is no longer than "/bin/sh", since it must fit
+// in the place of the one it replaces. The descriptor holds the mark, a note, a zero and that path.
+const (
+	DivertedProgram = "/dev/s"
+	DivertedFD      = 63
+	DivertedMark    = "sandline diverted\x00"
+)
+
 // Setup tells init what to enforce.
 type Setup struct {
 	Guard, AllUnixSockets, UserNamespaces bool
@@ -58,6 +66,7 @@ type Start struct {
 	Streams    [3]int
 	Terminal   bool
 	Cols, Rows int
+	Divert     string
 }
 
 // Message encodes the command.
@@ -68,21 +77,21 @@ func (s Start) Message() Message {
 			m.FDs = append(m.FDs, fd)
 		}
 	}
-	m.Fields = append(m.Fields, strconv.FormatBool(s.Terminal), strconv.Itoa(s.Cols), strconv.Itoa(s.Rows), s.Dir, strconv.Itoa(len(s.Argv)))
+	m.Fields = append(m.Fields, strconv.FormatBool(s.Terminal), strconv.Itoa(s.Cols), strconv.Itoa(s.Rows), s.Dir, s.Divert, strconv.Itoa(len(s.Argv)))
 	m.Fields = slices.Concat(m.Fields, s.Argv, s.Env)
 	return m
 }
 
 // Start decodes a message of KindStart.
 func (m Message) Start() (Start, error) {
-	const fixed = 8
+	const fixed = 9
 	malformed := errors.New("the start message is malformed")
 	count := m.Number(fixed - 1)
 	if count < 1 || count > len(m.Fields)-fixed {
 		return Start{}, malformed
 	}
 	start := Start{
-		Terminal: m.Fields[3] == "true", Cols: m.Number(4), Rows: m.Number(5), Dir: m.Fields[6],
+		Terminal: m.Fields[3] == "true", Cols: m.Number(4), Rows: m.Number(5), Dir: m.Fields[6], Divert: m.Fields[7],
 		Argv: m.Fields[fixed : fixed+count], Env: m.Fields[fixed+count:],
 	}
 	fds := m.FDs

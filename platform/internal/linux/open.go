@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"os"
 	"slices"
 	"strings"
@@ -26,6 +27,9 @@ type Config struct {
 	HostProc, NoGuard              bool
 	Bwrap                          string
 	OnBlocked                      func(path, tag string)
+	OnRefusedSave                  func(path string, content io.Reader)
+	// StandIns maps a path in the sandbox to the file that is shown there, read-only.
+	StandIns map[string]string
 }
 
 // Plan is a sandbox that has been worked out but not started.
@@ -144,6 +148,7 @@ func (p *Plan) Open(ctx context.Context) (*Sandbox, error) {
 
 func (p *Plan) open(ctx context.Context, initCovers bool) (_ *Sandbox, err error) {
 	s := newSandbox(p.NoGuard == nil, p.config.OnBlocked)
+	s.onRefusedSave = p.config.OnRefusedSave
 	defer func() {
 		if err != nil {
 			s.Close()
@@ -166,7 +171,11 @@ func (p *Plan) open(ctx context.Context, initCovers bool) (_ *Sandbox, err error
 	if initCovers {
 		mounts = slices.DeleteFunc(mounts, coversFile)
 	}
-	if err := s.launch(p.bwrap.command(), p.bwrap.arguments(mounts, p.config.HostProc)); err != nil {
+	arguments := p.bwrap.arguments(mounts, p.config.HostProc)
+	for path, file := range p.config.StandIns {
+		arguments = append(arguments, "--ro-bind", file, path)
+	}
+	if err := s.launch(p.bwrap.command(), arguments); err != nil {
 		return nil, err
 	}
 	setup := link.Setup{Guard: s.guarded, AllUnixSockets: p.config.AllUnixSockets, UserNamespaces: p.config.UserNamespaces, Rules: found.Rules}

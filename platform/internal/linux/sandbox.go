@@ -5,7 +5,9 @@ package linux
 import (
 	"context"
 	"errors"
+	"io"
 	"net"
+	"os"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -22,11 +24,12 @@ type Sandbox struct {
 	// Proxy listens on the sandbox's loopback.
 	Proxy net.Listener
 
-	guarded   bool
-	onBlocked func(path, tag string)
-	claim     *placeholder.Claim
-	bwrap     *process
-	link      *link.Conn
+	guarded       bool
+	onBlocked     func(path, tag string)
+	onRefusedSave func(path string, content io.Reader)
+	claim         *placeholder.Claim
+	bwrap         *process
+	link          *link.Conn
 
 	asking  sync.Mutex // init answers in order, so one question is open at a time
 	answers chan link.Message
@@ -69,11 +72,23 @@ func (s *Sandbox) listen() {
 		case message.Kind == link.KindStopped:
 			s.status, s.err = syscall.WaitStatus(syscall.SIGKILL), stopError(message.Field(0))
 			return
+		case message.Kind == link.KindRefusedSave:
+			s.reportSave(message)
 		case message.Kind != link.KindBlocked:
 			s.answers <- message
 		case s.onBlocked != nil:
 			s.onBlocked(message.Field(0), message.Field(1))
 		}
+	}
+}
+
+func (s *Sandbox) reportSave(message link.Message) {
+	for _, fd := range message.FDs {
+		content := os.NewFile(uintptr(fd), "refused save")
+		if s.onRefusedSave != nil {
+			s.onRefusedSave(message.Field(0), content)
+		}
+		content.Close()
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"syscall"
@@ -32,7 +33,7 @@ func (s *supervisor) start(order link.Message) error {
 	confined := make(chan error)
 	var execErr error
 	go func() {
-		err := s.confine(command.Dir, streams)
+		err := s.confine(command, streams)
 		if err == nil {
 			s.command, execErr = execute(command, streams)
 		}
@@ -53,12 +54,12 @@ func (s *supervisor) start(order link.Message) error {
 }
 
 // confine gives the calling goroutine a thread with the command's limits.
-func (s *supervisor) confine(dir string, streams streams) error {
+func (s *supervisor) confine(command link.Start, streams streams) error {
 	if err := s.mounts.enter(0); err != nil {
 		return err
 	}
-	if dir != "" {
-		if err := os.Chdir(dir); err != nil {
+	if command.Dir != "" {
+		if err := os.Chdir(command.Dir); err != nil {
 			return fmt.Errorf("the working folder is not there inside the sandbox: %w", err)
 		}
 	}
@@ -73,17 +74,21 @@ func (s *supervisor) confine(dir string, streams streams) error {
 		return err
 	}
 	filter.UnixSockets, filter.Traps = filter.UnixSockets || confineSockets, guard.Traps()
+	if command.Divert != "" {
+		filter.Traps = append(filter.Traps, guard.DivertTraps()...)
+	}
 	listener, err := seccomp.Install(filter)
 	if err == nil {
-		go s.guard(listener, granted)
+		go s.guard(guard.Options{Listener: listener, Granted: granted, Divert: command.Divert})
 	}
 	return err
 }
 
-func (s *supervisor) guard(listener int, granted []string) {
+func (s *supervisor) guard(options guard.Options) {
+	options.Layout, options.OnBlocked, options.OnRefusedSave = s.keeper.Layout, s.report, s.reportSave
 	err := s.mounts.enter(1 << unix.CAP_SYS_PTRACE)
 	if err == nil {
-		err = guard.Serve(guard.Options{Listener: listener, Granted: granted, Layout: s.keeper.Layout, OnBlocked: s.report})
+		err = guard.Serve(options)
 	}
 	if err != nil {
 		s.stop(fmt.Errorf("the guard failed: %w", err))
@@ -94,11 +99,19 @@ func (s *supervisor) report(path, tag string) {
 	_ = s.host.Send(link.Message{Kind: link.KindBlocked, Fields: []string{path, tag}}) // obey notices a host that is gone
 }
 
+func (s *supervisor) reportSave(path string, fd int) {
+	_ = s.host.Send(link.Message{Kind: link.KindRefusedSave, Fields: []string{path}, FDs: []int{fd}}) // as in report
+}
+
 // execute starts the command in a session of its own, as execvp would find it.
 func execute(command link.Start, streams streams) (pid int, err error) {
 	program, err := lookPath(command.Argv[0], command.Env)
 	if err != nil {
 		return 0, err
+	}
+	if command.Divert != "" {
+		// The forking thread waits for the guard and cannot be paused, so a collection would stop both for good.
+		defer debug.SetGCPercent(debug.SetGCPercent(-1))
 	}
 	attributes := &syscall.ProcAttr{
 		Env:   command.Env,

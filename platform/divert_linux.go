@@ -1,0 +1,31 @@
+package platform
+
+import (
+	"os"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"sandline/platform/internal/link"
+)
+
+func diverted() (Diversion, bool) {
+	var stat unix.Stat_t
+	if unix.Fstat(link.DivertedFD, &stat) != nil || stat.Size > 2*unix.PathMax {
+		return Diversion{}, false
+	}
+	data := make([]byte, stat.Size)
+	size, _ := unix.Pread(link.DivertedFD, data, 0)
+	text, marked := strings.CutPrefix(string(data[:max(size, 0)]), link.DivertedMark)
+	if !marked {
+		return Diversion{}, false
+	}
+	unix.Close(link.DivertedFD)
+	d := Diversion{Argv: slices.Clone(os.Args)}
+	d.Note, d.Program, _ = strings.Cut(text, "\x00")
+	if len(d.Argv) > 0 && d.Argv[0] == link.DivertedProgram { // the caller used one string for both
+		d.Argv[0] = d.Program
+	}
+	return d, true
+}

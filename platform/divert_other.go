@@ -1,0 +1,5 @@
+//go:build !linux
+
+package platform
+
+func diverted() (Diversion, bool) { return Diversion{}, false }
