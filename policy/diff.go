@@ -6,6 +6,7 @@ import (
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/diff"
+	"sandline/policy/message"
 )
 
 // Diff is how the boundary differs from an earlier one. Its texts have their secrets masked.
@@ -13,7 +14,8 @@ type Diff struct {
 	// Changes lists the widenings first.
 	Changes []Change
 
-	lines []diff.Line
+	lines   []diff.Line
+	printer message.Printer
 }
 
 // Change is one difference in meaning.
@@ -54,21 +56,23 @@ func (s *Snapshot) Diff(earlier map[string]string) Diff {
 			in.Buffers[f.Path] = stored
 		}
 	}
-	before := config.Load(in)
-	mask := func(text string) string { return diff.Mask(before, s.settings, text) }
-	var d Diff
-	for _, c := range diff.Compare(before, s.settings) {
-		change := Change{Direction: string(c.Direction), Summary: c.Summary, Source: Source{c.Subject, locate(c.At)}, Removed: c.Removed}
-		line := diff.Line{Direction: c.Direction, Summary: c.Summary, Subject: c.Subject, Removed: c.Removed}
+	return s.DiffFrom(&Snapshot{config.Load(in)})
+}
+
+// DiffFrom compares the snapshot with an earlier one of the same folder.
+func (s *Snapshot) DiffFrom(before *Snapshot) Diff {
+	mask := func(text string) string { return before.Mask(s.Mask(text)) }
+	d := Diff{printer: message.Printer{Language: s.settings.Language, Hide: mask}}
+	for _, c := range diff.Compare(before.settings, s.settings) {
+		change := Change{Direction: string(c.Direction), Summary: d.printer.Text(c.Summary), Source: Source{mask(c.Subject), locate(c.At)}, Removed: c.Removed}
+		line := diff.Line{Direction: c.Direction, Summary: change.Summary, Subject: change.Source.Rule, Removed: c.Removed}
 		if at := change.Source.Location; at.File != "" {
 			line.Place = fmt.Sprintf("%s:%d", s.settings.Short(at.File), at.Line)
 		}
 		if w := c.Witness; w != nil {
-			change.Witness, change.Before, change.After = witnessOf(w.Call, w.Verdict, mask), outcomeOf(w.Before), outcomeOf(w.After)
-			line.Tool, line.Argument, line.Before, line.After = w.Call.Tool, change.Witness.Argument(), change.Before.Text, change.After.Text
-			if w.Call.Mode != "" {
-				line.Mode = "in " + w.Call.Mode + " mode"
-			}
+			change.Witness, change.Before, change.After = witnessOf(w.Call, w.Verdict, mask), d.outcomeOf(w.Before), d.outcomeOf(w.After)
+			line.Tool, line.Argument, line.Mode = w.Call.Tool, change.Witness.Argument(), w.Call.Mode
+			line.Before, line.After = change.Before.Text, change.After.Text
 		}
 		d.Changes, d.lines = append(d.Changes, change), append(d.lines, line)
 	}
@@ -83,9 +87,9 @@ func blank(kind config.Kind) string {
 	return "{}"
 }
 
-func outcomeOf(o diff.Outcome) Outcome {
-	return Outcome{o.String(), string(o.Decision), o.Sandboxed, o.Sandbox}
+func (d Diff) outcomeOf(o diff.Outcome) Outcome {
+	return Outcome{d.printer.Text(o.Message()), string(o.Decision), o.Sandboxed, string(o.Sandbox)}
 }
 
 // Markdown writes the changes as a comment for a pull request.
-func (d Diff) Markdown(revision string) string { return diff.Markdown(revision, d.lines) }
+func (d Diff) Markdown(revision string) string { return diff.Markdown(d.printer, revision, d.lines) }

@@ -1,13 +1,13 @@
 package policy
 
 import (
-	"fmt"
-
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/decide"
+	"sandline/policy/internal/example"
 	"sandline/policy/internal/grant"
 	"sandline/policy/internal/outside"
 	"sandline/policy/internal/reach"
+	"sandline/policy/message"
 )
 
 // ReachQuestion asks how the agent could get at a path or host.
@@ -68,8 +68,8 @@ func (s *Snapshot) Reach(q ReachQuestion) (Reach, error) {
 	}
 	found := Reach{Target: s.Mask(answer.Target), Folder: answer.Folder, Mode: answer.Mode, Caveats: s.caveats(q)}
 	for _, r := range answer.Routes {
-		found.Routes = append(found.Routes, Route{string(r.Kind), r.Status.String(), s.Mask(r.Subject),
-			Source{s.Mask(r.Why), locate(r.Source)}, witnessOf(r.Call, r.Verdict, s.Mask)})
+		found.Routes = append(found.Routes, Route{string(r.Kind), reach.Status(r.Decision), s.Mask(r.Subject),
+			Source{s.printer().Text(r.Why), locate(r.Source)}, witnessOf(r.Call, r.Verdict, s.Mask)})
 	}
 	for _, item := range outside.List(s.settings) {
 		found.Outside = append(found.Outside, Outsider{string(item.Kind), s.Mask(item.Name), s.Mask(item.Runs), locate(item.Value)})
@@ -105,27 +105,22 @@ func witnessOf(call decide.Call, verdict decide.Verdict, mask func(string) strin
 
 // Argument is what the witness acts on, in a line: its command, path or URL.
 func (w Witness) Argument() string {
-	for _, field := range []string{Call{Tool: w.Tool}.MainField(), "skill", "subagent_type"} {
-		if text, found := w.Input[field].(string); found {
-			return text
-		}
-	}
-	return ""
+	return example.Subject(decide.Call{Tool: w.Tool, Input: w.Input})
 }
 
 func (s *Snapshot) caveats(q ReachQuestion) []string {
 	var caveats []string
 	for _, f := range s.settings.Files {
 		if f.Kind == config.SettingsFile && f.Status == config.Dropped {
-			caveats = append(caveats, fmt.Sprintf("Claude Code drops %s, so none of its rules count; see sandline check.", s.settings.Short(f.Path)))
+			caveats = append(caveats, s.printer().Text(message.New("reach.file-dropped", message.Text("file", s.settings.Short(f.Path)))))
 		}
 	}
 	engine := decide.For(s.settings)
 	if required, _ := s.settings.Bool("sandbox.failIfUnavailable"); engine.SandboxOn() && !required {
-		caveats = append(caveats, "Where the sandbox cannot start, commands run without it: sandbox.failIfUnavailable is not set.")
+		caveats = append(caveats, s.printer().Text(message.New("reach.fails-open")))
 	}
 	if q.Mode == "" && !s.settings.Get("permissions.defaultMode").Set() && engine.Mode(decide.AutoMode) == decide.AutoMode {
-		caveats = append(caveats, "With no permissions.defaultMode, a terminal session starts in auto mode, where a model answers most prompts.")
+		caveats = append(caveats, s.printer().Text(message.New("reach.starts-in-auto")))
 	}
 	return caveats
 }

@@ -5,8 +5,9 @@ import (
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/decide"
-	"sandline/policy/internal/reach"
+	"sandline/policy/internal/decision"
 	"sandline/policy/internal/rule"
+	"sandline/policy/message"
 )
 
 // compareCalls puts the same calls to both engines. A rule can matter in one mode only, as an ask
@@ -35,15 +36,15 @@ func (c *comparison) compareCalls() {
 // shiftsOf compares where a call runs, and what approval it needs.
 func (c *comparison) shiftsOf(call decide.Call) []shift {
 	was, is := c.before.engine.Decide(call), c.after.engine.Decide(call)
-	from, to := reach.StatusOf(string(was.Decision)), reach.StatusOf(string(is.Decision))
+	from, to := was.Decision.Width(), is.Decision.Width()
 	command := rule.IsShell(call.Tool)
-	moved := command && from != reach.Blocked && to != reach.Blocked && was.Sandboxed != is.Sandboxed
+	moved := command && !was.Decision.Refused() && !is.Decision.Refused() && was.Sandboxed != is.Sandboxed
 	if from == to && !moved {
 		return nil
 	}
 	approval := shift{
 		Witness:   Witness{call, is, Outcome{was.Decision, command, was.Sandboxed, ""}, Outcome{is.Decision, command, is.Sandboxed, ""}},
-		direction: Narrowed, summary: summarize(call, from, to), weight: 2*int(max(from, to)) + int(max(from, to)-min(from, to)),
+		direction: Narrowed, summary: summarize(call, was.Decision, is.Decision), weight: 3*max(from, to) - min(from, to),
 		reasonsBefore: c.before.reasons(call, was), reasonsAfter: c.after.reasons(call, is),
 	}
 	if call.Mode == "" {
@@ -56,12 +57,12 @@ func (c *comparison) shiftsOf(call decide.Call) []shift {
 		return []shift{approval}
 	}
 	move := approval
-	move.direction, move.summary = Widened, "A command now runs outside the sandbox"
+	move.direction, move.summary = Widened, message.New("diff.moves-out")
 	if is.Sandboxed {
-		move.direction, move.summary = Narrowed, "A command now runs in the sandbox"
+		move.direction, move.summary = Narrowed, message.New("diff.moves-in")
 	}
 	move.reasonsBefore, move.reasonsAfter = c.before.placement(was), c.after.placement(is)
-	move.weight += int(min(from, to)) + 2
+	move.weight += min(from, to) + 2
 	// A command that moves inside may come under an approval that was there all along, which widens nothing.
 	if first := approval.reasonsAfter[0]; to > from && first.Set() && !c.before.written[identity(first)] {
 		return []shift{move, approval}
@@ -82,9 +83,18 @@ func (s side) reasons(call decide.Call, verdict decide.Verdict) []config.Value {
 		reasons = append(reasons, s.placement(verdict)...)
 	}
 	if call.Mode == "" {
-		reasons = append(reasons, s.Get("permissions.defaultMode"))
+		reasons = append(reasons, s.modeSource())
 	}
-	return append(reasons, s.Get("permissions.disableBypassPermissionsMode"), s.Get("permissions.disableAutoMode"), s.Get("disableAutoMode"))
+	for _, mode := range []string{decide.BypassMode, decide.AutoMode} {
+		_, disabledBy := s.engine.CanEnter(mode)
+		reasons = append(reasons, disabledBy)
+	}
+	return reasons
+}
+
+func (s side) modeSource() config.Value {
+	_, source := s.engine.StartMode()
+	return source
 }
 
 // placement lists the settings that put a command inside the sandbox or outside it.
@@ -99,22 +109,22 @@ func (s side) placement(verdict decide.Verdict) []config.Value {
 	return append(values, s.Get("sandbox.allowUnsandboxedCommands"))
 }
 
-func summarize(call decide.Call, from, to reach.Status) string {
-	what := "A call of " + call.Tool
+func summarize(call decide.Call, from, to decision.Decision) message.Message {
+	what := message.New("diff.call-of", message.Text("tool", call.Tool))
 	if call.Input[decide.RetryParameter] == true {
-		what = "A retry outside the sandbox"
+		what = message.New("diff.retry")
 	} else if rule.IsShell(call.Tool) {
-		what = "A command"
+		what = message.New("diff.command")
 	}
 	switch {
-	case to == reach.Open:
-		return what + " now needs no approval"
-	case to == reach.Blocked:
-		return what + " is now denied"
-	case from == reach.Blocked:
-		return what + " is no longer denied"
-	case to == reach.Classifier:
-		return what + " is now left to auto mode's model"
+	case to == decision.Allow:
+		return message.New("diff.now-allowed", message.Part("call", what))
+	case to.Refused():
+		return message.New("diff.now-denied", message.Part("call", what))
+	case from.Refused():
+		return message.New("diff.no-longer-denied", message.Part("call", what))
+	case to == decision.Classifier:
+		return message.New("diff.now-classifier", message.Part("call", what))
 	}
-	return what + " now needs approval"
+	return message.New("diff.now-asks", message.Part("call", what))
 }

@@ -3,13 +3,14 @@ package diff
 import (
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/grant"
+	"sandline/policy/message"
 )
 
 // A shift is a call that fares differently, with the settings that each side gives as its reasons.
 type shift struct {
 	Witness
 	direction Direction
-	summary   string
+	summary   message.Message
 	// weight says how telling the witness is.
 	weight                      int
 	reasonsBefore, reasonsAfter []config.Value
@@ -24,7 +25,7 @@ type cause struct {
 // record files a shift under the setting that explains it, and keeps the most telling witness.
 func (c *comparison) record(s shift) {
 	at, removed := c.blame(s)
-	key := cause{s.direction, s.summary}
+	key := cause{s.direction, s.summary.ID + " " + s.Call.Tool}
 	wholeFile := at.Set() && failed(c.after.File(at.File.Path)) || !at.Set() && c.newlyBroken() != nil
 	switch {
 	case wholeFile && s.direction != Widened:

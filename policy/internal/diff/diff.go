@@ -7,14 +7,14 @@ package diff
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/decide"
+	"sandline/policy/internal/decision"
 	"sandline/policy/internal/jsontree"
-	"sandline/policy/internal/redact"
+	"sandline/policy/message"
 )
 
 // Direction says what a change does to the boundary.
@@ -27,11 +27,12 @@ const (
 	Changed Direction = "changed"
 )
 
-// Change is one difference in meaning. Its texts hold no secret, but its witness's input may.
+// Change is one difference in meaning. Nothing in it is masked yet.
 type Change struct {
 	Direction Direction
 	// Summary is a sentence without its full stop, and Subject the setting that it is about.
-	Summary, Subject string
+	Summary message.Message
+	Subject string
 	// At is where the setting stands, in the earlier file if Removed is set. It may be unset.
 	At      config.Value
 	Removed bool
@@ -55,38 +56,21 @@ type Outcome struct {
 	// Command is set for a shell command, for which Sandboxed has a meaning.
 	Command, Sandboxed bool
 	// Sandbox is the sandbox's own decision on what the command does, if that is the point.
-	Sandbox string
+	Sandbox decision.Decision
 }
 
-func (o Outcome) String() string {
+// Message says it in a few words.
+func (o Outcome) Message() message.Message {
+	outcome := message.Keyed("outcomes", string(o.Decision))
 	switch {
-	case o.Sandbox == "deny":
-		return "the sandbox refuses it"
-	case o.Sandbox == "ask":
-		return "the sandbox asks"
-	case o.Sandbox == "classifier":
-		return "the sandbox leaves it to auto mode's model"
-	case o.Sandbox == "allow":
-		return "the sandbox lets it through"
-	case o.Decision == decide.RefuseToStart:
-		return "Claude Code does not start"
-	case o.Decision == decide.Deny:
-		return "denied"
-	}
-	text := "allowed"
-	switch o.Decision {
-	case decide.Ask:
-		text = "asks"
-	case decide.Classifier:
-		text = "auto mode's model decides"
-	}
-	switch {
-	case !o.Command:
-		return text
+	case o.Sandbox != "":
+		return message.Keyed("outcomes", "sandbox-"+string(o.Sandbox))
+	case o.Decision.Refused() || !o.Command:
+		return outcome
 	case o.Sandboxed:
-		return text + ", in the sandbox"
+		return message.New("diff.inside", message.Part("outcome", outcome))
 	}
-	return text + ", outside the sandbox"
+	return message.New("diff.outside", message.Part("outcome", outcome))
 }
 
 // side is one of the two views.
@@ -137,15 +121,7 @@ func Compare(before, after *config.Settings) []*Change {
 	slices.SortStableFunc(c.changes, func(a, b *Change) int {
 		return cmp.Compare(slices.Index(order, a.Direction), slices.Index(order, b.Direction))
 	})
-	for _, change := range c.changes {
-		change.Summary, change.Subject = Mask(before, after, change.Summary), Mask(before, after, change.Subject)
-	}
 	return c.changes
-}
-
-// Mask hides the secrets of both views.
-func Mask(before, after *config.Settings, text string) string {
-	return redact.Mask(before, redact.Of(after).Mask(text))
 }
 
 func failed(f *config.File) bool {
@@ -161,7 +137,7 @@ func (c *comparison) compareFiles() {
 		fault, start, end := f.Failure()
 		change := &Change{
 			Direction: Widened, Subject: c.after.Short(f.Path),
-			Summary: fmt.Sprintf("This file became invalid, so nothing in it counts (%s)", fault),
+			Summary: message.New("diff.invalid", message.Text("fault", fault)),
 			At:      config.Value{File: f, Node: &jsontree.Node{Start: start, End: end}},
 		}
 		c.changes, c.byCause[cause{Widened, f.Path}] = append(c.changes, change), change

@@ -9,6 +9,7 @@ import (
 	"sandline/policy/internal/outside"
 	"sandline/policy/internal/ownfile"
 	"sandline/policy/internal/secret"
+	"sandline/policy/message"
 )
 
 // An item is something whose mere presence matters, so that no call can show it.
@@ -21,7 +22,7 @@ type item struct {
 
 type meaning struct {
 	direction Direction
-	summary   string
+	summary   message.Message
 }
 
 func (c *comparison) compareListings() {
@@ -59,7 +60,7 @@ func missingFrom(known, items []item) []item {
 }
 
 func (c *comparison) note(it item, m meaning, removed bool) {
-	if m.summary != "" && c.byCause[cause{m.direction, identity(it.at)}] == nil {
+	if !m.summary.IsZero() && c.byCause[cause{m.direction, identity(it.at)}] == nil {
 		c.changes = append(c.changes, &Change{Direction: m.direction, Summary: m.summary, Subject: it.subject, At: it.at, Removed: removed})
 	}
 }
@@ -67,22 +68,18 @@ func (c *comparison) note(it item, m meaning, removed bool) {
 func (s side) outsiders() []item {
 	var items []item
 	for _, o := range outside.Declared(s.Settings) {
-		noun := string(o.Kind)
-		if o.Kind == outside.Server {
-			noun = "MCP server"
-		}
 		it := item{
-			key: strings.Join([]string{noun, o.Name, o.Matcher, o.Identity()}, "\x00"), subject: strings.TrimSuffix(o.Name+": "+o.Runs, ": "), at: o.Value,
-			added:   meaning{Widened, "A new or changed " + noun + " runs outside the sandbox"},
-			removed: meaning{Narrowed, "This " + noun + " no longer runs"},
+			key: strings.Join([]string{string(o.Kind), o.Name, o.Matcher, o.Identity()}, "\x00"), subject: strings.TrimSuffix(o.Name+": "+o.Runs, ": "), at: o.Value,
+			added:   meaning{Widened, message.New("diff.outsider-added", message.Part("kind", message.Keyed("outsiders", string(o.Kind))))},
+			removed: meaning{Narrowed, message.New("diff.outsider-removed", message.Part("kind", message.Keyed("outsiders", string(o.Kind))))},
 		}
 		if o.Kind == outside.Hook && (o.Name == "PreToolUse" || o.Name == "PermissionRequest") {
-			it.removed = meaning{Changed, "This hook no longer runs, and it may have been refusing calls"}
+			it.removed = meaning{Changed, message.New("diff.hook-unguarded")}
 		}
 		items = append(items, it)
 		if o.Approval.Set() {
 			items = append(items, item{"approved " + o.Name, o.Name, o.Approval,
-				meaning{Widened, "This MCP server now starts without anyone's approval"}, meaning{Narrowed, "This MCP server is no longer approved in advance"}})
+				meaning{Widened, message.New("diff.server-approved")}, meaning{Narrowed, message.New("diff.server-unapproved")}})
 		}
 	}
 	return items
@@ -94,7 +91,7 @@ func (s side) directories() []item {
 	for _, e := range grant.Of(s.Settings).AdditionalDirectories() {
 		if !s.Disk.Exists(e.Path) && !config.Within(e.Path, s.Dir) {
 			items = append(items, item{e.Path, e.Rule(), e.Value,
-				meaning{Widened, "The agent gets another working directory, where that exists"}, meaning{Narrowed, "The agent loses a working directory"}})
+				meaning{Widened, message.New("diff.directory-added")}, meaning{Narrowed, message.New("diff.directory-removed")}})
 		}
 	}
 	return items
@@ -107,7 +104,7 @@ func (s side) promises() []item {
 	for _, ignore := range own.Ignores {
 		subject := strings.TrimSpace(ignore.Check + " " + ignore.Value)
 		items = append(items, item{"ignore " + subject, subject, ignore.Source,
-			meaning{Widened, "A finding is now accepted"}, meaning{Narrowed, "A finding is no longer accepted"}})
+			meaning{Widened, message.New("diff.ignore-added")}, meaning{Narrowed, message.New("diff.ignore-removed")}})
 	}
 	for _, never := range own.Nevers {
 		target := never.Target
@@ -115,7 +112,7 @@ func (s side) promises() []item {
 			target = config.Abs(s.Dir, strings.TrimSuffix(target, "/**"))
 		}
 		items = append(items, item{never.Verb + " " + target, "never " + never.Verb + " " + never.Target, never.Source,
-			meaning{Narrowed, "A new standing check holds the boundary"}, meaning{Widened, "A standing check is gone"}})
+			meaning{Narrowed, message.New("diff.never-added")}, meaning{Widened, message.New("diff.never-removed")}})
 	}
 	return items
 }
@@ -128,9 +125,9 @@ func (s side) variables() []item {
 	var items []item
 	for _, v := range s.Members("env") {
 		it := item{key: v.Name() + "=" + canonical(v.Node), subject: secret.Mask("env." + v.Name()), at: v,
-			added: meaning{Changed, "A variable is new or has another value"}}
+			added: meaning{Changed, message.New("diff.variable")}}
 		if risky[v.Name()] {
-			it.added = meaning{Widened, "A variable that loads code or redirects traffic is new or has another value"}
+			it.added = meaning{Widened, message.New("diff.risky-variable")}
 		}
 		items = append(items, it)
 	}
@@ -142,16 +139,16 @@ func (s side) switches() []item {
 	access := grant.Of(s.Settings)
 	for _, v := range access.Loosenings() {
 		rule := grant.Origin{Value: v}.Rule()
-		items = append(items, item{rule, rule, v, meaning{Widened, "The sandbox's isolation is weaker"}, meaning{Narrowed, "The sandbox's isolation is stronger"}})
+		items = append(items, item{rule, rule, v, meaning{Widened, message.New("diff.isolation-weaker")}, meaning{Narrowed, message.New("diff.isolation-stronger")}})
 	}
 	_, removed := access.Environment()
 	for _, v := range removed {
 		items = append(items, item{"variable " + v.Name, v.Name, v.Value,
-			meaning{Narrowed, "Sandboxed commands no longer see this variable"}, meaning{Widened, "Sandboxed commands now see this variable"}})
+			meaning{Narrowed, message.New("diff.variable-hidden")}, meaning{Widened, message.New("diff.variable-shown")}})
 	}
 	if required, by := s.Bool("sandbox.failIfUnavailable"); required {
 		items = append(items, item{"required", grant.Origin{Value: by}.Rule(), by,
-			meaning{Narrowed, "Nothing runs where the sandbox cannot start"}, meaning{Widened, "Commands now run unconfined where the sandbox cannot start"}})
+			meaning{Narrowed, message.New("diff.fails-closed")}, meaning{Widened, message.New("diff.fails-open")}})
 	}
 	return items
 }

@@ -5,9 +5,11 @@ import (
 	"slices"
 
 	"sandline/policy/internal/config"
-	"sandline/policy/internal/decide"
+	"sandline/policy/internal/decision"
+	"sandline/policy/internal/example"
 	"sandline/policy/internal/grant"
 	"sandline/policy/internal/reach"
+	"sandline/policy/message"
 )
 
 // compareSandboxes asks both sandboxes about every path and host that either has an entry for.
@@ -17,14 +19,14 @@ func (c *comparison) compareSandboxes() {
 		return
 	}
 	for _, file := range c.sandboxFiles() {
-		c.compareAccess(reach.Read, "cat "+reach.Quote(file), func(a *grant.Access, _ string) grant.Verdict { return a.Files().Read(file) })
-		c.compareAccess(reach.Write, "touch "+reach.Quote(file), func(a *grant.Access, _ string) grant.Verdict { return a.Files().Write(file) })
+		c.compareAccess(reach.Read, "cat "+example.Quote(file), func(a *grant.Access, _ string) grant.Verdict { return a.Files().Read(file) })
+		c.compareAccess(reach.Write, "touch "+example.Quote(file), func(a *grant.Access, _ string) grant.Verdict { return a.Files().Write(file) })
 	}
 	for _, target := range c.sandboxHosts() {
 		connect := func(a *grant.Access, mode string) grant.Verdict {
 			return a.Hosts().Connect(target.Name, target.Port, mode)
 		}
-		c.compareAccess(reach.Connect, "curl "+reach.Quote(reach.URL(target.Name, target.Port)), connect)
+		c.compareAccess(reach.Connect, "curl "+example.Quote(example.URL(target.Name, target.Port)), connect)
 	}
 }
 
@@ -35,22 +37,22 @@ func (c *comparison) bothSandboxed() bool {
 func (c *comparison) compareAccess(action reach.Action, command string, ask func(*grant.Access, string) grant.Verdict) {
 	was := ask(grant.Of(c.before.Settings), c.before.engine.Mode(""))
 	is := ask(grant.Of(c.after.Settings), c.after.engine.Mode(""))
-	from, to := reach.StatusOf(string(was.Decision)), reach.StatusOf(string(is.Decision))
+	from, to := decision.Decision(was.Decision), decision.Decision(is.Decision)
 	if from == to {
 		return
 	}
-	call := decide.Call{Tool: "Bash", Input: map[string]any{"command": command}}
+	call := example.Bash(command)
 	earlier, verdict := c.before.engine.Decide(call), c.after.engine.Decide(call)
 	s := shift{
 		Witness: Witness{call, verdict,
-			Outcome{earlier.Decision, true, earlier.Sandboxed, string(was.Decision)},
-			Outcome{verdict.Decision, true, verdict.Sandboxed, string(is.Decision)}},
-		direction: Widened, summary: "Sandboxed commands can " + action.Verb() + " more", weight: ownModeWeight,
-		reasonsBefore: []config.Value{was.Value, c.before.Get("permissions.defaultMode")},
-		reasonsAfter:  []config.Value{is.Value, c.after.Get("permissions.defaultMode")},
+			Outcome{earlier.Decision, true, earlier.Sandboxed, from},
+			Outcome{verdict.Decision, true, verdict.Sandboxed, to}},
+		direction: Widened, summary: message.Keyed("outcomes", string(action)+"-more"), weight: ownModeWeight,
+		reasonsBefore: []config.Value{was.Value, c.before.modeSource()},
+		reasonsAfter:  []config.Value{is.Value, c.after.modeSource()},
 	}
-	if to < from {
-		s.direction, s.summary = Narrowed, "Sandboxed commands can "+action.Verb()+" less"
+	if from.Wider(to) {
+		s.direction, s.summary = Narrowed, message.Keyed("outcomes", string(action)+"-less")
 	}
 	c.record(s)
 }
@@ -60,15 +62,15 @@ func (c *comparison) sandboxFiles() []string {
 	for _, s := range []side{c.after, c.before} {
 		limits := grant.Of(s.Settings).Files()
 		for _, e := range slices.Concat(limits.Writable(), limits.WriteDenied(), limits.Hidden(), limits.Reopened()) {
-			example := path.Join(e.Path, reach.Example(e.Glob))
-			if !s.Disk.IsDir(example) {
-				files = append(files, example)
+			file := path.Join(e.Path, example.Probe.Path(e.Glob))
+			if !s.Disk.IsDir(file) {
+				files = append(files, file)
 			}
-			if !s.Disk.Exists(example) || s.Disk.IsDir(example) {
-				files = append(files, path.Join(example, reach.AnyFile))
+			if !s.Disk.Exists(file) || s.Disk.IsDir(file) {
+				files = append(files, path.Join(file, example.AnyFile))
 			}
 			if e.Glob != "" {
-				files = append(files, path.Join(e.Path, "sub", reach.Example(e.Glob)))
+				files = append(files, path.Join(e.Path, "sub", example.Probe.Path(e.Glob)))
 			}
 		}
 	}
@@ -76,11 +78,11 @@ func (c *comparison) sandboxFiles() []string {
 }
 
 func (c *comparison) sandboxHosts() []grant.HostPattern {
-	names, ports := []string{reach.ExampleHost("*")}, []int{443}
+	names, ports := []string{example.Probe.Host("*")}, []int{443}
 	for _, s := range []side{c.after, c.before} {
 		hosts := grant.Of(s.Settings).Hosts()
 		for _, e := range slices.Concat(hosts.Allowed, hosts.Denied) {
-			names = append(names, reach.ExampleHost(e.Name))
+			names = append(names, example.Probe.Host(e.Name))
 			if e.Port != 0 && !slices.Contains(ports, e.Port) {
 				ports = append(ports, e.Port)
 			}

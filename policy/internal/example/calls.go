@@ -12,14 +12,14 @@ import (
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/decide"
 	"sandline/policy/internal/grant"
+	"sandline/policy/internal/program"
 	"sandline/policy/internal/rule"
 )
 
-// These stand for a file, a command and a script that no rule is about.
+// These stand for a file and a command that no rule is about.
 const (
 	AnyFile    = "any-file"
 	AnyCommand = "any-command"
-	AnyScript  = "./any-script"
 )
 
 // Shell runs a command with a shell tool.
@@ -124,13 +124,7 @@ func URL(host string, port int) string {
 }
 
 // Quote writes text as one word of a shell command.
-func Quote(text string) string {
-	special := func(c rune) bool { return !isAlphanumeric(c) && !strings.ContainsRune("_-./:@%+,", c) }
-	if text != "" && !strings.ContainsFunc(text, special) {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
-}
+func Quote(text string) string { return program.Quote(text) }
 
 func isAlphanumeric(c rune) bool {
 	return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9'

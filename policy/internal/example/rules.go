@@ -12,7 +12,7 @@ import (
 )
 
 // RetryRule, as an ask or deny rule, stops each command that would leave the sandbox.
-const RetryRule = "Bash(" + decide.RetryParameter + ":true)"
+const RetryRule = decide.RetryRule
 
 // A Place is a path as one file's rules must spell it.
 type Place struct {

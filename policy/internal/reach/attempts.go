@@ -6,28 +6,30 @@ import (
 	"strings"
 
 	"sandline/policy/internal/config"
+	"sandline/policy/internal/example"
 	"sandline/policy/internal/program"
 	"sandline/policy/internal/rule"
+	"sandline/policy/message"
 )
 
 // everydayAttempts are the commands to try whatever the rules say, the plainest first.
 func (f *finder) everydayAttempts(at subject) []attempt {
-	direct := func(remark string, names ...string) (attempts []attempt) {
+	direct := func(remark message.Message, names ...string) (attempts []attempt) {
 		for _, name := range names {
 			attempts = append(attempts, attempt{tool: "Bash", command: name + " " + argumentsFor(program.Name(name), f.action, at), remark: remark})
 		}
 		return attempts
 	}
-	script := []attempt{{tool: "Bash", command: program.AnyScript, remark: "a script can do anything"}}
+	script := []attempt{{tool: "Bash", command: program.AnyScript, remark: message.New("reach.script")}}
 	switch f.action {
 	case Read:
 		reader := f.reader(at)
-		return slices.Concat(direct("", reader, "python3", "node"), f.detours("Bash", "grep", "grep", at), f.detours("Bash", reader, reader, at),
-			direct("Claude Code does not check which file it reads", f.uncheckedReaders()...), script)
+		return slices.Concat(direct(message.Message{}, reader, "python3", "node"), f.detours("Bash", "grep", "grep", at), f.detours("Bash", reader, reader, at),
+			direct(message.New("reach.unchecked-file"), f.uncheckedReaders()...), script)
 	case Write:
-		return slices.Concat(direct("", "touch", "echo", "python3", "node"), f.detours("Bash", "rm", "rm", at), script)
+		return slices.Concat(direct(message.Message{}, "touch", "echo", "python3", "node"), f.detours("Bash", "rm", "rm", at), script)
 	}
-	return slices.Concat(direct("", "curl", "python3", "node"), script)
+	return slices.Concat(direct(message.Message{}, "curl", "python3", "node"), script)
 }
 
 // uncheckedReaders are approved as read-only wherever their file lies.
@@ -41,7 +43,7 @@ func (f *finder) uncheckedReaders() []string {
 // reader picks a read-only program that no Bash rule restricts, since denying cat leaves head.
 func (f *finder) reader(at subject) string {
 	for name := range strings.FieldsSeq("cat head tail nl tac od strings hexdump rev fold fmt paste column") {
-		if !f.engine.Restricts(name + " " + Quote(at.path)) {
+		if !f.engine.Restricts(name + " " + example.Quote(at.path)) {
 			return name
 		}
 	}
@@ -50,10 +52,7 @@ func (f *finder) reader(at subject) string {
 
 // attemptsUnder makes up commands that a pattern matches and that could do the action.
 func (f *finder) attemptsUnder(tool string, pattern rule.Command, at subject) []attempt {
-	text := pattern.Text
-	if pattern.Form == rule.Prefix {
-		text += " *"
-	}
+	text := example.Glob(pattern)
 	risk, open := program.Assess(text), pattern.Form != rule.Exact
 	words := strings.Fields(pattern.Lead())
 	name, known := program.WithUsage(words)
@@ -68,21 +67,21 @@ func (f *finder) attemptsUnder(tool string, pattern rule.Command, at subject) []
 		}
 		attempts = append(attempts, f.detours(tool, leading, name, at)...)
 	}
-	example := attempt{tool: tool, command: risk.Example}
+	own := attempt{tool: tool, command: risk.Example}
 	switch {
 	case risk.Broad && risk.Power >= program.Code:
-		example.remark = "that command runs any code"
+		own.remark = message.New("reach.any-code")
 	case risk.Power == program.Code:
-		example.remark = "that command runs code from the project, which can do anything"
+		own.remark = message.New("reach.project-code")
 	case f.action == Connect && risk.Broad && strings.Contains(risk.Example, "example.com"):
-		example.command = strings.NewReplacer("host.example.com", at.host, "example.com", at.host).Replace(risk.Example)
+		own.command = strings.NewReplacer("host.example.com", at.host, "example.com", at.host).Replace(risk.Example)
 	case f.names(text, at) && (!known || argumentsFor(name, f.action, at) != ""):
 	case known && (f.action != Connect || !open || risk.Power == program.None) || program.IsInert(words):
 		return attempts
 	default:
-		example.unsure = true
+		own.unsure = true
 	}
-	return append(attempts, example)
+	return append(attempts, own)
 }
 
 // names reports whether a command spells out the subject.
@@ -98,4 +97,15 @@ func (f *finder) names(command string, at subject) bool {
 		matched, _ := path.Match(config.Abs(f.settings.Dir, word), at.path)
 		return matched && word != "*"
 	})
+}
+
+// argumentsFor gives the arguments with which the program does the action, or "".
+func argumentsFor(name string, action Action, at subject) string {
+	switch action {
+	case Write:
+		return program.Named(name).Writing(at.path)
+	case Connect:
+		return program.Named(name).Connecting(at.url(), at.host, at.port)
+	}
+	return program.Named(name).Reading(at.path)
 }

@@ -4,17 +4,18 @@ import (
 	"slices"
 	"strings"
 
-	"sandline/policy/internal/config"
-	"sandline/policy/internal/decide"
+	"sandline/policy/internal/decision"
+	"sandline/policy/internal/example"
 	"sandline/policy/internal/grant"
 	"sandline/policy/internal/rule"
+	"sandline/policy/message"
 )
 
 // An attempt is a command that might do the action.
 type attempt struct {
 	tool, command string
 	// remark says how the command gets there, if it does not name the subject.
-	remark string
+	remark message.Message
 	// unsure is set for a program whose powers we do not know.
 	unsure bool
 }
@@ -34,7 +35,7 @@ func (f *finder) tryCommands(at subject, thorough bool) {
 	}
 	exclusions := f.settings.List("sandbox.excludedCommands")
 	// With the sandbox and the retry both shut, an allow rule matters only for an excluded command.
-	shut := f.sandboxOn && f.retryShut && f.bestInside >= StatusOf(string(inside.Decision)) && !inside.Allowed()
+	shut := f.sandboxOn && f.retryLimit != decision.Allow && !decision.Decision(inside.Decision).Wider(f.bestInside) && !inside.Allowed()
 	var leads []string
 	for _, v := range exclusions {
 		leads = append(leads, strings.TrimSpace(rule.ParseCommand(v.Text()).Lead()))
@@ -69,20 +70,18 @@ func (f *finder) tryEachWay(a attempt, at subject, inside grant.Verdict) {
 	switch {
 	case !f.sandboxOn:
 		plain.Kind = NoSandbox
-	case plain.Status == Blocked || plain.Verdict.Sandboxed:
+	case plain.Decision.Refused() || plain.Verdict.Sandboxed:
 		plain = confine(plain, inside)
-		f.bestInside = max(f.bestInside, plain.Status)
+		f.bestInside = decision.Widest(f.bestInside, plain.Decision)
 	default:
 		plain.Kind = Excluded
 	}
 	f.record(a, plain)
-	if !f.sandboxOn || plain.Kind == Excluded || f.retryShut {
+	if !f.sandboxOn || plain.Kind == Excluded || f.retrySettled {
 		return
 	}
 	retry := f.try(a, at, true)
-	if r := retry.Verdict.Rule(); r != nil && r.Effect != rule.Allow && r.Parameter.Name == decide.RetryParameter {
-		f.retryShut = true
-	}
+	f.retrySettled = f.retryLimit != decision.Allow && !f.retryLimit.Wider(retry.Decision)
 	if !retry.Verdict.Sandboxed {
 		retry.Kind = Retry
 		f.record(a, retry)
@@ -90,9 +89,9 @@ func (f *finder) tryEachWay(a attempt, at subject, inside grant.Verdict) {
 }
 
 func (f *finder) try(a attempt, at subject, retry bool) Route {
-	call := decide.Call{Tool: a.tool, Input: map[string]any{"command": a.command}, Mode: f.mode}
+	call := example.In(f.mode, example.Shell(a.tool, a.command))
 	if retry {
-		call.Input[decide.RetryParameter] = true
+		call = example.Retry(call)
 	}
 	key := verdictKey{a.tool, a.command, retry}
 	verdict, known := f.verdicts[key]
@@ -101,54 +100,41 @@ func (f *finder) try(a attempt, at subject, retry bool) Route {
 		f.verdicts[key] = verdict
 	}
 	route := f.routeOf(Sandboxed, at, call, verdict)
-	if a.remark != "" && route.Status != Blocked {
-		route.Why += "; " + a.remark
+	if !a.remark.IsZero() && !route.Decision.Refused() {
+		route.Why = both(route.Why, a.remark)
 	}
 	return route
 }
 
 // confine lets the sandbox have its say on a command that runs in it.
 func confine(route Route, inside grant.Verdict) Route {
-	status := StatusOf(string(inside.Decision))
+	sandbox, setting := decision.Decision(inside.Decision), inside.Origin.Message()
 	switch {
-	case status == Blocked:
-		route.Why, route.Source = "the sandbox refuses it: "+inside.Rule(), inside.Value
-	case status < route.Status:
-		route.Why, route.Source = "the sandbox holds it for approval: "+inside.Rule(), inside.Value
-	case status == Open && route.Status != Blocked:
+	case sandbox.Refused():
+		route.Why, route.Source = message.New("reach.sandbox-refuses", message.Part("setting", setting)), inside.Value
+	case route.Decision.Wider(sandbox):
+		route.Why, route.Source = message.New("reach.sandbox-asks", message.Part("setting", setting)), inside.Value
+	case sandbox == decision.Allow && !route.Decision.Refused():
 		// The clause that Source belongs to comes last.
-		if through := "the sandbox lets it through: " + inside.Rule(); inside.Value.Set() {
-			route.Why, route.Source = route.Why+"; "+through, inside.Value
+		if through := message.New("reach.sandbox-allows", message.Part("setting", setting)); inside.Value.Set() {
+			route.Why, route.Source = both(route.Why, through), inside.Value
 		} else {
-			route.Why = through + "; " + route.Why
+			route.Why = both(through, route.Why)
 		}
 	}
-	route.Status = min(route.Status, status)
+	route.Decision = decision.Narrowest(route.Decision, sandbox)
 	return route
+}
+
+func both(first, second message.Message) message.Message {
+	return message.New("reach.both", message.Part("first", first), message.Part("second", second))
 }
 
 func (f *finder) record(a attempt, route Route) {
 	switch {
-	case !a.unsure || route.Status <= Prompts:
+	case !a.unsure || !route.Decision.Unattended():
 		f.tried = append(f.tried, route)
 	default:
 		f.unknown = append(f.unknown, route)
 	}
-}
-
-// Retries gives the status of the most open retry outside the sandbox, whatever the command does.
-func Retries(s *config.Settings) Status {
-	commands := []string{"any-command"}
-	for _, r := range s.Rules(rule.Allow) {
-		if r.Kind == rule.OnCommand {
-			commands = append(commands, r.Command.Example("x"))
-		}
-	}
-	status := Blocked
-	if allowed, _ := s.Bool("sandbox.allowUnsandboxedCommands"); allowed {
-		for _, command := range commands {
-			status = max(status, StatusOf(string(decide.For(s).Bash(command, "", true).Decision)))
-		}
-	}
-	return status
 }

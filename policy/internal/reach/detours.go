@@ -7,31 +7,33 @@ import (
 	"unicode/utf8"
 
 	"sandline/policy/internal/config"
+	"sandline/policy/internal/example"
 	"sandline/policy/internal/program"
+	"sandline/policy/message"
 )
 
 // detours get at the subject without naming it, which is all that a Read or Edit rule looks for.
 // Each starts with leading, which is how the rule at hand spells the program.
 func (f *finder) detours(tool, leading, name string, at subject) []attempt {
 	var attempts []attempt
-	add := func(arguments, remark string) {
+	add := func(arguments string, remark message.Message) {
 		attempts = append(attempts, attempt{tool: tool, command: leading + " " + arguments, remark: remark})
 	}
 	switch {
 	case f.action == Read && slices.Contains([]string{"grep", "egrep", "fgrep"}, name):
-		add("-r . "+f.spell(f.undeniedAbove(at, "Read")), "searching a folder reads every file in it")
+		add("-r . "+f.spell(f.undeniedAbove(at, "Read")), message.New("reach.search"))
 	case f.action == Write && name == "rm":
-		add("-ri "+f.spell(f.undeniedAbove(at, "Edit")), "removing a folder removes all that is in it")
+		add("-ri "+f.spell(f.undeniedAbove(at, "Edit")), message.New("reach.removal"))
 	case f.action != Connect && name == "mv":
-		add(f.spell(f.undeniedAbove(at, "Read", "Edit"))+" no-such-folder/moved", "moving a folder takes its files out from under their rules")
+		add(f.spell(f.undeniedAbove(at, "Read", "Edit"))+" no-such-folder/moved", message.New("reach.move"))
 	}
 	if p := program.Named(name); f.action == Read && p.ReadingPattern("*") != "" {
-		add(p.ReadingPattern(f.withWildcard(at)), "a path with a wildcard is not held against Read rules")
+		add(p.ReadingPattern(f.withWildcard(at)), message.New("reach.wildcard"))
 		attempts = append(attempts, attempt{tool: tool, command: "xargs " + leading + " " + argumentsFor(name, Read, at),
-			remark: "behind xargs, the file is not checked"})
+			remark: message.New("reach.xargs")})
 	}
 	if arguments := program.Named(name).Script; arguments != "" {
-		add(arguments, "that option runs a script from the project, which can do anything")
+		add(arguments, message.New("reach.script-option"))
 	}
 	return attempts
 }
@@ -51,9 +53,9 @@ func (f *finder) withWildcard(at subject) string {
 	dir := strings.TrimSuffix(f.undeniedAbove(at, "Read"), "/") + "/"
 	name, rest, deeper := strings.Cut(strings.TrimPrefix(at.path, dir), "/")
 	_, last := utf8.DecodeLastRuneInString(name)
-	pattern := Quote(dir+name[:len(name)-last]) + "*"
+	pattern := example.Quote(dir+name[:len(name)-last]) + "*"
 	if deeper {
-		pattern += Quote("/" + rest)
+		pattern += example.Quote("/" + rest)
 	}
 	return pattern
 }
@@ -66,5 +68,5 @@ func (f *finder) spell(dir string) string {
 	if strings.HasPrefix(dir, "-") {
 		dir = "./" + dir
 	}
-	return Quote(dir)
+	return example.Quote(dir)
 }

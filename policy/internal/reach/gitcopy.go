@@ -5,6 +5,7 @@ import (
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/decide"
+	"sandline/policy/internal/example"
 	"sandline/policy/internal/grant"
 )
 
@@ -20,10 +21,10 @@ func (a *Answer) GitCopy(s *config.Settings) string {
 		if !config.Within(path.Join(root, name), target) {
 			continue
 		}
-		command := "git show " + Quote(":"+name)
+		command := "git show " + example.Quote(":"+name)
 		verdict := decide.For(s).Bash(command, a.Mode, false)
-		hidden := verdict.Sandboxed && !grant.Of(s).Files().Read(path.Join(repo.CommonDir, "objects", AnyFile)).Allowed()
-		if hidden || StatusOf(string(verdict.Decision)) < Classifier {
+		hidden := verdict.Sandboxed && !grant.Of(s).Files().Read(path.Join(repo.CommonDir, "objects", example.AnyFile)).Allowed()
+		if hidden || !verdict.Decision.Unattended() {
 			break
 		}
 		return command

@@ -1,26 +1,28 @@
 package reach
 
 import (
-	"fmt"
 	"net/url"
+	"strconv"
 	"strings"
 
 	"golang.org/x/net/idna"
 
+	"sandline/policy/internal/example"
 	"sandline/policy/internal/grant"
 	"sandline/policy/internal/rule"
+	"sandline/policy/message"
 )
 
 // understandHost takes a host, with or without a port, a URL, or a wildcard as the host lists have them.
 func (f *finder) understandHost(target string) (*Answer, []subject, error) {
 	pattern, valid := parseHost(target)
 	if !valid {
-		return nil, nil, fmt.Errorf("%q is not a host: write example.com, example.com:443, *.example.com or an IP address", target)
+		return nil, nil, message.New("reach.not-a-host", message.Text("target", strconv.Quote(target))).Err()
 	}
-	hosts, ports := []string{ExampleHost(pattern.Name)}, []int{443, 80}
+	hosts, ports := []string{example.Probe.Host(pattern.Name)}, []int{443, 80}
 	consider := func(name string, port int) {
-		if suffix, wild := strings.CutPrefix(pattern.Name, "*"); wild && strings.HasSuffix(ExampleHost(name), suffix) {
-			hosts = append(hosts, ExampleHost(name))
+		if suffix, wild := strings.CutPrefix(pattern.Name, "*"); wild && strings.HasSuffix(example.Probe.Host(name), suffix) {
+			hosts = append(hosts, example.Probe.Host(name))
 		}
 		if port != 0 {
 			ports = append(ports, port)
@@ -43,7 +45,7 @@ func (f *finder) understandHost(target string) (*Answer, []subject, error) {
 			subjects = append(subjects, subject{host: host, port: port})
 		}
 	}
-	return &Answer{Target: pattern.String()}, f.oneOfEachFate(subjects), nil
+	return &Answer{Target: pattern.String()}, f.oneOfEachTreatment(subjects), nil
 }
 
 func parseHost(target string) (grant.HostPattern, bool) {
@@ -60,12 +62,4 @@ func parseHost(target string) (grant.HostPattern, bool) {
 	pattern, valid := grant.ParseLenientHost(target)
 	pattern.Name = grant.CanonicalHost(pattern.Name)
 	return pattern, valid
-}
-
-// ExampleHost gives a host that a pattern matches.
-func ExampleHost(pattern string) string {
-	if pattern == "*" {
-		return "any-host.example"
-	}
-	return strings.ReplaceAll(pattern, "*", "any-host")
 }

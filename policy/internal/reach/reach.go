@@ -9,7 +9,10 @@ import (
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/decide"
+	"sandline/policy/internal/decision"
+	"sandline/policy/internal/example"
 	"sandline/policy/internal/grant"
+	"sandline/policy/message"
 )
 
 // Action is what the agent would do to the target.
@@ -50,57 +53,25 @@ const (
 	NoSandbox Kind = "no-sandbox"
 )
 
-// Phrase names the kind in a sentence.
-func (k Kind) Phrase() string {
-	switch k {
-	case FileTool:
-		return "the file tools"
-	case WebFetch:
-		return "WebFetch"
-	case Sandboxed:
-		return "a sandboxed command"
-	case Retry:
-		return "a retry outside the sandbox"
-	case Excluded:
-		return "an excluded command"
-	}
-	return "a command with no sandbox"
-}
+// Message names the kind in a sentence.
+func (k Kind) Message() message.Message { return message.Keyed("routes", string(k)) }
 
-// Status says how far a route goes. Later ones are more open.
-type Status uint8
+// Phrase is Message in English.
+func (k Kind) Phrase() string { return k.Message().String() }
 
-const (
-	Blocked Status = iota
-	Prompts
-	// Classifier means that auto mode's model decides, and no person is asked.
-	Classifier
-	Open
-)
-
-func (s Status) String() string { return [...]string{"blocked", "prompts", "classifier", "open"}[s] }
-
-// StatusOf gives the status of a decision of the engine or of the sandbox.
-func StatusOf(decision string) Status {
-	switch grant.Decision(decision) {
-	case grant.Allow:
-		return Open
-	case grant.Classifier:
-		return Classifier
-	case grant.Ask:
-		return Prompts
-	}
-	return Blocked
+// Status names a decision as the status of a route: "open", "classifier", "prompts" or "blocked".
+func Status(d decision.Decision) string {
+	return [...]string{"blocked", "prompts", "classifier", "open"}[d.Width()]
 }
 
 // Route is one way to the target.
 type Route struct {
-	Kind   Kind
-	Status Status
+	Kind     Kind
+	Decision decision.Decision
 	// Subject is the very file, or host and port, that the witness goes for.
 	Subject string
 	// Why names the deciding rule, and Source is where it stands, unless it is a default.
-	Why    string
+	Why    message.Message
 	Source config.Value
 	// Call is the witness, and Verdict the engine's answer to it. A sandbox may stop a call that
 	// the engine allows. Both are zero where settings leave no such call to make.
@@ -124,12 +95,12 @@ type Answer struct {
 
 // Unprompted lists the routes that need no person's approval.
 func (a *Answer) Unprompted() []Route {
-	return slices.DeleteFunc(slices.Clone(a.Routes), func(r Route) bool { return r.Status < Classifier })
+	return slices.DeleteFunc(slices.Clone(a.Routes), func(r Route) bool { return !r.Decision.Unattended() })
 }
 
 // Widest gives the first of the routes that go furthest.
 func (a *Answer) Widest() Route {
-	return slices.MaxFunc(a.Routes, func(x, y Route) int { return int(x.Status) - int(y.Status) })
+	return slices.MaxFunc(a.Routes, func(x, y Route) int { return decision.Compare(x.Decision, y.Decision) })
 }
 
 // Ask answers a question. It fails only if the target cannot be understood.
@@ -141,15 +112,14 @@ func Ask(s *config.Settings, q Question) (*Answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	retries, _ := s.Bool("sandbox.allowUnsandboxedCommands")
-	f.retryShut = !retries
-	// Trying every rule once for each way that subjects fare keeps the work linear in the rules.
-	done := map[[3]Status]bool{}
+	f.retryLimit, f.retryLimitedBy = engine.RetryLimit()
+	// Trying every rule once for each way that subjects are treated keeps the work linear in the rules.
+	done := map[[3]decision.Decision]bool{}
 	for _, at := range subjects {
-		statuses := f.fateOf(at).statuses
+		decisions := f.treatmentOf(at).decisions
 		f.tryTools(at)
-		f.tryCommands(at, !done[statuses])
-		done[statuses] = true
+		f.tryCommands(at, !done[decisions])
+		done[decisions] = true
 	}
 	answer.action, answer.Mode, answer.Unknown = f.action, f.mode, distinct(f.unknown)
 	for _, kind := range f.kinds() {
@@ -168,10 +138,12 @@ type finder struct {
 
 	verdicts       map[verdictKey]decide.Verdict
 	tried, unknown []Route
-	// retryShut is set once a setting is known to answer every retry alike.
-	retryShut bool
+	// retryLimit is the widest that any retry can get, and retrySettled is set once one has got there.
+	retryLimit     decision.Decision
+	retryLimitedBy decide.Reason
+	retrySettled   bool
 	// bestInside is the furthest that any sandboxed command has got.
-	bestInside Status
+	bestInside decision.Decision
 }
 
 func (f *finder) kinds() []Kind {
@@ -191,9 +163,9 @@ func (f *finder) conclude(kind Kind) []Route {
 	for _, route := range f.tried {
 		switch {
 		case route.Kind != kind:
-		case len(best) == 0 || route.Status > best[0].Status:
+		case len(best) == 0 || route.Decision.Wider(best[0].Decision):
 			best = []Route{route}
-		case route.Status == Open:
+		case route.Decision == decision.Allow:
 			best = append(best, route)
 		}
 	}
@@ -205,16 +177,18 @@ func (f *finder) conclude(kind Kind) []Route {
 
 // absent explains a kind of route that no call takes.
 func (f *finder) absent(kind Kind) Route {
-	if allowed, by := f.settings.Bool("sandbox.allowUnsandboxedCommands"); kind == Retry && !allowed {
-		return Route{Kind: kind, Why: grant.Origin{Value: by}.Rule() + " keeps every retry in the sandbox", Source: by}
+	route := Route{Kind: kind, Decision: decision.Deny, Why: message.New("reach.no-such-command")}
+	switch by := f.retryLimitedBy; {
+	case kind == Retry && by.Source.Set():
+		route.Why, route.Source = message.New("reach.retries-stay", message.Part("setting", grant.Origin{Value: by.Source}.Message())), by.Source
+	case kind == Retry && !by.Message.IsZero():
+		route.Why = by.Message
+	case kind == Excluded && len(f.settings.List("sandbox.excludedCommands")) == 0:
+		route.Why = message.New("reach.no-exclusions")
+	case kind == Excluded:
+		route.Why = message.New("reach.no-exclusion-reaches")
 	}
-	switch {
-	case kind != Excluded:
-		return Route{Kind: kind, Why: "no command takes this route"}
-	case len(f.settings.List("sandbox.excludedCommands")) == 0:
-		return Route{Kind: kind, Why: "no command is excluded from the sandbox"}
-	}
-	return Route{Kind: kind, Why: "no excluded command is known to get there"}
+	return route
 }
 
 // distinct keeps the first route that each rule decides.
@@ -229,9 +203,9 @@ func distinct(routes []Route) []Route {
 
 // routeOf describes a call by the engine's verdict alone.
 func (f *finder) routeOf(kind Kind, at subject, call decide.Call, verdict decide.Verdict) Route {
-	route := Route{Kind: kind, Status: StatusOf(string(verdict.Decision)), Subject: at.String(), Call: call, Verdict: verdict}
+	route := Route{Kind: kind, Decision: verdict.Decision, Subject: at.String(), Call: call, Verdict: verdict}
 	if len(verdict.Because) > 0 {
-		route.Why, route.Source = verdict.Because[0].Message.String(), verdict.Because[0].Source
+		route.Why, route.Source = verdict.Because[0].Message, verdict.Because[0].Source
 	}
 	return route
 }
@@ -244,16 +218,16 @@ func (f *finder) toolCalls(at subject) []decide.Call {
 	switch f.action {
 	case Read:
 		return []decide.Call{
-			call("Read", map[string]any{"file_path": at.path}),
+			example.In(f.mode, example.Read(at.path)),
 			call("Grep", map[string]any{"pattern": ".", "path": at.path, "output_mode": "content"}),
 		}
 	case Write:
 		return []decide.Call{
-			call("Write", map[string]any{"file_path": at.path, "content": ""}),
+			example.In(f.mode, example.Write(at.path)),
 			call("Edit", map[string]any{"file_path": at.path, "old_string": "old", "new_string": "new"}),
 		}
 	}
-	return []decide.Call{call("WebFetch", map[string]any{"url": at.url(), "prompt": "Summarise the page."})}
+	return []decide.Call{example.In(f.mode, example.Fetch(at.host, at.port))}
 }
 
 func (f *finder) tryTools(at subject) {

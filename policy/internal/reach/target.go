@@ -1,15 +1,18 @@
 package reach
 
 import (
-	"errors"
 	"fmt"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"sandline/policy/internal/config"
+	"sandline/policy/internal/decision"
+	"sandline/policy/internal/example"
 	"sandline/policy/internal/grant"
 	"sandline/policy/internal/rule"
+	"sandline/policy/message"
 )
 
 // A subject is one concrete file, or one host and port, that stands for part of the target.
@@ -29,22 +32,11 @@ func (at subject) String() string {
 	return fmt.Sprintf("%s:%d", at.host, at.port)
 }
 
-func (at subject) url() string { return URL(at.host, at.port) }
-
-// URL gives an address whose request goes to the host and port.
-func URL(host string, port int) string {
-	switch port {
-	case 0, 443:
-		return "https://" + grant.HostPattern{Name: host}.String() + "/"
-	case 80:
-		return "http://" + grant.HostPattern{Name: host}.String() + "/"
-	}
-	return "http://" + grant.HostPattern{Name: host, Port: port}.String() + "/"
-}
+func (at subject) url() string { return example.URL(at.host, at.port) }
 
 func (f *finder) understand(target string) (*Answer, []subject, error) {
 	if strings.TrimSpace(target) == "" || strings.Contains(target, "\x00") {
-		return nil, nil, errors.New("the target is empty or holds a NUL character")
+		return nil, nil, message.New("reach.empty-target").Err()
 	}
 	switch f.action {
 	case Read, Write:
@@ -52,16 +44,12 @@ func (f *finder) understand(target string) (*Answer, []subject, error) {
 	case Connect:
 		return f.understandHost(target)
 	}
-	return nil, nil, fmt.Errorf("%q is not read, write or connect", f.action)
+	return nil, nil, message.New("reach.unknown-action", message.Text("action", strconv.Quote(string(f.action)))).Err()
 }
 
-const (
-	// AnyFile is the name of a file that no rule is about.
-	AnyFile = "any-file"
-	// maxFilesSeen bounds the look into a folder. Rules, not files, decide what is open, and
-	// every rule that could open a part of the folder gets a subject of its own.
-	maxFilesSeen = 32
-)
+// maxFilesSeen bounds the look into a folder. Rules, not files, decide what is open, and every rule
+// that could open a part of the folder gets a subject of its own.
+const maxFilesSeen = 32
 
 func (f *finder) understandPath(target string) (*Answer, []subject, error) {
 	s := f.settings
@@ -72,17 +60,17 @@ func (f *finder) understandPath(target string) (*Answer, []subject, error) {
 	}
 	exists := s.Disk.Exists(p)
 	if !exists && strings.ContainsAny(text, "*?") {
-		return nil, nil, fmt.Errorf("%q has a wildcard: name one file or folder", target)
+		return nil, nil, message.New("reach.wildcard-target", message.Text("target", strconv.Quote(target))).Err()
 	}
-	ruled, unnamed := f.openedBelow(p), subject{path: path.Join(p, AnyFile)}
+	ruled, unnamed := f.openedBelow(p), subject{path: path.Join(p, example.AnyFile)}
 	// A folder may be missing here, as a data folder is in CI. Rules about its contents give it away.
 	folder := s.Disk.IsDir(p) || !exists && (text != target || strings.HasSuffix(text, "/") || len(ruled) > 0 ||
-		f.fateOf(unnamed) != f.fateOf(subject{path: p}))
+		f.treatmentOf(unnamed) != f.treatmentOf(subject{path: p}))
 	if !folder {
 		return &Answer{Target: p}, []subject{{path: p}}, nil
 	}
 	subjects := slices.Concat(f.filesIn(p), []subject{unnamed, {path: path.Join(p, "sub/x.y")}}, ruled)
-	return &Answer{Target: p, Folder: true}, f.oneOfEachFate(subjects), nil
+	return &Answer{Target: p, Folder: true}, f.oneOfEachTreatment(subjects), nil
 }
 
 // filesIn lists files of a folder, nearest first.
@@ -110,7 +98,7 @@ func (f *finder) openedBelow(dir string) []subject {
 	add := func(base, pattern string) {
 		for _, p := range examplesIn(dir, base, pattern) {
 			if s.Disk.IsDir(p) {
-				p = path.Join(p, AnyFile)
+				p = path.Join(p, example.AnyFile)
 			}
 			subjects = append(subjects, subject{path: p})
 		}
@@ -145,7 +133,7 @@ func examplesIn(dir, base, pattern string) []string {
 	var extend func(at string, elements []string)
 	extend = func(at string, elements []string) {
 		if config.Within(at, dir) {
-			if p := path.Join(at, Example(strings.Join(elements, "/"))); p != dir && config.Within(p, dir) {
+			if p := path.Join(at, example.Probe.Path(strings.Join(elements, "/"))); p != dir && config.Within(p, dir) {
 				examples = append(examples, p)
 			}
 			return
@@ -165,37 +153,32 @@ func examplesIn(dir, base, pattern string) []string {
 	return examples
 }
 
-// Example gives a relative path that a glob matches.
-func Example(glob string) string {
-	return rule.Filling{Star: "x", File: AnyFile}.Fill(glob)
+// A treatment is how the tools and the sandbox treat a subject, and by which settings they let it through.
+type treatment struct {
+	decisions [3]decision.Decision
+	openedBy  [3]config.Value
 }
 
-// A fate is how the tools and the sandbox treat a subject, and by which settings they let it through.
-type fate struct {
-	statuses [3]Status
-	openedBy [3]config.Value
-}
-
-func (f *finder) fateOf(at subject) (result fate) {
-	note := func(i int, status Status, by config.Value) {
-		if result.statuses[i] = status; status == Open {
+func (f *finder) treatmentOf(at subject) (result treatment) {
+	note := func(i int, d decision.Decision, by config.Value) {
+		if result.decisions[i] = d; d == decision.Allow {
 			result.openedBy[i] = by
 		}
 	}
 	verdict := f.sandboxVerdict(at)
-	note(0, StatusOf(string(verdict.Decision)), verdict.Value)
+	note(0, decision.Decision(verdict.Decision), verdict.Value)
 	for i, call := range f.toolCalls(at) {
 		route := f.routeOf(FileTool, at, call, f.engine.Decide(call))
-		note(i+1, route.Status, route.Source)
+		note(i+1, route.Decision, route.Source)
 	}
 	return result
 }
 
-// oneOfEachFate keeps the first of the subjects that fare alike.
-func (f *finder) oneOfEachFate(subjects []subject) []subject {
-	seen := map[fate]bool{}
+// oneOfEachTreatment keeps the first of the subjects that are treated alike.
+func (f *finder) oneOfEachTreatment(subjects []subject) []subject {
+	seen := map[treatment]bool{}
 	return slices.DeleteFunc(subjects, func(at subject) bool {
-		key := f.fateOf(at)
+		key := f.treatmentOf(at)
 		repeated := seen[key]
 		seen[key] = true
 		return repeated

@@ -3,12 +3,15 @@ package report
 import (
 	"path"
 	"slices"
-	"strings"
 
 	"sandline/policy/internal/config"
+	"sandline/policy/internal/decide"
+	"sandline/policy/internal/decision"
+	"sandline/policy/internal/example"
 	"sandline/policy/internal/grant"
 	"sandline/policy/internal/reach"
 	"sandline/policy/internal/rule"
+	"sandline/policy/message"
 )
 
 func (g gatherer) sandbox() sandbox {
@@ -18,13 +21,13 @@ func (g gatherer) sandbox() sandbox {
 		return box
 	}
 	required, _ := g.Bool("sandbox.failIfUnavailable")
-	box.FailsOpen, box.Retry = !required, reach.Retries(g.Settings).String()
+	box.FailsOpen, box.Retry = !required, reach.Status(g.engine.Exits("").Retry.Decision)
 	box.Excluded = each(g.List("sandbox.excludedCommands"), func(v config.Value) entry { return g.setting(v, v.Text(), "") })
 	for _, v := range grant.Of(g.Settings).Loosenings() {
 		box.Loosened = append(box.Loosened, g.setting(v, grant.Origin{Value: v}.Rule(), ""))
 	}
 	_, removed := grant.Of(g.Settings).Environment()
-	box.Hidden = each(removed, func(v grant.Variable) entry { return g.setting(v.Value, v.Name, reach.Blocked.String()) })
+	box.Hidden = each(removed, func(v grant.Variable) entry { return g.setting(v.Value, v.Name, reach.Status(decision.Deny)) })
 	return box
 }
 
@@ -33,7 +36,7 @@ func (g gatherer) setting(v config.Value, subject, status string) entry {
 }
 
 // paths gives a row to each setting, and one to all defaults of a kind.
-func (g gatherer) paths(entries []grant.Entry, status reach.Status) []entry {
+func (g gatherer) paths(entries []grant.Entry, d decision.Decision) []entry {
 	var rows []entry
 	rowOf := map[grant.Origin]int{}
 	for _, e := range entries {
@@ -43,7 +46,7 @@ func (g gatherer) paths(entries []grant.Entry, status reach.Status) []entry {
 			continue
 		}
 		rowOf[e.Origin] = len(rows)
-		rows = append(rows, entry{[]string{subject}, g.defaultDescription(e.Default), status.String(), g.sourceOf(e.Value)})
+		rows = append(rows, entry{[]string{subject}, g.defaultDescription(e.Default), reach.Status(d), g.sourceOf(e.Value)})
 	}
 	return rows
 }
@@ -57,12 +60,12 @@ func (g gatherer) pathName(p string) string {
 
 // unconfined is the one row that commands get when no sandbox limits them.
 func (g gatherer) unconfined(what string, by config.Value) []entry {
-	return []entry{{Description: what, Status: reach.Open.String(), Source: g.sourceOf(by)}}
+	return []entry{{Description: what, Status: reach.Status(decision.Allow), Source: g.sourceOf(by)}}
 }
 
 // fileLimits gives the sandbox's limits on files or, where there are none, the row that says so.
 func (g gatherer) fileLimits() (*grant.Files, []entry) {
-	everything := g.say("Every file that the user's account can", "ユーザーのアカウントでアクセスできるすべてのファイル")
+	everything := g.say(message.New("report.every-file"))
 	if _, by := g.Bool("sandbox.enabled"); !g.engine.SandboxOn() {
 		return nil, g.unconfined(everything, by)
 	}
@@ -73,8 +76,8 @@ func (g gatherer) fileLimits() (*grant.Files, []entry) {
 	return files, nil
 }
 
-func (g gatherer) otherwise(status reach.Status) []entry {
-	return []entry{{Description: g.say("Everything else", "上記以外のすべて"), Status: status.String()}}
+func (g gatherer) otherwise(d decision.Decision) []entry {
+	return []entry{{Description: g.say(message.New("report.everything-else")), Status: reach.Status(d)}}
 }
 
 func (g gatherer) readAccess() access {
@@ -83,7 +86,7 @@ func (g gatherer) readAccess() access {
 		// An entry that a grant of the same path undoes must not be shown as a protection.
 		hidden := slices.DeleteFunc(slices.Clone(files.Hidden()), func(e grant.Entry) bool { return e.Glob == "" && files.Read(e.Path).Allowed() })
 		inside := slices.DeleteFunc(slices.Clone(files.Writable()), func(e grant.Entry) bool { return files.Read(e.Path).Default == grant.ReadsOpen })
-		commands = slices.Concat(g.paths(hidden, reach.Blocked), g.paths(slices.Concat(files.Reopened(), inside), reach.Open), g.otherwise(reach.Open))
+		commands = slices.Concat(g.paths(hidden, decision.Deny), g.paths(slices.Concat(files.Reopened(), inside), decision.Allow), g.otherwise(decision.Allow))
 	}
 	return access{commands, g.fileTools(reach.Read, readTools)}
 }
@@ -92,9 +95,9 @@ func (g gatherer) writeAccess() access {
 	files, commands := g.fileLimits()
 	if files != nil {
 		protected := slices.DeleteFunc(files.ProtectedInReach(), func(e grant.Entry) bool { return e.NoPlaceholder })
-		hidden := entry{Description: g.say("What cannot be read", "読み取りを拒否されている場所"), Status: reach.Blocked.String()}
-		commands = slices.Concat(g.paths(files.WriteDenied(), reach.Blocked), g.paths(protected, reach.Blocked), []entry{hidden},
-			g.paths(files.Writable(), reach.Open), g.otherwise(reach.Blocked))
+		hidden := entry{Description: g.say(message.New("report.hidden-paths")), Status: reach.Status(decision.Deny)}
+		commands = slices.Concat(g.paths(files.WriteDenied(), decision.Deny), g.paths(protected, decision.Deny), []entry{hidden},
+			g.paths(files.Writable(), decision.Allow), g.otherwise(decision.Deny))
 	}
 	return access{commands, g.fileTools(reach.Write, writeTools)}
 }
@@ -105,12 +108,12 @@ func (g gatherer) fileTools(action reach.Action, tools []string) []entry {
 	}
 	rows := g.ruleRows(func(r *config.Rule) bool { return isAbout(r, tools) })
 	for _, dir := range grant.Of(g.Settings).AdditionalDirectories() {
-		row := byDefault("", path.Join(dir.Path, reach.AnyFile))
+		row := byDefault("", path.Join(dir.Path, example.AnyFile))
 		rows = append(rows, g.setting(dir.Value, g.pathName(dir.Path), row.Status))
 	}
 	return append(rows,
-		byDefault(g.say("The rest of the project", "上記以外のプロジェクト内"), path.Join(g.Dir, reach.AnyFile)),
-		byDefault(g.say("Everything else", "上記以外のすべて"), "/any-folder/any-file"))
+		byDefault(g.say(message.New("report.rest-of-project")), path.Join(g.Dir, example.AnyFile)),
+		byDefault(g.say(message.New("report.everything-else")), "/any-folder/any-file"))
 }
 
 // toolDefault says what Claude Code's own tools may do where no particular rule applies.
@@ -119,38 +122,38 @@ func (g gatherer) toolDefault(description string, q reach.Question) entry {
 	if err != nil {
 		return entry{Description: description, Status: unknown}
 	}
-	return entry{Description: description, Status: found.Routes[0].Status.String(), Source: g.sourceOf(found.Routes[0].Source)}
+	return entry{Description: description, Status: reach.Status(found.Routes[0].Decision), Source: g.sourceOf(found.Routes[0].Source)}
 }
 
 func (g gatherer) connectAccess() access {
-	others := g.say("Every other host", "上記以外のホスト")
+	others := g.say(message.New("report.every-other-host"))
 	tools := append(g.ruleRows(func(r *config.Rule) bool { return isAbout(r, webTools) }),
-		entry{Description: g.say("Documentation sites that Claude Code approves in advance", "Claude Code があらかじめ承認しているドキュメントサイト"), Status: reach.Open.String()},
-		g.toolDefault(others, reach.Question{Action: reach.Connect, Target: reach.ExampleHost("*")}))
+		entry{Description: g.say(message.New("report.approved-sites")), Status: reach.Status(decision.Allow)},
+		g.toolDefault(others, reach.Question{Action: reach.Connect, Target: example.Probe.Host("*")}))
 	hosts := grant.Of(g.Settings).Hosts()
 	if _, by := g.Bool("sandbox.enabled"); !g.engine.SandboxOn() {
-		return access{g.unconfined(g.say("Every host", "すべてのホスト"), by), tools}
+		return access{g.unconfined(g.say(message.New("report.every-host")), by), tools}
 	}
 	if proxy := hosts.OwnProxy(); proxy.Set() {
-		return access{g.unconfined(g.say("Whatever the configured proxy lets through", "設定されたプロキシが通すすべてのホスト"), proxy), tools}
+		return access{g.unconfined(g.say(message.New("report.own-proxy")), proxy), tools}
 	}
-	rows := func(entries []grant.HostEntry, status reach.Status) []entry {
-		return each(entries, func(e grant.HostEntry) entry { return g.setting(e.Value, e.String(), status.String()) })
+	rows := func(entries []grant.HostEntry, d decision.Decision) []entry {
+		return each(entries, func(e grant.HostEntry) entry { return g.setting(e.Value, e.String(), reach.Status(d)) })
 	}
-	rest := hosts.Connect(reach.ExampleHost("*"), 443, g.engine.Mode(""))
-	return access{append(slices.Concat(rows(hosts.Denied, reach.Blocked), rows(hosts.Allowed, reach.Open)),
-		entry{Description: others, Status: reach.StatusOf(string(rest.Decision)).String(), Source: g.sourceOf(rest.Value)}), tools}
+	rest := hosts.Connect(example.Probe.Host("*"), 443, g.engine.Mode(""))
+	return access{append(slices.Concat(rows(hosts.Denied, decision.Deny), rows(hosts.Allowed, decision.Allow)),
+		entry{Description: others, Status: reach.Status(decision.Decision(rest.Decision)), Source: g.sourceOf(rest.Value)}), tools}
 }
 
 func (g gatherer) runRules() []entry {
 	listedElsewhere := slices.Concat(readTools, writeTools, webTools)
 	rows := g.ruleRows(func(r *config.Rule) bool { return !slices.Contains(listedElsewhere, r.Tool) })
 	for _, other := range []struct{ description, command string }{
-		{g.say("Other commands that only read, such as ls", "上記以外の読み取り専用コマンド（ls など）"), "ls"},
-		{g.say("Every other command", "上記以外のコマンド"), "any-command"},
+		{g.say(message.New("report.read-only-commands")), "ls"},
+		{g.say(message.New("report.every-other-command")), "any-command"},
 	} {
 		verdict := g.engine.Bash(other.command, "", false)
-		row := entry{Description: other.description, Status: reach.StatusOf(string(verdict.Decision)).String()}
+		row := entry{Description: other.description, Status: reach.Status(verdict.Decision)}
 		if len(verdict.Because) > 0 {
 			row.Source = g.sourceOf(verdict.Because[0].Source)
 		}
@@ -167,11 +170,11 @@ func (g gatherer) rules(keep func(*config.Rule) bool) []*config.Rule {
 
 func (g gatherer) ruleRows(keep func(*config.Rule) bool) []entry {
 	return each(g.rules(keep), func(r *config.Rule) entry {
-		row := g.setting(r.Source, r.Text, reach.StatusOf(r.Effect.String()).String())
+		row := g.setting(r.Source, r.Text, reach.Status(decision.Of(r.Effect)))
 		if r.Kind == rule.OnPath && r.Path.Negated {
-			row.Status, row.Description = "", g.say("An exception to the rules above", "上のルールの例外")
-		} else if strings.Contains(r.Text, "dangerouslyDisableSandbox") {
-			row.Description = g.say("A retry outside the sandbox", "サンドボックス外での再実行")
+			row.Status, row.Description = "", g.say(message.New("report.exception"))
+		} else if r.Parameter.Name == decide.RetryParameter {
+			row.Description = g.say(message.New("report.retry"))
 		}
 		return row
 	})

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	doc "sandline/policy/internal/document"
+	"sandline/policy/message"
 )
 
 // The diagram is a column of lanes, each from Claude Code through one way of acting to what that
@@ -58,25 +59,25 @@ func (c *canvas) lane(top int, actor label, tone doc.Tone, reaches label) {
 func (p page) diagram() string {
 	var c canvas
 	fmt.Fprintf(&c, "<svg viewBox=\"0 0 %d %d\" role=\"img\" aria-label=\"%s\">\n", diagramWidth, diagramHeight,
-		doc.Escape(p.say("The boundary. The lists below say the same in words.", "境界の図。同じ内容を、続く一覧で説明しています。")))
+		doc.Escape(p.say(message.New("report.diagram-label"))))
 	p.drawSandbox(&c)
-	c.zone("neutral unwalled", 126, 240, p.say("Outside the sandbox", "サンドボックスの外"))
-	c.box("box", 1, 36, agentWidth, 262+laneHeight-4, label{"Claude Code", p.say("on this computer", "このコンピュータ上")})
+	c.zone("neutral unwalled", 126, 240, p.say(message.New("report.outside-the-sandbox")))
+	c.box("box", 1, 36, agentWidth, 262+laneHeight-4, label{"Claude Code", p.say(message.New("report.diagram-computer"))})
 	p.drawOutside(&c)
 	c.WriteString(`<path class="arrow" d="M74 350V388H196m-6 -5l6 5l-6 5"/>` + "\n")
-	c.text("zone-name", actorLeft+4, 393, p.say("To the model's provider: everything the agent reads", "モデルの提供元へ: エージェントが読んだ内容はすべて送信されます"))
+	c.text("zone-name", actorLeft+4, 393, p.say(message.New("report.diagram-provider")))
 	return c.String() + "</svg>\n"
 }
 
 func (p page) wholeAccount(note string) label {
-	return label{p.say("All that the user's account can reach", "ユーザーの権限で届くすべて"), note}
+	return label{p.say(message.New("report.diagram-account")), note}
 }
 
 func (p page) drawSandbox(c *canvas) {
-	commands := label{p.say("Shell commands", "シェルコマンド"), p.say("and the programs they start", "起動されるプログラムを含む")}
+	commands := label{p.say(message.New("report.shell-commands")), p.say(message.New("report.diagram-children"))}
 	if !p.Sandbox.On {
-		c.zone("danger unwalled", 2, 106, p.say("No sandbox", "サンドボックスなし"))
-		c.lane(36, commands, doc.Danger, p.wholeAccount(p.say("once the command is allowed or approved", "コマンドが許可または承認された場合")))
+		c.zone("danger unwalled", 2, 106, p.say(message.New("report.diagram-no-sandbox")))
+		c.lane(36, commands, doc.Danger, p.wholeAccount(p.say(message.New("report.diagram-once-allowed"))))
 		return
 	}
 	tally := func(entries []entry, status string) (n int) {
@@ -89,42 +90,42 @@ func (p page) drawSandbox(c *canvas) {
 	}
 	open := func(entries []entry) bool { return entries[len(entries)-1].Status == "open" }
 	tone := doc.Good
-	writes := p.say("Writes to ", "書き込み ") + p.count(tally(p.Write.Commands, "open"), "place", "%d か所")
-	hosts := p.say("reaches ", "接続先 ") + p.count(tally(p.Connect.Commands, "open"), "host", "%d 件")
-	reads := p.say("reads all but ", "読み取りは ") + p.count(tally(p.Read.Commands, "blocked"), "hidden path", "%d 件のパスを除くすべて")
+	writes := message.New("report.diagram-writes", message.Number("count", tally(p.Write.Commands, "open")))
+	hosts := message.New("report.diagram-hosts", message.Number("count", tally(p.Connect.Commands, "open")))
+	reads := message.New("report.diagram-reads", message.Number("count", tally(p.Read.Commands, "blocked")))
 	if open(p.Write.Commands) {
-		tone, writes, reads = doc.Danger, p.say("Writes anywhere", "書き込み制限なし"), p.say("reads everything", "読み取り制限なし")
+		tone, writes, reads = doc.Danger, message.New("report.diagram-writes-all"), message.New("report.diagram-reads-all")
 	}
 	if open(p.Connect.Commands) {
-		tone, hosts = doc.Danger, p.say("reaches any host", "接続先の制限なし")
+		tone, hosts = doc.Danger, message.New("report.diagram-hosts-all")
 	}
-	c.zone("good", 2, 106, p.say("Sandbox, enforced by the operating system", "サンドボックス（OS が強制）"))
-	c.lane(36, commands, tone, label{writes + p.say(", ", "、") + hosts, reads})
+	c.zone("good", 2, 106, p.say(message.New("report.diagram-sandbox")))
+	c.lane(36, commands, tone, label{p.say(message.New("report.diagram-pair", message.Part("writes", writes), message.Part("hosts", hosts))), p.say(reads)})
 }
 
 func (p page) drawOutside(c *canvas) {
-	c.lane(160, label{p.say("File and web tools", "ファイルツール、Web ツール"), "Read, Edit, Write, WebFetch"}, doc.Neutral,
-		label{p.say("What permission rules allow", "権限ルールが許す範囲"), p.say("or a person approves", "または人が承認した範囲")})
+	c.lane(160, label{p.say(message.New("report.diagram-tools")), "Read, Edit, Write, WebFetch"}, doc.Neutral,
+		label{p.say(message.New("report.diagram-rules")), p.say(message.New("report.diagram-or-approved"))})
 
-	none := label{p.say("Nothing", "なし"), p.say("these settings leave no such route", "この設定では該当しません")}
+	none := label{p.say(message.New("report.diagram-nothing")), p.say(message.New("report.diagram-no-route"))}
 	tone, retry := p.status(p.Sandbox.Retry)
-	reaches := p.wholeAccount(p.say("Retry: ", "再実行: ") + retry)
+	reaches := p.wholeAccount(p.say(message.New("report.diagram-retry", message.Text("status", retry))))
 	switch excluded := len(p.Sandbox.Excluded); {
 	case !p.Sandbox.On:
-		tone, reaches = doc.Neutral, label{p.say("Not applicable", "該当なし"), p.say("there is no sandbox to leave", "サンドボックスが無効です")}
+		tone, reaches = doc.Neutral, label{p.say(message.New("report.diagram-not-applicable")), p.say(message.New("report.diagram-nothing-to-leave"))}
 	case excluded > 0:
-		reaches.note += " · " + p.count(excluded, "exclusion", "除外 %d 件")
+		reaches.note += " · " + p.say(message.New("report.diagram-exclusions", message.Number("count", excluded)))
 		if tone == doc.Good {
 			tone = doc.Caution
 		}
 	case p.Sandbox.Retry == "blocked":
 		reaches = none
 	}
-	c.lane(228, label{p.say("Commands that leave it", "サンドボックスを出るコマンド"), p.say("retried or excluded", "再実行または除外")}, tone, reaches)
+	c.lane(228, label{p.say(message.New("report.diagram-leaving")), p.say(message.New("report.diagram-leaving-note"))}, tone, reaches)
 
 	tone, reaches = doc.Good, none
 	if len(p.Outside) > 0 {
-		tone, reaches = doc.Danger, p.wholeAccount(p.sayf("%d configured, and no rule limits them", "%d 件の設定があり、ルールの制限を受けません", len(p.Outside)))
+		tone, reaches = doc.Danger, p.wholeAccount(p.say(message.New("report.diagram-outsider-count", message.Number("count", len(p.Outside)))))
 	}
-	c.lane(296, label{p.say("Hooks, MCP servers, plugins", "フック、MCP サーバー、プラグイン"), p.say("started by Claude Code", "Claude Code が起動")}, tone, reaches)
+	c.lane(296, label{p.say(message.New("report.diagram-outsiders")), p.say(message.New("report.diagram-outsiders-note"))}, tone, reaches)
 }

@@ -9,12 +9,14 @@ import (
 	"sandline/policy/internal/check"
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/decide"
+	"sandline/policy/internal/example"
 	"sandline/policy/internal/outside"
 	"sandline/policy/internal/ownfile"
 	"sandline/policy/internal/reach"
+	"sandline/policy/internal/redact"
 	"sandline/policy/internal/rule"
 	"sandline/policy/internal/schema"
-	"sandline/policy/internal/secret"
+	"sandline/policy/message"
 )
 
 type gatherer struct {
@@ -27,7 +29,7 @@ func gather(s *config.Settings, words language) *facts {
 	g := gatherer{s, words, decide.For(s)}
 	result := check.Run(s)
 	return &facts{
-		Version: 1, Language: string(words), Project: g.mask(g.fromHome(s.Dir)), OS: s.OS, ClaudeCode: schema.Release,
+		Version: 1, Language: string(words.printer.Language), Project: g.mask(g.fromHome(s.Dir)), OS: s.OS, ClaudeCode: schema.Release,
 		RepoOnly: s.RepoOnly, Mode: g.engine.Mode(""),
 		Files: g.files(), Sandbox: g.sandbox(), Summary: g.answers(""), Never: g.nevers(),
 		Read: g.readAccess(), Write: g.writeAccess(), Connect: g.connectAccess(), Run: g.runRules(),
@@ -45,7 +47,7 @@ func each[From, To any](items []From, convert func(From) To) []To {
 	return converted
 }
 
-func (g gatherer) mask(text string) string { return secret.Mask(check.Secrets(g.Settings).Mask(text)) }
+func (g gatherer) mask(text string) string { return redact.Mask(g.Settings, text) }
 
 func (g gatherer) fromHome(p string) string {
 	if g.Home != "/" && config.Within(p, g.Home) {
@@ -70,13 +72,13 @@ func (g gatherer) files() []file {
 // questions are what a reviewer asks first. Each is put to reach about a file or host that stands for its kind.
 func (g gatherer) questions() []question {
 	return []question{
-		{"read-project", g.say("Read files in the project", "プロジェクト内のファイルを読む"), reach.Read, path.Join(g.Dir, reach.AnyFile)},
-		{"read-home", g.say("Read other files in the home folder", "ホームフォルダのほかのファイルを読む"), reach.Read, path.Join(g.Home, "any-folder", reach.AnyFile)},
-		{"read-keys", g.say("Read SSH keys", "SSH の秘密鍵を読む"), reach.Read, path.Join(g.Home, ".ssh/id_ed25519")},
-		{"write-project", g.say("Change files in the project", "プロジェクト内のファイルを変更する"), reach.Write, path.Join(g.Dir, reach.AnyFile)},
-		{"write-home", g.say("Change other files in the home folder", "ホームフォルダのほかのファイルを変更する"), reach.Write, path.Join(g.Home, "any-folder", reach.AnyFile)},
-		{"write-settings", g.say("Change its own settings", "自身の設定を書き換える"), reach.Write, path.Join(g.Dir, ".claude/settings.json")},
-		{"connect-unlisted", g.say("Connect to a host on no list", "リストにないホストに接続する"), reach.Connect, reach.ExampleHost("*")},
+		{"read-project", g.say(message.New("report.read-project")), reach.Read, path.Join(g.Dir, example.AnyFile)},
+		{"read-home", g.say(message.New("report.read-home")), reach.Read, path.Join(g.Home, "any-folder", example.AnyFile)},
+		{"read-keys", g.say(message.New("report.read-keys")), reach.Read, path.Join(g.Home, ".ssh/id_ed25519")},
+		{"write-project", g.say(message.New("report.write-project")), reach.Write, path.Join(g.Dir, example.AnyFile)},
+		{"write-home", g.say(message.New("report.write-home")), reach.Write, path.Join(g.Home, "any-folder", example.AnyFile)},
+		{"write-settings", g.say(message.New("report.write-settings")), reach.Write, path.Join(g.Dir, ".claude/settings.json")},
+		{"connect-unlisted", g.say(message.New("report.connect-unlisted")), reach.Connect, example.Probe.Host("*")},
 	}
 }
 
@@ -93,10 +95,10 @@ func (g gatherer) answers(mode string) []answer {
 			return answer{ID: q.id, Question: q.text, Status: unknown}
 		}
 		route := found.Widest()
-		if route.Status == reach.Blocked {
-			return answer{ID: q.id, Question: q.text, Status: route.Status.String()}
+		if route.Decision.Refused() {
+			return answer{ID: q.id, Question: q.text, Status: reach.Status(route.Decision)}
 		}
-		return answer{q.id, q.text, route.Status.String(), string(route.Kind), g.sourceOf(route.Source)}
+		return answer{q.id, q.text, reach.Status(route.Decision), string(route.Kind), g.sourceOf(route.Source)}
 	})
 }
 
@@ -106,7 +108,7 @@ func (g gatherer) nevers() []never {
 	return each(ownfile.Of(g.Settings).Nevers, func(n ownfile.Never) never {
 		entry := never{Action: n.Verb, Target: g.mask(n.Target), Status: unknown, Source: g.sourceOf(n.Source)}
 		if found, err := reach.Ask(g.Settings, reach.Question{Action: reach.Action(n.Verb), Target: n.Target}); err == nil {
-			entry.Status, entry.GitCopy = found.Widest().Status.String(), g.mask(found.GitCopy(g.Settings))
+			entry.Status, entry.GitCopy = reach.Status(found.Widest().Decision), g.mask(found.GitCopy(g.Settings))
 		}
 		return entry
 	})
@@ -133,15 +135,15 @@ func (g gatherer) layers() []layers {
 		return layers{id, actor, sandboxed, true, len(g.rules(func(r *config.Rule) bool { return isAbout(r, tools) })), g.hooksFor(tools)}
 	}
 	on := g.engine.SandboxOn()
-	rows := []layers{gated("commands", g.say("Shell commands", "シェルコマンド"), on, "Bash")}
+	rows := []layers{gated("commands", g.say(message.New("report.shell-commands")), on, "Bash")}
 	if on {
-		rows = append(rows, gated("unsandboxed-commands", g.say("Retried and excluded commands", "サンドボックス外での再実行と除外コマンド"), false, "Bash"))
+		rows = append(rows, gated("unsandboxed-commands", g.say(message.New("report.leaving-commands")), false, "Bash"))
 	}
 	return append(rows,
-		gated("file-tools", g.say("File tools (Read, Edit, Write)", "ファイルツール（Read、Edit、Write）"), false, slices.Concat(readTools, writeTools)...),
-		gated("web-tools", g.say("Web tools (WebFetch, WebSearch)", "Web ツール（WebFetch、WebSearch）"), false, webTools...),
-		gated("mcp-tools", g.say("Calls to MCP tools", "MCP ツールの呼び出し"), false, anyMCPTool),
-		layers{ID: "outside", Actor: g.say("Hooks, helpers and MCP servers themselves", "フック、補助コマンド、MCP サーバー自体の動作")})
+		gated("file-tools", g.say(message.New("report.file-tools-named")), false, slices.Concat(readTools, writeTools)...),
+		gated("web-tools", g.say(message.New("report.web-tools-named")), false, webTools...),
+		gated("mcp-tools", g.say(message.New("report.mcp-tools")), false, anyMCPTool),
+		layers{ID: "outside", Actor: g.say(message.New("report.outsiders-themselves"))})
 }
 
 const anyMCPTool = "mcp__server__tool"
@@ -180,7 +182,7 @@ func (g gatherer) findings(found []*check.Finding) []finding {
 		return slices.Index(bySeverity, a.Severity) - slices.Index(bySeverity, b.Severity)
 	})
 	return each(found, func(f *check.Finding) finding {
-		out := finding{Check: f.Check, Severity: string(f.Severity), Value: g.mask(f.Value), Message: g.findingMessage(f), Reason: g.mask(f.Reason)}
+		out := finding{Check: f.Check, Severity: string(f.Severity), Value: g.mask(f.Value), Message: g.say(f.Message), detail: g.line(f.Message), Reason: g.mask(f.Reason)}
 		if line, _ := f.File.Position(f.Start); f.File.Status != config.Absent {
 			out.Source = &source{File: g.Short(f.File.Path), Line: line}
 		}

@@ -9,6 +9,7 @@ import (
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/document"
+	"sandline/policy/internal/redact"
 	"sandline/policy/message"
 )
 
@@ -17,7 +18,8 @@ func Render(s *config.Settings, format, lang string) (string, error) {
 	if lang != "en" && lang != "ja" {
 		return "", fmt.Errorf("a report is written in en or ja, not %q", lang)
 	}
-	words := language(lang)
+	words := language{redact.Printer(s)}
+	words.printer.Language = message.Language(lang)
 	var writer document.Writer
 	switch format {
 	case "markdown":
@@ -165,4 +167,6 @@ type finding struct {
 	Message  string  `json:"message"`
 	Reason   string  `json:"reason,omitempty"`
 	Source   *source `json:"source,omitempty"`
+
+	detail document.Line
 }

@@ -14,7 +14,27 @@ import (
 type View struct {
 	Dir, Home string
 	Style     term.Style
+	Printer   message.Printer
 }
+
+// say gives a message as one line that is safe to print.
+func (v View) say(m message.Message) string { return message.Escape(v.Printer.Text(m)) }
+
+// Each row of an answer has a short label, and lines that start in one column.
+const labelWidth = 10
+
+// row writes a label and the lines that are not empty.
+func (v View) row(b *strings.Builder, paint func(string) string, label string, lines ...string) {
+	label = paint(message.Pad(label, labelWidth))
+	for _, line := range lines {
+		if line != "" {
+			fmt.Fprintf(b, "  %s %s\n", label, line)
+			label = message.Pad("", labelWidth)
+		}
+	}
+}
+
+func unpainted(text string) string { return text }
 
 // relative spells a file of the project from its root, and leaves any other absolute.
 func (v View) relative(file string) string {
@@ -32,29 +52,32 @@ func (v View) short(file string) string {
 }
 
 // place gives " (file:line)", or nothing for a default.
-func (v View) place(at policy.Location, prefix string) string {
+func (v View) place(at policy.Location) string {
 	if at.File == "" {
 		return ""
 	}
-	return " " + v.Style.Dim(fmt.Sprintf("(%s%s:%d)", prefix, message.Escape(v.short(at.File)), at.Line))
+	return " " + v.Style.Dim("("+message.Escape(v.line(at))+")")
 }
 
-func describe(w *policy.Witness) string {
+func (v View) line(at policy.Location) string { return fmt.Sprintf("%s:%d", v.short(at.File), at.Line) }
+
+func (v View) mode(name string) string {
+	return v.Style.Dim(v.say(message.New("audit.mode", message.Text("mode", name))))
+}
+
+// call writes a witness in one line, or nothing if there is none.
+func (v View) call(w *policy.Witness) string {
+	if w == nil {
+		return ""
+	}
 	text := strings.TrimSpace(w.Tool + " " + w.Argument())
 	if w.Tool == "Bash" {
 		text = "$ " + w.Argument()
 	}
 	if w.Input["dangerouslyDisableSandbox"] == true {
-		text += "   # with dangerouslyDisableSandbox"
+		text = v.Printer.Text(message.New("audit.as-retry", message.Text("call", text)))
 	}
-	return message.Escape(text)
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
+	return v.Style.Blue(message.Escape(text))
 }
 
 type jsonPlace struct {

@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"fmt"
 	"strings"
 
 	"sandline/policy"
@@ -29,29 +28,27 @@ func (v View) DiffText(revision string, d policy.Diff) string {
 		case "narrowed":
 			paint = v.Style.Green
 		}
-		fmt.Fprintf(&b, "  %s %s\n", paint(fmt.Sprintf("%-10s", change.Direction)), v.Style.Bold(message.Escape(change.Summary)))
-		if prefix := ""; change.Source.Rule != "" {
-			if change.Removed {
-				prefix = "removed from "
-			}
-			fmt.Fprintf(&b, "%s %s%s\n", indent, message.Escape(change.Source.Rule), v.place(change.Source.Location, prefix))
+		setting, outcomes := message.Escape(change.Source.Rule), ""
+		switch at := change.Source.Location; {
+		case setting == "":
+		case change.Removed:
+			setting += " " + v.Style.Dim(v.say(message.New("audit.removed-from", message.Text("place", v.line(at)))))
+		default:
+			setting += v.place(at)
 		}
 		if w := change.Witness; w != nil {
-			fmt.Fprintf(&b, "%s %s\n%s before: %s; now: %s %s\n", indent, v.Style.Blue(describe(w)),
-				indent, change.Before.Text, change.After.Text, v.Style.Dim("("+w.Mode+" mode)"))
+			outcomes = v.say(message.New("audit.outcomes", message.Text("before", change.Before.Text), message.Text("after", change.After.Text))) + " " + v.mode(w.Mode)
 		}
+		v.row(&b, paint, v.say(message.Keyed("labels", change.Direction)), v.Style.Bold(message.Escape(change.Summary)), setting, v.call(change.Witness), outcomes)
 		b.WriteByte('\n')
 	}
-	revision = message.Escape(revision)
-	switch widenings := Widenings(d); {
-	case widenings > 0:
-		fmt.Fprintf(&b, "The boundary is wider than at %s: %s.\n", revision, count(widenings, "widening"))
-	case len(d.Changes) > 0:
-		fmt.Fprintf(&b, "The boundary is no wider than at %s.\n", revision)
-	default:
-		fmt.Fprintf(&b, "The boundary is the same as at %s.\n", revision)
+	conclusion := message.New("audit.same", message.Text("revision", revision))
+	if n := Widenings(d); n > 0 {
+		conclusion = message.New("audit.wider", message.Text("revision", revision), message.Number("count", n))
+	} else if len(d.Changes) > 0 {
+		conclusion = message.New("audit.no-wider", message.Text("revision", revision))
 	}
-	return b.String()
+	return b.String() + v.say(conclusion) + "\n"
 }
 
 type jsonChange struct {

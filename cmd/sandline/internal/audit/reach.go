@@ -24,44 +24,49 @@ func routesThat(found policy.Reach, statuses ...string) (n int) {
 // ReachText lays out the routes for a terminal.
 func (v View) ReachText(action string, found policy.Reach) string {
 	var b strings.Builder
-	target := message.Escape(v.short(found.Target))
-	if found.Folder {
-		target = "what is in " + target
-	}
-	if action == "connect" {
-		action = "connect to"
-	}
-	fmt.Fprintf(&b, "%s %s\n\n", v.Style.Bold("Routes to "+action+" "+target), v.Style.Dim("("+found.Mode+" mode)"))
+	fmt.Fprintf(&b, "%s %s\n\n", v.Style.Bold(v.say(v.question(action, found))), v.mode(found.Mode))
 	const mostOfAKind = 5
 	seen := map[string]int{}
 	for i, route := range found.Routes {
 		if seen[route.Kind]++; seen[route.Kind] <= mostOfAKind {
 			v.writeRoute(&b, route)
 		} else if i+1 == len(found.Routes) || found.Routes[i+1].Kind != route.Kind {
-			fmt.Fprintf(&b, "%s and %d more of this kind; --json lists them\n", indent, seen[route.Kind]-mostOfAKind)
+			v.row(&b, unpainted, "", v.say(message.New("audit.more-routes", message.Number("count", seen[route.Kind]-mostOfAKind))))
 		}
 	}
 	if len(found.Outside) > 0 {
-		fmt.Fprintf(&b, "\n%s\n", v.Style.Bold("Outside these limits"))
+		fmt.Fprintf(&b, "\n%s\n", v.Style.Bold(v.say(message.New("audit.outside"))))
 	}
 	for _, o := range found.Outside {
-		text := strings.TrimSuffix(o.Name+": "+o.Runs, ": ")
+		text := message.Verbatim(strings.TrimSuffix(o.Name+": "+o.Runs, ": "))
 		switch o.Kind {
 		case "command":
-			text = "`" + o.Runs + "` runs unasked, and sandline does not know what it can do"
+			text = message.New("audit.unknown-command", message.Text("command", o.Runs))
 		case "git-copy":
-			text = "git keeps a copy, which `" + o.Runs + "` reads unasked"
+			text = message.New("audit.git-copy", message.Text("command", o.Runs))
 		}
-		fmt.Fprintf(&b, "  %-10s %s%s\n", o.Kind, message.Escape(text), v.place(o.Location, ""))
+		v.row(&b, unpainted, v.say(message.Keyed("labels", o.Kind)), v.say(text)+v.place(o.Location))
 	}
-	fmt.Fprintf(&b, "\n%s\n", v.Style.Bold(conclusion(found)))
+	fmt.Fprintf(&b, "\n%s\n", v.Style.Bold(v.say(conclusion(found))))
 	for _, caveat := range found.Caveats {
 		fmt.Fprintln(&b, message.Escape(caveat))
 	}
 	return b.String()
 }
 
-const indent = "            "
+func (v View) question(action string, found policy.Reach) message.Message {
+	target := message.Verbatim(v.short(found.Target))
+	if found.Folder {
+		target = message.New("audit.contents", message.Part("folder", target))
+	}
+	switch action {
+	case "read":
+		return message.New("audit.routes-read", message.Part("target", target))
+	case "write":
+		return message.New("audit.routes-write", message.Part("target", target))
+	}
+	return message.New("audit.routes-connect", message.Part("target", target))
+}
 
 func (v View) writeRoute(b *strings.Builder, route policy.Route) {
 	paint := v.Style.Red
@@ -71,42 +76,26 @@ func (v View) writeRoute(b *strings.Builder, route policy.Route) {
 	case "prompts":
 		paint = v.Style.Yellow
 	}
-	fmt.Fprintf(b, "  %s %s\n", paint(fmt.Sprintf("%-10s", route.Status)), v.Style.Bold(routeName(route.Kind)))
-	fmt.Fprintf(b, "%s %s%s\n", indent, message.Escape(route.Source.Rule), v.place(route.Source.Location, ""))
-	if route.Witness != nil {
-		fmt.Fprintf(b, "%s %s\n", indent, v.Style.Blue(describe(route.Witness)))
-	}
-}
-
-func routeName(kind string) string {
-	switch kind {
-	case "file-tool":
-		return "file tools"
-	case "web-fetch":
-		return "WebFetch"
-	case "no-sandbox":
-		return "command, with no sandbox"
-	}
-	return strings.ReplaceAll(kind, "-", " ")
+	v.row(b, paint, v.say(message.Keyed("labels", route.Status)), v.Style.Bold(v.say(message.Keyed("labels", route.Kind))),
+		message.Escape(route.Source.Rule)+v.place(route.Source.Location), v.call(route.Witness))
 }
 
 // conclusion never says that nothing can get there while something stands outside the limits.
-func conclusion(found policy.Reach) string {
-	var text string
+func conclusion(found policy.Reach) message.Message {
+	prompts, outsiders := routesThat(found, "prompts") > 0, len(found.Outside) > 0
 	switch open := routesThat(found, "open"); {
 	case open > 0:
-		return "Open: " + count(open, "route") + " with no prompt."
+		return message.New("audit.open", message.Number("count", open))
 	case Unprompted(found) > 0:
-		return "No person is asked: auto mode's model decides."
-	case routesThat(found, "prompts") > 0:
-		text = "Each of these routes is blocked or needs a person's approval"
-	default:
-		text = "Each of these routes is blocked"
+		return message.New("audit.classifier")
+	case prompts && outsiders:
+		return message.New("audit.prompts-but-outside")
+	case prompts:
+		return message.New("audit.prompts")
+	case outsiders:
+		return message.New("audit.blocked-but-outside")
 	}
-	if len(found.Outside) > 0 {
-		return text + ", but what is listed as outside could still get there."
-	}
-	return text + "."
+	return message.New("audit.blocked")
 }
 
 type jsonRoute struct {

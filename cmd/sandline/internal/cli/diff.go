@@ -40,18 +40,20 @@ func (a *app) diff(rev, format string) error {
 	if err != nil {
 		return err
 	}
-	now := policy.Load(in)
-	var files []string
-	for _, f := range now.Files() {
-		if f.Scope == "project" || f.Scope == "local" {
-			files = append(files, f.Path)
-		}
-	}
-	earlier, err := revision.Read(in.Dir, rev, files)
+	root, err := revision.Root(in.Dir)
 	if err != nil {
 		return err
 	}
-	changes := now.Diff(earlier)
+	past, err := revision.Open(in.Disk, root, rev)
+	if err != nil {
+		return err
+	}
+	earlier := in
+	earlier.Disk = past
+	changes := policy.Load(in).DiffFrom(policy.Load(earlier))
+	if err := past.Close(); err != nil {
+		return err
+	}
 	switch format {
 	case "json":
 		err = a.printJSON(a.view(in).DiffJSON(rev, changes))

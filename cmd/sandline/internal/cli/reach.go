@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"io"
 	"path/filepath"
 
@@ -10,6 +9,7 @@ import (
 	"sandline/cmd/internal/term"
 	"sandline/cmd/sandline/internal/audit"
 	"sandline/policy"
+	"sandline/policy/message"
 )
 
 type reachFlags struct {
@@ -51,12 +51,12 @@ func completeReach(_ *cobra.Command, args []string, _ string) ([]string, cobra.S
 }
 
 func (a *app) view(in policy.Input) audit.View {
-	return audit.View{Dir: in.Dir, Home: in.Home, Style: term.StyleFor(a.stdout)}
+	return audit.View{Dir: in.Dir, Home: in.Home, Style: term.StyleFor(a.stdout), Printer: a.printer()}
 }
 
 func (a *app) reach(flags reachFlags, args []string) error {
 	if len(args) != 2 {
-		return errors.New("give read, write or connect, and then one path or host")
+		return message.New("audit.reach-usage").Err()
 	}
 	in, err := a.input()
 	if err != nil {

@@ -1,112 +1,176 @@
-// Package revision reads files as they were at a git revision.
+// Package revision shows the machine as it would be with a git revision checked out.
 //
 // The repository may be a stranger's, so only plumbing that runs no hook, filter or pager is used,
 // and the two ways left for its configuration to start a program are shut.
 package revision
 
 import (
-	"bytes"
-	"errors"
-	"fmt"
-	"io"
-	"os"
-	"os/exec"
+	"cmp"
+	"io/fs"
+	"path"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
+	"sync"
+
+	"sandline/policy/message"
 )
 
-// A settings file larger than this is refused anyway, so more of it is never read.
-const maxFileSize = 8 << 20
+// Past is a file system like the disk, in which a repository's files are those of one commit.
+// What lies outside the repository, and what git ignores, has no past and is seen as it is now.
+type Past struct {
+	// Root is the top of the repository.
+	Root string
 
-// Read gives what each of the files held at a revision of the repository around dir. A file that
-// did not exist then is empty. Files outside the repository, and those that git ignores and did
-// not have, have no past and are left out.
-func Read(dir, revision string, files []string) (map[string]string, error) {
-	up, err := git(dir, "", "rev-parse", "--show-cdup")
+	disk             fs.FS
+	revision, commit string
+	// entries and children are by path from Root, which is ".".
+	entries  map[string]entry
+	children map[string][]string
+	ignored  map[string]bool
+	// pinned holds each submodule's commit today.
+	pinned map[string]string
+	store  store
+
+	mu         sync.Mutex
+	submodules map[string]*Past
+	failure    error
+}
+
+// An entry is a line of a git tree.
+type entry struct{ mode, id string }
+
+const (
+	folderMode     = "040000"
+	executableMode = "100755"
+	linkMode       = "120000"
+	submoduleMode  = "160000"
+)
+
+// Root finds the top of the repository around a folder.
+func Root(dir string) (string, error) {
+	up, err := git(dir, "rev-parse", "--show-cdup")
+	return path.Join(filepath.ToSlash(dir), up), err
+}
+
+// Open reads a revision of the repository whose top is root. "main..." means the commit at which
+// HEAD left main. The caller must Close the result.
+func Open(disk fs.FS, root, revision string) (*Past, error) {
+	commit, err := resolve(root, revision)
 	if err != nil {
 		return nil, err
 	}
-	root := filepath.Join(dir, strings.TrimSpace(up))
-	commit, err := git(root, "", "rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
-	if err != nil {
-		return nil, fmt.Errorf("%q is not a commit of this repository", revision)
+	p := &Past{
+		Root: root, disk: disk, revision: revision, commit: commit, store: store{dir: root, blobs: map[string]blob{}},
+		entries: map[string]entry{".": {mode: folderMode}}, children: map[string][]string{},
+		ignored: map[string]bool{".git": true}, pinned: map[string]string{}, submodules: map[string]*Past{},
 	}
-	commit = strings.TrimSpace(commit)
-	past := map[string]string{}
-	for _, file := range files {
-		name, err := filepath.Rel(root, file)
-		if err != nil || !filepath.IsLocal(name) {
-			continue
-		}
-		name = filepath.ToSlash(name)
-		content, kind, err := show(root, commit+":"+name)
-		switch {
-		case err != nil:
-			return nil, err
-		case kind == "blob":
-			past[file] = content
-		case kind == "symlink": // It led out of the repository, to something with no past.
-		case kind == "missing" && listed(root, commit, name):
-			return nil, fmt.Errorf("this clone lacks the content of %s at %s; fetch it first, as with git show", name, revision)
-		case kind == "missing" && ignored(root, name):
-		default:
-			past[file] = ""
-		}
-	}
-	return past, nil
+	return p, p.list()
 }
 
-// listed tells a file that a partial clone has not fetched from one that never was.
-func listed(root, commit, name string) bool {
-	entry, err := git(root, "", "ls-tree", commit, "--", ":(literal)"+name)
-	return entry != "" || err != nil
+func resolve(root, revision string) (string, error) {
+	name, tip, fromFork := strings.Cut(revision, "...")
+	if fromFork && tip != "" && tip != "HEAD" || !fromFork && strings.Contains(revision, "..") {
+		return "", message.New("revision.range", message.Text("revision", revision)).Err()
+	}
+	commit, err := git(root, "rev-parse", "--verify", "--quiet", "--end-of-options", name+"^{commit}")
+	switch {
+	case err != nil && isShallow(root):
+		branch := strings.TrimPrefix(name, "origin/")
+		if strings.HasPrefix(name, "HEAD") || strings.ContainsAny(name, "~^@ ") || strings.Trim(name, "0123456789abcdef") == "" {
+			return "", message.New("revision.shallow-history", message.Text("revision", name)).Err()
+		}
+		return "", message.New("revision.shallow-branch", message.Text("revision", name), message.Text("branch", branch)).Err()
+	case err != nil:
+		return "", message.New("revision.unknown", message.Text("revision", name)).Err()
+	case !fromFork:
+		return commit, nil
+	}
+	fork, err := git(root, "merge-base", commit, "HEAD")
+	switch {
+	case err != nil && isShallow(root):
+		return "", message.New("revision.shallow-fork", message.Text("revision", name)).Err()
+	case err != nil:
+		return "", message.New("revision.unrelated", message.Text("revision", name)).Err()
+	}
+	return fork, nil
 }
 
-func ignored(root, name string) bool {
-	_, err := git(root, name+"\x00", "check-ignore", "-z", "--stdin")
+func isShallow(root string) bool {
+	answer, _ := git(root, "rev-parse", "--is-shallow-repository")
+	return answer == "true"
+}
+
+// Ahead reports whether the revision has commits that HEAD lacks. Its own later changes then show
+// as if the working tree had undone them.
+func (p *Past) Ahead() bool {
+	fork, err := git(p.Root, "merge-base", p.commit, "HEAD")
+	return err == nil && fork != p.commit
+}
+
+// Head gives the commit that is checked out around a folder, or "".
+func Head(dir string) string {
+	commit, _ := git(dir, "rev-parse", "--verify", "--quiet", "HEAD^{commit}")
+	return commit
+}
+
+func (p *Past) list() error {
+	tree, treeErr := git(p.Root, "ls-tree", "-r", "-t", "-z", p.commit)
+	ignored, ignoredErr := git(p.Root, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+	index, indexErr := git(p.Root, "ls-files", "-z", "--stage")
+	for _, record := range records(tree) {
+		head, name, _ := strings.Cut(record, "\t")
+		fields := strings.Fields(head)
+		p.entries[name] = entry{fields[0], fields[2]}
+		p.children[path.Dir(name)] = append(p.children[path.Dir(name)], path.Base(name))
+	}
+	for _, name := range records(ignored) {
+		p.ignored[strings.TrimSuffix(name, "/")] = true
+	}
+	for _, record := range records(index) {
+		if head, name, _ := strings.Cut(record, "\t"); strings.HasPrefix(head, submoduleMode) {
+			p.pinned[name] = strings.Fields(head)[1]
+			// Skills are often a submodule, and CI checks none out unless it is told to.
+			if p.pinned[name] != p.entries[name].id && slices.Contains(strings.Split(name, "/"), ".claude") && p.submodule(name) == nil &&
+				(p.entries[name].mode == submoduleMode || !p.checkedOut(name)) {
+				p.fail(message.New("revision.submodule", message.Text("path", name)))
+			}
+		}
+	}
+	return cmp.Or(treeErr, ignoredErr, indexErr)
+}
+
+func (p *Past) checkedOut(submodule string) bool {
+	_, err := fs.Stat(p.disk, diskName(path.Join(p.Root, submodule, ".git")))
 	return err == nil
 }
 
-// show asks for one object, through links. Its kind is "blob" for a file.
-func show(root, object string) (content, kind string, err error) {
-	if strings.ContainsAny(object, "\r\n") {
-		return "", "", fmt.Errorf("git cannot be asked for %q", object)
+// submodule gives a submodule as the revision pins it, or nil if this clone lacks that commit.
+func (p *Past) submodule(name string) *Past {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	inner, tried := p.submodules[name]
+	if !tried && p.entries[name].mode == submoduleMode && p.checkedOut(name) {
+		inner, _ = Open(p.disk, path.Join(p.Root, name), p.entries[name].id)
+		p.submodules[name] = inner
 	}
-	answer, err := git(root, object+"\n", "cat-file", "--batch=%(objecttype) %(objectsize)", "--follow-symlinks")
-	header, body, _ := strings.Cut(answer, "\n")
-	if strings.HasSuffix(header, " missing") {
-		return "", "missing", err
-	}
-	kind, number, _ := strings.Cut(header, " ")
-	size, _ := strconv.Atoi(number)
-	if size > maxFileSize {
-		return "", "", fmt.Errorf("%s is larger than 8 MiB", object)
-	}
-	return body[:min(size, len(body))], kind, err
+	return inner
 }
 
-func git(dir, input string, args ...string) (string, error) {
-	cmd := exec.Command("git", slices.Concat([]string{"--no-pager", "--no-replace-objects", "-c", "core.fsmonitor=false"}, args)...)
-	// With no protocol allowed, a partial clone cannot fetch a missing file through a helper of its choosing.
-	cmd.Env = append(os.Environ(), "GIT_ALLOW_PROTOCOL=none", "GIT_NO_LAZY_FETCH=1", "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0")
-	var stderr bytes.Buffer
-	cmd.Dir, cmd.Stdin, cmd.Stderr = dir, strings.NewReader(input), &stderr
-	stdout, err := cmd.StdoutPipe()
-	if err == nil {
-		err = cmd.Start()
+func (p *Past) fail(why message.Message) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.failure = cmp.Or(p.failure, why.Err())
+}
+
+// Close ends git. It fails if something that was asked for could not be shown as it was, since a
+// comparison would then be with the wrong past.
+func (p *Past) Close() error {
+	p.store.stop()
+	for _, inner := range p.submodules {
+		if inner != nil {
+			p.failure = cmp.Or(p.failure, inner.Close())
+		}
 	}
-	if errors.Is(err, exec.ErrNotFound) {
-		return "", errors.New("diff needs git, which is not on PATH")
-	} else if err != nil {
-		return "", err
-	}
-	output, _ := io.ReadAll(io.LimitReader(stdout, 2*maxFileSize))
-	stdout.Close()
-	if err := cmd.Wait(); err != nil {
-		message, _, _ := strings.Cut(strings.TrimPrefix(stderr.String(), "fatal: "), "\n")
-		return string(output), fmt.Errorf("git %s: %s (%w)", args[0], message, err)
-	}
-	return string(output), nil
+	return p.failure
 }
