@@ -67,7 +67,7 @@ func rowPage(name string, row *schema.Key) page {
 		head += ", by default " + code(row.Default)
 	}
 	p.add("%s", head)
-	notes := []string{prose(row.Doc)}
+	notes := []string{prose(row.Description().String())}
 	if row.Deprecated {
 		notes = append(notes, "Deprecated.")
 	}

@@ -35,7 +35,7 @@ func (p *pass) reportFaults(file *config.File) {
 		if isDebris(v) {
 			continue
 		}
-		f := p.report(v, message.Join(message.Verbatim(subjectOf(fault)+" "+fault.Cause+"."), costOf(file, fault, loss)))
+		f := p.report(v, message.Join(fault.Text, costOf(file, fault, loss)))
 		f.isRepair = true
 		if fault.Loss == schema.LosesNothing {
 			f.as(Info)
@@ -55,13 +55,6 @@ func (p *pass) reportFaults(file *config.File) {
 			f.offer(removal(v).safeIf(v.Is(jsontree.Null) && v.Key != nil && fault.Loss == schema.LosesFile && isOptional(v)))
 		}
 	}
-}
-
-func subjectOf(fault schema.Fault) string {
-	if fault.Node.Parent == nil {
-		return "The file"
-	}
-	return "`" + shorten(schema.PathOf(fault.Node)) + "`"
 }
 
 func costOf(file *config.File, fault schema.Fault, fileLoss message.Message) message.Message {

@@ -7,6 +7,7 @@ import (
 
 	"sandline/policy/internal/jsontree"
 	"sandline/policy/internal/schema"
+	"sandline/policy/message"
 )
 
 func (in *Input) read(path string, kind Kind, scope Scope) *File {
@@ -65,8 +66,8 @@ func (f *File) validate(size int) {
 	default:
 		f.Schema = schema.Validate(root, f.Scope.Bit())
 	}
-	if cause := f.storageFault(size); cause != "" {
-		fault := schema.Fault{Node: root, Lost: root, Loss: schema.LosesFile, Cause: cause}
+	if cause := f.storageFault(size); !cause.IsZero() {
+		fault := schema.Fault{Node: root, Lost: root, Loss: schema.LosesFile, Text: cause}
 		if f.unusable() == Fatal {
 			fault.Loss = schema.StopsStartup
 		}
@@ -77,14 +78,14 @@ func (f *File) validate(size int) {
 // maxLoadedSize is Claude Code's own limit for a settings file. We read on, to say what is lost.
 const maxLoadedSize = 2 << 20
 
-func (f *File) storageFault(size int) string {
+func (f *File) storageFault(size int) message.Message {
 	switch {
 	case f.Encoding == jsontree.UTF16BE || f.Encoding == jsontree.UTF16LE && f.Kind == MCPFile:
-		return "is stored in a form of UTF-16 that Claude Code cannot read: save it as UTF-8"
+		return message.New("schema.utf-16")
 	case size > maxLoadedSize && f.Kind == SettingsFile:
-		return "is larger than the 2 MiB that Claude Code reads"
+		return message.New("schema.too-large")
 	}
-	return ""
+	return message.Message{}
 }
 
 func (f *File) judge() Status {

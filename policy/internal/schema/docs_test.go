@@ -35,7 +35,7 @@ func keyTables() string {
 		fmt.Fprintf(&out, "\n### %s\n\n| Key | Value | Meaning | Notes |\n|---|---|---|---|\n", title)
 		walk(&Type{More: groups}, nil, func(path []string, key *Key) {
 			escape := strings.NewReplacer("*", `\*`, "|", `\|`, "$", `\$`, "~", `\~`).Replace
-			fmt.Fprintf(&out, "| `%s` | %s | %s | %s |\n", strings.Join(path, "."), key.Type, escape(key.Doc), notes(path, key))
+			fmt.Fprintf(&out, "| `%s` | %s | %s | %s |\n", strings.Join(path, "."), key.Type, escape(key.Description().String()), notes(path, key))
 		})
 	}
 	section("Permissions", slices.Concat(settingsFile.Fields[:1], settingsFile.Fields[2:]))

@@ -3,8 +3,10 @@ package schema
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"sandline/policy/internal/jsontree"
+	"sandline/policy/message"
 )
 
 // Loss is what a fault costs.
@@ -28,10 +30,9 @@ const (
 // Fault is a value that Claude Code does not accept.
 type Fault struct {
 	Node *jsontree.Node
-	// Cause completes a sentence that begins with PathOf(Node): "must be a list, not a string".
-	// It never quotes the file, which may hold secrets.
-	Cause string
-	Loss  Loss
+	// Text is a whole sentence about Node. It never quotes a value, which may be a secret.
+	Text message.Message
+	Loss Loss
 	// Lost is the entry or value that goes: Node, or something around it.
 	Lost *jsontree.Node
 	// Instead is the JSON that Claude Code reads in Lost's place, if any.
@@ -42,8 +43,17 @@ type Fault struct {
 	Replacement any
 }
 
-// String gives the place and the cause.
-func (f Fault) String() string { return PathOf(f.Node) + " " + f.Cause }
+// String is the Text in English, as a plain clause.
+func (f Fault) String() string {
+	return strings.TrimSuffix(strings.ReplaceAll(f.Text.String(), "`", ""), ".")
+}
+
+func subject(n *jsontree.Node) message.Message {
+	if n.Parent == nil {
+		return message.New("schema.the-file")
+	}
+	return message.Quoted(PathOf(n))
+}
 
 // PathOf names a node's place: "hooks.Stop[0].hooks".
 func PathOf(n *jsontree.Node) string {

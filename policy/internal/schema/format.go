@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"sandline/policy/internal/jsontree"
+	"sandline/policy/message"
 )
 
 // A format is a condition on a value beyond its JSON type.
@@ -37,16 +38,16 @@ const (
 	limits      // see validator.closeUp
 )
 
-func (f format) describeNumber() string {
-	return [...]string{
-		free:        "a number",
-		whole:       "a whole number",
-		counting:    "a whole number from 1 up",
-		zeroOrCount: "a whole number from 0 up",
-		positive:    "a number above 0",
-		port:        "a port from 1 to 65535",
-		share:       "a number above 0 and at most 1",
-		probability: "a number from 0 to 1",
+func (f format) describeNumber() message.Message {
+	return [...]message.Message{
+		free:        message.New("schema.number"),
+		whole:       message.New("schema.whole"),
+		counting:    message.New("schema.counting"),
+		zeroOrCount: message.New("schema.zero-or-count"),
+		positive:    message.New("schema.positive"),
+		port:        message.New("schema.port"),
+		share:       message.New("schema.share"),
+		probability: message.New("schema.probability"),
 	}[f]
 }
 
@@ -64,44 +65,44 @@ func (f format) admitsNumber(x float64) bool {
 	}[f]
 }
 
-// objection says how a string, list or object breaks the format, or gives "".
-func (f format) objection(n *jsontree.Node) string {
+// objection says how a string, list or object breaks the format, if it does.
+func (f format) objection(n *jsontree.Node) message.Message {
 	switch s := n.Str; {
 	case f == filled && s == "" && len(n.Children) == 0:
-		return "must not be empty"
+		return message.New("schema.empty", message.Part("subject", subject(n)))
 	case f == rooted && !strings.HasPrefix(s, "/"):
-		return "must be an absolute path"
+		return message.New("schema.absolute", message.Part("subject", subject(n)))
 	case f == address && !isURL(s):
-		return "must be a full URL"
+		return message.New("schema.url", message.Part("subject", subject(n)))
 	case f == identifier && !isIdentifier(s):
-		return "must be a variable's name: letters, digits and underscores"
+		return message.New("schema.variable", message.Part("subject", subject(n)))
 	case f == serviceName && strings.Contains(strings.TrimSuffix(s, "*"), "*"):
-		return "may have * only at its end"
+		return message.New("schema.star", message.Part("subject", subject(n)))
 	case f == hostName && (s == "" || strings.Contains(s, " ") || strings.ContainsAny(s[:1], "/~.")):
-		return "must be a host"
+		return message.New("schema.host", message.Part("subject", subject(n)))
 	case f == capturing && !hasGroup(s):
-		return "must have a group in parentheses around the secret"
+		return message.New("schema.group", message.Part("subject", subject(n)))
 	case f == oneField && len(n.Members()) != 1:
-		return "must have exactly one of serverName, serverCommand and serverUrl"
+		return message.New("schema.one-field", message.Part("subject", subject(n)))
 	case f == credential:
 		return maskObjection(n)
 	}
-	return ""
+	return message.Message{}
 }
 
-func maskObjection(entry *jsontree.Node) string {
+func maskObjection(entry *jsontree.Node) message.Message {
 	has := func(name string) bool { return entry.Get(name) != nil }
 	switch onNoMatch := entry.Get("onExtractNoMatch").Text(); {
 	case entry.Get("mode").Text() != "mask":
-		return ""
+		return message.Message{}
 	case strings.HasSuffix(entry.Get("path").Text(), "/"):
-		return "cannot mask a folder"
+		return message.New("schema.mask-folder", message.Part("subject", subject(entry)))
 	case has("maskClaims") && !has("decode"):
-		return "needs decode beside maskClaims"
+		return message.New("schema.needs-decode", message.Part("subject", subject(entry)))
 	case has("name") && has("decode") && (has("extract") || onNoMatch == "deny" || onNoMatch == "error"):
-		return "cannot combine decode with extraction"
+		return message.New("schema.decode-and-extract", message.Part("subject", subject(entry)))
 	}
-	return ""
+	return message.Message{}
 }
 
 // isURL is as lax as JavaScript, which takes ${NAME} in a host but not as a port.

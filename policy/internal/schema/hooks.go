@@ -4,13 +4,16 @@ import (
 	"slices"
 
 	"sandline/policy/internal/jsontree"
+	"sandline/policy/message"
 )
 
 // A guard is a hook that can refuse a tool call. Claude Code skips any other hook that it cannot
 // read, but will not load a file's permissions without its guards, nor without anything that looks
 // like a guard in the wrong place.
 
-const strayGuard = "holds what looks like a hook that guards tool calls, outside its place under \"hooks\" and an event's name"
+func (v *validator) strayGuard(n *jsontree.Node) {
+	v.fault(n, message.New("schema.stray-guard", message.Part("subject", subject(n))))
+}
 
 func isGuardEvent(name string) bool {
 	return name == "PreToolUse" || name == "PermissionRequest" || name == "PreSkillShellCommand"
@@ -19,14 +22,14 @@ func isGuardEvent(name string) bool {
 func (v *validator) hooks(n *jsontree.Node, t *Type) *jsontree.Node {
 	if !n.Is(jsontree.Object) {
 		mark := len(v.Faults)
-		v.fault(n, "must be an object with events as its keys, not "+n.Kind.String())
+		v.fault(n, message.New("schema.hooks-kind", message.Part("subject", subject(n)), message.Part("found", message.Verbatim(n.Kind.String()))))
 		if !slices.ContainsFunc(n.Items(), func(item *jsontree.Node) bool { return item.Is(jsontree.Object) }) {
 			v.settle(mark, LosesValue, n, "")
 		}
 		return nil
 	}
 	if isMatcher(n) {
-		v.fault(n, "must have events as its keys, each with a list of such matchers")
+		v.fault(n, message.New("schema.no-events", message.Part("subject", subject(n))))
 		return nil
 	}
 	var kept []*jsontree.Node
@@ -40,7 +43,7 @@ func (v *validator) event(n *jsontree.Node, t *Type) *jsontree.Node {
 	known, guards := t.Key(n.Name()) != nil, isGuardEvent(n.Name())
 	switch {
 	case !guards && holdsGuard(n, !known && !n.Is(jsontree.Array)):
-		v.fault(n, strayGuard)
+		v.strayGuard(n)
 		return nil
 	case !known:
 		v.Unknown = append(v.Unknown, Unknown{n, t})
@@ -64,7 +67,7 @@ func (v *validator) strayHooks(root *jsontree.Node) {
 			continue
 		}
 		if memberHoldsGuard(member, true) {
-			v.fault(member, strayGuard)
+			v.strayGuard(member)
 		}
 	}
 }

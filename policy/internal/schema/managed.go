@@ -6,6 +6,7 @@ import (
 
 	"sandline/policy/internal/jsontree"
 	"sandline/policy/internal/rule"
+	"sandline/policy/message"
 )
 
 // refuses, as a Key.Strict, means that a bad managed value keeps Claude Code from starting.
@@ -60,7 +61,7 @@ func (v *validator) emptiedRuleLists(root *jsontree.Node) {
 		list := root.Get("permissions", effect.String())
 		loads := func(n *jsontree.Node) bool { return n.Is(jsontree.String) && !isSkipped(rule.Parse(n.Str, effect)) }
 		if len(list.Items()) > 0 && !slices.ContainsFunc(list.Items(), loads) {
-			v.Faults = append(v.Faults, Fault{Node: list, Cause: "holds no rule that can be read", Loss: LosesValue, Lost: list})
+			v.Faults = append(v.Faults, Fault{Node: list, Text: message.New("schema.no-rule", message.Part("subject", subject(list))), Loss: LosesValue, Lost: list})
 		}
 	}
 }

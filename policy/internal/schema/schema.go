@@ -3,12 +3,15 @@
 package schema
 
 import (
+	"cmp"
 	"slices"
-	"strings"
+
+	"sandline/policy/internal/release"
+	"sandline/policy/message"
 )
 
 // Release is the version of Claude Code that the table describes.
-const Release = "2.1.358"
+const Release = string(release.Newest)
 
 // Scopes is a set of places that settings come from.
 type Scopes uint8
@@ -26,17 +29,20 @@ const (
 	Anywhere   = Personal | Repository
 )
 
-// String lists the scopes in words: "managed or user settings".
-func (s Scopes) String() string {
+func (s Scopes) String() string { return s.Message().String() }
+
+// Message lists the scopes as a noun phrase: "managed or user settings".
+func (s Scopes) Message() message.Message {
 	if s == Flag {
-		return "the --settings option"
+		return message.New("schema.flag")
 	}
-	return orList(s.Names()) + " settings"
+	return message.New("schema.scopes", message.Part("scopes", anyOf(selected(s, []Scopes{Managed, Local, Project, User},
+		message.New("schema.managed"), message.New("schema.local"), message.New("schema.project"), message.New("schema.user")))))
 }
 
 // Names gives the scopes that are files, from the highest rank down.
 func (s Scopes) Names() []string {
-	return bitNames(s, []Scopes{Managed, Local, Project, User}, "managed", "local", "project", "user")
+	return selected(s, []Scopes{Managed, Local, Project, User}, "managed", "local", "project", "user")
 }
 
 // Platforms is a set of operating systems.
@@ -51,16 +57,19 @@ const (
 	Everywhere = Linux | MacOS | Windows
 )
 
-// String lists the platforms in words: "Linux or macOS".
-func (p Platforms) String() string {
-	return orList(bitNames(p, []Platforms{Linux, MacOS, Windows}, "Linux", "macOS", "Windows"))
+func (p Platforms) String() string { return p.Message().String() }
+
+// Message lists the platforms as a noun phrase: "Linux or macOS".
+func (p Platforms) Message() message.Message {
+	return anyOf(message.Each(selected(p, []Platforms{Linux, MacOS, Windows}, "Linux", "macOS", "Windows"), message.Verbatim))
 }
 
 // Key is one row of the table. Values are written as JSON text.
 type Key struct {
-	Name    string
-	Type    *Type
-	Doc     string
+	Name string
+	Type *Type
+	// Entry names the description in the catalogue, if another key has the same Name.
+	Entry   string
 	Default string
 
 	Only       Scopes    // where it counts; zero is anywhere
@@ -79,6 +88,9 @@ type Key struct {
 
 // AnyValue stands for every value in Key.Loosens.
 const AnyValue = "*"
+
+// Description says what the key does, in whole sentences.
+func (k *Key) Description() message.Message { return message.Keyed("keys", cmp.Or(k.Entry, k.Name)) }
 
 // Scopes gives the scopes in which the key counts.
 func (k *Key) Scopes() Scopes {
@@ -127,19 +139,29 @@ func walk(t *Type, parent []string, visit func([]string, *Key)) {
 	}
 }
 
-func bitNames[T ~uint8](set T, bits []T, names ...string) []string {
-	var present []string
+// selected gives the items whose bit is in the set.
+func selected[T ~uint8, Item any](set T, bits []T, items ...Item) []Item {
+	var present []Item
 	for i, bit := range bits {
 		if set&bit != 0 {
-			present = append(present, names[i])
+			present = append(present, items[i])
 		}
 	}
 	return present
 }
 
-func orList(words []string) string {
-	if len(words) < 2 {
-		return strings.Join(words, "")
+// anyOf joins alternatives: "a, b or c".
+func anyOf(items []message.Message) message.Message {
+	var joined message.Message
+	for i, item := range items {
+		switch i {
+		case 0:
+			joined = item
+		case len(items) - 1:
+			joined = message.New("schema.or", message.Part("first", joined), message.Part("last", item))
+		default:
+			joined = message.New("schema.next", message.Part("first", joined), message.Part("next", item))
+		}
 	}
-	return strings.Join(words[:len(words)-1], ", ") + " or " + words[len(words)-1]
+	return joined
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"sandline/policy/internal/jsontree"
+	"sandline/policy/message"
 )
 
 // Kind is the broad shape of a Type.
@@ -87,23 +88,25 @@ func (t *Type) Key(name string) *Key {
 	return nil
 }
 
-// String names the type in words: "a list of strings".
-func (t *Type) String() string {
+func (t *Type) String() string { return t.Message().String() }
+
+// Message names the type as a noun phrase: "a list of strings".
+func (t *Type) Message() message.Message {
 	switch {
 	case t.Kind == Bool:
-		return "true or false"
+		return message.New("schema.boolean")
 	case t.Kind == Number:
 		return t.Format.describeNumber()
 	case t.Kind == String && t.Enum != nil:
-		return orList(mapped(t.Enum, jsontree.Quote))
+		return anyOf(message.Each(t.Enum, quoted))
 	case t.Kind == List && t.Elem.Kind == String:
-		return "a list of strings"
+		return message.New("schema.strings")
 	case t.Kind == Either:
-		return orList(mapped(t.Options, (*Type).String))
+		return anyOf(message.Each(t.Options, (*Type).Message))
 	case t.Kind == Any:
-		return "any value"
+		return message.New("schema.any")
 	}
-	return t.jsonKind().String()
+	return message.Verbatim(t.jsonKind().String())
 }
 
 func (t *Type) jsonKind() jsontree.Kind {
@@ -163,10 +166,4 @@ func (t *Type) At(n *jsontree.Node) (*Type, *Key) {
 	return parent.Elem, nil
 }
 
-func mapped[T any](items []T, word func(T) string) []string {
-	words := make([]string, len(items))
-	for i, item := range items {
-		words[i] = word(item)
-	}
-	return words
-}
+func quoted(text string) message.Message { return message.Verbatim(jsontree.Quote(text)) }

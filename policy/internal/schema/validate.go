@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"sandline/policy/internal/jsontree"
+	"sandline/policy/message"
 )
 
 // Validate judges a settings file whose root is an object.
@@ -40,8 +41,8 @@ type validator struct {
 	guarding bool
 }
 
-func (v *validator) fault(n *jsontree.Node, cause string) {
-	v.Faults = append(v.Faults, Fault{Node: n, Cause: cause})
+func (v *validator) fault(n *jsontree.Node, text message.Message) {
+	v.Faults = append(v.Faults, Fault{Node: n, Text: text})
 }
 
 // settle fixes the cost of the faults since a mark that are still rising, and reports whether there were any.
@@ -68,7 +69,7 @@ func (v *validator) value(n *jsontree.Node, declared *Type) *jsontree.Node {
 	case t.Kind == Tagged:
 		return v.badTag(n, t)
 	}
-	if cause := t.Format.objection(n); cause != "" {
+	if cause := t.Format.objection(n); !cause.IsZero() {
 		v.fault(n, cause)
 		return nil
 	}
@@ -92,9 +93,10 @@ func (t *Type) admits(n *jsontree.Node) bool {
 }
 
 func (v *validator) mismatch(n *jsontree.Node, t *Type) *jsontree.Node {
-	fault := Fault{Node: n, Cause: "must be " + t.String(), Replacement: t.meant(n)}
+	fault := Fault{Node: n, Text: message.New("schema.bad-value", message.Part("subject", subject(n)), message.Part("type", t.Message())), Replacement: t.meant(n)}
 	if n.Kind != t.jsonKind() {
-		fault.Cause += ", not " + n.Kind.String()
+		fault.Text = message.New("schema.bad-kind", message.Part("subject", subject(n)),
+			message.Part("type", t.Message()), message.Part("found", message.Verbatim(n.Kind.String())))
 	}
 	v.Faults = append(v.Faults, fault)
 	if fault.Replacement == nil {
@@ -108,7 +110,7 @@ func (v *validator) badTag(n *jsontree.Node, t *Type) *jsontree.Node {
 	if written := n.Get(t.Tag); written != nil {
 		v.value(written, tag.Type)
 	} else {
-		v.fault(n, "needs "+jsontree.Quote(t.Tag)+": "+tag.Type.String())
+		v.fault(n, message.New("schema.needs-tag", message.Part("subject", subject(n)), message.Text("key", t.Tag), message.Part("type", tag.Type.Message())))
 	}
 	return nil
 }
@@ -139,13 +141,13 @@ func (v *validator) entries(n *jsontree.Node, t *Type, skipsBad bool) *jsontree.
 func (v *validator) named(server *jsontree.Node, mark int) {
 	switch {
 	case isReservedServer(server.Name()):
-		v.fault(server, "has a name that Claude Code keeps for itself")
+		v.fault(server, message.New("schema.reserved", message.Part("subject", subject(server))))
 	case server.Get("url") != nil && server.Get("type") == nil && server.Get("command") == nil:
 		typed := jsontree.Fields{{Name: "type", Value: "http"}}
 		for _, member := range server.Members() {
 			typed = append(typed, jsontree.Field{Name: member.Name(), Value: member})
 		}
-		v.Faults = append(v.Faults[:mark], Fault{Node: server, Cause: `has a url but no "type"`, Replacement: typed})
+		v.Faults = append(v.Faults[:mark], Fault{Node: server, Text: message.New("schema.untyped-url", message.Part("subject", subject(server))), Replacement: typed})
 		v.Unknown = slices.DeleteFunc(v.Unknown, func(u Unknown) bool { return u.Node.Parent == server })
 	}
 }
@@ -165,7 +167,7 @@ func (v *validator) closeUp(entry *jsontree.Node, mark int) *jsontree.Node {
 func (v *validator) object(n *jsontree.Node, t *Type) *jsontree.Node {
 	for key := range t.Keys() {
 		if key.Required && n.Get(key.Name) == nil {
-			v.fault(n, "needs "+jsontree.Quote(key.Name))
+			v.fault(n, message.New("schema.needs", message.Part("subject", subject(n)), message.Text("key", key.Name)))
 		}
 	}
 	// A hidden credential may carry masking options of any shape: they are not read.
@@ -174,13 +176,13 @@ func (v *validator) object(n *jsontree.Node, t *Type) *jsontree.Node {
 	for _, member := range n.Members() {
 		switch key := t.Key(member.Name()); {
 		case key == nil && t.Closed:
-			v.fault(member, "is not a key that such an entry can have")
+			v.fault(member, message.New("schema.closed", message.Part("subject", subject(member))))
 		case key == nil:
 			v.Unknown = append(v.Unknown, Unknown{member, t})
 			kept = append(kept, member)
 		case onlyRequired && !key.Required:
 		case key.AliasOf != "" && n.Get(key.AliasOf) != nil:
-			v.Faults = append(v.Faults, Fault{Node: member, Cause: "is another name for " + key.AliasOf + ", which is set too", Loss: LosesValue, Lost: member})
+			v.Faults = append(v.Faults, Fault{Node: member, Text: message.New("schema.alias", message.Part("subject", subject(member)), message.Text("key", key.AliasOf)), Loss: LosesValue, Lost: member})
 		case v.managed && t.Block:
 			kept = append(kept, v.managedMember(member, key))
 		default:

@@ -82,7 +82,7 @@ func TestServerFaults(t *testing.T) {
 		{beside(`"a": {"type": "local", "command": "x"}`), LosesEntry, `mcpServers.a.type must be "stdio"`, rest},
 		{beside(`"a": {"command": "x", "env": {"PORT": 1}}`), LosesEntry, "mcpServers.a.env.PORT must be a string", rest},
 		{beside(`"workspace": {"command": "x"}`), LosesEntry, "mcpServers.workspace has a name", rest},
-		{`{"servers": {}}`, LosesFile, `the file needs "mcpServers"`, ""},
+		{`{"servers": {}}`, LosesFile, `The file needs "mcpServers"`, ""},
 	} {
 		c.check(t, ValidateMCP(parse(c.text)))
 	}
@@ -116,7 +116,7 @@ func TestTableIsConsistent(t *testing.T) {
 	visit = func(typ *Type) {
 		var names []string
 		for key := range typ.Keys() {
-			if slices.Contains(names, key.Name) || !strings.HasSuffix(key.Doc, ".") {
+			if slices.Contains(names, key.Name) || !key.Description().Known() || !strings.HasSuffix(key.Description().String(), ".") {
 				t.Errorf("%s is listed twice or lacks a description", key.Name)
 			}
 			names = append(names, key.Name)
