@@ -44,12 +44,20 @@ func (a *Access) buildFiles() *Files {
 		f.denyWrites()
 		f.protect()
 	}
+	if a.inSession() {
+		f.hideConfiguration()
+		f.grantNamedPaths()
+		f.openSession()
+	}
 	return f
 }
 
 func (a *Access) unlimited() config.Value {
 	if v := a.switchedOn("sandbox.filesystem.disabled"); v.Set() && !a.settings.Scrubbed() {
-		return v
+		if !a.inSession() {
+			return v
+		}
+		a.note(v, message.New("grant.limits-needed"))
 	}
 	if v := a.settings.Get("sandbox.limits"); v.Text() == "network" && !a.linux() {
 		if !a.enforced() {

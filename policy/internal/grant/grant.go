@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"sandline/policy/internal/config"
+	"sandline/policy/internal/decision"
 	"sandline/policy/message"
 )
 
@@ -41,14 +42,13 @@ func (a *Access) Files() *Files { return a.files() }
 func (a *Access) Hosts() *Hosts { return a.hosts() }
 
 // Decision is the answer to a request for access.
-type Decision string
+type Decision = decision.Decision
 
 const (
-	Allow Decision = "allow"
-	Ask   Decision = "ask"
-	Deny  Decision = "deny"
-	// Classifier means that auto mode's model decides.
-	Classifier Decision = "classifier"
+	Allow      = decision.Allow
+	Ask        = decision.Ask
+	Deny       = decision.Deny
+	Classifier = decision.Classifier
 )
 
 // Verdict is a decision with its cause.

@@ -19,6 +19,8 @@ type Hosts struct {
 	access          *Access
 	managedOnly     bool
 	allowed, denied map[string][]HostEntry
+	// provider holds the hosts that no denial closes, since Claude Code cannot work without them.
+	provider map[string][]HostEntry
 }
 
 // HostEntry is one entry of a host list.
@@ -36,6 +38,11 @@ func (a *Access) buildHosts() *Hosts {
 	h.eachListed("allowedDomains", "allow", h.allow)
 	h.eachListed("deniedDomains", "deny", h.deny)
 	h.readRequestRules()
+	h.allowNamedHosts()
+	if a.profile.Subject == ClaudeItself {
+		provider := a.providerHosts()
+		h.Allowed, h.provider = append(h.Allowed, provider...), byName(provider)
+	}
 	h.allowed, h.denied = byName(h.Allowed), byName(h.Denied)
 	return h
 }
@@ -125,6 +132,9 @@ func (h *Hosts) Connect(host string, port int, mode string) Verdict {
 	if own := h.OwnProxy(); own.Set() && !h.access.enforced() {
 		// What that proxy lets through is not in the settings, so nothing may be called blocked.
 		return Verdict{Decision: Allow, Origin: Origin{Value: own}}
+	}
+	if e, found := lookUp(h.provider, host, port); found {
+		return Verdict{Decision: Allow, Origin: e.Origin, Named: true}
 	}
 	if e, found := lookUp(h.denied, host, port); found {
 		return Verdict{Decision: Deny, Origin: e.Origin, Remedy: message.New("grant.remove-entry")}

@@ -35,6 +35,8 @@ const (
 	NeededByTools    Default = "needed-by-tools"
 	ReadsOpen        Default = "reads-open"
 	WritesClosed     Default = "writes-closed"
+	SessionState     Default = "session-state"
+	ProviderHost     Default = "provider-host"
 	UnlistedHost     Default = "unlisted-host"
 	BypassMode       Default = "bypass-mode"
 	RefusingMode     Default = "refusing-mode"

@@ -57,7 +57,8 @@ func (a *Access) Switches() Switches {
 	on := Switches{AllUnixSockets: a.switchedOn("sandbox.network.allowAllUnixSockets")}
 	if a.linux() {
 		on.HostProc = a.switchedOn("sandbox.enableWeakerNestedSandbox")
-		if !a.settings.Scrubbed() {
+		// Claude Code itself builds no sandbox, and would lose the guard for nothing.
+		if !a.settings.Scrubbed() && a.profile.Subject != ClaudeItself {
 			on.NestedUserNamespaces = a.switchedOn("sandbox.allowNestedUserNamespaces")
 		}
 		return on

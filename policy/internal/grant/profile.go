@@ -7,6 +7,17 @@ type Profile struct {
 	Trusted bool
 	// AddDirs are further working directories.
 	AddDirs []string
+
+	// The rest is for the subjects of "sandline claude".
+
+	// Names are those by which grants can name the subject, such as "server:db".
+	Names []string
+	// StandIn is the folder that Claude Code takes for its configuration folder.
+	StandIn string
+	// Reads and Writes are the session's own files, which no setting closes.
+	Reads, Writes []string
+	// Programs run outside the sandbox at a later start, so nothing may change them.
+	Programs []string
 }
 
 // Subject is what runs inside a boundary.
@@ -20,7 +31,18 @@ const (
 	// Command is a command in sandline's sandbox. Its boundary errs towards closed, and is the same
 	// whichever release of Claude Code is judged.
 	Command
+	// ClaudeItself is Claude Code's process under "sandline claude", with its file and web tools.
+	ClaudeItself
+	// ClaudeChild is whatever that process starts: a command, a hook, a server or a helper.
+	ClaudeChild
 )
 
 // enforced reports whether sandline holds this boundary itself, rather than modelling Claude Code's.
 func (a *Access) enforced() bool { return a.profile.Subject != ClaudeCommand }
+
+func (a *Access) inSession() bool {
+	return a.profile.Subject == ClaudeItself || a.profile.Subject == ClaudeChild
+}
+
+// Trusted reports whether the repository's settings may widen the boundary.
+func (a *Access) Trusted() bool { return a.profile.Trusted }
