@@ -16,6 +16,9 @@ import (
 // proxyVariable holds the proxy's URL inside the sandbox, for [Connect].
 const proxyVariable = "SANDLINE_PROXY"
 
+// proxyUser goes with the proxy's password. Any name would do.
+const proxyUser = "sandline"
+
 // environment is a list of "NAME=value" entries.
 type environment []string
 
@@ -45,15 +48,19 @@ func (e *environment) put(entry string) {
 func (e *environment) useProxy(way platform.Proxy, bypass string) {
 	address := url.URL{Scheme: "http", Host: way.Address}
 	if way.Password != "" {
-		address.User = url.UserPassword("sandline", way.Password)
+		address.User = url.UserPassword(proxyUser, way.Password)
 	}
 	// ALL_PROXY is http:// too, since some clients fail at the sight of a SOCKS
 	// URL unless an optional package is installed.
-	for _, name := range []string{"http_proxy", "https_proxy", "all_proxy", "ftp_proxy", "grpc_proxy"} {
+	for _, name := range []string{"http_proxy", "https_proxy", "all_proxy", "grpc_proxy"} {
 		e.set(name, address.String())
 		e.set(strings.ToUpper(name), address.String())
 	}
 	e.set(proxyVariable, address.String())
+	// Given an HTTP proxy, FTP clients would expect it to speak FTP for them.
+	address.Scheme = "socks5h"
+	e.set("ftp_proxy", address.String())
+	e.set("FTP_PROXY", address.String())
 	e.set("no_proxy", bypass)
 	e.set("NO_PROXY", bypass)
 	e.set("NODE_USE_ENV_PROXY", "1")

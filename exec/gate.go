@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"net/netip"
 	"strings"
 
@@ -85,6 +86,15 @@ func (g *gate) refuse(target proxy.Target, access policy.Access, reason message.
 	event := networkEvent(target, access)
 	return errors.New(g.report.block(event, message.New("run.blocked-connection",
 		message.Text("target", target.String()), message.Part("why", withRemedy(reason, event, access.Remedy)))))
+}
+
+// explainFailure says that an allowed connection failed, lest the user blame the sandbox.
+func (g *gate) explainFailure(target proxy.Target, err error) {
+	explanation := message.New("run.connection-failed", message.Text("target", target.String()), message.Text("cause", err.Error()))
+	if lookup, unresolved := errors.AsType[*net.DNSError](err); unresolved {
+		explanation = message.New("run.name-unresolved", message.Text("target", target.String()), message.Text("name", lookup.Name), message.Text("cause", lookup.Err))
+	}
+	g.report.explainOnce("failed "+target.String(), g.report.line(explanation))
 }
 
 func networkEvent(target proxy.Target, access policy.Access) Event {

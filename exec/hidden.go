@@ -24,6 +24,9 @@ const (
 // refusalWords are how programs report EACCES and EPERM.
 var refusalWords = [...]string{"ermission denied", "EACCES", "peration not permitted", "AccessDenied", "許可がありません"}
 
+// directWords are how they report a lookup or a connection that went past the proxy.
+var directWords = [...]string{"EAI_AGAIN", "failure in name resolution", "Could not resolve host", "UnknownHostException", "ENETUNREACH", "etwork is unreachable"}
+
 // complaints passes output on, and reports each line that tells of a refusal.
 type complaints struct {
 	to      io.Writer
@@ -55,7 +58,11 @@ func (c *complaints) scan(lines []byte) {
 }
 
 func tellsOfRefusal(text []byte) bool {
-	return slices.ContainsFunc(refusalWords[:], func(words string) bool { return bytes.Contains(text, []byte(words)) })
+	return holdsAny(text, refusalWords[:]) || holdsAny(text, directWords[:])
+}
+
+func holdsAny(text []byte, phrases []string) bool {
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return bytes.Contains(text, []byte(phrase)) })
 }
 
 // namesIn lists what could be a path in a complaint or a command line. One with
@@ -75,6 +82,10 @@ func namesIn(line string) []string {
 }
 
 func (l *launch) explainComplaint(line string, terminal *os.File) {
+	if holdsAny([]byte(line), directWords[:]) {
+		l.report.explainOnce("direct", l.report.line(message.New("run.no-direct-network")))
+		return
+	}
 	l.explainHidden(namesIn(line), cmp.Or(foregroundFolder(terminal), l.workDir()))
 }
 

@@ -16,7 +16,7 @@ import (
 func (l *launch) serveNetwork(ctx context.Context) error {
 	way := l.box.Proxy()
 	server := &proxy.Server{
-		Permit: l.gate.permit, PermitLocal: l.gate.permitLocal, Password: way.Password,
+		Permit: l.gate.permit, PermitLocal: l.gate.permitLocal, Failed: l.gate.explainFailure, Password: way.Password,
 		Upstream: proxy.UpstreamFrom(environment(l.options.Settings.Env).get),
 		HTTPPort: l.boundary.HTTPProxyPort, SOCKSPort: l.boundary.SOCKSProxyPort,
 	}

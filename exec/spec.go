@@ -85,6 +85,7 @@ func (l *launch) environment() environment {
 		env.set("TERM", "xterm-256color")
 	}
 	env.useProxy(l.box.Proxy(), l.proxyBypass())
+	env.configureJava(l.box.Proxy(), l.proxyBypass(), l.options.Settings.TempDir)
 	if program, err := os.Executable(); err == nil {
 		env.tunnelSSH(program)
 	}

@@ -35,6 +35,14 @@ type route struct {
 
 // open checks target and connects to it.
 func (s *Server) open(ctx context.Context, client *stream, target Target, asked protocol) (route, error) {
+	remote, err := s.findRoute(ctx, client, target, asked)
+	if err != nil && asRefusal(err) == nil && ctx.Err() == nil && s.Failed != nil {
+		s.Failed(target, err)
+	}
+	return remote, err
+}
+
+func (s *Server) findRoute(ctx context.Context, client *stream, target Target, asked protocol) (route, error) {
 	if s.DialInside != nil && target.IsLoopback() {
 		if conn, err := s.DialInside(ctx, target.Port); err == nil {
 			return route{stream: newStream(ctx, conn)}, nil

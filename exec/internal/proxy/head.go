@@ -5,13 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 )
 
 const maxHeadSize = 64 << 10
 
-// head is the start line and the header fields of an HTTP/1 message.
+// connectionFields concern one hop only.
+var connectionFields = [...]string{"connection", "proxy-connection", "keep-alive"}
+
+// head is the start line and the header fields of a request, or of our own answer.
 type head struct {
 	start  string
 	fields []field
@@ -74,18 +76,6 @@ func isToken(text string) bool {
 	})
 }
 
-func readResponse(reader *bufio.Reader) (response head, status int, err error) {
-	if response, err = readHead(reader); err != nil {
-		return head{}, 0, fmt.Errorf("no HTTP answer: %w", err)
-	}
-	if words := strings.Fields(response.start); len(words) > 1 && strings.HasPrefix(words[0], "HTTP/1.") {
-		if status, err := strconv.Atoi(words[1]); err == nil && status >= 100 {
-			return response, status, nil
-		}
-	}
-	return head{}, 0, fmt.Errorf("%+.80q is no HTTP answer", response.start)
-}
-
 func (h *head) values(name string) []string {
 	var values []string
 	for _, f := range h.fields {
@@ -106,7 +96,7 @@ func (h *head) remove(names ...string) {
 
 // setConnection replaces what the sender said about its own connection.
 func (h *head) setConnection(option string) {
-	h.remove("Connection", "Proxy-Connection", "Keep-Alive")
+	h.remove(connectionFields[:]...)
 	h.add("Connection", option)
 }
 

@@ -49,7 +49,9 @@ func exchange(client *stream, remote route, r *request) {
 		if r.copyBody(remote, client.reader) != nil {
 			remote.closeWrite()
 		}
-		_, _ = io.Copy(io.Discard, client)
+		if _, err := io.Copy(io.Discard, client); err != nil {
+			remote.Close()
+		}
 		remote.closeWrite()
 	}
 	if !r.wantsUpgrade() {
@@ -67,7 +69,7 @@ func exchange(client *stream, remote route, r *request) {
 		if r.wantsUpgrade() {
 			upload.Go(send)
 		}
-		response.setConnection("close")
+		response.markLast()
 		_, _ = client.Write(response.bytes())
 		pump(client, remote.stream)
 	}
@@ -76,14 +78,14 @@ func exchange(client *stream, remote route, r *request) {
 }
 
 // readFinalResponse passes interim answers, such as 100 Continue, to the client.
-func readFinalResponse(client, remote *stream) (head, int, error) {
+func readFinalResponse(client, remote *stream) (response, int, error) {
 	for {
-		response, status, err := readResponse(remote.reader)
+		r, status, err := readResponse(remote.reader)
 		if err != nil || status >= 200 || status == statusSwitchingProtocols {
-			return response, status, err
+			return r, status, err
 		}
-		if _, err := client.Write(response.bytes()); err != nil {
-			return head{}, 0, err
+		if _, err := client.Write(r.bytes()); err != nil {
+			return response{}, 0, err
 		}
 	}
 }

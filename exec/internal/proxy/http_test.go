@@ -149,6 +149,7 @@ func FuzzRequest(f *testing.F) {
 func FuzzResponse(f *testing.F) {
 	f.Add("HTTP/1.1 200 OK\r\nA: b\r\n\r\n")
 	f.Add("HTTP/1.0 101\n\n")
+	f.Add("HTTP/1.1 200 OK\r\n a\nConnection : x\r\n\tb\r\n\r\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		response, status, err := readResponse(bufio.NewReader(strings.NewReader(text)))
 		if err != nil {

@@ -6,24 +6,15 @@
 package proxy
 
 import (
-	"bufio"
 	"context"
 	"crypto/subtle"
-	"errors"
 	"net"
 	"net/netip"
-	"sync"
 	"time"
 )
 
-const (
-	// handshakeTimeout bounds each side's opening words, never the wait for Permit.
-	handshakeTimeout = time.Minute
-	acceptRetryDelay = 50 * time.Millisecond
-	// maxConnections bounds the host's descriptors and memory that one listener
-	// can take. Further clients wait their turn.
-	maxConnections = 4096
-)
+// handshakeTimeout bounds each side's opening words, never the wait for Permit.
+const handshakeTimeout = time.Minute
 
 // Server filters connections. Its fields must not change once it serves.
 type Server struct {
@@ -34,6 +25,9 @@ type Server struct {
 	// PermitLocal decides whether a permitted name may lead to an address of
 	// this machine or its link.
 	PermitLocal func(Target, netip.Addr) error
+	// Failed, if set, hears of a permitted target that could not be reached.
+	// Clients of CONNECT and SOCKS show their user only a status.
+	Failed func(Target, error)
 
 	// Password, if set, is required of every client, with any user name.
 	Password string
@@ -62,38 +56,13 @@ func Forward(ctx context.Context, listener net.Listener, dial func(context.Conte
 	accept(ctx, listener, func(ctx context.Context, client *stream) {
 		conn, err := dial(ctx)
 		if err != nil {
+			client.dropOnClose()
 			return
 		}
 		remote := newStream(ctx, conn)
 		defer remote.Close()
 		tunnel(client, remote)
 	})
-}
-
-func accept(ctx context.Context, listener net.Listener, handle func(context.Context, *stream)) {
-	var handlers sync.WaitGroup
-	defer handlers.Wait()
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	context.AfterFunc(ctx, func() { listener.Close() })
-	slots := make(chan struct{}, maxConnections)
-	for {
-		conn, err := listener.Accept()
-		if errors.Is(err, net.ErrClosed) {
-			return
-		}
-		if err != nil { // out of descriptors, most likely: others will finish
-			time.Sleep(acceptRetryDelay)
-			continue
-		}
-		slots <- struct{}{} // when ctx ends, every handler gives its slot back
-		handlers.Go(func() {
-			defer func() { <-slots }()
-			client := newStream(ctx, conn)
-			defer client.Close()
-			handle(ctx, client)
-		})
-	}
 }
 
 func (s *Server) handle(ctx context.Context, client *stream) {
@@ -110,58 +79,4 @@ func (s *Server) handle(ctx context.Context, client *stream) {
 
 func (s *Server) accepts(password string) bool {
 	return s.Password == "" || subtle.ConstantTimeCompare([]byte(password), []byte(s.Password)) == 1
-}
-
-// stream is a connection with the bytes already read from it. It is closed
-// when its context ends, which is what stops every blocked read and write.
-type stream struct {
-	conn   net.Conn
-	reader *bufio.Reader
-	stop   func() bool
-}
-
-func newStream(ctx context.Context, conn net.Conn) *stream {
-	return &stream{conn, bufio.NewReader(conn), context.AfterFunc(ctx, func() { conn.Close() })}
-}
-
-func (s *stream) Read(data []byte) (int, error)  { return s.reader.Read(data) }
-func (s *stream) Write(data []byte) (int, error) { return s.conn.Write(data) }
-
-func (s *stream) Close() error {
-	s.stop()
-	return s.conn.Close()
-}
-
-// limitWait makes reads fail after limit; 0 lifts the limit.
-func (s *stream) limitWait(limit time.Duration) {
-	var deadline time.Time
-	if limit > 0 {
-		deadline = time.Now().Add(limit)
-	}
-	_ = s.conn.SetReadDeadline(deadline) // fails only once closed, as reads then do
-}
-
-// whileWaiting gives a context that ends when the peer hangs up. It reads ahead
-// as far as the buffer goes, so nothing else may read until stop has returned.
-func (s *stream) whileWaiting(parent context.Context) (ctx context.Context, stop func()) {
-	ctx, cancel := context.WithCancel(parent)
-	var reading sync.WaitGroup
-	reading.Go(func() {
-		if _, err := s.reader.Peek(s.reader.Size()); err != nil {
-			cancel()
-		}
-	})
-	return ctx, func() {
-		_ = s.conn.SetReadDeadline(time.Unix(1, 0)) // ends the read
-		reading.Wait()
-		s.limitWait(0)
-		cancel()
-	}
-}
-
-// closeWrite tells the peer that no more will come, and leaves reading open.
-func (s *stream) closeWrite() {
-	if half, ok := s.conn.(interface{ CloseWrite() error }); ok {
-		_ = half.CloseWrite() // the peer may be gone already
-	}
 }

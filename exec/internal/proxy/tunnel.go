@@ -1,9 +1,11 @@
 package proxy
 
 import (
+	"errors"
 	"io"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 )
 
@@ -26,31 +28,41 @@ func tunnel(a, b *stream) {
 	other.Wait()
 }
 
-// pump copies all of from and passes its end on. A failure needs no more than
-// that: the side that failed also ends the copy in the other direction.
+// pump copies all of from, and passes on how it ended: a client that takes a
+// reset for a clean end keeps half a download.
 func pump(to, from *stream) {
-	defer to.closeWrite()
 	buffer := make([]byte, copyBufferSize)
 	for {
 		n, readErr := from.Read(buffer)
-		if _, err := to.Write(buffer[:n]); err != nil || readErr != nil {
-			return
+		if n > 0 {
+			if _, err := to.Write(buffer[:n]); err != nil {
+				return // the side that failed also ends the copy in the other direction
+			}
 		}
-		// A full buffer marks a bulk transfer, and means that from.reader is empty.
-		if n == len(buffer) && splice(to, from) {
+		switch {
+		case readErr == io.EOF:
+			to.closeWrite()
 			return
+		case readErr != nil:
+			to.abort()
+			return
+		case n == len(buffer): // a bulk transfer, and from.reader is empty
+			splice(to, from)
 		}
 	}
 }
 
-// splice lets the kernel copy the rest, and reports whether it did.
-func splice(to, from *stream) bool {
+// splice lets the kernel copy the rest if it may. The next read or write shows how that ended.
+func splice(to, from *stream) {
 	defer activeSplices.Add(-1)
 	if activeSplices.Add(1) > maxSplices {
-		return false
+		return
 	}
-	_, _ = io.Copy(to.conn, from.conn)
-	return true
+	if _, err := io.Copy(to.conn, from.conn); err != nil {
+		// The error does not say which side failed, and bytes may be lost between them.
+		from.wasReset.Store(true)
+		to.wasReset.Store(!errors.Is(err, syscall.EPIPE))
+	}
 }
 
 // sendLast writes a final answer. Closing with input unread would reset the

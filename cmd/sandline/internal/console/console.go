@@ -34,6 +34,7 @@ type Console struct {
 // that terminal in raw mode until Close, for a command with its own terminal.
 func Open(stdin io.Reader, stdout, stderr io.Writer) *Console {
 	c := &Console{Stdin: stdin, Stdout: stdout, Stderr: stderr, notes: stderr, keyboard: newKeyboard()}
+	surviveBrokenPipes()
 	if term.IsTerminal(stdout) {
 		c.screen = newScreen(stdout.(*os.File))
 		c.Stdout = c.screen

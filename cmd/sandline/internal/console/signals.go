@@ -25,3 +25,7 @@ func (c *Console) RelaySignals(send func(syscall.Signal), resized func()) {
 		}
 	}()
 }
+
+// surviveBrokenPipes makes a note to a closed pipe fail, where it would end this
+// process and the run with it. Ignoring the signal would pass on to the command.
+func surviveBrokenPipes() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) }
