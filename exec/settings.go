@@ -111,7 +111,7 @@ func (b *boundary) stricter(host string, port int) (access policy.Access, agreed
 
 func (s *settings) read(snapshot *policy.Snapshot) reading {
 	sandbox, err := snapshot.Sandbox(s.options)
-	return reading{sandbox, snapshot.Files(), err}
+	return reading{sandbox, snapshot.SandboxFiles(), err}
 }
 
 // load makes the first reading.
@@ -140,9 +140,9 @@ func isJustEmptied(file policy.File) bool {
 func (s *settings) refresh() (changed bool) {
 	snapshot := policy.Load(s.input)
 	if s.watcher != nil {
-		s.watcher.Set(snapshot.Watched())
+		s.watcher.Set(snapshot.SandboxWatched())
 	}
-	if s.last.files != nil && slices.EqualFunc(snapshot.Files(), s.last.files, sameFile) {
+	if s.last.files != nil && slices.EqualFunc(snapshot.SandboxFiles(), s.last.files, sameFile) {
 		return false
 	}
 	s.last = s.read(snapshot)

@@ -6,8 +6,6 @@ package policy
 
 import (
 	"io/fs"
-	"path"
-	"strings"
 
 	"sandline/policy/internal/config"
 	"sandline/policy/message"
@@ -36,6 +34,14 @@ type Input struct {
 	// LooseFile, if set, is the only file read. LooseScope says whose it is: "managed", "user",
 	// "local" or, by default, "project".
 	LooseFile, LooseScope string
+	// LooseKind, if set, is the Kind of the loose file. By default its name tells.
+	LooseKind string
+	// ManagedFile, if set, stands in for managed-settings.json, also under RepoOnly.
+	ManagedFile string
+	// ClaudeFlags are the shell-quoted flags that Claude Code is started with.
+	ClaudeFlags string
+	// ClaudeVersion is the release of Claude Code to judge as.
+	ClaudeVersion string
 	// Language is that of every text in the answers: "ja" or, by default, "en".
 	Language string
 }
@@ -46,23 +52,20 @@ type Snapshot struct {
 }
 
 // Load reads the settings. It cannot fail: a fault in a file is a finding.
-func Load(in Input) *Snapshot {
-	return &Snapshot{config.Load(config.Input{
+func Load(in Input) *Snapshot { return &Snapshot{config.Load(in.internal())} }
+
+func (in Input) internal() config.Input {
+	internal := config.Input{
 		Dir: in.Dir, Home: in.Home, ConfigDir: in.ConfigDir, ManagedDir: in.ManagedDir, TempDir: in.TempDir,
 		OS: in.OS, Env: in.Env, Disk: config.NewDisk(in.Disk), Buffers: in.Buffers, RepoOnly: in.RepoOnly,
-		LooseFile: in.LooseFile, LooseKind: kindOf(in.LooseFile), LooseScope: scopeNamed(in.LooseScope),
-		Language: message.LanguageOf(in.Language),
-	})}
-}
-
-func kindOf(file string) config.Kind {
-	switch name := path.Base(file); {
-	case strings.HasSuffix(name, "mcp.json"):
-		return config.MCPFile
-	case strings.HasSuffix(name, ".sandline.json"):
-		return config.OwnFile
+		LooseFile: in.LooseFile, LooseScope: scopeNamed(in.LooseScope), ManagedFile: in.ManagedFile,
+		CommandLine: in.ClaudeFlags, Release: in.ClaudeVersion, Language: message.LanguageOf(in.Language),
 	}
-	return config.SettingsFile
+	if in.LooseFile != "" {
+		place, _ := internal.Classify(in.LooseFile)
+		internal.LooseKind = config.KindNamed(in.LooseKind, place.Kind)
+	}
+	return internal
 }
 
 func scopeNamed(name string) config.Scope {
@@ -72,43 +75,6 @@ func scopeNamed(name string) config.Scope {
 		}
 	}
 	return config.Project
-}
-
-// File is a place that settings are read from.
-type File struct {
-	Path string
-	// Scope is "managed", "local", "project" or "user".
-	Scope  string
-	Exists bool
-	// Text is UTF-8 without a byte order mark, however the file is stored.
-	Text string
-
-	source *config.File
-}
-
-// Encode gives text as this file stores it: in the same encoding, with the same byte order mark.
-func (f File) Encode(text string) []byte { return f.source.Encoding.Encode(text) }
-
-// Files lists every place looked at, highest precedence first, absent files too.
-func (s *Snapshot) Files() []File {
-	files := make([]File, len(s.settings.Files))
-	for i, f := range s.settings.Files {
-		files[i] = File{f.Path, f.Scope.String(), f.Status != config.Absent, f.Text, f}
-	}
-	return files
-}
-
-// Watched lists the paths whose change calls for a new snapshot. A path that ends in a slash is a
-// folder, and stands for every file directly in it.
-func (s *Snapshot) Watched() []string {
-	var paths []string
-	for _, f := range s.settings.Files {
-		paths = append(paths, f.Path)
-	}
-	if !s.settings.RepoOnly && s.settings.LooseFile == "" {
-		paths = append(paths, s.settings.DropInDir()+"/")
-	}
-	return paths
 }
 
 // Location is a span of a file. Line and Column are those of Start; both count from 1, and Column

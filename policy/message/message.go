@@ -47,6 +47,7 @@ const (
 	sentencesArg
 	listArg
 	shortListArg
+	choicesArg
 )
 
 // An Arg fills the {name} of a catalogue's entry.
@@ -80,6 +81,11 @@ func List(name string, items []Message) Arg { return Arg{name: name, kind: listA
 // ShortList is a List that, past four items, ends "a, b, c and 4 more".
 func ShortList(name string, items []Message) Arg {
 	return Arg{name: name, kind: shortListArg, parts: items}
+}
+
+// Choices is shown as "a, b or c".
+func Choices(name string, items []Message) Arg {
+	return Arg{name: name, kind: choicesArg, parts: items}
 }
 
 // Each makes the items of a list, as in Each(rules, Quoted).

@@ -94,7 +94,7 @@ func (p Printer) fill(spans []Span, m Message, field string, inCode bool) []Span
 	case arg.kind == sentencesArg:
 		return p.sentences(spans, arg.parts)
 	}
-	return p.list(spans, arg.parts, arg.kind == shortListArg)
+	return p.list(spans, arg.parts, arg.kind)
 }
 
 func (p Printer) sentences(spans []Span, parts []Message) []Span {
@@ -111,16 +111,18 @@ func (p Printer) sentences(spans []Span, parts []Message) []Span {
 	return spans
 }
 
-func (p Printer) list(spans []Span, items []Message, short bool) []Span {
+func (p Printer) list(spans []Span, items []Message, kind argKind) []Span {
 	const most = 3
 	more := 0
-	if short && len(items) > most+1 {
+	if kind == shortListArg && len(items) > most+1 {
 		items, more = items[:most], len(items)-most
 	}
 	for i, item := range items {
 		switch {
 		case i == 0:
 			spans = p.expand(spans, item)
+		case i == len(items)-1 && kind == choicesArg:
+			spans = p.expand(spans, New("common.last-choice", Part("item", item)))
 		case i == len(items)-1 && more == 0:
 			spans = p.expand(spans, New("common.last-item", Part("item", item)))
 		default:

@@ -36,9 +36,9 @@ func newPass(s *config.Settings) *pass {
 
 // onLinux gives the same files as a teammate on Linux would have them.
 func onLinux(s *config.Settings) *config.Settings {
-	view := &config.Settings{Input: s.Input, Repository: s.Repository, Files: s.Files}
+	view := s.View()
 	view.OS = "linux"
-	return view.Repaired()
+	return s.Under(view).Repaired()
 }
 
 func (p *pass) isOn(key string) bool {

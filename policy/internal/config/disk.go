@@ -1,11 +1,13 @@
 package config
 
 import (
-	"errors"
 	"io/fs"
 	"path"
 	"strings"
 	"sync"
+	"unsafe"
+
+	"sandline/policy/message"
 )
 
 // Disk reads a machine's files by absolute, slash-separated path.
@@ -48,32 +50,36 @@ const (
 	maxLinks    = 40
 )
 
-var (
-	errTooLarge  = errors.New("it is larger than 8 MiB")
-	errIrregular = errors.New("it is not a regular file")
-)
+func irregular() error { return message.New("source.irregular").Wrap(fs.ErrInvalid) }
+
+func tooLarge(limit int) error {
+	return message.New("source.too-large", message.Number("limit", limit>>20)).Err()
+}
 
 // Open opens a regular file of any size.
 func (d Disk) Open(p string) (fs.File, error) {
 	if info, err := d.Stat(p); err == nil && !info.Mode().IsRegular() {
-		return nil, errIrregular
+		return nil, irregular()
 	}
 	return d.fsys.Open(fsName(p))
 }
 
 // ReadFile reads a regular file of at most 8 MiB.
-func (d Disk) ReadFile(p string) (string, error) {
+func (d Disk) ReadFile(p string) (string, error) { return d.readUpTo(p, maxFileSize) }
+
+func (d Disk) readUpTo(p string, limit int) (string, error) {
 	info, err := d.Stat(p)
 	switch {
 	case err != nil:
 		return "", err
 	case !info.Mode().IsRegular():
-		return "", errIrregular
-	case info.Size() > maxFileSize:
-		return "", errTooLarge
+		return "", irregular()
+	case info.Size() > int64(limit):
+		return "", tooLarge(limit)
 	}
 	data, err := fs.ReadFile(d.fsys, fsName(p))
-	return string(data), err
+	// The bytes are ours alone, and a copy would double the cost of a large file.
+	return unsafe.String(unsafe.SliceData(data), len(data)), err
 }
 
 // Resolve follows symbolic links as far as the path exists, and keeps the rest as written.

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"maps"
 	"strings"
 
 	"sandline/policy/internal/jsontree"
@@ -11,6 +12,9 @@ import (
 type Draft struct {
 	files   []*File
 	editors map[*File]*jsontree.Editor
+	// removals are those from YAML. refused is set once a change could not be made.
+	removals []removal
+	refused  bool
 }
 
 // FileEdit is what a draft does to one file.
@@ -21,8 +25,16 @@ type FileEdit struct {
 	Text string
 }
 
-// In gives the editor of a file, for changes that the methods below do not cover.
+// In gives the editor of a JSON file, for changes that the methods below do not cover.
 func (d *Draft) In(f *File) *jsontree.Editor {
+	if !f.IsJSON() || !f.Editable() {
+		d.refused = true
+		return jsontree.NewEditor("{}", jsontree.Parse("{}"))
+	}
+	return d.editor(f)
+}
+
+func (d *Draft) editor(f *File) *jsontree.Editor {
 	if d.editors[f] == nil {
 		if d.editors == nil {
 			d.editors = map[*File]*jsontree.Editor{}
@@ -41,20 +53,38 @@ func (d *Draft) Append(f *File, key string, value any) {
 	d.In(f).Append(strings.Split(key, "."), value)
 }
 
-// Replace puts another value in v's place.
-func (d *Draft) Replace(v Value, value any) { d.In(v.File).Replace(v.Node, value) }
+// Replace puts another value in v's place, in JSON or YAML.
+func (d *Draft) Replace(v Value, value any) {
+	switch {
+	case !v.File.Editable():
+		d.refused = true
+	case v.File.IsJSON():
+		d.In(v.File).Replace(v.Node, value)
+	default:
+		d.replaceInYAML(v, value)
+	}
+}
 
-// Remove takes v out of its list or object.
-func (d *Draft) Remove(v Value) { d.In(v.File).Remove(v.Node) }
+// Remove takes v out of its list or object, in JSON or YAML.
+func (d *Draft) Remove(v Value) {
+	switch {
+	case !v.File.Editable():
+		d.refused = true
+	case v.File.IsJSON():
+		d.In(v.File).Remove(v.Node)
+	default:
+		d.removeFromYAML(v)
+	}
+}
 
-// Edits lists the files that changed. It is empty if one of them could not be read, since writing
-// that file would lose what it holds.
+// Edits lists the files that changed. It is empty if any change could not be made, as in a file that
+// could not be read: writing that would lose what it holds.
 func (d *Draft) Edits() []FileEdit {
+	if d.applyRemovals(); d.refused {
+		return nil
+	}
 	var changed []FileEdit
 	for _, f := range d.files {
-		if f.ReadError != nil || f.Tree.Abandoned {
-			return nil
-		}
 		if editor := d.editors[f]; editor.Text() != f.Text {
 			changed = append(changed, FileEdit{f, editor.Edits(), editor.Text()})
 		}
@@ -67,13 +97,18 @@ func (s *Settings) With(edits []FileEdit) *Settings {
 	in := s.Input
 	in.ConfigDir, in.Disk = s.startConfigDir, NewDisk(s.Disk.fsys)
 	in.Buffers = map[string]string{}
+	maps.Copy(in.Buffers, s.Buffers)
 	for _, f := range s.Files {
-		if f.Status != Absent && f.ReadError == nil {
+		if f.Status != Absent && f.Editable() {
 			in.Buffers[f.Path] = string(f.Encoding.Encode(f.Text))
 		}
 	}
 	for _, edit := range edits {
 		in.Buffers[edit.File.Path] = string(edit.File.Encoding.Encode(edit.Text))
 	}
-	return Load(in)
+	after := Load(in)
+	if s.Via == nil {
+		return after
+	}
+	return after.Within(firstLoaded(after.WrittenExtensions(), func(e *Extension) bool { return e.Kind == s.Via.Kind && e.Name == s.Via.Name }))
 }

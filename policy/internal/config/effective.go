@@ -15,6 +15,7 @@ func lookup(key string) *schema.Key { return schema.Lookup(strings.Split(key, ".
 //
 // The OS is not considered: a key for macOS alone has its value on Linux too.
 func (s *Settings) Values(key string) []Value {
+	s = s.Session()
 	if values, found := s.effective.Load(key); found {
 		return values.([]Value)
 	}

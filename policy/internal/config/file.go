@@ -1,12 +1,15 @@
 package config
 
 import (
+	"slices"
 	"sort"
 	"sync"
 	"unicode/utf8"
 
+	"sandline/policy/internal/frontmatter"
 	"sandline/policy/internal/jsontree"
 	"sandline/policy/internal/schema"
+	"sandline/policy/message"
 )
 
 // Scope is whose file it is. Scopes are listed from the highest precedence to the lowest.
@@ -14,30 +17,29 @@ type Scope uint8
 
 const (
 	Managed Scope = iota
+	// Flag is Claude Code's command line, and the files that it names.
+	Flag
 	Local
 	Project
 	User
 )
 
-func (s Scope) String() string { return [...]string{"managed", "local", "project", "user"}[s] }
+func (s Scope) String() string { return [...]string{"managed", "flag", "local", "project", "user"}[s] }
+
+// Message is the scope as a word before "settings".
+func (s Scope) Message() message.Message {
+	return [...]message.Message{
+		message.New("scope.managed"), message.New("scope.flag"), message.New("scope.local"), message.New("scope.project"), message.New("scope.user"),
+	}[s]
+}
 
 // InRepository reports whether files of this scope can arrive with a clone.
 func (s Scope) InRepository() bool { return s == Local || s == Project }
 
 // Bit gives the scope as the key table writes it.
 func (s Scope) Bit() schema.Scopes {
-	return [...]schema.Scopes{schema.Managed, schema.Local, schema.Project, schema.User}[s]
+	return [...]schema.Scopes{schema.Managed, schema.Flag, schema.Local, schema.Project, schema.User}[s]
 }
-
-// Kind is what a file holds.
-type Kind uint8
-
-const (
-	SettingsFile Kind = iota
-	MCPFile
-	// OwnFile is .sandline.json.
-	OwnFile
-)
 
 // Status is what Claude Code makes of a file.
 type Status uint8
@@ -65,9 +67,15 @@ type File struct {
 	Tree *jsontree.Tree
 	// Schema holds the faulty values and unknown keys of a settings or MCP file.
 	Schema schema.Report
+	// Page is set for a skill, command or subagent. Tree then holds its front matter.
+	Page *frontmatter.Page
+	// Embedded marks a part of another file that has a scope of its own, such as the JSON given to
+	// --settings. Path and Text are those of the whole.
+	Embedded bool
 
 	// superseded marks user settings whose own "env" sends Claude Code to another folder.
 	superseded bool
+	storedSize int
 	indexLines sync.Once
 	lineStarts []int
 }
@@ -84,4 +92,15 @@ func (f *File) Position(offset int) (line, column int) {
 	})
 	line = sort.SearchInts(f.lineStarts, offset+1)
 	return line, 1 + utf8.RuneCountInString(f.Text[f.lineStarts[line-1]:offset])
+}
+
+// Editable reports whether sandline may change the file. Claude Code itself keeps rewriting
+// ~/.claude.json, and a device's policy is not stored as the text that we show.
+func (f *File) Editable() bool {
+	return !f.Embedded && f.Kind != StateFile && f.Kind != FlagsFile && !isDevicePolicy(f.Path) && f.ReadError == nil && !f.Tree.Abandoned
+}
+
+// IsJSON reports whether Tree was parsed from JSON. Front matter and workflows are YAML.
+func (f *File) IsJSON() bool {
+	return !slices.Contains([]Kind{FlagsFile, SkillFile, CommandFile, AgentFile, MemoryFile, WorkflowFile, IgnoreFile, ScriptFile}, f.Kind)
 }

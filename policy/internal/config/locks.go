@@ -6,6 +6,7 @@ import (
 
 	"sandline/policy/internal/jsontree"
 	"sandline/policy/internal/schema"
+	"sandline/policy/message"
 )
 
 // AdminRequired gives the managed value that makes the sandbox a requirement, if there is one.
@@ -20,7 +21,7 @@ func (s *Settings) AdminRequired() Value {
 // highest gives the value that would win if only files of these scopes existed.
 func (s *Settings) highest(key string, scopes schema.Scopes) Value {
 	for _, f := range s.InForce(SettingsFile) {
-		if v := f.Kept(key); v.Set() && f.Scope.Bit()&scopes != 0 {
+		if v := f.Kept(key); v.Set() && f.Scope.Bit()&scopes != 0 && s.outranking[f] == nil {
 			return v
 		}
 	}
@@ -50,7 +51,7 @@ func (s *Settings) managedLock(key string, v Value) Exclusion {
 	case key == "sandbox.limits" && v.Text() == "network":
 		by = s.highest("sandbox", schema.Managed)
 	}
-	return excludedBy(by, "leaves this to managed settings alone", schema.Managed)
+	return excludedBy(by, "managed-alone", schema.Managed)
 }
 
 func lockOf(key string) string {
@@ -103,7 +104,7 @@ func (s *Settings) managedItem(key string, match func(Value) bool) Value {
 
 // repositoryLimit finds what keeps a project or local file from giving a key this value.
 func (s *Settings) repositoryLimit(key string, row *schema.Key, v Value) Exclusion {
-	const noLoosening = "keeps a repository from loosening the sandbox"
+	const noLoosening = "no-loosening"
 	if row.Loosens == schema.AnyValue || row.Loosens == "true" && v.Bool {
 		if by := s.AdminRequired(); by.Set() {
 			return excludedBy(by, noLoosening, 0)
@@ -112,10 +113,10 @@ func (s *Settings) repositoryLimit(key string, row *schema.Key, v Value) Exclusi
 	switch key {
 	case "permissions.defaultMode":
 		if isPersonalMode(v) {
-			return Exclusion{Why: "a repository cannot choose this mode"}
+			return exclude(message.New("scope.personal-mode"), Value{}, 0)
 		}
 		if top := s.highest(key, schema.Repository); isPersonalMode(top) {
-			return excludedBy(top, "overrides it, and is then ignored itself", 0)
+			return excludedBy(top, "overridden-mode", 0)
 		}
 	case "sandbox.enabled", "sandbox.failIfUnavailable":
 		if above := s.highest(key, schema.Personal); !v.Bool && above.Set() && above.Bool {
@@ -123,15 +124,15 @@ func (s *Settings) repositoryLimit(key string, row *schema.Key, v Value) Exclusi
 		}
 	case "sandbox.allowUnsandboxedCommands":
 		if above := s.highest(key, schema.Personal); v.Bool && above.Set() && !above.Bool {
-			return excludedBy(above, "is false, which a repository cannot undo", 0)
+			return excludedBy(above, "stays-false", 0)
 		}
 	case "sandbox.network.allowedDomains":
-		return excludedBy(s.whenOn("sandbox.network.strictAllowlist"), "leaves out the hosts that a repository allows", 0)
+		return excludedBy(s.whenOn("sandbox.network.strictAllowlist"), "no-hosts", 0)
 	case "sandbox.network.httpProxyPort", "sandbox.network.socksProxyPort":
-		return excludedBy(s.hostLimit(), "keeps a repository from replacing the proxy", 0)
+		return excludedBy(s.hostLimit(), "no-proxy", 0)
 	case "sandbox.filesystem.allowRead", "sandbox.filesystem.allowWrite", "sandbox.filesystem.allow":
 		if block := s.whenOn("permissions.blockReadsOutsideWorkingDirectories"); block.Set() && s.Shared(v.File) {
-			return excludedBy(block, "leaves out the paths that a repository opens", 0)
+			return excludedBy(block, "no-paths", 0)
 		}
 	}
 	return Exclusion{}
@@ -152,10 +153,11 @@ func (s *Settings) hostLimit() Value {
 	return s.managedItem("permissions.deny", func(v Value) bool { return strings.HasPrefix(v.Text(), "WebFetch(domain:") })
 }
 
+// excludedBy words an effect by its entry in the catalogue of locks.
 func excludedBy(by Value, effect string, counts schema.Scopes) Exclusion {
 	if !by.Set() {
 		return Exclusion{}
 	}
 	path := by.Path()
-	return Exclusion{path[len(path)-1] + " in " + by.File.Scope.String() + " settings " + effect, by, counts}
+	return exclude(message.Keyed("lock", effect, message.Text("key", path[len(path)-1]), message.Part("scope", by.File.Scope.Message())), by, counts)
 }

@@ -3,6 +3,8 @@ package config
 import (
 	"errors"
 	"io/fs"
+	"strings"
+	"sync"
 	"syscall"
 
 	"sandline/policy/internal/jsontree"
@@ -10,12 +12,41 @@ import (
 	"sandline/policy/message"
 )
 
+// remember computes a value once for a snapshot and all its views.
+func remember[T any](cache *sync.Map, key any, compute func() T) T {
+	once, found := cache.Load(key)
+	if !found {
+		once, _ = cache.LoadOrStore(key, sync.OnceValue(compute))
+	}
+	return once.(func() T)()
+}
+
+type fileKey struct {
+	path  string
+	kind  Kind
+	scope Scope
+}
+
 func (in *Input) read(path string, kind Kind, scope Scope) *File {
-	f := &File{Path: path, Kind: kind, Scope: scope, Tree: &jsontree.Tree{Root: &jsontree.Node{}}}
-	stored, err := in.stored(path)
+	return remember(in.cache, fileKey{path, kind, scope}, func() *File {
+		stored, err := in.stored(path)
+		f := in.newFile(path, kind, scope, stored, err)
+		if f.Status == Loaded {
+			kind.source().parse(f)
+		}
+		if kind == ScriptFile {
+			in.cache.Store(path, f)
+		}
+		return f
+	})
+}
+
+// newFile gives a file that is Loaded, though not yet parsed, if its text could be read.
+func (in *Input) newFile(path string, kind Kind, scope Scope, stored string, err error) *File {
+	f := &File{Path: path, Kind: kind, Scope: scope, Tree: &jsontree.Tree{Root: &jsontree.Node{}}, storedSize: len(stored)}
 	switch {
 	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR):
-	case errors.Is(err, errIrregular) && scope != Managed && in.isPlaceholder(path):
+	case errors.Is(err, fs.ErrInvalid) && scope != Managed && in.isPlaceholder(path):
 	case err != nil:
 		f.Status, f.ReadError = f.unusable(), plainError(err)
 		if errors.Is(err, fs.ErrPermission) {
@@ -23,22 +54,37 @@ func (in *Input) read(path string, kind Kind, scope Scope) *File {
 		}
 	default:
 		f.Text, f.Encoding = jsontree.Decode(stored)
-		f.Tree = jsontree.Parse(f.Text)
-		f.validate(len(stored))
-		f.Status = f.judge()
+		f.Status = Loaded
 	}
 	return f
 }
 
 func (in *Input) stored(path string) (string, error) {
 	text, buffered := in.Buffers[path]
-	switch {
-	case !buffered:
-		return in.Disk.ReadFile(path)
-	case len(text) > maxFileSize:
-		return "", errTooLarge
+	if buffered && len(text) > maxFileSize {
+		return "", tooLarge(maxFileSize)
 	}
-	return text, nil
+	if buffered {
+		return text, nil
+	}
+	text, err := in.Disk.ReadFile(path)
+	if err == nil && strings.HasSuffix(path, ".plist") {
+		return preferencesAsJSON(text)
+	}
+	return text, err
+}
+
+// unreadable says why sandline cannot tell what a file holds, or is empty if it can.
+func (f *File) unreadable() message.Message {
+	switch {
+	case f.ReadError != nil:
+		return message.Of(f.ReadError)
+	case f.Tree.Abandoned:
+		return f.Tree.Problems[0].Cause.Message()
+	case f.Page != nil && f.Page.TooComplex:
+		return message.New("source.too-complex")
+	}
+	return message.Message{}
 }
 
 // isPlaceholder reports whether an empty folder is at the path. A running sandbox may put one there
@@ -56,23 +102,31 @@ func plainError(err error) error {
 	return err
 }
 
-func (f *File) validate(size int) {
-	root := f.Tree.Root
-	switch {
-	case f.Kind == OwnFile || !root.Is(jsontree.Object):
-		return
-	case f.Kind == MCPFile:
-		f.Schema = schema.ValidateMCP(root)
-	default:
-		f.Schema = schema.Validate(root, f.Scope.Bit())
+func parseText(*File) {}
+
+func parseJSON(f *File) { f.parseWith(nil) }
+
+func parseMCP(f *File) { f.parseWith(schema.ValidateMCP) }
+
+func parseSettings(f *File) {
+	f.parseWith(func(root *jsontree.Node) schema.Report { return schema.Validate(root, f.Scope.Bit()) })
+}
+
+func (f *File) parseWith(validate func(*jsontree.Node) schema.Report) {
+	if !f.Embedded {
+		f.Tree = jsontree.Parse(f.Text)
 	}
-	if cause := f.storageFault(size); !cause.IsZero() {
-		fault := schema.Fault{Node: root, Lost: root, Loss: schema.LosesFile, Text: cause}
-		if f.unusable() == Fatal {
-			fault.Loss = schema.StopsStartup
+	if root := f.Tree.Root; validate != nil && root.Is(jsontree.Object) {
+		f.Schema = validate(root)
+		if cause := f.storageFault(f.storedSize); !cause.IsZero() {
+			fault := schema.Fault{Node: root, Lost: root, Loss: schema.LosesFile, Text: cause}
+			if f.unusable() == Fatal {
+				fault.Loss = schema.StopsStartup
+			}
+			f.Schema.Faults = append(f.Schema.Faults, fault)
 		}
-		f.Schema.Faults = append(f.Schema.Faults, fault)
 	}
+	f.Status = f.judge()
 }
 
 // maxLoadedSize is Claude Code's own limit for a settings file. We read on, to say what is lost.
@@ -93,7 +147,7 @@ func (f *File) judge() Status {
 	switch loss := f.Schema.Worst().Loss; {
 	case len(problems) == 1 && problems[0].Cause == jsontree.Empty:
 		return Loaded
-	case len(problems) > 0 || !f.Tree.Root.Is(jsontree.Object):
+	case len(problems) > 0 || !f.Tree.Root.Is(jsontree.Object) && f.Kind != PluginDataFile:
 		return f.unusable()
 	case loss == schema.StopsStartup:
 		return Fatal
@@ -109,6 +163,24 @@ func (f *File) unusable() Status {
 		return Fatal
 	}
 	return Dropped
+}
+
+// Fault says, as a sentence, why a file is Dropped or Fatal, and where. It is empty for any other file.
+func (f *File) Fault() (why message.Message, at Value) {
+	span := func(start, end int) Value { return Value{f, &jsontree.Node{Start: start, End: end}} }
+	switch root := f.Tree.Root; {
+	case f.Status != Dropped && f.Status != Fatal:
+		return message.Message{}, Value{}
+	case f.ReadError != nil:
+		return message.New("source.cannot-read", message.Part("cause", message.Of(f.ReadError))), span(0, 0)
+	case len(f.Tree.Problems) > 0:
+		problem := f.Tree.Problems[0]
+		return problem.Cause.Message(), span(problem.Start, problem.End)
+	case !root.Is(jsontree.Object):
+		return message.New("source.not-an-object", message.Part("kind", root.Kind.Message())), Value{f, root}
+	}
+	fault := f.Schema.Worst()
+	return fault.Text, Value{f, fault.Node}
 }
 
 // Failure says why a file is Dropped or Fatal, and where. The cause is "" for any other file.

@@ -1,6 +1,9 @@
 package config
 
 import (
+	"path"
+	"slices"
+
 	"sandline/policy/internal/rule"
 )
 
@@ -13,8 +16,30 @@ type Rule struct {
 type ruleLists [rule.Deny + 1][]*Rule
 
 // Rules lists the allow, ask or deny rules in force, highest precedence first and in each file's
-// order. Rules that Claude Code skips are listed too, with the kind rule.Dead.
-func (s *Settings) Rules(effect rule.Effect) []*Rule { return Derive(s, parseRules)[effect] }
+// order, and then those of the flags and of the active skill. Rules that Claude Code skips are
+// listed too, with the kind rule.Dead.
+func (s *Settings) Rules(effect rule.Effect) []*Rule { return Derive(s, uniteRules)[effect] }
+
+type unitedRules ruleLists
+
+func uniteRules(s *Settings) *unitedRules {
+	lists := unitedRules(*Derive(s.Session(), parseRules))
+	add := func(effect rule.Effect, rules ...*Rule) { lists[effect] = append(slices.Clip(lists[effect]), rules...) }
+	for _, entry := range s.Flags.AllowedTools {
+		if !s.Effective().Permissions.ManagedOnly.On {
+			add(rule.Allow, &Rule{rule.Parse(entry.Str, rule.Allow), entry})
+		}
+	}
+	for _, entry := range s.Flags.DisallowedTools {
+		add(rule.Deny, &Rule{rule.Parse(entry.Str, rule.Deny), entry})
+	}
+	if s.Via != nil {
+		if add(rule.Deny, s.Via.Deny...); !s.Via.GrantsCancelledBy.Set() {
+			add(rule.Allow, s.Via.Allow...)
+		}
+	}
+	return &lists
+}
 
 func parseRules(s *Settings) *ruleLists {
 	var lists ruleLists
@@ -36,8 +61,11 @@ func (s *Settings) Anchor(r *Rule) string {
 		return "/"
 	case anchor == rule.AtHome:
 		return s.Home
-	case anchor == rule.AtSource && r.Source.File.Scope == User:
+	case anchor != rule.AtSource || r.Source.File.Kind != SettingsFile || r.Source.File.Embedded:
+	case r.Source.File.Scope == User:
 		return s.ConfigDir
+	case r.Source.File.Scope == Flag:
+		return path.Dir(r.Source.File.Path)
 	}
 	return s.Dir
 }

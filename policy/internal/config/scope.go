@@ -6,12 +6,14 @@ import (
 
 	"sandline/policy/internal/jsontree"
 	"sandline/policy/internal/schema"
+	"sandline/policy/message"
 )
 
 // Exclusion says why a value has no effect in its file. The zero Exclusion means that it has.
 type Exclusion struct {
-	// Why is a clause without a full stop: "only managed or user settings can set it".
-	Why string
+	// Reason is a clause without a full stop: "only managed or user settings can set it".
+	Reason message.Message
+	Why    string
 	// By is the value that locks it out. It is unset when the file's scope alone is the reason.
 	By Value
 	// Counts holds the scopes in which the value would count.
@@ -19,7 +21,30 @@ type Exclusion struct {
 }
 
 // Applies reports whether the value is ignored.
-func (e Exclusion) Applies() bool { return e.Why != "" }
+func (e Exclusion) Applies() bool { return !e.Reason.IsZero() }
+
+func exclude(reason message.Message, by Value, counts schema.Scopes) Exclusion {
+	return Exclusion{reason, reason.String(), by, counts}
+}
+
+func onlyIn(scopes schema.Scopes) message.Message {
+	var names []message.Message
+	for _, scope := range []Scope{Managed, Local, Project, User} {
+		if scopes&scope.Bit() != 0 {
+			names = append(names, scope.Message())
+		}
+	}
+	if len(names) == 0 {
+		return message.New("scope.only-flag")
+	}
+	return message.New("scope.only", message.Choices("scopes", names))
+}
+
+// waitsForTrust lists what a repository cannot set before the user trusts its folder.
+var waitsForTrust = [...]string{
+	"permissions.allow", "permissions.additionalDirectories", "extraKnownMarketplaces", "additionalMarketplaces",
+	"enableAllProjectMcpServers", "enabledMcpjsonServers",
+}
 
 // Excludes tells whether the file is barred from giving a dotted key any value, or, for a switch,
 // from turning it on. A rule that feeds a sandbox list is barred from it as the list itself is.
@@ -78,14 +103,20 @@ func (s *Settings) exclusion(key string, v Value) Exclusion {
 	path := strings.Split(key, ".")
 	row := schema.Lookup(path...)
 	if v.File.superseded && path[0] != "env" {
-		return Exclusion{Why: "CLAUDE_CONFIG_DIR in this file sends Claude Code to other user settings", By: v.File.Value("env.CLAUDE_CONFIG_DIR")}
+		return exclude(message.New("scope.moved"), v.File.Value("env.CLAUDE_CONFIG_DIR"), 0)
+	}
+	if e := s.outranked(key, v.File); e.Applies() {
+		return e
+	}
+	if s.Untrusted && slices.Contains(waitsForTrust[:], key) && s.Shared(v.File) {
+		return exclude(message.New("scope.untrusted"), Value{}, schema.Personal)
 	}
 	if row == nil || v.File.Scope == Managed && row.Scopes()&schema.Managed != 0 {
 		return Exclusion{}
 	}
 	for depth := range path {
 		if outer := schema.Lookup(path[:depth+1]...); !s.maySet(outer, v) {
-			return Exclusion{Why: "only " + outer.Scopes().String() + " can set it", Counts: outer.Scopes()}
+			return exclude(onlyIn(outer.Scopes()), Value{}, outer.Scopes())
 		}
 	}
 	if e := s.managedLock(key, v); e.Applies() || !v.File.Scope.InRepository() {
@@ -121,9 +152,9 @@ func entryExclusion(key string, entry Value) Exclusion {
 	switch {
 	case !entry.File.Scope.InRepository():
 	case key == "env" && isPersonalVariable(entry.Name()):
-		return Exclusion{Why: "a repository cannot set this variable", Counts: schema.Personal}
+		return exclude(message.New("scope.personal-variable"), Value{}, schema.Personal)
 	case (key == "sandbox.credentials.files" || key == "sandbox.credentials.envVars") && entry.Get("mode").Text() == "mask":
-		return Exclusion{Why: "a repository can hide a credential but not mask it", Counts: schema.Personal}
+		return exclude(message.New("scope.personal-mask"), Value{}, schema.Personal)
 	}
 	return Exclusion{}
 }

@@ -25,20 +25,40 @@ type Input struct {
 	LooseFile  string
 	LooseKind  Kind
 	LooseScope Scope
+	// ManagedFile, if set, stands in for managed-settings.json, also under RepoOnly.
+	ManagedFile string
+	// NoOwnFile leaves out .sandline.json.
+	NoOwnFile bool
+	// CommandLine holds the shell-quoted flags that Claude Code is started with.
+	CommandLine string
+	// Release and Untrusted are as in View.
+	Release   string
+	Untrusted bool
 	// Language is for the rim, which renders messages. Nothing is judged by it.
 	Language message.Language
+
+	// cache holds the files that have been read, for all views of one snapshot.
+	cache *sync.Map
 }
 
 // Settings is the merged view of every file. It does not change once loaded.
 type Settings struct {
 	Input
 	Repository Repository
-	// Files holds every place looked at, highest precedence first, absent files too.
+	// Files holds every place of settings, .mcp.json and .sandline.json, highest precedence first,
+	// absent files too. AllFiles adds the other sources.
 	Files []*File
+	Flags Flags
+	// Via is as in View.
+	Via *Extension
 
 	// startConfigDir is ConfigDir before any settings moved it.
 	startConfigDir string
 
+	// outranking gives, for a managed file that a stronger channel sets aside, that channel's file.
+	outranking map[*File]*File
+	// session is these settings without Via.
+	session  *Settings
 	repaired bool
 	derived  sync.Map
 	// effective remembers what Values gave for each key.
@@ -50,28 +70,34 @@ func Load(in Input) *Settings {
 	if in.ConfigDir == "" {
 		in.ConfigDir = path.Join(in.Home, ".claude")
 	}
-	s := &Settings{Input: in, Repository: findRepository(in.Disk, in.Dir), startConfigDir: in.ConfigDir}
-	s.readFiles()
+	in.cache = new(sync.Map)
+	s := &Settings{Input: in, Repository: findRepository(in.Disk, in.Dir), startConfigDir: in.ConfigDir, outranking: map[*File]*File{}}
+	s.readFlags()
+	s.loadFiles()
 	return s
 }
 
-// Repaired is the view in which broken files count as far as they can be read.
-func (s *Settings) Repaired() *Settings {
-	for _, f := range s.Files {
-		if !s.repaired && (f.Status == Dropped || f.Status == Fatal) {
-			return &Settings{Input: s.Input, Repository: s.Repository, Files: s.Files, startConfigDir: s.startConfigDir, repaired: true}
+func (s *Settings) loadFiles() {
+	for kind := range kindCount {
+		switch load := kind.source().load; {
+		case load == nil:
+		case s.LooseFile == "":
+			load(s)
+		case s.LooseKind == kind:
+			s.add(s.LooseFile, kind, s.LooseScope)
 		}
 	}
-	return s
+}
+
+func (s *Settings) add(path string, kind Kind, scope Scope) {
+	if s.loaded(path) == nil {
+		s.Files = append(s.Files, s.read(path, kind, scope))
+	}
 }
 
 // Derive computes a T from the settings once, and hands the same one to later callers.
 func Derive[T any](s *Settings, compute func(*Settings) T) T {
-	once, found := s.derived.Load((*T)(nil))
-	if !found {
-		once, _ = s.derived.LoadOrStore((*T)(nil), sync.OnceValue(func() T { return compute(s) }))
-	}
-	return once.(func() T)()
+	return remember(&s.derived, (*T)(nil), func() T { return compute(s) })
 }
 
 // Getenv reads a variable of the environment that Claude Code would start in.
@@ -90,10 +116,22 @@ func (s *Settings) Scrubbed() bool {
 	return slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(value))
 }
 
-// File finds a file by its path.
+// File finds a file of any source by its path, or a script that has been read.
 func (s *Settings) File(path string) *File {
+	if f := s.loaded(path); f != nil {
+		return f
+	}
+	if f := s.allFiles().byPath[path]; f != nil {
+		return f
+	}
+	script, _ := s.cache.Load(path)
+	f, _ := script.(*File)
+	return f
+}
+
+func (s *Settings) loaded(path string) *File {
 	for _, f := range s.Files {
-		if f.Path == path {
+		if f.Path == path && !f.Embedded {
 			return f
 		}
 	}
@@ -103,7 +141,7 @@ func (s *Settings) File(path string) *File {
 // Main is the file that new values of a kind and scope go to, or nil if the scope is left out.
 func (s *Settings) Main(kind Kind, scope Scope) *File {
 	for _, f := range s.Files {
-		if f.Kind == kind && f.Scope == scope && path.Dir(f.Path) != s.DropInDir() {
+		if f.Kind == kind && f.Scope == scope && path.Base(path.Dir(f.Path)) != dropInName && !isDevicePolicy(f.Path) {
 			return f
 		}
 	}
@@ -137,6 +175,9 @@ func (v Value) At(keys ...string) Value {
 	}
 	return Value{}
 }
+
+// List gives the items of a list, and nothing for any other value.
+func (v Value) List() []Value { return valuesIn(v.File, v.Items()) }
 
 // Value gives the file's value at a dotted key such as "sandbox.enabled", or the zero Value.
 func (f *File) Value(key string) Value { return Value{f, f.Tree.Root}.At(strings.Split(key, ".")...) }

@@ -57,7 +57,7 @@ func (f *Files) protect() {
 	}
 	f.protectNames(s.ConfigDir, configNames)
 	f.protectNames(s.Home, homeNames)
-	f.putDefaults([]string{RecordFile(s)}, ProtectedPath, f.protected)
+	f.putDefaults([]string{s.StatePath()}, ProtectedPath, f.protected)
 	if s.ManagedDir != "" {
 		f.protectNames(s.ManagedDir, "managed-settings.json managed-settings.d managed-mcp.json")
 	}

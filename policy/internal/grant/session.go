@@ -99,7 +99,7 @@ func (f *Files) hideConfiguration() {
 		f.shareEntry(name)
 	}
 	f.putDefaults([]string{s.ConfigDir}, ClaudeState, f.hidden)
-	f.putDefaults(append(under(s.ConfigDir, strings.Fields(privateNames)...), RecordFile(s)), ClaudeState, f.hidden, f.shielded)
+	f.putDefaults(append(under(s.ConfigDir, strings.Fields(privateNames)...), s.StatePath()), ClaudeState, f.hidden, f.shielded)
 	f.putDefaults(append(under(s.ConfigDir, strings.Fields(secretNames)...), path.Join(s.Home, ".claude/.credentials.json")),
 		CredentialStore, f.hidden, f.sealed)
 }

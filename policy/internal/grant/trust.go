@@ -1,8 +1,6 @@
 package grant
 
 import (
-	"encoding/json"
-	"path"
 	"slices"
 	"strings"
 
@@ -10,33 +8,15 @@ import (
 	"sandline/policy/message"
 )
 
-// RecordFile is where Claude Code notes which folders the user has trusted.
-func RecordFile(s *config.Settings) string {
-	if s.ConfigDir != path.Join(s.Home, ".claude") {
-		return path.Join(s.ConfigDir, ".claude.json")
-	}
-	return path.Join(s.Home, ".claude.json")
-}
-
 // trustRecorded looks for the folder, or its main checkout, in Claude Code's record. Trust in a
 // folder above the repository does not reach into it.
 func trustRecorded(s *config.Settings) bool {
 	hasSettings := slices.ContainsFunc(s.InForce(config.SettingsFile), func(f *config.File) bool { return f.Scope.InRepository() })
-	text, err := s.Disk.ReadFile(RecordFile(s))
-	if !hasSettings || err != nil {
+	if !hasSettings {
 		return false
 	}
-	var record struct {
-		Projects map[string]struct {
-			Accepted bool `json:"hasTrustDialogAccepted"`
-		} `json:"projects"`
-	}
-	if json.Unmarshal([]byte(text), &record) != nil {
-		return false
-	}
-	return slices.ContainsFunc([]string{s.Dir, s.Repository.MainRoot}, func(dir string) bool {
-		return dir != "" && (record.Projects[dir].Accepted || record.Projects[s.Disk.Resolve(dir)].Accepted)
-	})
+	trusted, _ := s.TrustRecorded()
+	return trusted
 }
 
 // mayWiden reports whether a value that widens the sandbox counts, and remembers it if it does not.

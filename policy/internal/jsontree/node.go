@@ -4,7 +4,11 @@
 // duplicate keys are kept, so callers can point at text and change the fewest bytes.
 package jsontree
 
-import "slices"
+import (
+	"slices"
+
+	"sandline/policy/message"
+)
 
 // Kind is the JSON type of a node.
 type Kind uint8
@@ -20,10 +24,15 @@ const (
 	Object
 )
 
-// String names the kind as a sentence would: "a list".
-func (k Kind) String() string {
-	return [...]string{"nothing", "null", "a boolean", "a number", "a string", "a list", "an object"}[k]
+// Message names the kind as a sentence would: "a list".
+func (k Kind) Message() message.Message {
+	return [...]message.Message{
+		message.New("json.kind-missing"), message.New("json.kind-null"), message.New("json.kind-bool"), message.New("json.kind-number"),
+		message.New("json.kind-string"), message.New("json.kind-array"), message.New("json.kind-object"),
+	}[k]
 }
+
+func (k Kind) String() string { return k.Message().String() }
 
 // Node is one JSON value. The methods that look things up accept a nil node.
 type Node struct {

@@ -19,12 +19,13 @@ type Tree struct {
 }
 
 // Parse reads as much of the text as it can.
-func Parse(text string) *Tree {
-	p := parser{text: text}
+func Parse(text string) *Tree { return (&parser{text: text}).tree() }
+
+func (p *parser) tree() *Tree {
 	p.skipBlank()
 	if p.done() {
 		p.report(Empty, 0, 0)
-		return &Tree{Root: &Node{Start: len(text), End: len(text)}, Problems: p.problems}
+		return &Tree{Root: &Node{Start: len(p.text), End: len(p.text)}, Problems: p.problems}
 	}
 	root := p.value()
 	if p.skipBlank(); !p.done() {
@@ -43,6 +44,9 @@ type parser struct {
 	problems []Problem
 	limit    *Problem
 	spare    []Node
+	// keep and path are for Skim.
+	keep func(path []string) bool
+	path []string
 }
 
 func (p *parser) done() bool { return p.pos >= len(p.text) || p.limit != nil }
@@ -118,6 +122,7 @@ func (p *parser) container(kind Kind, closer byte) *Node {
 // entries reads a container's children and reports whether it found the closing bracket.
 func (p *parser) entries(n *Node, closer byte) bool {
 	var comma Edit // the comma since the last child, if End is set
+	empty := true
 	for p.skipBlank(); !p.done(); p.skipBlank() {
 		switch mark := p.punctuation(); {
 		case mark == closer:
@@ -126,7 +131,7 @@ func (p *parser) entries(n *Node, closer byte) bool {
 			}
 			p.takePunctuation()
 			return true
-		case mark == ',' && (comma.End > 0 || len(n.Children) == 0):
+		case mark == ',' && (comma.End > 0 || empty):
 			start := p.pos
 			p.skipRune()
 			p.mend(ExtraComma, start, p.pos, "")
@@ -142,7 +147,7 @@ func (p *parser) entries(n *Node, closer byte) bool {
 			p.report(UnexpectedText, start, p.pos)
 		default:
 			p.entry(n, comma.End > 0)
-			comma = Edit{}
+			comma, empty = Edit{}, false
 		}
 	}
 	return false
@@ -160,8 +165,10 @@ func (p *parser) entry(parent *Node, afterComma bool) {
 	} else {
 		child = p.value()
 	}
-	child.Parent = parent
-	parent.Children = append(parent.Children, child)
+	if child != nil {
+		child.Parent = parent
+		parent.Children = append(parent.Children, child)
+	}
 }
 
 func (p *parser) member() *Node {
@@ -181,7 +188,9 @@ func (p *parser) member() *Node {
 		if !hasColon {
 			p.mend(MissingColon, gap, gap, ":")
 		}
-		value = p.value()
+		if value = p.keptValue(key.Str); value == nil {
+			return nil
+		}
 	} else {
 		p.report(MissingValue, key.Start, key.End)
 		value = p.node(Missing)

@@ -1,5 +1,11 @@
 package jsontree
 
+import (
+	"strings"
+
+	"sandline/policy/message"
+)
+
 // Cause says why text is not strict JSON.
 type Cause uint8
 
@@ -27,31 +33,40 @@ const (
 	TooBroken
 )
 
-// String describes the cause without quoting the file, which may hold secrets.
-func (c Cause) String() string {
-	return [...]string{
-		Empty:                "the file is empty",
-		Comment:              "JSON has no comments",
-		TrailingComma:        "JSON allows no trailing comma",
-		ExtraComma:           "there is one comma too many",
-		MissingComma:         "a comma is missing",
-		MissingColon:         "a colon is missing after the key",
-		MissingValue:         "a value is missing",
-		SmartQuotes:          "smart quotes stand where JSON needs straight double quotes",
-		SingleQuotes:         "single quotes stand where JSON needs double quotes",
-		UnquotedKey:          "the key has no quotes",
-		FullWidthSpace:       "a full-width space is not white space in JSON",
-		UnusualSpace:         "a no-break or invisible character is not white space in JSON",
-		FullWidthPunctuation: "full-width punctuation stands where JSON needs the ASCII character",
-		UnclosedString:       "the string has no closing quote on its line",
-		UnclosedBracket:      "the bracket is never closed",
-		BadEscape:            `the backslash starts no JSON escape (write \\ for a backslash)`,
-		ControlCharacter:     "a tab or other control character stands unescaped in a string",
-		BadLiteral:           "this is not a JSON value (text needs double quotes; true, false and null are lower case)",
-		UnexpectedText:       "this text does not belong here",
-		TooDeep:              "values are nested more than 200 deep",
-		TooBroken:            "there are too many faults to read on",
+// Message describes the cause without quoting the file, which may hold secrets.
+func (c Cause) Message() message.Message {
+	return [...]message.Message{
+		Empty:                message.New("json.empty"),
+		Comment:              message.New("json.comment"),
+		TrailingComma:        message.New("json.trailing-comma"),
+		ExtraComma:           message.New("json.extra-comma"),
+		MissingComma:         message.New("json.missing-comma"),
+		MissingColon:         message.New("json.missing-colon"),
+		MissingValue:         message.New("json.missing-value"),
+		SmartQuotes:          message.New("json.smart-quotes"),
+		SingleQuotes:         message.New("json.single-quotes"),
+		UnquotedKey:          message.New("json.unquoted-key"),
+		FullWidthSpace:       message.New("json.full-width-space"),
+		UnusualSpace:         message.New("json.unusual-space"),
+		FullWidthPunctuation: message.New("json.full-width-punctuation"),
+		UnclosedString:       message.New("json.unclosed-string"),
+		UnclosedBracket:      message.New("json.unclosed-bracket"),
+		BadEscape:            message.New("json.bad-escape"),
+		ControlCharacter:     message.New("json.control-character"),
+		BadLiteral:           message.New("json.bad-literal"),
+		UnexpectedText:       message.New("json.unexpected-text"),
+		TooDeep:              message.New("json.too-deep"),
+		TooBroken:            message.New("json.too-broken"),
 	}[c]
+}
+
+// String is the message as a clause in English.
+func (c Cause) String() string {
+	text := strings.TrimSuffix(c.Message().String(), ".")
+	if strings.HasPrefix(text, "JSON") {
+		return text
+	}
+	return strings.ToLower(text[:1]) + text[1:]
 }
 
 // Problem is one departure from strict JSON.

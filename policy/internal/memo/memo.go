@@ -1,4 +1,4 @@
-// Package memo remembers what pure functions of short texts gave. A keystroke changes one rule, and
+// Package memo remembers what pure functions of texts gave. A keystroke changes one rule, and
 // the work on all the others need not be done again.
 package memo
 
@@ -37,4 +37,31 @@ func Of[V any](compute func(text string) V) func(text string) V {
 		known[text] = value
 		return value
 	}
+}
+
+const maxFileBytes = 32 << 20
+
+// Files is like Of, for the whole text of files. The zero Files is ready to use.
+type Files[V any] struct {
+	mutex sync.Mutex
+	known map[string]V
+	bytes int
+}
+
+// Get gives what compute gave for the text before, or calls it.
+func (m *Files[V]) Get(text string, compute func(text string) V) V {
+	m.mutex.Lock()
+	value, found := m.known[text]
+	m.mutex.Unlock()
+	if found {
+		return value
+	}
+	value = compute(text)
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	if m.bytes += len(text); m.known == nil || m.bytes > maxFileBytes || len(m.known) >= maxEntries {
+		m.known, m.bytes = map[string]V{}, len(text)
+	}
+	m.known[text] = value
+	return value
 }

@@ -13,7 +13,11 @@ import (
 )
 
 // Places are the folders that a command line can refer to.
-type Places struct{ Project, Home string }
+type Places struct {
+	Project, Home string
+	// Plugin and Skill are the folders of the plugin and the skill that it comes with, if any.
+	Plugin, Skill string
+}
 
 // Facts are what a command line would run.
 type Facts struct {
@@ -61,9 +65,15 @@ type reader struct {
 }
 
 func newReader(places Places) *reader {
-	return &reader{dir: places.Project, downloading: map[*syntax.Stmt]bool{}, variables: map[string]string{
+	r := &reader{dir: places.Project, downloading: map[*syntax.Stmt]bool{}, variables: map[string]string{
 		"CLAUDE_PROJECT_DIR": places.Project, "PWD": places.Project, "HOME": places.Home,
 	}}
+	for name, dir := range map[string]string{"CLAUDE_PLUGIN_ROOT": places.Plugin, "CLAUDE_SKILL_DIR": places.Skill} {
+		if dir != "" {
+			r.variables[name] = dir
+		}
+	}
+	return r
 }
 
 func (r *reader) line(text string) {

@@ -24,6 +24,8 @@ type app struct {
 	dir            string
 	repoOnly       bool
 	targetOS       string
+	claudeFlags    string
+	claudeVersion  string
 	lang           string
 }
 
@@ -42,8 +44,10 @@ func (a *app) chooseLanguage(cmd *cobra.Command) {
 
 func (a *app) printer() message.Printer { return message.Printer{Language: message.Language(a.lang)} }
 
-// addOSFlag is for the commands that only reason.
+// addOSFlag adds the flags that say what to judge under, for the commands that only reason.
 func (a *app) addOSFlag(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&a.claudeFlags, "claude-flags", "", "judge as if Claude Code were started with these shell-quoted `FLAGS`")
+	cmd.Flags().StringVar(&a.claudeVersion, "claude-version", "", "judge as this `RELEASE` of Claude Code, not the one found here")
 	addChoiceFlag(cmd, &a.targetOS, "os", "judge as on this OS, not this machine's", "linux", "macos", "windows")
 }
 
@@ -60,7 +64,7 @@ func (a *app) input() (policy.Input, error) {
 	return policy.Input{
 		Dir: dir, Home: machine.Home, ConfigDir: machine.ConfigDir, ManagedDir: machine.ManagedDir,
 		TempDir: machine.TempDir, OS: cmp.Or(a.targetOS, machine.OS), Env: os.Environ(), Disk: platform.Disk(),
-		RepoOnly: a.repoOnly, Language: a.lang,
+		RepoOnly: a.repoOnly, Language: a.lang, ClaudeFlags: a.claudeFlags, ClaudeVersion: a.claudeVersion,
 	}, nil
 }
 

@@ -33,7 +33,7 @@ func (p *plan) addWrites() {
 	for _, outside := range []string{path.Dir(p.in.Dir), p.in.Home, path.Dir(p.in.TempDir)} {
 		p.addWrite(outside, p.short(outside))
 	}
-	for _, file := range p.snapshot.Files() {
+	for _, file := range p.snapshot.SandboxFiles() {
 		if file.Exists {
 			p.addWrite(file.Path, p.short(file.Path))
 		}

@@ -1,0 +1,120 @@
+package policy
+
+import (
+	"slices"
+
+	"sandline/policy/internal/config"
+	"sandline/policy/internal/outside"
+)
+
+// File is a place that settings, or anything else that grants or runs, are read from.
+type File struct {
+	Path string
+	// Scope is "managed", "flag", "local", "project" or "user".
+	Scope  string
+	Exists bool
+	// Text is UTF-8 without a byte order mark, however the file is stored.
+	Text string
+	// Kind is as in Place.
+	Kind string
+
+	source *config.File
+}
+
+// Encode gives text as this file stores it: in the same encoding, with the same byte order mark.
+func (f File) Encode(text string) []byte { return f.source.Encoding.Encode(text) }
+
+// Files lists every place looked at, absent files too. Settings come first, highest precedence first.
+func (s *Snapshot) Files() []File { return exportFiles(s.allFiles()) }
+
+// SandboxFiles is the part of Files that a sandbox is made from. It reads no skills.
+func (s *Snapshot) SandboxFiles() []File { return exportFiles(s.settings.Files) }
+
+func (s *Snapshot) allFiles() []*config.File {
+	files := slices.Clip(s.settings.AllFiles())
+	for _, script := range outside.Scripts(s.settings) {
+		if s.settings.File(script.Path) == script {
+			files = append(files, script)
+		}
+	}
+	return files
+}
+
+func exportFiles(sources []*config.File) []File {
+	var files []File
+	for _, f := range sources {
+		if f.Path != config.FlagsPath && !f.Embedded {
+			files = append(files, File{f.Path, f.Scope.String(), f.Status != config.Absent, f.Text, f.Kind.String(), f})
+		}
+	}
+	return files
+}
+
+// Watched lists the paths whose change calls for a new snapshot. A path that ends in a slash is a
+// folder, and stands for every entry directly in it.
+func (s *Snapshot) Watched() []string {
+	paths := append(pathsOf(s.allFiles()), s.settings.Listed()...)
+	seen := map[string]bool{}
+	return slices.DeleteFunc(paths, func(path string) bool {
+		repeated := seen[path]
+		seen[path] = true
+		return repeated
+	})
+}
+
+// SandboxWatched is the part of Watched that a sandbox depends on.
+func (s *Snapshot) SandboxWatched() []string {
+	paths := pathsOf(s.settings.Files)
+	if !s.settings.RepoOnly && s.settings.LooseFile == "" {
+		paths = append(paths, s.settings.DropInDir()+"/")
+	}
+	return paths
+}
+
+func pathsOf(files []*config.File) []string {
+	var paths []string
+	for _, f := range files {
+		if config.IsAbs(f.Path) { // flags and the registry are not on the disk
+			paths = append(paths, f.Path)
+		}
+	}
+	return paths
+}
+
+// Place is what a file's path says about it.
+type Place struct {
+	// Kind is "settings", "mcp", "sandline", "state" (~/.claude.json), "skill", "command", "agent",
+	// "memory", "plugin", "plugin-hooks", "plugin-data", "workflow" or "ignore". More may be added.
+	Kind  string
+	Scope string
+	// Project is the folder that the file configures, or "" if it is no project's own.
+	Project string
+	// Known is false if the path is not one that Claude Code reads, and the rest is a guess.
+	Known bool
+}
+
+// Classify tells what a file is from its path and the machine's folders. It reads nothing.
+func Classify(machine Input, path string) Place {
+	in := config.Input{Home: machine.Home, ConfigDir: machine.ConfigDir, ManagedDir: machine.ManagedDir}
+	place, known := in.Classify(path)
+	return Place{place.Kind.String(), place.Scope.String(), place.Project, known}
+}
+
+// Patterns lists where the files that Classify knows lie, as globs from the folder that they configure.
+func Patterns() []string { return config.Patterns() }
+
+// Unread is something that could change an answer, and that sandline has not seen.
+type Unread struct {
+	// Location is the file, or the value that names what is missing. It is zero for a folder.
+	Location Location
+	Message  string
+}
+
+// Unread lists all of it. While there is any, no answer of the snapshot is an all-clear.
+func (s *Snapshot) Unread() []Unread {
+	var all []Unread
+	for _, u := range s.settings.Unread() {
+		all = append(all, Unread{locate(u.At), s.printer().Text(u.Why)})
+	}
+	return all
+}

@@ -1,0 +1,134 @@
+package config
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"sandline/policy/internal/flags"
+	"sandline/policy/internal/jsontree"
+	"sandline/policy/internal/yamltree"
+	"sandline/policy/message"
+)
+
+// A Workflow is one start of Claude Code in a GitHub Actions workflow. Settings.StartedWith(Flags)
+// gives the settings that it runs under.
+type Workflow struct {
+	// Events are the names under "on".
+	Events []Value
+	// Job and Step are the objects that hold it, and At the "uses" or the command.
+	Job, Step, At Value
+	// Action is "claude-code-action", which by default answers only people who may write to the
+	// repository; "claude-code-base-action", which checks nobody; or "" for a call of the program.
+	Action string
+	// Outsiders is the input that lets others start claude-code-action, if any.
+	Outsiders Value
+	Flags     Flags
+}
+
+// Workflows lists those of the repository.
+func (s *Settings) Workflows() []*Workflow { return s.found(WorkflowFile).workflows }
+
+// maxWorkflowSize is more than GitHub itself accepts.
+const maxWorkflowSize = 1 << 20
+
+func parseWorkflow(f *File) {
+	if f.Status = Loaded; !strings.Contains(f.Text, "claude") {
+		return
+	}
+	if len(f.Text) > maxWorkflowSize {
+		f.ReadError = tooLarge(maxWorkflowSize)
+	} else if root, err := yamltree.Parse(f.Text, 0, len(f.Text)); err != nil {
+		f.ReadError = err
+	} else {
+		f.Tree = &jsontree.Tree{Root: root}
+	}
+}
+
+func findWorkflows(f *finder) {
+	if f.LooseFile != "" {
+		if f.LooseKind == WorkflowFile {
+			f.addWorkflows(f.open(f.LooseFile, WorkflowFile, Project))
+		}
+		return
+	}
+	// A workflow starts Claude Code at the root, so it is no part of a project further down.
+	dir := path.Join(f.Dir, ".github/workflows")
+	for _, name := range f.list(dir) {
+		if extension := path.Ext(name); extension == ".yml" || extension == ".yaml" {
+			f.addWorkflows(f.open(path.Join(dir, name), WorkflowFile, Project))
+		}
+	}
+}
+
+func (f *finder) addWorkflows(file *File) {
+	on := file.Value("on")
+	events := on.List()
+	for _, member := range on.Members() {
+		events = append(events, Value{file, member.Key})
+	}
+	if on.Is(jsontree.String) {
+		events = []Value{on}
+	}
+	for _, job := range valuesIn(file, file.Value("jobs").Members()) {
+		for _, step := range job.At("steps").List() {
+			for _, w := range startsIn(step) {
+				w.Events, w.Job, w.Step = events, job, step
+				f.workflows = append(f.workflows, w)
+				for _, word := range w.Flags.Unknown {
+					f.miss(word, message.New("source.unknown-workflow-flag", message.Code("flag", word.Str), message.Code("file", f.Short(file.Path))))
+				}
+			}
+		}
+	}
+}
+
+func startsIn(step Value) []*Workflow {
+	uses, _, _ := strings.Cut(strings.ToLower(step.Get("uses").Text()), "@")
+	switch {
+	case strings.HasSuffix(uses, "/claude-code-action"):
+		return []*Workflow{actionIn(step, "claude-code-action")}
+	case strings.HasSuffix(uses, "/claude-code-base-action") || strings.HasSuffix(uses, "/claude-code-action/base-action"):
+		return []*Workflow{actionIn(step, "claude-code-base-action")}
+	}
+	script := step.At("run")
+	if !strings.Contains(script.Text(), "claude") {
+		return nil
+	}
+	var starts []*Workflow
+	in := jsontree.Locate(script.File.Text, script.Node)
+	for _, call := range flags.Calls(script.Str) {
+		words, _ := flags.Words(call, in)
+		starts = append(starts, &Workflow{At: Value{script.File, words[0]}, Flags: flagsOf(script.File, words[1:])})
+	}
+	return starts
+}
+
+func actionIn(step Value, action string) *Workflow {
+	w, with := &Workflow{At: step.At("uses"), Action: action}, step.At("with")
+	if args := with.At("claude_args"); args.Is(jsontree.String) {
+		w.Flags = ParseFlags(args)
+	}
+	// The action's first version took these as inputs of their own.
+	w.Flags.AllowedTools = slices.Concat(w.Flags.AllowedTools, toolsIn(with.At("allowed_tools")))
+	w.Flags.DisallowedTools = slices.Concat(w.Flags.DisallowedTools, toolsIn(with.At("disallowed_tools")))
+	input := func(name string) Value {
+		if v := with.At(name); strings.HasPrefix(v.Text(), "${{") {
+			w.Flags.Unknown = append(w.Flags.Unknown, v)
+		} else if v.Text() != "" {
+			return v
+		}
+		return Value{}
+	}
+	w.Flags.Settings = cmp.Or(w.Flags.Settings, input("settings"))
+	if servers := input("mcp_config"); servers.Set() {
+		w.Flags.MCPConfigs = append(w.Flags.MCPConfigs, servers)
+	}
+	if users := with.At("allowed_non_write_users"); users.Text() != "" {
+		w.Outsiders = users
+	} else if bots := with.At("allowed_bots"); strings.TrimSpace(bots.Text()) == "*" {
+		w.Outsiders = bots
+	}
+	return w
+}

@@ -1,0 +1,119 @@
+package frontmatter
+
+import (
+	"iter"
+	"strings"
+
+	"sandline/policy/internal/jsontree"
+	"sandline/policy/internal/yamltree"
+)
+
+// A line is one line of front matter, without its line break.
+type line struct {
+	start int
+	text  string
+}
+
+func lines(text string, start, end int) iter.Seq[line] {
+	return func(yield func(line) bool) {
+		for whole := range strings.Lines(text[start:end]) {
+			if !yield(line{start, strings.TrimRight(whole, " \t\r\n")}) {
+				return
+			}
+			start += len(whole)
+		}
+	}
+}
+
+// field splits a line that starts a top-level field.
+func (l line) field() (key, value string, isField bool) {
+	key, rest, found := strings.Cut(l.text, ":")
+	value = strings.TrimLeft(rest, " \t")
+	plainKey := key != "" && strings.Trim(key, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_-") == ""
+	return key, value, found && plainKey && (value == "" || value != rest)
+}
+
+// parseLeniently makes Claude Code's second attempt at invalid YAML, in which a value with YAML's
+// punctuation is plain text and a tab indents. The stand-in text has the same length, so spans hold.
+func parseLeniently(text string, start, end int) (*jsontree.Node, error) {
+	fields, err := yamltree.Parse(text, start, end)
+	if err == nil {
+		return fields, nil
+	}
+	mended, literal := []byte(text[:end]), map[int]string{}
+	for l := range lines(text, start, end) {
+		for i := 0; i < len(l.text) && l.text[i] == '\t'; i++ {
+			mended[l.start+i] = ' '
+		}
+		if _, value, isField := l.field(); isField && takenAsText(value) {
+			at := l.start + len(l.text) - len(value)
+			literal[at] = value
+			copy(mended[at:], "'"+strings.Repeat("x", len(value)-2)+"'")
+		}
+	}
+	if fields, err = yamltree.Parse(string(mended), start, end); err != nil {
+		return nil, err
+	}
+	fields.Walk(func(n *jsontree.Node) {
+		if value, found := literal[n.Start]; found && n.Is(jsontree.String) {
+			n.Str = value
+		}
+	})
+	return fields, nil
+}
+
+func takenAsText(value string) bool {
+	if len(value) < 2 || !strings.ContainsAny(value, "{}[]*&#!|>%@`") && !strings.Contains(value, ": ") {
+		return false
+	}
+	switch first, last := value[0], value[len(value)-1]; first {
+	case '"', '\'':
+		return last != first
+	case '|', '>':
+		return strings.Trim(value[1:], "+-0123456789") != ""
+	case '[':
+		list, _ := yamltree.Parse(value, 0, len(value))
+		return !list.Is(jsontree.Array) || list.End < len(value)
+	}
+	return true
+}
+
+// strayLine finds a line that is neither a field nor part of one. The parser blames a later line.
+func strayLine(text string, start, end int) (from, to int, found bool) {
+	for l := range lines(text, start, end) {
+		if l.text != "" && !strings.Contains(" \t#-", l.text[:1]) && !strings.Contains(l.text, ": ") && !strings.HasSuffix(l.text, ":") {
+			return l.start, l.start + len(l.text), true
+		}
+	}
+	return 0, 0, false
+}
+
+// maxSalvaged bounds the work on a long page whose front matter never ends.
+const maxSalvaged = 64 << 10
+
+// salvage reads each top-level field on its own, with the indented lines below it.
+func salvage(text string, start, end int) *jsontree.Node {
+	end = min(end, start+maxSalvaged)
+	all := &jsontree.Node{Kind: jsontree.Object, Start: start, End: end}
+	from := -1
+	finish := func(to int) {
+		if from < 0 {
+			return
+		}
+		fields, _ := parseLeniently(text, from, to)
+		for _, member := range fields.Members() {
+			member.Parent, all.Children = all, append(all.Children, member)
+		}
+		from = -1
+	}
+	for l := range lines(text, start, end) {
+		if l.text != "" && !strings.Contains(" \t-", l.text[:1]) {
+			finish(l.start)
+		}
+		if _, _, isField := l.field(); isField {
+			from = l.start
+		}
+	}
+	finish(end)
+	return all
+}
