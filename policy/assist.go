@@ -3,6 +3,7 @@ package policy
 import (
 	"sandline/policy/internal/assist"
 	"sandline/policy/internal/config"
+	"sandline/policy/message"
 )
 
 // Hover explains the text from Start up to End. It never holds a secret.
@@ -13,11 +14,11 @@ type Hover struct {
 
 // Hover explains the key, rule or entry at an offset. The flag is false if there is nothing to say.
 func (s *Snapshot) Hover(file string, offset int) (Hover, bool) {
-	markdown, n := assist.Hover(s.settings, s.settings.File(file), offset)
+	page, n := assist.Hover(s.settings, s.settings.File(file), offset)
 	if n == nil {
 		return Hover{}, false
 	}
-	return Hover{s.Mask(markdown), n.Start, n.End}, true
+	return Hover{page.Markdown(s.printer()), n.Start, n.End}, true
 }
 
 // Completion is one thing that could be typed.
@@ -33,13 +34,19 @@ type Completion struct {
 	Text, Snippet string
 	// Filter is what the text from Start to the cursor should be matched against.
 	Filter string
+	// Comma, unless 0, is an offset before Start at which a comma must be added as well.
+	Comma int
 }
 
 // Complete lists what could be typed at an offset, most useful first. The file need not be valid JSON.
 func (s *Snapshot) Complete(file string, offset int) []Completion {
 	var completions []Completion
+	p := s.printer()
 	for _, c := range assist.Complete(s.settings, s.settings.File(file), offset) {
-		completions = append(completions, Completion(c))
+		completions = append(completions, Completion{
+			Label: c.Label, Kind: c.Kind, Detail: message.Escape(p.Text(c.Detail)), Markdown: c.Page.Markdown(p),
+			Start: c.Start, End: c.End, Text: c.Text, Snippet: c.Snippet, Filter: c.Filter, Comma: c.Comma,
+		})
 	}
 	return completions
 }
@@ -69,10 +76,41 @@ type Summary struct {
 	Broken bool
 	// Text is one line.
 	Text string
+	// Hooks and Servers count those that run outside the sandbox.
+	Hooks, Servers int
 }
 
 // Summary describes the boundary that all files together give.
-func (s *Snapshot) Summary() Summary { return Summary(assist.Summarize(s.settings)) }
+func (s *Snapshot) Summary() Summary {
+	summary := assist.Summarize(s.settings)
+	return Summary{summary.Sandboxed, summary.Open, summary.Broken, message.Escape(s.printer().Text(summary.Text)), summary.Hooks, summary.Servers}
+}
+
+// WhyDropped gives the line and cause for which Claude Code does not load a file, or "" if it does.
+func (s *Snapshot) WhyDropped(file string) string {
+	if f := s.settings.File(file); f != nil {
+		return s.printer().Text(assist.Failure(f))
+	}
+	return ""
+}
+
+// Restore gives the edits that take files back to what they held in an earlier snapshot. It gives
+// none unless every one is a file of settings or servers that can be written back whole.
+func (s *Snapshot) Restore(earlier *Snapshot, files []string) []FileEdit {
+	var edits []FileEdit
+	for _, file := range files {
+		is, was := s.settings.File(file), earlier.settings.File(file)
+		if is == nil || is.ReadError != nil || is.Kind != config.SettingsFile && is.Kind != config.MCPFile || was != nil && was.ReadError != nil {
+			return nil
+		}
+		text := blank(is.Kind) + "\n"
+		if was != nil && was.Status != config.Absent {
+			text = was.Text
+		}
+		edits = append(edits, FileEdit{File: file, Create: is.Status == config.Absent, Edits: []Edit{{0, len(is.Text), text}}, Text: text})
+	}
+	return edits
+}
 
 // Lens is a line of text to show above a place.
 type Lens struct {

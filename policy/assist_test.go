@@ -54,6 +54,7 @@ func TestHover(t *testing.T) {
 			[]string{"`false`, the default", "Ignored here:** only managed or user settings"}},
 		"list": {desk{sharedPath: `{"permissions": {"de‸ny": ["Read", "Edit"]}}`, ownPath: `{"permissions": {"deny": ["Bash"]}}`},
 			[]string{"2 entries from `.claude/settings.json`, joined with 1 entry from `~/.claude/settings.json`"}},
+		"dated key":    {desk{ownPath: `{"sandbox": {"credentials": {"pre‸set": "none"}}}`}, []string{"Works since Claude Code 2.1.341"}},
 		"dropped file": {desk{sharedPath: `{"verb‸ose": true, "model": 5}`}, []string{"drops this whole file", "model must be a string"}},
 		"hook key":     {desk{sharedPath: `{"hooks": {"Stop": [{"hooks": [{"type": "http", "u‸rl": "x"}]}]}}`}, []string{"Where the event is posted", "must be a full URL"}},
 		"open retry":   {desk{sharedPath: allow("Bash(cu‸rl *)")}, []string{"`curl` with any arguments", "in the sandbox", "Reaches outside the sandbox"}},
@@ -64,7 +65,7 @@ func TestHover(t *testing.T) {
 		"no sandbox": {desk{sharedPath: `{"permissions": {"allow": ["Bash(ma‸ke:*)"]}}`}, []string{"There is no sandbox"}},
 		"near miss":  {desk{sharedPath: deny("Bash(rm ‸*)")}, []string{"`rm example` is refused", "is not covered, and prompts"}},
 		"part excluded": {desk{sharedPath: `{"sandbox": {"enabled": true, "allowUnsandboxedCommands": false, "excludedCommands": ["git push *"]}, "permissions": {"allow": ["Bash(g‸it *)"]}}`},
-			[]string{"Reaches outside the sandbox:** `git push example`"}},
+			[]string{"Reaches outside the sandbox:** `git push x`"}},
 		"path":         {desk{ownPath: deny("Read(/sec‸rets/**)")}, []string{"`/home/u/.claude/secrets/**`", "is refused", "cannot read"}},
 		"domain":       {desk{sharedPath: allow("WebFetch(domain:*.exa‸mple.com)")}, []string{"every subdomain of `example.com`", "can reach `www.example.com`"}},
 		"dead rule":    {desk{sharedPath: deny("Write(sr‸c/**)")}, []string{"Matches nothing", "Did you mean `Edit(src/**)`"}},
@@ -72,7 +73,7 @@ func TestHover(t *testing.T) {
 		"server":       {desk{serversPath: `{"mcpServers": {"d‸b": {"command": "db"}}}`}, []string{"outside the sandbox", "`mcp__db`"}},
 		"sandbox path": {desk{sharedPath: `{"sandbox": {"enabled": true, "filesystem": {"denyRead": ["~/no‸tes"]}}}`}, []string{"`/home/u/notes`", "cannot read"}},
 		"exclusion":    {desk{sharedPath: `{"sandbox": {"enabled": true, "excludedCommands": ["doc‸ker"]}}`}, []string{"exactly the command `docker` **outside"}},
-		"markup":       {desk{sharedPath: deny("Bash(a ‸`b` \\u001b)")}, []string{"`` a `b` \uFFFD ``"}},
+		"markup":       {desk{sharedPath: deny("Bash(a ‸`b` \\u001b)")}, []string{"`` a `b` \\x1b ``"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s, file, offset := c.desk.open()
@@ -110,6 +111,11 @@ func TestNothingOfferedShowsASecret(t *testing.T) {
 func TestComplete(t *testing.T) {
 	for _, c := range []struct{ text, pick, want, never string }{
 		{`‸`, "sandbox", "{\n  \"sandbox\": {}\n}", ""},
+		{`"sa‸"`, "sandbox", "{\n  \"sandbox\": {}\n}", ""},
+		{"s‸\n", "sandbox", "{\n  \"sandbox\": {}\n}\n", ""},
+		{"{\n  \"model\": \"x\"\n  ‸\n}", "env", "{\n  \"model\": \"x\",\n  \"env\": {}\n}", ""},
+		{"{\"env\": {} // a, b\n\"ver‸\"}", "verbose", "{\"env\": {}, // a, b\n\"verbose\": true}", ""},
+		{`{"permissions": {"deny": ["Read" "‸"]}}`, "Edit", `{"permissions": {"deny": ["Read", "Edit"]}}`, ""},
 		{`{‸}`, "permissions", `{"permissions": {}}`, "claudeMd"},
 		{`{"sandbox": {"en‸"}}`, "enabled", `{"sandbox": {"enabled": true}}`, "bwrapPath"},
 		{`{"sandbox": {"en‸}}`, "enabled", `{"sandbox": {"enabled": true}}`, ""},
@@ -137,6 +143,9 @@ func TestComplete(t *testing.T) {
 			for _, item := range s.Complete(file, offset) {
 				if item.Label == c.pick {
 					got = text[:item.Start] + item.Text + text[item.End:]
+					if item.Comma > 0 {
+						got = got[:item.Comma] + "," + got[item.Comma:]
+					}
 				}
 				if item.Label == c.never {
 					t.Errorf("offers %s", c.never)
@@ -146,6 +155,22 @@ func TestComplete(t *testing.T) {
 				t.Errorf("%s gives %s, want %s", c.pick, got, c.want)
 			}
 		})
+	}
+}
+
+func TestNoRuleOnOfferEarnsAFinding(t *testing.T) {
+	for _, file := range []string{sharedPath, privatePath, ownPath, adminPath} {
+		const text = `{"sandbox": {"enabled": true, "failIfUnavailable": true}, "permissions": {"deny": [‸]}}`
+		s, _, offset := desk{file: text}.open()
+		for _, item := range s.Complete(file, offset) {
+			if item.Kind != "rule" || strings.HasPrefix(item.Label, "Bash(command") {
+				continue
+			}
+			completed, _, _ := desk{file: strings.Replace(text, "‸", item.Text, 1)}.open()
+			if messages := loud(completed); messages != nil {
+				t.Errorf("%s in %s: %q", item.Label, file, messages)
+			}
+		}
 	}
 }
 

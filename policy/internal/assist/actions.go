@@ -1,12 +1,15 @@
 package assist
 
 import (
+	"sandline/policy/internal/amend"
 	"sandline/policy/internal/config"
+	"sandline/policy/internal/example"
 	"sandline/policy/internal/rule"
+	"sandline/policy/message"
 )
 
 // Actions lists the ways to deny what stands at the offset.
-func Actions(s *config.Settings, f *config.File, offset int) []Action {
+func Actions(s *config.Settings, f *config.File, offset int) []amend.Change {
 	at, found := spotAt(f, offset)
 	if !found {
 		return nil
@@ -16,50 +19,51 @@ func Actions(s *config.Settings, f *config.File, offset int) []Action {
 		return stricter(r)
 	case at.serverName() != "" && at.key != "disabledMcpjsonServers" && at.key != "deniedMcpServers.serverName":
 		return denyServer(s, at)
-	case at.isTextItem() && at.key == "sandbox.network.allowedDomains":
-		if deny := denyHostIn(s, f, at.Str); deny.Change != nil && at.Str != "*" {
-			return []Action{{deny.Title + " instead", func(d *config.Draft) { d.Remove(at.Value); deny.Change(d) }}}
+	case at.isTextItem() && at.key == "sandbox.network.allowedDomains" && at.Str != "*":
+		if deny := amend.DenyHost(s, f, at.Str); deny.Edit != nil {
+			title := message.New("action.deny-host-instead", message.Text("host", at.Str))
+			return []amend.Change{{ID: "deny-host-instead", Title: title, Edit: func(d *config.Draft) { d.Remove(at.Value); deny.Edit(d) }}}
 		}
 	}
 	return nil
 }
 
 // stricter moves a rule to each list that is stricter than its own.
-func stricter(r *config.Rule) []Action {
-	move := func(verb string, to rule.Effect) Action {
-		return Action{verb + " " + plain(r.Text) + " instead", func(d *config.Draft) {
+func stricter(r *config.Rule) []amend.Change {
+	move := func(to rule.Effect, title message.Message) amend.Change {
+		return amend.Change{ID: to.String() + "-instead", Title: title, Edit: func(d *config.Draft) {
 			d.Remove(r.Source)
-			d.Append(r.Source.File, listOf(to), r.Text)
+			d.Append(r.Source.File, amend.ListOf(to), r.Text)
 		}}
 	}
+	deny := move(rule.Deny, message.New("action.deny-instead", message.Text("rule", r.Text)))
 	switch r.Effect {
 	case rule.Allow:
-		return []Action{move("Deny", rule.Deny), move("Ask before", rule.Ask)}
+		return []amend.Change{deny, move(rule.Ask, message.New("action.ask-instead", message.Text("rule", r.Text)))}
 	case rule.Ask:
-		return []Action{move("Deny", rule.Deny)}
+		return []amend.Change{deny}
 	}
 	return nil
 }
 
-func denyServer(s *config.Settings, at spot) []Action {
+func denyServer(s *config.Settings, at spot) []amend.Change {
 	name, f := at.serverName(), at.File
 	if f.Kind != config.SettingsFile {
-		f = sharedFile(s)
+		f = amend.SharedFile(s)
 	}
 	if f == nil {
 		return nil
 	}
-	var actions []Action
-	add := func(title, key, entry string) {
+	var changes []amend.Change
+	add := func(id string, title message.Message, key, entry string) {
 		if !s.Excludes(key, f).Applies() {
-			actions = append(actions, Action{title, func(d *config.Draft) { d.Append(f, key, entry) }})
+			changes = append(changes, amend.Change{ID: id, Title: title, Edit: func(d *config.Draft) { d.Append(f, key, entry) }})
 		}
 	}
-	server := "MCP server " + plain(name)
-	add("Deny the tools of "+server, listOf(rule.Deny), serverRule(name))
-	add("Ask before each tool of "+server, listOf(rule.Ask), serverRule(name))
+	add("deny-server", message.New("action.deny-server", message.Text("name", name)), amend.ListOf(rule.Deny), example.ServerRule(name))
+	add("ask-server", message.New("action.ask-server", message.Text("name", name)), amend.ListOf(rule.Ask), example.ServerRule(name))
 	if at.File.Kind == config.SettingsFile || at.File.Scope != config.Managed {
-		add("Keep "+server+" from starting", "disabledMcpjsonServers", name)
+		add("disable-server", message.New("action.disable-server", message.Text("name", name)), "disabledMcpjsonServers", name)
 	}
-	return actions
+	return changes
 }

@@ -1,12 +1,12 @@
 package assist
 
 import (
-	"slices"
 	"strings"
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/jsontree"
 	"sandline/policy/internal/schema"
+	"sandline/policy/message"
 )
 
 // Completion is one thing that could be typed. Text or Snippet replaces the bytes from Start up to End.
@@ -14,11 +14,13 @@ type Completion struct {
 	Label string
 	// Kind is "key", "value", "rule", "tool" or "server".
 	Kind          string
-	Detail        string
-	Markdown      string
+	Detail        message.Message
+	Page          Page
 	Start, End    int
 	Text, Snippet string
 	Filter        string
+	// Comma, unless 0, is where the value before needs one.
+	Comma int
 }
 
 // A template is JSON with one place for the cursor, where hole is selected.
@@ -39,7 +41,9 @@ func (t template) snippet() string {
 
 // A proposal is a completion that has not been fitted to its surroundings.
 type proposal struct {
-	label, kind, detail, markdown string
+	label, kind string
+	detail      message.Message
+	page        Page
 	template
 }
 
@@ -64,81 +68,9 @@ func Complete(s *config.Settings, f *config.File, offset int) []Completion {
 		if strings.HasPrefix(f.Text[at.start:at.end], `"`) {
 			filter = jsontree.Quote(filter)
 		}
-		completions[i] = Completion{p.label, p.kind, p.detail, p.markdown, at.start, at.end, t.before + t.hole + t.after, t.snippet(), filter}
+		completions[i] = Completion{p.label, p.kind, p.detail, p.page, at.start, at.end, t.before + t.hole + t.after, t.snippet(), filter, at.comma}
 	}
 	return completions
-}
-
-// A gap is the place being typed in.
-type gap struct {
-	// node is the member or item there. It is made up if nothing has been typed yet.
-	node       *jsontree.Node
-	isKey      bool
-	hasColon   bool
-	start, end int
-	// before and after are the punctuation that a completion needs around it.
-	before, after string
-}
-
-func gapAt(f *config.File, offset int) (gap, bool) {
-	if strings.TrimSpace(f.Text) == "" {
-		member := &jsontree.Node{Parent: &jsontree.Node{Kind: jsontree.Object}}
-		return gap{node: member, isKey: true, start: offset, end: offset, before: "{\n  ", after: "\n}"}, true
-	}
-	n := f.Tree.Root.At(offset)
-	var at gap
-	switch {
-	case n == nil || inComment(f, offset):
-		return gap{}, false
-	case n.Key != nil && offset <= n.Key.End:
-		at = over(n.Key, offset, f.Text)
-		at.node, at.isKey = n, true
-		at.hasColon = strings.HasPrefix(strings.TrimLeft(f.Text[at.end:], " \t"), ":")
-	case !isContainer(n) && n.Parent != nil && offset >= n.Start:
-		at = over(n, offset, f.Text)
-	case isContainer(n) && offset > n.Start && (offset < n.End || n.Unclosed):
-		at = between(n, offset, f.Text)
-	default:
-		return gap{}, false
-	}
-	if next := strings.TrimLeft(f.Text[at.end:], " \t\r\n"); strings.HasPrefix(next, `"`) || strings.HasPrefix(next, "{") {
-		at.after = ","
-	}
-	return at, true
-}
-
-func inComment(f *config.File, offset int) bool {
-	return slices.ContainsFunc(f.Tree.Problems, func(p jsontree.Problem) bool {
-		return p.Cause == jsontree.Comment && p.Start < offset && offset <= p.End
-	})
-}
-
-// over is the gap that a token fills. A string without its closing quote has swallowed the rest of
-// its line, and one whose last quote opens the next string has swallowed a comma: both stay.
-func over(token *jsontree.Node, offset int, text string) gap {
-	at := gap{node: token, start: token.Start, end: token.End}
-	if token.Unclosed || strings.HasPrefix(text[offset:token.End], `, "`) {
-		at.end = offset
-	}
-	return at
-}
-
-// between is the gap in the white space of a container.
-func between(container *jsontree.Node, offset int, text string) gap {
-	at := gap{node: &jsontree.Node{Parent: container}, isKey: container.Is(jsontree.Object), start: offset, end: offset}
-	for _, previous := range slices.Backward(container.Children) {
-		if previous.End > offset {
-			continue
-		}
-		if strings.Contains(text[previous.End:offset], ",") {
-			break
-		}
-		if previous.Is(jsontree.Missing) && strings.HasSuffix(text[:previous.End], ":") {
-			at.node, at.isKey = previous, false
-		}
-		break
-	}
-	return at
 }
 
 // keys proposes the keys that the object lacks and that count in the file.
@@ -154,7 +86,8 @@ func (at gap) keys(f *config.File) []proposal {
 		if key.Deprecated || key.Scopes()&f.Scope.Bit() == 0 || present != nil && present != at.node {
 			continue
 		}
-		p := proposal{key.Name, "key", key.Type.String(), rowPage(key.Name, key)[1], template{before: jsontree.Quote(key.Name)}}
+		p := proposal{label: key.Name, kind: "key", detail: key.Type.Message(), template: template{before: jsontree.Quote(key.Name)}}
+		p.page.add(keyNotes(strings.Join(append(object.Path(), key.Name), "."), key)...)
 		if !at.hasColon {
 			p.template = blank(key.Type, key.Default).wrap(p.before+": ", "")
 		}

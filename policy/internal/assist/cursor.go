@@ -3,7 +3,9 @@ package assist
 import (
 	"strings"
 
+	"sandline/policy/internal/amend"
 	"sandline/policy/internal/config"
+	"sandline/policy/internal/example"
 	"sandline/policy/internal/jsontree"
 	"sandline/policy/internal/rule"
 	"sandline/policy/internal/schema"
@@ -60,14 +62,12 @@ func (at spot) rule() *config.Rule {
 
 func effectOf(key string) (rule.Effect, bool) {
 	for _, effect := range []rule.Effect{rule.Allow, rule.Ask, rule.Deny} {
-		if key == listOf(effect) {
+		if key == amend.ListOf(effect) {
 			return effect, true
 		}
 	}
 	return 0, false
 }
-
-func listOf(effect rule.Effect) string { return "permissions." + effect.String() }
 
 // serverName gives the MCP server that the spot names or belongs to, or "".
 func (at spot) serverName() string {
@@ -88,20 +88,10 @@ func namesServer(key string) bool {
 	return strings.HasPrefix(key, "hooks.") && strings.HasSuffix(key, ".hooks.server")
 }
 
-// serverRule is the rule for all of a server's tools, whose names hold only some characters.
-func serverRule(name string) string {
-	return "mcp__" + strings.Map(func(c rune) rune {
-		if c == '-' || '0' <= c && c <= '9' || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' {
-			return c
-		}
-		return '_'
-	}, name)
-}
-
 // serverOf finds the server whose tools a rule is about.
 func serverOf(s *config.Settings, r *config.Rule) config.Value {
 	for _, server := range s.Repaired().Servers() {
-		if prefix := serverRule(server.Name()); r.Tool == prefix || strings.HasPrefix(r.Tool, prefix+"__") {
+		if prefix := example.ServerRule(server.Name()); r.Tool == prefix || strings.HasPrefix(r.Tool, prefix+"__") {
 			return server
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/decide"
+	"sandline/policy/internal/example"
 	"sandline/policy/internal/schema"
 )
 
@@ -36,8 +37,8 @@ func beatenBy(s *config.Settings, r *config.Rule) *config.Rule {
 	if r == nil {
 		return nil
 	}
-	if call, found := exampleCall(s, r); found {
-		if by := decide.For(s).Decide(call.Call).Rule(); by != nil && by.Effect > r.Effect {
+	if call, found := example.Readable.Call(s, r); found {
+		if by := decide.For(s).Decide(call).Rule(); by != nil && by.Effect > r.Effect {
 			return by
 		}
 	}

@@ -2,21 +2,22 @@ package assist
 
 import (
 	"slices"
-	"strings"
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/jsontree"
+	"sandline/policy/internal/release"
 	"sandline/policy/internal/schema"
+	"sandline/policy/message"
 )
 
-// Hover explains what is at the offset, in Markdown, and gives the node that it is about.
-// The node is nil if there is nothing to say.
-func Hover(s *config.Settings, f *config.File, offset int) (string, *jsontree.Node) {
+// Hover explains what is at the offset, and gives the node that it is about. The node is nil if
+// there is nothing to say.
+func Hover(s *config.Settings, f *config.File, offset int) (Page, *jsontree.Node) {
 	at, found := spotAt(f, offset)
 	if !found {
-		return "", nil
+		return nil, nil
 	}
-	var p page
+	var p Page
 	switch r := at.rule(); {
 	case r != nil:
 		p = rulePage(s, r)
@@ -26,127 +27,144 @@ func Hover(s *config.Settings, f *config.File, offset int) (string, *jsontree.No
 		p = entryPage(s, at)
 	}
 	if len(p) == 0 {
-		return "", nil
+		return nil, nil
 	}
 	addCaveat(&p, s, at.Value)
 	if at.onKey {
-		return p.String(), at.Key
+		return p, at.Key
 	}
-	return p.String(), at.Node
+	return p, at.Node
 }
 
-func keyPage(s *config.Settings, at spot) page {
-	var p page
+func keyPage(s *config.Settings, at spot) Page {
+	var p Page
 	t, row := typeOf(at.File).At(at.Node)
 	winner, competes := winnerOf(s, at)
 	switch {
 	case row != nil:
-		p = rowPage(at.key, row)
+		p.add(keyHeading(at.key, row))
+		p.add(keyNotes(at.key, row)...)
 	case competes:
-		p.add("**%s**", code(at.key))
+		p.add(message.Quoted(at.key))
 	case t != nil && at.serverName() == at.Name():
 		return serverPage(s, at.Name())
 	default:
 		return nil
 	}
-	if competes {
-		p.add("**In effect:** %s.", inEffect(s, at, row, winner))
-	} else if t.Kind == schema.List && at.File.Kind == config.SettingsFile && schema.Lookup(at.Path()...) != nil {
-		p.add("**In effect:** %s.", entriesByFile(s, s.List(at.key)))
-	} else if at.key == "sandbox" {
-		p.add("**In effect:** %s.", prose(Summarize(s).Text))
+	var value message.Message
+	switch {
+	case competes:
+		value = inEffect(s, at, row, winner)
+	case t.Kind == schema.List && at.File.Kind == config.SettingsFile && schema.Lookup(at.Path()...) != nil:
+		value = entriesByFile(s, s.List(at.key))
+	case at.key == "sandbox":
+		value = Summarize(s).Text
+	default:
+		return p
 	}
+	p.add(message.New("hover.in-effect", message.Part("value", value)))
 	return p
 }
 
-// rowPage says what the key table knows.
-func rowPage(name string, row *schema.Key) page {
-	var p page
-	head := "**" + code(name) + "**: " + prose(row.Type.String())
+func keyHeading(name string, row *schema.Key) message.Message {
+	kind := row.Type.Message()
 	if row.Default != "" {
-		head += ", by default " + code(row.Default)
+		return message.New("hover.key-with-default", message.Code("key", name), message.Part("type", kind), message.Code("default", row.Default))
 	}
-	p.add("%s", head)
-	notes := []string{prose(row.Description().String())}
+	return message.New("hover.key", message.Code("key", name), message.Part("type", kind))
+}
+
+// keyNotes says what the key table knows.
+func keyNotes(path string, row *schema.Key) []message.Message {
+	notes := []message.Message{row.Description()}
 	if row.Deprecated {
-		notes = append(notes, "Deprecated.")
+		notes = append(notes, message.New("hover.deprecated"))
 	}
 	if row.Only != 0 {
-		notes = append(notes, "Counts only in "+row.Only.String()+".")
+		notes = append(notes, message.New("hover.only-in", message.Part("scopes", row.Only.Message())))
 	}
 	if row.OS != 0 {
-		notes = append(notes, "Only on "+row.OS.String()+".")
+		notes = append(notes, message.New("hover.only-on", message.Part("systems", row.OS.Message())))
 	}
-	p.add("%s", strings.Join(notes, " "))
-	return p
+	if since, dated := release.KeySince(path); dated {
+		notes = append(notes, message.New("hover.since", message.Text("release", since.String())))
+	}
+	return notes
 }
 
-func inEffect(s *config.Settings, at spot, row *schema.Key, winner config.Value) string {
+func inEffect(s *config.Settings, at spot, row *schema.Key, winner config.Value) message.Message {
 	switch {
 	case !winner.Set() && row != nil && row.Default != "":
-		return code(row.Default) + ", the default"
+		return message.New("hover.the-default", message.Code("value", row.Default))
 	case !winner.Set():
-		return "no value"
+		return message.New("hover.no-value")
 	case winner.Name() != at.Name():
 		on, _ := s.Bool(at.key)
-		return code(jsontree.Format(on)) + ", because of " + code(winner.Name()) + " in " + place(s, winner)
+		return message.New("hover.because-of", message.Code("value", jsontree.Format(on)), message.Code("key", winner.Name()), message.Part("place", place(s, winner)))
 	}
 	// Free text can be a secret that no scanner would know, so it is never repeated.
-	value := "the value"
+	value := message.New("hover.some-value")
 	if row != nil && (row.Type.Kind == schema.Bool || row.Type.Kind == schema.Number || row.Type.Enum != nil || row.Type.Hints != nil) {
-		value = code(jsontree.Format(winner.Node)) + ","
+		value = message.New("hover.this-value", message.Code("value", jsontree.Format(winner.Node)))
 	}
 	if !same(winner, at.Value) {
-		return value + " from " + place(s, winner) + " (" + winner.File.Scope.String() + " settings), which wins over this one"
+		return message.New("hover.from-other", message.Part("value", value), message.Part("place", place(s, winner)), message.Part("scope", message.Verbatim(winner.File.Scope.String())))
 	}
-	var beaten []string
+	var beaten []message.Message
 	for _, v := range s.Values(at.key) {
 		if !same(v, winner) && jsontree.Format(v.Node) != jsontree.Format(winner.Node) {
 			beaten = append(beaten, place(s, v))
 		}
 	}
 	if len(beaten) > 0 {
-		return value + " from this file, which wins over " + strings.Join(beaten, " and ")
+		return message.New("hover.from-here-over", message.Part("value", value), message.List("places", beaten))
 	}
-	return value + " from this file"
+	return message.New("hover.from-here", message.Part("value", value))
 }
 
-func entriesByFile(s *config.Settings, items []config.Value) string {
-	var shares []string
-	for len(items) > 0 {
-		file := items[0].File
-		n := slices.IndexFunc(items, func(v config.Value) bool { return v.File != file })
-		if n < 0 {
-			n = len(items)
-		}
-		shares = append(shares, counted(n, "entry", "entries")+" from "+code(s.Short(file.Path)))
-		items = items[n:]
+func entriesByFile(s *config.Settings, items []config.Value) message.Message {
+	if len(items) == 0 {
+		return message.New("hover.no-entries")
 	}
-	if len(shares) == 0 {
-		return "no entries"
+	file := items[0].File
+	n := slices.IndexFunc(items, func(v config.Value) bool { return v.File != file })
+	if n < 0 {
+		n = len(items)
 	}
-	return strings.Join(shares, ", joined with ")
+	share := message.New("hover.entries", message.Number("count", n), message.Part("file", whole(s.Short(file.Path))))
+	if n == len(items) {
+		return share
+	}
+	return message.New("hover.joined", message.Part("first", share), message.Part("rest", entriesByFile(s, items[n:])))
+}
+
+// Failure gives the line and cause for which Claude Code does not load a file, if it does not.
+func Failure(f *config.File) message.Message {
+	cause, start, _ := f.Failure()
+	if cause == "" {
+		return message.Message{}
+	}
+	line, _ := f.Position(start)
+	return message.New("hover.failure", message.Number("line", line), message.Text("cause", cause))
 }
 
 // addCaveat says so if Claude Code does not use the value as it stands.
-func addCaveat(p *page, s *config.Settings, v config.Value) {
-	if cause, start, _ := v.File.Failure(); cause != "" {
-		line, _ := v.File.Position(start)
-		outcome := "drops this whole file"
-		if v.File.Status == config.Fatal {
-			outcome = "does not start"
-		}
-		p.add("**Claude Code %s.** Line %d: %s.", outcome, line, prose(cause))
+func addCaveat(p *Page, s *config.Settings, v config.Value) {
+	if failure := Failure(v.File); v.File.Status == config.Fatal {
+		p.add(message.New("hover.does-not-start"), failure)
+		return
+	} else if !failure.IsZero() {
+		p.add(message.New("hover.drops-file"), failure)
 		return
 	}
 	for _, fault := range v.File.Schema.Faults {
 		encloses := func(n *jsontree.Node) bool { return n.Start <= v.Start && v.End <= n.End }
 		if fault.Loss != schema.LosesNothing && (encloses(fault.Lost) || slices.ContainsFunc(fault.Withheld, encloses)) {
-			p.add("**Not used as written:** %s.", prose(fault.String()))
+			p.add(message.New("hover.not-as-written"), fault.Text)
 			return
 		}
 	}
 	if e := s.WhyIgnored(v); e.Applies() {
-		p.add("**Ignored here:** %s.", prose(e.Why))
+		p.add(message.New("hover.ignored", message.Part("why", message.Verbatim(e.Why))))
 	}
 }

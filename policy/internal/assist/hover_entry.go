@@ -1,38 +1,40 @@
 package assist
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
 
 	"sandline/policy/internal/config"
+	"sandline/policy/internal/example"
 	"sandline/policy/internal/grant"
 	"sandline/policy/internal/jsontree"
 	"sandline/policy/internal/rule"
 	"sandline/policy/internal/secret"
+	"sandline/policy/message"
 )
 
 // entryPage explains one string in a list of paths, hosts, commands or servers.
-func entryPage(s *config.Settings, at spot) page {
-	var p page
+func entryPage(s *config.Settings, at spot) Page {
+	var p Page
 	switch {
 	case len(secret.Find(at.Str)) > 0:
 	case at.serverName() != "":
 		return serverPage(s, at.serverName())
 	case at.key == "sandbox.excludedCommands":
 		pattern := rule.ParseCommand(at.Str)
-		p.add("Runs %s **outside the sandbox**, if every command in the call is excluded.", describeCommand(pattern))
-		p.list([]string{commandExample(s, pattern.Example(filler), "", nil)})
+		p.add(message.New("hover.excluded", message.Part("commands", describeCommand(pattern))))
+		p.list(commandExample(s, example.Readable.Command(pattern), nil))
 	case strings.HasPrefix(at.key, "sandbox.network.") && strings.HasSuffix(at.key, "Domains"):
 		if pattern, valid := grant.ParseHostPattern(at.Str); valid {
-			p.add("Covers %s.", describeHosts(pattern.Name))
-			p.list([]string{connectExample(s, exampleHost(pattern.Name), pattern.Port)})
+			p.add(message.New("hover.covers", message.Part("hosts", describeHosts(pattern.Name))))
+			p.list(connectExample(s, example.Readable.Host(pattern.Name), pattern.Port))
 		}
 	case strings.HasPrefix(at.key, "sandbox.filesystem.") || at.key == "permissions.additionalDirectories":
 		if entry, found := sandboxEntry(s, at.Value); found {
-			p.add("Resolves to %s.", code(entry.Pattern()))
-			// Brackets in an entry's path are part of a name.
-			p.list(commandAccess(s, examplePath(path.Join(strings.ReplaceAll(entry.Path, "[", `\[`), entry.Glob))))
+			p.add(message.New("hover.resolves", message.Part("path", whole(entry.Pattern()))))
+			p.list(commandAccess(s, path.Join(entry.Path, example.Readable.Path(entry.Glob))))
 		}
 	}
 	return p
@@ -49,55 +51,52 @@ func sandboxEntry(s *config.Settings, v config.Value) (grant.Entry, bool) {
 	return grant.Entry{}, false
 }
 
-func commandAccess(s *config.Settings, file string) []string {
-	files := grant.Of(s).Files()
-	may := func(verdict grant.Verdict) string {
-		if verdict.Allowed() {
-			return "can"
-		}
-		return "cannot"
+func commandAccess(s *config.Settings, file string) message.Message {
+	files, name := grant.Of(s).Files(), whole(file)
+	switch reads, writes := files.Read(file).Allowed(), files.Write(file).Allowed(); {
+	case reads && writes:
+		return message.New("hover.reads-and-writes", message.Part("who", sandboxedCommand(s)), message.Part("file", name))
+	case reads:
+		return message.New("hover.only-reads", message.Part("who", sandboxedCommand(s)), message.Part("file", name))
+	case writes:
+		return message.New("hover.only-writes", message.Part("who", sandboxedCommand(s)), message.Part("file", name))
 	}
-	return []string{sandboxedCommand(s) + " " + may(files.Read(file)) + " read and " + may(files.Write(file)) + " write " + code(file) + "."}
+	return message.New("hover.no-access", message.Part("who", sandboxedCommand(s)), message.Part("file", name))
 }
 
-func connectExample(s *config.Settings, host string, port int) string {
-	if port == 0 {
-		port = 443
-	}
-	outcome := "needs approval to reach"
-	switch grant.Of(s).Hosts().Connect(host, port, startMode(s)).Decision {
+func connectExample(s *config.Settings, host string, port int) message.Message {
+	switch grant.Of(s).Hosts().Connect(host, cmp.Or(port, 443), startMode(s)).Decision {
 	case grant.Allow:
-		outcome = "can reach"
+		return message.New("hover.reaches", message.Part("who", sandboxedCommand(s)), message.Code("host", host))
 	case grant.Deny:
-		outcome = "cannot reach"
+		return message.New("hover.cannot-reach", message.Part("who", sandboxedCommand(s)), message.Code("host", host))
 	}
-	return sandboxedCommand(s) + " " + outcome + " " + code(host) + "."
+	return message.New("hover.needs-approval", message.Part("who", sandboxedCommand(s)), message.Code("host", host))
 }
 
-func sandboxedCommand(s *config.Settings) string {
+func sandboxedCommand(s *config.Settings) message.Message {
 	if Summarize(s).Sandboxed {
-		return "A sandboxed command"
+		return message.New("hover.sandboxed-command")
 	}
-	return "The sandbox is off. With it on, a command"
+	return message.New("hover.command-if-sandboxed")
 }
 
-func serverPage(s *config.Settings, name string) page {
-	var p page
-	server := named(s.Repaired().Servers(), name)
-	if !server.Set() {
-		p.add("No `.mcp.json` here has a working MCP server %s.", code(name))
+func serverPage(s *config.Settings, name string) Page {
+	var p Page
+	switch server := named(s.Repaired().Servers(), name); {
+	case !server.Set():
+		p.add(message.New("hover.no-such-server", message.Code("name", name)))
 		return p
+	case server.Get("command") == nil:
+		p.add(message.New("hover.remote-server", message.Code("name", name), message.Part("place", place(s, server))))
+	default:
+		p.add(message.New("hover.local-server", message.Code("name", name), message.Part("place", place(s, server))))
 	}
-	how := "a program that runs"
-	if server.Get("command") == nil {
-		how = "a remote service, reached from"
-	}
-	p.add("**MCP server** %s, from %s: %s **outside the sandbox**.", code(name), place(s, server), how)
-	p.add("%s The rule for all its tools is %s.", serverApproval(s, name), code(serverRule(name)))
+	p.add(serverApproval(s, name), message.New("hover.server-rule", message.Code("rule", example.ServerRule(name))))
 	return p
 }
 
-func serverApproval(s *config.Settings, name string) string {
+func serverApproval(s *config.Settings, name string) message.Message {
 	listedIn := func(key string) config.Value {
 		for _, item := range s.List(key) {
 			if item.Is(jsontree.String) && item.Str == name {
@@ -107,13 +106,13 @@ func serverApproval(s *config.Settings, name string) string {
 		return config.Value{}
 	}
 	if by := listedIn("disabledMcpjsonServers"); by.Set() {
-		return "It is turned off in " + place(s, by) + "."
+		return message.New("hover.server-off", message.Part("place", place(s, by)))
 	}
 	if by := listedIn("enabledMcpjsonServers"); by.Set() {
-		return "It is approved in " + place(s, by) + "."
+		return message.New("hover.server-approved", message.Part("place", place(s, by)))
 	}
 	if all, by := s.Bool("enableAllProjectMcpServers"); all {
-		return "It is approved, with every other, in " + place(s, by) + "."
+		return message.New("hover.servers-approved", message.Part("place", place(s, by)))
 	}
-	return "No settings file approves it in advance."
+	return message.New("hover.server-unapproved")
 }

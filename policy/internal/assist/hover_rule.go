@@ -5,108 +5,114 @@ import (
 	"strings"
 
 	"sandline/policy/internal/config"
+	"sandline/policy/internal/decide"
 	"sandline/policy/internal/rule"
 	"sandline/policy/internal/secret"
+	"sandline/policy/message"
 )
 
-func rulePage(s *config.Settings, r *config.Rule) page {
-	var p page
-	verb := [...]string{rule.Allow: "Allows", rule.Ask: "Asks before", rule.Deny: "Denies"}[r.Effect]
+func rulePage(s *config.Settings, r *config.Rule) Page {
+	var p Page
+	holdsSecret := len(secret.Find(r.Text)) > 0
 	switch {
 	case r.Kind == rule.Dead:
-		p.add("**Matches nothing**, because %s.", prose(r.Problem.String()))
-	case len(secret.Find(r.Text)) > 0:
+		p.add(message.New("hover.dead-rule", message.Part("problem", r.Problem.Message())))
+	case holdsSecret:
 		// Once cut up or put in lower case, a secret might no longer be recognised.
-		p.add("**%s** some calls. The rule holds a secret, so it is not repeated here.", verb)
-		return p
+		p.add(describeEffect(r.Effect, message.New("hover.some-calls")), message.New("hover.holds-secret"))
 	default:
-		p.add("**%s** %s.", verb, describeRule(s, r))
+		p.add(describeEffect(r.Effect, describeRule(s, r)))
 		if r.Problem != rule.NoProblem {
-			p.add("It may not match what it seems to, because %s.", prose(r.Problem.String()))
+			p.add(message.New("hover.doubtful-rule", message.Part("problem", r.Problem.Message())))
 		}
 		addExamples(&p, s, r)
 	}
-	if repair := r.Repair(); repair != "" && len(secret.Find(r.Text)) == 0 {
-		p.add("Did you mean %s?", code(repair))
+	if repair := r.Repair(); repair != "" && !holdsSecret {
+		p.add(message.New("hover.did-you-mean", message.Code("rule", repair)))
 	}
 	return p
 }
 
-func describeRule(s *config.Settings, r *config.Rule) string {
+func describeEffect(effect rule.Effect, what message.Message) message.Message {
+	switch effect {
+	case rule.Allow:
+		return message.New("hover.allows", message.Part("what", what))
+	case rule.Ask:
+		return message.New("hover.asks", message.Part("what", what))
+	}
+	return message.New("hover.denies", message.Part("what", what))
+}
+
+func describeRule(s *config.Settings, r *config.Rule) message.Message {
 	switch {
 	case r.Kind == rule.OnCommand:
 		return describeCommand(r.Command)
 	case r.Kind == rule.OnPath:
 		return describePath(s, r)
 	case r.Kind == rule.OnDomain:
-		return "fetching from " + describeHosts(string(r.Domain))
+		return message.New("hover.fetching", message.Part("hosts", describeHosts(string(r.Domain))))
 	case r.Kind == rule.OnName:
-		return "using " + code(r.Tool) + " with the name " + code(r.Content)
-	case r.Text == retryRule:
-		return "every retry of a command outside the sandbox, other than an excluded command"
+		return message.New("hover.using-name", message.Code("tool", r.Tool), message.Code("name", r.Content))
+	case r.Text == decide.RetryRule:
+		return message.New("hover.every-retry")
 	case r.Kind == rule.OnParameter:
-		return "calls of " + code(r.Tool) + " whose " + code(r.Parameter.Name) + " is " + code(r.Parameter.Value)
+		return message.New("hover.calls-with", message.Code("tool", r.Tool), message.Code("name", r.Parameter.Name), message.Code("value", r.Parameter.Value))
 	case rule.IsMCP(r.Tool):
 		return describeMCP(s, r)
 	case strings.Contains(r.Tool, "*"):
-		return "every use of a tool whose name matches " + code(r.Tool)
+		return message.New("hover.matching-tools", message.Code("pattern", r.Tool))
 	}
-	return "every use of the " + code(r.Tool) + " tool"
+	return message.New("hover.whole-tool", message.Code("tool", r.Tool))
 }
 
-func describeCommand(c rule.Command) string {
+func describeCommand(c rule.Command) message.Message {
 	lead, anyArguments := strings.CutSuffix(c.Text, " *")
 	switch {
 	case c.Form == rule.Exact:
-		return "exactly the command " + code(c.Text)
+		return message.New("hover.exact-command", message.Code("command", c.Text))
 	case c.Form == rule.Prefix || anyArguments && !strings.Contains(lead, "*"):
-		return code(lead) + " with any arguments or none"
+		return message.New("hover.any-arguments", message.Code("command", lead))
 	}
-	return "commands that match " + code(c.Text) + ", where `*` is any text, spaces included"
+	return message.New("hover.matching-commands", message.Code("pattern", c.Text))
 }
 
-func describePath(s *config.Settings, r *config.Rule) string {
-	action := "reading "
-	if r.Tool == "Edit" {
-		action = "changing "
+func describePath(s *config.Settings, r *config.Rule) message.Message {
+	files := whole(path.Join(s.Anchor(r), r.Path.Pattern))
+	if r.Path.AnyDepth {
+		files = message.New("hover.any-depth", message.Code("pattern", r.Path.Pattern), message.Part("folder", whole(s.Anchor(r))))
 	}
 	switch {
 	case r.Path.Negated:
-		return "less: it takes " + code(r.Path.Pattern) + " out of the rules before it in this list"
-	case r.Path.AnyDepth:
-		return action + code(r.Path.Pattern) + " at any depth in " + code(s.Anchor(r))
+		return message.New("hover.negated", message.Code("pattern", r.Path.Pattern))
+	case r.Tool == "Edit":
+		return message.New("hover.changing", message.Part("files", files))
 	}
-	return action + code(resolvedPattern(s, r))
+	return message.New("hover.reading", message.Part("files", files))
 }
 
-func resolvedPattern(s *config.Settings, r *config.Rule) string {
-	return path.Join(s.Anchor(r), r.Path.Pattern)
-}
-
-func describeHosts(pattern string) string {
+func describeHosts(pattern string) message.Message {
 	domain, below := strings.CutPrefix(pattern, "*.")
 	switch {
 	case pattern == "*":
-		return "every host"
+		return message.New("hover.every-host")
 	case below:
-		return "every subdomain of " + code(domain) + ", but not that host itself"
+		return message.New("hover.subdomains", message.Code("domain", domain))
 	case strings.Contains(pattern, "*"):
-		return "hosts that match " + code(pattern)
+		return message.New("hover.matching-hosts", message.Code("pattern", pattern))
 	}
-	return code(pattern) + ", but not its subdomains"
+	return message.New("hover.one-host", message.Code("host", pattern))
 }
 
-func describeMCP(s *config.Settings, r *config.Rule) string {
+func describeMCP(s *config.Settings, r *config.Rule) message.Message {
 	server, tool, _ := strings.Cut(strings.TrimPrefix(r.Tool, "mcp__"), "__")
-	what := "the tool " + code(tool)
+	what := message.New("hover.one-server-tool", message.Code("tool", tool), message.Code("server", server))
 	if tool == "" || tool == "*" {
-		what = "every tool"
+		what = message.New("hover.every-server-tool", message.Code("server", server))
 	} else if strings.Contains(tool, "*") {
-		what = "the tools that match " + code(tool)
+		what = message.New("hover.matching-server-tools", message.Code("pattern", tool), message.Code("server", server))
 	}
-	what += " of the MCP server " + code(server)
 	if defined := serverOf(s, r); defined.Set() {
-		what += ", from " + place(s, defined)
+		return message.New("hover.defined-in", message.Part("what", what), message.Part("place", place(s, defined)))
 	}
 	return what
 }

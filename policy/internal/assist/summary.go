@@ -2,18 +2,19 @@ package assist
 
 import (
 	"slices"
-	"strings"
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/decide"
 	"sandline/policy/internal/grant"
-	"sandline/policy/internal/rule"
+	"sandline/policy/internal/outside"
+	"sandline/policy/message"
 )
 
 // Summary is the boundary at a glance. The facade explains its fields.
 type Summary struct {
 	Sandboxed, Open, Broken bool
-	Text                    string
+	Hooks, Servers          int
+	Text                    message.Message
 }
 
 // Summarize describes the boundary in one line.
@@ -21,35 +22,43 @@ func Summarize(s *config.Settings) Summary { return config.Derive(s, summarize) 
 
 func summarize(s *config.Settings) Summary {
 	var summary Summary
-	var parts []string
 	for _, f := range s.Files {
-		if f.Kind != config.SettingsFile || f.Status != config.Dropped && f.Status != config.Fatal {
-			continue
+		switch {
+		case f.Kind != config.SettingsFile:
+		case f.Status == config.Fatal:
+			return Summary{Broken: true, Text: message.New("summary.does-not-start", message.Text("file", s.Short(f.Path)))}
+		case f.Status == config.Dropped:
+			summary.Broken = true
+			summary.add(message.New("summary.dropped", message.Text("file", s.Short(f.Path))))
 		}
-		if f.Status == config.Fatal {
-			return Summary{Broken: true, Text: "Claude Code does not start: " + plain(s.Short(f.Path)) + " is broken"}
-		}
-		summary.Broken = true
-		parts = append(parts, plain(s.Short(f.Path))+" is dropped")
 	}
-	switch on, _ := s.Bool("sandbox.enabled"); {
+	switch {
 	case s.OS == "windows":
-		parts = append(parts, "No sandbox on native Windows")
-	case !on:
-		parts = append(parts, "Sandbox off: commands reach every file and host")
+		summary.add(message.New("summary.windows"))
+	case !decide.For(s).SandboxOn():
+		summary.add(message.New("summary.off"))
 	default:
-		exits, open := exitsSummary(s)
-		summary.Sandboxed, summary.Open = true, open
-		parts = append(parts, "Sandbox on", writesSummary(s), hostsSummary(s), exits)
+		summary.Sandboxed = true
+		summary.add(message.New("summary.on"))
+		summary.add(writesSummary(s))
+		summary.add(hostsSummary(s))
+		summary.addExits(s)
 	}
-	summary.Text = strings.Join(parts, " · ")
+	summary.addOutside(s)
 	return summary
 }
 
-func writesSummary(s *config.Settings) string {
+func (summary *Summary) add(part message.Message) {
+	if !summary.Text.IsZero() {
+		part = message.New("summary.and", message.Part("first", summary.Text), message.Part("next", part))
+	}
+	summary.Text = part
+}
+
+func writesSummary(s *config.Settings) message.Message {
 	files := grant.Of(s).Files()
 	if files.Unlimited.Set() {
-		return "writes: anywhere"
+		return message.New("summary.writes-anywhere")
 	}
 	extra := 0
 	for _, entry := range files.Writable() {
@@ -58,12 +67,12 @@ func writesSummary(s *config.Settings) string {
 		}
 	}
 	if extra == 0 {
-		return "writes: project"
+		return message.New("summary.writes-project")
 	}
-	return "writes: project + " + counted(extra, "path", "paths")
+	return message.New("summary.writes-more", message.Number("count", extra))
 }
 
-func hostsSummary(s *config.Settings) string {
+func hostsSummary(s *config.Settings) message.Message {
 	hosts := grant.Of(s).Hosts()
 	unlisted := hosts.Unlisted(startMode(s))
 	var listed []string
@@ -71,62 +80,66 @@ func hostsSummary(s *config.Settings) string {
 		listed = append(listed, entry.Name)
 	}
 	listed = slices.Compact(slices.Sorted(slices.Values(listed)))
+	others := approval(decide.Decision(unlisted.Decision))
 	switch {
 	case hosts.HTTPProxy.Set() || hosts.SOCKSProxy.Set():
-		return "network: your own proxy decides"
+		return message.New("summary.network-proxy")
 	case unlisted.Allowed() || slices.Contains(listed, "*"):
-		return "network: open"
+		return message.New("summary.network-open")
 	case len(listed) == 0 && unlisted.Decision == grant.Deny:
-		return "network: none"
+		return message.New("summary.network-none")
 	case len(listed) == 0:
-		return "network: " + approval(unlisted.Decision)
+		return message.New("summary.network", message.Part("approval", others))
 	}
-	return "network: " + counted(len(listed), "host", "hosts") + ", others " + approval(unlisted.Decision)
+	return message.New("summary.network-hosts", message.Number("count", len(listed)), message.Part("approval", others))
 }
 
-func approval(decision grant.Decision) string {
+func approval(decision decide.Decision) message.Message {
 	switch decision {
-	case grant.Deny:
-		return "refused"
-	case grant.Classifier:
-		return "as auto mode decides"
+	case decide.Deny:
+		return message.New("summary.refused")
+	case decide.Classifier:
+		return message.New("summary.classified")
 	}
-	return "on approval"
+	return message.New("summary.on-approval")
 }
 
-// exitsSummary says how commands can leave the sandbox, and whether any can without a prompt.
-func exitsSummary(s *config.Settings) (text string, open bool) {
-	retry := decide.For(s).Bash(filler, "", true)
+// addExits says how commands can leave the sandbox.
+func (summary *Summary) addExits(s *config.Settings) {
+	exits := decide.For(s).Exits("")
+	summary.Open = exits.Widest().Escapes()
 	switch {
-	case escapes(retry):
-		text, open = "any command can leave unasked", true
-	case anyLeaves(s, retry):
-		text, open = "some commands can leave unasked", true
-	case retry.Sandboxed || retry.Decision == decide.Deny:
-		text = "retry outside: off"
+	case exits.AnyRetry.Escapes():
+		summary.add(message.New("summary.any-leaves"))
+	case summary.Open:
+		summary.add(message.New("summary.some-leave"))
+	case exits.AnyRetry.Decision.Refused():
+		summary.add(message.New("summary.retry-off"))
 	default:
-		text = "retry outside: " + approval(grant.Decision(retry.Decision))
+		summary.add(message.New("summary.retry", message.Part("approval", approval(exits.AnyRetry.Decision))))
 	}
 	if excluded := len(s.List("sandbox.excludedCommands")); excluded > 0 {
-		text += " · " + counted(excluded, "excluded command", "excluded commands")
+		summary.add(message.New("summary.excluded", message.Number("count", excluded)))
 	}
-	return text, open
 }
 
-// anyLeaves tries a command of each exclusion and allow rule. Retry is the verdict on any other command.
-func anyLeaves(s *config.Settings, retry decide.Verdict) bool {
-	engine, excluded := decide.For(s), s.List("sandbox.excludedCommands")
-	for _, entry := range excluded {
-		if escapes(engine.Bash(rule.ParseCommand(entry.Text()).Example(filler), "", false)) {
-			return true
+// addOutside counts what runs beyond both the sandbox and the rules.
+func (summary *Summary) addOutside(s *config.Settings) {
+	count := map[outside.Kind]int{}
+	for _, item := range outside.Declared(s) {
+		count[item.Kind]++
+	}
+	summary.Hooks, summary.Servers = count[outside.Hook], count[outside.Server]
+	var kinds []message.Message
+	add := func(n int, kind message.Message) {
+		if n > 0 {
+			kinds = append(kinds, kind)
 		}
 	}
-	if by := retry.Rule(); len(excluded) == 0 && (retry.Sandboxed || by != nil && by.Text == retryRule) {
-		return false
+	add(summary.Hooks, message.New("summary.hooks", message.Number("count", summary.Hooks)))
+	add(summary.Servers, message.New("summary.servers", message.Number("count", summary.Servers)))
+	add(count[outside.Helper], message.New("summary.helpers", message.Number("count", count[outside.Helper])))
+	if len(kinds) > 0 {
+		summary.add(message.New("summary.outside", message.List("kinds", kinds)))
 	}
-	return slices.ContainsFunc(s.Rules(rule.Allow), func(r *config.Rule) bool {
-		call, found := exampleCall(s, r)
-		return found && r.Tool == "Bash" &&
-			(escapes(engine.Bash(call.subject, "", true)) || len(excluded) > 0 && escapes(engine.Bash(call.subject, "", false)))
-	})
 }

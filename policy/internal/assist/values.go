@@ -5,13 +5,13 @@ import (
 	"strings"
 
 	"sandline/policy/internal/config"
+	"sandline/policy/internal/decide"
+	"sandline/policy/internal/example"
 	"sandline/policy/internal/jsontree"
 	"sandline/policy/internal/rule"
 	"sandline/policy/internal/schema"
+	"sandline/policy/message"
 )
-
-// retryRule makes every retry outside the sandbox prompt, or fail.
-const retryRule = "Bash(dangerouslyDisableSandbox:true)"
 
 // values proposes what can stand in v's place.
 func values(s *config.Settings, v config.Value) []proposal {
@@ -21,7 +21,7 @@ func values(s *config.Settings, v config.Value) []proposal {
 	}
 	proposals := literals(t)
 	if t.Kind == schema.String {
-		proposals = append(proposals, names(s, dotted(v.Node))...)
+		proposals = append(proposals, names(s, dotted(v.Node), v.File.Scope)...)
 	}
 	listed := map[string]bool{}
 	for _, item := range v.Parent.Items() {
@@ -29,7 +29,7 @@ func values(s *config.Settings, v config.Value) []proposal {
 	}
 	for i, p := range proposals {
 		if row != nil && row.Default == p.before {
-			proposals[i].detail = "the default"
+			proposals[i].detail = message.New("completion.default")
 		}
 	}
 	return slices.DeleteFunc(proposals, func(p proposal) bool {
@@ -54,7 +54,7 @@ func literals(t *schema.Type) []proposal {
 		}
 	case schema.String:
 		for _, word := range slices.Concat(t.Enum, t.Hints) {
-			proposals = append(proposals, quoted(word, "value", ""))
+			proposals = append(proposals, quoted(word, "value", message.Message{}))
 		}
 	case schema.Either:
 		for _, option := range t.Options {
@@ -94,19 +94,19 @@ func skeleton(t *schema.Type, members ...string) template {
 	return result.wrap("{", "}")
 }
 
-func quoted(text, kind, detail string) proposal {
+func quoted(text, kind string, detail message.Message) proposal {
 	return proposal{label: text, kind: kind, detail: detail, template: template{before: jsontree.Quote(text)}}
 }
 
 // names proposes the rules, tools or servers that a key takes.
-func names(s *config.Settings, key string) []proposal {
+func names(s *config.Settings, key string, scope config.Scope) []proposal {
 	effect, isRule := effectOf(key)
 	inHooks := strings.HasPrefix(key, "hooks.")
 	switch {
 	case isRule || inHooks && strings.HasSuffix(key, ".if"):
-		return slices.Concat(ruleSnippets(effect), servers(s, serverRule), tools())
+		return slices.Concat(ruleSnippets(effect, scope), servers(s, example.ServerRule), tools())
 	case inHooks && strings.HasSuffix(key, ".matcher") && (strings.Contains(key, "ToolUse") || strings.Contains(key, "Permission")):
-		return slices.Concat(tools(), servers(s, func(name string) string { return serverRule(name) + "__.*" }))
+		return slices.Concat(tools(), servers(s, func(name string) string { return example.ServerRule(name) + "__.*" }))
 	case namesServer(key):
 		return servers(s, func(name string) string { return name })
 	}
@@ -116,7 +116,7 @@ func names(s *config.Settings, key string) []proposal {
 func tools() []proposal {
 	var proposals []proposal
 	for _, tool := range rule.Tools() {
-		proposals = append(proposals, quoted(tool, "tool", "every use of the tool"))
+		proposals = append(proposals, quoted(tool, "tool", message.New("completion.tool")))
 	}
 	return proposals
 }
@@ -124,30 +124,35 @@ func tools() []proposal {
 func servers(s *config.Settings, spell func(name string) string) []proposal {
 	var proposals []proposal
 	for _, server := range s.Repaired().Servers() {
-		proposals = append(proposals, quoted(spell(server.Name()), "server", "MCP server in "+plain(s.Short(server.File.Path))))
+		proposals = append(proposals, quoted(spell(server.Name()), "server", message.New("completion.server", message.Text("file", s.Short(server.File.Path)))))
 	}
 	return proposals
 }
 
-func ruleSnippets(effect rule.Effect) []proposal {
-	snippet := func(before, hole, after, detail string) proposal {
+func ruleSnippets(effect rule.Effect, scope config.Scope) []proposal {
+	snippet := func(before, hole, after string, detail message.Message) proposal {
 		return proposal{label: before + hole + after, kind: "rule", detail: detail, template: template{before, hole, after}.wrap(`"`, `"`)}
 	}
+	// One slash means the project only in the project's own files.
+	project := "/"
+	if !scope.InRepository() {
+		project = "./"
+	}
 	snippets := []proposal{
-		snippet("Bash(", "command", " *)", "a command, with any arguments"),
-		snippet("Bash(", "command", ")", "one exact command"),
-		snippet("Read(/", "folder", "/**)", "reading a folder of the project"),
-		snippet("Read(**/", "name", ")", "reading a name at any depth"),
-		snippet("Read(~/", "folder", "/**)", "reading a folder in your home"),
-		snippet("Read(//", "path", "/**)", "reading an absolute path"),
-		snippet("Edit(/", "folder", "/**)", "changing a folder of the project"),
-		snippet("Edit(//", "path", "/**)", "changing an absolute path"),
-		snippet("WebFetch(domain:", "example.com", ")", "one host, for WebFetch and sandboxed commands"),
-		snippet("Agent(", "name", ")", "one subagent"),
-		snippet("Skill(", "name", ")", "one skill"),
+		snippet("Bash(", "command", " *)", message.New("completion.any-arguments")),
+		snippet("Bash(", "command", ")", message.New("completion.exact-command")),
+		snippet("Read("+project, "folder", "/**)", message.New("completion.read-project")),
+		snippet("Read(**/", "name", ")", message.New("completion.read-name")),
+		snippet("Read(~/", "folder", "/**)", message.New("completion.read-home")),
+		snippet("Read(//", "path", "/**)", message.New("completion.read-absolute")),
+		snippet("Edit("+project, "folder", "/**)", message.New("completion.edit-project")),
+		snippet("Edit(//", "path", "/**)", message.New("completion.edit-absolute")),
+		snippet("WebFetch(domain:", "example.com", ")", message.New("completion.host")),
+		snippet("Agent(", "name", ")", message.New("completion.agent")),
+		snippet("Skill(", "name", ")", message.New("completion.skill")),
 	}
 	if effect == rule.Allow {
 		return snippets
 	}
-	return append([]proposal{quoted(retryRule, "rule", "every retry outside the sandbox")}, snippets...)
+	return append([]proposal{quoted(decide.RetryRule, "rule", message.New("completion.retry"))}, snippets...)
 }
