@@ -20,6 +20,8 @@ type ProjectSearch struct {
 	// Disk is as in Input.
 	Disk fs.FS
 	Root string
+	// Toward, if set, limits the search to the folders on the way to this path.
+	Toward string
 	// MaxFolders, unless 0, ends the search after so many folders.
 	MaxFolders int
 }
@@ -28,7 +30,7 @@ type ProjectSearch struct {
 // leaves out the folders of dependencies, and follows no symbolic link, so it cannot loop. Skipped
 // names whatever else it could not search.
 func FindProjects(search ProjectSearch) (projects []string, skipped []error) {
-	w := projectWalker{disk: config.NewDisk(search.Disk), limit: int64(search.MaxFolders)}
+	w := projectWalker{disk: config.NewDisk(search.Disk), toward: search.Toward, limit: int64(search.MaxFolders)}
 	w.group.SetLimit(runtime.GOMAXPROCS(0))
 	w.visit(search.Root)
 	_ = w.group.Wait()
@@ -42,6 +44,7 @@ func FindProjects(search ProjectSearch) (projects []string, skipped []error) {
 
 type projectWalker struct {
 	disk    config.Disk
+	toward  string
 	limit   int64
 	visited atomic.Int64
 	group   errgroup.Group
@@ -60,13 +63,13 @@ func (w *projectWalker) visit(dir string) {
 	entries, err := w.disk.ReadDir(dir)
 	isProject := false
 	for _, entry := range entries {
-		switch name := entry.Name(); {
-		case name == ".mcp.json" || name == ".sandline.json":
-			isProject = true
-		case name == ".claude":
-			isProject = isProject || w.configures(path.Join(dir, name))
-		case entry.IsDir() && !holdsDependencies(name):
-			child := path.Join(dir, name)
+		name := entry.Name()
+		isProject = isProject || name == ".mcp.json" || name == ".sandline.json" || name == ".claude" && w.configures(path.Join(dir, name))
+		if !entry.IsDir() || holdsDependencies(name) {
+			continue
+		}
+		// The worktrees that Claude Code keeps in .claude count only for a path in one of them.
+		if child := path.Join(dir, name); w.toward == "" && name != ".claude" || w.toward != "" && config.Within(w.toward, child) {
 			if !w.group.TryGo(func() error { w.visit(child); return nil }) {
 				w.visit(child)
 			}

@@ -20,6 +20,13 @@ func TestFindProjects(t *testing.T) {
 	if !slices.Equal(projects, []string{"/r", "/r/a", "/r/b", "/r/c/d"}) || skipped != nil {
 		t.Errorf("got %q, skipping %v", projects, skipped)
 	}
+	for toward, want := range map[string][]string{
+		"/r/c/d/main.go": {"/r", "/r/c/d"}, "/r/node_modules/f/x": {"/r"}, "/r/.claude/worktrees/g": {"/r", "/r/.claude/worktrees/g"},
+	} {
+		if projects, _ = policy.FindProjects(policy.ProjectSearch{Disk: disk, Root: "/r", Toward: toward}); !slices.Equal(projects, want) {
+			t.Errorf("toward %s: got %q", toward, projects)
+		}
+	}
 	if _, skipped = policy.FindProjects(policy.ProjectSearch{Disk: disk, Root: "/r", MaxFolders: 2}); len(skipped) != 1 {
 		t.Errorf("a search that was cut short skipped %v", skipped)
 	}

@@ -2,16 +2,13 @@ package server
 
 import (
 	"context"
-	"fmt"
 	"reflect"
 	"slices"
 
-	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
 	"sandline/server/internal/dispatch"
-	"sandline/server/internal/workspace"
 )
 
 // An actionRef lets an offer be found again, so the server need not keep any.
@@ -19,7 +16,9 @@ type actionRef struct {
 	URI     uri.URI        `json:"uri"`
 	Version *int32         `json:"version,omitzero"`
 	Range   protocol.Range `json:"range"`
-	Title   string         `json:"title"`
+	ID      string         `json:"id"`
+	// Title serves only to say which action has become outdated.
+	Title string `json:"title"`
 }
 
 func (s *session) codeAction(params *protocol.CodeActionParams) (any, error) {
@@ -27,29 +26,29 @@ func (s *session) codeAction(params *protocol.CodeActionParams) (any, error) {
 	actions := []protocol.CommandOrCodeAction{}
 	for _, o := range m.offers {
 		if only := params.Context.Only; len(only) == 0 || slices.Contains(only, o.kind) || slices.Contains(only, "") {
-			actions = append(actions, s.client.action(m, o, actionRef{params.TextDocument.URI, m.version, o.at, o.Title}))
+			actions = append(actions, s.action(m, o, actionRef{params.TextDocument.URI, m.version, o.at, o.id, o.Title}))
 		}
 	}
 	return actions, nil
 }
 
 // action takes the safest form that the client can carry out.
-func (c client) action(m *menu, o *offer, ref actionRef) protocol.CommandOrCodeAction {
-	command := newCommand(o.Title, commandApplyAction, ref)
+func (s *session) action(m *menu, o *offer, ref actionRef) protocol.CommandOrCodeAction {
+	c, command := s.client, newCommand(o.Title, commandApplyAction, ref)
 	// A client that claims neither could not carry out a command either, so it gets the edit.
 	if !c.actionLiterals && c.appliesEdits {
 		return &command
 	}
 	action := &protocol.CodeAction{Title: o.Title, Kind: &o.kind}
 	for _, finding := range o.findings {
-		at, _ := m.view.Location(finding.Location)
-		action.Diagnostics = append(action.Diagnostics, c.diagnostic(m.view, finding, at.Range))
-		if o.Safe && len(finding.Fixes) > 0 && finding.Fixes[0].Title == o.Title {
-			action.IsPreferred = new(true)
-		}
+		action.Diagnostics = append(action.Diagnostics, s.diagnostic(m.view, finding))
+	}
+	if o.preferred {
+		action.IsPreferred = new(true)
 	}
 	switch {
-	case createsFile(o.edits) && !c.createsFiles:
+	// Only a command can refuse with a reason.
+	case o.denied != "" && m.project.Summary().Broken, createsFile(o.edits) && !c.createsFiles:
 		action.Command = command
 	case c.resolvesEdits:
 		action.Data = command.Arguments[0]
@@ -62,13 +61,12 @@ func (c client) action(m *menu, o *offer, ref actionRef) protocol.CommandOrCodeA
 }
 
 // findOffer works an offer out again, against the files as they are now.
-func (s *session) findOffer(ref actionRef) (*workspace.View, *offer, error) {
+func (s *session) findOffer(ref actionRef) (*menu, *offer, error) {
 	m := s.menuFor(&protocol.CodeActionParams{TextDocument: protocol.TextDocumentIdentifier{URI: ref.URI}, Range: ref.Range})
-	if o := m.refs[offerKey{ref.Title, ref.Range}]; o != nil && reflect.DeepEqual(m.version, ref.Version) {
-		return m.view, o, nil
+	if o := m.find(ref.ID); o != nil && reflect.DeepEqual(m.version, ref.Version) {
+		return m, o, nil
 	}
-	return nil, nil, jsonrpc2.NewError(protocol.CodeContentModified,
-		fmt.Sprintf("the settings have changed since %q was offered; ask for the actions again", ref.Title))
+	return nil, nil, s.outdated(ref.Title)
 }
 
 func (s *session) resolveAction(action *protocol.CodeAction) (any, error) {
@@ -79,18 +77,30 @@ func (s *session) resolveAction(action *protocol.CodeAction) (any, error) {
 	if err := protocol.Unmarshal(action.Data, &ref); err != nil {
 		return nil, dispatch.Invalid("data: %v", err)
 	}
-	view, o, err := s.findOffer(ref)
+	m, o, err := s.findOffer(ref)
 	if err != nil {
 		return nil, err
 	}
-	action.Edit = s.client.workspaceEdit(view, o.edits)
+	action.Edit = s.client.workspaceEdit(m.view, o.edits)
+	if o.denied != "" {
+		action.Command = newCommand(o.Title, commandAfterDenial, editArgs{place: placeOf(m.project.Folder), Path: o.denied})
+	}
 	return action, nil
 }
 
 func (s *session) applyAction(ref *actionRef) (any, error) {
-	view, o, err := s.findOffer(*ref)
+	m, o, err := s.findOffer(*ref)
+	if err == nil && o.denied != "" {
+		err = s.checkEffect(m.project, o.edits)
+	}
 	if err != nil {
 		return nil, err
 	}
-	return dispatch.Later(func(ctx context.Context) (any, error) { return s.apply(ctx, view, o.Title, o.edits) }), nil
+	return dispatch.Later(func(ctx context.Context) (any, error) {
+		result, err := s.apply(ctx, m.view, o.Title, o.edits)
+		if err == nil && o.denied != "" {
+			s.qualifyDenial(m.project, o.denied)
+		}
+		return result, err
+	}), nil
 }

@@ -6,6 +6,7 @@ import (
 	"go.lsp.dev/protocol"
 
 	"sandline/policy"
+	"sandline/policy/message"
 	"sandline/server/internal/markdown"
 	"sandline/server/internal/workspace"
 )
@@ -56,6 +57,9 @@ func (s *session) completion(params *protocol.CompletionParams) (any, error) {
 	list := &protocol.CompletionList{IsIncomplete: true, Items: []protocol.CompletionItem{}}
 	for i, completion := range at.project.Complete(at.file.Path, at.offset) {
 		item := s.client.completionItem(completion, at.file.Mapper().Range(completion.Start, completion.End))
+		if comma := completion.Comma; comma > 0 {
+			item.AdditionalTextEdits = []protocol.TextEdit{{Range: at.file.Mapper().Range(comma, comma), NewText: ","}}
+		}
 		item.SortText = protocol.NewOptional(fmt.Sprintf("%04d", i))
 		list.Items = append(list.Items, item)
 	}
@@ -117,8 +121,15 @@ func (s *session) codeLens(params *protocol.CodeLensParams) (any, error) {
 	}
 	var lenses []protocol.CodeLens
 	for _, lens := range projects[0].Lenses(file.Path) {
-		command := newCommand(lens.Title, commandReport, reportArgs{Folder: projects[0].Folder.Given, Show: true})
+		command := newCommand(s.lensTitle(projects[0], lens.Title), commandReport, reportArgs{place: placeOf(projects[0].Folder), Show: true})
 		lenses = append(lenses, protocol.CodeLens{Range: file.Range(lens.Location), Command: command})
 	}
 	return lenses, nil
+}
+
+func (s *session) lensTitle(project *workspace.Project, summary string) string {
+	if len(project.Unsaved) == 0 {
+		return summary
+	}
+	return s.say(message.New("server.lens-unsaved", message.Text("summary", summary)))
 }

@@ -7,6 +7,7 @@ import (
 
 	"sandline/exec"
 	"sandline/policy"
+	"sandline/policy/message"
 	"sandline/server/internal/workspace"
 )
 
@@ -14,33 +15,47 @@ import (
 const maxBlocks = 5
 
 // A block is a host or a path that a run in folder was refused.
-type block struct{ folder, host, path string }
+type block struct {
+	folder, host, path string
+	// action and target are the grant that would end it. Target is "" if there is none.
+	action, target string
+}
 
-// event is a decision of the sandbox, with the commands that would make a block a rule.
+// event is a decision of the sandbox, with the commands that would make a block a rule, or end it.
 type event struct {
 	exec.Event
 	Actions []protocol.Command `json:"actions,omitzero"`
+	Remedy  *protocol.Command  `json:"remedy,omitzero"`
 }
 
 // record remembers a block for the code actions.
 func (s *session) record(folder workspace.Folder, e exec.Event) event {
-	if !e.Blocked {
-		return event{Event: e}
+	recorded := event{Event: e}
+	if !e.Blocked || e.Harmless {
+		return recorded
 	}
-	latest := block{folder.Real, e.Host, e.Path}
+	latest, at, target := block{folder.Real, e.Host, e.Path, e.Kind, e.Allow}, placeOf(folder), s.fileName(e.Allow)
+	allow := message.New("server.allow-read", message.Part("path", target))
+	switch e.Kind {
+	case "network":
+		latest.action, allow = "connect", message.New("server.allow-connect", message.Text("host", e.Allow))
+		recorded.Actions = []protocol.Command{newCommand(s.say(message.New("server.deny-host")), commandDenyHost, editArgs{place: at, Host: e.Host})}
+	case "write":
+		allow = message.New("server.allow-write", message.Part("path", target))
+		recorded.Actions = []protocol.Command{newCommand(s.say(message.New("server.deny-write")), commandDenyPath, editArgs{place: at, Path: e.Path, WriteOnly: true})}
+	}
+	if e.Allow != "" {
+		recorded.Remedy = new(newCommand(s.show(allow), commandAllow, editArgs{place: at, Action: latest.action, Target: e.Allow}))
+	}
+
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	older := slices.DeleteFunc(s.blocks, func(b block) bool { return b == latest })
 	s.blocks = append([]block{latest}, older[:min(len(older), maxBlocks-1)]...)
-
-	action := newCommand("Deny changes to this path in the settings", commandDenyPath, editArgs{Folder: folder.Given, Path: e.Path, WriteOnly: true})
-	if e.Host != "" {
-		action = newCommand("Deny this host in the settings", commandDenyHost, editArgs{Folder: folder.Given, Host: e.Host})
-	}
-	return event{e, []protocol.Command{action}}
+	return recorded
 }
 
-// blockFixes returns a deny rule for each of the project's latest blocks, newest first.
+// blockFixes returns the rules that would settle each of the project's latest blocks, newest first.
 func (s *session) blockFixes(project *workspace.Project) []policy.Fix {
 	s.mu.Lock()
 	blocks := slices.Clone(s.blocks)
@@ -50,9 +65,10 @@ func (s *session) blockFixes(project *workspace.Project) []policy.Fix {
 	for _, b := range blocks {
 		switch {
 		case b.folder != project.Folder.Real:
+			continue
 		case b.host != "":
 			fixes = append(fixes, project.DenyHost(b.host))
-		default:
+		case b.action == "write":
 			fixes = append(fixes, project.DenyWrite(b.path))
 		}
 	}

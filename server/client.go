@@ -14,6 +14,7 @@ type client struct {
 	encoding protocol.PositionEncodingKind
 
 	relatedInformation bool
+	linksCodes         bool
 
 	actionLiterals bool
 	resolvesEdits  bool
@@ -32,6 +33,8 @@ type client struct {
 type initializationOptions struct {
 	Trusted bool `json:"trusted"`
 	Status  bool `json:"status"`
+	// Questions says that the client asks about a run's hosts in that run's terminal.
+	Questions bool `json:"questions"`
 }
 
 func newClient(params *protocol.InitializeParams) (client, error) {
@@ -47,6 +50,7 @@ func newClient(params *protocol.InitializeParams) (client, error) {
 	c := client{
 		encoding:           chooseEncoding(general.PositionEncodings),
 		relatedInformation: orZero(orZero(document.PublishDiagnostics).RelatedInformation),
+		linksCodes:         orZero(orZero(document.PublishDiagnostics).CodeDescriptionSupport),
 		actionLiterals:     actions.CodeActionLiteralSupport.CodeActionKind.ValueSet != nil,
 		resolvesEdits:      orZero(actions.DataSupport) && slices.Contains(actions.ResolveSupport.Properties, "edit"),
 		appliesEdits:       orZero(workspace.ApplyEdit),

@@ -7,16 +7,17 @@ import (
 	"go.lsp.dev/protocol"
 
 	"sandline/policy"
+	"sandline/policy/message"
 	"sandline/server/internal/dispatch"
 )
 
 type explainArgs struct {
+	place
 	Command     string         `json:"command"`
 	Tool        string         `json:"tool"`
 	Input       map[string]any `json:"input"`
 	Unsandboxed bool           `json:"unsandboxed"`
 	Mode        string         `json:"mode"`
-	Folder      string         `json:"folder"`
 	Quiet       bool           `json:"quiet"`
 }
 
@@ -37,13 +38,16 @@ func (s *session) explain(args *explainArgs) (any, error) {
 	if err := call.Validate(); err != nil {
 		return nil, dispatch.Invalid("%s: %v", commandExplain, err)
 	}
-	folder, err := s.folderArgument(args.Folder)
+	folder, err := s.projectArgument(args.place)
 	if err != nil {
 		return nil, err
 	}
 	_, project := s.workspace.ViewWith(folder)
 	explanation := project.Explain(call)
 	text := explanation.StyledText(policy.TextStyle{Escape: inert})
+	if len(project.Unsaved) > 0 {
+		text += "\n" + s.show(message.New("server.explain-unsaved", message.ShortList("files", s.fileNames(project.Unsaved)))) + "\n"
+	}
 	if !args.Quiet {
 		s.notify(s.serving, protocol.MethodWindowShowMessage, &protocol.ShowMessageParams{Type: protocol.MessageTypeInfo, Message: text})
 	}

@@ -2,13 +2,12 @@ package server
 
 import (
 	"context"
-	"fmt"
 	"strings"
-	"unicode"
 
 	"go.lsp.dev/protocol"
 
 	"sandline/exec"
+	"sandline/policy/message"
 	"sandline/server/internal/dispatch"
 	"sandline/server/internal/flow"
 )
@@ -44,6 +43,7 @@ func (s *session) runToEnd(args *runArgs) (any, error) {
 	var captured capturedRun
 	stdout, stderr := &flow.Tail{Limit: maxCapturedOutput}, &flow.Tail{Limit: maxCapturedOutput}
 	options.Stdout, options.Stderr = stdout, stderr
+	options.AskHost = s.hostAsker(options, folder, nil)
 	options.OnEvent = func(e exec.Event) { captured.Events = appendCapped(captured.Events, s.record(folder, e)) }
 	options.OnNote = func(note string) { captured.Notes = appendCapped(captured.Notes, note) }
 
@@ -54,7 +54,7 @@ func (s *session) runToEnd(args *runArgs) (any, error) {
 		captured.Stdout, captured.Stderr = stdout.String(), stderr.String()
 		captured.Truncated = stdout.Truncated() || stderr.Truncated()
 		if !args.Quiet {
-			s.notify(ctx, protocol.MethodWindowShowMessage, captured.message())
+			s.notify(ctx, protocol.MethodWindowShowMessage, s.outcome(&captured))
 		}
 		return &captured, nil
 	}), nil
@@ -67,29 +67,18 @@ func appendCapped[T any](list []T, item T) []T {
 	return append(list, item)
 }
 
-func (c *capturedRun) message() *protocol.ShowMessageParams {
-	message := &protocol.ShowMessageParams{Type: protocol.MessageTypeInfo}
+func (s *session) outcome(c *capturedRun) *protocol.ShowMessageParams {
+	shown := &protocol.ShowMessageParams{Type: protocol.MessageTypeInfo}
 	if c.ExitCode != 0 {
-		message.Type = protocol.MessageTypeWarning
+		shown.Type = protocol.MessageTypeWarning
 	}
-	lines := []string{fmt.Sprintf("The sandboxed command exited with status %d.", c.ExitCode)}
+	lines := []string{s.say(message.New("server.exited", message.Number("status", c.ExitCode)))}
 	for _, text := range []string{c.Stdout, c.Stderr, strings.Join(c.Notes, "\n")} {
 		if text = strings.TrimSpace(text[max(len(text)-maxShownBytes, 0):]); text != "" {
 			all := strings.Split(text, "\n")
 			lines = append(lines, all[max(len(all)-maxShownLines, 0):]...)
 		}
 	}
-	message.Message = inert(strings.Join(lines, "\n"))
-	return message
-}
-
-// inert keeps a command's output from acting in a message: terminal editors may
-// obey control characters, and VS Code turns [text](command:...) into a link.
-func inert(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, strings.ReplaceAll(text, "](", "] ("))
+	shown.Message = inert(strings.Join(lines, "\n"))
+	return shown
 }

@@ -2,7 +2,6 @@ package server
 
 import (
 	"cmp"
-	"context"
 	"os"
 	"path"
 	"path/filepath"
@@ -11,7 +10,6 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
-	"sandline/policy"
 	"sandline/server/internal/dispatch"
 	"sandline/server/internal/workspace"
 )
@@ -23,11 +21,13 @@ const (
 	commandDenyPath    = "sandline.denyPath"
 	commandDenyHost    = "sandline.denyHost"
 	commandHarden      = "sandline.harden"
+	commandAllow       = "sandline.allow"
 	commandApplyAction = "sandline.applyAction"
+	commandAfterDenial = "sandline.afterDenial"
 )
 
 func commandNames() []string {
-	return []string{commandRun, commandExplain, commandReport, commandDenyPath, commandDenyHost, commandHarden, commandApplyAction}
+	return []string{commandRun, commandExplain, commandReport, commandDenyPath, commandDenyHost, commandHarden, commandApplyAction, commandAfterDenial}
 }
 
 func (s *session) executeCommand(params *protocol.ExecuteCommandParams) (any, error) {
@@ -45,7 +45,9 @@ func (s *session) executeCommand(params *protocol.ExecuteCommandParams) (any, er
 	case commandHarden:
 		return withArgument(params, "folder", s.harden)
 	case commandApplyAction:
-		return withArgument(params, "title", s.applyAction)
+		return withArgument(params, "id", s.applyAction)
+	case commandAfterDenial:
+		return withArgument(params, "path", s.afterDenial)
 	}
 	return nil, dispatch.Invalid("no command is named %q; there are %s", params.Command, strings.Join(commandNames(), ", "))
 }
@@ -95,60 +97,20 @@ func (s *session) folderArgument(text string) (workspace.Folder, error) {
 	return workspace.NewFolder(folder), nil
 }
 
-// editArgs is the argument of the commands that change settings.
-type editArgs struct {
+// A place chooses the project of a command: by its folder, or by a file or folder that it governs.
+// The default is the first workspace folder.
+type place struct {
 	Folder string `json:"folder,omitzero"`
-	Path   string `json:"path,omitzero"`
-	Host   string `json:"host,omitzero"`
-	// WriteOnly leaves Path readable.
-	WriteOnly bool `json:"writeOnly,omitzero"`
-	Preview   bool `json:"preview,omitzero"`
+	At     string `json:"at,omitzero"`
 }
 
-func (s *session) denyPath(args *editArgs) (any, error) {
-	target := s.pathArgument(args.Path)
-	if args.Path == "" || target == "" {
-		return nil, dispatch.Invalid("%s needs the path of a file or folder on this machine", commandDenyPath)
-	}
-	if args.Folder == "" {
-		if folder, err := s.workspace.ProjectOf(target); err == nil {
-			args.Folder = folder.Given
+func placeOf(project workspace.Folder) place { return place{Folder: project.Given} }
+
+func (s *session) projectArgument(p place) (workspace.Folder, error) {
+	if at := s.pathArgument(p.At); p.Folder == "" && p.At != "" && at != "" {
+		if project, found := s.workspace.ProjectOf(at); found {
+			return project, nil
 		}
 	}
-	return s.edit(args, func(project *workspace.Project) policy.Fix {
-		if located, inside := project.Folder.Locate(target); inside {
-			target = located
-		}
-		if args.WriteOnly {
-			return project.DenyWrite(target)
-		}
-		return project.DenyPath(target)
-	})
-}
-
-func (s *session) denyHost(args *editArgs) (any, error) {
-	if args.Host == "" || strings.ContainsAny(args.Host, "/()@ \t\r\n") {
-		return nil, dispatch.Invalid("%s needs a host such as example.com", commandDenyHost)
-	}
-	return s.edit(args, func(project *workspace.Project) policy.Fix { return project.DenyHost(args.Host) })
-}
-
-func (s *session) harden(args *editArgs) (any, error) {
-	return s.edit(args, (*workspace.Project).Harden)
-}
-
-func (s *session) edit(args *editArgs, change func(*workspace.Project) policy.Fix) (any, error) {
-	folder, err := s.folderArgument(args.Folder)
-	if err != nil {
-		return nil, err
-	}
-	view, project := s.workspace.ViewWith(folder)
-	fix := change(project)
-	edits := fix.Edits()
-	if args.Preview {
-		result := newEditResult(view, edits)
-		result.Edit = s.client.workspaceEdit(view, edits)
-		return result, nil
-	}
-	return dispatch.Later(func(ctx context.Context) (any, error) { return s.apply(ctx, view, fix.Title, edits) }), nil
+	return s.folderArgument(p.Folder)
 }

@@ -4,9 +4,7 @@ import (
 	"context"
 	"hash/maphash"
 	"maps"
-	"runtime"
 	"slices"
-	"time"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
@@ -14,83 +12,71 @@ import (
 
 	"sandline/policy"
 	"sandline/server/internal/workspace"
-	"sandline/watch"
 )
 
-const (
-	diagnosticSource = "sandline"
-	typingPause      = 10 * time.Millisecond
-)
-
-func (s *session) markStale() {
-	select {
-	case s.stale <- struct{}{}:
-	default:
-	}
-}
-
-// diagnose keeps the client's diagnostics current. It never waits for typing to
-// pause: edits that arrive during one round share the next.
-func (s *session) diagnose(ctx context.Context) {
-	watcher := watch.New(s.workspace.Reload)
-	defer watcher.Close()
-	p := &publisher{session: s, seed: maphash.MakeSeed(), sent: map[string]uint64{}}
-	var view *workspace.View
-	var paused <-chan time.Time
-	for {
-		var err error
-		select {
-		case <-ctx.Done():
-			return
-		case <-s.stale:
-			paused = nil
-			if err = s.mux.Contain(func() error {
-				view = s.workspace.View()
-				watcher.Set(view.Watched())
-				p.publishDiagnostics(ctx, view)
-				return nil
-			}); err == nil {
-				paused = time.After(typingPause)
-			}
-		case <-paused:
-			// What can wait is done between keystrokes, where it delays no diagnostics.
-			err = s.mux.Contain(func() error {
-				p.publishStatus(ctx, view)
-				return nil
-			})
-			runtime.GC()
-		}
-		if err != nil {
-			// Silence would pass for settings without findings. The next change gets a new try.
-			p.publish(ctx, "failure", protocol.MethodWindowShowMessage, &protocol.ShowMessageParams{
-				Type: protocol.MessageTypeError, Message: "The settings could not be checked, so the diagnostics are out of date: " + err.Error(),
-			})
-		}
-	}
-}
+const diagnosticSource = "sandline"
 
 // A publisher remembers what the client has been told, to tell it only what is new.
 type publisher struct {
 	*session
 	seed      maphash.Seed
 	sent      map[string]uint64 // the hash of the last message on each topic
-	shown     []uri.URI         // the files that the last round spoke of
+	shown     map[uri.URI]*basis
 	summaries []string
 }
 
+// A basis is all that a file's diagnostics follow from. While it stays, they need no work.
+type basis struct {
+	version  protocol.Optional[int32]
+	projects []*workspace.Project
+	findings [][]policy.Finding
+}
+
+func (b *basis) equal(other *basis) bool {
+	return other != nil && b.version == other.version && slices.Equal(b.projects, other.projects)
+}
+
+// basesOf covers every file that is open or has a finding.
+func basesOf(view *workspace.View) map[uri.URI]*basis {
+	bases := map[uri.URI]*basis{}
+	for location, version := range view.OpenFiles() {
+		bases[location] = &basis{version: protocol.NewOptional(version)}
+	}
+	for _, project := range view.Projects {
+		for rest := view.Findings(project); len(rest) > 0; {
+			file, n := view.File(rest[0].Location.File), 1
+			for n < len(rest) && rest[n].Location.File == rest[0].Location.File {
+				n++
+			}
+			if file != nil && file.Exists {
+				if bases[file.URI] == nil {
+					bases[file.URI] = &basis{}
+				}
+				b := bases[file.URI]
+				b.projects, b.findings = append(b.projects, project), append(b.findings, rest[:n])
+			}
+			rest = rest[n:]
+		}
+	}
+	return bases
+}
+
 func (p *publisher) publishDiagnostics(ctx context.Context, view *workspace.View) {
-	files := p.client.diagnostics(view)
-	for _, location := range p.shown {
-		if files[location] == nil {
+	bases := basesOf(view)
+	for location := range p.shown {
+		if bases[location] == nil {
 			p.publish(ctx, string(location), protocol.MethodTextDocumentPublishDiagnostics,
 				&protocol.PublishDiagnosticsParams{URI: location, Diagnostics: []protocol.Diagnostic{}})
 			delete(p.sent, string(location))
 		}
 	}
-	p.shown = slices.Sorted(maps.Keys(files))
-	for _, location := range p.shown {
-		p.publish(ctx, string(location), protocol.MethodTextDocumentPublishDiagnostics, files[location])
+	for _, location := range slices.Sorted(maps.Keys(bases)) {
+		if b := bases[location]; !b.equal(p.shown[location]) {
+			p.publish(ctx, string(location), protocol.MethodTextDocumentPublishDiagnostics,
+				&protocol.PublishDiagnosticsParams{URI: location, Version: b.version, Diagnostics: p.diagnostics(view, b)})
+		}
 	}
+	p.shown = bases
 }
 
 func (p *publisher) publish(ctx context.Context, topic, method string, params any) {
@@ -105,51 +91,38 @@ func (p *publisher) publish(ctx context.Context, topic, method string, params an
 	}
 }
 
-// diagnostics covers every file that is open or has a finding. A file that
-// several projects read gets the findings of them all, each once.
-func (c client) diagnostics(view *workspace.View) map[uri.URI]*protocol.PublishDiagnosticsParams {
-	files := map[uri.URI]*protocol.PublishDiagnosticsParams{}
-	for _, file := range view.OpenFiles() {
-		files[file.URI] = &protocol.PublishDiagnosticsParams{URI: file.URI, Version: protocol.NewOptional(*file.Version), Diagnostics: []protocol.Diagnostic{}}
-	}
+// diagnostics gives a file that several projects read the findings of them all, each once.
+func (s *session) diagnostics(view *workspace.View, b *basis) []protocol.Diagnostic {
 	type identity struct {
-		file           uri.URI
 		start          int
 		check, message string
 	}
-	seen := map[identity]bool{}
-	for _, project := range view.Projects {
-		findings := project.Findings()
-		for i, finding := range findings {
-			at, exists := view.Location(finding.Location)
-			id := identity{at.URI, finding.Location.Start, finding.Check, finding.Message}
-			if !exists || seen[id] {
-				continue
+	seen, diagnostics := map[identity]bool{}, []protocol.Diagnostic{}
+	for _, findings := range b.findings {
+		diagnostics = slices.Grow(diagnostics, len(findings))
+		for _, finding := range findings {
+			if id := (identity{finding.Location.Start, finding.Check, finding.Message}); !seen[id] {
+				seen[id], diagnostics = true, append(diagnostics, s.diagnostic(view, finding))
 			}
-			seen[id] = true
-			if files[at.URI] == nil {
-				files[at.URI] = &protocol.PublishDiagnosticsParams{URI: at.URI}
-			}
-			file := files[at.URI]
-			if len(file.Diagnostics) == 0 {
-				file.Diagnostics = make([]protocol.Diagnostic, 0, len(findings)-i)
-			}
-			file.Diagnostics = append(file.Diagnostics, c.diagnostic(view, finding, at.Range))
 		}
 	}
-	return files
+	return diagnostics
 }
 
-func (c client) diagnostic(view *workspace.View, finding policy.Finding, at protocol.Range) protocol.Diagnostic {
+func (s *session) diagnostic(view *workspace.View, finding policy.Finding) protocol.Diagnostic {
+	at, _ := view.Location(finding.Location)
 	diagnostic := protocol.Diagnostic{
-		Range:    at,
+		Range:    at.Range,
 		Severity: severityOf(finding),
 		Code:     protocol.String(finding.Check),
 		Source:   protocol.NewOptional(diagnosticSource),
 		Message:  protocol.String(finding.Message),
 	}
+	if s.client.linksCodes {
+		diagnostic.CodeDescription.Href = s.pageOf(finding.Check)
+	}
 	for _, related := range finding.Related {
-		if location, exists := view.Location(related.Location); exists && c.relatedInformation {
+		if location, exists := view.Location(related.Location); exists && s.client.relatedInformation {
 			diagnostic.RelatedInformation = append(diagnostic.RelatedInformation,
 				protocol.DiagnosticRelatedInformation{Location: location, Message: related.Message})
 		}

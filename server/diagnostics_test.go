@@ -151,12 +151,12 @@ func TestWorkspaceFolders(t *testing.T) {
 func TestFilesThatNoFolderReads(t *testing.T) {
 	t.Parallel()
 	for name, folders := range map[string][]string{
-		"app/nested/.claude/settings.json":  {"app"},
-		"elsewhere/.claude/settings.json":   {"app"},
-		"app/deploy/managed-settings.json":  {"app"},
-		"alone/.claude/settings.local.json": {},
-		userFile:                            {},
-		"managed/managed-settings.json":     {},
+		"app/vendor/x/.claude/settings.json": {"app"},
+		"elsewhere/.claude/settings.json":    {"app"},
+		"app/deploy/managed-settings.json":   {"app"},
+		"alone/.claude/settings.local.json":  {},
+		userFile:                             {},
+		"managed/managed-settings.json":      {},
 	} {
 		t.Run(name, func(t *testing.T) {
 			e := start(t, setup{files: files{name: risky}, folders: folders})

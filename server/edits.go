@@ -1,16 +1,19 @@
 package server
 
 import (
-	"cmp"
 	"context"
+	"encoding/hex"
 	"fmt"
+	"hash/fnv"
 	"slices"
 
+	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
 	"sandline/platform"
 	"sandline/policy"
+	"sandline/policy/message"
 	"sandline/server/internal/workspace"
 )
 
@@ -55,9 +58,43 @@ func versioned(file *workspace.File, changes []protocol.TextEdit) *protocol.Text
 
 // editResult is the answer of a command that changes settings.
 type editResult struct {
-	Applied bool                    `json:"applied"`
-	Files   []uri.URI               `json:"files"`
+	Applied bool      `json:"applied"`
+	Files   []uri.URI `json:"files"`
+	// The rest is for a preview.
 	Edit    *protocol.WorkspaceEdit `json:"edit,omitzero"`
+	ID      string                  `json:"id,omitzero"`
+	Title   string                  `json:"title,omitzero"`
+	Notes   []string                `json:"notes,omitzero"`
+	Changes []fileChange            `json:"changes,omitzero"`
+}
+
+type fileChange struct {
+	URI    uri.URI `json:"uri"`
+	Before string  `json:"before"`
+	After  string  `json:"after"`
+}
+
+// changeID names a change by what it leads to, so it is the same in every language.
+func changeID(edits []policy.FileEdit) string {
+	hash := fnv.New128a()
+	for _, edit := range edits {
+		fmt.Fprint(hash, edit.File, "\x00", edit.Text, "\x00")
+	}
+	return hex.EncodeToString(hash.Sum(nil))
+}
+
+func (s *session) outdated(title string) error {
+	return jsonrpc2.NewError(protocol.CodeContentModified, s.show(message.New("server.outdated", message.Text("title", title))))
+}
+
+func (s *session) preview(view *workspace.View, p proposal, edits []policy.FileEdit) *editResult {
+	result := newEditResult(view, edits)
+	result.Edit, result.ID, result.Title, result.Notes = s.client.workspaceEdit(view, edits), changeID(edits), p.Title, p.Notes
+	for _, edit := range edits {
+		file := view.File(edit.File)
+		result.Changes = append(result.Changes, fileChange{file.URI, file.Text, edit.Text})
+	}
+	return result
 }
 
 func newEditResult(view *workspace.View, edits []policy.FileEdit) *editResult {
@@ -73,6 +110,7 @@ func newEditResult(view *workspace.View, edits []policy.FileEdit) *editResult {
 func (s *session) apply(ctx context.Context, view *workspace.View, title string, edits []policy.FileEdit) (*editResult, error) {
 	var theirs, ours []policy.FileEdit
 	for _, edit := range edits {
+		s.workspace.WillWrite(edit.File, edit.Text)
 		if edit.Create && !s.client.createsFiles {
 			ours = append(ours, edit)
 		} else {
@@ -82,11 +120,11 @@ func (s *session) apply(ctx context.Context, view *workspace.View, title string,
 	if len(theirs) > 0 {
 		var answer protocol.ApplyWorkspaceEditResult
 		request := &protocol.ApplyWorkspaceEditParams{Label: &title, Edit: *s.client.workspaceEdit(view, theirs)}
-		if err := s.ask(ctx, protocol.MethodWorkspaceApplyEdit, request, &answer); err != nil {
+		if err := s.call(ctx, protocol.MethodWorkspaceApplyEdit, request, &answer); err != nil {
 			return nil, err
 		}
 		if !answer.Applied {
-			return nil, fmt.Errorf("the editor did not apply %q: %s", title, cmp.Or(orZero(answer.FailureReason), "it gave no reason"))
+			return nil, s.failure(message.New("server.not-applied", message.Text("title", title), message.Text("reason", orZero(answer.FailureReason))))
 		}
 	}
 	for _, edit := range ours {
@@ -100,9 +138,9 @@ func (s *session) apply(ctx context.Context, view *workspace.View, title string,
 	return result, nil
 }
 
-// ask sends the client a request. An error from the client loses its code,
+// call sends the client a request. An error from the client loses its code,
 // which would mislead as the answer to a request of the client's own.
-func (s *session) ask(ctx context.Context, method string, params, answer any) error {
+func (s *session) call(ctx context.Context, method string, params, answer any) error {
 	err := protocol.Call(ctx, s.conn, method, params, answer)
 	if err == nil || ctx.Err() != nil {
 		return ctx.Err()

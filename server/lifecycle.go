@@ -1,11 +1,13 @@
 package server
 
 import (
+	"cmp"
 	"path/filepath"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
+	"sandline/policy/message"
 	"sandline/server/internal/workspace"
 )
 
@@ -14,8 +16,9 @@ func (s *session) initialize(params *protocol.InitializeParams) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.client = client
-	s.workspace = workspace.New(s.options.Settings, client.encoding, s.markStale)
+	s.client, s.machine = client, s.options.Settings
+	s.machine.Language = string(message.LanguageOf(cmp.Or(s.options.Language, orZero(params.Locale), s.machine.Language)))
+	s.workspace = workspace.New(s.machine, client.encoding, s.stale.raise)
 	s.workspace.ChangeFolders(initialFolders(params), nil)
 	return &protocol.InitializeResult{
 		Capabilities: capabilities(client),
@@ -47,7 +50,7 @@ func capabilities(c client) protocol.ServerCapabilities {
 	}
 	return protocol.ServerCapabilities{
 		PositionEncoding:       c.encoding,
-		TextDocumentSync:       &protocol.TextDocumentSyncOptions{OpenClose: new(true), Change: new(protocol.TextDocumentSyncKindIncremental)},
+		TextDocumentSync:       &protocol.TextDocumentSyncOptions{OpenClose: new(true), Change: new(protocol.TextDocumentSyncKindIncremental), Save: protocol.Boolean(true)},
 		HoverProvider:          protocol.Boolean(true),
 		DefinitionProvider:     protocol.Boolean(true),
 		CompletionProvider:     &protocol.CompletionOptions{TriggerCharacters: []string{`"`, "("}},
@@ -61,7 +64,10 @@ func capabilities(c client) protocol.ServerCapabilities {
 }
 
 func (s *session) initialized(*struct{}) error {
-	s.diagnosing.Do(func() { s.background(s.diagnose) })
+	s.diagnosing.Do(func() {
+		s.background(s.diagnose)
+		s.background(s.search)
+	})
 	return nil
 }
 
@@ -80,6 +86,11 @@ func (s *session) didChange(params *protocol.DidChangeTextDocumentParams) error 
 	return nil
 }
 
+func (s *session) didSave(params *protocol.DidSaveTextDocumentParams) error {
+	s.workspace.Save(params.TextDocument.URI)
+	return nil
+}
+
 func (s *session) didClose(params *protocol.DidCloseTextDocumentParams) error {
 	s.workspace.Close(params.TextDocument.URI)
 	return nil
@@ -87,6 +98,7 @@ func (s *session) didClose(params *protocol.DidCloseTextDocumentParams) error {
 
 func (s *session) didChangeFolders(params *protocol.DidChangeWorkspaceFoldersParams) error {
 	s.workspace.ChangeFolders(params.Event.Added, params.Event.Removed)
+	s.foldersChanged.raise()
 	return nil
 }
 

@@ -2,7 +2,6 @@ package server
 
 import (
 	"path"
-	"reflect"
 	"slices"
 
 	"go.lsp.dev/protocol"
@@ -18,27 +17,23 @@ const maxFindingsWithActions = 25
 // An offer is a fix that applies at some place in a document.
 type offer struct {
 	policy.Fix
-	kind     protocol.CodeActionKind
-	at       protocol.Range // asking here brings the offer up again
-	findings []policy.Finding
-	edits    []policy.FileEdit
+	// id is equal for fixes that make the same change.
+	id        string
+	kind      protocol.CodeActionKind
+	at        protocol.Range // asking here brings the offer up again
+	findings  []policy.Finding
+	preferred bool
+	edits     []policy.FileEdit
+	denied    string // as in proposal
 }
 
 // A menu is the offers for one request, and the state they were made against.
 type menu struct {
 	view    *workspace.View
+	project *workspace.Project
 	version *int32
 	offers  []*offer
-	// refs includes the offers that were merged into an equal one.
-	refs map[offerKey]*offer
 }
-
-type offerKey struct {
-	title string
-	at    protocol.Range
-}
-
-func newMenu(view *workspace.View) *menu { return &menu{view: view, refs: map[offerKey]*offer{}} }
 
 func (s *session) menuFor(params *protocol.CodeActionParams) *menu {
 	invoked := params.Context.TriggerKind != protocol.CodeActionTriggerKindAutomatic
@@ -51,15 +46,19 @@ func (s *session) menuFor(params *protocol.CodeActionParams) *menu {
 
 	// Edits to closed files carry no version, so they must not wait for the watcher.
 	s.workspace.Reload()
-	m := newMenu(s.workspace.View())
+	m := &menu{view: s.workspace.View()}
 	file, projects := m.view.Find(params.TextDocument.URI)
 	if file == nil {
 		return m
 	}
-	m.version = file.Version
+	m.version, m.project = file.Version, projects[0]
 	findings := findingsAsked(file, projects, params)
 	for _, finding := range findings {
-		m.addFor(finding, file.Range(finding.Location), finding.Fixes...)
+		for i, fix := range finding.Fixes {
+			if o := m.addFor(finding, file.Range(finding.Location), fix); o != nil && i == 0 && fix.Safe {
+				o.preferred = true
+			}
+		}
 	}
 	project, mapper := projects[0], file.Mapper()
 	m.add(protocol.CodeActionKindQuickFix, params.Range, s.blockFixes(project)...)
@@ -80,16 +79,16 @@ func (s *session) fileMenu(file string) *menu {
 	if file == "" {
 		return &menu{}
 	}
-	folder, err := s.workspace.ProjectOf(file)
+	folder, found := s.workspace.ProjectOf(file)
 	file, inside := folder.Locate(file)
-	if err != nil || !inside {
+	if !found || !inside {
 		return &menu{}
 	}
 	view, project := s.workspace.ViewWith(folder)
-	m := newMenu(view)
+	m := &menu{view: view, project: project}
 	for _, target := range []string{file, path.Dir(file)} {
-		if len(target) > len(folder.Real) {
-			m.add(protocol.CodeActionKindRefactor, protocol.Range{}, project.DenyPath(target))
+		if o := m.offer(protocol.CodeActionKindRefactor, protocol.Range{}, project.DenyPath(target)); o != nil {
+			o.denied = target
 		}
 	}
 	return m
@@ -107,12 +106,13 @@ func findingsAsked(file *workspace.File, projects []*workspace.Project, params *
 	return asked
 }
 
-func (m *menu) addFor(finding policy.Finding, at protocol.Range, fixes ...policy.Fix) {
-	for _, fix := range fixes {
-		if o := m.offer(protocol.CodeActionKindQuickFix, at, fix); o != nil {
-			o.findings = append(o.findings, finding)
-		}
+// addFor returns nil for a fix that changes nothing.
+func (m *menu) addFor(finding policy.Finding, at protocol.Range, fix policy.Fix) *offer {
+	o := m.offer(protocol.CodeActionKindQuickFix, at, fix)
+	if o != nil {
+		o.findings = append(o.findings, finding)
 	}
+	return o
 }
 
 // asksAbout also counts the diagnostics that came with the request: some
@@ -134,10 +134,16 @@ func (m *menu) offer(kind protocol.CodeActionKind, at protocol.Range, fix policy
 	if len(edits) == 0 {
 		return nil
 	}
-	i := slices.IndexFunc(m.offers, func(o *offer) bool { return reflect.DeepEqual(o.edits, edits) })
-	if i < 0 {
-		i, m.offers = len(m.offers), append(m.offers, &offer{Fix: fix, kind: kind, at: at, edits: edits})
+	id := changeID(edits)
+	if m.find(id) == nil {
+		m.offers = append(m.offers, &offer{Fix: fix, id: id, kind: kind, at: at, edits: edits})
 	}
-	m.refs[offerKey{fix.Title, at}] = m.offers[i]
-	return m.offers[i]
+	return m.find(id)
+}
+
+func (m *menu) find(id string) *offer {
+	if i := slices.IndexFunc(m.offers, func(o *offer) bool { return o.id == id }); i >= 0 {
+		return m.offers[i]
+	}
+	return nil
 }

@@ -2,55 +2,107 @@ package server
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net"
-	"slices"
 	"strconv"
 
 	"go.lsp.dev/protocol"
 
 	"sandline/exec"
+	"sandline/policy/message"
+	"sandline/server/internal/workspace"
 )
 
 const (
-	answerOnce    = "Allow once"
-	answerForRun  = "Allow for this run"
-	answerAlways  = "Always allow"
-	answerDeny    = "Deny"
-	answerRestart = "Restart"
-	answerNotNow  = "Not now"
+	answerOnce    = "once"
+	answerForRun  = "run"
+	answerAlways  = "always"
+	answerDeny    = "deny"
+	answerRestart = "restart"
+	answerNotNow  = "later"
 )
 
-func (s *session) askHost(ctx context.Context, question exec.HostQuestion) exec.HostAnswer {
-	answers := []string{answerOnce, answerForRun, answerDeny}
-	if question.CanSave {
-		answers = []string{answerOnce, answerForRun, answerAlways, answerDeny}
+// hostAsker gives the AskHost of a run. Terminal is as for ask.
+func (s *session) hostAsker(options exec.Options, project workspace.Folder, terminal *runID) func(context.Context, exec.HostQuestion) exec.HostAnswer {
+	return func(ctx context.Context, host exec.HostQuestion) exec.HostAnswer {
+		address := net.JoinHostPort(host.Host, strconv.Itoa(host.Port))
+		q := question{
+			key:     fmt.Sprint(project.Real, " ", host),
+			text:    message.New("server.ask-host", message.Text("project", s.workspace.NameOf(project)), message.Text("address", address)),
+			answers: []answer{{answerOnce, message.New("server.allow-once")}, {answerForRun, message.New("server.allow-for-run")}},
+		}
+		if host.CanSave {
+			q.answers = append(q.answers, answer{answerAlways, message.New("server.allow-always")})
+			q.late = func(id string) {
+				if id == answerAlways {
+					s.saveLate(options, host)
+				}
+			}
+		}
+		q.answers = append(q.answers, answer{answerDeny, message.New("server.deny")})
+
+		switch id, first := s.ask(ctx, q, terminal); {
+		case id == answerOnce:
+			return exec.AllowOnce
+		case id == answerAlways && first:
+			s.expectHost(host.Host)
+			return exec.AllowAlways
+		case id == answerForRun || id == answerAlways:
+			return exec.AllowForRun
+		case id == answerDeny:
+			return exec.Deny
+		}
+		return exec.NoAnswer
 	}
-	address := net.JoinHostPort(question.Host, strconv.Itoa(question.Port))
-	switch s.choose(ctx, fmt.Sprintf("A sandboxed command wants to connect to %s, which the settings do not list.", address), answers...) {
-	case answerOnce:
-		return exec.AllowOnce
-	case answerForRun:
-		return exec.AllowForRun
-	case answerAlways:
-		return exec.AllowAlways
-	}
-	return exec.Deny
 }
 
-func (s *session) askRestart(ctx context.Context, reason string) bool {
-	return s.choose(ctx, reason+" Restart the terminal?", answerRestart, answerNotNow) == answerRestart
+func (s *session) saveLate(options exec.Options, host exec.HostQuestion) {
+	s.expectHost(host.Host)
+	if err := exec.SaveHost(options, host); err != nil {
+		s.tell(protocol.MessageTypeError, message.New("server.host-not-saved", message.Text("host", host.Host), message.Part("cause", message.Of(err))))
+	} else {
+		s.tell(protocol.MessageTypeInfo, message.New("server.host-saved", message.Text("host", host.Host)))
+	}
 }
 
-// choose returns the answer that the user picked, or "" if there was none.
-func (s *session) choose(ctx context.Context, question string, answers ...string) string {
-	request := &protocol.ShowMessageRequestParams{Type: protocol.MessageTypeWarning, Message: question}
-	for _, answer := range answers {
-		request.Actions = append(request.Actions, protocol.MessageActionItem{Title: answer})
+type staleParams struct {
+	runID
+	Stale bool `json:"stale"`
+}
+
+// restartAsker gives the AskRestart of a terminal. It lasts for as long as the terminal is stale,
+// so that the client can still restart it after "Not now".
+func (s *session) restartAsker(r *run, id runID, project workspace.Folder) func(context.Context, string) bool {
+	return func(ctx context.Context, _ string) bool {
+		ctx, restart := context.WithCancelCause(ctx)
+		defer restart(nil)
+		r.restart.Store(&restart)
+		s.notify(ctx, "sandline/note", noteParams{id, s.say(message.New("server.stale"))})
+		s.notify(ctx, "sandline/stale", staleParams{id, true})
+		defer s.notify(s.serving, "sandline/stale", staleParams{id, false})
+
+		picked, _ := s.ask(ctx, question{
+			key:     project.Real,
+			text:    message.New("server.ask-restart", message.Text("project", s.workspace.NameOf(project))),
+			answers: []answer{{answerRestart, message.New("server.restart")}, {answerNotNow, message.New("server.not-now")}},
+		}, nil)
+		if picked == answerRestart {
+			return true
+		}
+		<-ctx.Done()
+		return errors.Is(context.Cause(ctx), restartWanted{})
 	}
-	var picked *protocol.MessageActionItem
-	if s.ask(ctx, protocol.MethodWindowShowMessageRequest, request, &picked) != nil || picked == nil || !slices.Contains(answers, picked.Title) {
-		return ""
+}
+
+type restartWanted struct{}
+
+func (restartWanted) Error() string { return "restart" }
+
+// restart does nothing to a terminal that is not stale.
+func (s *session) restart(id *runID) error {
+	if r := s.findRun(*id); r != nil && r.restart.Load() != nil {
+		(*r.restart.Load())(restartWanted{})
 	}
-	return picked.Title
+	return nil
 }

@@ -4,18 +4,16 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"maps"
-	"slices"
 	"strconv"
-	"strings"
+	"sync/atomic"
 	"syscall"
 	"time"
 
 	"go.lsp.dev/protocol"
 
 	"sandline/exec"
+	"sandline/policy/message"
 	"sandline/server/internal/dispatch"
 	"sandline/server/internal/flow"
 	"sandline/server/internal/workspace"
@@ -25,15 +23,6 @@ const (
 	maxQueuedInput = 16 << 20
 	inputPatience  = 5 * time.Second
 )
-
-// commandSpec says what to run and where.
-type commandSpec struct {
-	Command string            `json:"command"`
-	Argv    []string          `json:"argv"`
-	Cwd     string            `json:"cwd"`
-	Env     map[string]string `json:"env"`
-	Mode    string            `json:"mode"`
-}
 
 // runID is the client's name for a run, a JSON string or number, as it was sent.
 type runID struct {
@@ -48,6 +37,8 @@ type runParams struct {
 	Pty     *terminalSize `json:"pty"`
 	Publish []int         `json:"publish"`
 	Window  uint32        `json:"window"`
+	// Grace is how many milliseconds a cancelled command has to clean up.
+	Grace uint16 `json:"grace"`
 }
 
 type runResult struct {
@@ -78,6 +69,8 @@ type run struct {
 	signals chan syscall.Signal
 	resizes chan exec.Size
 	abort   context.CancelCauseFunc
+	// restart ends the wait of a stale terminal.
+	restart atomic.Pointer[context.CancelCauseFunc]
 }
 
 // startRun registers the run before the next message is read, so that input
@@ -107,18 +100,19 @@ func (s *session) startRun(params *runParams) (any, error) {
 
 	return dispatch.Later(func(ctx context.Context) (any, error) {
 		defer s.endRun(params.runID, r)
-		ctx, cancel := context.WithCancel(ctx)
-		defer cancel()
-		context.AfterFunc(aborted, cancel)
-		context.AfterFunc(ctx, func() { abort(nil) })
+		defer abort(nil)
+		defer context.AfterFunc(ctx, func() { r.terminate(time.Duration(params.Grace) * time.Millisecond) })()
 
 		options.Publish = params.Publish
-		s.connectRun(ctx, &options, r, params.runID, folder)
-		result, err := s.execute(ctx, options)
+		if params.Grace > 0 && options.Command != "" {
+			options.Command = awaitChildren + options.Command
+		}
+		s.connectRun(aborted, &options, r, params.runID, folder)
+		result, err := s.execute(aborted, options)
 		if err != nil && aborted.Err() != nil {
 			err = context.Cause(aborted)
 		}
-		return result, err
+		return result, cmp.Or(ctx.Err(), err)
 	}), nil
 }
 
@@ -131,10 +125,15 @@ func (s *session) connectRun(ctx context.Context, options *exec.Options, r *run,
 	options.Stdin, options.Stdout, options.Stderr = r.input, output("stdout"), output("stderr")
 	options.Signals, options.Resizes = r.signals, r.resizes
 	options.OnEvent = func(e exec.Event) { s.notify(ctx, "sandline/event", eventParams{id, s.record(folder, e)}) }
-	options.OnNote = func(message string) { s.notify(ctx, "sandline/note", noteParams{id, message}) }
+	options.OnNote = func(note string) { s.notify(ctx, "sandline/note", noteParams{id, note}) }
+	var terminal *runID
 	if options.Terminal != nil {
-		options.AskRestart = s.askRestart
+		options.AskRestart = s.restartAsker(r, id, folder)
+		if s.client.Questions {
+			terminal = &id
+		}
 	}
+	options.AskHost, options.NoteWaiting = s.hostAsker(*options, folder, terminal), terminal == nil
 }
 
 func (s *session) findRun(id runID) *run {
@@ -150,63 +149,6 @@ func (s *session) endRun(id runID, r *run) {
 	delete(s.runs, id.key())
 }
 
-// runOptions leaves the buffers out: what is not saved must not widen a sandbox.
-func (s *session) runOptions(spec commandSpec, pty *terminalSize) (exec.Options, workspace.Folder, error) {
-	if err := cmp.Or(spec.check(pty != nil), pty.check()); err != nil {
-		return exec.Options{}, workspace.Folder{}, dispatch.Invalid("%v", err)
-	}
-	start, err := s.folderArgument(spec.Cwd)
-	if err != nil {
-		return exec.Options{}, workspace.Folder{}, err
-	}
-	// The real path counts, so that a link in a trusted folder cannot lend its trust.
-	cwd := start.Real
-	folder, inWorkspace := s.workspace.FolderOf(cwd)
-	if !inWorkspace {
-		folder = start
-	}
-	options := exec.Options{
-		Settings: s.options.Settings, WorkDir: cwd, Trust: inWorkspace && s.client.Trusted,
-		Command: spec.Command, Argv: spec.Argv, Mode: spec.Mode, AskHost: s.askHost,
-	}
-	options.Settings.Dir = folder.Real
-	added := map[string]string{}
-	if pty != nil {
-		options.Terminal = &exec.Terminal{Size: exec.Size(*pty)}
-		added["TERM"] = "xterm-256color"
-	}
-	maps.Copy(added, spec.Env)
-	options.Settings.Env = withVariables(options.Settings.Env, added)
-	return options, folder, nil
-}
-
-func (spec commandSpec) check(interactive bool) error {
-	switch {
-	case spec.Command != "" && len(spec.Argv) > 0:
-		return errors.New("give either command or argv, not both")
-	case spec.Command == "" && len(spec.Argv) == 0 && !interactive:
-		return errors.New("give a command or an argv; only a run with a pty may leave both out")
-	}
-	for name := range spec.Env {
-		if name == "" || strings.Contains(name, "=") {
-			return fmt.Errorf("env: %q is not the name of a variable", name)
-		}
-	}
-	return nil
-}
-
-func withVariables(env []string, added map[string]string) []string {
-	env = slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		_, replaced := added[name]
-		return replaced
-	})
-	for name, value := range added {
-		env = append(env, name+"="+value)
-	}
-	return env
-}
-
 // execute runs a command until it, ctx or the session ends.
 func (s *session) execute(ctx context.Context, options exec.Options) (answer runResult, err error) {
 	err = s.work(ctx, func(ctx context.Context) error {
@@ -214,6 +156,9 @@ func (s *session) execute(ctx context.Context, options exec.Options) (answer run
 		answer.ExitCode = result.ExitCode
 		if result.Signal != 0 {
 			answer.Signal = cmp.Or(signalName(result.Signal), strconv.Itoa(int(result.Signal)))
+		}
+		if err != nil {
+			err = errors.New(s.say(message.Of(err)))
 		}
 		return cmp.Or(ctx.Err(), err)
 	})

@@ -7,12 +7,28 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+	"time"
 
 	"go.lsp.dev/protocol"
 
 	"sandline/exec"
 	"sandline/server/internal/dispatch"
 )
+
+// awaitChildren starts a command line. The sandbox ends with bash, which would otherwise die of
+// SIGTERM at once and cut short the programs that are still cleaning up.
+const awaitChildren = "trap 'wait; exit 143' TERM; "
+
+// terminate asks the command to end, and kills it if it has not done so in time.
+func (r *run) terminate(grace time.Duration) {
+	if grace > 0 {
+		select {
+		case r.signals <- syscall.SIGTERM:
+		default:
+		}
+	}
+	time.AfterFunc(grace, func() { r.abort(nil) })
+}
 
 type inputParams struct {
 	runID

@@ -22,6 +22,8 @@ type Options struct {
 	// Settings describes the machine. The client's workspace folders take the
 	// place of its Dir, which serves only where the client names none.
 	Settings policy.Input
+	// Language, if set, is used whatever the client's locale. That of Settings serves a client without one.
+	Language string
 	// Version is reported to the client.
 	Version string
 	// Log, if set, receives the failures that cannot be sent as a reply.
@@ -38,7 +40,10 @@ func (AbruptExitError) Error() string { return "the client sent exit without shu
 // the stream, and returns once every command that it started has ended.
 func Serve(ctx context.Context, stream io.ReadWriteCloser, options Options) error {
 	framed := wire.NewStream(stream)
-	s := &session{options: options, conn: wire.NewConn(framed), stale: make(chan struct{}, 1), runs: map[string]*run{}}
+	s := &session{
+		options: options, stream: framed, conn: wire.NewConn(framed), stale: make(signal, 1), foldersChanged: make(signal, 1),
+		runs: map[string]*run{}, questions: map[string]*openQuestion{},
+	}
 	s.mux = dispatch.NewMux(s.log)
 	s.route()
 
@@ -70,24 +75,30 @@ func Serve(ctx context.Context, stream io.ReadWriteCloser, options Options) erro
 // A session is the server's side of one connection.
 type session struct {
 	options Options
+	stream  *wire.Stream
 	conn    jsonrpc2.Conn
 	mux     *dispatch.Mux
 	// serving ends at shutdown, and with it all work in the background.
 	serving     context.Context
 	stopServing context.CancelFunc
-	// stale holds a token while the diagnostics are out of date.
-	stale      chan struct{}
-	diagnosing sync.Once
+	// stale is raised while the diagnostics are out of date.
+	stale, foldersChanged signal
+	diagnosing            sync.Once
 
 	// These are set by initialize.
 	client    client
+	machine   policy.Input
 	workspace *workspace.Workspace
 
-	mu      sync.Mutex
-	working sync.WaitGroup
-	runs    map[string]*run
-	blocks  []block
-	reports string // the folder of reports being shown, if any
+	pages sync.Map // the address of each check's page, once written
+
+	mu         sync.Mutex
+	working    sync.WaitGroup
+	runs       map[string]*run
+	blocks     []block
+	questions  map[string]*openQuestion
+	savedHosts []string // the hosts that the user has had a run save
+	documents  string   // the folder of pages and reports being shown, if any
 }
 
 func (s *session) route() {
@@ -97,6 +108,7 @@ func (s *session) route() {
 
 	dispatch.Notification(s.mux, protocol.MethodTextDocumentDidOpen, s.didOpen)
 	dispatch.Notification(s.mux, protocol.MethodTextDocumentDidChange, s.didChange)
+	dispatch.Notification(s.mux, protocol.MethodTextDocumentDidSave, s.didSave)
 	dispatch.Notification(s.mux, protocol.MethodTextDocumentDidClose, s.didClose)
 	dispatch.Notification(s.mux, protocol.MethodWorkspaceDidChangeWorkspaceFolders, s.didChangeFolders)
 	dispatch.Notification(s.mux, protocol.MethodWorkspaceDidChangeWatchedFiles, s.didChangeDisk)
@@ -109,10 +121,12 @@ func (s *session) route() {
 	dispatch.Request(s.mux, protocol.MethodCodeActionResolve, s.resolveAction)
 	dispatch.Request(s.mux, protocol.MethodWorkspaceExecuteCommand, s.executeCommand)
 
+	dispatch.Request(s.mux, "sandline/project", s.project)
 	dispatch.Request(s.mux, "sandline/run", s.startRun)
 	dispatch.Either(s.mux, "sandline/input", s.input)
 	dispatch.Notification(s.mux, "sandline/resize", s.resize)
 	dispatch.Notification(s.mux, "sandline/signal", s.signal)
+	dispatch.Notification(s.mux, "sandline/restart", s.restart)
 	dispatch.Notification(s.mux, "sandline/ack", s.acknowledge)
 }
 
@@ -148,7 +162,7 @@ func (s *session) stop() {
 	s.stopServing()
 	s.mu.Unlock()
 	s.working.Wait()
-	s.removeReports()
+	s.removeDocuments()
 }
 
 // notify drops its error: a failed write ends the session by itself.

@@ -13,17 +13,24 @@ import (
 const methodStatus = "sandline/status"
 
 type statusParams struct {
-	Projects []projectStatus `json:"projects"`
+	Projects []*projectStatus `json:"projects"`
 }
 
 type projectStatus struct {
 	URI      uri.URI `json:"uri"`
+	Name     string  `json:"name"`
 	Sandbox  bool    `json:"sandbox"`
 	Open     bool    `json:"open"`
 	Broken   bool    `json:"broken"`
 	Summary  string  `json:"summary"`
 	Errors   int     `json:"errors"`
 	Warnings int     `json:"warnings"`
+	// Problem is the first error, or else the first warning.
+	Problem *protocol.Location `json:"problem,omitzero"`
+	Hooks   int                `json:"hooks"`
+	Servers int                `json:"servers"`
+	Unread  []string           `json:"unread"`
+	Unsaved bool               `json:"unsaved"`
 }
 
 // publishStatus also has code lenses redrawn, since they show the same summary
@@ -32,16 +39,13 @@ func (p *publisher) publishStatus(ctx context.Context, view *workspace.View) {
 	if !p.client.Status && !p.client.refreshesLenses {
 		return
 	}
-	var (
-		status    statusParams
-		summaries []string
-	)
-	for _, project := range view.Projects {
-		latest := statusOf(project)
-		status.Projects, summaries = append(status.Projects, latest), append(summaries, latest.Summary)
-	}
+	status := statusParams{p.statuses(view)}
 	if p.client.Status {
 		p.publish(ctx, methodStatus, methodStatus, status)
+	}
+	var summaries []string
+	for _, project := range view.Projects {
+		summaries = append(summaries, p.lensTitle(project, project.Summary().Text))
 	}
 	if p.client.refreshesLenses && p.summaries != nil && !slices.Equal(summaries, p.summaries) {
 		p.background(func(ctx context.Context) {
@@ -51,18 +55,66 @@ func (p *publisher) publishStatus(ctx context.Context, view *workspace.View) {
 	p.summaries = summaries
 }
 
-func statusOf(project *workspace.Project) projectStatus {
-	summary := project.Summary()
-	status := projectStatus{
-		URI: workspace.URIOf(project.Folder.Given), Sandbox: summary.Sandboxed, Open: summary.Open, Broken: summary.Broken, Summary: summary.Text,
-	}
-	for _, finding := range project.Findings() {
-		switch finding.Severity {
-		case "error":
-			status.Errors++
-		case "warning":
-			status.Warnings++
+// statuses counts the problems of a folder that has only servers or skills with the project around it.
+func (s *session) statuses(view *workspace.View) (statuses []*projectStatus) {
+	byHost := map[*workspace.Project]*projectStatus{}
+	for _, project := range view.Projects {
+		host := view.Host(project)
+		if byHost[host] == nil {
+			byHost[host] = s.statusOf(view, host)
+			statuses = append(statuses, byHost[host])
 		}
+		byHost[host].count(view, project)
+	}
+	return statuses
+}
+
+func (s *session) statusOf(view *workspace.View, project *workspace.Project) *projectStatus {
+	summary := project.Summary()
+	status := &projectStatus{
+		URI: workspace.URIOf(project.Folder.Given), Name: view.NameOf(project),
+		Sandbox: summary.Sandboxed, Open: summary.Open, Broken: summary.Broken, Summary: summary.Text,
+		Hooks: summary.Hooks, Servers: summary.Servers,
+	}
+	for _, skipped := range view.Skipped(project) {
+		status.Unread = append(status.Unread, s.say(skipped))
 	}
 	return status
+}
+
+func (status *projectStatus) count(view *workspace.View, project *workspace.Project) {
+	status.Unsaved = status.Unsaved || len(project.Unsaved) > 0
+	for _, finding := range view.Findings(project) {
+		first := false
+		switch finding.Severity {
+		case "error":
+			first, status.Errors = status.Errors == 0, status.Errors+1
+		case "warning":
+			first, status.Warnings = status.Problem == nil, status.Warnings+1
+		}
+		if !first {
+			continue
+		}
+		if at, exists := view.Location(finding.Location); exists {
+			status.Problem = &at
+		}
+	}
+}
+
+type projectParams struct {
+	Path string `json:"path"`
+}
+
+type projectResult struct {
+	URI  uri.URI `json:"uri"`
+	Name string  `json:"name"`
+}
+
+// project says which project a file or folder chooses.
+func (s *session) project(params *projectParams) (any, error) {
+	folder, err := s.projectArgument(place{At: params.Path})
+	if err != nil {
+		return nil, err
+	}
+	return projectResult{workspace.URIOf(folder.Given), s.workspace.NameOf(folder)}, nil
 }

@@ -10,7 +10,7 @@ import (
 // mayImport is the table of docs/architecture.md.
 var mayImport = map[string][]string{
 	"cmd":    {"server", "exec", "policy", "platform", "watch", "docs"},
-	"server": {"exec", "policy", "platform", "watch"},
+	"server": {"exec", "policy", "platform", "watch", "docs"},
 	"exec":   {"policy", "platform", "watch"},
 }
 

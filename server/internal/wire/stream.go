@@ -26,6 +26,10 @@ type Stream struct {
 	ended   context.Context
 	end     context.CancelCauseFunc
 	close   func() error
+
+	mu       sync.Mutex
+	sent     int64
+	requests []openRequest
 }
 
 // NewStream takes over conn. The caller must call Close.
@@ -59,7 +63,7 @@ func (s *Stream) Read(ctx context.Context) (jsonrpc2.Message, int64, error) {
 	}
 }
 
-// readMessage returns neither a message nor an error for one that it refused.
+// readMessage returns neither a message nor an error for one that it refused or delivered.
 func (s *Stream) readMessage(ctx context.Context) (jsonrpc2.Message, int64, error) {
 	length, err := readHeader(s.in)
 	if err != nil {
@@ -80,7 +84,7 @@ func (s *Stream) readMessage(ctx context.Context) (jsonrpc2.Message, int64, erro
 		s.refuse(ctx, jsonrpc2.InvalidRequest, "the message is not a single JSON-RPC 2.0 request, notification or response")
 	case err != nil:
 		s.refuse(ctx, jsonrpc2.ParseError, "the message is not a JSON object")
-	default:
+	case !s.deliver(message):
 		return message, int64(length), nil
 	}
 	return nil, 0, nil

@@ -5,122 +5,138 @@ import (
 	"maps"
 	"path"
 	"slices"
-	"strings"
-	"sync"
-
-	"go.lsp.dev/protocol"
 
 	"sandline/policy"
-	"sandline/server/internal/document"
+	"sandline/server/internal/diskcache"
 )
 
-// A layout says which projects there are and which files each reads. Finding
-// that out takes the disk, so it is kept from one keystroke to the next.
-type layout struct {
-	roots   []*root
-	targets map[string]string // the real path behind each buffer's path
-}
-
+// A root is a project as it is saved. It lasts until the disk gives another answer to something
+// that it asked.
 type root struct {
-	folder  Folder
-	input   policy.Input
-	saved   *policy.Snapshot
-	targets map[string]string // the real path behind each settings file's path
+	rootKey
+	disk  *diskcache.Record
+	input policy.Input
+	saved *Project
+	// hasSettings is false for a folder that has only servers or skills.
+	hasSettings bool
 
 	last        *Project
 	lastBuffers map[string]string
 }
 
-func (w *Workspace) currentLayout() *layout {
-	if w.layout == nil {
-		w.layout = w.findLayout(w.folders)
-	}
-	return w.layout
+type rootKey struct {
+	Folder
+	// loose, if set, is the only file read: a managed file that is not installed.
+	loose string
 }
 
-// findLayout makes a project of each folder, and of whatever the open files need besides.
-func (w *Workspace) findLayout(folders []Folder) *layout {
-	l := &layout{targets: map[string]string{}}
-	for _, folder := range folders {
-		l.roots = append(l.roots, w.loadRoot(NewFolder(folder.Given), ""))
+// currentLayout lists the projects: the workspace folders, those nested in them, and whatever the
+// open files need besides.
+func (w *Workspace) currentLayout() []*root {
+	if w.layout != nil {
+		return w.layout
+	}
+	w.checkDisk()
+	layout, used := []*root{}, map[rootKey]*root{}
+	add := func(r *root) {
+		if used[r.rootKey] == nil {
+			layout, used[r.rootKey] = append(layout, r), r
+		}
+	}
+	for _, folder := range w.folders {
+		add(w.root(rootKey{Folder: folder}))
+	}
+	for _, folder := range w.folders {
+		for _, nested := range w.searched[folder].nested {
+			add(w.root(rootKey{Folder: nested}))
+		}
 	}
 	// Short paths first, so that an outer project claims the files it shares with an inner one.
-	files := slices.SortedFunc(maps.Keys(w.buffers), func(a, b string) int { return cmp.Or(len(a)-len(b), cmp.Compare(a, b)) })
-	for _, file := range files {
-		target := RealPath(file)
-		l.targets[file] = target
-		if l.reads(target) {
-			continue
-		}
-		if r := w.loadRoot(NewFolder(cmp.Or(projectNamedBy(file), w.machine.Home)), ""); r.reads(target) {
-			l.roots = append(l.roots, r)
-		} else if namedLikeManaged(file) {
-			l.roots = append(l.roots, w.loadRoot(NewFolder(path.Dir(file)), target))
-		}
-	}
-	return l
-}
-
-// loadRoot reads a folder's settings, or only managedDraft: a managed file that is not installed.
-func (w *Workspace) loadRoot(folder Folder, managedDraft string) *root {
-	r := &root{folder: folder, input: w.machine, targets: map[string]string{}}
-	r.input.Dir = folder.Real
-	if managedDraft != "" {
-		r.input.LooseFile, r.input.LooseScope = managedDraft, "managed"
-	}
-	r.saved = policy.Load(r.input)
-	for _, file := range r.saved.Files() {
-		r.targets[file.Path] = RealPath(file.Path)
-	}
-	return r
-}
-
-func (l *layout) reads(target string) bool {
-	return slices.ContainsFunc(l.roots, func(r *root) bool { return r.reads(target) })
-}
-
-func (r *root) reads(target string) bool {
-	return slices.Contains(slices.Collect(maps.Values(r.targets)), target)
-}
-
-func (l *layout) view(buffers []*buffer, encoding protocol.PositionEncodingKind) *View {
-	slices.SortFunc(buffers, func(a, b *buffer) int { return a.touched - b.touched })
-	open := map[string]*buffer{}
-	for _, b := range buffers {
-		open[l.targets[b.path]] = b
-	}
-	v := &View{files: map[string]*File{}}
-	for _, r := range l.roots {
-		project := r.project(open)
-		v.Projects = append(v.Projects, project)
-		for _, source := range project.Files() {
-			if v.files[source.Path] == nil {
-				v.files[source.Path] = newFile(source, r.folder, open[r.targets[source.Path]], encoding)
+	for _, file := range slices.SortedFunc(maps.Keys(w.buffers), func(a, b string) int { return cmp.Or(len(a)-len(b), cmp.Compare(a, b)) }) {
+		if b := w.buffers[file]; !reads(layout, b.target) {
+			if r := w.rootFor(b, len(layout) == 0); r != nil {
+				add(r)
 			}
 		}
 	}
-	return v
+	w.layout, w.roots = layout, used
+	return layout
 }
 
-// project lays the open buffers over the saved settings. While none of its own
-// changes, a project keeps its snapshot and findings.
-func (r *root) project(open map[string]*buffer) *Project {
-	unsaved := map[string]string{}
-	for _, file := range r.saved.Files() {
-		if b := open[r.targets[file.Path]]; b != nil && (!file.Exists || b.text != file.Text) {
-			// The editor will save it in the same encoding, which Claude Code may be unable to read.
-			unsaved[file.Path] = string(file.Encode(strings.TrimPrefix(b.text, document.ByteOrderMark)))
+// rootFor gives the project that would read an open file, or nil. With no other project, it also
+// knows the user's settings by the link that leads to them, as from a dotfiles repository.
+func (w *Workspace) rootFor(b *buffer, alone bool) *root {
+	if !alone && !namedLikeSource(b.path) {
+		return nil
+	}
+	if r := w.root(rootKey{Folder: NewFolder(cmp.Or(projectNamedBy(b.path), w.machine.Home))}); r.saved.reads(b.target) {
+		return r
+	}
+	if namedLikeManaged(b.path) {
+		return w.root(rootKey{Folder: NewFolder(path.Dir(b.path)), loose: b.target})
+	}
+	return nil
+}
+
+// checkDisk drops the roots that the disk has left behind, if it may have changed.
+func (w *Workspace) checkDisk() {
+	if w.reading != nil {
+		return
+	}
+	w.reading = diskcache.NewReading(w.machine.Disk)
+	maps.DeleteFunc(w.roots, func(_ rootKey, r *root) bool { return !r.disk.HoldsIn(w.reading) })
+	for i, folder := range w.folders {
+		w.folders[i] = NewFolder(folder.Given)
+	}
+	for file, old := range w.buffers {
+		if target := diskcache.RealPath(file); target != old.target {
+			moved := *old
+			moved.target, w.buffers[file] = target, &moved
 		}
 	}
-	if r.last == nil || !maps.Equal(unsaved, r.lastBuffers) {
-		snapshot := r.saved
-		if len(unsaved) > 0 {
-			input := r.input
-			input.Buffers = unsaved
-			snapshot = policy.Load(input)
+}
+
+func (w *Workspace) root(key rootKey) *root {
+	w.checkDisk()
+	if r := w.roots[key]; r != nil {
+		return r
+	}
+	r := &root{rootKey: key, disk: diskcache.NewRecord(w.reading), input: w.machine}
+	r.input.Dir, r.input.Disk = key.Real, r.disk
+	if key.loose != "" {
+		r.input.LooseFile, r.input.LooseScope = key.loose, "managed"
+	}
+	r.saved = r.load(nil)
+	r.saved.Saved = r.saved
+	r.hasSettings = len(r.saved.OwnSettings()) > 0
+	w.roots[key] = r
+	return r
+}
+
+func reads(layout []*root, target string) bool {
+	return slices.ContainsFunc(layout, func(r *root) bool { return r.saved.reads(target) })
+}
+
+// project lays the open buffers over the saved settings. While none of its own changes, a project
+// keeps its snapshot and findings.
+func (r *root) project(open map[string]*buffer) *Project {
+	var unsaved map[string]string
+	for target, b := range open {
+		for _, file := range r.saved.byTarget[target] {
+			if text := b.content(); !file.Exists || text != file.Text {
+				if unsaved == nil {
+					unsaved = map[string]string{}
+				}
+				// The editor will save it in the same encoding, which Claude Code may be unable to read.
+				unsaved[file.Path] = string(file.Encode(text))
+			}
 		}
-		r.last = &Project{Snapshot: snapshot, Folder: r.folder, findings: sync.OnceValue(snapshot.Findings)}
-		r.lastBuffers = unsaved
+	}
+	switch {
+	case unsaved == nil:
+		return r.saved
+	case !maps.Equal(unsaved, r.lastBuffers):
+		r.last, r.lastBuffers = r.load(unsaved), unsaved
 	}
 	return r.last
 }

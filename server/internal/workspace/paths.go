@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"go.lsp.dev/uri"
+
+	"sandline/server/internal/diskcache"
 )
 
 // PathOf returns the path that a file URI names, in the policy's form, or "".
@@ -18,18 +20,6 @@ func PathOf(location uri.URI) string {
 
 // URIOf is the reverse of PathOf.
 func URIOf(file string) uri.URI { return uri.File(filepath.FromSlash(file)) }
-
-// RealPath follows symbolic links as far as file exists.
-func RealPath(file string) string {
-	native := filepath.FromSlash(file)
-	if resolved, err := filepath.EvalSymlinks(native); err == nil {
-		return filepath.ToSlash(resolved)
-	}
-	if parent := filepath.Dir(native); parent != native {
-		return path.Join(RealPath(filepath.ToSlash(parent)), path.Base(file))
-	}
-	return file
-}
 
 // below returns the part of file that follows folder, which is "" for folder itself.
 func below(folder, file string) (rest string, ok bool) {
@@ -46,15 +36,21 @@ type Folder struct {
 }
 
 // NewFolder returns the Folder at a path.
-func NewFolder(given string) Folder { return Folder{given, RealPath(given)} }
+func NewFolder(given string) Folder { return Folder{given, diskcache.RealPath(given)} }
 
 // Locate returns the path of file by way of the folder's real path, if it lies in the folder.
 func (f Folder) Locate(file string) (located string, ok bool) {
 	rest, ok := below(f.Given, file)
 	if !ok {
-		rest, ok = below(f.Real, RealPath(file))
+		rest, ok = below(f.Real, diskcache.RealPath(file))
 	}
 	return path.Join(f.Real, rest), ok
+}
+
+// spell is the reverse of Locate: it gives a real path as the editor would write it.
+func (f Folder) spell(file string) (given string, ok bool) {
+	rest, ok := below(f.Real, file)
+	return path.Join(f.Given, rest), ok
 }
 
 // projectNamedBy returns the folder that file would configure, going by its name alone, or "".
@@ -75,4 +71,14 @@ func namedLikeManaged(file string) bool {
 	name := path.Base(file)
 	return name == "managed-settings.json" || name == "managed-mcp.json" ||
 		path.Base(path.Dir(file)) == "managed-settings.d" && path.Ext(name) == ".json"
+}
+
+func namedLikeSource(file string) bool { return projectNamedBy(file) != "" || namedLikeManaged(file) }
+
+// holdsSettingsOf is projectNamedBy for settings files alone.
+func holdsSettingsOf(file string) string {
+	if path.Base(path.Dir(file)) != ".claude" {
+		return ""
+	}
+	return projectNamedBy(file)
 }

@@ -41,7 +41,11 @@ func (a *app) serve(cmd *cobra.Command) error {
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 
-	err = server.Serve(ctx, standardStreams{a.stdin, a.stdout}, server.Options{Settings: settings, Version: currentVersion(), Log: a.note})
+	options := server.Options{Settings: settings, Version: currentVersion(), Log: a.note}
+	if cmd.Flags().Changed("lang") || os.Getenv("SANDLINE_LANG") != "" {
+		options.Language = settings.Language
+	}
+	err = server.Serve(ctx, standardStreams{a.stdin, a.stdout}, options)
 	if errors.Is(err, server.AbruptExitError{}) {
 		return exitError{1, err}
 	}

@@ -1,0 +1,112 @@
+package server
+
+import (
+	"context"
+	"path"
+	"strings"
+
+	"sandline/policy"
+	"sandline/policy/message"
+	"sandline/server/internal/dispatch"
+	"sandline/server/internal/workspace"
+)
+
+// editArgs is the argument of the commands that change settings.
+type editArgs struct {
+	place
+	Path string `json:"path,omitzero"`
+	Host string `json:"host,omitzero"`
+	// WriteOnly leaves Path readable.
+	WriteOnly bool `json:"writeOnly,omitzero"`
+	// Action, Target and Scope are as for "sandline allow".
+	Action string `json:"action,omitzero"`
+	Target string `json:"target,omitzero"`
+	Scope  string `json:"scope,omitzero"`
+
+	Preview bool `json:"preview,omitzero"`
+	// Reviewed, if set, is the id of the only change that may be applied.
+	Reviewed string `json:"reviewed,omitzero"`
+}
+
+// A proposal is a change, and what follows once it is applied.
+type proposal struct {
+	policy.Fix
+	Notes []string
+	// denied is the path that it keeps from the agent, if any.
+	denied string
+}
+
+func (s *session) denyPath(args *editArgs) (any, error) {
+	target := s.pathArgument(args.Path)
+	if args.Path == "" || target == "" {
+		return nil, dispatch.Invalid("%s needs the path of a file or folder on this machine", commandDenyPath)
+	}
+	// A project cannot deny its own folder, so that falls to the one around it.
+	if folder, found := s.workspace.ProjectOf(path.Dir(target)); found && args.Folder == "" {
+		args.place = placeOf(folder)
+	}
+	return s.edit(args, func(project *workspace.Project) (proposal, error) {
+		if located, inside := project.Folder.Locate(target); inside {
+			target = located
+		}
+		if args.WriteOnly {
+			return proposal{Fix: project.DenyWrite(target), denied: target}, nil
+		}
+		return proposal{Fix: project.DenyPath(target), denied: target}, nil
+	})
+}
+
+func (s *session) denyHost(args *editArgs) (any, error) {
+	if args.Host == "" || strings.ContainsAny(args.Host, "/()@ \t\r\n") {
+		return nil, dispatch.Invalid("%s needs a host such as example.com", commandDenyHost)
+	}
+	return s.edit(args, func(project *workspace.Project) (proposal, error) {
+		return proposal{Fix: project.DenyHost(args.Host), denied: args.Host}, nil
+	})
+}
+
+func (s *session) harden(args *editArgs) (any, error) {
+	return s.edit(args, func(project *workspace.Project) (proposal, error) { return proposal{Fix: project.Harden()}, nil })
+}
+
+func (s *session) edit(args *editArgs, propose func(*workspace.Project) (proposal, error)) (any, error) {
+	folder, err := s.projectArgument(args.place)
+	if err != nil {
+		return nil, err
+	}
+	view, project := s.workspace.ViewWith(folder)
+	return dispatch.Later(func(ctx context.Context) (any, error) {
+		p, err := propose(project)
+		if err != nil {
+			return nil, s.failure(message.Of(err))
+		}
+		edits := p.Edits()
+		switch err := s.checkEffect(project, edits); {
+		case err != nil:
+			return nil, err
+		case args.Preview:
+			return s.preview(view, p, edits), nil
+		case args.Reviewed != "" && args.Reviewed != changeID(edits):
+			return nil, s.outdated(p.Title)
+		}
+		result, err := s.apply(ctx, view, p.Title, edits)
+		if err == nil && p.denied != "" {
+			s.qualifyDenial(project, p.denied)
+		}
+		return result, err
+	}), nil
+}
+
+// checkEffect refuses a change to a file that Claude Code would go on dropping.
+func (s *session) checkEffect(project *workspace.Project, edits []policy.FileEdit) error {
+	if len(edits) == 0 || !project.Summary().Broken {
+		return nil
+	}
+	after := project.Apply(edits)
+	for _, edit := range edits {
+		if why := after.WhyDropped(edit.File); why != "" {
+			return s.failure(message.New("server.dropped", message.Part("file", s.fileName(edit.File)), message.Text("why", why)))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,56 @@
+package workspace
+
+import (
+	"maps"
+	"slices"
+	"sync"
+
+	"sandline/policy"
+)
+
+// A Project is the settings that apply in one folder. It never changes.
+type Project struct {
+	*policy.Snapshot
+	Folder Folder
+	// Saved is the project as Claude Code sees it, and Unsaved the files in which this one differs.
+	Saved   *Project
+	Unsaved []string
+
+	root     *root
+	byPath   map[string]policy.File
+	byTarget map[string][]policy.File
+	findings func() []policy.Finding
+}
+
+func (r *root) load(unsaved map[string]string) *Project {
+	input := r.input
+	input.Buffers = unsaved
+	snapshot := policy.Load(input)
+	files := snapshot.Files()
+	p := &Project{
+		Snapshot: snapshot, Folder: r.Folder, Saved: r.saved, Unsaved: slices.Sorted(maps.Keys(unsaved)), root: r,
+		byPath: make(map[string]policy.File, len(files)), byTarget: make(map[string][]policy.File, len(files)),
+		findings: sync.OnceValue(snapshot.Findings),
+	}
+	for _, file := range files {
+		target := r.disk.RealPath(file.Path)
+		p.byPath[file.Path], p.byTarget[target] = file, append(p.byTarget[target], file)
+	}
+	return p
+}
+
+// Findings are worked out once and shared, so callers must not change them.
+func (p *Project) Findings() []policy.Finding { return p.findings() }
+
+// Source returns one of the project's files. It is the zero File if the project does not read that path.
+func (p *Project) Source(path string) policy.File { return p.byPath[path] }
+
+// IsLoose reports whether the project is one file that is checked alone.
+func (p *Project) IsLoose() bool { return p.root.loose != "" }
+
+// OwnSettings lists the settings files that exist in the project's own folder.
+func (p *Project) OwnSettings() []policy.File {
+	return slices.DeleteFunc(p.Files(), func(f policy.File) bool { return !f.Exists || holdsSettingsOf(f.Path) != p.Folder.Real })
+}
+
+func (p *Project) reads(target string) bool { return len(p.byTarget[target]) > 0 }

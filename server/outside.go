@@ -1,0 +1,156 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"go.lsp.dev/protocol"
+
+	"sandline/policy"
+	"sandline/policy/message"
+	"sandline/server/internal/workspace"
+)
+
+// outsideChanges tells the user when something other than the editor widens a boundary.
+type outsideChanges struct {
+	*session
+	// reviewed holds each project's saved state as it was last looked at.
+	reviewed map[workspace.Folder]*workspace.Project
+	planted  map[workspace.Folder]bool
+}
+
+// meet takes a new project's present state as the one to compare with.
+func (o *outsideChanges) meet(view *workspace.View) {
+	if o.reviewed == nil {
+		o.reviewed, o.planted = map[workspace.Folder]*workspace.Project{}, map[workspace.Folder]bool{}
+	}
+	for _, project := range view.Projects {
+		if o.reviewed[project.Folder] == nil && !project.IsLoose() {
+			o.reviewed[project.Folder] = project.Saved
+		}
+	}
+}
+
+// review speaks once of a change that several projects share.
+func (o *outsideChanges) review(view *workspace.View) {
+	before, told, hosts := o.reviewed, map[string]bool{}, o.expectedHosts()
+	o.reviewed = map[workspace.Folder]*workspace.Project{}
+	var planted []message.Message
+	for _, project := range view.Projects {
+		if project.IsLoose() {
+			continue
+		}
+		now := project.Saved
+		o.reviewed[project.Folder] = now
+		if !o.planted[project.Folder] && o.workspace.Planted(project.Folder) {
+			o.planted[project.Folder], planted = true, append(planted, message.Verbatim(view.NameOf(project)))
+			continue
+		}
+		earlier := o.changedFiles(before[project.Folder], now)
+		if len(earlier) == 0 {
+			continue
+		}
+		changes := slices.DeleteFunc(now.Diff(earlier).Changes, func(c policy.Change) bool {
+			savedByUser := slices.ContainsFunc(hosts, func(host string) bool { return strings.Contains(c.Source.Rule, host) })
+			return c.Direction == "narrowed" || savedByUser || told[c.Source.Location.File+c.Source.Rule]
+		})
+		for _, c := range changes {
+			told[c.Source.Location.File+c.Source.Rule] = true
+		}
+		if len(changes) > 0 {
+			o.announce(before[project.Folder], now, earlier, changes)
+		}
+	}
+	if len(planted) > 0 {
+		o.advise(message.New("server.planted", message.ShortList("projects", planted)))
+	}
+}
+
+// changedFiles gives the earlier contents, as stored, of the files that someone else has changed.
+func (o *outsideChanges) changedFiles(before, now *workspace.Project) map[string]string {
+	earlier := map[string]string{}
+	if before == nil || before == now {
+		return earlier
+	}
+	for _, file := range slices.Concat(now.Files(), before.Files()) {
+		was, is := before.Source(file.Path), now.Source(file.Path)
+		if was.Text == is.Text || o.workspace.ByUser(file.Path, is.Text) {
+			continue
+		}
+		if earlier[file.Path] = ""; was.Exists {
+			earlier[file.Path] = string(was.Encode(was.Text))
+		}
+	}
+	return earlier
+}
+
+func (o *outsideChanges) announce(before, now *workspace.Project, earlier map[string]string, changes []policy.Change) {
+	first := changes[0]
+	var files []string
+	for _, c := range changes {
+		if _, changed := earlier[c.Source.Location.File]; changed && !slices.Contains(files, c.Source.Location.File) {
+			files = append(files, c.Source.Location.File)
+		}
+	}
+	if files == nil {
+		files = slices.Sorted(maps.Keys(earlier))
+	}
+	sentences := []message.Message{message.New("server.widened", message.ShortList("files", o.fileNames(files)), message.Text("change", first.Summary))}
+	if first.Direction != "widened" {
+		sentences[0] = message.New("server.changed", message.ShortList("files", o.fileNames(files)), message.Text("change", first.Summary))
+	}
+	if w := first.Witness; w != nil {
+		sentences = append(sentences, message.New("server.witness",
+			message.Code("call", cmp.Or(w.Argument(), w.Tool)), message.Text("before", first.Before.Text), message.Text("after", first.After.Text)))
+	}
+	if len(changes) > 1 {
+		sentences = append(sentences, message.New("server.more-changes", message.Number("count", len(changes)-1)))
+	}
+
+	var options []option
+	if undo := now.Restore(before.Snapshot, files); len(undo) > 0 {
+		options = append(options, option{message.New("server.undo"), func(ctx context.Context) error { return o.undo(ctx, now, undo) }})
+	}
+	if at := first.Source.Location; o.client.showsDocuments && now.Source(at.File).Exists {
+		options = append(options, option{message.New("server.show"), func(ctx context.Context) error { return o.reveal(ctx, now.Folder, at) }})
+	}
+	o.advise(message.Join(sentences...), options...)
+}
+
+// undo refuses if a file has changed again, since that change would be lost.
+func (s *session) undo(ctx context.Context, changed *workspace.Project, edits []policy.FileEdit) error {
+	view, project := s.workspace.ViewWith(changed.Folder)
+	for _, edit := range edits {
+		if was, is := changed.Source(edit.File), project.Source(edit.File); is.Path == "" || is.Exists != was.Exists || is.Text != was.Text {
+			return message.New("server.undo-too-late", message.Part("file", s.fileName(edit.File))).Err()
+		}
+	}
+	_, err := s.apply(ctx, view, s.say(message.New("server.undo")), edits)
+	return err
+}
+
+func (s *session) reveal(ctx context.Context, folder workspace.Folder, at policy.Location) error {
+	view, _ := s.workspace.ViewWith(folder)
+	location, exists := view.Location(at)
+	if !exists {
+		return nil
+	}
+	request := &protocol.ShowDocumentParams{URI: location.URI, Selection: &location.Range, TakeFocus: new(true)}
+	return s.call(ctx, protocol.MethodWindowShowDocument, request, &protocol.ShowDocumentResult{})
+}
+
+// expectHost notes that a run is about to save a host at the user's wish, which is no news to them.
+func (s *session) expectHost(host string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.savedHosts = append(s.savedHosts, host)
+}
+
+func (s *session) expectedHosts() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.savedHosts)
+}
