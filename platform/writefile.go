@@ -10,9 +10,10 @@ import (
 	"path/filepath"
 )
 
-// WriteFile replaces a file's content in one step, keeping its mode and owner and any symbolic link
-// that leads to it. It does nothing, and says so, unless the file still holds before; a nil before
-// means that it must not exist yet. After any failure the file is as it was.
+// WriteFile replaces a file's content, keeping its mode, owner, extended attributes and the links
+// that lead to it. It takes one step, unless only writing in place can keep those. It does nothing,
+// and says so, unless the file still holds before; a nil before means that it must not exist yet.
+// After a failure the file is as it was.
 func WriteFile(path string, before, after []byte) error {
 	if err := replaceContent(filepath.FromSlash(path), before, after); err != nil {
 		if cause, ok := errors.AsType[*fs.PathError](err); ok {
@@ -37,7 +38,9 @@ func replaceContent(path string, before, after []byte) error {
 	}
 	draft := filepath.Join(filepath.Dir(path), fmt.Sprintf(".sandline-%x", rand.Uint64()))
 	defer os.Remove(draft)
-	if err := writeDraft(draft, after, existing); err != nil {
+	// Written even for a change in place, since it shows that there is room.
+	standsIn, err := writeDraft(draft, after, path, existing)
+	if err != nil {
 		return err
 	}
 	// Compared last, so that the slow part is not between the check and the rename.
@@ -48,7 +51,29 @@ func replaceContent(path string, before, after []byte) error {
 	if (err != nil) != (before == nil) || !bytes.Equal(current, before) {
 		return errors.New("it changed after it was read")
 	}
-	return os.Rename(draft, path)
+	if standsIn {
+		return os.Rename(draft, path)
+	}
+	if err := os.Remove(draft); err != nil {
+		return err
+	}
+	if err := overwrite(path, after); err != nil {
+		return errors.Join(err, overwrite(path, before))
+	}
+	return nil
+}
+
+// overwrite shortens the file last, so that it is never empty and keeps its room on the disk.
+func overwrite(path string, content []byte) error {
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if _, err := file.Write(content); err != nil {
+		return err
+	}
+	return errors.Join(file.Truncate(int64(len(content))), file.Sync())
 }
 
 // writableFile refuses a read-only file, which a rename would replace regardless.
@@ -67,24 +92,19 @@ func writableFile(path string) (fs.FileInfo, error) {
 	return info, file.Close()
 }
 
-func writeDraft(path string, content []byte, like fs.FileInfo) error {
+func writeDraft(draft string, content []byte, original string, like fs.FileInfo) (standsIn bool, err error) {
 	mode := fs.FileMode(0o666)
 	if like != nil {
 		mode = like.Mode().Perm()
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
-		return err
+		return false, err
 	}
 	defer file.Close()
-	if like != nil {
-		copyOwner(file, like)
-		if err := file.Chmod(mode); err != nil {
-			return err
-		}
-	}
+	standsIn = like == nil || canStandIn(file, original, like)
 	if _, err := file.Write(content); err != nil {
-		return err
+		return false, err
 	}
-	return file.Sync()
+	return standsIn, file.Sync()
 }

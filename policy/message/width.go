@@ -9,14 +9,18 @@ import (
 
 // Width is the number of columns that text takes in a terminal: two for a full-width character.
 func Width(text string) (columns int) {
+	const joiner = '\u200d'
+	var previous rune
 	for _, r := range text {
+		isSkinTone := 0x1F3FB <= r && r <= 0x1F3FF && previous != 0
 		switch kind := width.LookupRune(r).Kind(); {
-		case unicode.In(r, unicode.Mn, unicode.Me, unicode.Cf):
+		case unicode.In(r, unicode.Mn, unicode.Me, unicode.Cf) || previous == joiner || isSkinTone:
 		case kind == width.EastAsianWide || kind == width.EastAsianFullwidth:
 			columns += 2
 		default:
 			columns++
 		}
+		previous = r
 	}
 	return columns
 }

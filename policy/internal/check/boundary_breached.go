@@ -31,14 +31,14 @@ func (p *pass) boundaryBreached() {
 			continue
 		}
 		kinds := slices.CompactFunc(slices.Clone(open), func(a, b reach.Route) bool { return a.Kind == b.Kind })
-		ways := message.Each(kinds, func(r reach.Route) message.Message { return message.Verbatim(r.Kind.Phrase()) })
+		ways := message.Each(kinds, func(r reach.Route) message.Message { return r.Kind.Message() })
 		first := open[0]
 		f := p.report(never.Source, message.Join(breach(question, ways),
 			message.New("finding.run-reach", message.Text("verb", never.Verb), message.Text("target", shorten(program.Quote(never.Target))))))
 		f.Value = never.Target
 		f.Witness = &Witness{first.Call.Tool, first.Call.Input, first.Call.Mode, string(first.Verdict.Decision), first.Verdict.Sandboxed}
 		for _, route := range open[:min(len(open), maxRoutesShown)] {
-			f.see(route.Source, message.New("finding.see-route", message.Part("way", message.Verbatim(route.Kind.Phrase()))))
+			f.see(route.Source, message.New("finding.see-route", message.Part("way", route.Kind.Message())))
 		}
 		f.offer(p.closeRoutes(question.Action, answer))
 	}

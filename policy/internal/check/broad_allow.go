@@ -41,7 +41,7 @@ func (p *pass) broadAllow() {
 		if call.Tool == "Bash" && !p.isExcluded(command) {
 			f.see(p.switchedBy, message.New("finding.see-switch")).offer(p.turnOnSandbox(r.Source.File))
 		}
-		f.offer(removal(r.Source).titled(message.New("findingfix.remove-allow-so-it-asks")).safeIf(true))
+		f.offer(removal(r.Source).titled(message.New("findingfix.remove-allow-so-it-asks")))
 		if r.Kind == rule.OnCommand {
 			f.offer(p.denyInstead(r))
 		}

@@ -47,7 +47,7 @@ func (p *pass) broadWrite() {
 				says = message.New("finding.tools-write", message.Code("path", p.Short(target)), message.Part("what", what))
 			}
 			p.report(e.Value, says).
-				offer(p.withdraw(e.Value))
+				offer(withdrawal(e.Value))
 		}
 	}
 }

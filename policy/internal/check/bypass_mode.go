@@ -21,5 +21,5 @@ func (p *pass) bypassMode() {
 		p.prove(f, t)
 	}
 	f.offer(together("disable-bypass", message.New("findingfix.disable-bypass"),
-		replacement(mode, defaultMode), p.setting(mode.File, "permissions.disableBypassPermissionsMode", "disable")).safeIf(true))
+		replacement(mode, defaultMode), p.setting(mode.File, "permissions.disableBypassPermissionsMode", "disable")))
 }

@@ -55,7 +55,7 @@ type Finding struct {
 	// Reason is set if .sandline.json accepts the finding.
 	Reason string
 
-	// isRepair marks a finding whose fixes mend a faulty value.
+	// isRepair marks a finding whose fixes mend faulty syntax or a faulty value.
 	isRepair bool
 }
 
@@ -74,7 +74,8 @@ type Witness struct {
 	Sandboxed bool
 }
 
-// A Fix makes a finding go away. It is safe if it only tightens or repairs.
+// A Fix makes a finding go away. It is safe if it only tightens or repairs, loses none of the
+// user's text, and leaves their tools working.
 type Fix struct {
 	// ID names the kind of change. It is unique among a finding's fixes.
 	ID     string

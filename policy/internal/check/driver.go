@@ -10,7 +10,26 @@ import (
 )
 
 // Result holds the findings in the order of their files, and of the text within each.
-type Result struct{ Open, Accepted []*Finding }
+type Result struct {
+	Open, Accepted []*Finding
+	// found is what the checks gave, before .sandline.json had its say.
+	found []*Finding
+}
+
+// All gives the findings as if .sandline.json accepted nothing.
+func (r *Result) All() []*Finding {
+	all := make([]*Finding, len(r.found))
+	for i, f := range r.found {
+		open := *f
+		open.Reason, all[i] = "", &open
+	}
+	slices.SortStableFunc(all, byPlace)
+	return all
+}
+
+func byPlace(a, b *Finding) int {
+	return cmp.Or(cmp.Compare(a.File.Path, b.File.Path), cmp.Compare(a.Start, b.Start))
+}
 
 // Run runs every check, once per snapshot.
 func Run(s *config.Settings) *Result {
@@ -24,20 +43,23 @@ func run(s *config.Settings, checks []Check) *Result {
 			p.check.run(p)
 		}
 	}
+	result := Result{found: slices.Clone(p.findings)}
 	leftOver := accept(s, p.findings)
 	for _, p.check = range checks {
 		if p.check.reviewIgnores != nil {
 			p.check.reviewIgnores(p, leftOver)
 		}
 	}
-	slices.SortStableFunc(p.findings, func(a, b *Finding) int {
-		return cmp.Or(cmp.Compare(a.File.Path, b.File.Path), cmp.Compare(a.Start, b.Start))
-	})
-	var result Result
+	slices.SortStableFunc(p.findings, byPlace)
 	secrets, faulty := redact.Of(s), faultyScalars(s)
 	for _, f := range p.findings {
 		if faulty[f.Span] && !f.isRepair {
 			f.Fixes = nil
+		}
+		if len(f.File.Tree.Problems) > 0 && !f.isRepair {
+			for i := range f.Fixes {
+				f.Fixes[i].Safe = false // an edit of broken text can take a comment with it
+			}
 		}
 		f.hide(secrets)
 		if f.Reason == "" {

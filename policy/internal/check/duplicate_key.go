@@ -52,7 +52,7 @@ func (p *pass) lostValue(lost, winner config.Value) {
 	f.Related = []Related{{keySpan(winner), message.New("finding.see-counting")}}
 	same := jsontree.Format(lost.Node) == jsontree.Format(winner.Node)
 	if !same && lost.Kind == winner.Kind && len(lost.Children) > 0 {
-		f.offer(Fix{ID: "merge", Title: message.New("findingfix.merge"), Safe: onlyRestricts(lost.Name(), lost.Node), Change: func(d *config.Draft) {
+		f.offer(Fix{ID: "merge", Title: message.New("findingfix.merge"), Safe: onlyRestricts(lost.Name(), lost.Node) && joins(winner.Node, lost.Node), Change: func(d *config.Draft) {
 			merge(d.In(lost.File), winner.Node, lost.Node)
 			d.Remove(lost)
 		}})

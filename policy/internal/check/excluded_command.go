@@ -91,7 +91,7 @@ func firstWord(command string) string {
 func (p *pass) judgeExclusion(e *exclusion, allowed []string) {
 	risk := riskOf(e.Command)
 	runsCode := risk.Power == program.Code || risk.Power == program.Root && risk.Broad
-	remove := removal(e.source).titled(message.New("findingfix.remove-exclusion")).safeIf(!p.autoAllows())
+	remove := removal(e.source).titled(message.New("findingfix.remove-exclusion"))
 	examples := example.Witness.Commands(e.Command)
 	var asked *trial
 	for i, command := range slices.Concat(examples, allowed) {

@@ -101,18 +101,15 @@ func (p *pass) newRules(file *config.File, effect rule.Effect, rules ...string) 
 }
 
 func (p *pass) denyInstead(r *config.Rule) Fix {
-	return together("deny-instead", message.New("findingfix.deny-instead"), p.newRules(r.Source.File, rule.Deny, r.Text), removal(r.Source)).safeIf(true)
+	return together("deny-instead", message.New("findingfix.deny-instead"), p.newRules(r.Source.File, rule.Deny, r.Text), removal(r.Source))
 }
 
-// withdraw removes a grant. Relative deny and ask rules also apply in an additional directory, and would go with it.
-func (p *pass) withdraw(grant config.Value) Fix {
-	isRelative := func(r *config.Rule) bool { return r.Kind == rule.OnPath && r.Path.Anchor == rule.AtStart }
-	losesRules := grant.Parent.Name() == "additionalDirectories" &&
-		(slices.ContainsFunc(p.Rules(rule.Deny), isRelative) || slices.ContainsFunc(p.Rules(rule.Ask), isRelative))
-	return removal(grant).titled(message.New("findingfix.remove-grant")).safeIf(!losesRules)
+func withdrawal(grant config.Value) Fix {
+	return removal(grant).titled(message.New("findingfix.remove-grant"))
 }
 
-// turnOnSandbox enables the sandbox, makes it fail closed, and makes a retry outside it ask.
+// turnOnSandbox enables the sandbox, makes it fail closed, and makes a retry outside it ask. It is
+// never safe: tools stop working until they have been given what they need.
 func (p *pass) turnOnSandbox(near *config.File) Fix {
 	if p.actual.OS == "windows" || p.switchedBy.Name() == "enabledPlatforms" {
 		return Fix{}
@@ -128,7 +125,7 @@ func (p *pass) turnOnSandbox(near *config.File) Fix {
 		}
 		steps = append(steps, closing)
 	}
-	return together("turn-on-sandbox", message.New("findingfix.turn-on-sandbox"), steps...).safeIf(!p.autoAllows())
+	return together("turn-on-sandbox", message.New("findingfix.turn-on-sandbox"), steps...)
 }
 
 // autoAllows reports whether moving a command into the sandbox would also take its prompt away.
@@ -152,56 +149,4 @@ func startOf(f *config.File, key string) Span {
 		return keySpan(v)
 	}
 	return spanOf(rootOf(f))
-}
-
-// merge adds to a list or object what another holds and it lacks.
-func merge(editor *jsontree.Editor, into, from *jsontree.Node) {
-	if into.Kind != from.Kind {
-		return
-	}
-	present := map[string]bool{}
-	for _, item := range into.Items() {
-		present[jsontree.Format(item)] = true
-	}
-	for _, item := range from.Items() {
-		if !present[jsontree.Format(item)] {
-			editor.Insert(into, item)
-		}
-	}
-	for _, member := range from.Members() {
-		if existing := into.Get(member.Name()); existing != nil {
-			merge(editor, existing, member)
-		} else {
-			editor.Insert(into, jsontree.Field{Name: member.Name(), Value: member})
-		}
-	}
-}
-
-// move takes a value to a key path in a file, joining it to a list or object that is there.
-func move(d *config.Draft, v config.Value, file *config.File, keys []string) {
-	if existing := file.Tree.Root.Get(keys...); existing.Is(v.Kind) && (v.Is(jsontree.Array) || v.Is(jsontree.Object)) {
-		merge(d.In(file), existing, v.Node)
-	} else {
-		d.In(file).Set(keys, v.Node)
-	}
-	d.Remove(v)
-}
-
-// onlyRestricts reports whether a value, under the given key, can do nothing but tighten.
-func onlyRestricts(key string, n *jsontree.Node) bool {
-	switch key {
-	case "deny", "denyRead", "denyWrite", "deniedDomains", "disabledMcpjsonServers":
-		return n.Is(jsontree.Array) && !slices.ContainsFunc(n.Items(), func(item *jsontree.Node) bool {
-			return !item.Is(jsontree.String) || rule.Parse(item.Str, rule.Deny).Path.Negated
-		})
-	case "failIfUnavailable", "strictAllowlist", "blockReadsOutsideWorkingDirectories", "blockWritesOutsideWorkingDirectories":
-		return n.Is(jsontree.Bool) && n.Bool
-	case "allowUnsandboxedCommands", "autoAllowBashIfSandboxed":
-		return n.Is(jsontree.Bool) && !n.Bool
-	case "disableBypassPermissionsMode":
-		return n.Text() == "disable"
-	case "permissions", "sandbox", "filesystem", "network":
-		return n.Is(jsontree.Object) && !slices.ContainsFunc(n.Members(), func(member *jsontree.Node) bool { return !onlyRestricts(member.Name(), member) })
-	}
-	return false
 }

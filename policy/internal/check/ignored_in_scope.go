@@ -54,7 +54,7 @@ func (p *pass) moveToUser(v config.Value) Fix {
 	if !takesKeys(user) || !v.File.Scope.InRepository() || isRelativePathList(v) {
 		return Fix{}
 	}
-	return Fix{ID: "move-to-user", Title: message.New("findingfix.move", message.Text("place", p.Short(user.Path))), Safe: onlyRestricts(v.Name(), v.Node), Change: func(d *config.Draft) {
+	return Fix{ID: "move-to-user", Title: message.New("findingfix.move", message.Text("place", p.Short(user.Path))), Safe: onlyRestricts(v.Name(), v.Node) && joins(user.Tree.Root.Get(v.Path()...), v.Node), Change: func(d *config.Draft) {
 		if v.Key != nil {
 			move(d, v, user, v.Path())
 			return

@@ -3,7 +3,6 @@ package check
 import (
 	"errors"
 	"io/fs"
-	"slices"
 	"strings"
 
 	"sandline/policy/internal/config"
@@ -46,16 +45,19 @@ func (p *pass) invalidJSON() {
 
 func (p *pass) syntaxProblems(f *config.File) {
 	loss := lossOf(f)
-	seen := map[jsontree.Cause]int{}
+	seen, repairs := map[jsontree.Cause]int{}, map[jsontree.Cause][]Fix{}
 	for _, problem := range f.Tree.Problems {
 		if seen[problem.Cause]++; seen[problem.Cause] > mostOfOneCause {
 			continue
+		}
+		if repairs[problem.Cause] == nil {
+			repairs[problem.Cause] = syntaxRepairs(f, problem.Cause)
 		}
 		at := Span{f, problem.Start, problem.End}
 		if isInnerQuote(f, problem) {
 			p.reportAt(at, message.Join(message.New("finding.inner-quote"), loss))
 		} else if finding := p.reportAt(at, message.Join(causeOf(problem.Cause), loss)); problem.Repair != nil {
-			finding.offer(syntaxRepair(f, problem.Cause))
+			finding.offer(repairs[problem.Cause]...).isRepair = true
 		}
 	}
 }
@@ -71,45 +73,6 @@ func isInnerQuote(f *config.File, problem jsontree.Problem) bool {
 	}
 	at := problem.Repair.Start
 	return at > 0 && at < len(f.Text) && f.Text[at] > ' ' && (f.Text[at-1] == '"' || f.Text[at] == '"')
-}
-
-// syntaxRepair mends every problem of one cause, since the file loads only when none is left.
-func syntaxRepair(f *config.File, cause jsontree.Cause) Fix {
-	// Where the parser had to guess at the structure, a person should look at the result.
-	guessed := slices.ContainsFunc(f.Tree.Problems, func(problem jsontree.Problem) bool {
-		return problem.Repair == nil || isInnerQuote(f, problem) || problem.Cause == jsontree.UnclosedBracket || problem.Cause == jsontree.UnclosedString
-	})
-	return Fix{ID: "repair", Title: repairTitle(cause), Safe: !guessed, Change: func(d *config.Draft) {
-		for _, problem := range f.Tree.Problems {
-			if problem.Cause == cause && problem.Repair != nil && !isInnerQuote(f, problem) {
-				d.In(f).Splice(*problem.Repair)
-			}
-		}
-	}}
-}
-
-func repairTitle(cause jsontree.Cause) message.Message {
-	switch cause {
-	case jsontree.Comment:
-		return message.New("findingfix.remove-comments")
-	case jsontree.TrailingComma:
-		return message.New("findingfix.remove-trailing-commas")
-	case jsontree.ExtraComma:
-		return message.New("findingfix.remove-extra-commas")
-	case jsontree.MissingComma:
-		return message.New("findingfix.add-commas")
-	case jsontree.MissingColon:
-		return message.New("findingfix.add-colons")
-	case jsontree.SmartQuotes, jsontree.SingleQuotes, jsontree.UnquotedKey:
-		return message.New("findingfix.straight-quotes")
-	case jsontree.FullWidthSpace, jsontree.UnusualSpace:
-		return message.New("findingfix.plain-spaces")
-	case jsontree.FullWidthPunctuation:
-		return message.New("findingfix.ascii-punctuation")
-	case jsontree.BadEscape, jsontree.ControlCharacter:
-		return message.New("findingfix.escape")
-	}
-	return message.New("findingfix.repair")
 }
 
 // isDebris reports whether a value touches another, and so is only a piece of a broken string.

@@ -49,7 +49,7 @@ func withoutSecret(holder config.Value, m secret.Match) Fix {
 		}
 		return Fix{ID: "use-variable", Title: message.New("findingfix.use-variable", message.Text("name", name)), Change: func(d *config.Draft) { d.In(holder.File).Splice(edit) }}
 	case slices.Equal(keys, []string{"permissions", "allow"}):
-		return removal(holder).titled(message.New("findingfix.remove-allow-rule")).safeIf(true)
+		return removal(holder).titled(message.New("findingfix.remove-allow-rule"))
 	case len(keys) == 2 && keys[0] == "env":
 		return removal(holder).titled(message.New("findingfix.use-shell-variable", message.Text("name", shorten(keys[1]))))
 	}

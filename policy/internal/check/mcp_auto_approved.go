@@ -25,7 +25,7 @@ func (p *pass) mcpAutoApproved() {
 		title = message.New("findingfix.approve-only", message.ShortList("servers", plain(names)))
 	}
 	p.report(v, message.New("finding.all-servers-start")).
-		offer(Fix{ID: "approve-by-name", Title: title, Safe: true, Change: func(d *config.Draft) {
+		offer(Fix{ID: "approve-by-name", Title: title, Change: func(d *config.Draft) {
 			d.Replace(v, false)
 			for _, name := range names {
 				d.Append(v.File, "enabledMcpjsonServers", name)

@@ -26,7 +26,6 @@ func (p *pass) noSandbox() {
 	if slices.ContainsFunc(p.Rules(rule.Deny), func(r *config.Rule) bool { return r.Tool == "Read" }) {
 		limit = message.New("finding.read-rules-leak")
 	}
-	// Never safe: --fix must not change how a team works over mere advice.
 	p.reportAt(at, message.Join(message.New("finding.sandbox-off"), limit)).
-		offer(p.turnOnSandbox(at.File).safeIf(false))
+		offer(p.turnOnSandbox(at.File))
 }

@@ -27,7 +27,7 @@ func (p *pass) openNetwork() {
 			continue
 		}
 		f := p.report(e.Value, says).
-			offer(removal(e.Value).titled(message.New("findingfix.remove-entry")).safeIf(true))
+			offer(removal(e.Value).titled(message.New("findingfix.remove-entry")))
 		if t := p.try(fetchCall(defaultMode)); t.allowed() && t.Rule() != nil && t.Rule().Source == e.Value {
 			p.prove(f, t)
 		}
@@ -35,7 +35,7 @@ func (p *pass) openNetwork() {
 	if p.engine.Mode("") == bypass && hosts.Connect(exampleName, 443, bypass).Default == grant.BypassMode {
 		mode := p.Get("permissions.defaultMode")
 		p.report(mode, message.New("finding.bypass-hosts")).
-			offer(p.setting(mode.File, "sandbox.network.strictAllowlist", true).safeIf(true))
+			offer(p.setting(mode.File, "sandbox.network.strictAllowlist", true))
 	}
 }
 

@@ -24,7 +24,7 @@ var generatedRules = []string{
 	"Bash(make *)", "Bash(gh pr view:*)", "Bash(ls *)", "Bash (make a)", "bash(curl *)", "Bash(dangerouslyDisableSandbox:true)", "Bash(dangerouslyDisableSandbox)",
 	"Read", "Read(.env*)", "Read(!.env.example)", "Read(./patients/**)", "Read(**/.ssh/**)", "Read(/srv/x/**)", "Read($HOME/notes.txt)", "Read(*.{key,pem})",
 	"Edit(~/**)", "Edit(**/*.key)", "Write(/srv/x/**)", "Write(./db/**)", "WebFetch(domain:*)", "WebFetch(example.com)", "mcp__a", "mcp__a__read",
-	"Bash(PGPASSWORD=hunter22 psql *)",
+	"Bash(PGPASSWORD=hunter22 psql *)", "Write( ** /private/ ** )", "Bash(sudo :* )", "Bash(sudo)", "Bash(tar *)", "Read( .env)",
 }
 
 // generatedKeys gives each dotted key the values it may have. A []string is a pool for a list.
@@ -88,7 +88,9 @@ func generateSettings(t *rapid.T) string {
 
 // damage now and then makes one of the slips that people make.
 func damage(t *rapid.T, text string) string {
-	slips := [][2]string{{"{", "{ // note\n"}, {`"]`, `",]`}, {"true", `"true"`}, {`"sandbox"`, "“sandbox”"}, {"{", `{"permissions": {"deny": ["Read(a)"]}, "model": "x"` + comma(text)}}
+	slips := [][2]string{{"{", "{ // note\n"}, {`"]`, "\" /* why\n this */]"}, {"[", "[ # first\n"},
+		{"{", `{"outputStyle": "C:\Users\tom\bin"` + comma(text)}, {"{", `{'outputStyle': 'D:\temp\new'` + comma(text)},
+		{`"]`, `",]`}, {"true", `"true"`}, {`"sandbox"`, "“sandbox”"}, {"{", `{"permissions": {"deny": ["Read(a)"]}, "model": "x"` + comma(text)}}
 	if i := rapid.IntRange(0, 60).Draw(t, "slip") - 20; i >= 0 && i < len(slips) {
 		return strings.Replace(text, slips[i][0], slips[i][1], 1)
 	}

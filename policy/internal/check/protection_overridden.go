@@ -77,10 +77,8 @@ func (p *pass) overridden(key string, own config.Value, loss message.Message, un
 			removals = append(removals, removal(v))
 		}
 	}
-	// Hooks can both approve and refuse, and another mode or proxy is not simply stricter.
-	safe := winner.Is(jsontree.Bool) && key != "disableAllHooks" && (key != "sandbox.enabled" || !p.autoAllows())
 	p.report(winner, message.New("finding.outranks", message.Part("loss", loss))).
-		see(own, message.New("finding.see-own-setting")).offer(together("remove-override", message.New("findingfix.remove-override"), removals...).safeIf(safe))
+		see(own, message.New("finding.see-own-setting")).offer(together("remove-override", message.New("findingfix.remove-override"), removals...))
 }
 
 func (p *pass) reopenedDenials() {
@@ -98,7 +96,7 @@ func (p *pass) reopenedDenials() {
 		probe := config.Abs(opening.Path, example.Witness.Path(opening.Glob))
 		if denial, found := coveringEntry(denials, probe); found && files.Read(probe).Value == opening.Value {
 			p.report(opening.Value, message.New("finding.reopens", message.Code("path", p.Short(opening.Pattern())))).
-				see(denial.Value, message.New("finding.see-own-denial")).offer(p.withdraw(opening.Value))
+				see(denial.Value, message.New("finding.see-own-denial")).offer(withdrawal(opening.Value))
 		}
 	}
 }

@@ -36,7 +36,7 @@ func (p *pass) readableCredentials() {
 	}
 	if len(shown) > 0 {
 		p.reportAt(startOf(file, "permissions"), message.New("finding.credentials-readable", message.ShortList("files", plain(shown)))).
-			offer(p.newRules(file, rule.Deny, rules...).safeIf(true))
+			offer(p.newRules(file, rule.Deny, rules...).safeIf(!p.sandboxed)) // the sandbox would hide the files from the tools that need them too
 	}
 }
 

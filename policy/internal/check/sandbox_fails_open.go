@@ -12,10 +12,12 @@ func (p *pass) sandboxFailsOpen() {
 	if !p.sandboxed || failsClosed {
 		return
 	}
-	if !at.Set() {
+	// A false that someone wrote is a decision, which --fix leaves to them.
+	undecided := !at.Set()
+	if undecided {
 		at = p.switchedBy
 	}
 	f := p.report(at, message.New("finding.fails-open"))
 	f.Value = key
-	f.see(p.switchedBy, message.New("finding.see-sandbox-on")).offer(p.setting(at.File, key, true).safeIf(p.actual.OS != "windows"))
+	f.see(p.switchedBy, message.New("finding.see-sandbox-on")).offer(p.setting(at.File, key, true).safeIf(undecided && p.actual.OS != "windows"))
 }

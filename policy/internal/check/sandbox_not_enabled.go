@@ -25,9 +25,7 @@ func (p *pass) sandboxNotEnabled() {
 		if len(keys) == 0 {
 			continue
 		}
-		// A false that someone wrote is a decision, which --fix leaves to them.
-		fix := p.turnOnSandbox(block.File)
 		p.report(block, message.New("finding.not-enabled", message.ShortList("keys", quoted(keys)))).
-			see(p.switchedBy, message.New("finding.see-turned-off")).offer(fix.safeIf(fix.Safe && !p.switchedBy.Set()))
+			see(p.switchedBy, message.New("finding.see-turned-off")).offer(p.turnOnSandbox(block.File))
 	}
 }

@@ -45,7 +45,7 @@ func (p *pass) shadowed(allow, by config.Value, why message.Message) {
 		f.as(Info)
 		return
 	}
-	f.offer(removal(allow).titled(message.New("findingfix.remove-allow")).safeIf(allow.File == by.File))
+	f.offer(removal(allow).titled(message.New("findingfix.remove-allow")))
 }
 
 // restrictions finds, among the deny or the ask rules, one that covers all that an allow rule does.

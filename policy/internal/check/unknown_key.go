@@ -1,9 +1,13 @@
 package check
 
 import (
+	"path"
+	"slices"
 	"strings"
 
 	"sandline/policy/internal/config"
+	"sandline/policy/internal/grant"
+	"sandline/policy/internal/rule"
 	"sandline/policy/internal/schema"
 	"sandline/policy/message"
 )
@@ -28,13 +32,11 @@ func (p *pass) judgeUnknown(v config.Value, unknown schema.Unknown) {
 	var f *Finding
 	place := []string(nil)
 	if v.File.Kind == config.SettingsFile {
-		place = unknown.Place()
+		place = p.placeByContent(v, unknown.Place())
 	}
 	switch spelling := unknown.Spelling(); {
 	case place != nil:
-		target := strings.Join(place, ".")
-		f = p.reportAt(keySpan(v), message.New("finding.key-misplaced", message.Code("key", name), message.Text("place", target)))
-		f.offer(Fix{ID: "move", Title: message.New("findingfix.move", message.Text("place", target)), Safe: onlyRestricts(place[len(place)-1], v.Node), Change: func(d *config.Draft) { move(d, v, v.File, place) }})
+		f = p.misplaced(v, place)
 	case spelling != "":
 		f = p.reportAt(keySpan(v), message.New("finding.key-misspelt", message.Code("key", name), message.Code("meant", spelling)))
 		f.offer(rename(v, spelling))
@@ -49,13 +51,67 @@ func (p *pass) judgeUnknown(v config.Value, unknown schema.Unknown) {
 	f.Value = dotted(v)
 }
 
+func (p *pass) misplaced(v config.Value, place []string) *Finding {
+	target := strings.Join(place, ".")
+	says := message.New("finding.key-misplaced", message.Code("key", v.Name()), message.Text("place", target))
+	title := message.New("findingfix.move", message.Text("place", target))
+	if len(place) == 1 {
+		says = message.New("finding.key-belongs-on-top", message.Code("key", v.Name()))
+		title = message.New("findingfix.move-to-top")
+	}
+	if scopes := schema.Lookup(place...).Scopes(); scopes&v.File.Scope.Bit() == 0 {
+		return p.reportAt(keySpan(v), message.Join(says, message.New("finding.key-needs-scope", message.Part("scopes", message.Verbatim(scopes.String())))))
+	}
+	safe := onlyRestricts(place[len(place)-1], v.Node) && joins(v.File.Tree.Root.Get(place...), v.Node)
+	return p.reportAt(keySpan(v), says).offer(Fix{ID: "move", Title: title, Safe: safe, Change: func(d *config.Draft) { move(d, v, v.File, place) }})
+}
+
+// placeByContent settles where a stray "allow", "ask" or "deny" belongs, since rules, paths and
+// hosts each have a list of that name. It gives nil if the entries are of several kinds.
+func (p *pass) placeByContent(v config.Value, place []string) []string {
+	if place == nil || len(v.Items()) == 0 {
+		return place
+	}
+	list := place[len(place)-1]
+	isSpelledOut := strings.HasSuffix(dotted(v), strings.Join(place, "."))
+	if list != "allow" && list != "ask" && list != "deny" || isSpelledOut {
+		return place
+	}
+	kinds := make([]string, len(v.Items()))
+	for i, item := range v.Items() {
+		kinds[i] = p.blockFor(item.Text())
+	}
+	if kinds = slices.Compact(kinds); len(kinds) > 1 {
+		return nil
+	}
+	if kinds[0] == "sandbox.network" {
+		list = map[string]string{"allow": "allowedDomains", "ask": "ask", "deny": "deniedDomains"}[list]
+	}
+	return append(strings.Split(kinds[0], "."), list)
+}
+
+// blockFor names the object whose lists take such an entry.
+func (p *pass) blockFor(entry string) string {
+	tool, _, scoped := strings.Cut(entry, "(")
+	if scoped || rule.IsMCP(tool) || rule.ToolSpelled(tool) == tool {
+		return "permissions"
+	}
+	host, isHost := grant.ParseHostPattern(entry)
+	isFile := strings.HasPrefix(entry, ".") || p.Disk.Exists(config.Abs(p.Dir, entry)) ||
+		slices.Contains(strings.Fields(".json .yaml .yml .toml .txt .md .lock .log .env .key .pem .csv .db .sql .js .ts .py .go"), path.Ext(entry))
+	if strings.Contains(entry, "://") || isHost && !isFile && (strings.Contains(host.Name, ".") || host.Name == "localhost") {
+		return "sandbox.network"
+	}
+	return "sandbox.filesystem"
+}
+
 // rename gives a member another key, or joins it to the member that has that key already.
 func rename(v config.Value, name string) Fix {
 	existing := v.Parent.Get(name)
 	if existing != nil && (existing.Kind != v.Kind || len(v.Children) == 0) {
 		return removal(v).titled(message.New("findingfix.remove-since-set", message.Text("key", name)))
 	}
-	return Fix{ID: "rename", Title: message.New("findingfix.rename", message.Text("key", name)), Safe: onlyRestricts(name, v.Node), Change: func(d *config.Draft) {
+	return Fix{ID: "rename", Title: message.New("findingfix.rename", message.Text("key", name)), Safe: onlyRestricts(name, v.Node) && joins(existing, v.Node), Change: func(d *config.Draft) {
 		if existing == nil {
 			d.In(v.File).Rename(v.Node, name)
 			return

@@ -119,7 +119,7 @@ func (p *pass) closeRetry(f *Finding, t trial) *Finding {
 	fixes, known := p.retryFixes[f.File]
 	if !known {
 		fixes.ask = p.newRules(f.File, rule.Ask, example.RetryRule).safeIf(true)
-		fixes.forbid = p.setting(f.File, "sandbox.allowUnsandboxedCommands", false).safeIf(!p.autoAllows())
+		fixes.forbid = p.setting(f.File, "sandbox.allowUnsandboxedCommands", false).safeIf(!p.autoAllows() && !p.Get("sandbox.allowUnsandboxedCommands").Set())
 		p.retryFixes[f.File] = fixes
 	}
 	p.prove(f, t).causedBy("retry-open").see(p.switchedBy, message.New("finding.see-sandbox-on")).offer(fixes.ask)

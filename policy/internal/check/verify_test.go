@@ -1,6 +1,7 @@
 package check_test
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -64,10 +65,17 @@ func faultOf(before *policy.Snapshot, f policy.Finding, fix policy.Fix) string {
 	}
 	// Putting a dropped file back in force, its allow rules too, is what a repair is for.
 	repairs := func(check string) bool { return len(findingsOf(after, check)) < len(findingsOf(before, check)) }
-	if fix.Safe && !repairs("invalid-json") && !repairs("invalid-value") {
-		return widening(before, after)
+	switch {
+	case fix.ID == "replace" && f.Check == "ineffective-rule" && len(findingsOf(after, f.Check)) >= len(findingsOf(before, f.Check)):
+		return "the repaired rule is just as dead"
+	case !fix.Safe:
+		return ""
+	case repairs("invalid-json") || repairs("invalid-value"):
+		return loss(before, after, f)
+	case !isSandboxed(before) && isSandboxed(after):
+		return "it turns the sandbox on"
 	}
-	return ""
+	return cmp.Or(loss(before, after, f), widening(before, after))
 }
 
 func faultInEdit(text string, edit policy.FileEdit) string {

@@ -41,19 +41,19 @@ func (p *pass) weakenedIsolation() {
 		if v := p.Get("sandbox." + w.key); v.Set() && v.Value() == w.weak {
 			fix := replacement(v, w.strong)
 			fix.Title = message.New("findingfix.set", message.Text("key", v.Name()), message.Text("value", jsontree.Format(w.strong)))
-			p.report(v, w.effect).offer(fix.safeIf(true))
+			p.report(v, w.effect).offer(fix)
 		}
 	}
 	for _, v := range p.List("sandbox.network.allowUnixSockets") {
 		if opensContainers(v.Text()) {
 			p.report(v, message.New("finding.container-socket", message.Code("entry", v.Str))).
-				offer(removal(v).titled(message.New("findingfix.remove-socket")).safeIf(true))
+				offer(removal(v).titled(message.New("findingfix.remove-socket")))
 		}
 	}
 	for _, v := range p.List("sandbox.network.allowMachLookup") {
 		if v.Text() == "*" || v.Text() == "com.apple.*" {
 			p.report(v, message.New("finding.mach-services", message.Code("entry", v.Str))).
-				offer(removal(v).titled(message.New("findingfix.remove-entry")).safeIf(true))
+				offer(removal(v).titled(message.New("findingfix.remove-entry")))
 		}
 	}
 }

@@ -2,6 +2,7 @@ package jsontree
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -56,7 +57,7 @@ func (p *parser) straight(n *Node) {
 		p.report(UnclosedString, n.Start, end)
 	}
 	if n.Str = p.text[start:end]; !plain {
-		n.Str = p.unescape(start, end)
+		n.Str = p.unescape(start, end, hasDrive(p.text[start:end]) && hasBadEscape(p.text[start:end]))
 	}
 }
 
@@ -76,7 +77,7 @@ func (p *parser) misquoted(n *Node, opener rune) {
 		} else if strings.ContainsRune(closers, r) {
 			// The repair rewrites the whole string, so faults inside it need no report of their own.
 			inner := parser{text: strings.ReplaceAll(p.text[start:end], `\'`, "'")}
-			n.Str = inner.unescape(0, len(inner.text))
+			n.Str = inner.unescape(0, len(inner.text), hasDrive(inner.text))
 			p.mend(cause, n.Start, p.pos, Quote(n.Str))
 			return
 		}
@@ -85,7 +86,17 @@ func (p *parser) misquoted(n *Node, opener rune) {
 	p.report(UnclosedString, n.Start, p.pos)
 }
 
-func (p *parser) unescape(start, end int) string {
+// hasDrive reports whether text holds a Windows path, as in C:\Users.
+func hasDrive(text string) bool { return strings.Contains(text, `:\`) }
+
+func hasBadEscape(text string) bool {
+	p := parser{text: text}
+	p.unescape(0, len(text), false)
+	return slices.ContainsFunc(p.problems, func(problem Problem) bool { return problem.Cause == BadEscape })
+}
+
+// unescape decodes a string's text. In a path that was pasted as it is, the \t of \tom is no tab.
+func (p *parser) unescape(start, end int, pasted bool) string {
 	var out strings.Builder
 	for i := start; i < end; {
 		c, size := p.text[i], 1
@@ -94,7 +105,7 @@ func (p *parser) unescape(start, end int) string {
 				p.mend(ControlCharacter, i, i+1, escapeControl(c))
 			}
 			out.WriteByte(c)
-		} else if r, length := readEscape(p.text[i:end]); length > 0 {
+		} else if r, length := readEscape(p.text[i:end]); length > 0 && (!pasted || length == 2 && (r == '"' || r == '\\')) {
 			out.WriteRune(r)
 			size = length
 		} else {
