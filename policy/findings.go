@@ -51,6 +51,9 @@ type Witness struct {
 // Findings runs every check. The result is ordered by file and offset.
 func (s *Snapshot) Findings() []Finding { return s.exportFindings(check.Run(s.settings).Open) }
 
+// AllFindings is Findings as if .sandline.json accepted nothing.
+func (s *Snapshot) AllFindings() []Finding { return s.exportFindings(check.Run(s.settings).All()) }
+
 // Accepted lists the findings that .sandline.json keeps out of Findings.
 func (s *Snapshot) Accepted() []Finding { return s.exportFindings(check.Run(s.settings).Accepted) }
 

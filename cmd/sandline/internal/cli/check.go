@@ -3,17 +3,21 @@ package cli
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"mvdan.cc/sh/v3/syntax"
 
 	"sandline/cmd/sandline/internal/report"
 	"sandline/cmd/sandline/internal/survey"
 	"sandline/policy"
+	"sandline/policy/message"
 )
 
 type checkFlags struct {
-	format, failOn, scope string
-	fix, recursive        bool
+	format, failOn, scope                                string
+	fix, recursive, all, strict, noIgnores, omitAccepted bool
 }
 
 func (a *app) checkCommand() *cobra.Command {
@@ -23,63 +27,104 @@ func (a *app) checkCommand() *cobra.Command {
 		Short: "Report what the settings let through",
 		Long: "Report what is broken, ineffective or dangerous in a project's settings, or in single files.\n" +
 			"The exit status is 1 if there is a finding at or above --fail-on.",
-		Example: "  sandline check --fix\n  sandline check --repo-only --recursive --format sarif\n  sandline check --scope managed policy.json",
-		RunE:    func(_ *cobra.Command, paths []string) error { return a.check(paths, flags) },
+		Example: "  sandline check --fix\n  sandline check --repo-only --recursive --format sarif --omit-accepted\n  sandline check --scope managed policy.json",
+		RunE:    func(cmd *cobra.Command, paths []string) error { return a.check(cmd, paths, flags) },
 	}
 	addChoiceFlag(cmd, &flags.format, "format", "how to write the findings", "text", "json", "sarif", "github")
 	addChoiceFlag(cmd, &flags.failOn, "fail-on", "the mildest finding that fails the check", "error", "warning", "info")
 	addChoiceFlag(cmd, &flags.scope, "scope", "check each file alone, as settings of this scope", "managed", "user", "project", "local")
 	cmd.Flags().BoolVar(&flags.fix, "fix", false, "apply the safe fixes, inside the project only")
 	cmd.Flags().BoolVarP(&flags.recursive, "recursive", "r", false, "check every project below each folder")
+	cmd.Flags().BoolVar(&flags.all, "all", false, "show each finding in full, not one for each cause")
+	cmd.Flags().BoolVar(&flags.strict, "strict", false, "also fail if something could not be read")
+	cmd.Flags().BoolVar(&flags.noIgnores, "no-ignores", false, "disregard the findings that .sandline.json accepts")
+	cmd.Flags().BoolVar(&flags.omitAccepted, "omit-accepted", false, "leave accepted findings out, as GitHub's code scanning needs")
 	a.addOSFlag(cmd)
 	return cmd
 }
 
-func (a *app) check(paths []string, flags checkFlags) error {
+func (a *app) check(cmd *cobra.Command, paths []string, flags checkFlags) error {
 	machine, err := a.input()
 	if err != nil {
 		return err
 	}
+	var unsearched []report.Unread
 	targets, err := survey.Targets(paths, survey.Options{
 		Machine: machine, Scope: flags.scope, Recursive: flags.recursive,
-		Skipped: func(err error) { a.note("not searched: " + err.Error()) },
+		Skipped: func(err error) {
+			unsearched = append(unsearched, report.Unread{Message: a.printer().Text(message.New("findinglist.not-searched", message.Part("cause", message.Of(err))))})
+		},
 	})
 	if err != nil {
 		return err
 	}
 	if len(targets) == 0 {
-		a.note("found no project with settings, so nothing was checked")
+		a.say(message.New("findinglist.no-projects"))
 	}
 	var fixErr error
 	if flags.fix {
 		fixErr = a.fix(targets, machine.Dir, flags.format)
 	}
-	result := merge(survey.Each(targets, a.stderr, "checking", checkTarget))
-	result.Dir, result.Version = machine.Dir, currentVersion()
+	result := merge(survey.Each(targets, a.stderr, "checking", func(t survey.Target) report.Report { return checkTarget(t, flags) }))
+	result.Dir, result.Root, result.Version = machine.Dir, survey.RepositoryRoot(machine.Dir), currentVersion()
+	result.Printer, result.Ungrouped, result.Unread = a.printer(), flags.all, append(result.Unread, unsearched...)
+	if !flags.fix {
+		result.Command = commandLine(cmd, paths)
+	}
 	if err := errors.Join(fixErr, result.Write(a.stdout, flags.format)); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(result.Findings, func(f report.Finding) bool { return loudness(f.Severity) >= loudness(flags.failOn) }) {
+	fails := func(f report.Finding) bool { return report.Loudness(f.Severity) >= report.Loudness(flags.failOn) }
+	if slices.ContainsFunc(result.Findings, fails) || flags.strict && len(result.Unread) > 0 {
 		return exitError{status: exitFindings}
 	}
 	return nil
 }
 
-func loudness(severity string) int {
-	return slices.Index([]string{"info", "warning", "error"}, severity)
+// commandLine spells out a command that checks the same things again.
+func commandLine(cmd *cobra.Command, paths []string) string {
+	words := []string{"sandline", "check"}
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		switch {
+		case slices.Contains([]string{"all", "fail-on", "format", "lang", "omit-accepted", "strict"}, flag.Name):
+		case flag.Value.Type() == "bool" && flag.Value.String() == "true":
+			words = append(words, "--"+flag.Name)
+		default:
+			words = append(words, "--"+flag.Name+"="+shellWord(flag.Value.String()))
+		}
+	})
+	for _, path := range paths {
+		words = append(words, shellWord(path))
+	}
+	return strings.Join(words, " ")
 }
 
-func checkTarget(target survey.Target) report.Report {
+func shellWord(text string) string {
+	word, _ := syntax.Quote(text, syntax.LangBash) // only a NUL fails, which no argument holds
+	return word
+}
+
+func checkTarget(target survey.Target, flags checkFlags) report.Report {
 	snapshot := policy.Load(target.Input)
 	detach := func(findings []policy.Finding) (wanted []report.Finding) {
 		for _, f := range findings {
 			if target.Wants(f) {
-				wanted = append(wanted, report.Detach(snapshot, f))
+				detached := report.Detach(snapshot, f)
+				detached.Project = target.Input.Dir
+				wanted = append(wanted, detached)
 			}
 		}
 		return wanted
 	}
-	result := report.Report{Findings: detach(snapshot.Findings()), Accepted: detach(snapshot.Accepted())}
+	var result report.Report
+	switch {
+	case flags.noIgnores:
+		result.Findings = detach(snapshot.AllFindings())
+	case flags.omitAccepted:
+		result.Findings = detach(snapshot.Findings())
+	default:
+		result.Findings, result.Accepted = detach(snapshot.Findings()), detach(snapshot.Accepted())
+	}
 	if target.Only == "" {
 		result.Projects = 1
 	}
@@ -104,28 +149,12 @@ func merge(parts []report.Report) *report.Report {
 	var whole report.Report
 	for _, part := range parts {
 		whole.Projects += part.Projects
+		for _, unread := range part.Unread {
+			if !slices.Contains(whole.Unread, unread) {
+				whole.Unread = append(whole.Unread, unread)
+			}
+		}
 		whole.Findings, whole.Accepted = appendNew(whole.Findings, part.Findings), appendNew(whole.Accepted, part.Accepted)
 	}
 	return &whole
-}
-
-// fix applies the safe fixes and shows them: with the findings as text, beside any other format.
-func (a *app) fix(targets []survey.Target, dir, format string) error {
-	out := a.stderr
-	if format == "text" {
-		out = a.stdout
-	}
-	var failures []error
-	var outOfBounds []string
-	for _, outcome := range survey.Fix(targets, a.stderr) {
-		for _, change := range outcome.Changes {
-			change.Show(out, report.Relative(dir, change.File))
-		}
-		failures, outOfBounds = append(failures, outcome.Errors...), append(outOfBounds, outcome.OutOfBounds...)
-	}
-	slices.Sort(outOfBounds)
-	for _, file := range slices.Compact(outOfBounds) {
-		a.note(report.Relative(dir, file) + " was left alone: --fix changes only the project's own files, and follows no link out of it")
-	}
-	return errors.Join(failures...)
 }

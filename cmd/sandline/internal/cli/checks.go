@@ -11,6 +11,7 @@ import (
 	"sandline/cmd/internal/term"
 	pages "sandline/docs/checks"
 	"sandline/policy"
+	"sandline/policy/message"
 )
 
 func (a *app) checksCommand() *cobra.Command {
@@ -37,7 +38,7 @@ func (a *app) checksCommand() *cobra.Command {
 
 func (a *app) listChecks() error {
 	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
-	for _, c := range policy.Checks() {
+	for _, c := range policy.ChecksIn(a.lang) {
 		fmt.Fprintf(table, "%s\t%s\t%s\n", c.ID, c.Severity, c.Summary)
 	}
 	return table.Flush()
@@ -46,7 +47,7 @@ func (a *app) listChecks() error {
 func (a *app) printPage(id string) error {
 	page, found := pages.Page(id)
 	if !found {
-		return fmt.Errorf("there is no check named %q ('sandline checks' lists them)", id)
+		return message.New("findinglist.no-such-check", message.Text("id", id)).Err()
 	}
 	style := term.StyleFor(a.stdout)
 	var text strings.Builder

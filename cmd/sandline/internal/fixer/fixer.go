@@ -2,17 +2,18 @@
 package fixer
 
 import (
-	"fmt"
 	"slices"
 
 	"sandline/platform"
 	"sandline/policy"
+	"sandline/policy/message"
 )
 
 // Options says which findings to fix and which files may change.
 type Options struct {
 	Wanted   func(policy.Finding) bool
 	Writable func(policy.File) bool
+	Printer  message.Printer
 }
 
 // A Change is what was done to one file. Its texts hold no secret.
@@ -20,6 +21,8 @@ type Change struct {
 	File          string
 	Before, After string
 	Titles        []string
+
+	printer message.Printer
 }
 
 // Outcome is what Fix did and could not do.
@@ -117,10 +120,10 @@ func (f *fixer) save(original, fixed *policy.Snapshot) {
 			stored = append([]byte{}, before.Encode(before.Text)...)
 		}
 		if err := platform.WriteFile(before.Path, stored, before.Encode(after.Text)); err != nil {
-			f.Errors = append(f.Errors, fmt.Errorf("not fixed: %w", err))
+			f.Errors = append(f.Errors, message.New("findinglist.not-fixed", message.Part("cause", message.Of(err))).Wrap(err))
 			continue
 		}
-		f.Changes = append(f.Changes, Change{before.Path, original.Mask(before.Text), original.Mask(after.Text), f.titles[before.Path]})
+		f.Changes = append(f.Changes, Change{before.Path, original.Mask(before.Text), original.Mask(after.Text), f.titles[before.Path], f.Printer})
 	}
 }
 

@@ -15,7 +15,7 @@ import (
 func (c Change) Show(w io.Writer, name string) {
 	style := term.StyleFor(w)
 	for _, title := range c.Titles {
-		fmt.Fprintln(w, style.Bold("fixed "+message.Escape(name)+":"), message.Escape(title))
+		fmt.Fprintln(w, style.Bold(message.Escape(c.printer.Text(message.New("findinglist.fixed", message.Text("file", name))))), message.Escape(title))
 	}
 	_, hunks, _ := strings.Cut(string(diff.Diff("", asLines(c.Before), "", asLines(c.After))), "\n+++ \n")
 	for line := range strings.Lines(hunks) {

@@ -2,6 +2,7 @@ package report
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -20,16 +21,21 @@ func (r *Report) writeAnnotations(w io.Writer) error {
 			level = "notice"
 		}
 		fmt.Fprintf(out, "::%s file=%s,line=%d,endLine=%d", level,
-			inProperty.Replace(message.Escape(Relative(r.Dir, f.Location.File))), f.Location.Line, f.Excerpt.EndLine)
+			inProperty.Replace(message.Escape(Relative(r.root(), f.Location.File))), f.Location.Line, f.Excerpt.EndLine)
 		if f.Location.Line == f.Excerpt.EndLine { // GitHub takes columns only within one line
 			fmt.Fprintf(out, ",col=%d,endColumn=%d", f.Location.Column, f.Excerpt.EndColumn)
 		}
-		lines := append([]string{f.Message}, r.notes(f)...)
+		lines := append([]string{f.Message}, r.notes(r.root(), f)...)
 		for i, line := range lines {
 			lines[i] = inMessage.Replace(message.Escape(line))
 		}
 		fmt.Fprintf(out, ",title=sandline %s::%s\n", f.Check, strings.Join(lines, "%0A"))
 	}
-	fmt.Fprintln(out, r.summary())
+	for _, unread := range r.Unread {
+		fmt.Fprintf(out, "::notice title=sandline not-read::%s\n", inMessage.Replace(message.Escape(unread.Message)))
+	}
+	fmt.Fprintln(out, r.say(r.summary()))
 	return out.Flush()
 }
+
+func (r *Report) root() string { return cmp.Or(r.Root, r.Dir) }

@@ -1,9 +1,17 @@
 package report
 
+import "sandline/policy/message"
+
 type jsonReport struct {
 	Version  int           `json:"version"`
 	Findings []jsonFinding `json:"findings"`
 	Accepted []jsonFinding `json:"accepted,omitempty"`
+	Unread   []jsonUnread  `json:"unread,omitempty"`
+}
+
+type jsonUnread struct {
+	File    string `json:"file,omitempty"`
+	Message string `json:"message"`
 }
 
 type jsonFinding struct {
@@ -38,12 +46,17 @@ type jsonWitness struct {
 }
 
 type jsonFix struct {
+	ID    string `json:"id"`
 	Title string `json:"title"`
 	Safe  bool   `json:"safe"`
 }
 
 func (r *Report) asJSON() jsonReport {
-	return jsonReport{1, r.jsonFindings(r.Findings), r.jsonFindings(r.Accepted)}
+	out := jsonReport{Version: 1, Findings: r.jsonFindings(r.Findings), Accepted: r.jsonFindings(r.Accepted)}
+	for _, unread := range r.Unread {
+		out.Unread = append(out.Unread, jsonUnread{Relative(r.Dir, unread.File), message.Escape(unread.Message)})
+	}
+	return out
 }
 
 func (r *Report) jsonFindings(findings []Finding) []jsonFinding {
@@ -52,11 +65,11 @@ func (r *Report) jsonFindings(findings []Finding) []jsonFinding {
 		out := jsonFinding{
 			Check: f.Check, Severity: f.Severity, File: Relative(r.Dir, f.Location.File),
 			Line: f.Location.Line, Column: f.Location.Column, EndLine: f.Excerpt.EndLine, EndColumn: f.Excerpt.EndColumn,
-			Message: f.Message, Value: f.Value, Fixes: []jsonFix{}, Reason: f.Reason,
+			Message: message.Escape(f.Message), Value: f.Value, Fixes: []jsonFix{}, Reason: f.Reason,
 		}
 		for _, related := range f.Related {
 			at := related.Location
-			out.Related = append(out.Related, jsonRelated{Relative(r.Dir, at.File), at.Line, at.Column, related.Message})
+			out.Related = append(out.Related, jsonRelated{Relative(r.Dir, at.File), at.Line, at.Column, message.Escape(related.Message)})
 		}
 		if w := f.Witness; w != nil {
 			out.Witness = &jsonWitness{Tool: w.Tool, Input: w.Input, Mode: w.Mode, Decision: w.Decision}
@@ -65,7 +78,7 @@ func (r *Report) jsonFindings(findings []Finding) []jsonFinding {
 			}
 		}
 		for _, fix := range f.Fixes {
-			out.Fixes = append(out.Fixes, jsonFix(fix))
+			out.Fixes = append(out.Fixes, jsonFix{fix.ID, message.Escape(fix.Title), fix.Safe})
 		}
 		all[i] = out
 	}

@@ -3,48 +3,66 @@
 package report
 
 import (
-	"encoding/json"
+	"cmp"
 	"io"
 	"strings"
 
 	"sandline/policy"
+	"sandline/policy/message"
 )
 
 // Report is the outcome of checking some projects and files.
 type Report struct {
 	// Dir is the folder that paths are shown from.
-	Dir      string
-	Version  string
-	Projects int
-	Findings []Finding
+	Dir string
+	// Root is the root of the repository that holds Dir, from which GitHub resolves paths.
+	Root string
+	// Command is how the check was asked for, less its flags for output, ready to paste. It is empty
+	// if the safe fixes have been tried already.
+	Command string
+	Printer message.Printer
+	// Ungrouped shows each finding in full, even beside others of the same cause.
+	Ungrouped bool
+	Version   string
+	Projects  int
+	Findings  []Finding
 	// Accepted holds the findings that .sandline.json accepts.
 	Accepted []Finding
+	Unread   []Unread
 }
 
 // Finding is a policy.Finding with all that is needed to show it once its snapshot is gone.
 type Finding struct {
 	Check, Severity, Message, Value, Reason string
-	Location                                policy.Location
-	Excerpt                                 policy.Excerpt
-	Related                                 []policy.Related
-	Witness                                 *policy.Witness
-	Fixes                                   []Fix
+	// Project and Cause say which findings the text shows as one.
+	Project, Cause string
+	Location       policy.Location
+	Excerpt        policy.Excerpt
+	Related        []policy.Related
+	Witness        *policy.Witness
+	Fixes          []Fix
+}
+
+// Unread is something that could change the findings, and that was not read.
+type Unread struct {
+	// File is empty for what is no file, such as a policy on a server.
+	File, Message string
 }
 
 // Fix is the description of a policy.Fix.
 type Fix struct {
-	Title string
-	Safe  bool
+	ID, Title string
+	Safe      bool
 }
 
 // Detach copies what a report needs of a finding.
 func Detach(s *policy.Snapshot, f policy.Finding) Finding {
 	out := Finding{
-		Check: f.Check, Severity: f.Severity, Message: f.Message, Value: f.Value, Reason: f.Reason,
+		Check: f.Check, Severity: f.Severity, Message: f.Message, Value: f.Value, Reason: f.Reason, Cause: cmp.Or(f.Cause, f.Message),
 		Location: f.Location, Excerpt: s.Excerpt(f.Location), Related: f.Related, Witness: f.Witness,
 	}
 	for _, fix := range f.Fixes {
-		out.Fixes = append(out.Fixes, Fix{fix.Title, fix.Safe})
+		out.Fixes = append(out.Fixes, Fix{fix.ID, fix.Title, fix.Safe})
 	}
 	return out
 }
@@ -53,20 +71,13 @@ func Detach(s *policy.Snapshot, f policy.Finding) Finding {
 func (r *Report) Write(w io.Writer, format string) error {
 	switch format {
 	case "json":
-		return encode(w, r.asJSON())
+		return message.WriteJSON(w, r.asJSON())
 	case "sarif":
-		return encode(w, r.asSARIF())
+		return message.WriteJSON(w, r.asSARIF())
 	case "github":
 		return r.writeAnnotations(w)
 	}
 	return r.writeText(w)
-}
-
-func encode(w io.Writer, value any) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
 }
 
 // Relative gives a file's path from dir if it lies inside, and as it is otherwise.

@@ -13,6 +13,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"sandline/policy"
+	"sandline/policy/message"
 )
 
 // The standard's schema is not ours to commit. This module carries it as one Go string.
@@ -89,6 +90,46 @@ func TestSARIFFollowsTheSchema(t *testing.T) {
 	} {
 		if !strings.Contains(full.String(), want) {
 			t.Errorf("the log lacks %s", want)
+		}
+	}
+}
+
+func TestGitHubGetsWhatItRequires(t *testing.T) {
+	r := sampleReport()
+	r.Dir, r.Root = "/src/患者 data", "/src"
+	for _, rule := range r.asSARIF().Runs[0].Tool.Driver.Rules {
+		if text := rule.Description.Text; !strings.HasSuffix(text, ".") || len(text) > 1024 || rule.Properties.Severity == "" {
+			t.Errorf("%s has the description %q and the score %q", rule.ID, text, rule.Properties.Severity)
+		}
+	}
+	for format, want := range map[string]string{
+		"sarif": `"uri": "%E6%82%A3%E8%80%85%20data/.claude/settings.json"`, "github": "file=患者 data/.claude/settings.json,", "json": `"file": ".claude/settings.json"`,
+	} {
+		var out strings.Builder
+		if must(t, r.Write(&out, format)); !strings.Contains(out.String(), want) {
+			t.Errorf("%s lacks %s", format, want)
+		}
+	}
+}
+
+func TestNoFormatLetsAControlCharacterThrough(t *testing.T) {
+	const text = "a\x1b[2J\u009b\u202e\u2066\x7f"
+	at := policy.Location{File: "/" + text, Line: 1, Column: 1}
+	f := Finding{Check: "broad-allow", Severity: "warning", Message: text, Value: text, Reason: text, Location: at, Excerpt: policy.Excerpt{Culprit: text},
+		Related: []policy.Related{{Location: at, Message: text}}, Fixes: []Fix{{Title: text, Safe: true}},
+		Witness: &policy.Witness{Tool: "Bash", Input: map[string]any{"command": text}}}
+	r := Report{Dir: "/src", Command: text, Findings: []Finding{f, f}, Accepted: []Finding{f}, Unread: []Unread{{text, text}}}
+	for _, format := range []string{"text", "json", "sarif", "github"} {
+		var out strings.Builder
+		must(t, r.Write(&out, format))
+		if i := strings.IndexFunc(out.String(), func(c rune) bool { return c != '\n' && message.Unsafe(c) }); i >= 0 {
+			t.Errorf("%s has %q", format, out.String()[i:])
+		}
+		if format == "json" {
+			var parsed jsonReport
+			if must(t, json.Unmarshal([]byte(out.String()), &parsed)); parsed.Findings[0].Value != text {
+				t.Errorf("the value became %q", parsed.Findings[0].Value)
+			}
 		}
 	}
 }

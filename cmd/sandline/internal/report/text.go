@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -16,9 +15,10 @@ import (
 
 func (r *Report) writeText(w io.Writer) error {
 	out, style := bufio.NewWriter(w), term.StyleFor(w)
-	for _, f := range r.Findings {
+	for _, group := range r.groups() {
+		f := group[0]
 		paint := painter(style, f.Severity)
-		fmt.Fprintf(out, "%s %s %s %s\n", style.Bold(message.Escape(r.position(f.Location))+":"),
+		fmt.Fprintf(out, "%s %s %s %s\n", style.Bold(message.Escape(position(r.Dir, f.Location))+":"),
 			paint(f.Severity+":"), message.Escape(f.Message), style.Dim("["+f.Check+"]"))
 		number := strconv.Itoa(f.Location.Line)
 		margin := strings.Repeat(" ", len(number)+3)
@@ -26,14 +26,29 @@ func (r *Report) writeText(w io.Writer) error {
 			fmt.Fprintf(out, "  %s %s\n", style.Dim(number+" |"), line)
 			fmt.Fprintf(out, "%s%s %s%s\n", margin, style.Dim("|"), strings.Repeat(" ", indent), paint(strings.Repeat("^", length)))
 		}
-		for _, note := range r.notes(f) {
+		for _, note := range r.notes(r.Dir, f) {
 			fmt.Fprintf(out, "%s%s %s\n", margin, style.Dim("="), message.Escape(note))
+		}
+		for i, line := range r.others(group) {
+			mark := " "
+			if i == 0 {
+				mark = style.Dim("=")
+			}
+			fmt.Fprintf(out, "%s%s %s\n", margin, mark, line)
 		}
 		fmt.Fprintln(out)
 	}
-	fmt.Fprintln(out, style.Bold(r.summary()))
+	for _, unread := range r.Unread {
+		fmt.Fprintln(out, style.Yellow(r.say(message.New("findinglist.not-read"))), message.Escape(unread.Message))
+	}
+	fmt.Fprintln(out, style.Bold(r.say(r.summary())))
+	if next := r.nextStep(); !next.IsZero() {
+		fmt.Fprintln(out, message.Escape(r.say(next)))
+	}
 	return out.Flush()
 }
+
+func (r *Report) say(m message.Message) string { return r.Printer.Text(m) }
 
 func painter(style term.Style, severity string) func(string) string {
 	switch severity {
@@ -45,90 +60,59 @@ func painter(style term.Style, severity string) func(string) string {
 	return style.Blue
 }
 
-func (r *Report) position(at policy.Location) string {
-	return fmt.Sprintf("%s:%d:%d", Relative(r.Dir, at.File), at.Line, at.Column)
+func position(dir string, at policy.Location) string {
+	return fmt.Sprintf("%s:%d:%d", Relative(dir, at.File), at.Line, at.Column)
 }
 
-// notes are the lines that follow a finding's message.
-func (r *Report) notes(f Finding) []string {
+// notes are the lines that follow a finding's message, with paths from dir.
+func (r *Report) notes(dir string, f Finding) []string {
 	var notes []string
 	for _, related := range f.Related {
-		notes = append(notes, "see "+r.position(related.Location)+": "+related.Message)
+		notes = append(notes, r.say(message.New("findinglist.see", message.Text("place", position(dir, related.Location)), message.Text("note", related.Message))))
 	}
-	return append(notes, advice(f)...)
+	return append(notes, r.advice(f)...)
 }
 
 // advice gives a finding's witness and fixes.
-func advice(f Finding) []string {
+func (r *Report) advice(f Finding) []string {
 	var lines []string
 	if f.Witness != nil {
-		lines = append(lines, "witness: "+describe(f.Witness))
+		lines = append(lines, r.say(message.New("findinglist.witness", message.Part("call", describe(f.Witness)))))
 	}
 	for i, fix := range f.Fixes {
-		line := "fix: " + fix.Title
-		if i > 0 {
-			line = " or: " + fix.Title
-		}
+		title := message.Verbatim(fix.Title)
 		if fix.Safe {
-			line += " (safe)"
+			title = message.New("findinglist.safe", message.Part("title", title))
 		}
-		lines = append(lines, line)
+		line := message.New("findinglist.fix", message.Part("title", title))
+		if i > 0 {
+			line = message.New("findinglist.other-fix", message.Part("title", title))
+		}
+		lines = append(lines, r.say(line))
 	}
 	return lines
 }
 
-func describe(w *policy.Witness) string {
+func describe(w *policy.Witness) message.Message {
 	text := func(field string) string {
 		value, _ := w.Input[field].(string)
 		return value
 	}
-	outcome := "goes through with no prompt"
+	outcome := message.New("findinglist.unasked")
 	if w.Decision == "ask" {
-		outcome = "needs only a yes"
+		outcome = message.New("findinglist.asked")
 	}
-	call := w.Tool + " of `" + cmp.Or(text("file_path"), text("url")) + "` " + outcome
+	call := message.New("findinglist.tool-call", message.Text("tool", w.Tool), message.Text("subject", cmp.Or(text("file_path"), text("url"), text("command"))), message.Part("outcome", outcome))
 	switch {
 	case w.Input["dangerouslyDisableSandbox"] == true:
-		call = "`" + text("command") + "`, retried outside the sandbox, " + outcome
+		call = message.New("findinglist.retry", message.Text("command", text("command")), message.Part("outcome", outcome))
 	case w.Tool == "Bash" && !w.Sandboxed:
-		call = "`" + text("command") + "` " + outcome + ", unsandboxed"
+		call = message.New("findinglist.unsandboxed", message.Text("command", text("command")), message.Part("outcome", outcome))
 	case w.Tool == "Bash":
-		call = "`" + text("command") + "` " + outcome + ", in the sandbox"
+		call = message.New("findinglist.sandboxed", message.Text("command", text("command")), message.Part("outcome", outcome))
 	}
 	if w.Mode != "default" {
-		call += " (" + w.Mode + " mode)"
+		call = message.New("findinglist.in-mode", message.Part("call", call), message.Text("mode", w.Mode))
 	}
 	return call
-}
-
-func (r *Report) summary() string {
-	counts, fixable := map[string]int{}, 0
-	for _, f := range r.Findings {
-		counts[f.Severity]++
-		if slices.ContainsFunc(f.Fixes, func(fix Fix) bool { return fix.Safe }) {
-			fixable++
-		}
-	}
-	line := "No findings"
-	if len(r.Findings) > 0 {
-		line = fmt.Sprintf("%s, %s, %d info", Count(counts["error"], "error"), Count(counts["warning"], "warning"), counts["info"])
-	}
-	if r.Projects > 1 {
-		line += " in " + Count(r.Projects, "project")
-	}
-	if len(r.Accepted) > 0 {
-		line += fmt.Sprintf("; %d accepted in .sandline.json", len(r.Accepted))
-	}
-	if fixable > 0 {
-		line += fmt.Sprintf("; %d with a safe fix (--fix)", fixable)
-	}
-	return line + "."
-}
-
-// Count writes "1 error" or "2 errors".
-func Count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
 }

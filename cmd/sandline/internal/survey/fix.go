@@ -6,6 +6,7 @@ import (
 
 	"sandline/cmd/sandline/internal/fixer"
 	"sandline/policy"
+	"sandline/policy/message"
 )
 
 // Fix applies the safe fixes of every target.
@@ -18,6 +19,6 @@ func Fix(targets []Target, progress io.Writer) []fixer.Outcome {
 	return Each(targets, progress, "fixing", func(t Target) fixer.Outcome {
 		turns[t.Input.Dir].Lock()
 		defer turns[t.Input.Dir].Unlock()
-		return fixer.Fix(policy.Load(t.Input), fixer.Options{Wanted: t.Wants, Writable: t.MayWrite})
+		return fixer.Fix(policy.Load(t.Input), fixer.Options{Wanted: t.Wants, Writable: t.MayWrite, Printer: message.Printer{Language: message.LanguageOf(t.Input.Language)}})
 	})
 }

@@ -5,7 +5,6 @@ package survey
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -13,6 +12,7 @@ import (
 	"strings"
 
 	"sandline/policy"
+	"sandline/policy/message"
 )
 
 // A Target is a project, one file in the context of its project, or a loose file.
@@ -46,13 +46,13 @@ func Targets(paths []string, options Options) ([]Target, error) {
 		}
 		native = filepath.Clean(native)
 		if _, err := os.Lstat(native); err != nil {
-			return nil, fmt.Errorf("cannot check %s: %w", given, errors.Unwrap(err))
+			return nil, message.New("findinglist.cannot-check", message.Text("path", given), message.Part("cause", message.Of(errors.Unwrap(err)))).Wrap(err)
 		}
 		switch info, err := os.Stat(native); {
 		case err != nil || !info.IsDir():
 			targets = append(targets, options.file(native))
 		case options.Scope != "":
-			return nil, fmt.Errorf("--scope is for a single file, and %s is a folder", given)
+			return nil, message.New("findinglist.scope-needs-file", message.Text("path", given)).Err()
 		default:
 			targets = append(targets, options.folder(native)...)
 		}
@@ -75,7 +75,11 @@ func (o Options) folder(native string) []Target {
 		return []Target{o.project(dir)}
 	}
 	var targets []Target
-	for _, found := range findProjects(dir, o.Skipped) {
+	projects, skipped := policy.FindProjects(policy.ProjectSearch{Disk: o.Machine.Disk, Root: dir})
+	for _, err := range skipped {
+		o.Skipped(err)
+	}
+	for _, found := range projects {
 		targets = append(targets, o.project(found))
 	}
 	return targets
@@ -128,6 +132,22 @@ func (t Target) MayWrite(f policy.File) bool {
 	}
 	inside := strings.HasPrefix(realPath(f.Path), strings.TrimSuffix(t.Input.Dir, "/")+"/")
 	return inside && (f.Scope == "project" || f.Scope == "local")
+}
+
+func isSettingsName(name string) bool {
+	return name == "settings.json" || name == "settings.local.json"
+}
+
+// RepositoryRoot gives the root of the git work tree that holds a folder, or "".
+func RepositoryRoot(dir string) string {
+	for ; ; dir = path.Dir(dir) {
+		if _, err := os.Lstat(path.Join(dir, ".git")); err == nil {
+			return dir
+		}
+		if path.Dir(dir) == dir || path.Dir(dir) == "." {
+			return ""
+		}
+	}
 }
 
 // realPath follows symbolic links as far as the path exists.

@@ -1,0 +1,30 @@
+package message
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+)
+
+// WriteJSON writes a value as indented JSON in which each Unsafe character is an escape. A parser
+// gets the same strings, and a terminal that is shown the text is not driven by it.
+func WriteJSON(w io.Writer, value any) error {
+	var encoded, escaped strings.Builder
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	escaped.Grow(encoded.Len())
+	for _, r := range encoded.String() {
+		if r != '\n' && Unsafe(r) {
+			fmt.Fprintf(&escaped, `\u%04x`, r)
+		} else {
+			escaped.WriteRune(r)
+		}
+	}
+	_, err := io.WriteString(w, escaped.String())
+	return err
+}
