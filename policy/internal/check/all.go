@@ -30,6 +30,7 @@ func All() []Check {
 		ineffectiveRule(),
 		misanchoredPath(),
 		shadowedRule(),
+		redundantRule(),
 		askOverridesDeny(),
 		evadableDeny(),
 		mcpInvalid(),

@@ -1,0 +1,172 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"sandline/cmd/internal/term"
+	"sandline/policy"
+	"sandline/policy/message"
+)
+
+type historyFlags struct {
+	since       string
+	all, asJSON bool
+}
+
+func (a *app) historyCommand() *cobra.Command {
+	var flags historyFlags
+	cmd := &cobra.Command{
+		Use:   "history",
+		Short: "Show what the agent did here, and which prompts could end",
+		Long: `Read Claude Code's transcripts of this project, and show what left the sandbox, what
+named a "never" target, the commonest prompts with the change that would end each, and
+the rules that were never used. No tool's output is read, and no copy is kept.`,
+		Example: `  sandline history
+  sandline history --since 7d
+  sandline history --json`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return a.history(cmd.Context(), flags) },
+	}
+	cmd.Flags().StringVar(&flags.since, "since", "", "leave out calls before `WHEN`: a date, a time, or an age such as 12h, 7d or 2w")
+	cmd.Flags().BoolVar(&flags.all, "all", false, "list every row of each section, not the first ten")
+	cmd.Flags().BoolVar(&flags.asJSON, "json", false, "print every call as JSON")
+	return cmd
+}
+
+func (a *app) history(ctx context.Context, flags historyFlags) error {
+	since, err := parseSince(flags.since, time.Now())
+	if err != nil {
+		return err
+	}
+	in, err := a.input()
+	if err != nil {
+		return err
+	}
+	p, options := loadProject(in), policy.HistoryOptions{Since: since}
+	if flags.asJSON {
+		return a.printHistoryJSON(ctx, p, options)
+	}
+	past, err := a.readHistory(ctx, p.Snapshot, options)
+	if err != nil {
+		return err
+	}
+	colours := term.StyleFor(a.stdout)
+	style := policy.HistoryStyle{Strong: colours.Bold, Faint: colours.Dim}
+	if flags.all {
+		style.Rows = math.MaxInt
+	}
+	_, err = io.WriteString(a.stdout, past.Text(style))
+	return err
+}
+
+// parseSince gives a moment as the transcripts write it. A date is local.
+func parseSince(text string, now time.Time) (string, error) {
+	if text == "" {
+		return "", nil
+	}
+	moment, err := time.Parse(time.RFC3339, text)
+	if err != nil {
+		moment, err = time.ParseInLocation(time.DateOnly, text, now.Location())
+	}
+	hours := map[byte]int{'h': 1, 'd': 24, 'w': 7 * 24}[text[len(text)-1]]
+	if count, notAge := strconv.ParseUint(text[:len(text)-1], 10, 13); notAge == nil && hours > 0 {
+		moment, err = now.Add(-time.Duration(int(count)*hours)*time.Hour), nil
+	}
+	if err != nil {
+		return "", message.New("history.bad-since").Err()
+	}
+	return moment.UTC().Format("2006-01-02T15:04:05.000Z"), nil
+}
+
+// readHistory shows its progress on a terminal, once the reading has taken a noticeable time.
+func (a *app) readHistory(ctx context.Context, s *policy.Snapshot, options policy.HistoryOptions) (*policy.History, error) {
+	const clearLine, interval = "\r\x1b[K", 100 * time.Millisecond
+	// Calls that stream to the terminal are progress enough.
+	if term.IsTerminal(a.stderr) && (options.OnCall == nil || !term.IsTerminal(a.stdout)) {
+		shown := time.Now()
+		options.OnProgress = func(done, total int64) {
+			if time.Since(shown) >= interval {
+				shown = time.Now()
+				fmt.Fprint(a.stderr, clearLine, a.text(message.New("history.progress", message.Number("done", int(done/1e6)), message.Number("total", int(total/1e6)))))
+			}
+		}
+		defer fmt.Fprint(a.stderr, clearLine)
+	}
+	return s.History(ctx, options)
+}
+
+type pastCallJSON struct {
+	Tool      string         `json:"tool"`
+	Input     map[string]any `json:"input"`
+	Time      string         `json:"time"`
+	Outcome   string         `json:"outcome"`
+	Sandboxed *bool          `json:"sandboxed,omitempty"`
+	Now       decisionJSON   `json:"now"`
+}
+
+type decisionJSON struct {
+	Decision  string `json:"decision"`
+	Sandboxed *bool  `json:"sandboxed,omitempty"`
+}
+
+type historyTotalsJSON struct {
+	UnusedRules []unusedRuleJSON `json:"unusedRules"`
+	Prompts     promptCountsJSON `json:"prompts"`
+	SkippedRows int              `json:"skippedRows"`
+	Caveats     []string         `json:"caveats,omitempty"`
+}
+
+type unusedRuleJSON struct {
+	Rule string `json:"rule"`
+	File string `json:"file"`
+	Line int    `json:"line"`
+}
+
+type promptCountsJSON struct {
+	Past      int `json:"past"`
+	Now       int `json:"now"`
+	AfterTidy int `json:"afterTidy"`
+}
+
+// printHistoryJSON writes each call as it is read, one a line, since they may not fit in memory.
+func (a *app) printHistoryJSON(ctx context.Context, p project, options policy.HistoryOptions) error {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	out, separator := bufio.NewWriter(a.stdout), ""
+	fmt.Fprint(out, "{\"version\":1,\"calls\":[")
+	options.OnCall = func(c policy.PastCall) {
+		call := pastCallJSON{c.Tool, c.Input, c.Time, c.Outcome, c.Sandboxed, decisionJSON{c.Decision, c.SandboxedNow}}
+		if _, err := fmt.Fprint(out, separator, "\n", compactJSON(call)); err != nil {
+			stop(err)
+		}
+		separator = ","
+	}
+	past, err := a.readHistory(ctx, p.Snapshot, options)
+	if err != nil {
+		return context.Cause(ctx)
+	}
+	totals := historyTotalsJSON{[]unusedRuleJSON{}, promptCountsJSON{past.Prompts, past.PromptsNow, past.PromptsAfterTidy}, past.SkippedRows, past.Gaps}
+	for _, r := range past.Unused {
+		totals.UnusedRules = append(totals.UnusedRules, unusedRuleJSON{r.Text, r.Location.File, r.Location.Line})
+	}
+	fmt.Fprintln(out, "\n],"+compactJSON(totals)[len("{"):])
+	return out.Flush()
+}
+
+func compactJSON(value any) string {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // it came from JSON
+	return strings.TrimSpace(text.String())
+}

@@ -1,0 +1,105 @@
+package cli
+
+import (
+	"bufio"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"sandline/cmd/internal/term"
+	"sandline/policy"
+	"sandline/policy/message"
+)
+
+type initFlags struct {
+	policy.InitOptions
+	dryRun bool
+	// mayAsk is set unless --auto-allow was given, either way.
+	mayAsk bool
+}
+
+func (a *app) initCommand() *cobra.Command {
+	flags := initFlags{InitOptions: policy.InitOptions{Scope: "project"}}
+	cmd := &cobra.Command{
+		Use:   "init",
+		Short: "Turn the sandbox on, with what this project's toolchains need",
+		Long: `Write a sound baseline: a sandbox that must start, no way out of it without a prompt,
+and the usual secrets hidden. Each toolchain that the project uses gets a cache of its
+own and its registry's host. What is already in the settings stays, and the diff is shown.`,
+		Example: `  sandline init --dry-run
+  sandline init --auto-allow
+  sandline init --scope managed >baseline.json`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			flags.mayAsk = !cmd.Flags().Changed("auto-allow")
+			return a.init(flags)
+		},
+	}
+	cmd.Flags().BoolVar(&flags.dryRun, "dry-run", false, "show the diff, and change nothing")
+	cmd.Flags().BoolVar(&flags.AutoAllow, "auto-allow", false, "run sandboxed commands with no prompt, except destructive ones")
+	cmd.Flags().StringSliceVar(&flags.Toolchains, "toolchain", nil, "set up this toolchain too: `NAME` is one of "+strings.Join(policy.Toolchains(), ", "))
+	_ = cmd.RegisterFlagCompletionFunc("toolchain", cobra.FixedCompletions(policy.Toolchains(), cobra.ShellCompDirectiveNoFileComp))
+	addChoiceFlag(cmd, &flags.Scope, "scope", "whose settings to write; managed ones are printed, never installed", "project", "local", "user", "managed")
+	return cmd
+}
+
+func (a *app) init(flags initFlags) error {
+	in, err := a.input()
+	if err != nil {
+		return err
+	}
+	if flags.Scope == "managed" {
+		return a.printManaged(in, flags.InitOptions)
+	}
+	p := loadProject(in)
+	proposal, err := p.Init(flags.InitOptions)
+	if err != nil {
+		return err
+	}
+	flags.AutoAllow = true
+	quieter, _ := p.Init(flags.InitOptions)
+	offer := flags.mayAsk && !p.Apply(proposal.Edits()).AutoAllows() && p.Apply(quieter.Edits()).AutoAllows()
+	if offer && !flags.dryRun && term.IsTerminal(a.stdin) && term.IsTerminal(a.stderr) {
+		if offer = false; a.confirm(message.New("setup.ask-auto-allow")) {
+			proposal = quieter
+		}
+	}
+	if offer {
+		proposal.Notes = append(proposal.Notes, a.printer().Text(message.New("setup.offer-auto-allow")))
+	}
+	if err := a.carryOut(p, proposal, flags.dryRun); err != nil || flags.dryRun {
+		return err
+	}
+	fmt.Fprintln(a.stdout)
+	if loud := slices.DeleteFunc(policy.Load(in).Findings(), func(f policy.Finding) bool { return f.Severity == "info" }); len(loud) > 0 {
+		a.print(message.New("setup.findings-left", message.Number("count", len(loud))))
+	} else {
+		a.print(message.New("setup.next"))
+	}
+	return nil
+}
+
+func (a *app) confirm(question message.Message) bool {
+	fmt.Fprint(a.stderr, a.text(question), " ")
+	answer, _ := bufio.NewReader(a.stdin).ReadString('\n')
+	return slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer)))
+}
+
+// printManaged writes a file that stands alone, whatever this machine's managed settings hold.
+func (a *app) printManaged(in policy.Input, options policy.InitOptions) error {
+	file := path.Join(in.ManagedDir, "managed-settings.json")
+	in.LooseFile, in.LooseScope, in.Buffers = file, "managed", map[string]string{file: "{}\n"}
+	proposal, err := policy.Load(in).Init(options)
+	if err != nil {
+		return err
+	}
+	for _, edit := range proposal.Edits() {
+		fmt.Fprint(a.stdout, edit.Text)
+	}
+	showNotes(a.stderr, proposal.Notes)
+	a.say(message.New("setup.managed", message.Text("folder", path.Join(in.ManagedDir, "managed-settings.d"))))
+	return nil
+}

@@ -1,0 +1,100 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"sandline/cmd/internal/term"
+	"sandline/cmd/sandline/internal/fixer"
+	"sandline/policy"
+	"sandline/policy/message"
+)
+
+// A project is the start folder with its settings as they were read.
+type project struct {
+	*policy.Snapshot
+	dir, home string
+}
+
+func loadProject(in policy.Input) project { return project{policy.Load(in), in.Dir, in.Home} }
+
+// short writes a path as a person in the start folder would.
+func (p project) short(file string) string {
+	if rest, found := strings.CutPrefix(file, p.dir+"/"); found && p.dir != p.home {
+		return rest
+	} else if rest, found := strings.CutPrefix(file, p.home+"/"); found {
+		return "~/" + rest
+	}
+	return file
+}
+
+// text is a message that is safe to print on a terminal.
+func (a *app) text(m message.Message) string { return message.Escape(a.printer().Text(m)) }
+
+func (a *app) print(m message.Message) { fmt.Fprintln(a.stdout, a.text(m)) }
+
+// carryOut saves a proposal, unless this is a dry run, and shows its diff and notes.
+func (a *app) carryOut(p project, proposal policy.Proposal, dryRun bool) error {
+	edits := proposal.Edits()
+	var created []string
+	if !dryRun {
+		var err error
+		if created, err = makeFolders(proposal.Folders); err != nil {
+			return err
+		}
+	}
+	for _, edit := range edits {
+		if !dryRun {
+			if err := fixer.Save(p.Snapshot, edit); err != nil {
+				return err
+			}
+		}
+		a.showEdit(a.stdout, p, edit, dryRun)
+	}
+	for _, folder := range created {
+		a.print(message.New("setup.created", message.Text("file", p.short(folder)+"/")))
+	}
+	if len(edits)+len(created) == 0 {
+		a.print(message.New("setup.unchanged"))
+	}
+	showNotes(a.stdout, proposal.Notes)
+	return nil
+}
+
+func makeFolders(folders []string) (created []string, err error) {
+	for _, folder := range folders {
+		if _, err := os.Stat(folder); err == nil {
+			continue
+		}
+		if err := os.MkdirAll(filepath.FromSlash(folder), 0o700); err != nil {
+			return nil, message.New("setup.cannot-create", message.Text("folder", folder), message.Part("cause", message.Of(err))).Wrap(err)
+		}
+		created = append(created, folder)
+	}
+	return created, nil
+}
+
+func (a *app) showEdit(w io.Writer, p project, edit policy.FileEdit, pending bool) {
+	var heading message.Message
+	switch file := p.short(edit.File); {
+	case pending && edit.Create:
+		heading = message.New("setup.would-create", message.Text("file", file))
+	case pending:
+		heading = message.New("setup.would-change", message.Text("file", file))
+	case edit.Create:
+		heading = message.New("setup.created", message.Text("file", file))
+	default:
+		heading = message.New("setup.changed", message.Text("file", file))
+	}
+	fmt.Fprintln(w, term.StyleFor(w).Bold(a.text(heading)))
+	fixer.Preview(p.Snapshot, edit).Show(w, "")
+}
+
+func showNotes(w io.Writer, notes []string) {
+	for _, note := range notes {
+		fmt.Fprintln(w, "-", message.Escape(note))
+	}
+}

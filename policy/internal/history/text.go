@@ -1,0 +1,181 @@
+package history
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sandline/policy/internal/config"
+	"sandline/policy/internal/ownfile"
+	"sandline/policy/internal/redact"
+	"sandline/policy/internal/transcript"
+	"sandline/policy/message"
+)
+
+// TextOptions shape the report for a terminal or an editor.
+type TextOptions struct {
+	// Rows is the most that a section lists.
+	Rows int
+	// Strong and Faint, if set, style a line that is already escaped.
+	Strong, Faint func(string) string
+}
+
+type page struct {
+	strings.Builder
+	TextOptions
+	*config.Settings
+	printer message.Printer
+}
+
+func (p *page) line(indent string, style func(string) string, m message.Message) {
+	text := message.Escape(p.printer.Text(m))
+	if style != nil {
+		text = style(text)
+	}
+	p.WriteString(indent + text + "\n")
+}
+
+func (p *page) heading(m message.Message) { p.WriteString("\n"); p.line("", p.Strong, m) }
+func (p *page) detail(m message.Message)  { p.line("         ", p.Faint, m) }
+func (p *page) row(count int, m message.Message) {
+	p.line(fmt.Sprintf("%7d  ", count), nil, m)
+}
+
+func listRows[T any](p *page, rows []T, write func(T)) {
+	for _, row := range rows[:min(len(rows), p.Rows)] {
+		write(row)
+	}
+	if len(rows) > p.Rows {
+		p.detail(message.New("history.more", message.Number("count", len(rows)-p.Rows)))
+	}
+}
+
+// Text writes the report in the settings' language, with secrets masked.
+func (r *Report) Text(s *config.Settings, options TextOptions) string {
+	p := &page{TextOptions: options, Settings: s, printer: redact.Printer(s)}
+	if r.Calls == 0 {
+		p.line("", nil, message.New("history.none", message.Text("folder", s.Short(transcript.Folder(s)))))
+	} else {
+		day := func(time string) string { return time[:min(len(time), len("2006-01-02"))] }
+		p.line("", nil, message.New("history.title", message.Number("calls", r.Calls), message.Number("sessions", r.Sessions),
+			message.Text("first", day(r.First)), message.Text("last", day(r.Last))))
+		r.writeEscapes(p)
+		r.writeTouches(p)
+		r.writePrompts(p)
+		r.writeUnused(p)
+	}
+	if gaps := r.Gaps(s); len(gaps) > 0 {
+		p.heading(message.New("history.gaps"))
+		for _, gap := range gaps {
+			p.line("  ", nil, gap)
+		}
+	}
+	return p.String()
+}
+
+func outcomeOf(outcome transcript.Outcome) message.Message {
+	return message.Keyed("history.outcome", string(outcome))
+}
+
+func (r *Report) writeEscapes(p *page) {
+	if r.escapes.total == 0 {
+		p.heading(message.New("history.no-escapes"))
+		return
+	}
+	p.heading(message.New("history.escapes", message.Number("count", r.escapes.total)))
+	groups := r.escapes.commonest()
+	// What the model took out of the sandbox with nobody asked matters most.
+	urgency := func(e escape) int {
+		return slices.Index([]bool{e.retry && e.outcome != transcript.Approved, e.retry, true}, true)
+	}
+	slices.SortStableFunc(groups, func(a, b *group[escape]) int { return cmp.Compare(urgency(a.key), urgency(b.key)) })
+	listRows(p, groups, func(g *group[escape]) {
+		if g.key.retry {
+			p.row(g.count, message.New("history.retry", message.Text("command", g.key.command), message.Part("outcome", outcomeOf(g.key.outcome))))
+		} else {
+			p.row(g.count, message.New("history.escape", message.Text("command", g.key.command), message.Part("outcome", outcomeOf(g.key.outcome))))
+		}
+	})
+}
+
+func (r *Report) writeTouches(p *page) {
+	switch {
+	case len(ownfile.Of(p.Settings).Nevers) == 0:
+		return
+	case r.touches.total == 0:
+		p.heading(message.New("history.no-touches"))
+	default:
+		p.heading(message.New("history.touches", message.Number("count", r.touches.total)))
+	}
+	groups := r.touches.commonest()
+	stopped := func(t touch) int {
+		return slices.Index([]bool{t.outcome.Ran(), t.outcome == transcript.Unknown, true}, true)
+	}
+	slices.SortStableFunc(groups, func(a, b *group[touch]) int { return cmp.Compare(stopped(a.key), stopped(b.key)) })
+	listRows(p, groups, func(g *group[touch]) {
+		p.row(g.count, message.New("history.touch", message.Text("tool", g.key.tool), message.Text("subject", g.key.subject),
+			message.Text("entry", g.key.verb+" "+g.key.target), message.Part("outcome", outcomeOf(g.key.outcome))))
+	})
+	p.detail(message.New("history.only-named"))
+}
+
+func (r *Report) writePrompts(p *page) {
+	if r.Prompts == 0 {
+		p.heading(message.New("history.no-prompts"))
+		return
+	}
+	p.heading(message.New("history.prompts", message.Number("count", r.Prompts), message.Number("still", r.StillRaised), message.Number("tidied", r.AfterTidy)))
+	listRows(p, r.prompts.commonest(), func(g *group[promptKey]) {
+		p.row(g.count, message.Verbatim(strings.TrimSpace(g.key.tool+" "+g.key.subject)))
+		cause, cure := g.explain(p.Settings)
+		if p.detail(cause); !cure.IsZero() {
+			p.detail(cure)
+		}
+	})
+}
+
+func (r *Report) writeUnused(p *page) {
+	unused := r.Unused(p.Settings)
+	if len(unused) == 0 {
+		return
+	}
+	p.heading(message.New("history.unused", message.Number("count", len(unused))))
+	listRows(p, unused, func(allow *config.Rule) {
+		p.line("         ", nil, message.Verbatim(label(p.Settings, allow.Text)+"  "+placeOf(p.Settings, allow.Source)))
+	})
+}
+
+func placeOf(s *config.Settings, v config.Value) string {
+	line, _ := v.File.Position(v.Start)
+	return fmt.Sprintf("%s:%d", s.Short(v.File.Path), line)
+}
+
+// Gaps says what the counts leave out.
+func (r *Report) Gaps(s *config.Settings) []message.Message {
+	var gaps []message.Message
+	for _, gap := range []struct {
+		name  string
+		count int
+	}{
+		{"malformed", r.Malformed}, {"too-long", r.TooLong}, {"type", r.UnknownType}, {"version", r.UnknownVersion},
+		{"undecided", r.Undecided}, {"unplaced", r.Unplaced},
+	} {
+		if gap.count > 0 {
+			gaps = append(gaps, message.Keyed("history.gap", gap.name, message.Number("count", gap.count)))
+		}
+	}
+	for _, file := range r.Unreadable {
+		gaps = append(gaps, message.New("history.unreadable", message.Text("file", s.Short(file.Path)), message.Part("cause", message.Of(file.Err))))
+	}
+	// Today's answers could be wrong because of these.
+	for _, unread := range s.Unread() {
+		gaps = append(gaps, unread.Why)
+	}
+	for _, f := range s.Files {
+		if f.Kind == config.SettingsFile && f.Status == config.Dropped {
+			gaps = append(gaps, message.New("history.dropped", message.Text("file", s.Short(f.Path))))
+		}
+	}
+	return gaps
+}

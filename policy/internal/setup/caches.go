@@ -1,0 +1,132 @@
+package setup
+
+import (
+	"cmp"
+	"fmt"
+	"hash/crc32"
+	"path"
+	"slices"
+	"strings"
+
+	"sandline/policy/internal/amend"
+	"sandline/policy/internal/config"
+	"sandline/policy/internal/grant"
+	"sandline/policy/internal/outside"
+	"sandline/policy/internal/shell"
+	"sandline/policy/internal/toolchain"
+	"sandline/policy/message"
+)
+
+const writeKey = "sandbox.filesystem.allowWrite"
+
+// caches gives the toolchains caches of their own. The usual ones stay closed, since what is in
+// them runs later in the user's own terminal, outside any sandbox.
+func caches(s *config.Settings, tools []toolchain.Toolchain, f *config.File) amend.Change {
+	root, grantRoot := cacheRoot(s, f)
+	values, order := map[string]string{}, []string{}
+	var change amend.Change
+	var moved []message.Message
+	for _, t := range tools {
+		uses := false
+		for _, c := range t.CachesIn(s) {
+			value, ours := valueFor(s, c, root)
+			if !ours {
+				change.Notes = append(change.Notes, message.New("setup.variable-kept", message.Text("variable", c.Variable)))
+				continue
+			}
+			if uses = true; values[c.Variable] == "" {
+				values[c.Variable], order = value, append(order, c.Variable)
+			}
+			if hidden := path.Join(s.Home, c.Hides); c.Hides != "" && s.Disk.Exists(hidden) {
+				change.Notes = append(change.Notes, message.New("setup.hides", message.Text("name", t.Name), message.Text("file", s.Short(hidden))))
+			}
+		}
+		if uses {
+			moved, change.Notes = append(moved, message.Verbatim(t.Name)), append(change.Notes, usersOutside(s, t)...)
+		}
+	}
+	if len(moved) == 0 {
+		return change
+	}
+	change.Folders = []string{root}
+	change.Notes = slices.Insert(change.Notes, 0, message.New("setup.caches", message.List("names", moved), message.Text("folder", s.Short(root))))
+	change.Edit = func(d *config.Draft) {
+		for _, name := range order {
+			d.Set(f, "env."+name, values[name])
+		}
+		grantRoot(d)
+	}
+	return change
+}
+
+// cacheRoot picks the folder for a file's caches, and gives the edit that opens it. Each project
+// has its own, so that one cannot plant code for another.
+func cacheRoot(s *config.Settings, f *config.File) (root string, open func(*config.Draft)) {
+	name := "shared"
+	if project := path.Dir(path.Dir(f.Path)); f.Scope.InRepository() {
+		plain := strings.Map(func(c rune) rune {
+			if c == '-' || c == '_' || 'a' <= c && c <= 'z' || '0' <= c && c <= '9' {
+				return c
+			}
+			return -1
+		}, strings.ToLower(path.Base(project)))
+		name = fmt.Sprintf("%s-%08x", cmp.Or(plain, "project"), crc32.ChecksumIEEE([]byte(project)))
+	}
+	base, _ := s.Getenv("XDG_CACHE_HOME")
+	if !path.IsAbs(base) {
+		base = path.Join(s.Home, ".cache")
+	}
+	root = withoutLinks(s, path.Join(base, "sandline-builds", name))
+	open = func(d *config.Draft) { d.Append(f, writeKey, amend.PlaceOf(s, f, root).Entry()) }
+	if grant.Of(amend.After(s, open)).Files().Write(path.Join(root, "x")).Allowed() || s.TempDir == "" {
+		return root, open
+	}
+	// Managed settings can bar new grants, but the temporary folder needs none.
+	return path.Join(s.TempDir, "sandline-builds", name), func(*config.Draft) {}
+}
+
+// withoutLinks spells a path so that a grant counts: Claude Code drops one that leads through a
+// symbolic link, other than the way to the home folder or the project.
+func withoutLinks(s *config.Settings, file string) string {
+	real := s.Disk.Resolve(file)
+	for _, base := range []string{s.Dir, s.Home} {
+		if realBase := s.Disk.Resolve(base); config.Within(real, realBase) {
+			return path.Join(base, real[len(realBase):])
+		}
+	}
+	return real
+}
+
+// valueFor gives the value that moves a cache into root, unless the settings already place it elsewhere.
+func valueFor(s *config.Settings, c toolchain.Cache, root string) (value string, ours bool) {
+	current, _ := s.Getenv(c.Variable)
+	set := slices.IndexFunc(s.Effective().Variables, func(v config.Value) bool { return v.Name() == c.Variable })
+	if set >= 0 {
+		current = s.Effective().Variables[set].Text()
+	}
+	value = c.Option + path.Join(root, c.Folder)
+	switch {
+	case set >= 0 && strings.Contains(current, value):
+		return current, true
+	case c.Option == "":
+		return value, set < 0
+	case set >= 0 && strings.Contains(current, c.Option):
+		return "", false
+	}
+	return strings.TrimSpace(current + " " + value), true
+}
+
+// usersOutside warns of hooks and servers that run from a toolchain's cache. They get the
+// settings' variables too, but no sandbox.
+func usersOutside(s *config.Settings, t toolchain.Toolchain) []message.Message {
+	var names []string
+	for _, item := range outside.List(s) {
+		if slices.ContainsFunc(strings.Fields(item.Runs), func(word string) bool { return shell.Among(path.Base(word), t.Launchers) }) {
+			names = append(names, item.Name)
+		}
+	}
+	if len(names) == 0 {
+		return nil
+	}
+	return []message.Message{message.New("setup.cache-used-outside", message.Text("name", t.Name), message.ShortList("users", message.Each(slices.Compact(names), message.Quoted)))}
+}

@@ -1,0 +1,48 @@
+package setup
+
+import (
+	"slices"
+
+	"sandline/policy/internal/amend"
+	"sandline/policy/internal/check"
+	"sandline/policy/internal/config"
+	"sandline/policy/internal/decide"
+	"sandline/policy/internal/grant"
+	"sandline/policy/internal/toolchain"
+	"sandline/policy/message"
+)
+
+// risksOf says what speaks against a grant: the warnings that it would earn, and what this machine
+// shows beyond the settings. file is "" for a host.
+func risksOf(s *config.Settings, action, file string, edit func(*config.Draft)) []message.Message {
+	after := amend.After(s, edit)
+	findings := check.Introduced(s, after)
+	if len(findings) == 0 && !decide.For(s).SandboxOn() {
+		// "sandline run" honours the grant even so.
+		findings = check.Introduced(withSandboxOn(s), withSandboxOn(after))
+	}
+	var risks []message.Message
+	for _, f := range findings {
+		if !slices.ContainsFunc(risks, func(m message.Message) bool { return m.String() == f.Message.String() }) {
+			risks = append(risks, f.Message)
+		}
+	}
+	if len(risks) > 0 || file == "" || config.Within(file, s.Dir) {
+		return risks
+	}
+	overlaps := func(other string) bool {
+		a, b := s.Disk.Resolve(file), s.Disk.Resolve(other)
+		return config.Within(a, b) || config.Within(b, a)
+	}
+	if dirs := toolchain.SearchPath(s); action == "write" {
+		if i := slices.IndexFunc(dirs, func(dir string) bool { return overlaps(dir) && !config.Within(dir, s.Dir) }); i >= 0 {
+			return []message.Message{message.New("setup.on-path", message.Text("folder", s.Short(dirs[i])))}
+		}
+	}
+	for _, credential := range grant.CredentialFiles(s) {
+		if overlaps(credential) && (config.Within(file, credential) || s.Disk.Exists(credential)) {
+			return []message.Message{message.New("setup.credentials", message.Text("path", s.Short(credential)))}
+		}
+	}
+	return nil
+}

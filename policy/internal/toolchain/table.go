@@ -1,0 +1,81 @@
+package toolchain
+
+// npmRegistries are read by pnpm and Yarn too.
+func npmRegistries(more ...source) []source {
+	return append([]source{
+		{variable: "npm_config_registry"}, {variable: "NPM_CONFIG_REGISTRY"},
+		{file: "~/.npmrc", key: "registry"}, {file: ".npmrc", key: "registry"},
+	}, more...)
+}
+
+// All is what sandline knows of each toolchain. It names no registry: those come from the user's
+// own configuration and the project's lock files.
+func All() []Toolchain {
+	return []Toolchain{{
+		Name: "npm", markers: "package.json", usual: ".npm .cache/node-gyp Library/Caches/node-gyp", Launchers: "npx npm",
+		Caches:  []Cache{{Variable: "npm_config_cache", Folder: "npm"}, {Variable: "npm_package_config_node_gyp_devdir", Folder: "node-gyp"}},
+		sources: npmRegistries(source{file: "package-lock.json", key: `"resolved"`}),
+	}, {
+		Name: "pnpm", markers: "pnpm-lock.yaml pnpm-workspace.yaml", manager: "pnpm", Launchers: "pnpm pnpx",
+		usual: ".local/share/pnpm/store .local/state/pnpm .cache/pnpm Library/pnpm/store Library/Caches/pnpm",
+		Caches: []Cache{
+			// pnpm 11 reads only its own variables, and earlier releases only npm's.
+			{Variable: "pnpm_config_store_dir", Folder: "pnpm/store"}, {Variable: "npm_config_store_dir", Folder: "pnpm/store"},
+			{Variable: "pnpm_config_cache_dir", Folder: "pnpm/cache"}, {Variable: "npm_config_cache_dir", Folder: "pnpm/cache"},
+			{Variable: "COREPACK_HOME", Folder: "corepack"},
+		},
+		sources: npmRegistries(source{file: "pnpm-lock.yaml", key: "tarball:"}),
+	}, {
+		Name: "yarn", markers: "yarn.lock .yarnrc.yml", manager: "yarn", Launchers: "yarn", usual: ".cache/yarn .yarn/berry Library/Caches/Yarn",
+		Caches: []Cache{
+			{Variable: "YARN_CACHE_FOLDER", Folder: "yarn/cache", unless: ".yarnrc.yml"}, // Yarn 2 may keep its cache in git
+			{Variable: "YARN_GLOBAL_FOLDER", Folder: "yarn/global"}, {Variable: "COREPACK_HOME", Folder: "corepack"},
+		},
+		sources: npmRegistries(source{variable: "YARN_REGISTRY"}, source{variable: "YARN_NPM_REGISTRY_SERVER"},
+			source{file: "~/.yarnrc", key: "registry"}, source{file: "~/.yarnrc.yml", key: "npmRegistryServer"},
+			source{file: ".yarnrc.yml", key: "npmRegistryServer"}, source{file: "yarn.lock", key: "resolved "}),
+	}, {
+		Name: "go", markers: "go.mod go.work", Launchers: "go", usual: "go .cache/go-build Library/Caches/go-build",
+		// The checksum database is kept under GOPATH, whatever GOMODCACHE says.
+		Caches: []Cache{{Variable: "GOCACHE", Folder: "go-build"}, {Variable: "GOPATH", Folder: "go"}, {Variable: "GOMODCACHE", Folder: "go/pkg/mod"}},
+		sources: []source{
+			{variable: "GOPROXY", setting: "proxy"}, {variable: "GOSUMDB", setting: "sumdb"},
+			{file: "~/.config/go/env", key: "GOPROXY=", setting: "proxy"}, {file: "~/.config/go/env", key: "GOSUMDB=", setting: "sumdb"},
+			{file: "~/Library/Application Support/go/env", key: "GOPROXY=", setting: "proxy"},
+			{file: "~/Library/Application Support/go/env", key: "GOSUMDB=", setting: "sumdb"},
+			{beside: "go", file: "../go.env", key: "GOPROXY=", setting: "proxy"}, {beside: "go", file: "../go.env", key: "GOSUMDB=", setting: "sumdb"},
+		},
+	}, {
+		Name: "pip", markers: "requirements.txt requirements-dev.txt pyproject.toml setup.py Pipfile", Launchers: "pipx",
+		usual: ".cache/pip Library/Caches/pip", Caches: []Cache{{Variable: "PIP_CACHE_DIR", Folder: "pip"}},
+		sources: []source{
+			{variable: "PIP_INDEX_URL"}, {variable: "PIP_EXTRA_INDEX_URL"},
+			{file: "~/.config/pip/pip.conf", key: "index-url"}, {file: "~/.pip/pip.conf", key: "index-url"}, {file: "/etc/pip.conf", key: "index-url"},
+			{file: "~/Library/Application Support/pip/pip.conf", key: "index-url"},
+			{file: "requirements.txt", key: "index-url"}, {file: "Pipfile", key: "url ="},
+		},
+	}, {
+		Name: "uv", markers: "uv.lock uv.toml", withProgram: "pyproject.toml", Launchers: "uv uvx",
+		usual: ".cache/uv", Caches: []Cache{{Variable: "UV_CACHE_DIR", Folder: "uv"}},
+		sources: []source{
+			{variable: "UV_DEFAULT_INDEX"}, {variable: "UV_INDEX"}, {variable: "UV_INDEX_URL"}, {variable: "UV_EXTRA_INDEX_URL"},
+			{file: "~/.config/uv/uv.toml", key: "url ="}, {file: "uv.toml", key: "url ="}, {file: "uv.lock", key: "registry ="}, {file: "uv.lock", key: "{ url ="},
+		},
+	}, {
+		Name: "cargo", markers: "Cargo.toml", Launchers: "cargo", usual: ".cargo/registry .cargo/git .cargo/.package-cache .cargo/.global-cache",
+		Caches: []Cache{{Variable: "CARGO_HOME", Folder: "cargo", Hides: ".cargo/credentials.toml"}},
+		sources: []source{
+			{file: "~/.cargo/config.toml", key: "sparse+"}, {file: ".cargo/config.toml", key: "sparse+"}, {file: "Cargo.lock", key: "sparse+"},
+		},
+	}, {
+		Name: "maven", markers: "pom.xml", Launchers: "mvn mvnw", usual: ".m2",
+		Caches: []Cache{{Variable: "MAVEN_OPTS", Option: "-Dmaven.repo.local=", Folder: "maven/repository"}, {Variable: "MAVEN_USER_HOME", Folder: "maven"}},
+		sources: []source{
+			{file: "~/.m2/settings.xml", key: "<url>"}, {file: ".mvn/wrapper/maven-wrapper.properties", key: "distributionUrl"},
+		},
+	}, {
+		Name: "gradle", markers: "build.gradle build.gradle.kts settings.gradle settings.gradle.kts", Launchers: "gradle gradlew", usual: ".gradle",
+		Caches:  []Cache{{Variable: "GRADLE_USER_HOME", Folder: "gradle", Hides: ".gradle/gradle.properties"}},
+		sources: []source{{file: "gradle/wrapper/gradle-wrapper.properties", key: "distributionUrl"}},
+	}}
+}

@@ -1,0 +1,145 @@
+// Package toolchain knows what package managers and build tools need in order to work in a sandbox.
+package toolchain
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"sandline/policy/internal/config"
+)
+
+// A Toolchain is one row of the table. Its lists of names are separated by spaces.
+type Toolchain struct {
+	Name   string
+	Caches []Cache
+	// Launchers are the programs that run code from its caches.
+	Launchers string
+
+	// A project uses it if it has one of the markers, if its package.json names the manager, or
+	// if it has the file withProgram and the tool is installed.
+	markers, manager, withProgram string
+	// usual lists where below the home folder it keeps its caches when left to itself.
+	usual   string
+	sources []source
+}
+
+// A Cache is a folder that a variable moves.
+type Cache struct {
+	Variable, Folder string
+	// Option is set if the variable holds options, of which this one takes the folder.
+	Option string
+	// Hides is a file in the home folder that the tool no longer reads once the folder has moved.
+	Hides string
+
+	// unless is a file of the project whose presence leaves this cache where it is.
+	unless string
+}
+
+// Named finds a toolchain.
+func Named(name string) (t Toolchain, found bool) {
+	all := All()
+	if i := slices.IndexFunc(all, func(t Toolchain) bool { return t.Name == name }); i >= 0 {
+		return all[i], true
+	}
+	return t, false
+}
+
+// Names lists the toolchains.
+func Names() []string {
+	var names []string
+	for _, t := range All() {
+		names = append(names, t.Name)
+	}
+	return names
+}
+
+// Detect lists the toolchains that the project uses.
+func Detect(s *config.Settings) []Toolchain {
+	return slices.DeleteFunc(All(), func(t Toolchain) bool { return len(t.foldersIn(s)) == 0 })
+}
+
+// CachesIn lists the caches that should move in this project.
+func (t Toolchain) CachesIn(s *config.Settings) []Cache {
+	return slices.DeleteFunc(slices.Clone(t.Caches), func(c Cache) bool {
+		return c.unless != "" && slices.ContainsFunc(projectFolders(s), func(f folder) bool { return f.files[c.unless] })
+	})
+}
+
+// WritesTo reports whether the tool, left to itself, would write to a path: one of its usual
+// caches, something in it, or a missing folder on the way there.
+func (t Toolchain) WritesTo(s *config.Settings, file string) bool {
+	return slices.ContainsFunc(strings.Fields(t.usual), func(usual string) bool {
+		usual = path.Join(s.Disk.Resolve(s.Home), usual)
+		return config.Within(file, usual) || config.Within(usual, file) && !s.Disk.Exists(file)
+	})
+}
+
+type folder struct {
+	path  string
+	files map[string]bool
+}
+
+func (t Toolchain) foldersIn(s *config.Settings) []string {
+	var found []string
+	for _, f := range projectFolders(s) {
+		if slices.ContainsFunc(strings.Fields(t.markers), func(name string) bool { return f.files[name] }) ||
+			f.files[t.withProgram] && onPath(s, t.Name) != "" || t.manager != "" && f.files["package.json"] && namesManager(s, f.path, t.manager) {
+			found = append(found, f.path)
+		}
+	}
+	return found
+}
+
+func namesManager(s *config.Settings, dir, manager string) bool {
+	text, _ := s.Disk.ReadFile(path.Join(dir, "package.json"))
+	_, rest, _ := strings.Cut(text, `"packageManager"`)
+	return strings.HasPrefix(strings.TrimLeft(rest, ": \t\r\n"), `"`+manager+"@")
+}
+
+type folders []folder
+
+// projectFolders lists the start folder and those up to two levels below, where a repository of
+// several parts keeps them.
+func projectFolders(s *config.Settings) folders {
+	const deepest, most = 2, 300
+	return config.Derive(s, func(s *config.Settings) folders {
+		found := folders{{path: s.Dir}}
+		for i := 0; i < len(found); i++ {
+			dir := found[i].path
+			entries, _ := s.Disk.ReadDir(dir)
+			found[i].files = map[string]bool{}
+			for _, entry := range entries {
+				name := entry.Name()
+				found[i].files[name] = !entry.IsDir()
+				skipped := name[0] == '.' || slices.Contains([]string{"node_modules", "vendor", "third_party", "testdata", "venv", "target"}, name)
+				if entry.IsDir() && !skipped && len(found) < most && strings.Count(dir[len(s.Dir):], "/") < deepest {
+					found = append(found, folder{path: path.Join(dir, name)})
+				}
+			}
+		}
+		return found
+	})
+}
+
+// SearchPath lists the folders on PATH.
+func SearchPath(s *config.Settings) []string {
+	value, _ := s.Getenv("PATH")
+	var dirs []string
+	for dir := range strings.SplitSeq(value, ":") {
+		if path.IsAbs(dir) {
+			dirs = append(dirs, path.Clean(dir))
+		}
+	}
+	return dirs
+}
+
+// onPath gives the real place of a program, or "".
+func onPath(s *config.Settings, program string) string {
+	for _, dir := range SearchPath(s) {
+		if file := path.Join(dir, program); s.Disk.Exists(file) && !s.Disk.IsDir(file) {
+			return s.Disk.Resolve(file)
+		}
+	}
+	return ""
+}

@@ -1,0 +1,204 @@
+package transcript
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"hash/maphash"
+	"io"
+	"strings"
+
+	"sandline/policy/internal/config"
+)
+
+const (
+	// MaxRow is the length in bytes past which a row is skipped.
+	MaxRow = 16 << 20
+	// A call waits for its result while the waiting calls are within both limits.
+	maxWaiting, maxWaitingBytes = 256, 8 << 20
+	progressStep                = 1 << 20
+)
+
+type reader struct {
+	Options
+	ctx      context.Context
+	settings *config.Settings
+	tally    Tally
+	session  session
+
+	done, reported, total int64
+	buffer                *bufio.Reader
+	longRow               []byte
+
+	// A resumed conversation starts with a copy of the old one. firstSeenIn maps each call's
+	// hash to the number of its first file, so that copies count once.
+	seed        maphash.Seed
+	firstSeenIn map[uint64]int32
+	fileNumber  int32
+
+	// waiting holds the calls in order, from the oldest that has no result yet.
+	waiting      []*waitingCall
+	waitingBytes int
+}
+
+type waitingCall struct {
+	Call
+	id       string
+	size     int
+	answered bool
+}
+
+// session is what a conversation shares with its subagents.
+type session struct {
+	calls int
+	// placed is set once a row has shown where it started, and foreign if that is another project.
+	placed, foreign bool
+	modes           []modeChange
+	// firstCommand is when its first shell command ended.
+	firstCommand string
+}
+
+type modeChange struct{ time, mode string }
+
+func (s *session) modeAt(time string) string {
+	for i := len(s.modes) - 1; i >= 0; i-- {
+		if s.modes[i].time <= time {
+			return s.modes[i].mode
+		}
+	}
+	return ""
+}
+
+func (r *reader) readFile(name string, subagent bool) {
+	file, err := r.settings.Disk.Open(name)
+	if err != nil {
+		r.tally.Unreadable = append(r.tally.Unreadable, Unreadable{name, err})
+		return
+	}
+	defer file.Close()
+	if r.fileNumber++; r.buffer == nil {
+		r.buffer = bufio.NewReaderSize(nil, 256<<10)
+	}
+	r.buffer.Reset(file)
+	for err == nil && r.ctx.Err() == nil && !r.session.foreign {
+		var line []byte
+		if line, err = r.nextLine(); len(line) > 0 {
+			r.readRow(line, subagent)
+		}
+		if r.OnProgress != nil && (r.done-r.reported >= progressStep || err != nil) {
+			r.reported = r.done
+			r.OnProgress(r.done, max(r.done, r.total))
+		}
+	}
+	for len(r.waiting) > 0 {
+		r.release()
+	}
+	if err != nil && !errors.Is(err, io.EOF) {
+		r.tally.Unreadable = append(r.tally.Unreadable, Unreadable{name, err})
+	}
+}
+
+// nextLine gives a line that is valid until the next call. It is empty if blank or too long.
+func (r *reader) nextLine() ([]byte, error) {
+	line, err := r.buffer.ReadSlice('\n')
+	length := len(line)
+	if errors.Is(err, bufio.ErrBufferFull) {
+		if r.longRow == nil {
+			r.longRow = make([]byte, 0, MaxRow) // pages that no row reaches cost nothing
+		}
+		whole := append(r.longRow, line...)
+		for errors.Is(err, bufio.ErrBufferFull) {
+			line, err = r.buffer.ReadSlice('\n')
+			if length += len(line); length <= MaxRow {
+				whole = append(whole, line...)
+			}
+		}
+		line = whole
+	}
+	if r.done += int64(length); length > MaxRow {
+		r.tally.TooLong++
+		return nil, err
+	}
+	return bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))), err
+}
+
+func (r *reader) readRow(line []byte, subagent bool) {
+	row, err := parseRow(line)
+	switch {
+	case holdsNoCalls(row.Type):
+		return
+	case err != nil:
+		r.tally.Malformed++
+		return
+	case row.Type != "user" && row.Type != "assistant":
+		r.tally.UnknownType++
+		return
+	case !knownVersion(row.Version):
+		r.tally.UnknownVersion++
+		return
+	}
+	if r.settings.OS == "windows" {
+		row.Dir = strings.ReplaceAll(row.Dir, `\`, "/")
+	}
+	s := &r.session
+	if !s.placed {
+		// Two projects, such as a-b and a/b, can share a folder.
+		s.placed, s.foreign = true, row.Dir != r.settings.Dir && slug(row.Dir) == slug(r.settings.Dir)
+	}
+	if row.Mode != "" && !subagent && row.Mode != s.modeAt(row.Time) {
+		s.modes = append(s.modes, modeChange{row.Time, row.Mode})
+	}
+	for _, b := range row.Message.Content {
+		if b.Type == "tool_use" && b.Name != "" && !s.foreign {
+			r.noteCall(&row, b, len(line))
+		} else if b.Type == "tool_result" {
+			r.noteResult(&row, b.Answers)
+		}
+	}
+	for len(r.waiting) > 0 && (r.waiting[0].answered || len(r.waiting) > maxWaiting || len(r.waiting) > 1 && r.waitingBytes > maxWaitingBytes) {
+		r.release()
+	}
+}
+
+func (r *reader) noteCall(row *row, b block, size int) {
+	if row.UUID != "" {
+		key := maphash.Comparable(r.seed, [3]string{row.UUID, b.ID, row.Time})
+		if first, seen := r.firstSeenIn[key]; seen && first != r.fileNumber {
+			return
+		}
+		r.firstSeenIn[key] = r.fileNumber
+	}
+	if b.Input == nil {
+		b.Input = map[string]any{}
+	}
+	s := &r.session
+	r.waitingBytes += size
+	r.waiting = append(r.waiting, &waitingCall{id: b.ID, size: size, Call: Call{
+		Tool: b.Name, Input: b.Input, Time: row.Time, Outcome: Unknown, Dir: row.Dir, Mode: s.modeAt(row.Time),
+		Skill: row.Skill, Agent: row.Agent, Later: s.firstCommand != "" && s.firstCommand <= row.Time,
+	}})
+}
+
+func (r *reader) noteResult(row *row, id string) {
+	for _, call := range r.waiting {
+		if call.id != id || call.answered {
+			continue
+		}
+		call.answered, call.Outcome, call.Sandboxed = true, row.Permission.outcome(), row.Sandboxed
+		if s := &r.session; call.Tool == "Bash" && call.Outcome.Ran() && (s.firstCommand == "" || row.Time < s.firstCommand) {
+			s.firstCommand = row.Time
+		}
+		return
+	}
+}
+
+// release hands over the oldest waiting call, with or without its result.
+func (r *reader) release() {
+	call := r.waiting[0]
+	r.waiting[0], r.waiting, r.waitingBytes = nil, r.waiting[1:], r.waitingBytes-call.size
+	if call.Time >= r.Since {
+		r.session.calls++
+		r.OnCall(&call.Call)
+	}
+}
