@@ -21,13 +21,12 @@ type Requirements struct {
 
 // Requirements gives the effective values, as Claude Code reads them.
 func (s *Snapshot) Requirements() Requirements {
-	enabled, by := s.settings.Bool("sandbox.enabled")
-	failClosed, _ := s.settings.Bool("sandbox.failIfUnavailable")
+	sandbox := &s.settings.Effective().Sandbox
 	return Requirements{
-		Enabled: enabled, EnabledAt: locate(by), FailIfUnavailable: failClosed,
+		Enabled: sandbox.Enabled.On, EnabledAt: locate(sandbox.Enabled.By), FailIfUnavailable: sandbox.FailIfUnavailable.On,
 		Fatal:   slices.ContainsFunc(s.settings.Files, func(f *config.File) bool { return f.Status == config.Fatal }),
-		Bwrap:   s.settings.Get("sandbox.bwrapPath").Text(),
-		Socat:   s.settings.Get("sandbox.socatPath").Text(),
-		Ripgrep: s.settings.Get("sandbox.ripgrep").At("command").Text(),
+		Bwrap:   sandbox.BwrapPath.Text(),
+		Socat:   sandbox.SocatPath.Text(),
+		Ripgrep: sandbox.Ripgrep.At("command").Text(),
 	}
 }

@@ -119,7 +119,7 @@ func (s *Snapshot) Sandbox(options SandboxOptions) (*Sandbox, error) {
 		NoFileLimits:  access.Files().Unlimited.Set(),
 		LoopbackPorts: hosts.LoopbackPorts(), HTTPProxyPort: portOf(hosts.HTTPProxy), SOCKSProxyPort: portOf(hosts.SOCKSProxy),
 		TakesLocalHosts: hosts.TakesLocalHosts(), AllUnixSockets: on.AllUnixSockets.Set(),
-		BwrapPath: s.settings.Get("sandbox.bwrapPath").Text(),
+		BwrapPath: s.settings.Effective().Sandbox.BwrapPath.Text(),
 		HostProc:  on.HostProc.Set(), NestedUserNamespaces: on.NestedUserNamespaces.Set(),
 		LocalBinding: on.LocalBinding.Set(), Trustd: on.Trustd.Set(), AppleEvents: on.AppleEvents.Set(),
 		access: access, mode: options.Mode, printer: p,

@@ -16,6 +16,8 @@ type Plugin struct {
 	ID, Name string
 	// Root is the folder that Claude Code loads it from, and DataDir the one that it may keep data in.
 	Root, DataDir string
+	// Marketplace is the folder of its marketplace, if that is loaded from where it lies.
+	Marketplace string
 	// EnabledBy is its entry in enabledPlugins, its flag or, if its place alone loads it, its manifest.
 	EnabledBy Value
 	// Scope is that of EnabledBy.
@@ -121,6 +123,9 @@ func (f *finder) addMarketPlugin(entry Value, name, market string) {
 		}
 	}
 	dir, local := f.marketplaceDir(known)
+	if local {
+		p.Marketplace = dir
+	}
 	var listing Value
 	if dir != "" {
 		listing, p.Root = f.listedPlugin(dir, name)

@@ -35,7 +35,7 @@ func (a *Access) buildFiles() *Files {
 		access: a, dir: a.settings.Disk.Resolve(a.settings.Dir), Unlimited: a.unlimited(),
 		writable: a.newSet(), writeDenied: a.newSet(), protected: a.newSet(), missing: a.newSet(),
 		hidden: a.newSet(), reopened: a.newSet(), sealed: a.newSet(), shut: a.newSet(), shielded: a.newSet(),
-		blockOutside: a.lock("permissions.blockReadsOutsideWorkingDirectories"),
+		blockOutside: a.effective.Permissions.BlockReads.When(true),
 	}
 	if !f.Unlimited.Set() {
 		f.denyReads()
@@ -53,13 +53,13 @@ func (a *Access) buildFiles() *Files {
 }
 
 func (a *Access) unlimited() config.Value {
-	if v := a.switchedOn("sandbox.filesystem.disabled"); v.Set() && !a.settings.Scrubbed() {
+	if v := a.loosening(a.effective.Sandbox.Filesystem.Disabled); v.Set() && !a.settings.Scrubbed() {
 		if !a.inSession() {
 			return v
 		}
 		a.note(v, message.New("grant.limits-needed"))
 	}
-	if v := a.settings.Get("sandbox.limits"); v.Text() == "network" && !a.linux() {
+	if v := a.effective.Sandbox.Limits.Value; v.Text() == "network" && !a.linux() {
 		if !a.enforced() {
 			return v
 		}

@@ -11,8 +11,9 @@ import (
 
 // Access is the boundary of one sandbox. It is safe for concurrent use.
 type Access struct {
-	settings *config.Settings
-	profile  Profile
+	settings  *config.Settings
+	effective *config.Effective
+	profile   Profile
 
 	files func() *Files
 	hosts func() *Hosts
@@ -24,13 +25,13 @@ type Access struct {
 
 // Of gives the access that Claude Code's own sandbox grants in a trusted folder, were it on.
 func Of(s *config.Settings) *Access {
-	return config.Derive(s, func(s *config.Settings) *Access { return For(s, Profile{Subject: ClaudeCommand, Trusted: true}) })
+	return config.Derive(s.Session(), func(s *config.Settings) *Access { return For(s, Profile{Subject: ClaudeCommand, Trusted: true}) })
 }
 
 // For gives the access of a profile.
 func For(s *config.Settings, profile Profile) *Access {
 	profile.Trusted = profile.Trusted || trustRecorded(s)
-	a := &Access{settings: s, profile: profile}
+	a := &Access{settings: s, effective: s.Effective(), profile: profile}
 	a.files, a.hosts = sync.OnceValue(a.buildFiles), sync.OnceValue(a.buildHosts)
 	return a
 }

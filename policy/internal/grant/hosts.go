@@ -30,13 +30,15 @@ type HostEntry struct {
 }
 
 func (a *Access) buildHosts() *Hosts {
-	h := &Hosts{access: a, Closed: a.lock("sandbox.network.allowManagedDomainsOnly")}
+	network := &a.effective.Sandbox.Network
+	h := &Hosts{access: a, Closed: network.ManagedDomainsOnly.When(true)}
 	if h.managedOnly = h.Closed.Set(); !h.managedOnly {
-		h.Closed = a.lock("sandbox.network.strictAllowlist")
+		h.Closed = network.StrictAllowlist.When(true)
 	}
-	h.HTTPProxy, h.SOCKSProxy = a.widening("sandbox.network.httpProxyPort"), a.widening("sandbox.network.socksProxyPort")
-	h.eachListed("allowedDomains", "allow", h.allow)
-	h.eachListed("deniedDomains", "deny", h.deny)
+	h.HTTPProxy = a.widening(network.HTTPProxyPort.Value, network.HTTPProxyPort.All)
+	h.SOCKSProxy = a.widening(network.SOCKSProxyPort.Value, network.SOCKSProxyPort.All)
+	h.eachListed(network.AllowedDomains, "allow", h.allow)
+	h.eachListed(network.DeniedDomains, "deny", h.deny)
 	h.readRequestRules()
 	h.allowNamedHosts()
 	if a.profile.Subject == ClaudeItself {
@@ -47,8 +49,8 @@ func (a *Access) buildHosts() *Hosts {
 	return h
 }
 
-func (h *Hosts) eachListed(key, ruleList string, visit func(v config.Value, text string)) {
-	for _, v := range h.access.settings.List("sandbox.network." + key) {
+func (h *Hosts) eachListed(domains config.List, ruleList string, visit func(v config.Value, text string)) {
+	for _, v := range domains.Items {
 		visit(v, v.Text())
 	}
 	h.access.eachRule(ruleList, "WebFetch", func(v config.Value, content string) {
@@ -86,17 +88,17 @@ func (h *Hosts) deny(v config.Value, text string) {
 // readRequestRules reads network.allow, ask and deny. On Linux only a denial of a whole domain
 // counts; on macOS Claude Code looks inside requests, which sandline cannot.
 func (h *Hosts) readRequestRules() {
-	a := h.access
-	for _, list := range []string{"allow", "ask", "deny"} {
-		for _, v := range a.settings.List("sandbox.network." + list) {
+	a, network := h.access, &h.access.effective.Sandbox.Network
+	for _, list := range []*config.List{&network.Allow, &network.Ask, &network.Deny} {
+		for _, v := range list.Items {
 			whole := !slices.ContainsFunc([]string{"path", "access", "when", "unless"}, func(key string) bool { return v.Get(key) != nil })
 			switch domain := textOr(v, "domain"); {
-			case list == "deny" && whole:
+			case list == &network.Deny && whole:
 				h.deny(v, domain)
 			case a.linux():
-			case list == "allow" && (whole || !a.enforced()):
+			case list == &network.Allow && (whole || !a.enforced()):
 				h.allow(v, domain)
-			case list == "allow":
+			case list == &network.Allow:
 				a.note(v, message.New("grant.request-allow"))
 			case a.enforced():
 				a.note(v, message.New("grant.request-deny"))
@@ -165,7 +167,7 @@ func (h *Hosts) OwnProxy() config.Value {
 // Unlisted says what becomes of a host that no entry matches.
 func (h *Hosts) Unlisted(mode string) Verdict {
 	a := h.access
-	noPrompts := a.lock("permissions.denyInsteadOfPrompting")
+	noPrompts := a.effective.Permissions.DenyInsteadOfPrompting.When(true)
 	switch mode = a.Mode(mode); {
 	case h.Closed.Set():
 		return Verdict{Decision: Deny, Origin: Origin{Value: h.Closed}}
@@ -183,11 +185,11 @@ func (h *Hosts) Unlisted(mode string) Verdict {
 
 // Mode gives the permission mode in force when one is asked for: a disabled mode becomes "default".
 func (a *Access) Mode(mode string) string {
-	disabled := func(key string) bool { return a.settings.Get(key).Text() == "disable" }
+	permissions := &a.effective.Permissions
 	switch {
 	case mode == "" || mode == "manual",
-		mode == "bypassPermissions" && disabled("permissions.disableBypassPermissionsMode"),
-		mode == "auto" && (disabled("permissions.disableAutoMode") || disabled("disableAutoMode")):
+		mode == "bypassPermissions" && permissions.NoBypass.Set(),
+		mode == "auto" && permissions.NoAuto.Set():
 		return "default"
 	}
 	return mode

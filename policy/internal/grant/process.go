@@ -17,13 +17,13 @@ type Variable struct {
 // Environment lists the variables that settings set, and those that they remove. None is in both.
 func (a *Access) Environment() (set, removed []Variable) {
 	taken := map[string]bool{}
-	for _, v := range a.credentials("envVars") {
+	for _, v := range a.credentials(a.effective.Sandbox.Credentials.Variables) {
 		if name := v.Get("name").Text(); name != "" && !taken[name] {
 			taken[name] = true
 			removed = append(removed, Variable{Name: name, Origin: Origin{Value: v}})
 		}
 	}
-	for _, env := range a.settings.Values("env") {
+	for _, env := range a.effective.Env {
 		for _, member := range env.Members() {
 			v, name, text := config.Value{File: env.File, Node: member}, member.Name(), member.Text()
 			if !member.Is(jsontree.String) {
@@ -54,24 +54,25 @@ type Switches struct {
 
 // Switches gives the switches that are on.
 func (a *Access) Switches() Switches {
-	on := Switches{AllUnixSockets: a.switchedOn("sandbox.network.allowAllUnixSockets")}
+	sandbox := &a.effective.Sandbox
+	on := Switches{AllUnixSockets: a.loosening(sandbox.Network.AllUnixSockets)}
 	if a.linux() {
-		on.HostProc = a.switchedOn("sandbox.enableWeakerNestedSandbox")
+		on.HostProc = a.loosening(sandbox.WeakerNested)
 		// Claude Code itself builds no sandbox, and would lose the guard for nothing.
 		if !a.settings.Scrubbed() && a.profile.Subject != ClaudeItself {
-			on.NestedUserNamespaces = a.switchedOn("sandbox.allowNestedUserNamespaces")
+			on.NestedUserNamespaces = a.loosening(sandbox.NestedUserNamespaces)
 		}
 		return on
 	}
-	list := func(key string) []config.Value {
-		return slices.DeleteFunc(slices.Clone(a.settings.List(key)), func(v config.Value) bool { return !a.mayWiden(v) })
+	list := func(l config.List) []config.Value {
+		return slices.DeleteFunc(slices.Clone(l.Items), func(v config.Value) bool { return !a.mayWiden(v) })
 	}
-	on.LocalBinding = a.switchedOn("sandbox.network.allowLocalBinding")
-	on.Trustd = a.switchedOn("sandbox.enableWeakerNetworkIsolation")
-	on.AppleEvents = a.switchedOn("sandbox.allowAppleEvents")
-	on.NewRepositories = a.switchedOn("sandbox.allowNewRepositories")
-	on.MachLookup, on.LocalPorts = list("sandbox.network.allowMachLookup"), list("sandbox.network.allowLocalPorts")
-	for _, socket := range a.listed(list("sandbox.network.allowUnixSockets")) {
+	on.LocalBinding = a.loosening(sandbox.Network.LocalBinding)
+	on.Trustd = a.loosening(sandbox.WeakerNetwork)
+	on.AppleEvents = a.loosening(sandbox.AppleEvents)
+	on.NewRepositories = a.loosening(sandbox.NewRepositories)
+	on.MachLookup, on.LocalPorts = list(sandbox.Network.MachLookup), list(sandbox.Network.LocalPorts)
+	for _, socket := range a.listed(list(sandbox.Network.UnixSockets)) {
 		on.UnixSockets = append(on.UnixSockets, socket.literal())
 	}
 	return on

@@ -63,10 +63,15 @@ func (f *Files) protect() {
 	}
 	if a.enforced() {
 		f.protectNames(s.Dir, ".sandline.json")
+		f.putDefaults([]string{s.UserOwnFile(), path.Join(s.ConfigDir, PendingFolder)}, ProtectedPath, f.protected)
 		for _, file := range s.Files {
-			f.putDefaults([]string{file.Path}, ProtectedPath, f.protected)
+			if !file.Embedded {
+				f.putDefaults([]string{file.Path}, ProtectedPath, f.protected)
+			}
 		}
+		f.protectLinkedExtensions()
 	}
+	f.protectPlugins()
 	f.protectGit()
 	f.protectAgainstBareRepository()
 }

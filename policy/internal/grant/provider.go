@@ -13,7 +13,7 @@ const signInHosts = "api.anthropic.com platform.claude.com claude.com claude.ai 
 
 // Getenv reads a variable as Claude Code will see it, but without what an untrusted repository sets.
 func (a *Access) Getenv(name string) string {
-	for _, env := range a.settings.Values("env") {
+	for _, env := range a.effective.Env {
 		if v := env.At(name); v.Set() && !a.settings.WhyIgnored(v).Applies() && (a.profile.Trusted || !v.File.Scope.InRepository()) {
 			return v.Text()
 		}

@@ -39,9 +39,9 @@ func (f *Files) putDefaults(paths []string, reason Default, sets ...*pathSet) {
 
 func (f *Files) denyReads() {
 	a, s := f.access, f.access.settings
-	plain := slices.Concat(a.listed(s.List("sandbox.filesystem.denyRead")), a.rulePaths("deny", "Read"))
+	plain := slices.Concat(a.listed(a.effective.Sandbox.Filesystem.DenyRead.Items), a.rulePaths("deny", "Read"))
 	shut := slices.DeleteFunc(a.shutPaths(), func(p spelling) bool { return p.value.Get("access").Text() == "write" })
-	sealed := a.listed(a.credentials("files"))
+	sealed := a.listed(a.credentials(a.effective.Sandbox.Credentials.Files))
 	f.locked = a.adminRequired() || slices.ContainsFunc(slices.Concat(plain, shut, sealed), func(p spelling) bool {
 		return p.value.File.Scope == config.Managed
 	})
@@ -57,7 +57,7 @@ func (f *Files) denyReads() {
 			under(s.ConfigDir, "skills", "plugins", "rules", "agents", "commands")))
 	}
 	f.putDefaults(under(s.ConfigDir, "file-history", "daemon", "seed-admin", "bridge-spawn"), ClaudeState, f.hidden, f.shielded)
-	if s.Get("sandbox.credentials.preset").Text() != "none" && (a.enforced() || !a.linux() || !a.settings.Scrubbed()) {
+	if a.effective.Sandbox.Credentials.Preset.Text() != "none" && (a.enforced() || !a.linux() || !a.settings.Scrubbed()) {
 		f.reopenUnlessDenied(PublicSSHFile, config.Value{}, f.publicSSHFiles())
 		f.putDefaults(credentialStores(s), CredentialStore, f.hidden, f.shielded)
 	}
@@ -77,12 +77,12 @@ func (f *Files) hide(paths []spelling, also ...*pathSet) {
 
 // shutPaths are the entries of filesystem.deny, and those of filesystem.ask, which nobody has approved yet.
 func (a *Access) shutPaths() []spelling {
-	return a.listed(slices.Concat(a.settings.List("sandbox.filesystem.deny"), a.settings.List("sandbox.filesystem.ask")))
+	return a.listed(slices.Concat(a.effective.Sandbox.Filesystem.Deny.Items, a.effective.Sandbox.Filesystem.Ask.Items))
 }
 
 // credentials lists the files or variables that commands do not get to see.
-func (a *Access) credentials(list string) []config.Value {
-	return slices.DeleteFunc(a.written("sandbox.credentials."+list), func(v config.Value) bool {
+func (a *Access) credentials(list config.List) []config.Value {
+	return slices.DeleteFunc(a.written(list.Key), func(v config.Value) bool {
 		if v.Get("mode").Text() != "mask" {
 			return false
 		}
@@ -121,7 +121,7 @@ func (f *Files) publicSSHFiles() []string {
 
 func (f *Files) reopenReads() {
 	a := f.access
-	for _, p := range a.listed(a.settings.List("sandbox.filesystem.allowRead")) {
+	for _, p := range a.listed(a.effective.Sandbox.Filesystem.AllowRead.Items) {
 		for _, e := range a.entries(p) {
 			real := f.disk().Resolve(e.Path)
 			isLink := real != path.Join(f.disk().Resolve(path.Dir(e.Path)), path.Base(e.Path))

@@ -33,7 +33,7 @@ func (f *Files) refuseRead(real string, denial match) Verdict {
 		v.Remedy = message.New("grant.read-outside")
 	case f.sealed.covers(real):
 		v.Remedy = message.New("grant.remove-entry")
-	case f.access.lock("sandbox.filesystem.allowManagedReadPathsOnly").Set():
+	case f.access.effective.Sandbox.Filesystem.ManagedReadPathsOnly.When(true).Set():
 		v.Remedy = addEntry(f.short(real), allowReadKey, config.Managed)
 	case denial.at == f.hidden.key(real):
 		v.Remedy = message.New("grant.remove-entry") // a grant of the very path would contradict it

@@ -11,9 +11,9 @@ import (
 // trustRecorded looks for the folder, or its main checkout, in Claude Code's record. Trust in a
 // folder above the repository does not reach into it.
 func trustRecorded(s *config.Settings) bool {
-	hasSettings := slices.ContainsFunc(s.InForce(config.SettingsFile), func(f *config.File) bool { return f.Scope.InRepository() })
+	hasSettings := slices.ContainsFunc(s.Files, func(f *config.File) bool { return f.Scope.InRepository() && f.Status != config.Absent })
 	if !hasSettings {
-		return false
+		return false // the record can be large, and nothing depends on it
 	}
 	trusted, _ := s.TrustRecorded()
 	return trusted
@@ -30,13 +30,13 @@ func (a *Access) mayWiden(v config.Value) bool {
 	return false
 }
 
-// widening gives the value that counts for a scalar key whose every value but false widens.
-func (a *Access) widening(key string) config.Value {
-	v := a.settings.Get(key)
-	if !v.Set() || v.Value() == false || a.mayWiden(v) {
-		return v
+// widening gives the value that counts for a setting whose every value but false widens. If the winner
+// is an untrusted repository's, that is the first of all its values that may count.
+func (a *Access) widening(winner config.Value, all []config.Value) config.Value {
+	if !winner.Set() || winner.Value() == false || a.mayWiden(winner) {
+		return winner
 	}
-	for _, v := range a.settings.Values(key) {
+	for _, v := range all {
 		if !v.File.Scope.InRepository() || v.Value() == false {
 			return v
 		}
@@ -44,18 +44,18 @@ func (a *Access) widening(key string) config.Value {
 	return config.Value{}
 }
 
-// switchedOn gives the value that turns a widening switch on, or the zero Value.
-func (a *Access) switchedOn(key string) config.Value { return ifTrue(a.widening(key)) }
-
-func ifTrue(v config.Value) config.Value {
-	if v.Set() && v.Bool {
+// loosening gives the value that turns a widening switch on, or the zero Value.
+func (a *Access) loosening(s config.Switch) config.Value {
+	if v := a.widening(s.By, s.All); v.Set() && v.Bool {
 		return v
 	}
 	return config.Value{}
 }
 
-// lock gives the value that turns a restriction on, or the zero Value.
-func (a *Access) lock(key string) config.Value { return ifTrue(a.settings.Get(key)) }
+// switchedOn is loosening for sandbox.allowNewRepositories.
+func (a *Access) switchedOn(string) config.Value {
+	return a.loosening(a.effective.Sandbox.NewRepositories)
+}
 
 // adminRequired reports whether managed settings keep repositories from loosening the sandbox.
 func (a *Access) adminRequired() bool { return a.settings.AdminRequired().Set() }
