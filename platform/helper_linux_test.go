@@ -24,6 +24,8 @@ func runHelper(name string, args []string) {
 		raceToCreate(args[0], args[1])
 	case "operations":
 		printRandomOperations(args[0])
+	case "fifo":
+		openFIFOUnderSignals(args[0])
 	case "undumpable":
 		writeUndumpable()
 	case "exchange":

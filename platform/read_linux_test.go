@@ -87,7 +87,7 @@ func TestSandboxRefusesAGlobWithTooManyMatches(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 	w.hide("many") // one mount then does for them all
-	w.run(`ls many`, "")
+	w.run(`no "ls many"`, "")
 }
 
 func TestSandboxRefusesBadRules(t *testing.T) {

@@ -59,6 +59,11 @@ func open(ctx context.Context, spec Spec) (backend, error) {
 	if err != nil {
 		return nil, exported(err)
 	}
+	for _, folder := range sandbox.Crowded {
+		if spec.OnNote != nil {
+			spec.OnNote(folder + " is hidden but for a part, and has too many entries to mask each; git takes the tracked ones for deleted")
+		}
+	}
 	return &linuxBackend{sandbox: sandbox, chosen: modeOf(plan)}, nil
 }
 
@@ -89,11 +94,15 @@ func linuxConfig(spec Spec) linux.Config {
 		NoGuard:        spec.Linux.NoGuard,
 		Bwrap:          spec.Linux.Bwrap,
 		OnRefusedSave:  spec.Linux.OnRefusedSave,
+		OnInterrupted:  spec.Linux.OnInterrupted,
 		StandIns:       map[string]string{},
 	}
 	maps.Copy(config.StandIns, spec.Linux.StandIns)
 	if spec.Linux.Divert {
 		config.StandIns[link.DivertedProgram], _ = os.Executable() // without it bubblewrap fails, and says why
+	}
+	if follow := spec.Linux.Follow; follow != nil {
+		config.Follow = func() link.Follow { return followOrder(follow()) }
 	}
 	for _, path := range spec.Writable {
 		config.Rules = append(config.Rules, layout.Rule{Kind: layout.Writable, Path: path})
@@ -102,6 +111,14 @@ func linuxConfig(spec Spec) linux.Config {
 		config.OnBlocked = func(path, tag string) { spec.OnBlockedWrite(BlockedWrite{Path: path, Tag: tag}) }
 	}
 	return config
+}
+
+func followOrder(followed Followed) link.Follow {
+	order := link.Follow{Files: followed.Files, Folders: followed.Folders}
+	for _, denial := range followed.DenyWrite {
+		order.Denials = append(order.Denials, link.Denial(denial))
+	}
+	return order
 }
 
 func layoutRules(kind layout.Kind, given []PathRule) (rules []layout.Rule) {

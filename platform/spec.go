@@ -66,6 +66,30 @@ type LinuxOptions struct {
 	// OnRefusedSave hears, under the guard, of each file that the command could
 	// not rename onto a denied path. It is called like Spec.OnBlockedWrite.
 	OnRefusedSave func(path string, content io.Reader)
+	// OnInterrupted hears that a signal ended a call before the guard received it,
+	// so that the call may have failed with EINTR. It gets the name of the program
+	// that most likely made it, or "". It is called like Spec.OnBlockedWrite.
+	OnInterrupted func(program string)
+	// Follow, if set, gives further write denials. It is called during Open, and
+	// again after each change to the files and folders that it last named.
+	Follow func() Followed
+}
+
+// Followed is an answer of LinuxOptions.Follow.
+type Followed struct {
+	// DenyWrite holds for the rest of the run. Under [ModeMounts] each path is
+	// protected only while it exists.
+	DenyWrite []LateDenial
+	// Files need not exist. Of Folders, the entries are watched.
+	Files, Folders []string
+}
+
+// LateDenial is a write denial that comes up during a run.
+type LateDenial struct {
+	Path, Tag string
+	// UnlessMade is the real path of a folder within Followed.Folders. If the guard
+	// saw the command make that folder, the denial is dropped.
+	UnlessMade string
 }
 
 // MacOSOptions are ignored on other systems.

@@ -202,8 +202,8 @@ func (q *queue) take() (folder, bool) {
 		}
 		q.changed.Wait()
 	}
-	next := q.folders[len(q.folders)-1]
-	q.folders = q.folders[:len(q.folders)-1]
+	next := q.folders[0] // the shallowest first, since a watcher may have to stop short
+	q.folders = q.folders[1:]
 	q.reading++
 	return next, true
 }

@@ -52,10 +52,14 @@ func (c *call) status() status {
 	return c.buffer[:max(size, 0)]
 }
 
-func (s status) number(name string, base int) (uint64, error) {
-	_, rest, _ := bytes.Cut(s, []byte("\n"+name+":\t"))
+func (s status) field(name string) []byte {
+	_, rest, _ := bytes.Cut(s, []byte(name+":\t"))
 	text, _, _ := bytes.Cut(rest, []byte("\n"))
-	return strconv.ParseUint(string(text), base, 64)
+	return text
+}
+
+func (s status) number(name string, base int) (uint64, error) {
+	return strconv.ParseUint(string(s.field("\n"+name)), base, 64)
 }
 
 // adoptUmask makes what the guard creates get the mode that the caller's would.
@@ -67,24 +71,6 @@ func (c *call) adoptUmask() error {
 	if int(umask) != c.umask {
 		c.umask = int(umask)
 		unix.Umask(c.umask)
-	}
-	return nil
-}
-
-// interruption gives the error with which a signal would end a blocking call,
-// or nil if none is pending.
-func (c *call) interruption() error {
-	const restart = unix.Errno(512) // ERESTARTSYS: the kernel restarts, or gives EINTR, as the handler asked
-	status := c.status()
-	own, _ := status.number("SigPnd", 16)
-	shared, _ := status.number("ShdPnd", 16)
-	blocked, _ := status.number("SigBlk", 16)
-	threads, _ := status.number("Threads", 10)
-	switch {
-	case own&^blocked != 0, shared&^blocked != 0 && threads == 1:
-		return restart
-	case shared&^blocked != 0:
-		return unix.EINTR // another thread may take the signal, and restart would then reach the program
 	}
 	return nil
 }

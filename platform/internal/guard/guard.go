@@ -33,16 +33,23 @@ type Options struct {
 	OnRefusedSave func(path string, fd int)
 	// Divert is the note for diverted programs. See DivertTraps.
 	Divert string
+	// OnFolder hears of each folder that the guard has made, before the caller does.
+	OnFolder func(path string)
+	// OnInterrupted hears that a signal ended a call before the guard received it. It
+	// gets the next caller, which is most often the same program. Until there is one,
+	// it gets the zero Program.
+	OnInterrupted func(Program)
 }
 
 type guard struct {
 	Options
-	ownFDs  int // /proc/self/fd
-	task    task
-	umask   int
-	buffer  [unix.PathMax]byte
-	command uint64         // the first process to execute a program
-	waiting []notification // opens that would block
+	ownFDs        int // /proc/self/fd
+	task          task
+	umask         int
+	buffer        [unix.PathMax]byte
+	command       uint64 // the first process to execute a program
+	interruptions interruptions
+	waiting       []waiter // in the order of their next try
 }
 
 // notification is struct seccomp_notif.
@@ -100,11 +107,14 @@ func Serve(options Options) error {
 		var next notification
 		switch _, err := g.ioctl(unix.SECCOMP_IOCTL_NOTIF_RECV, unsafe.Pointer(&next)); {
 		case err == nil:
-			g.answer(next)
-		case !errors.Is(err, unix.ENOENT) && !errors.Is(err, unix.EINTR): // ENOENT: the caller was interrupted
+			g.countSkipped(next)
+			g.answer(waiter{notification: next})
+		case !errors.Is(err, unix.ENOENT) && !errors.Is(err, unix.EINTR):
 			return os.NewSyscallError("receiving a system call", err)
-		case g.poll(-1)&unix.POLLHUP != 0:
+		case g.poll(0)&unix.POLLHUP != 0:
 			return nil // no filtered process is left
+		case errors.Is(err, unix.ENOENT):
+			g.countEmptyWakeup()
 		}
 	}
 }
@@ -123,33 +133,19 @@ func (g *guard) poll(milliseconds int) int16 {
 	return listener[0].Revents
 }
 
-// retryUntilCalled goes over the waiting opens now and then, since the guard
-// must never block on one, until there are none or a new call arrives.
-func (g *guard) retryUntilCalled() {
-	const pause = 5 // milliseconds
-	for called := false; !called && len(g.waiting) > 0; {
-		called = g.poll(pause) != 0
-		waiting := g.waiting
-		g.waiting = nil
-		for _, open := range waiting {
-			if _, err := g.ioctl(unix.SECCOMP_IOCTL_NOTIF_ID_VALID, unsafe.Pointer(&open.id)); err == nil {
-				g.answer(open)
-			}
-		}
-	}
-}
-
-func (g *guard) answer(n notification) {
+func (g *guard) answer(w waiter) {
+	n := w.notification
 	c := call{guard: g, notification: n, rules: g.Layout()}
 	value, err := c.dispatch()
 	for _, fd := range c.opened {
 		unix.Close(fd)
 	}
 	if errors.Is(err, errWait) {
-		if err = c.interruption(); err == nil {
-			g.waiting = append(g.waiting, n)
+		if !c.signalled() {
+			g.postpone(w)
 			return
 		}
+		err = errRestart
 	}
 	reply := response{id: n.id}
 	if errno, failed := errors.AsType[unix.Errno](err); failed {

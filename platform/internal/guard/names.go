@@ -3,9 +3,7 @@
 package guard
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/binary"
 	"errors"
 
 	"golang.org/x/sys/unix"
@@ -33,7 +31,10 @@ func (c *call) mkdir(at, address uint64, mode uint32) error {
 	if err := cmp.Or(c.permit(p, needAbsent), c.adoptUmask()); err != nil {
 		return err
 	}
-	return unix.Mkdirat(p.dir, p.name, mode)
+	if err = unix.Mkdirat(p.dir, p.name, mode); err == nil {
+		c.OnFolder(p.real)
+	}
+	return err
 }
 
 func (c *call) mknod(at, address uint64, mode uint32, device int) error {
@@ -57,8 +58,15 @@ func (c *call) symlink(targetAddress, at, address uint64) error {
 }
 
 func (c *call) unlink(at, address uint64, flags int) error {
-	p, err := c.permitted(at, address, needPresent)
+	p, err := c.placeAt(at, address, false)
 	if err != nil {
+		return err
+	}
+	// Git tries to remove each folder that it cleans, and expects this answer. It is no blocked write.
+	if flags == unix.AT_REMOVEDIR && !p.granted && p.status != layout.Open && p.holdsEntries() {
+		return unix.ENOTEMPTY
+	}
+	if err := c.permit(p, needPresent); err != nil {
 		return err
 	}
 	return unix.Unlinkat(p.dir, p.name, flags)
@@ -99,10 +107,10 @@ func (c *call) rename(fromAt, fromAddress, toAt, toAddress uint64, flags uint) e
 	if fromErr != nil || toErr != nil {
 		return errKernel
 	}
-	c.markSmuggling(from, &to)
+	c.denyNewMatches(from, &to)
 	needs := needNothing
 	if flags&unix.RENAME_EXCHANGE != 0 {
-		c.markSmuggling(to, &from)
+		c.denyNewMatches(to, &from)
 	} else if flags&unix.RENAME_NOREPLACE != 0 {
 		needs = needAbsent
 	}
@@ -119,42 +127,13 @@ func (c *call) rename(fromAt, fromAddress, toAt, toAddress uint64, flags uint) e
 	return unix.Renameat2(from.dir, from.name, to.dir, to.name, flags)
 }
 
-// markSmuggling denies the destination of a folder whose contents could become
+// denyNewMatches denies the destination of a folder whose contents could become
 // protected there, having been written while they were not.
-func (c *call) markSmuggling(from place, to *place) {
+func (c *call) denyNewMatches(from place, to *place) {
 	if from.status != layout.Open || to.status != layout.Open {
 		return
 	}
-	if tag, could := c.rules.Smuggles(from.real, to.real); could && from.kind() == unix.S_IFDIR {
+	if tag, could := c.rules.RenameProtects(from.real, to.real); could && from.kind() == unix.S_IFDIR {
 		to.status, to.tag = layout.Denied, tag
 	}
-}
-
-// bind handles Unix sockets with a path, since binding one makes a file.
-func (c *call) bind(callerFD int, address uint64, size int) error {
-	const pathAt = 2
-	if size <= pathAt || size > unix.SizeofSockaddrUnix {
-		return errKernel
-	}
-	raw := c.read(address, c.buffer[:size])
-	if len(raw) < size || binary.NativeEndian.Uint16(raw) != unix.AF_UNIX {
-		return errKernel
-	}
-	path, _, _ := bytes.Cut(raw[pathAt:], []byte{0})
-	p, err := c.locate(lookup{at: unix.AT_FDCWD, path: string(path)})
-	if err == nil {
-		err = c.permit(p, needAbsent)
-	}
-	if errors.Is(err, unix.EEXIST) {
-		return unix.EADDRINUSE
-	}
-	if err := cmp.Or(err, c.adoptUmask()); err != nil {
-		return err
-	}
-	socket, err := c.borrow(callerFD)
-	if err != nil || unix.Fchdir(p.dir) != nil {
-		return errKernel
-	}
-	// There is no bindat. To Go a leading "@" would mean an abstract name.
-	return unix.Bind(socket, &unix.SockaddrUnix{Name: "./" + p.name})
 }

@@ -100,17 +100,33 @@ func (c *call) openTmpfile(l lookup, how unix.OpenHow) (int, error) {
 	return c.openFor(p, how)
 }
 
-// openFor opens a permitted place, and gives the file to the caller.
+// openFor opens a permitted place, and gives the file to the caller. That fails if
+// the caller has too many files open, and the call must then have had no effect. So
+// an existing file is emptied only afterwards, and a new one is removed again.
 func (c *call) openFor(p place, how unix.OpenHow) (int, error) {
-	if how.Flags&createFlags != 0 {
+	first, kind := how, uint32(0)
+	if how.Flags&(unix.O_EXCL|tmpfileFlag) == 0 || how.Flags&createFlags == 0 {
+		kind = p.kind()
+	}
+	creates := kind == 0 && how.Flags&unix.O_CREAT != 0
+	empties := kind == unix.S_IFREG && how.Flags&unix.O_TRUNC != 0 && how.Flags&unix.O_ACCMODE != unix.O_RDONLY
+	if creates {
+		first.Flags |= unix.O_EXCL
+	} else if empties {
+		first.Flags &^= unix.O_TRUNC
+	}
+	if creates || how.Flags&tmpfileFlag != 0 {
 		if err := c.adoptUmask(); err != nil {
 			return 0, err
 		}
 	}
-	fd, err := c.openEntry(p, how)
+	fd, err := c.openEntry(p, first)
+	if errors.Is(err, unix.EEXIST) && how.Flags&unix.O_EXCL == 0 && p.kind() != 0 {
+		return 0, errWait // the host has just made it
+	}
 	if how.Flags&unix.O_NONBLOCK == 0 {
 		leased := errors.Is(err, unix.EWOULDBLOCK) && how.Resolve&resolveCached == 0
-		unread := errors.Is(err, unix.ENXIO) && p.kind() == unix.S_IFIFO
+		unread := errors.Is(err, unix.ENXIO) && kind == unix.S_IFIFO
 		if leased || unread {
 			return 0, errWait
 		}
@@ -121,7 +137,14 @@ func (c *call) openFor(p place, how unix.OpenHow) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	return c.handOver(fd, how.Flags)
+	given, err := c.handOver(fd, how.Flags)
+	switch {
+	case err != nil && creates:
+		_ = unix.Unlinkat(p.dir, p.name, 0) // the caller hears of the first failure
+	case err == nil && empties:
+		err = unix.Ftruncate(fd, 0)
+	}
+	return given, err
 }
 
 // openEntry neither blocks, nor follows a symlink that has just appeared.

@@ -4,6 +4,7 @@ package guard
 
 import (
 	"errors"
+	"os"
 	"path"
 	"strconv"
 	"strings"
@@ -153,6 +154,18 @@ func (p place) kind() uint32 {
 		return 0
 	}
 	return stat.Mode & unix.S_IFMT
+}
+
+// holdsEntries reports whether the entry is a folder with something in it.
+func (p place) holdsEntries() bool {
+	fd, err := unix.Openat(p.dir, strings.TrimRight(p.name, "/"), unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return false
+	}
+	folder := os.NewFile(uintptr(fd), p.real)
+	defer folder.Close()
+	names, _ := folder.Readdirnames(1)
+	return len(names) > 0
 }
 
 // need is what a call requires of its entry.

@@ -9,6 +9,8 @@ import (
 	"path"
 
 	"golang.org/x/sys/unix"
+
+	"sandline/platform/internal/layout"
 )
 
 // target is a file to be covered, held open so that it cannot be swapped.
@@ -55,57 +57,74 @@ func coverOnce(name string, prepare func(target) (int, error)) error {
 	return os.NewSyscallError("move_mount", unix.MoveMount(mount, "", fd, "", unix.MOVE_MOUNT_F_EMPTY_PATH|unix.MOVE_MOUNT_T_EMPTY_PATH))
 }
 
-// seal prepares a read-only copy of the target.
-func seal(t target) (int, error) {
+// readOnly prepares a read-only copy of the target.
+func readOnly(t target) (int, error) {
 	if t.readOnly {
 		return noMount, nil
 	}
 	return readOnlyCopy(t.fd, "")
 }
 
-// mask prepares what bubblewrap hides things with: an empty folder, or a device
-// that cannot be opened.
-func mask(t target) (int, error) {
-	switch t.stat.Mode & unix.S_IFMT {
-	case unix.S_IFLNK:
-		return noMount, nil
-	case unix.S_IFCHR:
-		if t.readOnly {
+// maskWith prepares what bubblewrap hides things with: an empty folder of the
+// given mode, or a device that cannot be opened.
+func maskWith(folderMode string) func(target) (int, error) {
+	return func(t target) (int, error) {
+		switch t.stat.Mode & unix.S_IFMT {
+		case unix.S_IFLNK:
 			return noMount, nil
+		case unix.S_IFCHR:
+			if t.readOnly {
+				return noMount, nil
+			}
+		case unix.S_IFDIR:
+			var above unix.Stat_t
+			if err := unix.Stat(path.Dir(t.path), &above); err != nil {
+				return noMount, err
+			}
+			if t.readOnly && t.inMemory && (above.Dev != t.stat.Dev || t.path == "/") {
+				return noMount, nil
+			}
+			return emptyFolder(folderMode)
 		}
-	case unix.S_IFDIR:
-		var above unix.Stat_t
-		if err := unix.Stat(path.Dir(t.path), &above); err != nil {
-			return noMount, err
-		}
-		if t.readOnly && t.inMemory && (above.Dev != t.stat.Dev || t.path == "/") {
-			return noMount, nil
-		}
-		return emptyFolder()
+		return readOnlyCopy(unix.AT_FDCWD, layout.MaskDevice)
 	}
-	return readOnlyCopy(unix.AT_FDCWD, os.DevNull)
+}
+
+// pin prepares a plain copy of the target, since a mount point cannot be renamed.
+func pin(t target) (int, error) {
+	var stat unix.Statx_t
+	if err := unix.Statx(t.fd, "", unix.AT_EMPTY_PATH, 0, &stat); err != nil || stat.Attributes&unix.STATX_ATTR_MOUNT_ROOT != 0 {
+		return noMount, err
+	}
+	return copyTree(t.fd, "")
+}
+
+const wholeTree = unix.AT_EMPTY_PATH | unix.AT_RECURSIVE
+
+func copyTree(at int, name string) (int, error) {
+	mount, err := unix.OpenTree(at, name, wholeTree|unix.OPEN_TREE_CLONE|unix.OPEN_TREE_CLOEXEC)
+	return mount, os.NewSyscallError("open_tree", err)
 }
 
 func readOnlyCopy(at int, name string) (int, error) {
-	const whole = unix.AT_EMPTY_PATH | unix.AT_RECURSIVE
-	mount, err := unix.OpenTree(at, name, whole|unix.OPEN_TREE_CLONE|unix.OPEN_TREE_CLOEXEC)
+	mount, err := copyTree(at, name)
 	if err != nil {
-		return noMount, os.NewSyscallError("open_tree", err)
+		return noMount, err
 	}
-	if err := unix.MountSetattr(mount, "", whole, &unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY | unix.MOUNT_ATTR_NODEV}); err != nil {
+	if err := unix.MountSetattr(mount, "", wholeTree, &unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY | unix.MOUNT_ATTR_NODEV}); err != nil {
 		unix.Close(mount)
 		return noMount, os.NewSyscallError("mount_setattr", err)
 	}
 	return mount, nil
 }
 
-func emptyFolder() (int, error) {
+func emptyFolder(mode string) (int, error) {
 	disk, err := unix.Fsopen("tmpfs", unix.FSOPEN_CLOEXEC)
 	if err != nil {
 		return noMount, os.NewSyscallError("fsopen", err)
 	}
 	defer unix.Close(disk)
-	if err := unix.FsconfigCreate(disk); err != nil {
+	if err := cmp.Or(unix.FsconfigSetString(disk, "mode", mode), unix.FsconfigCreate(disk)); err != nil {
 		return noMount, os.NewSyscallError("fsconfig", err)
 	}
 	mount, err := unix.Fsmount(disk, unix.FSMOUNT_CLOEXEC, unix.MOUNT_ATTR_RDONLY)

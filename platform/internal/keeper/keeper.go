@@ -1,34 +1,45 @@
 //go:build linux
 
-// Package keeper runs in the sandbox's init and keeps the mounts true while the
-// host changes files: a mount vanishes when its file is replaced, and a glob
-// may gain matches.
+// Package keeper runs in the sandbox's init, and restores the mounts as the host
+// changes files: a mount vanishes when its file is replaced, and a glob may gain
+// matches.
 package keeper
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
+	"maps"
+	"os"
 	"path"
+	"slices"
 	"sync/atomic"
 
 	"sandline/platform/internal/glob"
 	"sandline/platform/internal/layout"
 )
 
-// Keeper holds the present layout. But for Layout and Unguarded, its methods
-// must be called on one thread that is in the command's mount namespace.
+// Keeper holds the present layout. New and Run must be called on one thread that
+// is in the command's mount namespace.
 type Keeper struct {
 	guarded   bool
 	unguarded []string
 	rules     []layout.Rule
 	known     map[layout.Rule]bool
-	held      map[string]string // without the guard: names whose removal ends the run
+	held      map[string]string      // without the guard: names whose removal ends the run
+	roots     map[string]fs.FileInfo // the writable folders that must stay where they are
 	watcher   *watcher
 	current   atomic.Pointer[layout.Layout]
+	follower  follower
 }
 
 // New covers what bubblewrap has left bare, and begins to watch.
 func New(rules []layout.Rule, guarded bool) (*Keeper, error) {
-	k := &Keeper{guarded: guarded, known: map[layout.Rule]bool{}, watcher: newWatcher()}
+	watcher, err := newWatcher()
+	if err != nil {
+		return nil, err
+	}
+	k := &Keeper{guarded: guarded, known: make(map[layout.Rule]bool, len(rules)), roots: map[string]fs.FileInfo{}, watcher: watcher}
 	for _, rule := range rules {
 		k.learn(rule)
 	}
@@ -49,24 +60,36 @@ func (k *Keeper) learn(rule layout.Rule) (isNew bool) {
 	return true
 }
 
-// Run returns only when a protection is lost, and says which.
-func (k *Keeper) Run() error {
+// Run returns only when a protection is lost, and says which. It calls onChange
+// when something given to Follow may have changed.
+func (k *Keeper) Run(onChange func()) error {
 	for changed := k.walkAll(); ; {
 		if changed {
 			if err := k.refresh(); err != nil {
 				return err
 			}
 		}
-		events, complete := k.watcher.wait()
-		if changed = !complete; !complete {
+		news := k.watcher.wait()
+		if changed = news.missed; changed {
 			k.walkAll()
 		}
-		for _, event := range events {
+		for _, dir := range slices.Sorted(maps.Keys(news.stale)) {
+			if _, reread := k.watcher.polled[dir]; !reread { // along with a folder above it
+				changed = k.learnAll(k.walk().Below(dir, news.stale[dir])) || changed
+			}
+		}
+		for _, event := range news.events {
 			if tag, held := k.held[event.path]; held && event.removed {
 				// Covering it again would not do: the command may have made what is there now.
-				return lost(event.path, tag, "was removed or moved outside the sandbox")
+				return &Loss{Cause: Removed, Path: event.path, Tag: tag}
 			}
 			changed = k.notice(event) || event.named || changed
+		}
+		if news.woken || news.followed || news.missed {
+			hasNewRules, hasNewWatches := k.catchUp()
+			if changed = changed || hasNewRules; hasNewWatches || news.followed || news.missed {
+				onChange()
+			}
 		}
 	}
 }
@@ -118,6 +141,12 @@ func (k *Keeper) refresh() error {
 	first := k.current.Swap(now) == nil
 	if first {
 		k.unguarded = now.Unguarded()
+		for _, root := range now.GuardedRoots() {
+			k.roots[root] = nil
+		}
+	}
+	if err := k.checkRoots(); err != nil {
+		return err
 	}
 	if !k.guarded {
 		k.held = now.Held()
@@ -128,13 +157,33 @@ func (k *Keeper) refresh() error {
 	}
 	for _, mount := range mounts {
 		if err := k.restore(mount, first); err != nil {
-			return lost(mount.Path, mount.Tag, fmt.Sprintf("changed and could not be covered again (%v)", err))
+			return &Loss{Cause: Uncovered, Path: mount.Path, Tag: mount.Tag, Detail: err.Error()}
+		}
+	}
+	// Children first, so that a process already inside a folder meets their mounts too.
+	for _, mount := range slices.Backward(mounts) {
+		if !first && mount.Access == layout.ReadWrite && !k.guarded {
+			_ = cover(mount.Path, pin) // a name on the way to a required one is still among the held
 		}
 	}
 	for _, name := range now.Absent() {
 		if !k.guards(name.Path) {
-			return lost(name.Path, name.Tag, "no longer exists, so no mount can protect it")
+			return &Loss{Cause: Absent, Path: name.Path, Tag: name.Tag}
 		}
+	}
+	return nil
+}
+
+func (k *Keeper) checkRoots() error {
+	for root, before := range k.roots {
+		now, err := os.Lstat(root)
+		if errors.Is(err, fs.ErrPermission) {
+			continue // the command can close a folder above it
+		}
+		if err != nil || before != nil && !os.SameFile(before, now) {
+			return &Loss{Cause: Moved, Path: root}
+		}
+		k.roots[root] = now
 	}
 	return nil
 }
@@ -146,22 +195,17 @@ func (k *Keeper) guards(name string) bool {
 func (k *Keeper) restore(mount layout.Mount, first bool) error {
 	isLink := mount.Target != ""
 	switch {
+	case mount.Closed:
+		return cover(mount.Path, maskWith("0"))
 	case mount.Access == layout.Masked && !isLink:
-		return cover(mount.Path, mask)
+		return cover(mount.Path, maskWith("755"))
 	case mount.Access != layout.ReadOnly:
 		return nil
 	}
 	// A run under way can do with the guard alone, and an unpinned symlink is
 	// still among the held names.
-	if err := cover(mount.Path, seal); !isLink && (first || !k.guards(mount.Path)) {
+	if err := cover(mount.Path, readOnly); !isLink && (first || !k.guards(mount.Path)) {
 		return err
 	}
 	return nil
-}
-
-func lost(name, tag, how string) error {
-	if tag != "" {
-		name += " (" + tag + ")"
-	}
-	return fmt.Errorf("protection was lost: %s %s", name, how)
 }

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"os"
 	"path"
 	"slices"
 	"time"
@@ -18,17 +19,22 @@ import (
 // watcher is inotify on the thread's own view of the disk. Unlike fsnotify it
 // needs no second thread between an event and the mount that answers it.
 type watcher struct {
-	fd      int
-	folders map[int32]*folder
-	blind   bool // some folder could not be watched, so time must stand in for events
-	swept   time.Time
-	buffer  []byte
+	fd, wakeFD int
+	folders    map[int32]*folder
+	paths      map[string]bool // of those folders
+	buffer     []byte
+
+	share     int // how many folders may be watched for globs; 0 until it is needed
+	polled    map[string]polledFolder
+	unwatched bool // a name could not be watched, so everything is checked at each poll
+	lastPoll  time.Time
 }
 
 type folder struct {
-	path  string
-	names map[string]bool // entries on the way to a rule's path
-	at    glob.Position
+	path     string
+	names    map[string]bool // entries on the way to a rule's path
+	followed map[string]bool // entries that the host wants to hear of
+	at       glob.Position
 }
 
 type event struct {
@@ -38,76 +44,147 @@ type event struct {
 	folder, removed bool
 }
 
-const blindInterval = 2 * time.Second
+// news is what happened during a wait.
+type news struct {
+	events   []event
+	stale    map[string]glob.Position // polled folders that have changed
+	followed bool                     // a followed entry has changed
+	woken    bool
+	missed   bool // anything may have changed
+}
 
-func newWatcher() *watcher {
+const (
+	entryChanges = unix.IN_CREATE | unix.IN_MOVED_TO | unix.IN_DELETE | unix.IN_MOVED_FROM
+	anyEntry     = "\x00" // no real name
+)
+
+func newWatcher() (*watcher, error) {
+	wakeFD, err := unix.Eventfd(0, unix.EFD_CLOEXEC|unix.EFD_NONBLOCK)
+	if err != nil {
+		return nil, os.NewSyscallError("eventfd", err)
+	}
 	fd, err := unix.InotifyInit1(unix.IN_CLOEXEC | unix.IN_NONBLOCK)
-	return &watcher{fd: fd, blind: err != nil, folders: map[int32]*folder{}, buffer: make([]byte, 16<<10)}
+	return &watcher{
+		fd: fd, wakeFD: wakeFD, unwatched: err != nil, buffer: make([]byte, 16<<10),
+		folders: map[int32]*folder{}, paths: map[string]bool{}, polled: map[string]polledFolder{},
+	}, nil
+}
+
+// wake ends a wait. It is the only method that other goroutines may call.
+func (w *watcher) wake() {
+	_, _ = unix.Write(w.wakeFD, binary.NativeEndian.AppendUint64(nil, 1)) // the counter cannot fill
 }
 
 func (w *watcher) watchName(name string) {
-	watched := w.watch(path.Dir(name))
-	if watched.names == nil {
-		watched.names = map[string]bool{}
-	}
+	watched, ok := w.watch(path.Dir(name), entryChanges)
+	w.unwatched = w.unwatched || !ok
 	watched.names[path.Base(name)] = true
+}
+
+// follow watches a name and the way to it, and adds to done those whose folder exists.
+func (w *watcher) follow(name string, done map[string]bool) {
+	if name == "/" || done[name] {
+		return
+	}
+	w.follow(path.Dir(name), done)
+	changes := uint32(entryChanges)
+	if info, err := os.Lstat(name); err != nil || !info.IsDir() {
+		changes |= unix.IN_CLOSE_WRITE
+	}
+	watched, ok := w.watch(path.Dir(name), changes)
+	w.unwatched = w.unwatched || !ok
+	if watched.followed[path.Base(name)] = true; watched.path != "" {
+		done[name] = true
+	}
 }
 
 // watchGlobs adds to what a folder is watched for: symlinks may lead to it twice.
 func (w *watcher) watchGlobs(dir string, at glob.Position) {
-	watched := w.watch(dir)
-	if _, isNew := at.Beyond(watched.at); isNew {
-		watched.at = slices.Concat(watched.at, at)
+	if w.paths[dir] || w.withinShare() {
+		if watched, ok := w.watch(dir, entryChanges); ok {
+			watched.at = union(watched.at, at)
+			delete(w.polled, dir)
+			return
+		}
 	}
+	w.poll(dir, at)
 }
 
-func (w *watcher) watch(dir string) *folder {
-	const changes = unix.IN_CREATE | unix.IN_MOVED_TO | unix.IN_DELETE | unix.IN_MOVED_FROM
-	id, err := unix.InotifyAddWatch(w.fd, dir, changes|unix.IN_ONLYDIR|unix.IN_DONT_FOLLOW)
-	if err != nil {
-		gone := errors.Is(err, unix.ENOENT) || errors.Is(err, unix.ENOTDIR)
-		// Another user's unlistable folder, as /home often is, is not worth polling for.
-		var stat unix.Stat_t
-		foreign := errors.Is(err, unix.EACCES) && (unix.Lstat(dir, &stat) != nil || int(stat.Uid) != unix.Getuid())
-		w.blind = w.blind || !gone && !foreign
-		return &folder{}
+func union(known, at glob.Position) glob.Position {
+	if len(known) == 0 {
+		return at
 	}
+	if _, isNew := at.Beyond(known); isNew {
+		return slices.Concat(known, at)
+	}
+	return known
+}
+
+// watch is not ok if the folder could change unseen. A folder that has no watch has no path.
+func (w *watcher) watch(dir string, changes uint32) (_ *folder, ok bool) {
+	id, err := unix.InotifyAddWatch(w.fd, dir, changes|unix.IN_MASK_ADD|unix.IN_ONLYDIR|unix.IN_DONT_FOLLOW)
 	watched := w.folders[int32(id)]
 	if watched == nil {
-		watched = &folder{}
-		w.folders[int32(id)] = watched
+		watched = &folder{names: map[string]bool{}, followed: map[string]bool{}}
 	}
-	watched.path = dir // a renamed folder keeps its watch
-	return watched
+	if err != nil {
+		return watched, errors.Is(err, unix.ENOENT) || errors.Is(err, unix.ENOTDIR) || errors.Is(err, unix.EACCES) && !worthPolling(dir)
+	}
+	delete(w.paths, watched.path) // a renamed folder keeps its watch
+	w.folders[int32(id)], w.paths[dir], watched.path = watched, true, dir
+	return watched, true
 }
 
-// wait blocks until something happens. If complete is false, anything may have.
-func (w *watcher) wait() (events []event, complete bool) {
+// worthPolling is false for the unlistable folders that do not change: another
+// user's, as /home often is, and our own masks.
+func worthPolling(dir string) bool {
+	var stat unix.Stat_t
+	var disk unix.Statfs_t
+	if unix.Lstat(dir, &stat) != nil || int(stat.Uid) != unix.Getuid() || unix.Statfs(dir, &disk) != nil {
+		return false
+	}
+	return disk.Type != unix.TMPFS_MAGIC || disk.Flags&unix.ST_RDONLY == 0
+}
+
+// wait blocks until something happens.
+func (w *watcher) wait() (n news) {
 	timeout := -1
-	if w.blind {
-		timeout = max(int((blindInterval - time.Since(w.swept)).Milliseconds()), 0)
+	if w.unwatched || len(w.polled) > 0 {
+		timeout = max(int((pollInterval - time.Since(w.lastPoll)).Milliseconds()), 0)
 	}
-	_, _ = unix.Poll([]unix.PollFd{{Fd: int32(w.fd), Events: unix.POLLIN}}, timeout)
-	size, _ := unix.Read(w.fd, w.buffer) // after a timeout or a signal there is nothing to read
-	if complete = timeout != 0; !complete {
-		w.swept = time.Now()
+	ready := []unix.PollFd{{Fd: int32(w.fd), Events: unix.POLLIN}, {Fd: int32(w.wakeFD), Events: unix.POLLIN}}
+	_, _ = unix.Poll(ready, timeout) // after a signal nothing is ready
+	if n.woken = ready[1].Revents != 0; n.woken {
+		_, _ = unix.Read(w.wakeFD, w.buffer[:8])
 	}
+	if timeout == 0 {
+		n.missed, n.stale, w.lastPoll = w.unwatched, w.stale(), time.Now()
+	}
+	size, _ := unix.Read(w.fd, w.buffer) // there may be nothing to read
 	for records := w.buffer[:max(size, 0)]; len(records) > 0; {
 		number := binary.NativeEndian.Uint32
 		id, mask, end := int32(number(records)), number(records[4:]), unix.SizeofInotifyEvent+number(records[12:])
-		name := string(bytes.TrimRight(records[unix.SizeofInotifyEvent:end], "\x00"))
+		w.interpret(id, mask, string(bytes.TrimRight(records[unix.SizeofInotifyEvent:end], "\x00")), &n)
 		records = records[end:]
-		switch in := w.folders[id]; {
-		case mask&unix.IN_Q_OVERFLOW != 0:
-			complete = false
-		case mask&unix.IN_IGNORED != 0:
-			delete(w.folders, id)
-		case in != nil && (in.names[name] || len(in.at) > 0):
-			events = append(events, event{
+	}
+	return n
+}
+
+func (w *watcher) interpret(id int32, mask uint32, name string, n *news) {
+	switch in := w.folders[id]; {
+	case mask&unix.IN_Q_OVERFLOW != 0:
+		n.missed = true
+	case in == nil:
+	case mask&unix.IN_IGNORED != 0:
+		delete(w.folders, id)
+		delete(w.paths, in.path)
+	default:
+		n.followed = n.followed || in.followed[name] || in.followed[anyEntry]
+		if mask&entryChanges != 0 && (in.names[name] || len(in.at) > 0) {
+			n.events = append(n.events, event{
 				path: path.Join(in.path, name), at: in.at, named: in.names[name],
 				folder: mask&unix.IN_ISDIR != 0, removed: mask&(unix.IN_DELETE|unix.IN_MOVED_FROM) != 0,
 			})
 		}
 	}
-	return events, complete
 }

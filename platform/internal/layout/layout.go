@@ -35,6 +35,8 @@ type node struct {
 
 	pinned bool // on the way to a denial, so it must stay what it is
 	keep   bool // a symlink on the way to a grant
+	// required is set if the run must stop once this name cannot be protected.
+	required bool
 	// fillable is set if some rule that protects this name allows a placeholder.
 	fillable bool
 	tag      string
@@ -76,7 +78,7 @@ type builder struct {
 
 func (b builder) add(rule Rule) error {
 	switch rule.Kind {
-	case Protected, Hidden, Movable:
+	case Protected, Hidden, Movable, Added:
 		return b.deny(rule)
 	case Link:
 		if _, err := b.finder.look(rule.Path); err != nil {
@@ -100,7 +102,8 @@ func (b builder) deny(rule Rule) error {
 		return err
 	}
 	nothingThere := found.end == missing || found.end == obstructed
-	if nothingThere && rule.Kind != Protected || rule.Kind == Protected && WithinAny(found.path, b.excused) {
+	hides := rule.Kind == Hidden || rule.Kind == Movable
+	if nothingThere && hides || rule.Kind == Protected && WithinAny(found.path, b.excused) {
 		return nil
 	}
 	if rule.Glob != "" {
@@ -119,9 +122,10 @@ func (b builder) deny(rule Rule) error {
 	if !denied.protected {
 		denied.tag = rule.Tag
 	}
-	denied.protected = denied.protected || rule.Kind == Protected
+	denied.protected = denied.protected || !hides
+	denied.required = denied.required || rule.Kind == Protected
 	denied.fillable = denied.fillable || rule.Kind == Protected && !rule.NoPlaceholder
-	denied.hidden = denied.hidden || rule.Kind != Protected
+	denied.hidden = denied.hidden || hides
 	if len(found.links) > 0 {
 		b.Rules = append(b.Rules, Rule{Kind: rule.Kind, Path: found.path, Tag: rule.Tag, NoPlaceholder: rule.NoPlaceholder})
 	}
@@ -210,12 +214,12 @@ func (v view) access() Access {
 	}
 }
 
-// visit calls each for every node, parents first, with the access above and at it.
-func (l *Layout) visit(each func(n *node, above, at Access)) {
+// visit calls each for every node, parents first, with the view above it and at it.
+func (l *Layout) visit(each func(n *node, above, at view)) {
 	var descend func(*node, view)
 	descend = func(n *node, above view) {
 		at := above.enter(n)
-		each(n, above.access(), at.access())
+		each(n, above, at)
 		if n.shape == folder {
 			for _, child := range n.children {
 				descend(child, at)

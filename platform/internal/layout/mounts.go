@@ -10,16 +10,28 @@ import (
 
 // Mount changes the access at a path, starting from a read-only root.
 type Mount struct {
-	Path   string
-	Access Access
-	Folder bool
-	// Narrows is set if the path would be more open without the mount.
-	Narrows bool
+	Path string
+	// Access is what the mount allows, and Above what would be allowed without it.
+	Access, Above Access
+	Folder        bool
+	// Closed marks a masked folder in a writable root. It must refuse lookups and not
+	// just look empty, or git would commit the deletion of its files.
+	Closed bool
 	// Target is set for a symlink. With ReadOnly it is to be pinned in place;
 	// with Masked it is to be made again inside the mask.
 	Target string
 	Tag    string
 }
+
+// Narrows reports whether the path would be more open without the mount.
+func (m Mount) Narrows() bool {
+	return m.Access == Masked && m.Above != Masked || m.Access == ReadOnly && m.Above == ReadWrite
+}
+
+// MaskDevice stands in for a hidden file, on a mount that refuses to open devices.
+// Programs skip a device where a regular file would make them fail. It is not
+// /dev/null, since file watchers would see every write to that as a change.
+const MaskDevice = "/dev/full"
 
 // maxArguments keeps within bubblewrap's limit of 9,000.
 const maxArguments = 8900
@@ -28,20 +40,20 @@ const maxArguments = 8900
 // that must not be renamed, which is needless under the guard.
 func (l *Layout) Mounts(pin bool) ([]Mount, error) {
 	var mounts []Mount
-	l.visit(func(n *node, above, at Access) {
-		mount := Mount{Path: n.path, Access: at, Folder: n.shape == folder, Target: n.target, Tag: n.tag}
-		mount.Narrows = at == Masked || at == ReadOnly && above == ReadWrite
-		pinned := pin && (n.pinned || n.protected) && above == ReadWrite
+	l.visit(func(n *node, above, at view) {
+		mount := Mount{Path: n.path, Access: at.access(), Above: above.access(), Folder: n.shape == folder, Target: n.target, Tag: n.tag}
+		mount.Closed = mount.Folder && at.hidden && above.writable
+		pinned := pin && (n.pinned || n.protected) && mount.Above == ReadWrite
 		switch n.shape {
 		case folder, file:
-			if at != above || pinned {
+			if mount.Access != mount.Above || pinned {
 				mounts = append(mounts, mount)
 			}
 		case symlink:
 			if pinned {
 				mount.Access = ReadOnly
 				mounts = append(mounts, mount)
-			} else if n.keep && at == Masked {
+			} else if n.keep && at.hidden {
 				mounts = append(mounts, mount)
 			}
 		}
@@ -71,16 +83,16 @@ func checkCount(mounts []Mount) error {
 // the command could otherwise create. No mount can cover those.
 func (l *Layout) Absent() []Rule {
 	var names []Rule
-	l.visit(func(n *node, above, _ Access) {
-		if n.shape == absent && above == ReadWrite && n.leadsToProtected() {
+	l.visit(func(n *node, above, _ view) {
+		if n.shape == absent && above.access() == ReadWrite && n.leadsToRequired() {
 			names = append(names, Rule{Kind: Protected, Path: n.path, Tag: n.tag, NoPlaceholder: !n.leadsToFillable()})
 		}
 	})
 	return names
 }
 
-func (n *node) leadsToProtected() bool {
-	return n.protected || slices.ContainsFunc(n.children, (*node).leadsToProtected)
+func (n *node) leadsToRequired() bool {
+	return n.required || slices.ContainsFunc(n.children, (*node).leadsToRequired)
 }
 
 func (n *node) leadsToFillable() bool {
@@ -90,8 +102,8 @@ func (n *node) leadsToFillable() bool {
 // Held maps to its tag each name that only a mount keeps from being rewritten.
 func (l *Layout) Held() map[string]string {
 	held := map[string]string{}
-	l.visit(func(n *node, above, _ Access) {
-		if above == ReadWrite && (n.leadsToProtected() || n.pinned && n.shape == symlink) {
+	l.visit(func(n *node, above, _ view) {
+		if above.access() == ReadWrite && (n.leadsToRequired() || n.pinned && n.shape == symlink) {
 			held[n.path] = n.tag
 		}
 	})
@@ -102,9 +114,8 @@ func (l *Layout) Held() map[string]string {
 // no root that does.
 func (l *Layout) Unguarded() []string {
 	var roots []string
-	l.visit(func(n *node, _, at Access) {
-		outermost := n.writable && (n.path == "/" || !WithinAny(path.Dir(n.path), l.Roots))
-		if !outermost || at != ReadWrite || n.holdsDenial() {
+	l.visit(func(n *node, _, at view) {
+		if !l.outermost(n) || at.access() != ReadWrite || n.holdsDenial() {
 			return
 		}
 		if inside, _ := l.writeGlobs.follow(n.path); len(inside) == 0 {
@@ -112,6 +123,23 @@ func (l *Layout) Unguarded() []string {
 		}
 	})
 	return roots
+}
+
+// GuardedRoots lists the writable folders with denials inside that the command
+// cannot move. If the host moves one, its mount goes along and the denials do not.
+func (l *Layout) GuardedRoots() []string {
+	var roots []string
+	l.visit(func(n *node, _, _ view) {
+		holdsDenial := n.writable && n.pinned || l.outermost(n) && (n.holdsDenial() || len(l.Globs.Root.Descend(n.path)) > 0)
+		if holdsDenial && n.shape == folder {
+			roots = append(roots, n.path)
+		}
+	})
+	return roots
+}
+
+func (l *Layout) outermost(n *node) bool {
+	return n.writable && (n.path == "/" || !WithinAny(path.Dir(n.path), l.Roots))
 }
 
 func (n *node) holdsDenial() bool {

@@ -33,6 +33,9 @@ const (
 	Link
 	// Excused is an absent name that the sandbox does not undertake to keep so.
 	Excused
+	// Added is Protected for a name that came up during the run. No placeholder
+	// stands in for it, so without the guard it is protected only while it exists.
+	Added
 )
 
 // Rule applies to Path and everything below it, or to the matches of Glob there.

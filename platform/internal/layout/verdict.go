@@ -54,9 +54,9 @@ func (l *Layout) Verdict(name string) (Status, string) {
 	return Open, ""
 }
 
-// Smuggles reports whether renaming a folder could turn its contents into
+// RenameProtects reports whether renaming a folder could turn its contents into
 // matches of a write denial's glob.
-func (l *Layout) Smuggles(from, to string) (tag string, could bool) {
+func (l *Layout) RenameProtects(from, to string) (tag string, could bool) {
 	before, _ := l.writeGlobs.follow(from)
 	after, _ := l.writeGlobs.follow(to)
 	if index, found := after.Beyond(before); found {

@@ -24,6 +24,7 @@ const (
 	KindStart                      // see Start
 	KindSignal                     // the number
 	KindWantSocket                 // the address family
+	KindFollow                     // see Follow
 )
 
 // From init.
@@ -34,7 +35,9 @@ const (
 	KindBlocked                      // a path and a tag
 	KindExited                       // the raw wait status; nothing runs any more
 	KindRefusedSave                  // a path, and the file that was to replace it
-	KindStopped                      // why init gave up; nothing runs any more
+	KindStopped                      // why init gave up, and the parts of a keeper.Loss; nothing runs any more
+	KindChanged                      // something given in KindFollow may have changed
+	KindInterrupted                  // the program whose call a signal ended, or "" if that is not known
 )
 
 // Message is one packet. Fields may hold any bytes, which rules out JSON.

@@ -56,6 +56,38 @@ func (m Message) Setup() (Setup, error) {
 	return setup, nil
 }
 
+// Follow gives init further denials, and what to watch for changes that may call for more.
+type Follow struct {
+	Denials        []Denial
+	Files, Folders []string
+}
+
+// Denial protects a path, unless the command itself made the folder UnlessMade.
+type Denial struct{ Path, Tag, UnlessMade string }
+
+// Message encodes the order.
+func (f Follow) Message() Message {
+	fields := slices.Concat([]string{strconv.Itoa(len(f.Files)), strconv.Itoa(len(f.Folders))}, f.Files, f.Folders)
+	for _, denial := range f.Denials {
+		fields = append(fields, denial.Path, denial.Tag, denial.UnlessMade)
+	}
+	return Message{Kind: KindFollow, Fields: fields}
+}
+
+// Follow decodes a message of KindFollow.
+func (m Message) Follow() (Follow, error) {
+	files, folders := m.Number(0), m.Number(1)
+	if left := len(m.Fields) - 2 - files - folders; files < 0 || folders < 0 || left < 0 || left%3 != 0 {
+		return Follow{}, errors.New("the follow message is malformed")
+	}
+	rest := m.Fields[2:]
+	follow := Follow{Files: rest[:files], Folders: rest[files : files+folders]}
+	for denial := range slices.Chunk(rest[files+folders:], 3) {
+		follow.Denials = append(follow.Denials, Denial{denial[0], denial[1], denial[2]})
+	}
+	return follow, nil
+}
+
 // NoStream marks a stream that init must supply.
 const NoStream = -1
 

@@ -71,8 +71,9 @@ func (b bubblewrap) command() []string {
 
 const argumentsFD = link.InitBinaryFD + 1
 
-func (b bubblewrap) arguments(mounts []layout.Mount, hostProc bool) []string {
-	arguments := []string{
+// arguments also lists the folders that closeMask could not close.
+func (b bubblewrap) arguments(mounts []layout.Mount, hostProc bool) (arguments, crowded []string) {
+	arguments = []string{
 		"--unshare-user", "--unshare-pid", "--unshare-net", "--unshare-ipc",
 		"--as-pid-1", "--die-with-parent", "--chdir", "/", "--cap-drop", "ALL",
 	}
@@ -98,12 +99,19 @@ func (b bubblewrap) arguments(mounts []layout.Mount, hostProc bool) []string {
 	for _, mount := range mounts[1:] {
 		arguments = append(arguments, mountArguments(mount)...)
 	}
-	for _, mount := range mounts {
+	// Last, as what is reopened needs mount points.
+	for index, mount := range mounts {
+		if mount.Closed {
+			closing, ok := closeMask(mount.Path, mountsBelow(mounts, index))
+			if arguments = append(arguments, closing...); !ok {
+				crowded = append(crowded, mount.Path)
+			}
+		}
 		if mount.Access == layout.Masked && mount.Folder {
-			arguments = append(arguments, "--remount-ro", mount.Path) // last, as what is reopened needs mount points
+			arguments = append(arguments, "--remount-ro", mount.Path)
 		}
 	}
-	return arguments
+	return arguments, crowded
 }
 
 func mountArguments(mount layout.Mount) []string {
@@ -120,6 +128,6 @@ func mountArguments(mount layout.Mount) []string {
 	case mount.Folder:
 		return []string{"--tmpfs", mount.Path}
 	default:
-		return []string{"--ro-bind", os.DevNull, mount.Path} // without device access, so opening it fails
+		return []string{"--ro-bind", layout.MaskDevice, mount.Path} // without device access, so opening it fails
 	}
 }

@@ -28,6 +28,9 @@ type Config struct {
 	Bwrap                          string
 	OnBlocked                      func(path, tag string)
 	OnRefusedSave                  func(path string, content io.Reader)
+	OnInterrupted                  func(program string)
+	// Follow, if set, is called at the start, and after each change to what it names.
+	Follow func() link.Follow
 	// StandIns maps a path in the sandbox to the file that is shown there, read-only.
 	StandIns map[string]string
 }
@@ -132,7 +135,7 @@ func (p *Plan) Open(ctx context.Context) (*Sandbox, error) {
 	initCovers := true
 	for attempt := 1; ; attempt++ {
 		s, err := p.open(ctx, initCovers)
-		_, initGaveUp := errors.AsType[stopError](err)
+		_, initGaveUp := errors.AsType[*StopError](err)
 		died, bwrapDied := errors.AsType[*deathError](err)
 		switch {
 		case initGaveUp && attempt < attempts:
@@ -147,8 +150,7 @@ func (p *Plan) Open(ctx context.Context) (*Sandbox, error) {
 }
 
 func (p *Plan) open(ctx context.Context, initCovers bool) (_ *Sandbox, err error) {
-	s := newSandbox(p.NoGuard == nil, p.config.OnBlocked)
-	s.onRefusedSave = p.config.OnRefusedSave
+	s := newSandbox(p.NoGuard == nil, p.config)
 	defer func() {
 		if err != nil {
 			s.Close()
@@ -169,9 +171,10 @@ func (p *Plan) open(ctx context.Context, initCovers bool) (_ *Sandbox, err error
 		return nil, err
 	}
 	if initCovers {
-		mounts = slices.DeleteFunc(mounts, coversFile)
+		mounts = forBubblewrap(mounts)
 	}
-	arguments := p.bwrap.arguments(mounts, p.config.HostProc)
+	arguments, crowded := p.bwrap.arguments(mounts, p.config.HostProc)
+	s.Crowded = crowded
 	for path, file := range p.config.StandIns {
 		arguments = append(arguments, "--ro-bind", file, path)
 	}
@@ -179,7 +182,7 @@ func (p *Plan) open(ctx context.Context, initCovers bool) (_ *Sandbox, err error
 		return nil, err
 	}
 	setup := link.Setup{Guard: s.guarded, AllUnixSockets: p.config.AllUnixSockets, UserNamespaces: p.config.UserNamespaces, Rules: found.Rules}
-	ready, err := s.ask(ctx, setup.Message())
+	ready, err := s.setUp(ctx, setup)
 	if died, ok := errors.AsType[*deathError](err); ok {
 		died.overMount = slices.ContainsFunc(mounts, func(m layout.Mount) bool { return m.Path != "/" && strings.Contains(died.said, m.Path) })
 	}
@@ -190,7 +193,27 @@ func (p *Plan) open(ctx context.Context, initCovers bool) (_ *Sandbox, err error
 	return s, err
 }
 
-// coversFile picks the mounts that are better left to init, which covers what
-// lies bare before it says it is ready. Bubblewrap rereads the mount table for
-// each, fails if the file is replaced, and makes an empty one if it is removed.
-func coversFile(mount layout.Mount) bool { return mount.Narrows && !mount.Folder && mount.Target == "" }
+// forBubblewrap drops the mounts that are better left to init, which covers what
+// lies bare before it says it is ready. Bubblewrap rereads the mount table for each,
+// fails if a file is replaced, and makes an empty one if it is removed.
+//
+// Init cannot reopen what lies under a mask, nor tell a mask from a read-only folder
+// that the host keeps in memory.
+func forBubblewrap(mounts []layout.Mount) (rest []layout.Mount) {
+	for index, mount := range mounts {
+		holdsGrant := slices.ContainsFunc(mountsBelow(mounts, index), func(m layout.Mount) bool { return !m.Narrows() })
+		if !mount.Narrows() || mount.Target != "" || holdsGrant || mount.Folder && mount.Above != layout.ReadWrite {
+			rest = append(rest, mount)
+		}
+	}
+	return rest
+}
+
+// mountsBelow relies on each mount being followed by all those inside it.
+func mountsBelow(mounts []layout.Mount, index int) []layout.Mount {
+	end := index + 1
+	for end < len(mounts) && layout.Within(mounts[end].Path, mounts[index].Path) {
+		end++
+	}
+	return mounts[index+1 : end]
+}

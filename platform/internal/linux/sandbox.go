@@ -5,9 +5,7 @@ package linux
 import (
 	"context"
 	"errors"
-	"io"
 	"net"
-	"os"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -23,16 +21,18 @@ import (
 type Sandbox struct {
 	// Proxy listens on the sandbox's loopback.
 	Proxy net.Listener
+	// Crowded lists the partly reopened masks whose other files look deleted.
+	Crowded []string
 
-	guarded       bool
-	onBlocked     func(path, tag string)
-	onRefusedSave func(path string, content io.Reader)
-	claim         *placeholder.Claim
-	bwrap         *process
-	link          *link.Conn
+	guarded bool
+	config  Config
+	claim   *placeholder.Claim
+	bwrap   *process
+	link    *link.Conn
 
 	asking  sync.Mutex // init answers in order, so one question is open at a time
 	answers chan link.Message
+	changed chan struct{}
 	started atomic.Bool
 	closing atomic.Bool
 	cleaned sync.Once
@@ -44,13 +44,17 @@ type Sandbox struct {
 
 var errEnded = errors.New("the sandbox has ended")
 
-// stopError is init's reason for giving up.
-type stopError string
+// StopError is init's reason for giving up.
+type StopError struct {
+	Text string
+	// The rest is that of a keeper.Loss, if a protection was lost.
+	Cause, Path, Tag, Detail string
+}
 
-func (e stopError) Error() string { return string(e) }
+func (e *StopError) Error() string { return e.Text }
 
-func newSandbox(guarded bool, onBlocked func(path, tag string)) *Sandbox {
-	return &Sandbox{guarded: guarded, onBlocked: onBlocked, answers: make(chan link.Message, 1), ended: make(chan struct{})}
+func newSandbox(guarded bool, config Config) *Sandbox {
+	return &Sandbox{guarded: guarded, config: config, answers: make(chan link.Message, 1), changed: make(chan struct{}, 1), ended: make(chan struct{})}
 }
 
 // listen takes in what init says, until its last word.
@@ -70,25 +74,11 @@ func (s *Sandbox) listen() {
 			s.status = syscall.WaitStatus(message.Number(0))
 			return
 		case message.Kind == link.KindStopped:
-			s.status, s.err = syscall.WaitStatus(syscall.SIGKILL), stopError(message.Field(0))
+			s.status, s.err = syscall.WaitStatus(syscall.SIGKILL), &StopError{message.Field(0), message.Field(1), message.Field(2), message.Field(3), message.Field(4)}
 			return
-		case message.Kind == link.KindRefusedSave:
-			s.reportSave(message)
-		case message.Kind != link.KindBlocked:
-			s.answers <- message
-		case s.onBlocked != nil:
-			s.onBlocked(message.Field(0), message.Field(1))
+		default:
+			s.hear(message)
 		}
-	}
-}
-
-func (s *Sandbox) reportSave(message link.Message) {
-	for _, fd := range message.FDs {
-		content := os.NewFile(uintptr(fd), "refused save")
-		if s.onRefusedSave != nil {
-			s.onRefusedSave(message.Field(0), content)
-		}
-		content.Close()
 	}
 }
 
@@ -97,9 +87,12 @@ func (s *Sandbox) reportSave(message link.Message) {
 func (s *Sandbox) ask(ctx context.Context, question link.Message) (link.Message, error) {
 	s.asking.Lock()
 	defer s.asking.Unlock()
-	err := s.link.Send(question)
-	if err != nil && !hungUp(err) {
-		return link.Message{}, err
+	return s.answer(ctx, s.link.Send(question))
+}
+
+func (s *Sandbox) answer(ctx context.Context, sendErr error) (link.Message, error) {
+	if sendErr != nil && !hungUp(sendErr) {
+		return link.Message{}, sendErr
 	}
 	select {
 	case answer := <-s.answers:

@@ -29,6 +29,8 @@ type supervisor struct {
 	mounts   namespace
 	command  int // its pid and process group, once started
 	finished sync.Once
+
+	interruptions interruptions
 }
 
 // Main never returns.
@@ -44,7 +46,7 @@ func Main() {
 		s.stop(err)
 	}
 	go s.obey()
-	s.stop(s.keeper.Run())
+	s.stop(s.keeper.Run(func() { s.tell(link.KindChanged) }))
 }
 
 func (s *supervisor) prepare() error {
@@ -94,6 +96,11 @@ func (s *supervisor) obey() {
 			err = s.start(order)
 		case link.KindWantSocket:
 			err = s.sendSocket(link.KindSocket, order.Number(0))
+		case link.KindFollow:
+			var follow link.Follow
+			if follow, err = order.Follow(); err == nil {
+				s.keeper.Follow(follow)
+			}
 		case link.KindSignal:
 			if s.command > 0 {
 				_ = unix.Kill(-s.command, unix.Signal(order.Number(0))) // it may have just ended
@@ -129,8 +136,17 @@ func (s *supervisor) reap(command int) {
 	}
 }
 
+// tell sends the host news that needs no answer.
+func (s *supervisor) tell(kind link.Kind, fields ...string) {
+	_ = s.host.Send(link.Message{Kind: kind, Fields: fields}) // obey notices a host that is gone
+}
+
 func (s *supervisor) stop(reason error) {
-	s.finish(link.Message{Kind: link.KindStopped, Fields: []string{reason.Error()}})
+	fields := []string{reason.Error()}
+	if loss, ok := errors.AsType[*keeper.Loss](reason); ok {
+		fields = append(fields, string(loss.Cause), loss.Path, loss.Tag, loss.Detail)
+	}
+	s.finish(link.Message{Kind: link.KindStopped, Fields: fields})
 }
 
 // finish kills everything, sends the host a last message, and exits. The host
@@ -140,6 +156,9 @@ func (s *supervisor) finish(last link.Message) {
 		for err := error(nil); !errors.Is(err, unix.ECHILD); {
 			_ = unix.Kill(-1, unix.SIGKILL) // fails when there is nobody left
 			_, err = unix.Wait4(-1, nil, unix.WALL, nil)
+		}
+		if s.interruptions.unexplained.Load() {
+			s.tell(link.KindInterrupted, "")
 		}
 		_ = s.host.Send(last) // the host may be gone
 		unix.Exit(0)

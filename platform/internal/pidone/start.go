@@ -84,25 +84,6 @@ func (s *supervisor) confine(command link.Start, streams streams) error {
 	return err
 }
 
-func (s *supervisor) guard(options guard.Options) {
-	options.Layout, options.OnBlocked, options.OnRefusedSave = s.keeper.Layout, s.report, s.reportSave
-	err := s.mounts.enter(1 << unix.CAP_SYS_PTRACE)
-	if err == nil {
-		err = guard.Serve(options)
-	}
-	if err != nil {
-		s.stop(fmt.Errorf("the guard failed: %w", err))
-	}
-}
-
-func (s *supervisor) report(path, tag string) {
-	_ = s.host.Send(link.Message{Kind: link.KindBlocked, Fields: []string{path, tag}}) // obey notices a host that is gone
-}
-
-func (s *supervisor) reportSave(path string, fd int) {
-	_ = s.host.Send(link.Message{Kind: link.KindRefusedSave, Fields: []string{path}, FDs: []int{fd}}) // as in report
-}
-
 // execute starts the command in a session of its own, as execvp would find it.
 func execute(command link.Start, streams streams) (pid int, err error) {
 	program, err := lookPath(command.Argv[0], command.Env)

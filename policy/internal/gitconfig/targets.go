@@ -96,7 +96,7 @@ func (r *reader) checkout(c Checkout, commonDir string) {
 // submodulesIn searches a folder at any depth, since a submodule's name may hold slashes.
 func (r *reader) submodulesIn(dir string) {
 	for _, gitDir := range r.subfolders(dir) {
-		if !r.settings.Disk.Exists(path.Join(gitDir, "HEAD")) {
+		if !r.isFile(path.Join(gitDir, "config")) && !r.isFile(path.Join(gitDir, "HEAD")) { // a command can remove HEAD
 			r.submodulesIn(gitDir)
 			continue
 		}
@@ -109,6 +109,11 @@ func (r *reader) submodulesIn(dir string) {
 		r.Submodules = append(r.Submodules, module)
 		r.checkout(module, gitDir)
 	}
+}
+
+func (r *reader) isFile(p string) bool {
+	info, err := r.settings.Disk.Stat(p)
+	return err == nil && !info.IsDir()
 }
 
 func (r *reader) subfolders(dir string) (folders []string) {

@@ -45,7 +45,7 @@ func (f *Files) protectGit() {
 	}
 	if a.enforced() {
 		survey := gitconfig.Of(a.settings)
-		f.protectSurveyed(survey, nil)
+		f.protectSurveyed(survey, func(string) *Files { return f })
 		a.mu.Lock()
 		defer a.mu.Unlock()
 		for _, file := range survey.Unread {
@@ -55,47 +55,59 @@ func (f *Files) protectGit() {
 }
 
 // protectSurveyed protects what Claude Code's sandbox leaves open: submodules, the files that lead
-// git to a checkout's git folder, and what git's configuration names. It passes over the checkouts
-// whose git folder is among own.
-func (f *Files) protectSurveyed(survey *gitconfig.Survey, own []string) {
-	isOwn := func(gitDir string) bool { return slices.Contains(own, f.disk().Resolve(gitDir)) }
-	for index, checkout := range slices.Concat(survey.Submodules, survey.Worktrees) {
-		if isOwn(checkout.GitDir) {
-			continue
+// git to a checkout's git folder, and what git's configuration names. filesFor says where to put
+// the entries that come with one git folder.
+func (f *Files) protectSurveyed(survey *gitconfig.Survey, filesFor func(gitDir string) *Files) {
+	for _, module := range survey.Submodules {
+		filesFor(module.GitDir).protectNames(module.GitDir, "hooks config")
+		filesFor(module.GitDir).protectBare(module.GitDir, "commondir config.lock config.worktree")
+	}
+	for _, worktree := range survey.Worktrees {
+		if worktree.Root != "" {
+			filesFor(worktree.GitDir).protectBare(worktree.GitDir, worktreeFiles)
 		}
-		if index < len(survey.Submodules) {
-			f.protectNames(checkout.GitDir, "hooks config")
-			f.protectBare(checkout.GitDir, "commondir config.lock config.worktree")
-		} else {
-			f.protectBare(checkout.GitDir, worktreeFiles)
-		}
+	}
+	for _, checkout := range slices.Concat(survey.Submodules, survey.Worktrees) {
 		if checkout.Root != "" && f.disk().Exists(path.Join(checkout.Root, ".git")) {
-			f.protectBare(checkout.Root, ".git")
+			filesFor(checkout.GitDir).protectBare(checkout.Root, ".git")
 		}
 	}
 	for _, target := range survey.Targets {
-		switch real := f.disk().Resolve(target.Path); {
-		case isOwn(target.Checkout):
-		case !config.Within(f.dir, real) && !config.Within(f.disk().Resolve(f.access.settings.Repository.GitDir), real):
-			f.put(Entry{Path: target.Path, NoPlaceholder: !target.Hooks, Origin: Origin{Default: GitTarget}}, f.protected)
-		case target.Hooks: // the folder cannot be protected whole, since the project lies in it
-			f.protectBare(target.Path, hookNames)
+		into, real := filesFor(target.Checkout), f.disk().Resolve(target.Path)
+		if !config.Within(f.dir, real) && !config.Within(f.disk().Resolve(f.access.settings.Repository.GitDir), real) {
+			into.put(Entry{Path: target.Path, NoPlaceholder: !target.Hooks, Origin: Origin{Default: GitTarget}}, into.protected)
+		} else if target.Hooks { // the folder cannot be protected whole, since the project lies in it
+			into.protectBare(target.Path, hookNames)
 		}
 	}
 }
 
-// GitNow looks at git's folders and configuration afresh. It gives the write denials that follow
-// from them, and the files and folders whose change could add to those. The git folders among own
-// were made by the command, and are left to it.
-func (f *Files) GitNow(own []string) (denied []Entry, files, folders []string) {
+// GitNow looks at git's folders and configuration afresh. It gives the further write denials that
+// follow from them, by the real path of their git folder, and the survey that they rest on.
+func (f *Files) GitNow() (map[string][]Entry, *gitconfig.Survey) {
 	if f.Unlimited.Set() {
-		return nil, nil, nil
+		return nil, &gitconfig.Survey{}
 	}
-	survey := gitconfig.Read(f.access.settings)
-	now := &Files{access: f.access, dir: f.dir, writable: f.writable, protected: f.access.newSet()}
-	now.protectSurveyed(survey, own)
-	denied = slices.DeleteFunc(now.ProtectedInReach(), func(e Entry) bool { return f.protected.covers(e.Path) })
-	return denied, survey.Files, survey.Folders
+	survey, byGitDir := gitconfig.Read(f.access.settings), map[string]*Files{}
+	f.protectSurveyed(survey, func(gitDir string) *Files {
+		if byGitDir[gitDir] == nil {
+			byGitDir[gitDir] = &Files{access: f.access, dir: f.dir, writable: f.writable, protected: f.access.newSet()}
+		}
+		return byGitDir[gitDir]
+	})
+	denied := map[string][]Entry{}
+	for gitDir, files := range byGitDir {
+		denied[f.disk().Resolve(gitDir)] = slices.DeleteFunc(files.ProtectedInReach(), func(e Entry) bool { return f.protected.covers(e.Path) })
+	}
+	for index, folder := range survey.Folders {
+		survey.Folders[index] = f.disk().Resolve(folder)
+	}
+	for _, file := range survey.Files {
+		if real := f.disk().Resolve(file); real != file {
+			survey.Files = append(survey.Files, real)
+		}
+	}
+	return denied, survey
 }
 
 // protectAgainstBareRepository keeps the working directory from passing for a git folder, whose

@@ -1,0 +1,96 @@
+//go:build linux
+
+package keeper
+
+import (
+	"sync"
+
+	"golang.org/x/sys/unix"
+
+	"sandline/platform/internal/layout"
+	"sandline/platform/internal/link"
+)
+
+// follower takes in the denials that the host adds during a run.
+type follower struct {
+	mutex          sync.Mutex
+	files, folders []string
+	rules          []layout.Rule       // not yet learnt
+	made           map[string]identity // what the command has made within folders
+	watched        map[string]bool     // only Run uses it
+}
+
+// identity tells a folder from a later one of the same name, which may get the same inode.
+type identity struct {
+	inode uint64
+	birth unix.StatxTimestamp
+}
+
+// maxMade bounds the memory that a command can use up. A folder past it counts as the host's.
+const maxMade = 10_000
+
+func identify(dir string) (identity, bool) {
+	var stat unix.Statx_t
+	err := unix.Statx(unix.AT_FDCWD, dir, unix.AT_SYMLINK_NOFOLLOW, unix.STATX_INO|unix.STATX_BTIME, &stat)
+	return identity{stat.Ino, stat.Btime}, err == nil
+}
+
+// Follow adds denials, and replaces the files and folders to watch for the host.
+// A denial stays for the rest of the run.
+func (k *Keeper) Follow(order link.Follow) {
+	f := &k.follower
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	f.files, f.folders = order.Files, order.Folders
+	for _, denial := range order.Denials {
+		if then, made := f.made[denial.UnlessMade]; made {
+			if now, _ := identify(denial.UnlessMade); now == then {
+				continue
+			}
+		}
+		f.rules = append(f.rules, layout.Rule{Kind: layout.Added, Path: denial.Path, Tag: denial.Tag})
+	}
+	k.watcher.wake()
+}
+
+// Made records that the command itself made a folder.
+func (k *Keeper) Made(dir string) {
+	f := &k.follower
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	if len(f.made) >= maxMade || !layout.WithinAny(dir, f.folders) {
+		return
+	}
+	if f.made == nil {
+		f.made = map[string]identity{}
+	}
+	if id, ok := identify(dir); ok {
+		f.made[dir] = id
+	}
+}
+
+// catchUp acts on the calls to Follow. The host read each file before it was
+// watched, so after a new watch it must read again.
+func (k *Keeper) catchUp() (hasNewRules, hasNewWatches bool) {
+	f := &k.follower
+	f.mutex.Lock()
+	files, folders, rules := f.files, f.folders, f.rules
+	f.rules = nil
+	f.mutex.Unlock()
+
+	for _, rule := range rules {
+		hasNewRules = k.learn(rule) || hasNewRules
+	}
+	watched := map[string]bool{}
+	for _, name := range files {
+		k.watcher.follow(name, watched)
+	}
+	for _, dir := range folders {
+		k.watcher.follow(dir+"/"+anyEntry, watched)
+	}
+	for name := range watched {
+		hasNewWatches = hasNewWatches || !f.watched[name]
+	}
+	f.watched = watched
+	return hasNewRules, hasNewWatches
+}
