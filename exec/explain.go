@@ -44,7 +44,7 @@ func (e Event) allowCommand() string {
 }
 
 func (l *launch) explainWrite(blocked platform.BlockedWrite) {
-	access := l.boundary.Write(blocked.Path)
+	access := l.judgeWrite(blocked.Path)
 	event := Event{Kind: "write", Path: policy.Mask(blocked.Path), Harmless: isHarmless(blocked.Path, l.settings.realHome())}
 	if access.Decision != "allow" {
 		event = event.under(access)

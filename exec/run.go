@@ -5,9 +5,11 @@ import (
 	"errors"
 	"os"
 	"sync"
+	"sync/atomic"
 	"syscall"
 
 	"sandline/platform"
+	"sandline/policy"
 	"sandline/policy/message"
 )
 
@@ -58,10 +60,14 @@ type launch struct {
 	box       *platform.Sandbox
 	tasks     sync.WaitGroup
 	forwarded map[int]bool
+
+	gitDenials  atomic.Pointer[policy.GitDenials]
+	interrupted atomic.Bool // a signal ended a call before the guard received it
 }
 
 func (s *session) launch(parent context.Context) (result Result, err error) {
 	l := &launch{session: s, boundary: s.settings.current(), forwarded: map[int]bool{}}
+	project, _ := os.Stat(s.options.Settings.Dir) // nil if it is not there
 	if err := l.open(parent); err != nil {
 		return Result{}, &StartError{err}
 	}
@@ -74,6 +80,7 @@ func (s *session) launch(parent context.Context) (result Result, err error) {
 		l.tasks.Wait()
 		if err == nil && result.ExitCode != 0 {
 			l.explainFailure()
+			l.noteInterruption()
 		}
 	}()
 	if err := l.start(ctx, streams); err != nil {
@@ -81,8 +88,11 @@ func (s *session) launch(parent context.Context) (result Result, err error) {
 	}
 	l.tasks.Go(func() { l.control(ctx) })
 	l.tasks.Go(func() { l.followSettings(ctx, end) })
+	l.tasks.Go(func() { l.stopIfMoved(ctx, end, project) })
 	exit, err := l.box.Wait()
-	if cause := context.Cause(ctx); errors.Is(cause, errRestart) {
+	if cause := context.Cause(ctx); errors.Is(cause, errMoved) {
+		err = l.movedError()
+	} else if errors.Is(cause, errRestart) {
 		err = cause
 	} else if cause != nil {
 		err = ctx.Err()

@@ -23,6 +23,9 @@ bash -ec "$5" >/var/after`
 func TestRunHasClaudeCodesBoundary(t *testing.T) {
 	need(t, "git", "python3")
 	for _, c := range must(conformance.Load("boundary")) {
+		if strings.HasPrefix(c.ID, "boundary/write-git-") {
+			continue // ours is stricter: see TestRunProtectsWhatGitsConfigurationNames
+		}
 		t.Run(strings.TrimPrefix(c.ID, "boundary/"), func(t *testing.T) {
 			t.Parallel()
 			inBothModes(t, func(m *machine) { m.replay(c) })
