@@ -81,7 +81,7 @@ func (s *Settings) Skill(name string) *Extension {
 	if e := firstLoaded(all, func(e *Extension) bool { return e.Name == name }); e != nil {
 		return e
 	}
-	return firstLoaded(all, func(e *Extension) bool { return e.Alias == name && name != "" })
+	return firstLoaded(all, func(e *Extension) bool { return name != "" && (e.Alias == name || e.Alias == e.Plugin.prefix()+name) })
 }
 
 // Agent finds a subagent by name, or gives nil, as it does for those built into Claude Code.
@@ -131,7 +131,7 @@ type home struct {
 func (f *finder) homes(name string, scopes ...Scope) []home {
 	var homes []home
 	for _, scope := range scopes {
-		for _, dir := range f.homesOf(scope) {
+		for _, dir := range f.homesOf(scope, name) {
 			h := home{path.Join(dir, name), scope}
 			if f.LooseFile == "" && f.loads(scope) && !slices.ContainsFunc(homes, func(other home) bool { return other.dir == h.dir }) {
 				homes = append(homes, h)
@@ -141,7 +141,7 @@ func (f *finder) homes(name string, scopes ...Scope) []home {
 	return homes
 }
 
-func (s *Settings) homesOf(scope Scope) []string {
+func (s *Settings) homesOf(scope Scope, name string) []string {
 	var dirs []string
 	switch scope {
 	case Managed:
@@ -161,6 +161,10 @@ func (s *Settings) homesOf(scope Scope) []string {
 		if dirs = append(dirs, path.Join(dir, ".claude")); dir == s.Repository.Root || s.RepoOnly && dir == s.top() {
 			break
 		}
+	}
+	// A worktree that lacks the folder borrows its main checkout's.
+	if repo := s.Repository; repo.MainRoot != repo.Root && name != "" && !s.Disk.Exists(path.Join(repo.Root, ".claude", name)) {
+		dirs = append(dirs, path.Join(repo.MainRoot, ".claude"))
 	}
 	return dirs
 }

@@ -43,7 +43,7 @@ func (f *finder) addAgentPage(dir, page string, scope Scope, plugin *Plugin, tak
 	e.Name = cmp.Or(name, strings.TrimSuffix(path.Base(page), ".md"))
 	if folder, _ := path.Split(page); plugin != nil {
 		e.Name = plugin.prefix() + strings.ReplaceAll(folder, "/", ":") + e.Name
-	} else if name == "" {
+	} else if name == "" || e.Fields.Get("description").Text() == "" {
 		e.Off = message.New("source.agent-without-name")
 	}
 	f.addAgent(e, taken)

@@ -23,10 +23,13 @@ func (p *Plugin) declared(key string) []Value {
 	return values
 }
 
-// paths gives the usual place of a part, and those that the manifests name. For some parts Claude
-// Code then passes over the usual one; reading it too can only report more.
+// paths gives the usual place of a part, and those that the manifests name. Named commands take
+// the place of the usual ones. Other parts may too, but reading both can only report more.
 func (p *Plugin) paths(key, usual string) []string {
-	paths := []string{path.Join(p.Root, usual)}
+	var paths []string
+	if key != "commands" || len(p.declared(key)) == 0 {
+		paths = append(paths, path.Join(p.Root, usual))
+	}
 	for _, v := range p.declared(key) {
 		if named := path.Join(p.Root, strings.TrimSuffix(v.Text(), "/SKILL.md")); v.Is(jsontree.String) && !slices.Contains(paths, named) {
 			paths = append(paths, named)

@@ -75,7 +75,7 @@ func Tools(text string, list *jsontree.Node) []*jsontree.Node {
 		switch list.Str[i] {
 		case '(', ')':
 			inside = list.Str[i] == '('
-		case ',', ' ', '\n':
+		case ',', ' ':
 			if !inside {
 				add(i)
 			}

@@ -1,6 +1,7 @@
 package frontmatter
 
 import (
+	"errors"
 	"iter"
 	"strings"
 
@@ -37,16 +38,22 @@ func (l line) field() (key, value string, isField bool) {
 // punctuation is plain text and a tab indents. The stand-in text has the same length, so spans hold.
 func parseLeniently(text string, start, end int) (*jsontree.Node, error) {
 	fields, err := yamltree.Parse(text, start, end)
-	if err == nil {
-		return fields, nil
+	if err == nil || errors.Is(err, yamltree.ErrTooComplex) {
+		return fields, err
 	}
 	mended, literal := []byte(text[:end]), map[int]string{}
 	for l := range lines(text, start, end) {
 		for i := 0; i < len(l.text) && l.text[i] == '\t'; i++ {
 			mended[l.start+i] = ' '
 		}
-		if _, value, isField := l.field(); isField && takenAsText(value) {
-			at := l.start + len(l.text) - len(value)
+		_, value, isField := l.field()
+		switch at := l.start + len(l.text) - len(value); {
+		case !isField || !takenAsText(value):
+		case value == ">" || value == "|":
+			return nil, err // as plain text, it leaves the lines of its block stray
+		case len(value) == 1:
+			literal[at], mended[at] = value, 'x'
+		default:
 			literal[at] = value
 			copy(mended[at:], "'"+strings.Repeat("x", len(value)-2)+"'")
 		}
@@ -63,14 +70,12 @@ func parseLeniently(text string, start, end int) (*jsontree.Node, error) {
 }
 
 func takenAsText(value string) bool {
-	if len(value) < 2 || !strings.ContainsAny(value, "{}[]*&#!|>%@`") && !strings.Contains(value, ": ") {
+	if !strings.ContainsAny(value, "{}[]*&#!|>%@`") && !strings.Contains(value, ": ") {
 		return false
 	}
 	switch first, last := value[0], value[len(value)-1]; first {
 	case '"', '\'':
 		return last != first
-	case '|', '>':
-		return strings.Trim(value[1:], "+-0123456789") != ""
 	case '[':
 		list, _ := yamltree.Parse(value, 0, len(value))
 		return !list.Is(jsontree.Array) || list.End < len(value)
