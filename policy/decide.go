@@ -1,13 +1,13 @@
 package policy
 
 import (
-	"errors"
-	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"sandline/policy/internal/decide"
 	"sandline/policy/internal/rule"
+	"sandline/policy/message"
 )
 
 // Call is one use of a tool by the agent.
@@ -29,15 +29,15 @@ func (c Call) Validate() error {
 	subject, _ := c.Input[c.MainField()].(string)
 	switch spelled := rule.ToolSpelled(c.Tool); {
 	case c.Tool == "":
-		return errors.New("the call names no tool")
+		return message.New("explain.no-tool").Err()
 	case spelled != "" && spelled != c.Tool:
-		return fmt.Errorf("there is no tool %q; did you mean %s?", c.Tool, spelled)
+		return message.New("explain.unknown-tool", message.Text("tool", strconv.Quote(c.Tool)), message.Text("meant", spelled)).Err()
 	case c.Mode != "" && c.Mode != "manual" && !slices.Contains(Modes(), c.Mode):
-		return fmt.Errorf("there is no mode %q; choose one of %s", c.Mode, strings.Join(Modes(), ", "))
+		return message.New("explain.unknown-mode", message.Text("mode", strconv.Quote(c.Mode)), message.Text("modes", strings.Join(Modes(), ", "))).Err()
 	case subject == "" && c.MainField() != "" && c.MainField() != "path":
-		return fmt.Errorf("a %s call needs a %s", c.Tool, c.MainField())
+		return message.New("explain.needs-field", message.Text("tool", c.Tool), message.Text("field", c.MainField())).Err()
 	case c.Tool == "WebFetch" && !strings.Contains(subject, "://"):
-		return errors.New("a WebFetch call needs a whole URL, such as https://example.com/")
+		return message.New("explain.whole-url").Err()
 	}
 	return nil
 }
@@ -88,9 +88,9 @@ func (s *Snapshot) Decide(call Call) Verdict {
 }
 
 func (s *Snapshot) reasons(chain []decide.Reason) []Reason {
-	reasons := make([]Reason, len(chain))
+	reasons, printer := make([]Reason, len(chain)), s.printer()
 	for i, link := range chain {
-		reasons[i] = Reason{Text: s.printer().Text(link.Message), Location: locate(link.Source)}
+		reasons[i] = Reason{Text: printer.Text(link.Message), Location: locate(link.Source)}
 		if link.Rule != nil {
 			reasons[i].Rule = s.Mask(link.Rule.Text)
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"sandline/policy/internal/decide"
+	"sandline/policy/message"
 )
 
 // TextStyle adapts an explanation to a terminal. A nil function leaves its text alone.
@@ -21,11 +22,11 @@ func (e Explanation) Text() string { return e.StyledText(TextStyle{}) }
 
 // StyledText is Text for a terminal.
 func (e Explanation) StyledText(style TextStyle) string {
-	p := explanationPrinter{Explanation: e, style: style}
-	fmt.Fprintf(&p.out, "%s%s\n", p.headline(e.Verdict), p.meaning())
+	p := explanationPrinter{Explanation: e, style: style, words: e.snapshot.printer()}
+	fmt.Fprintln(&p.out, p.words.Text(p.meaning()))
 	p.reasons("  ", e.Because)
 	if len(e.Parts) > 0 {
-		p.out.WriteString("\nCommand by command\n")
+		p.heading(message.New("explain.parts"))
 	}
 	for _, part := range e.Parts {
 		fmt.Fprintf(&p.out, "  %s: %s\n", styled(style.Decision, part.Decision), styled(style.Escape, part.Command))
@@ -34,7 +35,7 @@ func (e Explanation) StyledText(style TextStyle) string {
 	p.retry()
 	p.modes()
 	if len(e.Caveats) > 0 {
-		p.out.WriteString("\nBear in mind\n")
+		p.heading(message.New("explain.caveats"))
 		p.reasons("  ", e.Caveats)
 	}
 	return p.out.String()
@@ -43,6 +44,7 @@ func (e Explanation) StyledText(style TextStyle) string {
 type explanationPrinter struct {
 	Explanation
 	style TextStyle
+	words message.Printer
 	out   strings.Builder
 }
 
@@ -59,27 +61,27 @@ func (p *explanationPrinter) headline(v Verdict) string {
 	case !p.placed(v):
 		return decision
 	case v.Sandboxed:
-		return decision + ", in the sandbox"
+		return p.words.Text(message.New("explain.inside", message.Text("decision", decision)))
 	}
-	return decision + ", outside the sandbox"
+	return p.words.Text(message.New("explain.outside", message.Text("decision", decision)))
 }
 
-func (p *explanationPrinter) meaning() string {
-	var what string
+func (p *explanationPrinter) meaning() message.Message {
+	verdict := p.headline(p.Verdict)
 	switch decide.Decision(p.Decision) {
 	case decide.Allow:
-		what = "goes ahead without a prompt"
+		return message.New("explain.allow", message.Text("verdict", verdict), message.Text("mode", p.Mode))
 	case decide.Ask:
-		what = "prompts first"
+		return message.New("explain.ask", message.Text("verdict", verdict), message.Text("mode", p.Mode))
 	case decide.Deny:
-		what = "refuses the call"
+		return message.New("explain.deny", message.Text("verdict", verdict), message.Text("mode", p.Mode))
 	case decide.Classifier:
-		what = "lets a model decide"
-	default:
-		return ": Claude Code does not start"
+		return message.New("explain.classifier", message.Text("verdict", verdict), message.Text("mode", p.Mode))
 	}
-	return ": in " + p.Mode + " mode Claude Code " + what
+	return message.New("explain.no-start", message.Text("verdict", verdict))
 }
+
+func (p *explanationPrinter) heading(text message.Message) { fmt.Fprintf(&p.out, "\n%s\n", p.words.Text(text)) }
 
 func (p *explanationPrinter) reasons(indent string, reasons []Reason) {
 	for _, r := range reasons {
@@ -96,7 +98,7 @@ func (p *explanationPrinter) retry() {
 	if p.Retry == nil {
 		return
 	}
-	p.out.WriteString("\nIf the sandbox blocks it and the agent asks to leave the sandbox\n")
+	p.heading(message.New("explain.retry"))
 	fmt.Fprintf(&p.out, "  %s\n", p.headline(*p.Retry))
 	p.reasons("    ", p.Retry.Because)
 }
@@ -113,9 +115,9 @@ func (p *explanationPrinter) modes() {
 		modes[headline] = append(modes[headline], v.Mode)
 	}
 	if len(headlines) == 1 {
-		p.out.WriteString("\nThe verdict is the same in every mode.\n")
+		p.heading(message.New("explain.same-modes"))
 	} else if len(headlines) > 1 {
-		p.out.WriteString("\nBy mode\n")
+		p.heading(message.New("explain.modes"))
 		width := 0
 		for _, names := range modes {
 			width = max(width, len(strings.Join(names, ", ")))

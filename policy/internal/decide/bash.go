@@ -2,6 +2,7 @@ package decide
 
 import (
 	"slices"
+	"strings"
 	"sync"
 
 	"sandline/policy/internal/config"
@@ -112,7 +113,9 @@ func (l *commandLine) wholeLine() outcome {
 		return because(needsToolRule, message.New("decide.subshell"))
 	case l.Background:
 		return because(needsToolRule, message.New("decide.background"))
-	case len(l.Variables) > 0:
+	case l.setsUnknownVariable() && l.Later:
+		return because(unmatched, message.New("decide.uses-variable", message.Text("name", l.Variables[0].Name)))
+	case l.setsUnknownVariable():
 		return because(unmatched, message.New("decide.sets-variable", message.Text("name", l.Variables[0].Name)))
 	case l.cds > 1:
 		return because(needsToolRule, message.New("decide.several-moves"))
@@ -120,6 +123,12 @@ func (l *commandLine) wholeLine() outcome {
 		return because(needsToolRule, message.New("decide.move-and-git"))
 	}
 	return outcome{}
+}
+
+// setsUnknownVariable reports whether an assignment keeps allow rules from approving the line. Only
+// after its first command does Claude Code know which variables the shell passes on to programs.
+func (l *commandLine) setsUnknownVariable() bool {
+	return len(l.Variables) > 0 && (!l.Later || l.Controlled || strings.Contains(l.Source, "$"))
 }
 
 func runsGit(c shell.Command) bool {

@@ -114,11 +114,11 @@ func gitReachesElsewhere(args []string) bool {
 // programs run and with what environment, but not every argument.
 func (l *commandLine) autoAllowable() bool {
 	if l.Hidden == shell.Nothing {
-		return len(l.Variables) == 0 && !slices.ContainsFunc(l.Commands, func(c shell.Command) bool {
+		return (len(l.Variables) == 0 || l.Later) && !slices.ContainsFunc(l.Commands, func(c shell.Command) bool {
 			return c.Hazardous() || c.MaySetVariable() || l.cds > 0 && shell.Among(c.Core().Name(), "rm rmdir")
 		})
 	}
-	computed := func(a shell.Assignment) bool { return a.Value.Dynamic }
+	computed := func(a shell.Assignment) bool { return a.Value.Dynamic && !l.Later }
 	if l.Hidden == shell.Structure || l.Controlled || l.Subshell || slices.ContainsFunc(l.Variables, computed) {
 		return false
 	}

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -63,20 +62,20 @@ func (a *app) explain(flags explainFlags, args []string) error {
 func (f explainFlags) call(args []string) (policy.Call, error) {
 	call := policy.Call{Tool: f.tool, Mode: f.mode, Input: map[string]any{}}
 	if f.input != "" && (json.Unmarshal([]byte(f.input), &call.Input) != nil || call.Input == nil) {
-		return call, errors.New(`--input must be a JSON object, such as {"command": "ls"}`)
+		return call, message.New("explain.bad-input").Err()
 	}
 	switch field := call.MainField(); {
 	case len(args) > 1:
-		return call, errors.New("give the command as one argument, in quotes")
+		return call, message.New("explain.one-argument").Err()
 	case len(args) == 1 && field == "":
-		return call, fmt.Errorf("give the input of %s with --input", f.tool)
+		return call, message.New("explain.use-input", message.Text("tool", f.tool)).Err()
 	case len(args) == 1 && call.Input[field] != nil:
-		return call, fmt.Errorf("%q is given both as an argument and in --input", field)
+		return call, message.New("explain.given-twice", message.Text("field", field)).Err()
 	case len(args) == 1:
 		call.Input[field] = args[0]
 	}
 	if f.unsandboxed && f.tool != "Bash" {
-		return call, errors.New("--unsandboxed is for Bash, the only tool that runs in the sandbox")
+		return call, message.New("explain.only-bash").Err()
 	}
 	if f.unsandboxed {
 		call.Input["dangerouslyDisableSandbox"] = true
