@@ -18,6 +18,20 @@ type Call struct {
 	Input map[string]any
 	// Mode is one of Modes. Empty leaves it to permissions.defaultMode, and then to "default".
 	Mode string
+	// Via, if set, is what the call is made under: "skill:NAME" for a skill that the model has
+	// invoked, "command:NAME" for one that the user has typed, or "agent:NAME".
+	Via string
+	// Later is set if the conversation has run a Bash command already, after which Claude Code
+	// approves a few more lines that set a variable.
+	Later bool
+}
+
+func (c Call) internal() decide.Call {
+	call := decide.Call{Tool: c.Tool, Input: c.Input, Mode: c.Mode, Later: c.Later}
+	if via, valid := decide.ParseVia(c.Via); valid {
+		call.Via = via
+	}
+	return call
 }
 
 // MainField names the input that says what the tool acts on: a command, a path or a URL. It is ""
@@ -34,6 +48,8 @@ func (c Call) Validate() error {
 		return message.New("explain.unknown-tool", message.Text("tool", strconv.Quote(c.Tool)), message.Text("meant", spelled)).Err()
 	case c.Mode != "" && c.Mode != "manual" && !slices.Contains(Modes(), c.Mode):
 		return message.New("explain.unknown-mode", message.Text("mode", strconv.Quote(c.Mode)), message.Text("modes", strings.Join(Modes(), ", "))).Err()
+	case c.Via != "" && c.internal().Via.Name == "":
+		return message.New("explain.bad-via", message.Text("via", strconv.Quote(c.Via))).Err()
 	case subject == "" && c.MainField() != "" && c.MainField() != "path":
 		return message.New("explain.needs-field", message.Text("tool", c.Tool), message.Text("field", c.MainField())).Err()
 	case c.Tool == "WebFetch" && !strings.Contains(subject, "://"):
@@ -79,7 +95,10 @@ type Reason struct {
 
 // Decide says what Claude Code would do with a call, and why. It runs nothing, hooks included.
 func (s *Snapshot) Decide(call Call) Verdict {
-	v := decide.For(s.settings).Decide(decide.Call{Tool: call.Tool, Input: call.Input, Mode: call.Mode})
+	return s.verdict(decide.For(s.settings).Decide(call.internal()))
+}
+
+func (s *Snapshot) verdict(v decide.Verdict) Verdict {
 	verdict := Verdict{Decision: string(v.Decision), Sandboxed: v.Sandboxed, Mode: v.Mode, Because: s.reasons(v.Because)}
 	for _, part := range v.Parts {
 		verdict.Parts = append(verdict.Parts, CommandPart{s.Mask(part.Command), string(part.Decision), s.reasons(part.Because)})

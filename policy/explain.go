@@ -3,9 +3,10 @@ package policy
 import (
 	"bytes"
 	"encoding/json"
-	"maps"
 
+	"sandline/policy/internal/config"
 	"sandline/policy/internal/decide"
+	"sandline/policy/message"
 )
 
 // Explanation is a verdict with what surrounds it. It marshals to the JSON of "sandline explain".
@@ -16,34 +17,65 @@ type Explanation struct {
 	Retry *Verdict
 	// Modes holds the verdict in each mode that can be entered, unless the call names one.
 	Modes []Verdict
-	// Caveats names dropped files, a lock on rules, and hooks that may decide otherwise.
+	// Caveats names dropped files, a lock on rules, hooks that may decide otherwise, and what was
+	// not read or is not modelled.
 	Caveats []Reason
 
 	bash     bool
 	snapshot *Snapshot
 }
 
-// Explain decides a call, and gathers what a reader needs beside the verdict.
-func (s *Snapshot) Explain(call Call) Explanation {
-	e := Explanation{Verdict: s.Decide(call), bash: call.Tool == "Bash", snapshot: s}
-	if e.Decision == string(decide.RefuseToStart) {
+// Explain decides a call, and gathers what a reader needs beside the verdict. Unlike Decide, it
+// leaves out what waits for trust if Claude Code's records show that the folder has none yet.
+func (s *Snapshot) Explain(asked Call) Explanation {
+	call, engine := asked.internal(), decide.For(s.asTrusted())
+	v := engine.Decide(call)
+	e := Explanation{Verdict: s.verdict(v), bash: call.Tool == "Bash", snapshot: s}
+	if v.Decision == decide.RefuseToStart {
 		return e
 	}
-	e.Caveats = s.reasons(decide.For(s.settings).Caveats(call.Tool))
-	if e.Sandboxed && call.Input[decide.RetryParameter] != true {
-		input := map[string]any{}
-		maps.Copy(input, call.Input)
-		input[decide.RetryParameter] = true
-		e.Retry = new(s.Decide(Call{call.Tool, input, call.Mode}))
+	var retry *decide.Verdict
+	if v.Sandboxed && call.Input[decide.RetryParameter] != true {
+		retry = new(engine.Decide(call.Retry()))
+		e.Retry = new(s.verdict(*retry))
 	}
-	if call.Mode == "" {
-		for _, mode := range Modes() {
-			if verdict := s.Decide(Call{call.Tool, call.Input, mode}); verdict.Mode == mode {
-				e.Modes = append(e.Modes, verdict)
-			}
+	caveats := engine.Caveats(call, v, retry)
+	if trusted := decide.For(s.settings); trusted != engine {
+		caveats = append(caveats, onceTrusted(trusted, call, v, retry)...)
+	}
+	e.Caveats = s.reasons(caveats)
+	for _, mode := range Modes() {
+		if enters, _ := engine.CanEnter(mode); enters && asked.Mode == "" {
+			call.Mode = mode
+			inMode := s.verdict(engine.Decide(call))
+			inMode.Mode = mode // the conversation's, where a subagent has its own
+			e.Modes = append(e.Modes, inMode)
 		}
 	}
 	return e
+}
+
+// asTrusted gives the settings with as much trust as the user has given the folder.
+func (s *Snapshot) asTrusted() *config.Settings {
+	view := s.settings.View()
+	if !s.settings.RepoOnly && s.settings.LooseFile == "" {
+		trusted, known := s.settings.TrustRecorded()
+		view.Untrusted = view.Untrusted || known && !trusted
+	}
+	return s.settings.Under(view)
+}
+
+// onceTrusted says what accepting the trust dialog would change.
+func onceTrusted(trusted *decide.Engine, call decide.Call, v decide.Verdict, retry *decide.Verdict) []decide.Reason {
+	if then := trusted.Decide(call); !then.Same(v) {
+		text := message.New("explain.untrusted", message.Part("verdict", then.Summary(call.Tool)))
+		return []decide.Reason{{Message: text, Source: then.Because[0].Source}}
+	}
+	if then := trusted.Decide(call.Retry()); retry != nil && !then.Same(*retry) {
+		text := message.New("explain.untrusted-retry", message.Part("verdict", then.Summary(call.Tool)))
+		return []decide.Reason{{Message: text, Source: then.Because[0].Source}}
+	}
+	return nil
 }
 
 // placed reports whether it makes sense to say where the call runs.

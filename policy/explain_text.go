@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"sandline/policy/internal/config"
 	"sandline/policy/internal/decide"
 	"sandline/policy/message"
 )
@@ -81,13 +82,18 @@ func (p *explanationPrinter) meaning() message.Message {
 	return message.New("explain.no-start", message.Text("verdict", verdict))
 }
 
-func (p *explanationPrinter) heading(text message.Message) { fmt.Fprintf(&p.out, "\n%s\n", p.words.Text(text)) }
+func (p *explanationPrinter) heading(text message.Message) {
+	fmt.Fprintf(&p.out, "\n%s\n", p.words.Text(text))
+}
 
 func (p *explanationPrinter) reasons(indent string, reasons []Reason) {
 	for _, r := range reasons {
 		p.out.WriteString(indent + "- " + styled(p.style.Escape, r.Text))
 		if r.Location.File != "" {
 			place := fmt.Sprintf("(%s:%d)", p.snapshot.settings.Short(r.Location.File), r.Location.Line)
+			if r.Location.File == config.FlagsPath {
+				place = "(" + config.FlagsPath + ")"
+			}
 			p.out.WriteString(" " + styled(p.style.Faint, styled(p.style.Escape, place)))
 		}
 		p.out.WriteByte('\n')

@@ -34,7 +34,7 @@ func TestDecisions(t *testing.T) {
 			}
 			snapshot = policy.Load(in)
 		}
-		explanation := snapshot.Explain(policy.Call{Tool: c.ToolName(), Input: c.Input, Mode: c.PermissionMode()})
+		explanation := snapshot.Explain(c.PolicyCall())
 		got := answerOf(t, explanation)
 		agrees, known := got.String() == c.Want.String(), strings.HasPrefix(c.ID, "differs/")
 		switch total++; {

@@ -22,10 +22,10 @@ type Permissions struct {
 	// NoBypass and NoAuto are set if that mode is disabled.
 	DefaultMode, NoBypass, NoAuto Scalar
 	// AdditionalDirs includes those of --add-dir.
-	AdditionalDirs                              List
-	DenyInsteadOfPrompting, AutoInPlan          Switch
-	BlockReads, BlockWrites, BlockFileToolReads Switch
-	ManagedOnly                                 Switch
+	AdditionalDirs                                    List
+	DenyInsteadOfPrompting, AutoInPlan                Switch
+	BlockReads, BlockWrites, BlockFileToolReads       Switch
+	ManagedOnly, ClassifyAllShell, FetchAllowBeatsAsk Switch
 }
 
 // Sandbox is the part under "sandbox". Enabled does not consider that Windows has none.
@@ -120,6 +120,8 @@ func (e *Effective) switches() []binding[Switch] {
 		{"disableSkillShellExecution", &e.DisableSkillShell},
 		{"enableAllProjectMcpServers", &e.MCP.EnableAll},
 		{"allowManagedPermissionRulesOnly", &p.ManagedOnly},
+		{"autoMode.classifyAllShell", &p.ClassifyAllShell},
+		{"permissions.webFetchAllowRulesSkipAsk", &p.FetchAllowBeatsAsk},
 		{"useAutoModeDuringPlan", &p.AutoInPlan},
 		{"permissions.denyInsteadOfPrompting", &p.DenyInsteadOfPrompting},
 		{"permissions.blockReadsOutsideWorkingDirectories", &p.BlockReads},

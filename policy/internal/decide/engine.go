@@ -18,6 +18,7 @@ type Engine struct {
 	switches
 	exclusions  func() *commandIndex[config.Value]
 	workingDirs func() []workingDir
+	mainAgent   func() *config.Extension
 }
 
 // For gives the engine of the settings. It is built once.
@@ -30,6 +31,10 @@ func build(s *config.Settings) *Engine {
 	}
 	e.exclusions = sync.OnceValue(e.indexExclusions)
 	e.workingDirs = sync.OnceValue(e.findWorkingDirs)
+	e.mainAgent = sync.OnceValue(func() *config.Extension {
+		agent, _ := s.MainAgent()
+		return agent
+	})
 	return e
 }
 
@@ -45,15 +50,21 @@ func (e *Engine) Bash(command, mode string, unsandboxed bool) Verdict {
 // Decide says what Claude Code would do with the call.
 func (e *Engine) Decide(call Call) Verdict {
 	mode, modeReason := e.chooseMode(call.Mode)
-	if e.fatal != nil {
-		return Verdict{Decision: RefuseToStart, Mode: mode, Because: []Reason{failure(e.fatal)}}
+	if why, refuses := e.cannotStart(mode); refuses {
+		return Verdict{Decision: RefuseToStart, Mode: mode, Because: []Reason{why}}
+	}
+	if call.Via != (Via{}) {
+		return e.decideVia(call)
 	}
 	call.Tool, call.Mode, call.Dir = rule.CurrentName(call.Tool), mode, cmp.Or(call.Dir, e.settings.Dir)
 	t := &toolCall{Engine: e, Call: call}
 	var v Verdict
-	if call.Tool == "Bash" || call.Tool == "Monitor" {
+	switch why, missing := e.missingTool(call.Tool); {
+	case missing:
+		v.Decision, v.Because = Deny, []Reason{why}
+	case call.Tool == "Bash" || call.Tool == "Monitor":
 		v = t.bash()
-	} else {
+	default:
 		v.Decision, v.Because = t.conclude(t.otherTool())
 	}
 	if v.Mode = mode; !modeReason.Message.IsZero() {
@@ -82,7 +93,7 @@ func (t *toolCall) conclude(o outcome) (Decision, []Reason) {
 	if o.level == denied {
 		return Deny, []Reason{o.Reason}
 	}
-	if r := t.generalRule(rule.Ask); r != nil {
+	if r := t.generalRule(rule.Ask); r != nil && !t.beatsAsk(o, r) {
 		return t.prompt(byRule(r).Reason)
 	}
 	switch {
@@ -101,6 +112,13 @@ func (t *toolCall) conclude(o outcome) (Decision, []Reason) {
 		return Allow, []Reason{byRule(r).Reason}
 	}
 	return t.review(o.Reason)
+}
+
+// beatsAsk applies webFetchAllowRulesSkipAsk, under which a managed rule for a site beats a managed
+// ask rule for every site.
+func (t *toolCall) beatsAsk(o outcome, ask *config.Rule) bool {
+	return t.Tool == "WebFetch" && o.level == allowedByRule && o.Source.File.Scope == config.Managed &&
+		ask.Source.File.Scope == config.Managed && t.settings.Effective().Permissions.FetchAllowBeatsAsk.On
 }
 
 // generalRule finds a rule for the whole tool, or for one of the call's parameters.
@@ -153,9 +171,11 @@ func (t *toolCall) review(reasons ...Reason) (Decision, []Reason) {
 func (t *toolCall) prompt(reasons ...Reason) (Decision, []Reason) {
 	switch {
 	case t.Call.Mode == DontAskMode:
-		return Deny, append(reasons, Reason{Message: message.New("decide.dont-ask"), Source: t.modeSource(DontAskMode)})
+		return Deny, append(reasons, Reason{Message: message.New("decide.dont-ask"), Source: t.modeSource(DontAskMode), refusesPrompt: true})
+	case t.denyInstead.Set() && t.denyInstead == t.settings.Flags.PermissionPrompts:
+		return Deny, append(reasons, Reason{Message: message.New("decide.no-prompts"), Source: t.denyInstead, refusesPrompt: true})
 	case t.denyInstead.Set():
-		return Deny, append(reasons, Reason{Message: message.New("decide.deny-instead"), Source: t.denyInstead})
+		return Deny, append(reasons, Reason{Message: message.New("decide.deny-instead"), Source: t.denyInstead, refusesPrompt: true})
 	}
 	return Ask, slices.Clip(reasons)
 }

@@ -61,7 +61,7 @@ func (e *Engine) Exits(mode string) Exits {
 	const unnamed, filler = "any-command", "x"
 	x := Exits{AnyRetry: e.tryExit(unnamed, mode, true), Excluded: e.tryExit(unnamed, mode, false)}
 	x.Retry = x.AnyRetry
-	excluded := e.settings.List("sandbox.excludedCommands")
+	excluded := e.settings.Effective().Sandbox.Excluded.Items
 	for _, entry := range excluded {
 		x.Excluded = widerExit(x.Excluded, e.tryExit(rule.ParseCommand(entry.Str).Example(filler), mode, false))
 	}
@@ -85,7 +85,7 @@ func (e *Engine) Exits(mode string) Exits {
 // It adds the excluded commands that the rule covers.
 func (e *Engine) ExitUnder(r *config.Rule, mode string, examples ...string) Exit {
 	examples = slices.Clip(examples)
-	for _, entry := range e.settings.List("sandbox.excludedCommands") {
+	for _, entry := range e.settings.Effective().Sandbox.Excluded.Items {
 		if command := rule.ParseCommand(entry.Str).Example("x"); r.Kind == rule.WholeTool || r.Command.Match(command) {
 			examples = append(examples, command)
 		}

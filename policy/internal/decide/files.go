@@ -42,7 +42,7 @@ func (dir workingDir) holds(p string) bool {
 
 func (e *Engine) findWorkingDirs() []workingDir {
 	dirs := []workingDir{{target: e.locate("/", e.settings.Dir)}}
-	for _, v := range e.settings.List("permissions.additionalDirectories") {
+	for _, v := range e.settings.Effective().Permissions.AdditionalDirs.Items {
 		if dir := e.locate(e.settings.Dir, v.Str); v.Str != "" && e.settings.Disk.IsDir(dir.named) {
 			dirs = append(dirs, workingDir{dir, v})
 		}
@@ -82,7 +82,7 @@ func (e *Engine) beyondBlock(file target) bool {
 
 // readIsBlocked spares the user's own instructions to Claude.
 func (e *Engine) readIsBlocked(file target) bool {
-	if !e.blockReads.Set() || !e.beyondBlock(file) {
+	if !e.blockToolReads.Set() || !e.beyondBlock(file) {
 		return false
 	}
 	below, inConfig := strings.CutPrefix(file.resolved, e.settings.ConfigDir+"/")
@@ -127,7 +127,7 @@ func (t *toolCall) read(file target) outcome {
 	}
 	dir := t.holder(file)
 	if t.readIsBlocked(file) {
-		return bySetting(denied, message.New("decide.reads-blocked"), t.blockReads)
+		return bySetting(denied, message.New("decide.reads-blocked"), t.blockToolReads)
 	}
 	if o, found := t.pathRule(rule.Ask, "Read", file); found {
 		return o

@@ -1,6 +1,7 @@
 package decide
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -26,91 +27,93 @@ func Modes() []string {
 	return []string{DefaultMode, AcceptEditsMode, PlanMode, AutoMode, DontAskMode, BypassMode}
 }
 
-// switches holds the scalar settings that decisions depend on. A Value is set if its switch is on.
-type switches struct {
-	fatal                             *config.File
-	defaultMode, noBypass, noAuto     config.Value
-	denyInstead, blockReads           config.Value
-	blockWrites                       config.Value
-	sandbox, autoAllow, retriesBarred config.Value
-	sandboxOn, autoInPlan, scrubbed   bool
-}
-
-func readSwitches(s *config.Settings) switches {
-	when := func(key string, want bool) config.Value {
-		if on, source := s.Bool(key); on == want {
-			return source
-		}
-		return config.Value{}
-	}
-	w := switches{
-		defaultMode:   s.Get("permissions.defaultMode"),
-		noBypass:      s.Get("permissions.disableBypassPermissionsMode"),
-		noAuto:        s.Get("permissions.disableAutoMode"),
-		denyInstead:   when("permissions.denyInsteadOfPrompting", true),
-		blockReads:    when("permissions.blockReadsOutsideWorkingDirectories", true),
-		blockWrites:   when("permissions.blockWritesOutsideWorkingDirectories", true),
-		autoAllow:     when("sandbox.autoAllowBashIfSandboxed", true),
-		retriesBarred: when("sandbox.allowUnsandboxedCommands", false),
-	}
-	if !w.noAuto.Set() {
-		w.noAuto = s.Get("disableAutoMode")
-	}
-	w.autoInPlan = !w.noAuto.Set() && !when("useAutoModeDuringPlan", false).Set()
-	w.sandboxOn, w.sandbox = s.Bool("sandbox.enabled")
-	w.sandboxOn = w.sandboxOn && s.OS != "windows"
-	w.scrubbed = s.Scrubbed()
-	for _, f := range s.Files {
-		if f.Status == config.Fatal && f.Kind == config.SettingsFile && !slices.Contains(s.InForce(f.Kind), f) {
-			w.fatal = f
-		}
-	}
-	return w
-}
-
-// SandboxOn reports whether Bash commands run in the sandbox unless something takes them out.
-func (e *Engine) SandboxOn() bool { return e.sandboxOn }
-
-// Mode gives the mode that applies when the given one is asked for. "" asks for the settings' own.
+// Mode gives the mode that applies when the given one is asked for. "" asks for the one that the
+// flags and settings start in. Under a subagent, it is the subagent's.
 func (e *Engine) Mode(requested string) string {
 	mode, _ := e.chooseMode(requested)
 	return mode
 }
 
-// StartMode gives the mode that the settings start Claude Code in, and the setting that picks it, if one does.
+// StartMode gives the mode that Claude Code starts in, and the setting or flag that picks it, if one does.
 func (e *Engine) StartMode() (string, config.Value) {
 	mode := e.Mode("")
 	return mode, e.modeSource(mode)
 }
 
-// CanEnter reports whether a mode can be used, and if not, the setting that disables it.
+// CanEnter reports whether a session can be in a mode, and if not, the setting or flag that prevents it.
 func (e *Engine) CanEnter(mode string) (bool, config.Value) {
-	_, disabled := e.chooseMode(mode)
-	return disabled.Message.IsZero(), disabled.Source
+	if restricted := e.settings.Flags.Restricted; restricted.Set() && mode == BypassMode {
+		return false, restricted
+	}
+	entered, why := e.sessionMode(mode)
+	if entered == modeNamed(mode) {
+		return true, config.Value{}
+	}
+	return false, why.Source
+}
+
+// modeNamed reads the other names of the default mode.
+func modeNamed(name string) string {
+	if name == "" || name == "manual" {
+		return DefaultMode
+	}
+	return name
 }
 
 // chooseMode also gives a reason if the mode is not the one asked for.
-func (e *Engine) chooseMode(mode string) (string, Reason) {
-	if mode == "" && e.defaultMode.Set() {
-		mode = e.defaultMode.Str
+func (e *Engine) chooseMode(requested string) (string, Reason) {
+	mode, why := e.sessionMode(requested)
+	agent := e.subagent()
+	if agent == nil || !agent.Mode.Set() || mode == BypassMode || mode == AcceptEditsMode || mode == AutoMode {
+		return mode, why
 	}
-	switch {
-	case mode == BypassMode && e.noBypass.Set():
-		return DefaultMode, Reason{Message: message.New("decide.bypass-disabled"), Source: e.noBypass}
-	case mode == AutoMode && e.noAuto.Set():
-		return DefaultMode, Reason{Message: message.New("decide.auto-disabled"), Source: e.noAuto}
-	case mode == "" || mode == "manual":
-		return DefaultMode, Reason{}
+	own := modeNamed(agent.Mode.Text())
+	if own == mode || own == BypassMode || own == AutoMode || own == AcceptEditsMode && mode == PlanMode || !slices.Contains(Modes(), own) {
+		return mode, why
+	}
+	return own, Reason{Message: message.New("decide.agent-mode", message.Text("agent", agent.Name), message.Text("mode", own)), Source: agent.Mode}
+}
+
+// sessionMode gives the mode of the main conversation.
+func (e *Engine) sessionMode(requested string) (string, Reason) {
+	p, flags := &e.settings.Effective().Permissions, &e.settings.Flags
+	mode := modeNamed(cmp.Or(requested, flags.PermissionMode.Text(), p.DefaultMode.Text()))
+	switch skip := flags.SkipPermissions; {
+	case skip.Set() && !p.NoBypass.Set() && requested != "" && requested != BypassMode:
+		return BypassMode, Reason{Message: message.New("decide.skip-flag"), Source: skip}
+	case skip.Set() && !p.NoBypass.Set():
+		return BypassMode, Reason{}
+	case p.NoBypass.Set() && (mode == BypassMode || skip.Set() && mode == DefaultMode):
+		return DefaultMode, Reason{Message: message.New("decide.bypass-disabled"), Source: p.NoBypass.Value}
+	case mode == AutoMode && p.NoAuto.Set():
+		return DefaultMode, Reason{Message: message.New("decide.auto-disabled"), Source: p.NoAuto.Value}
 	}
 	return mode, Reason{}
 }
 
-// modeSource gives the setting that picks the mode, if one does.
+// modeSource gives the setting or flag that picks the mode, if one does.
 func (e *Engine) modeSource(mode string) config.Value {
-	if e.defaultMode.Set() && e.defaultMode.Str == mode {
-		return e.defaultMode
+	if skip := e.settings.Flags.SkipPermissions; skip.Set() && mode == BypassMode {
+		return skip
+	}
+	if v := cmp.Or(e.settings.Flags.PermissionMode, e.settings.Effective().Permissions.DefaultMode.Value); v.Text() == mode {
+		return v
 	}
 	return config.Value{}
+}
+
+// cannotStart says why Claude Code refuses to start in a mode, if it does.
+func (e *Engine) cannotStart(mode string) (Reason, bool) {
+	if !e.fatal.Message.IsZero() {
+		return e.fatal, true
+	}
+	if restricted := e.settings.Flags.Restricted; restricted.Set() && mode == BypassMode {
+		return Reason{Message: message.New("decide.restricted-bypass"), Source: restricted}, true
+	}
+	if flag := e.settings.Flags.PermissionMode; flag.Set() && !slices.Contains(Modes(), modeNamed(flag.Str)) {
+		return Reason{Message: message.New("decide.unknown-mode", message.Code("mode", flag.Str)), Source: flag}, true
+	}
+	return Reason{}, false
 }
 
 func (t *toolCall) acceptsEdits() bool {
@@ -123,6 +126,8 @@ func (t *toolCall) ignoredInAutoMode(r *config.Rule) bool {
 	switch {
 	case t.Call.Mode != AutoMode:
 		return false
+	case rule.IsShell(r.Tool) && t.settings.Effective().Permissions.ClassifyAllShell.On:
+		return true
 	case r.Kind != rule.OnCommand:
 		return rule.IsShell(r.Tool) || r.Tool == "Agent" || r.Tool == "Monitor"
 	}

@@ -47,7 +47,7 @@ func byRuleOn(r *config.Rule, subject string) outcome {
 
 // byRuleSaying takes its level from the rule's list.
 func byRuleSaying(r *config.Rule, text message.Message) outcome {
-	return outcome{[...]level{allowedByRule, alwaysAsks, denied}[r.Effect], Reason{text, r.Source, r}}
+	return outcome{[...]level{allowedByRule, alwaysAsks, denied}[r.Effect], Reason{Message: text, Source: r.Source, Rule: r}}
 }
 
 func listOf(r *config.Rule) message.Message {

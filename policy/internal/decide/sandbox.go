@@ -30,7 +30,7 @@ func (l *commandLine) placement() (bool, Reason) {
 		l.leavesSandbox = true
 		return false, Reason{Message: message.New("decide.retry-permitted")}
 	}
-	l.autoAllows = l.autoAllow.Set() && !l.scrubbed && l.Call.Mode != PlanMode && l.Call.Mode != AutoMode
+	l.autoAllows = l.autoAllowOn && !l.scrubbed && l.Call.Mode != PlanMode && l.Call.Mode != AutoMode
 	if retry {
 		return true, Reason{Message: message.New("decide.retry-barred"), Source: l.retriesBarred}
 	}
@@ -39,7 +39,7 @@ func (l *commandLine) placement() (bool, Reason) {
 
 func (e *Engine) indexExclusions() *commandIndex[config.Value] {
 	index := &commandIndex[config.Value]{}
-	for _, entry := range e.settings.List("sandbox.excludedCommands") {
+	for _, entry := range e.settings.Effective().Sandbox.Excluded.Items {
 		index.add(rule.ParseCommand(entry.Str).Lead(), entry)
 	}
 	return index

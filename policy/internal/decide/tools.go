@@ -22,7 +22,7 @@ func (t *toolCall) otherTool() outcome {
 	case "Agent":
 		return t.named(strings.ToLower(cmp.Or(t.text("subagent_type"), "general-purpose")), t.agentDefault())
 	case "Skill":
-		return t.named(strings.TrimPrefix(t.text("skill"), "/"), because(allowedWithoutRule, message.New("decide.plain-skill")))
+		return t.skill(strings.TrimPrefix(t.text("skill"), "/"))
 	case "PowerShell":
 		return t.named(strings.TrimSpace(subject), because(unmatched, message.New("decide.powershell")))
 	}

@@ -2,6 +2,7 @@
 package decide
 
 import (
+	"maps"
 	"reflect"
 
 	"sandline/policy/internal/config"
@@ -26,10 +27,21 @@ type Call struct {
 	Tool  string
 	Input map[string]any
 	Mode  string
+	// Via is how the call comes about. It is an alternative to an engine of Settings.Within.
+	Via Via
 	// Dir is the folder that earlier calls have moved the shell to. Empty means the start folder.
 	Dir string
 	// Later is set if the conversation has run a Bash command already.
 	Later bool
+}
+
+// Retry gives the same call, asking to run outside the sandbox.
+func (c Call) Retry() Call {
+	input := map[string]any{}
+	maps.Copy(input, c.Input)
+	input[RetryParameter] = true
+	c.Input = input
+	return c
 }
 
 func (c Call) text(field string) string {
@@ -42,6 +54,8 @@ type Verdict struct {
 	Decision Decision
 	// Sandboxed is meaningful for a Bash call that is not denied.
 	Sandboxed bool
+	// Active is the skill, command or subagent that the call's Via led to.
+	Active *config.Extension
 	// Placement says why a Bash call runs where it does.
 	Placement Reason
 	// Mode is the permission mode that applied.
@@ -67,10 +81,29 @@ type Reason struct {
 	Source config.Value
 	// Rule is set if Source is a permission rule.
 	Rule *config.Rule
+
+	// refusesPrompt marks the reason that turns a prompt into a denial.
+	refusesPrompt bool
 }
 
 func (r Reason) equal(other Reason) bool {
 	return r.Source == other.Source && r.Message.ID == other.Message.ID && reflect.DeepEqual(r.Message, other.Message)
+}
+
+// Same reports whether both verdicts decide alike, and run a command in the same place.
+func (v Verdict) Same(other Verdict) bool {
+	return v.Decision == other.Decision && v.Sandboxed == other.Sandboxed
+}
+
+// Summary gives the decision on a call of the tool, and for a command where it runs.
+func (v Verdict) Summary(tool string) message.Message {
+	switch {
+	case tool != "Bash" || v.Decision != Allow && v.Decision != Ask:
+		return message.Verbatim(string(v.Decision))
+	case v.Sandboxed:
+		return message.New("explain.inside", message.Text("decision", string(v.Decision)))
+	}
+	return message.New("explain.outside", message.Text("decision", string(v.Decision)))
 }
 
 // Escapes reports whether a Bash call runs outside the sandbox with nobody's approval.

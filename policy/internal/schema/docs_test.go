@@ -61,6 +61,7 @@ func notes(path []string, key *Key) string {
 	note(key.Wins != "", "`"+key.Wins+"` in any file wins")
 	note(key.Loosens != "", "loosens")
 	note(key.Lenient || path[0] == "hooks" && len(path) == 2 && !isGuardEvent(key.Name), "lenient")
+	note(key.Bearing == Unmodelled, "not modelled")
 	note(key.Deprecated, "deprecated")
 	return strings.Join(notes, "; ")
 }

@@ -22,7 +22,7 @@ func isGuardEvent(name string) bool {
 func (v *validator) hooks(n *jsontree.Node, t *Type) *jsontree.Node {
 	if !n.Is(jsontree.Object) {
 		mark := len(v.Faults)
-		v.fault(n, message.New("schema.hooks-kind", message.Part("subject", subject(n)), message.Part("found", message.Verbatim(n.Kind.String()))))
+		v.fault(n, message.New("schema.hooks-kind", message.Part("subject", subject(n)), message.Part("found", n.Kind.Message())))
 		if !slices.ContainsFunc(n.Items(), func(item *jsontree.Node) bool { return item.Is(jsontree.Object) }) {
 			v.settle(mark, LosesValue, n, "")
 		}

@@ -1,15 +1,15 @@
 package schema
 
 var helperKeys = []Key{
-	{Name: "apiKeyHelper", Type: &text},
-	{Name: "awsAuthRefresh", Type: &text},
-	{Name: "awsCredentialExport", Type: &text},
-	{Name: "gcpAuthRefresh", Type: &text},
-	{Name: "otelHeadersHelper", Type: &text},
-	{Name: "proxyAuthHelper", Type: &text},
-	{Name: "customHeadersHelper", Type: &text, Only: Managed | User},
-	{Name: "processWrapper", Type: &text, Only: Personal},
-	{Name: "policyHelper", Type: &policyHelper, Only: Managed, Lenient: true},
+	{Name: "apiKeyHelper", Type: &text, Bearing: Modelled},
+	{Name: "awsAuthRefresh", Type: &text, Bearing: Modelled},
+	{Name: "awsCredentialExport", Type: &text, Bearing: Modelled},
+	{Name: "gcpAuthRefresh", Type: &text, Bearing: Modelled},
+	{Name: "otelHeadersHelper", Type: &text, Bearing: Modelled},
+	{Name: "proxyAuthHelper", Type: &text, Bearing: Modelled},
+	{Name: "customHeadersHelper", Type: &text, Only: Managed | User, Bearing: Modelled},
+	{Name: "processWrapper", Type: &text, Only: Personal, Bearing: Modelled},
+	{Name: "policyHelper", Type: &policyHelper, Only: Managed, Lenient: true, Bearing: Modelled},
 }
 
 var policyHelper = Type{Kind: Object, Fields: []Key{
@@ -57,9 +57,9 @@ var organisationKeys = []Key{
 	{Name: "allowNestedModelAccessUnderForceLogin", Type: &boolean, Only: Managed},
 	{Name: "allowedProviders", Type: &Type{Kind: List, SkipsBad: true, Format: filled, Elem: &Type{Kind: String, Enum: []string{"anthropic", "customEndpoint", "bedrock", "vertex", "foundry", "anthropicAws", "mantle", "gateway"}}}, Only: Managed, Lenient: true, Strict: refuses},
 	{Name: "forceRemoteSettingsRefresh", Type: &boolean, Only: Managed},
-	{Name: "managedSourcesBehavior", Type: &tierMerge, Default: `"first-wins"`, Only: Managed},
-	{Name: "parentSettingsBehavior", Type: &tierMerge, Default: `"first-wins"`, Only: Managed},
-	{Name: "wslInheritsWindowsSettings", Type: &boolean, Only: Managed, OS: Windows},
+	{Name: "managedSourcesBehavior", Type: &tierMerge, Default: `"first-wins"`, Only: Managed, Bearing: Modelled},
+	{Name: "parentSettingsBehavior", Type: &tierMerge, Default: `"first-wins"`, Only: Managed, Bearing: Unmodelled},
+	{Name: "wslInheritsWindowsSettings", Type: &boolean, Only: Managed, OS: Windows, Bearing: Modelled},
 	{Name: "disableWindowsBashCommandSplit", Type: &boolean, Only: Managed, OS: Windows, Nullable: true, Strict: "true"},
 	{Name: "claudeMd", Type: &text, Only: Managed},
 	{Name: "companyAnnouncements", Type: &texts},
@@ -67,8 +67,8 @@ var organisationKeys = []Key{
 	{Name: "attributionProjectPolicy", Type: &anyMap, Only: Managed, Lenient: true},
 	{Name: "autoUpdatesChannel", Type: &Type{Kind: String, Enum: []string{"latest", "stable", "rc"}}},
 	{Name: "minimumVersion", Type: &text},
-	{Name: "requiredMinimumVersion", Type: &text, Only: Managed},
-	{Name: "requiredMaximumVersion", Type: &text, Only: Managed},
+	{Name: "requiredMinimumVersion", Type: &text, Only: Managed, Bearing: Modelled},
+	{Name: "requiredMaximumVersion", Type: &text, Only: Managed, Bearing: Modelled},
 	{Name: "downloadsMirrorUrl", Type: &text, Only: Managed},
 	{Name: "sshConfigs", Type: &Type{Kind: List, Elem: &sshConfig}},
 	{Name: "sshHostCommands", Type: &anyList, Only: Managed | User, Lenient: true},

@@ -1,7 +1,7 @@
 package schema
 
 var featureKeys = []Key{
-	{Name: "agent", Type: &text},
+	{Name: "agent", Type: &text, Bearing: Modelled},
 	{Name: "attribution", Type: &Type{Kind: Either, Options: []*Type{&attribution, &boolean}}},
 	{Name: "includeCoAuthoredBy", Type: &boolean, Default: "true", Deprecated: true},
 	{Name: "includeGitInstructions", Type: &boolean, Default: "true"},
@@ -9,9 +9,9 @@ var featureKeys = []Key{
 	{Name: "cleanupPeriodDays", Type: &count, Default: "30"},
 	{Name: "desktopSessionCleanupPeriodDays", Type: &Type{Kind: Number, Format: zeroOrCount}, Default: "0"},
 	{Name: "claudeMdExcludes", Type: &texts},
-	{Name: "plansDirectory", Type: &text},
+	{Name: "plansDirectory", Type: &text, Bearing: Unmodelled},
 	{Name: "autoMemoryEnabled", Type: &boolean},
-	{Name: "autoMemoryDirectory", Type: &text},
+	{Name: "autoMemoryDirectory", Type: &text, Bearing: Unmodelled},
 	{Name: "autoDreamEnabled", Type: &boolean},
 	{Name: "autoCompactEnabled", Type: &boolean},
 	{Name: "autoCompactWindow", Type: &number, Lenient: true},

@@ -1,14 +1,14 @@
 package schema
 
 var hookKeys = []Key{
-	{Name: "hooks", Type: &hookEvents},
-	{Name: "disableAllHooks", Type: &boolean, Default: "false"},
-	{Name: "allowManagedHooksOnly", Type: &boolean, Default: "false", Only: Managed, Nullable: true, Strict: "true"},
-	{Name: "allowedHttpHookUrls", Type: &texts, Strict: "[]"},
-	{Name: "httpHookAllowedEnvVars", Type: &texts, Strict: "[]"},
-	{Name: "statusLine", Type: &statusLine},
-	{Name: "subagentStatusLine", Type: &helperCommand, Lenient: true, Deprecated: true},
-	{Name: "fileSuggestion", Type: &helperCommand},
+	{Name: "hooks", Type: &hookEvents, Bearing: Modelled},
+	{Name: "disableAllHooks", Type: &boolean, Default: "false", Bearing: Modelled},
+	{Name: "allowManagedHooksOnly", Type: &boolean, Default: "false", Only: Managed, Nullable: true, Strict: "true", Bearing: Modelled},
+	{Name: "allowedHttpHookUrls", Type: &texts, Strict: "[]", Bearing: Unmodelled},
+	{Name: "httpHookAllowedEnvVars", Type: &texts, Strict: "[]", Bearing: Unmodelled},
+	{Name: "statusLine", Type: &statusLine, Bearing: Modelled},
+	{Name: "subagentStatusLine", Type: &helperCommand, Lenient: true, Deprecated: true, Bearing: Modelled},
+	{Name: "fileSuggestion", Type: &helperCommand, Bearing: Modelled},
 }
 
 var helperCommand = Type{Kind: Object, Fields: helperCommandKeys}

@@ -1,17 +1,17 @@
 package schema
 
 var mcpKeys = []Key{
-	{Name: "enableAllProjectMcpServers", Type: &boolean, Default: "false", Nullable: true, Strict: "false"},
-	{Name: "enabledMcpjsonServers", Type: &texts},
-	{Name: "disabledMcpjsonServers", Type: &texts},
-	{Name: "allowedMcpServers", Type: &serverFilters, Lenient: true, Strict: "[]"},
-	{Name: "deniedMcpServers", Type: &serverFilters, Lenient: true},
-	{Name: "allowManagedMcpServersOnly", Type: &boolean, Default: "false", Only: Managed, Nullable: true, Strict: "true"},
-	{Name: "managedMcpServers", Type: &anyMap, Only: Managed, Lenient: true},
-	{Name: "disableClaudeAiConnectors", Type: &boolean, Default: "false", Wins: "true", Nullable: true, Strict: "true"},
-	{Name: "allowAllClaudeAiMcps", Type: &boolean, Default: "false", Only: Managed},
-	{Name: "allowClaudeInChromeWithManagedMcp", Type: &boolean, Default: "false", Only: Managed},
-	{Name: "desktopMcpServersListScope", Type: &Type{Kind: String, Hints: []string{"code", "all"}}, Default: `"code"`, Only: Managed, Lenient: true, Strict: `"all"`},
+	{Name: "enableAllProjectMcpServers", Type: &boolean, Default: "false", Nullable: true, Strict: "false", Bearing: Modelled},
+	{Name: "enabledMcpjsonServers", Type: &texts, Bearing: Modelled},
+	{Name: "disabledMcpjsonServers", Type: &texts, Bearing: Modelled},
+	{Name: "allowedMcpServers", Type: &serverFilters, Lenient: true, Strict: "[]", Bearing: Modelled},
+	{Name: "deniedMcpServers", Type: &serverFilters, Lenient: true, Bearing: Modelled},
+	{Name: "allowManagedMcpServersOnly", Type: &boolean, Default: "false", Only: Managed, Nullable: true, Strict: "true", Bearing: Modelled},
+	{Name: "managedMcpServers", Type: &anyMap, Only: Managed, Lenient: true, Bearing: Modelled},
+	{Name: "disableClaudeAiConnectors", Type: &boolean, Default: "false", Wins: "true", Nullable: true, Strict: "true", Bearing: NoBearing},
+	{Name: "allowAllClaudeAiMcps", Type: &boolean, Default: "false", Only: Managed, Bearing: Unmodelled},
+	{Name: "allowClaudeInChromeWithManagedMcp", Type: &boolean, Default: "false", Only: Managed, Bearing: Unmodelled},
+	{Name: "desktopMcpServersListScope", Type: &Type{Kind: String, Hints: []string{"code", "all"}}, Default: `"code"`, Only: Managed, Lenient: true, Strict: `"all"`, Bearing: NoBearing},
 }
 
 var serverFilters = Type{Kind: List, SkipsBad: true, Elem: &Type{Kind: Object, Format: oneField, Fields: []Key{

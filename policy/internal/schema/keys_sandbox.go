@@ -1,27 +1,27 @@
 package schema
 
 var sandboxBlock = Type{Kind: Object, Block: true, Fields: []Key{
-	{Name: "enabled", Type: &boolean, Default: "false", Strict: "true", Entry: "sandbox.enabled"},
-	{Name: "failIfUnavailable", Type: &boolean, Default: "false"},
-	{Name: "autoAllowBashIfSandboxed", Type: &boolean, Default: "false", Strict: "false"},
-	{Name: "allowUnsandboxedCommands", Type: &boolean, Default: "true", Strict: "false"},
-	{Name: "excludedCommands", Type: &texts, Loosens: AnyValue},
-	{Name: "allowManagedExcludedCommandsOnly", Type: &boolean, Default: "false", Only: Managed, Strict: "true"},
-	{Name: "enabledPlatforms", Type: &Type{Kind: List, Elem: &Type{Kind: String, Hints: []string{"macos", "linux", "wsl", "windows"}}}, Only: Managed, Lenient: true},
-	{Name: "filesystem", Type: &filesystemBlock},
-	{Name: "network", Type: &networkBlock},
-	{Name: "credentials", Type: &credentialsBlock},
-	{Name: "ignoreViolations", Type: &Type{Kind: Map, Elem: &texts}, Loosens: AnyValue},
-	{Name: "enableWeakerNestedSandbox", Type: &boolean, Default: "false", OS: Linux, Loosens: "true", Strict: "false"},
-	{Name: "enableWeakerNetworkIsolation", Type: &boolean, Default: "false", OS: MacOS, Loosens: "true", Strict: "false"},
-	{Name: "allowNestedUserNamespaces", Type: &boolean, Default: "false", Only: Personal, OS: Linux, Strict: "false"},
-	{Name: "allowAppleEvents", Type: &boolean, Default: "false", Only: Personal, OS: MacOS, Strict: "false"},
-	{Name: "allowNewRepositories", Type: &boolean, Default: "false", Only: Personal, OS: MacOS, Strict: "false"},
-	{Name: "limits", Type: &Type{Kind: String, Enum: []string{"all", "network"}}, Default: `"all"`, Only: Personal, MacProject: true, OS: MacOS, Lenient: true, Strict: `"all"`},
-	{Name: "ripgrep", Type: &ripgrep, Only: Personal},
-	{Name: "bwrapPath", Type: &absolutePath, Only: Managed, OS: Linux, Lenient: true},
-	{Name: "socatPath", Type: &absolutePath, Only: Managed, OS: Linux, Lenient: true},
-	{Name: "windows", Type: &windowsSandbox, OS: Windows},
+	{Name: "enabled", Type: &boolean, Default: "false", Strict: "true", Entry: "sandbox.enabled", Bearing: Modelled},
+	{Name: "failIfUnavailable", Type: &boolean, Default: "false", Bearing: Modelled},
+	{Name: "autoAllowBashIfSandboxed", Type: &boolean, Default: "false", Strict: "false", Bearing: Modelled},
+	{Name: "allowUnsandboxedCommands", Type: &boolean, Default: "true", Strict: "false", Bearing: Modelled},
+	{Name: "excludedCommands", Type: &texts, Loosens: AnyValue, Bearing: Modelled},
+	{Name: "allowManagedExcludedCommandsOnly", Type: &boolean, Default: "false", Only: Managed, Strict: "true", Bearing: Modelled},
+	{Name: "enabledPlatforms", Type: &Type{Kind: List, Elem: &Type{Kind: String, Hints: []string{"macos", "linux", "wsl", "windows"}}}, Only: Managed, Lenient: true, Bearing: Modelled},
+	{Name: "filesystem", Type: &filesystemBlock, Bearing: Modelled},
+	{Name: "network", Type: &networkBlock, Bearing: Modelled},
+	{Name: "credentials", Type: &credentialsBlock, Bearing: Modelled},
+	{Name: "ignoreViolations", Type: &Type{Kind: Map, Elem: &texts}, Loosens: AnyValue, Bearing: NoBearing},
+	{Name: "enableWeakerNestedSandbox", Type: &boolean, Default: "false", OS: Linux, Loosens: "true", Strict: "false", Bearing: Modelled},
+	{Name: "enableWeakerNetworkIsolation", Type: &boolean, Default: "false", OS: MacOS, Loosens: "true", Strict: "false", Bearing: Modelled},
+	{Name: "allowNestedUserNamespaces", Type: &boolean, Default: "false", Only: Personal, OS: Linux, Strict: "false", Bearing: Modelled},
+	{Name: "allowAppleEvents", Type: &boolean, Default: "false", Only: Personal, OS: MacOS, Strict: "false", Bearing: Modelled},
+	{Name: "allowNewRepositories", Type: &boolean, Default: "false", Only: Personal, OS: MacOS, Strict: "false", Bearing: Modelled},
+	{Name: "limits", Type: &Type{Kind: String, Enum: []string{"all", "network"}}, Default: `"all"`, Only: Personal, MacProject: true, OS: MacOS, Lenient: true, Strict: `"all"`, Bearing: Modelled},
+	{Name: "ripgrep", Type: &ripgrep, Only: Personal, Bearing: Modelled},
+	{Name: "bwrapPath", Type: &absolutePath, Only: Managed, OS: Linux, Lenient: true, Bearing: Modelled},
+	{Name: "socatPath", Type: &absolutePath, Only: Managed, OS: Linux, Lenient: true, Bearing: Modelled},
+	{Name: "windows", Type: &windowsSandbox, OS: Windows, Bearing: Unmodelled},
 }}
 
 var windowsSandbox = Type{Kind: Object, Fields: []Key{
@@ -34,15 +34,15 @@ var ripgrep = Type{Kind: Object, Fields: []Key{
 }}
 
 var filesystemBlock = Type{Kind: Object, Block: true, Fields: []Key{
-	{Name: "allowWrite", Type: &texts, Loosens: AnyValue},
-	{Name: "denyWrite", Type: &texts},
-	{Name: "denyRead", Type: &texts},
-	{Name: "allowRead", Type: &texts},
-	{Name: "allowManagedReadPathsOnly", Type: &boolean, Default: "false", Only: Managed, Strict: "true"},
-	{Name: "allow", Type: &Type{Kind: List, SkipsBad: true, Elem: &Type{Kind: Either, Options: []*Type{&text, &pathGrant}}}, Loosens: AnyValue, Lenient: true, Entry: "filesystem.allow"},
-	{Name: "deny", Type: &Type{Kind: List, Elem: &pathOrDenial}, Entry: "filesystem.deny"},
-	{Name: "ask", Type: &Type{Kind: List, SkipsBad: true, Elem: &pathOrDenial}, Lenient: true, Nullable: true, Entry: "filesystem.ask"},
-	{Name: "disabled", Type: &boolean, Default: "false", Only: Personal, OS: Linux | MacOS, Strict: "false"},
+	{Name: "allowWrite", Type: &texts, Loosens: AnyValue, Bearing: Modelled},
+	{Name: "denyWrite", Type: &texts, Bearing: Modelled},
+	{Name: "denyRead", Type: &texts, Bearing: Modelled},
+	{Name: "allowRead", Type: &texts, Bearing: Modelled},
+	{Name: "allowManagedReadPathsOnly", Type: &boolean, Default: "false", Only: Managed, Strict: "true", Bearing: Modelled},
+	{Name: "allow", Type: &Type{Kind: List, SkipsBad: true, Elem: &Type{Kind: Either, Options: []*Type{&text, &pathGrant}}}, Loosens: AnyValue, Lenient: true, Entry: "filesystem.allow", Bearing: Modelled},
+	{Name: "deny", Type: &Type{Kind: List, Elem: &pathOrDenial}, Entry: "filesystem.deny", Bearing: Modelled},
+	{Name: "ask", Type: &Type{Kind: List, SkipsBad: true, Elem: &pathOrDenial}, Lenient: true, Nullable: true, Entry: "filesystem.ask", Bearing: Modelled},
+	{Name: "disabled", Type: &boolean, Default: "false", Only: Personal, OS: Linux | MacOS, Strict: "false", Bearing: Modelled},
 }}
 
 var pathGrant = Type{Kind: Object, Closed: true, Fields: []Key{
@@ -57,23 +57,23 @@ var pathOrDenial = Type{Kind: Either, Options: []*Type{&text, {Kind: Object, Fie
 }}}}
 
 var networkBlock = Type{Kind: Object, Block: true, Fields: []Key{
-	{Name: "allowedDomains", Type: &texts, Loosens: AnyValue},
-	{Name: "deniedDomains", Type: &texts},
-	{Name: "strictAllowlist", Type: &boolean, Default: "false", Only: Personal, Wins: "true", Strict: "true"},
-	{Name: "allowManagedDomainsOnly", Type: &boolean, Default: "false", Only: Managed, Strict: "true"},
-	{Name: "allowUnixSockets", Type: &texts, OS: MacOS, Loosens: AnyValue},
-	{Name: "allowAllUnixSockets", Type: &boolean, Default: "false", Loosens: "true", Strict: "false"},
-	{Name: "allowLocalBinding", Type: &boolean, Default: "false", OS: MacOS, Loosens: "true", Strict: "false"},
-	{Name: "allowLocalPorts", Type: &Type{Kind: List, Elem: &Type{Kind: Number, Format: port}}, Only: Personal, MacProject: true, OS: MacOS},
-	{Name: "allowMachLookup", Type: &Type{Kind: List, Elem: &Type{Kind: String, Format: serviceName}}, OS: MacOS, Loosens: AnyValue},
-	{Name: "httpProxyPort", Type: &number, Loosens: AnyValue},
-	{Name: "socksProxyPort", Type: &number, Loosens: AnyValue},
-	{Name: "tlsTerminate", Type: &tlsTerminate, Only: Personal, MacProject: true},
-	{Name: "covers", Type: &Type{Kind: String, Enum: []string{"commands", "everything"}}, Default: `"commands"`, Only: Personal, MacProject: true, OS: MacOS, Lenient: true, Strict: `"everything"`},
-	{Name: "allow", Type: &Type{Kind: List, SkipsBad: true, Elem: &Type{Kind: Either, Options: []*Type{&text, &requestGrant}}}, Only: Personal, MacProject: true, OS: MacOS, Lenient: true, Entry: "network.allow"},
-	{Name: "ask", Type: &requestLimits, OS: MacOS, Lenient: true, Nullable: true, Entry: "network.ask"},
-	{Name: "deny", Type: &requestLimits, Lenient: true, Nullable: true, Entry: "network.deny"},
-	{Name: "trustGitOverSsh", Type: &texts, Only: Personal, MacProject: true, OS: MacOS},
+	{Name: "allowedDomains", Type: &texts, Loosens: AnyValue, Bearing: Modelled},
+	{Name: "deniedDomains", Type: &texts, Bearing: Modelled},
+	{Name: "strictAllowlist", Type: &boolean, Default: "false", Only: Personal, Wins: "true", Strict: "true", Bearing: Modelled},
+	{Name: "allowManagedDomainsOnly", Type: &boolean, Default: "false", Only: Managed, Strict: "true", Bearing: Modelled},
+	{Name: "allowUnixSockets", Type: &texts, OS: MacOS, Loosens: AnyValue, Bearing: Modelled},
+	{Name: "allowAllUnixSockets", Type: &boolean, Default: "false", Loosens: "true", Strict: "false", Bearing: Modelled},
+	{Name: "allowLocalBinding", Type: &boolean, Default: "false", OS: MacOS, Loosens: "true", Strict: "false", Bearing: Modelled},
+	{Name: "allowLocalPorts", Type: &Type{Kind: List, Elem: &Type{Kind: Number, Format: port}}, Only: Personal, MacProject: true, OS: MacOS, Bearing: Modelled},
+	{Name: "allowMachLookup", Type: &Type{Kind: List, Elem: &Type{Kind: String, Format: serviceName}}, OS: MacOS, Loosens: AnyValue, Bearing: Modelled},
+	{Name: "httpProxyPort", Type: &number, Loosens: AnyValue, Bearing: Modelled},
+	{Name: "socksProxyPort", Type: &number, Loosens: AnyValue, Bearing: Modelled},
+	{Name: "tlsTerminate", Type: &tlsTerminate, Only: Personal, MacProject: true, Bearing: Unmodelled},
+	{Name: "covers", Type: &Type{Kind: String, Enum: []string{"commands", "everything"}}, Default: `"commands"`, Only: Personal, MacProject: true, OS: MacOS, Lenient: true, Strict: `"everything"`, Bearing: Modelled},
+	{Name: "allow", Type: &Type{Kind: List, SkipsBad: true, Elem: &Type{Kind: Either, Options: []*Type{&text, &requestGrant}}}, Only: Personal, MacProject: true, OS: MacOS, Lenient: true, Entry: "network.allow", Bearing: Modelled},
+	{Name: "ask", Type: &requestLimits, OS: MacOS, Lenient: true, Nullable: true, Entry: "network.ask", Bearing: Modelled},
+	{Name: "deny", Type: &requestLimits, Lenient: true, Nullable: true, Entry: "network.deny", Bearing: Modelled},
+	{Name: "trustGitOverSsh", Type: &texts, Only: Personal, MacProject: true, OS: MacOS, Bearing: Unmodelled},
 }}
 
 var tlsTerminate = Type{Kind: Object, Fields: []Key{
@@ -103,12 +103,12 @@ var requestLimits = Type{Kind: List, SkipsBad: true, Format: limits, Elem: &Type
 }}}}}
 
 var credentialsBlock = Type{Kind: Object, Block: true, Fields: []Key{
-	{Name: "preset", Type: &Type{Kind: String, Enum: []string{"standard", "none"}}, Default: `"standard"`, Only: Personal, Strict: `"standard"`},
-	{Name: "files", Type: &Type{Kind: List, Elem: &credentialFile}},
-	{Name: "envVars", Type: &Type{Kind: List, Elem: &credentialVariable}},
-	{Name: "allowPlaintextInject", Type: &boolean, Default: "false", Only: Personal, Strict: "false"},
-	{Name: "awsPairs", Type: &Type{Kind: List, Elem: &awsPair}, Only: Personal},
-	{Name: "sigv4", Type: &sigv4, Only: Personal},
+	{Name: "preset", Type: &Type{Kind: String, Enum: []string{"standard", "none"}}, Default: `"standard"`, Only: Personal, Strict: `"standard"`, Bearing: Modelled},
+	{Name: "files", Type: &Type{Kind: List, Elem: &credentialFile}, Bearing: Modelled},
+	{Name: "envVars", Type: &Type{Kind: List, Elem: &credentialVariable}, Bearing: Modelled},
+	{Name: "allowPlaintextInject", Type: &boolean, Default: "false", Only: Personal, Strict: "false", Bearing: Unmodelled},
+	{Name: "awsPairs", Type: &Type{Kind: List, Elem: &awsPair}, Only: Personal, Bearing: Unmodelled},
+	{Name: "sigv4", Type: &sigv4, Only: Personal, Bearing: Unmodelled},
 }}
 
 var credentialFile = Type{Kind: Object, Format: credential, Fields: []Key{

@@ -57,6 +57,11 @@ const (
 	Everywhere = Linux | MacOS | Windows
 )
 
+// Has reports whether the set holds "linux", "macos" or "windows".
+func (p Platforms) Has(os string) bool {
+	return slices.Contains(selected(p, []Platforms{Linux, MacOS, Windows}, "linux", "macos", "windows"), os)
+}
+
 func (p Platforms) String() string { return p.Message().String() }
 
 // Message lists the platforms as a noun phrase: "Linux or macOS".
@@ -79,12 +84,27 @@ type Key struct {
 	MacProject bool      // a repository may set it after all, on macOS, when it alone sets up a sandbox that covers everything
 	AliasOf    string    // the key that it stands for, unless the file has that one too
 	Deprecated bool
+	Bearing    Bearing
 
 	Required bool
 	Lenient  bool   // a bad value costs only itself, not the file
 	Nullable bool   // null reads as absent
 	Strict   string // what a bad value turns into in managed settings
 }
+
+// Bearing says whether a key bears on what the agent can do, and if so whether sandline's answers
+// take it in. It covers the keys below it, unless they are settings blocks of their own.
+type Bearing uint8
+
+// The bearings. Keys for models, features and the interface go unmarked.
+const (
+	unmarked Bearing = iota
+	// NoBearing keys change no answer.
+	NoBearing
+	Modelled
+	// Unmodelled keys give a caveat when they are set.
+	Unmodelled
+)
 
 // AnyValue stands for every value in Key.Loosens.
 const AnyValue = "*"
@@ -152,16 +172,5 @@ func selected[T ~uint8, Item any](set T, bits []T, items ...Item) []Item {
 
 // anyOf joins alternatives: "a, b or c".
 func anyOf(items []message.Message) message.Message {
-	var joined message.Message
-	for i, item := range items {
-		switch i {
-		case 0:
-			joined = item
-		case len(items) - 1:
-			joined = message.New("schema.or", message.Part("first", joined), message.Part("last", item))
-		default:
-			joined = message.New("schema.next", message.Part("first", joined), message.Part("next", item))
-		}
-	}
-	return joined
+	return message.New("schema.choices", message.Choices("items", items))
 }

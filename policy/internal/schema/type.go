@@ -106,7 +106,7 @@ func (t *Type) Message() message.Message {
 	case t.Kind == Any:
 		return message.New("schema.any")
 	}
-	return message.Verbatim(t.jsonKind().String())
+	return t.jsonKind().Message()
 }
 
 func (t *Type) jsonKind() jsontree.Kind {

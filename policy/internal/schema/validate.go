@@ -96,7 +96,7 @@ func (v *validator) mismatch(n *jsontree.Node, t *Type) *jsontree.Node {
 	fault := Fault{Node: n, Text: message.New("schema.bad-value", message.Part("subject", subject(n)), message.Part("type", t.Message())), Replacement: t.meant(n)}
 	if n.Kind != t.jsonKind() {
 		fault.Text = message.New("schema.bad-kind", message.Part("subject", subject(n)),
-			message.Part("type", t.Message()), message.Part("found", message.Verbatim(n.Kind.String())))
+			message.Part("type", t.Message()), message.Part("found", n.Kind.Message()))
 	}
 	v.Faults = append(v.Faults, fault)
 	if fault.Replacement == nil {

@@ -12,8 +12,8 @@ import (
 )
 
 type explainFlags struct {
-	tool, input, mode   string
-	unsandboxed, asJSON bool
+	tool, input, mode, via string
+	unsandboxed, asJSON    bool
 }
 
 func (a *app) explainCommand() *cobra.Command {
@@ -26,12 +26,14 @@ func (a *app) explainCommand() *cobra.Command {
 		Example: `  sandline explain 'make test && git push'
   sandline explain --unsandboxed 'curl https://example.com'
   sandline explain --tool Read .env
+  sandline explain --via skill:deploy 'kubectl apply -f app.yaml'
   sandline explain --tool Agent --input '{"subagent_type": "Explore"}'`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE:              func(_ *cobra.Command, args []string) error { return a.explain(flags, args) },
 	}
 	cmd.Flags().StringVar(&flags.tool, "tool", "Bash", "the tool's `NAME`, such as Read, WebFetch or mcp__server__tool")
 	cmd.Flags().StringVar(&flags.input, "input", "", "the tool's input, as a `JSON` object")
+	cmd.Flags().StringVar(&flags.via, "via", "", "judge the call under `KIND:NAME`: skill:NAME, command:NAME or agent:NAME")
 	cmd.Flags().BoolVar(&flags.unsandboxed, "unsandboxed", false, "judge the retry outside the sandbox")
 	cmd.Flags().BoolVar(&flags.asJSON, "json", false, "print JSON")
 	addChoiceFlag(cmd, &flags.mode, "mode", "judge in this permission mode only", append(policy.Modes(), "manual")...)
@@ -60,7 +62,7 @@ func (a *app) explain(flags explainFlags, args []string) error {
 }
 
 func (f explainFlags) call(args []string) (policy.Call, error) {
-	call := policy.Call{Tool: f.tool, Mode: f.mode, Input: map[string]any{}}
+	call := policy.Call{Tool: f.tool, Mode: f.mode, Via: f.via, Input: map[string]any{}}
 	if f.input != "" && (json.Unmarshal([]byte(f.input), &call.Input) != nil || call.Input == nil) {
 		return call, message.New("explain.bad-input").Err()
 	}
