@@ -8,7 +8,7 @@ export CGO_ENABLED = 0
 tools = ./cmd/internal/dev
 root = $(DESTDIR)$(PREFIX)
 
-.PHONY: build demo test test-install test-editors conformance lint bench install dist vsix clean
+.PHONY: build demo test test-platform test-install test-editors conformance lint bench install dist vsix clean
 
 build:
 	go build -trimpath -ldflags '-s -w -X sandline/cmd/sandline/internal/cli.version=$(VERSION)' -o '$(BINARY)' ./cmd/sandline
@@ -20,6 +20,11 @@ demo: build
 test:
 	@.ci/need bwrap git curl python3
 	go test -timeout 30m ./...
+
+# The tests that bear on this system. On a Mac they include the real Seatbelt.
+test-platform:
+	@.ci/need bwrap git curl zsh fish
+	go test -count=1 -timeout 30m ./platform/... ./watch/... ./exec/... ./cmd/sandline/internal/runtest
 
 test-install:
 	@.ci/need bwrap git zip dpkg-deb

@@ -15,12 +15,15 @@ var harmlessInHome = [...]string{
 	".npm/_logs", ".npm/_update-notifier-last-checked", ".config/configstore/update-notifier-*", ".cache/pip/selfcheck",
 }
 
+// harmlessAnywhere start the names of Python's bytecode, Java's counters, and the cache of macOS's xcrun.
+var harmlessAnywhere = [...]string{"__pycache__", "hsperfdata_", "xcrun_db"}
+
 // telemetryParents are the folders that every run of Go tries to create where they are missing.
 var telemetryParents = [...]string{".config", ".config/go", "Library/Application Support/go"}
 
 // isHarmless tells whether a tool that cannot write the file carries on as usual.
 func isHarmless(file, home string) bool {
-	if strings.Contains(file, "/__pycache__") || covers("/tmp/hsperfdata_*", file) {
+	if slices.ContainsFunc(harmlessAnywhere[:], func(name string) bool { return strings.Contains(file, "/"+name) }) {
 		return true
 	}
 	name, inHome := strings.CutPrefix(file, home+"/")

@@ -63,6 +63,8 @@ type launch struct {
 
 	gitDenials  atomic.Pointer[policy.GitDenials]
 	interrupted atomic.Bool // a signal ended a call before the guard received it
+	// removeStartup, if set, removes the start-up file of an interactive shell.
+	removeStartup func()
 }
 
 func (s *session) launch(parent context.Context) (result Result, err error) {
@@ -78,6 +80,9 @@ func (s *session) launch(parent context.Context) (result Result, err error) {
 		l.box.Close()
 		streams.finish()
 		l.tasks.Wait()
+		if l.removeStartup != nil {
+			l.removeStartup()
+		}
 		if err == nil && result.ExitCode != 0 {
 			l.explainFailure()
 			l.noteInterruption()
@@ -117,6 +122,11 @@ func (l *launch) start(ctx context.Context, streams *streams) error {
 	command := l.command()
 	if info, err := os.Stat(command.Dir); err != nil || !info.IsDir() {
 		return message.New("run.not-a-folder", message.Text("dir", command.Dir)).Err()
+	}
+	if l.options.isShell() && l.options.Terminal != nil {
+		if err := l.markShell(&command); err != nil {
+			return err
+		}
 	}
 	if err := streams.attach(&command); err != nil {
 		return err

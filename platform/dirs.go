@@ -27,13 +27,7 @@ func Dirs() (Machine, error) {
 	if err != nil {
 		return Machine{}, fmt.Errorf("cannot find the user's settings: %w", err)
 	}
-	name, managed, temp := "linux", "/etc/claude-code", os.TempDir()
-	switch runtime.GOOS {
-	case "darwin":
-		name, managed = "macos", "/Library/Application Support/ClaudeCode"
-	case "windows":
-		name, managed = "windows", `C:\Program Files\ClaudeCode`
-	}
+	name, managed, temp := systemDirs(runtime.GOOS)
 	temp = filepath.Join(cmp.Or(os.Getenv("CLAUDE_CODE_TMPDIR"), temp), fmt.Sprintf("claude-%d", max(os.Getuid(), 0)))
 	m := Machine{name, home, os.Getenv("CLAUDE_CONFIG_DIR"), cmp.Or(os.Getenv("SANDLINE_MANAGED_DIR"), managed), temp}
 	for _, dir := range []*string{&m.Home, &m.ConfigDir, &m.ManagedDir, &m.TempDir} {
@@ -47,4 +41,14 @@ func Dirs() (Machine, error) {
 		*dir = filepath.ToSlash(absolute)
 	}
 	return m, nil
+}
+
+func systemDirs(goos string) (name, managed, temp string) {
+	switch goos {
+	case "darwin": // Claude Code passes over $TMPDIR, which is under /var/folders
+		return "macos", "/Library/Application Support/ClaudeCode", "/tmp"
+	case "windows":
+		return "windows", `C:\Program Files\ClaudeCode`, os.TempDir()
+	}
+	return "linux", "/etc/claude-code", os.TempDir()
 }

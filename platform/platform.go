@@ -8,7 +8,7 @@ package platform
 import "strings"
 
 // Init must be the first call of main, and of TestMain in tests that open a
-// sandbox. A Linux sandbox runs this same binary as its first process; there
+// sandbox. A sandbox runs this same binary as its first process; there
 // Init never returns. Anywhere else it returns at once.
 func Init() { runInit() }
 

@@ -16,7 +16,7 @@ import (
 	"sandline/platform/internal/darwin"
 )
 
-func runInit() {}
+func runInit() { darwin.Enter() }
 
 func probe(ctx context.Context, _ Spec) Support {
 	tools := darwin.SystemTools()

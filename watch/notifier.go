@@ -3,6 +3,7 @@ package watch
 import (
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -13,16 +14,18 @@ import (
 // A notifier keeps a system watch on every folder that leads to a path, and
 // signals wake when an entry that matters changes in one of them.
 type notifier struct {
-	wake     chan struct{}
-	open     func() (*fsnotify.Watcher, error)
-	system   *fsnotify.Watcher
-	armed    map[string]os.FileInfo
-	interest atomic.Pointer[interest] // nil while arming: everything matters
-	reader   sync.WaitGroup
+	wake chan struct{}
+	open func() (*fsnotify.Watcher, error)
+	// opensEntries is set where watching a folder opens each of its entries, as kqueue does.
+	opensEntries bool
+	system       *fsnotify.Watcher
+	armed        map[string]os.FileInfo
+	interest     atomic.Pointer[interest] // nil while arming: everything matters
+	reader       sync.WaitGroup
 }
 
 func newNotifier() *notifier {
-	return &notifier{wake: make(chan struct{}, 1), open: fsnotify.NewWatcher}
+	return &notifier{wake: make(chan struct{}, 1), open: fsnotify.NewWatcher, opensEntries: runtime.GOOS != "linux" && runtime.GOOS != "windows"}
 }
 
 // interest says which events matter. Names are kept without their folder and
@@ -97,7 +100,13 @@ func (n *notifier) dropReplaced() {
 
 // add is called even for a folder that looks the same as before: a folder made
 // anew can get its old inode number.
+//
+// Where a watch opens every entry, only dot folders get one, and the rest is polled. A
+// watch on the home folder would make macOS ask the user about Desktop and Documents.
 func (n *notifier) add(folder string) (info os.FileInfo, reliable bool) {
+	if n.opensEntries && !strings.Contains(folder, "/.") {
+		return nil, false
+	}
 	info, _ = os.Lstat(folder) // nil makes dropReplaced start afresh.
 	return info, n.system.Add(folder) == nil && !isRemote(folder)
 }

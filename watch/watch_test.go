@@ -137,11 +137,12 @@ func TestEveryChangeIsSeen(t *testing.T) {
 			{"rm etc/settings.d/10.json", "b"},
 		}},
 	}
-	for _, source := range []string{"events", "polling"} {
+	for _, source := range []string{"events", "polling", "kqueue"} {
 		for _, scenario := range scenarios {
 			t.Run(source+"/"+scenario.name, func(t *testing.T) {
 				t.Parallel()
 				root, events := t.TempDir(), newNotifier()
+				events.opensEntries = events.opensEntries || source == "kqueue"
 				if source == "polling" {
 					events.open = func() (*fsnotify.Watcher, error) { return nil, errors.New("too many open files") }
 				}
@@ -189,6 +190,7 @@ func TestLastWriteOfAStormIsSeen(t *testing.T) {
 
 func armed(t *testing.T, paths ...string) *notifier {
 	n := newNotifier()
+	n.opensEntries = false
 	t.Cleanup(n.close)
 	n.arm(paths)
 	if n.system == nil {
@@ -222,5 +224,20 @@ func TestOnlyTheWayToAPathIsWatched(t *testing.T) {
 	}
 	if n.interest.Load().covers(filepath.Join(root, "README.md")) {
 		t.Error("an unrelated file would cause a reload")
+	}
+}
+
+func TestOnlyDotFoldersAreWatchedWhereAWatchOpensEveryEntry(t *testing.T) {
+	root, err := filepath.EvalSymlinks(t.TempDir())
+	if err != nil || strings.Contains(root, "/.") || filepath.Separator != '/' {
+		t.Skip("this needs a Unix temporary folder outside any dot folder")
+	}
+	change(t, root, "write .claude/settings.json a; write .claude.json b; write Desktop/x c")
+	n := newNotifier()
+	defer n.close()
+	n.opensEntries = true
+	complete := n.arm([]string{filepath.Join(root, ".claude/settings.json"), filepath.Join(root, ".claude.json")})
+	if got := n.system.WatchList(); complete || !slices.Equal(got, []string{filepath.Join(root, ".claude")}) {
+		t.Errorf("watching %q; complete is %v", got, complete)
 	}
 }

@@ -1,4 +1,4 @@
-//go:build linux
+//go:build linux || darwin
 
 // Package platformtest helps the tests of packages that open sandboxes.
 package platformtest
@@ -31,7 +31,9 @@ func RerunUnprivileged(t *testing.T, pattern string) {
 	check(err)
 	t.Cleanup(func() { check(os.RemoveAll(home)) })
 	check(os.Chown(home, nobody, nobody))
-	self, err := os.ReadFile("/proc/self/exe")
+	path, err := os.Executable()
+	check(err)
+	self, err := os.ReadFile(path)
 	check(err)
 	binary := filepath.Join(home, "tests")
 	syscall.ForkLock.RLock() // a child forked meanwhile would keep the copy busy

@@ -14,11 +14,6 @@ import (
 	"syscall"
 )
 
-// enter runs first inside the sandbox. Its byte on descriptor 3 tells a command
-// that exits with 65 or 71 from a sandbox-exec that does. Until then, standard
-// error is that descriptor too, so that a complaint reaches us.
-const enter = `printf '\0' >&3; exec "$@" 2>&4 3>&- 4>&- 5>&-`
-
 // startConfined returns once the command is inside the sandbox.
 func startConfined(program, profile string, command Command, terminal *os.File) (*exec.Cmd, error) {
 	file, err := os.CreateTemp("", "sandline-*.sb")
@@ -41,12 +36,15 @@ func startConfined(program, profile string, command Command, terminal *os.File) 
 	}
 	defer report.Close()
 
-	process := helper(program, slices.Concat([]string{"-f", file.Name(), "/bin/sh", "-c", enter, "sandline"}, command.Argv)...)
-	process.Dir, process.Env = command.Dir, append(process.Env, command.Env...)
+	process := helper(program, append([]string{"-f", file.Name()}, command.Argv...)...)
+	process.Dir = command.Dir
+	for _, entry := range command.Env {
+		process.Env = append(process.Env, commandVariable+entry)
+	}
 	process.Stdin, process.Stdout = cmp.Or(command.Stdin, terminal, null), cmp.Or(command.Stdout, terminal, null)
 	process.Stderr = reporter
 	process.ExtraFiles = []*os.File{reporter, cmp.Or(command.Stderr, terminal, null), terminal}
-	process.SysProcAttr.Setctty, process.SysProcAttr.Ctty = terminal != nil, 5
+	process.SysProcAttr.Setctty, process.SysProcAttr.Ctty = terminal != nil, terminalFD
 	keepStraysOut()
 	err = process.Start()
 	reporter.Close()

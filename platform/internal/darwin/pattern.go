@@ -6,13 +6,23 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
+
+// longestString keeps below the 1,025 bytes at which sandbox-exec refuses the whole profile.
+const longestString = 900
 
 // quote makes text one string of the profile language, whatever it holds.
 func quote(text string) string {
+	var parts []string
 	var out strings.Builder
 	out.WriteByte('"')
 	for _, c := range []byte(text) {
+		if out.Len() >= longestString && (utf8.RuneStart(c) || out.Len() >= longestString+utf8.UTFMax) {
+			parts = append(parts, out.String()+`"`)
+			out.Reset()
+			out.WriteByte('"')
+		}
 		switch {
 		case c == '"' || c == '\\':
 			out.Write([]byte{'\\', c})
@@ -22,7 +32,10 @@ func quote(text string) string {
 			out.WriteByte(c)
 		}
 	}
-	return out.String() + `"`
+	if parts == nil {
+		return out.String() + `"`
+	}
+	return "(string-append " + strings.Join(parts, " ") + " " + out.String() + `")`
 }
 
 // elements splits a glob. A final "**" adds nothing, since a match covers all below it.

@@ -10,6 +10,7 @@ import (
 type run struct {
 	id        string // marks this sandbox's denials in the system log
 	proxyPort int
+	self      string // this binary, which is the first program inside
 	terminal  string // the command's own, if it has one
 }
 
@@ -29,6 +30,9 @@ func buildProfile(spec Spec, r run) *profile {
 	p.services(spec)
 	p.network(spec, r.proxyPort)
 	p.files(spec)
+	if r.self != "" {
+		p.allow("file-read*", literal(r.self))
+	}
 	p.devices(r.terminal)
 	return p
 }
@@ -53,40 +57,6 @@ func (p *profile) rule(head string, parts []string) {
 	p.text.WriteString("(" + strings.Join(append([]string{head}, parts...), separator) + ")\n")
 }
 
-func (p *profile) processes() {
-	p.section("Processes")
-	p.allow("process-exec process-fork")
-	p.allow("signal process-info* mach-priv-task-port", "(target same-sandbox)")
-	p.allow("sysctl-read")
-	// This would give the arguments and the environment of other processes.
-	p.deny("sysctl-read", "", `(sysctl-name-prefix "kern.procargs")`)
-	p.allow("ipc-posix-sem ipc-posix-shm user-preference-read")
-	p.allow("iokit-get-properties")
-	p.allow("iokit-open", `(iokit-user-client-class "RootDomainUserClient")`)
-}
-
-func (p *profile) services(spec Spec) {
-	p.section("System services")
-	services := []string{
-		"com.apple.system.opendirectoryd.libinfo", "com.apple.system.opendirectoryd.membership", // user and group names
-		"com.apple.bsd.dirhelper", "com.apple.system.notification_center", "com.apple.logd", "com.apple.system.logger",
-	}
-	if spec.Trustd {
-		services = append(services, "com.apple.trustd.agent")
-	}
-	if spec.AppleEvents {
-		p.allow("appleevent-send lsopen")
-		services = append(services, "com.apple.coreservices.appleevents", "com.apple.coreservices.launchservicesd")
-	}
-	for _, name := range append(services, spec.MachLookup...) {
-		if prefix, found := strings.CutSuffix(name, "*"); found {
-			p.allow("mach-lookup", "(global-name-prefix "+quote(prefix)+")")
-		} else {
-			p.allow("mach-lookup", "(global-name "+quote(name)+")")
-		}
-	}
-}
-
 func (p *profile) network(spec Spec, proxyPort int) {
 	p.section("Network: the proxy, and what is listed of this machine")
 	// An outbound rule must name the remote end; naming the local end opens every host.
@@ -99,7 +69,8 @@ func (p *profile) network(spec Spec, proxyPort int) {
 		ports = []string{"*"}
 	}
 	for _, port := range ports {
-		p.allow("network-bind network-inbound", `(local ip "localhost:`+port+`")`)
+		// "localhost" misses a dual-stack listener, whose address is ::ffff:127.0.0.1.
+		p.allow("network-bind network-inbound", `(local ip "*:`+port+`")`)
 		p.allow("network-outbound", `(remote ip "localhost:`+port+`")`)
 	}
 	sockets := spec.UnixSockets

@@ -40,7 +40,7 @@ func examples() map[string]Spec {
 // UPDATE=1 rewrites the golden files.
 func TestGoldenProfiles(t *testing.T) {
 	for name, spec := range examples() {
-		got := buildProfile(spec, run{id: "sandline-ID", proxyPort: 50000, terminal: "/dev/ttys007"}).text.String()
+		got := buildProfile(spec, run{id: "sandline-ID", proxyPort: 50000, self: "/Users/u/go/bin/sandline", terminal: "/dev/ttys007"}).text.String()
 		file := "testdata/" + name + ".sb"
 		if os.Getenv("UPDATE") != "" {
 			check(t, os.WriteFile(file, []byte(got), 0o666))
@@ -62,7 +62,28 @@ func check(t *testing.T, err error) {
 
 // skeleton is a profile with its strings emptied.
 func skeleton(spec Spec) string {
-	return regexp.MustCompile(`(?s)"(\\.|[^"\\])*"`).ReplaceAllString(buildProfile(spec, run{}).text.String(), `""`)
+	emptied := anyString.ReplaceAllString(buildProfile(spec, run{}).text.String(), `""`)
+	return regexp.MustCompile(`\(string-append( "")+\)`).ReplaceAllString(emptied, `""`)
+}
+
+var anyString = regexp.MustCompile(`(?s)"(\\.|[^"\\])*"`)
+
+func TestNoStringIsTooLongForSeatbelt(t *testing.T) {
+	long := "/" + strings.Repeat(`患.\"/`, 140) + strings.Repeat("name", 60)
+	for _, text := range anyString.FindAllString(buildProfile(Spec{DenyRead: []Rule{{Path: long}}}, run{}).text.String(), -1) {
+		if len(text) > 1025 {
+			t.Errorf("a string has %d bytes", len(text))
+		}
+	}
+	joined := ""
+	for _, part := range anyString.FindAllString(quote(long), -1) {
+		text, err := strconv.Unquote(part)
+		check(t, err)
+		joined += text
+	}
+	if joined != long {
+		t.Errorf("the parts make %q", joined)
+	}
 }
 
 func FuzzNamesStayText(f *testing.F) {

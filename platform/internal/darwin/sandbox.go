@@ -63,7 +63,12 @@ func (s *Sandbox) Start(command Command) (_ *os.File, err error) {
 	if s.closed || s.ended != nil {
 		return nil, errors.New("this sandbox has been used")
 	}
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
 	r := run{id: "sandline-" + rand.Text(), proxyPort: s.Proxy.Addr().(*net.TCPAddr).Port}
+	r.self, _ = realPath(self)
 	var own *os.File
 	if command.Terminal != nil {
 		if s.terminal, own, err = pty.Open(); err != nil {
@@ -73,6 +78,7 @@ func (s *Sandbox) Start(command Command) (_ *os.File, err error) {
 		err = pty.Setsize(s.terminal, command.Terminal)
 	}
 	if err == nil {
+		command.Argv = append([]string{r.self, enterFlag}, command.Argv...)
 		err = s.launch(buildProfile(s.spec, r), command, own)
 	}
 	if err != nil {

@@ -15,6 +15,11 @@ import (
 	"github.com/creack/pty"
 )
 
+func TestMain(m *testing.M) {
+	Enter()
+	os.Exit(m.Run())
+}
+
 func program(t *testing.T, script string) string {
 	file := filepath.Join(t.TempDir(), "tool")
 	check(t, os.WriteFile(file, []byte("#!/bin/sh\n"+script), 0o700))
@@ -80,6 +85,35 @@ func TestCommandHasATerminalAndItsOwnStatus(t *testing.T) {
 	shown, _ := io.ReadAll(screen)
 	if status, err := box.Wait(); err != nil || status.ExitStatus() != 65 || string(shown) != "30 90\r\n" {
 		t.Errorf("status %v, error %v, output %q", status, err, shown)
+	}
+}
+
+func TestCommandGetsItsEnvironmentAndNoShellIsInvolved(t *testing.T) {
+	script := filepath.Join(t.TempDir(), "bare")
+	check(t, os.WriteFile(script, []byte("echo bare $1"), 0o700))
+	env := []string{"PATH=/usr/bin:/bin", "GOMEMLIMIT=unreadable"}
+	for _, c := range []struct {
+		argv   []string
+		status int
+		output string
+	}{
+		{[]string{"printenv", "GOMEMLIMIT"}, 0, "unreadable\n"},
+		{[]string{script, "word"}, 0, "bare word\n"},
+		{[]string{"absent-program"}, 127, "sandline: absent-program: command not found\n"},
+		{[]string{"/dev/null"}, 126, "sandline: /dev/null: "},
+	} {
+		box, err := Open(leaky(t), Spec{})
+		check(t, err)
+		output, writer, err := os.Pipe()
+		check(t, err)
+		_, err = box.Start(Command{Argv: c.argv, Env: env, Stdout: writer, Stderr: writer})
+		check(t, err)
+		writer.Close()
+		shown, _ := io.ReadAll(output)
+		if status, _ := box.Wait(); status.ExitStatus() != c.status || !strings.HasPrefix(string(shown), c.output) {
+			t.Errorf("%q: status %d, output %q", c.argv, status.ExitStatus(), shown)
+		}
+		box.Close()
 	}
 }
 

@@ -20,7 +20,7 @@ func (f *Files) grantWrites() {
 	if repo := s.Repository; repo.Root == s.Dir && repo.GitDir != repo.CommonDir {
 		f.grantDefault(repo.CommonDir, SharedGitFolder)
 	}
-	for _, dir := range []string{"/tmp/claude", path.Join(s.Home, ".npm/_logs")} {
+	for _, dir := range []string{"/tmp/claude", "/private/tmp/claude", path.Join(s.Home, ".npm/_logs")} {
 		if f.disk().IsDir(dir) && !f.throughLink(dir) {
 			f.grantDefault(dir, ToolFolder)
 		}

@@ -2,18 +2,12 @@ package runtest
 
 import (
 	"fmt"
-	"os/exec"
 	"strings"
 	"syscall"
 	"testing"
 
 	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
-)
-
-const (
-	prompt   = "(sandline) "
-	question = "then Enter: "
 )
 
 func (m *machine) shell(flags ...string) *dialogue {
@@ -56,19 +50,6 @@ func TestShellEndsOnSIGTERM(t *testing.T) {
 
 func TestRunKeepsATerminalThatTheCommandHasClosed(t *testing.T) {
 	newMachine(t).onTerminal("sandline", "run", "-c", "exec <&- >&- 2>&-; sleep 0.2; echo late >/dev/tty; exit 7").expect("late").ends("exit status 7")
-}
-
-func TestEveryShellIsMarked(t *testing.T) {
-	for shell, own := range map[string]string{"zsh": "mine> ", "fish": "mine> ", "sh": "$ "} {
-		t.Run(shell, func(t *testing.T) {
-			need(t, shell)
-			m := newMachine(t)
-			m.write("home/.zshrc", "PS1='mine> '")
-			m.write("home/.config/fish/config.fish", "function fish_prompt; printf 'mine> '; end")
-			m.env = append(m.env, "SHELL="+must(exec.LookPath(shell)), "TERM=dumb")
-			m.onTerminal("sandline", "shell").expect(prompt + own).send("exit 3\r").ends("exit status 3")
-		})
-	}
 }
 
 func TestRunNeverHoldsTheUsersTerminal(t *testing.T) {

@@ -1,3 +1,5 @@
+//go:build linux || darwin
+
 package runtest
 
 import (
@@ -5,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -26,7 +29,7 @@ func TestMain(m *testing.M) {
 	}})
 }
 
-func TestAsOrdinaryUser(t *testing.T) { platformtest.RerunUnprivileged(t, "^Test(Run|Shell)") }
+func TestAsOrdinaryUser(t *testing.T) { platformtest.RerunUnprivileged(t, "^Test(Run|Shell|System)") }
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -56,7 +59,10 @@ type machine struct {
 }
 
 func newMachine(t *testing.T) *machine {
-	need(t, "bwrap", "curl")
+	need(t, "curl")
+	if runtime.GOOS == "linux" {
+		need(t, "bwrap")
+	}
 	platformtest.RestoreSignals()
 	m := &machine{T: t, root: must(filepath.EvalSymlinks(t.TempDir()))}
 	m.env = []string{
