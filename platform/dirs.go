@@ -38,7 +38,7 @@ func Dirs() (Machine, error) {
 		if err != nil {
 			return Machine{}, fmt.Errorf("cannot resolve %s: %w", *dir, err)
 		}
-		*dir = filepath.ToSlash(absolute)
+		*dir = ToSlash(absolute)
 	}
 	return m, nil
 }

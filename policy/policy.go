@@ -24,8 +24,9 @@ type Input struct {
 	OS string
 	// Env holds "NAME=value" entries.
 	Env []string
-	// Disk is rooted at "/": it opens "home/u/x" for /home/u/x, and "C:/x" for C:/x. Several
-	// goroutines may read it at once.
+	// Disk is rooted at "/": it opens "home/u/x" for /home/u/x, and "C:/x" for C:/x. A Windows
+	// share keeps its backslashes, here and in answers: `\\server\share/x`. Several goroutines may read
+	// it at once.
 	Disk fs.FS
 	// Buffers holds unsaved text by path. It overrides the disk.
 	Buffers map[string]string
@@ -61,8 +62,11 @@ func (in Input) internal() config.Input {
 		LooseFile: in.LooseFile, LooseScope: scopeNamed(in.LooseScope), ManagedFile: in.ManagedFile,
 		CommandLine: in.ClaudeFlags, Release: in.ClaudeVersion, Language: message.LanguageOf(in.Language),
 	}
+	if in.OS == "windows" {
+		internal.SpellForWindows()
+	}
 	if in.LooseFile != "" {
-		place, _ := internal.Classify(in.LooseFile)
+		place, _ := internal.Classify(internal.LooseFile)
 		internal.LooseKind = config.KindNamed(in.LooseKind, place.Kind)
 	}
 	return internal

@@ -10,6 +10,7 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
+	"sandline/platform"
 	"sandline/server/internal/dispatch"
 	"sandline/server/internal/workspace"
 )
@@ -84,9 +85,9 @@ func (s *session) pathArgument(text string) string {
 		return workspace.PathOf(location)
 	}
 	if filepath.IsAbs(text) {
-		return filepath.ToSlash(filepath.Clean(text))
+		return platform.ToSlash(filepath.Clean(text))
 	}
-	return path.Join(s.workspace.FirstFolder().Given, filepath.ToSlash(text))
+	return path.Join(s.workspace.FirstFolder().Given, platform.ToSlash(text))
 }
 
 func (s *session) folderArgument(text string) (workspace.Folder, error) {

@@ -3,6 +3,7 @@ package config
 import (
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 	"sync"
 	"unsafe"
@@ -15,10 +16,12 @@ type Disk struct {
 	fsys fs.FS
 	// links remembers each path's link target, or "" if it is no link. A Disk serves one snapshot.
 	links *sync.Map
+	// shares, unless nil, are the only Windows shares that may be read.
+	shares []string
 }
 
 // NewDisk wraps a file system rooted at "/". Symbolic links are seen if it is an fs.ReadLinkFS.
-func NewDisk(fsys fs.FS) Disk { return Disk{fsys, new(sync.Map)} }
+func NewDisk(fsys fs.FS) Disk { return Disk{fsys: fsys, links: new(sync.Map)} }
 
 func fsName(absolute string) string {
 	if name := strings.TrimPrefix(absolute, "/"); name != "" {
@@ -27,11 +30,21 @@ func fsName(absolute string) string {
 	return "."
 }
 
+// name is fsName, except that a path on a foreign share gets no valid name.
+func (d Disk) name(absolute string) string {
+	name := fsName(absolute)
+	if d.shares != nil && (name[0] == '\\' || name[0] == '/') &&
+		!slices.ContainsFunc(d.shares, func(share string) bool { return strings.EqualFold(share, shareOf(name)) }) {
+		return "\x00"
+	}
+	return name
+}
+
 // Stat describes what the path leads to.
-func (d Disk) Stat(p string) (fs.FileInfo, error) { return fs.Stat(d.fsys, fsName(p)) }
+func (d Disk) Stat(p string) (fs.FileInfo, error) { return fs.Stat(d.fsys, d.name(p)) }
 
 // ReadDir lists a folder, sorted by name.
-func (d Disk) ReadDir(p string) ([]fs.DirEntry, error) { return fs.ReadDir(d.fsys, fsName(p)) }
+func (d Disk) ReadDir(p string) ([]fs.DirEntry, error) { return fs.ReadDir(d.fsys, d.name(p)) }
 
 // Exists reports whether the path leads to anything.
 func (d Disk) Exists(p string) bool {
@@ -61,7 +74,7 @@ func (d Disk) Open(p string) (fs.File, error) {
 	if info, err := d.Stat(p); err == nil && !info.Mode().IsRegular() {
 		return nil, irregular()
 	}
-	return d.fsys.Open(fsName(p))
+	return d.fsys.Open(d.name(p))
 }
 
 // ReadFile reads a regular file of at most 8 MiB.
@@ -77,7 +90,7 @@ func (d Disk) readUpTo(p string, limit int) (string, error) {
 	case info.Size() > int64(limit):
 		return "", tooLarge(limit)
 	}
-	data, err := fs.ReadFile(d.fsys, fsName(p))
+	data, err := fs.ReadFile(d.fsys, d.name(p))
 	// The bytes are ours alone, and a copy would double the cost of a large file.
 	return unsafe.String(unsafe.SliceData(data), len(data)), err
 }
@@ -115,7 +128,7 @@ func (d Disk) linkTarget(p string) string {
 	if target, known := d.links.Load(p); known {
 		return target.(string)
 	}
-	target, err := fs.ReadLink(d.fsys, fsName(p))
+	target, err := fs.ReadLink(d.fsys, d.name(p))
 	if err != nil {
 		target = ""
 	}

@@ -16,7 +16,7 @@ type target struct{ named, resolved string }
 
 func (e *Engine) absolute(dir, p string) string {
 	if e.settings.OS == "windows" {
-		p = strings.ReplaceAll(p, `\`, "/")
+		p = config.FromWindows(p)
 	}
 	if p == "~" || strings.HasPrefix(p, "~/") {
 		return path.Join(e.settings.Home, p[1:])

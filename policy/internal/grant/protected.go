@@ -72,8 +72,23 @@ func (f *Files) protect() {
 		f.protectLinkedExtensions()
 	}
 	f.protectPlugins()
+	f.protectAtAnyDepth()
 	f.protectGit()
 	f.protectAgainstBareRepository()
+}
+
+// protectAtAnyDepth is for macOS, where Seatbelt matches patterns: there the nested names are
+// protected everywhere below the working directory, whether or not they exist.
+func (f *Files) protectAtAnyDepth() {
+	if f.access.settings.OS != "macos" {
+		return
+	}
+	newRepositories := f.access.switchedOn("sandbox.allowNewRepositories").Set()
+	for name := range strings.FieldsSeq(startupFiles + " " + nestedNames) {
+		if !newRepositories || !strings.HasPrefix(name, ".git/") {
+			f.put(Entry{Path: f.dir, Glob: "**/" + name, Origin: Origin{Default: ProtectedPath}}, f.protected)
+		}
+	}
 }
 
 // protection gives the built-in denial that covers a path, if one does.

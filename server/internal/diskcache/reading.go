@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+
+	"sandline/platform"
 )
 
 type operation uint8
@@ -72,10 +74,10 @@ func (r *Reading) ask(q question) *answer {
 func RealPath(file string) string {
 	native := filepath.FromSlash(file)
 	if resolved, err := filepath.EvalSymlinks(native); err == nil {
-		return filepath.ToSlash(resolved)
+		return platform.ToSlash(resolved)
 	}
 	if parent := filepath.Dir(native); parent != native {
-		return path.Join(RealPath(filepath.ToSlash(parent)), path.Base(file))
+		return path.Join(RealPath(platform.ToSlash(parent)), path.Base(file))
 	}
 	return file
 }

@@ -77,7 +77,7 @@ func realFolder(dir string) (string, error) {
 	if err == nil {
 		dir, err = filepath.EvalSymlinks(dir)
 	}
-	return filepath.ToSlash(dir), err
+	return platform.ToSlash(dir), err
 }
 
 // note tells the user something that is not a result.

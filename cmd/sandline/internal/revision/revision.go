@@ -8,11 +8,11 @@ import (
 	"cmp"
 	"io/fs"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
+	"sandline/platform"
 	"sandline/policy/message"
 )
 
@@ -50,7 +50,7 @@ const (
 // Root finds the top of the repository around a folder.
 func Root(dir string) (string, error) {
 	up, err := git(dir, "rev-parse", "--show-cdup")
-	return path.Join(filepath.ToSlash(dir), up), err
+	return path.Join(platform.ToSlash(dir), up), err
 }
 
 // Open reads a revision of the repository whose top is root. "main..." means the commit at which

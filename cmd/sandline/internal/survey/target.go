@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"sandline/platform"
 	"sandline/policy"
 	"sandline/policy/message"
 )
@@ -156,9 +157,9 @@ func realPath(name string) string {
 	resolved, err := filepath.EvalSymlinks(name)
 	switch parent := filepath.Dir(name); {
 	case err == nil:
-		return filepath.ToSlash(resolved)
+		return platform.ToSlash(resolved)
 	case errors.Is(err, fs.ErrNotExist) && parent != name:
 		return path.Join(realPath(parent), filepath.Base(name))
 	}
-	return filepath.ToSlash(name)
+	return platform.ToSlash(name)
 }
