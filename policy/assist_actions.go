@@ -1,6 +1,8 @@
 package policy
 
 import (
+	"strings"
+
 	"sandline/policy/internal/amend"
 	"sandline/policy/internal/assist"
 	"sandline/policy/internal/config"
@@ -47,9 +49,11 @@ func (s *Snapshot) DenyHost(host string) Fix {
 // AllowHost lets sandboxed commands reach a host. It changes the local settings if that works, and
 // otherwise the user's; its title names the file. Trusted is as in SandboxOptions.
 func (s *Snapshot) AllowHost(host string, trusted bool) Fix {
-	fix := s.tightening(assist.AllowHost(s.settings, host, trusted))
-	fix.Safe = false
-	return fix
+	if strings.Contains(host, "*") {
+		return Fix{}
+	}
+	allowed, _ := s.Allow(Request{Action: "connect", Target: host, Trusted: trusted, CommandsOnly: true, Force: true})
+	return allowed.Fix
 }
 
 // Harden gives the project's shared settings a sound baseline, and creates the file if need be.

@@ -88,14 +88,14 @@ type Block struct {
 // Remedy gives the narrowest request that would end a block and earn no warning, and the command
 // that makes it. The command is "" if there is none. Trusted is as in SandboxOptions.
 func (s *Snapshot) Remedy(b Block, trusted bool) (r Request, command string) {
-	found, ok := setup.Remedy(s.settings, setup.Block(b), trusted)
-	if !ok {
-		return Request{}, ""
+	remedy := setup.RemedyFor(s.settings, setup.Block(b), trusted)
+	if s.Mask(remedy.Command) != remedy.Command {
+		return Request{}, "" // with its secret hidden, it would name something else
 	}
-	return Request(found), s.Mask(found.Command(s.settings))
+	return Request(remedy.Request), remedy.Command
 }
 
-// Unblock joins the remedies of several blocks, and grants them to sandboxed commands alone.
+// Unblock joins the remedies of several blocks into one change.
 func (s *Snapshot) Unblock(blocks []Block, trusted bool) Proposal {
 	converted := make([]setup.Block, len(blocks))
 	for i, b := range blocks {

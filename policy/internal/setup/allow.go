@@ -49,22 +49,25 @@ func Allow(s *config.Settings, r Request) (amend.Change, error) {
 	if r.CommandsOnly {
 		o.rule = nil
 	}
-	var change amend.Change
+	var refusal error
 	for _, f := range files {
-		if change, err = o.openIn(s, f, r.Trusted || r.Scope != "" && f.Scope.InRepository()); err != nil {
+		change, err := o.openIn(s, f, r.Trusted || r.Scope != "" && f.Scope.InRepository())
+		if err != nil {
+			refusal = err
 			continue
 		}
 		risks := risksOf(s, r.Action, o.file, change.Edit)
 		if len(risks) > 0 && !r.Force {
-			return amend.Change{}, message.New("setup.risky", message.Text("target", o.name), message.Sentences("risks", risks)).Err()
+			refusal = message.New("setup.risky", message.Text("target", o.name), message.Sentences("risks", risks)).Err()
+			continue
 		}
 		if change.Notes = append(change.Notes, risks...); changes(change) {
-			change.Notes = append(change.Notes, scopeNotes(s, r, f)...)
+			change.Notes = append(change.Notes, notesOn(s, r, f, change)...)
 		}
 		change.ID, change.Title = "allow-"+r.Action, message.Keyed("setup.allow", r.Action, message.Text("target", o.name), message.Text("file", s.Short(f.Path)))
-		break
+		return change, nil
 	}
-	return change, err
+	return amend.Change{}, refusal
 }
 
 func changes(c amend.Change) bool {
@@ -91,11 +94,15 @@ func filesFor(s *config.Settings, r Request) ([]*config.File, error) {
 	return []*config.File{user}, nil
 }
 
-func scopeNotes(s *config.Settings, r Request, f *config.File) []message.Message {
+func notesOn(s *config.Settings, r Request, f *config.File, change amend.Change) []message.Message {
+	notes := trustNotes(s, f, r.Trusted)
 	if r.Scope == "" && f.Scope == config.User {
-		return []message.Message{message.New("setup.went-to-user")}
+		notes = append(notes, message.New("setup.went-to-user"))
 	}
-	return trustNotes(s, f, r.Trusted)
+	if needsSandbox(s, change) {
+		notes = append(notes, message.New("setup.only-for-run"))
+	}
+	return notes
 }
 
 func allowCache(s *config.Settings, r Request, f *config.File) (amend.Change, error) {
@@ -103,7 +110,8 @@ func allowCache(s *config.Settings, r Request, f *config.File) (amend.Change, er
 	if !found {
 		return amend.Change{}, unknownToolchain(r.Target)
 	}
-	change := together([]amend.Change{caches(s, []toolchain.Toolchain{t}, f), noteOnly(scopeNotes(s, r, f)...)})
+	change := together([]amend.Change{caches(s, []toolchain.Toolchain{t}, f, !decide.For(s).SandboxOn() && amend.TakesRules(s, f))})
+	change.Notes = append(change.Notes, notesOn(s, r, f, change)...)
 	change.ID, change.Title = "allow-cache", message.Keyed("setup.allow", "cache", message.Text("target", t.Name), message.Text("file", s.Short(f.Path)))
 	return change, nil
 }
@@ -208,6 +216,11 @@ func (o opening) openIn(s *config.Settings, f *config.File, trusted bool) (amend
 	if o.create {
 		change.Folders = []string{o.file}
 	}
+	// With the sandbox off, an entry under "sandbox" earns a warning, and the rule alone may do.
+	if addEntry && addRule && !decide.For(s).SandboxOn() {
+		addEntry = false
+		addEntry = !o.sandbox(amend.After(s, change.Edit), trusted).Allowed()
+	}
 	after := amend.After(s, change.Edit)
 	if box = o.sandbox(after, trusted); !box.Allowed() {
 		return amend.Change{}, o.refusal(after, f, box)
@@ -222,7 +235,7 @@ func (o opening) openIn(s *config.Settings, f *config.File, trusted bool) (amend
 	if tool.Decision.Refused() {
 		return amend.Change{}, message.New("setup.denied", message.Text("target", o.name), message.Part("why", why)).Err()
 	}
-	addRule = false // it would approve nothing
+	addEntry, addRule = addEntry || !o.sandbox(s, trusted).Allowed(), false // the rule would approve nothing
 	change.Notes = []message.Message{message.New("setup.tool-still-asks", message.Part("why", why))}
 	return change, nil
 }

@@ -12,6 +12,7 @@ import (
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/grant"
 	"sandline/policy/internal/outside"
+	"sandline/policy/internal/rule"
 	"sandline/policy/internal/shell"
 	"sandline/policy/internal/toolchain"
 	"sandline/policy/message"
@@ -20,9 +21,10 @@ import (
 const writeKey = "sandbox.filesystem.allowWrite"
 
 // caches gives the toolchains caches of their own. The usual ones stay closed, since what is in
-// them runs later in the user's own terminal, outside any sandbox.
-func caches(s *config.Settings, tools []toolchain.Toolchain, f *config.File) amend.Change {
-	root, grantRoot := cacheRoot(s, f)
+// them runs later in the user's own terminal, outside any sandbox. byRule opens the folder by an
+// Edit rule, for settings that have no sandbox to configure.
+func caches(s *config.Settings, tools []toolchain.Toolchain, f *config.File, byRule bool) amend.Change {
+	root, grantRoot := cacheRoot(s, f, byRule)
 	values, order := map[string]string{}, []string{}
 	var change amend.Change
 	var moved []message.Message
@@ -61,7 +63,7 @@ func caches(s *config.Settings, tools []toolchain.Toolchain, f *config.File) ame
 
 // cacheRoot picks the folder for a file's caches, and gives the edit that opens it. Each project
 // has its own, so that one cannot plant code for another.
-func cacheRoot(s *config.Settings, f *config.File) (root string, open func(*config.Draft)) {
+func cacheRoot(s *config.Settings, f *config.File, byRule bool) (root string, open func(*config.Draft)) {
 	name := "shared"
 	if project := path.Dir(path.Dir(f.Path)); f.Scope.InRepository() {
 		plain := strings.Map(func(c rune) rune {
@@ -78,6 +80,11 @@ func cacheRoot(s *config.Settings, f *config.File) (root string, open func(*conf
 	}
 	root = withoutLinks(s, path.Join(base, "sandline-builds", name))
 	open = func(d *config.Draft) { d.Append(f, writeKey, amend.PlaceOf(s, f, root).Entry()) }
+	if byRule {
+		open = func(d *config.Draft) {
+			d.Append(f, amend.ListOf(rule.Allow), amend.PlaceOf(s, f, root).Rule("Edit", true))
+		}
+	}
 	if grant.Of(amend.After(s, open)).Files().Write(path.Join(root, "x")).Allowed() || s.TempDir == "" {
 		return root, open
 	}

@@ -55,7 +55,7 @@ func Init(s *config.Settings, options InitOptions) (amend.Change, error) {
 	} else if len(tools) == 0 {
 		parts = append(parts, noteOnly(message.New("setup.no-toolchain", message.List("names", message.Each(toolchain.Names(), message.Verbatim)))))
 	} else if parts = append(parts, registries(s, tools, shared, personal)); shared.Scope != config.Managed {
-		parts = append(parts, caches(s, tools, personal), noteOnly(trustNotes(s, personal, options.Trusted)...))
+		parts = append(parts, caches(s, tools, personal, false), noteOnly(trustNotes(s, personal, options.Trusted)...))
 	}
 	change := together(parts)
 	change.ID, change.Title = "init", message.New("setup.init")

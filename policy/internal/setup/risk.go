@@ -16,7 +16,7 @@ import (
 // shows beyond the settings. file is "" for a host.
 func risksOf(s *config.Settings, action, file string, edit func(*config.Draft)) []message.Message {
 	after := amend.After(s, edit)
-	findings := check.Introduced(s, after)
+	findings := slices.DeleteFunc(check.Introduced(s, after), isSandboxOff)
 	if len(findings) == 0 && !decide.For(s).SandboxOn() {
 		// "sandline run" honours the grant even so.
 		findings = check.Introduced(withSandboxOn(s), withSandboxOn(after))
@@ -45,4 +45,11 @@ func risksOf(s *config.Settings, action, file string, edit func(*config.Draft)) 
 		}
 	}
 	return nil
+}
+
+func isSandboxOff(f *check.Finding) bool { return f.Check == "sandbox-not-enabled" }
+
+// needsSandbox reports whether a change would be the first to configure a sandbox that nothing turns on.
+func needsSandbox(s *config.Settings, change amend.Change) bool {
+	return !decide.For(s).SandboxOn() && slices.ContainsFunc(check.Introduced(s, amend.After(s, change.Edit)), isSandboxOff)
 }

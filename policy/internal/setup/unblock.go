@@ -7,6 +7,7 @@ import (
 
 	"sandline/policy/internal/amend"
 	"sandline/policy/internal/config"
+	"sandline/policy/internal/decide"
 	"sandline/policy/internal/toolchain"
 	"sandline/policy/message"
 )
@@ -21,40 +22,53 @@ type Block struct {
 // maxTried bounds the work that a command can cause by being blocked in ever new places.
 const maxTried = 200
 
-// tried remembers, for one snapshot, which requests Allow grants.
+// A Remedy is the narrowest request that would end a block and earn no warning.
+type Remedy struct {
+	Request
+	// Command works as it stands, without the run's flags. It is "" if there is no remedy.
+	Command string
+	// withInit is set if the grant is sound only once the sandbox has been turned on.
+	withInit bool
+}
+
+// tried remembers, for one snapshot, what became of each request.
 type tried struct {
 	sync.Mutex
-	granted map[Request]bool
+	remedies map[Request]Remedy
 }
 
-func grants(s *config.Settings, r Request) bool {
-	t := config.Derive(s, func(*config.Settings) *tried { return &tried{granted: map[Request]bool{}} })
+func try(s *config.Settings, r Request) Remedy {
+	t := config.Derive(s, func(*config.Settings) *tried { return &tried{remedies: map[Request]Remedy{}} })
 	t.Lock()
 	defer t.Unlock()
-	granted, known := t.granted[r]
-	if !known && len(t.granted) < maxTried {
-		change, err := Allow(s, r)
-		granted = err == nil && (changes(change) || slices.ContainsFunc(change.Folders, func(dir string) bool { return !s.Disk.Exists(dir) }))
-		t.granted[r] = granted
+	remedy, known := t.remedies[r]
+	if known || len(t.remedies) == maxTried {
+		return remedy
 	}
-	return granted
+	change, err := Allow(s, r)
+	if err == nil && (changes(change) || slices.ContainsFunc(change.Folders, func(dir string) bool { return !s.Disk.Exists(dir) })) {
+		if remedy = (Remedy{r, r.Command(s), needsSandbox(s, change)}); remedy.withInit {
+			remedy.Command = "sandline init && " + remedy.Command
+		}
+	}
+	t.remedies[r] = remedy
+	return remedy
 }
 
-// Remedy gives the narrowest request that would end a block and earn no warning. It works as it
-// stands, without the run's flags.
-func Remedy(s *config.Settings, b Block, trusted bool) (r Request, found bool) {
+// RemedyFor finds the remedy for a block.
+func RemedyFor(s *config.Settings, b Block, trusted bool) Remedy {
+	scopes := []string{""}
+	if trusted && !isTrusted(s) {
+		scopes = []string{"local", ""} // only the run's flag vouches for the folder
+	}
 	for _, r := range candidates(s, b) {
-		if trusted && !isTrusted(s) {
-			if r.Scope = "local"; grants(s, r) {
-				return r, true
+		for _, r.Scope = range scopes {
+			if remedy := try(s, r); remedy.Command != "" {
+				return remedy
 			}
-			r.Scope = ""
-		}
-		if grants(s, r) {
-			return r, true
 		}
 	}
-	return Request{}, false
+	return Remedy{}
 }
 
 func candidates(s *config.Settings, b Block) []Request {
@@ -89,13 +103,13 @@ func isCommonGround(s *config.Settings, dir string) bool {
 	return config.Within(s.Home, dir) || config.Within(s.Dir, dir) || path.Dir(dir) == "/" || slices.Contains([]string{"/var/tmp", "/private/tmp", "/usr/local"}, dir)
 }
 
-// Unblock gives one change with the narrowest grants for the blocks, for sandboxed commands alone.
-// Its Edit is nil if no grant would help.
+// Unblock gives one change with the narrowest grants for the blocks. Where the sandbox is on, they
+// are for commands alone. Its Edit is nil if no grant would help.
 func Unblock(s *config.Settings, blocks []Block, trusted bool) amend.Change {
 	var requests []Request
 	for _, b := range blocks {
-		if r, found := Remedy(s, b, trusted); found && !slices.Contains(requests, r) {
-			requests = append(requests, r)
+		if remedy := RemedyFor(s, b, trusted); remedy.Command != "" && !remedy.withInit && !slices.Contains(requests, remedy.Request) {
+			requests = append(requests, remedy.Request)
 		}
 	}
 	var parts []amend.Change
@@ -103,7 +117,7 @@ func Unblock(s *config.Settings, blocks []Block, trusted bool) amend.Change {
 		inAnother := slices.ContainsFunc(requests, func(other Request) bool {
 			return other != r && other.Action == r.Action && path.IsAbs(r.Target) && config.Within(r.Target, other.Target)
 		})
-		r.CommandsOnly, r.Trusted = true, trusted
+		r.CommandsOnly, r.Trusted = r.CommandsOnly || decide.For(s).SandboxOn(), trusted
 		if change, err := Allow(s, r); err == nil && !inAnother {
 			parts = append(parts, change)
 		}

@@ -9,6 +9,7 @@ import (
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/decide"
 	"sandline/policy/internal/example"
+	"sandline/policy/internal/redundant"
 	"sandline/policy/internal/rule"
 	"sandline/policy/internal/shell"
 	"sandline/policy/message"
@@ -40,6 +41,7 @@ func merges(s *config.Settings, base Steps, kept []*config.Rule) Steps {
 		}
 	}
 	steps = withoutFlagged(s, base, withoutLosses(s, base, steps))
+	absorb(s, base, steps, kept)
 	for i, step := range steps {
 		steps[i].Why = message.New("tidy.merged", message.Number("count", len(step.Remove)))
 	}
@@ -101,4 +103,27 @@ func withoutFlagged(s *config.Settings, base, steps Steps) Steps {
 		steps = slices.DeleteFunc(steps, func(step Step) bool { return flagged[step.Add] })
 	}
 	return steps
+}
+
+// absorb adds to each merge the other rules that its prefix would cover.
+func absorb(s *config.Settings, base, steps Steps, kept []*config.Rule) {
+	if len(steps) == 0 {
+		return
+	}
+	type written struct{ file, text string }
+	left, merged := map[written]*config.Rule{}, steps.removed()
+	for _, r := range kept {
+		if !merged[r] {
+			left[written{r.Source.File.Path, r.Text}] = r
+		}
+	}
+	for _, r := range redundant.Rules(amend.After(s, slices.Concat(base, steps).Edit)) {
+		original := left[written{r.Source.File.Path, r.Text}]
+		if original == nil || r.By == nil {
+			continue
+		}
+		if i := slices.IndexFunc(steps, func(step Step) bool { return step.Add == r.By.Text }); i >= 0 {
+			steps[i].Remove = append(steps[i].Remove, original)
+		}
+	}
 }

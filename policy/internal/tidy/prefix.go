@@ -47,7 +47,10 @@ func isSubcommand(word string) bool {
 func namesOneJob(words, rest []string) bool {
 	last, name := words[len(words)-1], program.Name(words[0])
 	risk := program.Assess(strings.Join(words, " ") + " *")
-	usage, _ := program.WithUsage(words)
+	usage, known := program.WithUsage(words)
+	if !known || risk.Power != program.None {
+		usage = "" // only what works on files alone is known to have no subcommands
+	}
 	switch {
 	case len(words) > longestPrefix || last[0] == '-' || risk.Broad || risk.Script != "" || risk.Power == program.Root:
 		return false
@@ -56,11 +59,11 @@ func namesOneJob(words, rest []string) bool {
 	case risk.Power == program.Network:
 		// Only a forge's client, and only down to one verb, as in "gh pr view".
 		return (name == "gh" || name == "glab") && len(words) == 3 && words[1] != "api" && isSubcommand(last)
-	case len(rest) > 0 && isSubcommand(rest[0]) && (len(words) == 1 && usage == "" || last == "run"):
+	case last == "run" || len(words) < 3 && len(rest) > 0 && isSubcommand(rest[0]) && usage != name:
 		return false // the next word may choose the job
 	}
-	// Of a program that is not in the table, nothing says that its options are harmless.
-	return len(words) > 1 && last != "run" || len(words) == 1 && (program.Named(name) != program.Program{} || risk.Power == program.Code)
+	// A bare name will do only where no subcommand can follow the options.
+	return len(words) > 1 || usage == name || strings.Contains(last, "/") || shell.Among(name, "pytest jest vitest mocha eslint prettier tsc mypy black gofmt")
 }
 
 // mayDestroy reports whether a prefix leads to a command that should keep its prompt.
