@@ -21,7 +21,7 @@ func (p *pass) askOverridesDeny() {
 		}
 		if t := p.try(commandCall("Bash", r.Command.Text, defaultMode)); t.Decision == decide.Ask {
 			deny := denies[0]
-			f := p.report(r.Source, message.New("finding.exact-ask-wins", message.Code("rule", deny.Text), message.Part("scope", message.Verbatim(deny.Source.File.Scope.String()))))
+			f := p.report(r.Source, message.New("finding.exact-ask-wins", message.Code("rule", deny.Text), message.Part("scope", deny.Source.File.Scope.Message())))
 			p.prove(f, t).see(deny.Source, message.New("finding.see-losing-deny")).offer(removal(r.Source).titled(message.New("findingfix.remove-ask-rule")))
 		}
 	}

@@ -79,10 +79,10 @@ func (p *pass) closeRoutes(action reach.Action, answer *reach.Answer) Fix {
 	}
 	return Fix{ID: "close-routes", Title: title, Safe: !takes(reach.NoSandbox) && len(grants) == 0, Change: func(d *config.Draft) {
 		deny.Edit(d)
-		if _, off := s.Bool("sandbox.enabled"); takes(reach.NoSandbox) && off.Set() && off.File.Scope == config.Local {
+		if off := s.Effective().Sandbox.Enabled.By; takes(reach.NoSandbox) && off.Set() && off.File.Scope == config.Local {
 			d.Replace(off, true)
 		} else if takes(reach.NoSandbox) {
-			d.Set(file, "sandbox.enabled", true)
+			d.Set(file, p.sandbox.Enabled.Key, true)
 		}
 		if takes(reach.NoSandbox) || takes(reach.Retry) {
 			d.Append(file, "permissions.ask", example.RetryRule)

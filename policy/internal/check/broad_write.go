@@ -33,7 +33,7 @@ func broadWrite() Check {
 }
 
 func (p *pass) broadWrite() {
-	if len(p.List("permissions.additionalDirectories")) == 0 && (!p.sandboxed || !p.mayGrantOutside()) {
+	if len(p.Effective().Permissions.AdditionalDirs.Items) == 0 && (!p.sandboxed || !p.mayGrantOutside()) {
 		return
 	}
 	files := grant.Of(p.Settings).Files()
@@ -54,7 +54,7 @@ func (p *pass) broadWrite() {
 
 // mayGrantOutside spares most settings the cost of working out the sandbox's limits on files.
 func (p *pass) mayGrantOutside() bool {
-	return len(p.Written("sandbox.filesystem")) > 0 || p.isOn("allowManagedPermissionRulesOnly") ||
+	return len(p.Written("sandbox.filesystem")) > 0 || p.Effective().Permissions.ManagedOnly.On ||
 		slices.ContainsFunc(p.Rules(rule.Allow), func(r *config.Rule) bool {
 			return r.Tool == "Edit" && r.Content != "" && (p.Anchor(r) != p.Dir || r.Problem != rule.NoProblem)
 		})

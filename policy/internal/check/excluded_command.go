@@ -57,7 +57,7 @@ type exclusions struct {
 func exclusionsOf(s *config.Settings) *exclusions {
 	return config.Derive(s, func(s *config.Settings) *exclusions {
 		x := &exclusions{byLead: map[string][]*exclusion{}}
-		for _, v := range s.List("sandbox.excludedCommands") {
+		for _, v := range s.Effective().Sandbox.Excluded.Items {
 			if e := (&exclusion{rule.ParseCommand(v.Text()), v}); e.Text != "" {
 				lead := e.Lead()
 				x.all, x.byLead[lead], x.longestLead = append(x.all, e), append(x.byLead[lead], e), max(x.longestLead, len(lead))

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"path"
 	"strings"
 
 	"sandline/policy/internal/config"
@@ -10,65 +11,52 @@ import (
 	"sandline/policy/message"
 )
 
-// A helper is a command that runs outside the sandbox: a hook, a status line, an MCP server.
-type helper struct {
-	outside.Item
-	script.Facts
-	// command is the string that names it, and args the list beside that, if any.
-	command, args config.Value
-}
-
-func helpersOf(s *config.Settings) []helper {
-	return config.Derive(s, func(s *config.Settings) (all []helper) {
-		places := script.Places{Project: s.Dir, Home: s.Home}
-		for _, item := range outside.Declared(s) {
-			for _, command := range []config.Value{item.Value, item.Value.At("command"), item.Value.At("headersHelper")} {
-				if !command.Is(jsontree.String) || item.Kind == outside.Plugin {
-					continue
-				}
-				h := helper{Item: item, command: command, args: item.Value.At("args")}
-				if command.Name() == "command" && (item.Kind == outside.Server || h.args.Set()) {
-					argv := []string{command.Str}
-					for _, arg := range h.args.Items() {
-						argv = append(argv, arg.Text())
-					}
-					h.Facts = script.OfArgv(argv, places)
-				} else {
-					h.Facts = script.OfShell(command.Str, places)
-				}
-				all = append(all, h)
-			}
-		}
-		return all
-	})
-}
-
-// title names the helper at the start of a sentence.
-func (h helper) title() message.Message {
-	switch h.Kind {
+// titleOf names a hook, helper or server at the start of a sentence.
+func titleOf(c outside.Command) message.Message {
+	switch c.Kind {
 	case outside.Hook:
-		return message.New("finding.this-hook", message.Text("event", shorten(h.Name)))
+		return message.New("finding.this-hook", message.Text("event", shorten(c.Name)))
 	case outside.Server:
-		return message.New("finding.this-server", message.Code("name", h.Name))
+		return message.New("finding.this-server", message.Code("name", c.Name))
 	}
-	return message.New("finding.this-helper", message.Text("key", h.Name))
+	return message.New("finding.this-helper", message.Text("key", c.Name))
 }
 
 // wordWith gives the argument that holds some text, or else the command.
-func (h helper) wordWith(text string) config.Value {
-	for _, arg := range h.args.Items() {
+func wordWith(c outside.Command, text string) config.Value {
+	for _, arg := range c.Args.List() {
 		if strings.Contains(arg.Text(), text) {
-			return within(h.args, arg)
+			return arg
 		}
 	}
-	return h.command
+	return c.Line
 }
 
-// reportHelper reports on one of a helper's strings, under a name that outlives edits to the others.
-func (p *pass) reportHelper(h helper, at config.Value, says message.Message) *Finding {
+// partWith narrows wordWith to the text itself, where the file spells it the same.
+func partWith(c outside.Command, text string) config.Value {
+	word := wordWith(c, text)
+	return within(word, jsontree.Locate(word.File.Text, word.Node).Next(text))
+}
+
+// reportCommand reports on one of a command's strings, under a name that outlives edits to the others.
+func (p *pass) reportCommand(c outside.Command, at config.Value, says message.Message) *Finding {
 	f := p.report(at, says)
-	if f.Value = h.command.Str; h.Kind == outside.Server {
-		f.Value = h.Name
+	if f.Value = c.Line.Str; c.Kind == outside.Server {
+		f.Value = c.Name
 	}
+	return f
+}
+
+// reportSign reports on a stretch of the command line or, for one of a script, on the word that
+// names the script, with the stretch as a related place.
+func (p *pass) reportSign(c outside.Command, in outside.Text, at script.Span, says message.Message) *Finding {
+	if in.Script == nil {
+		return p.reportCommand(c, partWith(c, in.Source[at.Start:at.End]), says)
+	}
+	return p.reportCommand(c, partWith(c, path.Base(in.Script.Path)), says).seeScript(in.Script, at)
+}
+
+func (f *Finding) seeScript(file *config.File, at script.Span) *Finding {
+	f.Related = append(f.Related, Related{Span{file, at.Start, at.End}, message.New("finding.see-script")})
 	return f
 }

@@ -17,7 +17,7 @@ func (p *pass) ignoredInScope() {
 	for _, file := range p.InForce(config.SettingsFile) {
 		for _, ignored := range p.IgnoredIn(file) {
 			v := ignored.Value
-			f := p.report(v, ignoredHere(v, message.Verbatim(ignored.Why))).see(ignored.By, message.New("finding.see-lock"))
+			f := p.report(v, ignoredHere(v, ignored.Reason)).see(ignored.By, message.New("finding.see-lock"))
 			if p.changesNothing(v) {
 				f.as(Info)
 			} else if ignored.Counts&schema.User != 0 {
@@ -42,8 +42,10 @@ func (p *pass) changesNothing(v config.Value) bool {
 	if key == nil {
 		return false
 	}
-	if inForce := p.Get(dotted(v)); inForce.Set() && text != "[]" {
-		return jsontree.Format(inForce.Node) == text
+	for _, other := range p.Written(dotted(v)) {
+		if text != "[]" && !p.WhyIgnored(other).Applies() {
+			return jsontree.Format(other.Node) == text
+		}
 	}
 	return text == "[]" || text == "{}" || key.Default == text
 }
@@ -66,7 +68,7 @@ func (p *pass) moveToUser(v config.Value) Fix {
 
 // isRelativePathList reports whether a value holds paths that would point elsewhere in another file.
 func isRelativePathList(v config.Value) bool {
-	return slices.Contains(pathLists(), v.Name()) && slices.ContainsFunc(v.Items(), func(item *jsontree.Node) bool { return isRelative(item.Text()) })
+	return slices.Contains([]string{"denyRead", "denyWrite", "allowRead", "allowWrite"}, v.Name()) && slices.ContainsFunc(v.Items(), func(item *jsontree.Node) bool { return isRelative(item.Text()) })
 }
 
 // moveWithHosts moves strictAllowlist together with the hosts beside it, which it would otherwise void.

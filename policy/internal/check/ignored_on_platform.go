@@ -20,16 +20,15 @@ func (p *pass) ignoredOnPlatform() {
 	for _, block := range p.Written("sandbox") {
 		p.platformKeys(block)
 	}
-	for _, list := range pathLists() {
-		for _, v := range p.List("sandbox.filesystem." + list) {
-			text := strings.TrimSuffix(strings.TrimRight(v.Text(), "/"), "/**")
-			switch {
-			case p.platformsOf(v.File)&schema.Linux == 0:
-			case strings.HasSuffix(list, "Write") && strings.ContainsAny(text, "*?"):
-				p.report(v, message.New("finding.linux-literal-wildcard", message.Text("list", list)))
-			case strings.HasPrefix(text, "/") && strings.ContainsAny(firstName(text), "*?"):
-				p.report(v, message.New("finding.linux-root-wildcard"))
-			}
+	for _, v := range p.sandboxPaths() {
+		list := v.Parent.Name()
+		text := strings.TrimSuffix(strings.TrimRight(v.Text(), "/"), "/**")
+		switch {
+		case p.platformsOf(v.File)&schema.Linux == 0:
+		case strings.HasSuffix(list, "Write") && strings.ContainsAny(text, "*?"):
+			p.report(v, message.New("finding.linux-literal-wildcard", message.Text("list", list)))
+		case strings.HasPrefix(text, "/") && strings.ContainsAny(firstName(text), "*?"):
+			p.report(v, message.New("finding.linux-root-wildcard"))
 		}
 	}
 }
@@ -59,7 +58,7 @@ func (p *pass) platformKeys(object config.Value) {
 		if missing := p.platformsOf(v.File) &^ key.Platforms(); missing == 0 {
 			p.platformKeys(v)
 		} else if !p.WhyIgnored(v).Applies() {
-			p.reportAt(keySpan(v), message.New("finding.key-for-other-os", message.Code("key", v.Name()), message.Part("missing", message.Verbatim(missing.String())), message.Part("platforms", message.Verbatim(key.Platforms().String())))).Value = dotted(v)
+			p.reportAt(keySpan(v), message.New("finding.key-for-other-os", message.Code("key", v.Name()), message.Part("missing", missing.Message()), message.Part("platforms", key.Platforms().Message()))).Value = dotted(v)
 		}
 	}
 }

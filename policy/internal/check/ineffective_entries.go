@@ -1,7 +1,6 @@
 package check
 
 import (
-	"slices"
 	"strings"
 
 	"golang.org/x/net/idna"
@@ -12,27 +11,21 @@ import (
 	"sandline/policy/message"
 )
 
-// ineffectiveEntries covers the lists under "sandbox", and the matchers of hooks.
+// ineffectiveEntries covers the lists under "sandbox".
 func (p *pass) ineffectiveEntries() {
 	p.ineffectiveExclusions()
-	for _, list := range []string{"allowedDomains", "deniedDomains"} {
-		for _, v := range p.List("sandbox.network." + list) {
-			p.judgeHost(v, list == "deniedDomains")
-		}
+	for _, v := range p.sandbox.Network.AllowedDomains.Items {
+		p.judgeHost(v, false)
 	}
-	for _, list := range pathLists() {
-		for _, v := range p.List("sandbox.filesystem." + list) {
-			if why, meant := p.sandboxPathFlaw(v.Text()); !why.IsZero() {
-				f := p.report(v, message.New("finding.entry-misses", message.Code("entry", v.Str), message.Part("why", why))).causedBy(why.ID)
-				if len(meant) > 0 {
-					f.offer(rewrite(v, meant).safeIf(isDenial(list)))
-				}
+	for _, v := range p.sandbox.Network.DeniedDomains.Items {
+		p.judgeHost(v, true)
+	}
+	for _, v := range p.sandboxPaths() {
+		if why, meant := p.sandboxPathFlaw(v.Text()); !why.IsZero() {
+			f := p.report(v, message.New("finding.entry-misses", message.Code("entry", v.Str), message.Part("why", why))).causedBy(why.ID)
+			if len(meant) > 0 {
+				f.offer(rewrite(v, meant).safeIf(isDenial(v.Parent.Name())))
 			}
-		}
-	}
-	for _, event := range []string{"PreToolUse", "PostToolUse", "PermissionRequest"} {
-		for _, group := range p.List("hooks." + event) {
-			p.judgeMatcher(group.At("matcher"))
 		}
 	}
 }
@@ -101,21 +94,4 @@ func (p *pass) sandboxPathFlaw(text string) (why message.Message, meant []string
 		return message.New("finding.why-rule-in-paths"), nil
 	}
 	return why, nil
-}
-
-func (p *pass) judgeMatcher(matcher config.Value) {
-	names := strings.Split(matcher.Text(), "|")
-	if tool, _, scoped := strings.Cut(matcher.Text(), "("); scoped && len(names) == 1 && (rule.IsShell(tool) || tool == "Read" || tool == "Edit" || tool == "Write") && !strings.Contains(matcher.Str, "(.*)") {
-		p.report(matcher, message.New("finding.matcher-has-scope")).offer(replacement(matcher, tool))
-		return
-	}
-	spelled := slices.Clone(names)
-	for i, name := range names {
-		if tool := rule.ToolSpelled(name); tool != "" && !strings.Contains(name, " ") {
-			spelled[i] = tool
-		}
-	}
-	if !slices.Equal(names, spelled) {
-		p.report(matcher, message.New("finding.matcher-misses", message.Part("why", rule.MiscasedTool.Message()))).offer(replacement(matcher, strings.Join(spelled, "|")))
-	}
 }

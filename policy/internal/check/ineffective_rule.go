@@ -1,6 +1,9 @@
 package check
 
 import (
+	"slices"
+	"strings"
+
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/rule"
 	"sandline/policy/message"
@@ -15,7 +18,7 @@ func (p *pass) ineffectiveRule() {
 		var written map[ruleInFile]bool
 		for _, r := range p.Rules(effect) {
 			why, repairs := p.diagnose(r)
-			if why.IsZero() || isDebris(r.Source) {
+			if why.IsZero() || r.Source.File.IsJSON() && isDebris(r.Source) {
 				continue
 			}
 			if written == nil {
@@ -25,6 +28,45 @@ func (p *pass) ineffectiveRule() {
 		}
 	}
 	p.ineffectiveEntries()
+	p.ineffectiveHooks()
+	p.ineffectiveInExtensions()
+}
+
+// ineffectiveInExtensions covers the tools that skills, commands and subagents list.
+func (p *pass) ineffectiveInExtensions() {
+	for _, e := range p.Extensions() {
+		for _, rules := range [][]*config.Rule{e.Deny, e.Allow} {
+			for _, r := range rules {
+				why, repairs := p.diagnose(r)
+				if why.IsZero() {
+					continue
+				}
+				if r.Text != r.Source.Str {
+					repairs = nil // it would spell out this machine's value of a variable
+				}
+				p.reportIneffective(r, why, repairs, textsOf(rules))
+			}
+		}
+		for _, v := range e.Tools {
+			if tool := scopedTool(v); tool != "" && !slices.ContainsFunc(e.Tools, func(other config.Value) bool { return other.Str == tool }) {
+				p.report(v, message.New("finding.agent-tool-scope", message.Code("entry", v.Str), message.Text("tool", tool))).alike()
+			}
+		}
+		for _, v := range e.DisallowedTools {
+			if tool := scopedTool(v); tool != "" {
+				p.report(v, message.New("finding.agent-denial-scope", message.Code("entry", v.Str), message.Text("tool", tool))).alike()
+			}
+		}
+	}
+}
+
+// scopedTool gives the tool of an entry that seems to name a part of it. Agent(name) does just that.
+func scopedTool(entry config.Value) string {
+	tool, scope, scoped := strings.Cut(entry.Str, "(")
+	if !scoped || scope == "*)" || rule.CurrentName(tool) == "Agent" || rule.ToolSpelled(tool) != tool {
+		return ""
+	}
+	return tool
 }
 
 // A ruleInFile tells rules apart by file too, since teammates do not share each other's.
@@ -69,12 +111,12 @@ func misses(r *config.Rule, why message.Message) message.Message {
 
 // rewrite puts one or more strings in the place of a list's item.
 func rewrite(v config.Value, texts []string) Fix {
-	return Fix{ID: "replace", Title: message.New("findingfix.replace", message.ShortList("values", plain(texts))), Change: func(d *config.Draft) {
+	return editing(v.File, Fix{ID: "replace", Title: message.New("findingfix.replace", message.ShortList("values", plain(texts))), Change: func(d *config.Draft) {
 		d.Replace(v, texts[0])
 		for _, text := range texts[1:] {
 			d.In(v.File).Append(v.Path(), text)
 		}
-	}}
+	}})
 }
 
 // onlyTighten reports whether rules can be added without loosening anything. An exact ask rule can: it beats a wildcard deny.

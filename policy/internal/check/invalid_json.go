@@ -3,7 +3,6 @@ package check
 import (
 	"errors"
 	"io/fs"
-	"strings"
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/jsontree"
@@ -28,12 +27,12 @@ func (p *pass) invalidJSON() {
 			p.reportAt(Span{File: f}, message.New("finding.unreadable", message.Part("cause", message.Of(cause))))
 		case f.Tree.Abandoned:
 			problem := f.Tree.Problems[0]
-			p.reportAt(Span{f, problem.Start, problem.End}, message.Join(causeOf(problem.Cause), message.New("finding.abandoned")))
+			p.reportAt(Span{f, problem.Start, problem.End}, message.Join(problem.Cause.Message(), message.New("finding.abandoned")))
 		case f.Status == config.Absent || f.Status == config.Loaded:
 		case len(f.Tree.Problems) > 0:
 			p.syntaxProblems(f)
 		case !root.Is(jsontree.Object):
-			finding := p.reportAt(spanOf(rootOf(f)), message.Join(message.New("finding.not-an-object", message.Part("kind", message.Verbatim(root.Kind.String()))), lossOf(f)))
+			finding := p.reportAt(spanOf(rootOf(f)), message.Join(message.New("finding.not-an-object", message.Part("kind", root.Kind.Message())), lossOf(f)))
 			if items := root.Items(); len(items) == 1 && items[0].Is(jsontree.Object) {
 				finding.offer(Fix{ID: "unwrap", Title: message.New("findingfix.unwrap"), Change: func(d *config.Draft) {
 					d.In(f).Splice(jsontree.Edit{Start: root.Start, End: items[0].Start}, jsontree.Edit{Start: items[0].End, End: root.End})
@@ -56,14 +55,10 @@ func (p *pass) syntaxProblems(f *config.File) {
 		at := Span{f, problem.Start, problem.End}
 		if isInnerQuote(f, problem) {
 			p.reportAt(at, message.Join(message.New("finding.inner-quote"), loss))
-		} else if finding := p.reportAt(at, message.Join(causeOf(problem.Cause), loss)); problem.Repair != nil {
+		} else if finding := p.reportAt(at, message.Join(problem.Cause.Message(), loss)); problem.Repair != nil {
 			finding.offer(repairs[problem.Cause]...).isRepair = true
 		}
 	}
-}
-
-func causeOf(c jsontree.Cause) message.Message {
-	return message.Verbatim(strings.ToUpper(c.String()[:1]) + c.String()[1:] + ".")
 }
 
 // isInnerQuote reports whether two values touch, as the halves of "Bash(echo "hi")" do.

@@ -21,7 +21,7 @@ func (p *pass) invalidValue() {
 		}
 	}
 	for _, problem := range ownfile.Of(p.actual).Problems {
-		p.report(problem.At, message.Verbatim(problem.Message))
+		p.report(problem.At, problem.Message)
 	}
 }
 

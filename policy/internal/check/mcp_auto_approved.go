@@ -10,14 +10,15 @@ func mcpAutoApproved() Check {
 }
 
 func (p *pass) mcpAutoApproved() {
-	all, v := p.Bool("enableAllProjectMcpServers")
-	if !all {
+	approvals := p.Effective().MCP
+	v := approvals.EnableAll.When(true)
+	if !v.Set() {
 		return
 	}
 	var names []string
-	for _, server := range p.Servers() {
-		if server.File.Scope.InRepository() {
-			names = append(names, server.Name())
+	for _, server := range p.MCPServers() {
+		if server.Approval == v {
+			names = append(names, server.Name)
 		}
 	}
 	title := message.New("findingfix.set-false")
@@ -25,10 +26,10 @@ func (p *pass) mcpAutoApproved() {
 		title = message.New("findingfix.approve-only", message.ShortList("servers", plain(names)))
 	}
 	p.report(v, message.New("finding.all-servers-start")).
-		offer(Fix{ID: "approve-by-name", Title: title, Change: func(d *config.Draft) {
+		offer(editing(v.File, Fix{ID: "approve-by-name", Title: title, Change: func(d *config.Draft) {
 			d.Replace(v, false)
 			for _, name := range names {
-				d.Append(v.File, "enabledMcpjsonServers", name)
+				d.Append(v.File, approvals.Enabled.Key, name)
 			}
-		}})
+		}}))
 }

@@ -18,7 +18,7 @@ func (p *pass) mcpInvalid() {
 		case len(file.Tree.Problems) > 0 && file.Status == config.Dropped && root.Is(jsontree.Object):
 			first := file.Tree.Problems[0]
 			f := p.reportAt(startOf(file, "mcpServers"), message.New("finding.servers-need-json"))
-			f.Related = []Related{{Span{file, first.Start, first.End}, causeOf(first.Cause)}}
+			f.Related = []Related{{Span{file, first.Start, first.End}, first.Cause.Message()}}
 		case root.Get("mcpServers") == nil && root.Get("servers").Is(jsontree.Object):
 			servers := root.At("servers")
 			p.report(servers, message.New("finding.servers-misnamed")).

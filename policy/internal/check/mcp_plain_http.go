@@ -16,7 +16,8 @@ func mcpPlainHTTP() Check {
 }
 
 func (p *pass) mcpPlainHTTP() {
-	for _, server := range slices.Concat(p.Servers(), p.Members("managedMcpServers")) {
+	for _, named := range p.MCPServers() {
+		server := named.Value
 		addresses := []*jsontree.Node{server.Get("url")}
 		if args := server.Get("args").Items(); slices.ContainsFunc(args, isBridge) {
 			addresses = append(addresses, args...)
@@ -28,11 +29,11 @@ func (p *pass) mcpPlainHTTP() {
 			}
 			v := within(server, n)
 			f := p.report(v, message.New("finding.cleartext", message.Code("host", host)))
-			f.Value = server.Name()
-			f.offer(Fix{ID: "encrypt", Title: message.New("findingfix.encrypt", message.Text("scheme", scheme+"s")), Change: func(d *config.Draft) {
+			f.Value = named.Name
+			f.offer(editing(v.File, Fix{ID: "encrypt", Title: message.New("findingfix.encrypt", message.Text("scheme", scheme+"s")), Change: func(d *config.Draft) {
 				at := strings.Index(strings.ToLower(v.Str), scheme+"://") + len(scheme)
 				d.Replace(v, v.Str[:at]+"s"+v.Str[at:])
-			}})
+			}}))
 		}
 	}
 }

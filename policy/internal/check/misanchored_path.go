@@ -25,11 +25,9 @@ func (p *pass) misanchoredPath() {
 			}
 		}
 	}
-	for _, list := range pathLists() {
-		for _, v := range p.List("sandbox.filesystem." + list) {
-			if why, fix := p.sandboxMisanchoring(v); !why.IsZero() {
-				p.report(v, why).alike().offer(fix.safeIf(isDenial(list)))
-			}
+	for _, v := range p.sandboxPaths() {
+		if why, fix := p.sandboxMisanchoring(v); !why.IsZero() {
+			p.report(v, why).alike().offer(fix.safeIf(isDenial(v.Parent.Name())))
 		}
 	}
 }

@@ -33,9 +33,9 @@ func (p *pass) openNetwork() {
 		}
 	}
 	if p.engine.Mode("") == bypass && hosts.Connect(exampleName, 443, bypass).Default == grant.BypassMode {
-		mode := p.Get("permissions.defaultMode")
+		mode := p.modeSource()
 		p.report(mode, message.New("finding.bypass-hosts")).
-			offer(p.setting(mode.File, "sandbox.network.strictAllowlist", true))
+			offer(p.turn(mode.File, p.sandbox.Network.StrictAllowlist, true))
 	}
 }
 

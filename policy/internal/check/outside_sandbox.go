@@ -15,7 +15,7 @@ func (p *pass) outsideSandbox() {
 		return
 	}
 	byFile := map[*config.File][]outside.Item{}
-	for _, item := range outside.Declared(p.Settings) {
+	for _, item := range outside.List(p.Settings) {
 		byFile[item.Value.File] = append(byFile[item.Value.File], item)
 	}
 	for _, file := range p.Files {

@@ -13,8 +13,9 @@ type pass struct {
 	// else. On Windows, which has no sandbox, it is the view from WSL.
 	*config.Settings
 	// actual is what Claude Code would load.
-	actual *config.Settings
-	engine *decide.Engine
+	actual  *config.Settings
+	engine  *decide.Engine
+	sandbox *config.Sandbox
 	// sandboxed is whether the sandbox is on, and switchedBy the value that decides it, if any does.
 	sandboxed  bool
 	switchedBy config.Value
@@ -30,7 +31,8 @@ func newPass(s *config.Settings) *pass {
 		p.Settings = onLinux(s)
 	}
 	p.engine = decide.For(p.Settings)
-	p.sandboxed, p.switchedBy = p.Bool("sandbox.enabled")
+	p.sandbox = &p.Effective().Sandbox
+	p.sandboxed, p.switchedBy = p.sandbox.Enabled.On, p.sandbox.Enabled.By
 	return p
 }
 
@@ -39,11 +41,6 @@ func onLinux(s *config.Settings) *config.Settings {
 	view := s.View()
 	view.OS = "linux"
 	return s.Under(view).Repaired()
-}
-
-func (p *pass) isOn(key string) bool {
-	on, _ := p.Bool(key)
-	return on
 }
 
 // report adds a finding on a value.

@@ -2,6 +2,7 @@ package check
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"sandline/policy/internal/config"
@@ -39,8 +40,11 @@ func (p *pass) rulePath(in *config.File, file string) string {
 	return example.PlaceOf(p.Settings, in, file).Glob()
 }
 
-// pathLists are the keys under sandbox.filesystem whose items are paths.
-func pathLists() []string { return []string{"denyRead", "denyWrite", "allowRead", "allowWrite"} }
+// sandboxPaths gives the entries of the four lists of paths under sandbox.filesystem.
+func (p *pass) sandboxPaths() []config.Value {
+	files := &p.sandbox.Filesystem
+	return slices.Concat(files.DenyRead.Items, files.DenyWrite.Items, files.AllowRead.Items, files.AllowWrite.Items)
+}
 
 // isRelative reports whether a sandbox path hangs off its file's folder.
 func isRelative(text string) bool {

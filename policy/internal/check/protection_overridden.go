@@ -13,22 +13,23 @@ import (
 
 // A protection is a switch on which a repository outranks the user.
 type protection struct {
-	key        string
+	config.Switch
 	protective bool
 	loss       message.Message
 }
 
-func protections() []protection {
+func (p *pass) protections() []protection {
+	all, box := p.Effective(), p.sandbox
 	return []protection{
-		{"sandbox.enabled", true, message.New("finding.undoes-sandbox")},
-		{"sandbox.failIfUnavailable", true, message.New("finding.undoes-fail-closed")},
-		{"sandbox.autoAllowBashIfSandboxed", false, message.New("finding.undoes-prompts")},
-		{"sandbox.enableWeakerNestedSandbox", false, message.New("finding.undoes-isolation")},
-		{"sandbox.enableWeakerNetworkIsolation", false, message.New("finding.undoes-isolation")},
-		{"sandbox.network.allowAllUnixSockets", false, message.New("finding.undoes-sockets")},
-		{"sandbox.network.allowLocalBinding", false, message.New("finding.undoes-ports")},
-		{"enableAllProjectMcpServers", false, message.New("finding.undoes-server-approval")},
-		{"disableAllHooks", true, message.New("finding.undoes-hooks-off")},
+		{box.Enabled, true, message.New("finding.undoes-sandbox")},
+		{box.FailIfUnavailable, true, message.New("finding.undoes-fail-closed")},
+		{box.AutoAllow, false, message.New("finding.undoes-prompts")},
+		{box.WeakerNested, false, message.New("finding.undoes-isolation")},
+		{box.WeakerNetwork, false, message.New("finding.undoes-isolation")},
+		{box.Network.AllUnixSockets, false, message.New("finding.undoes-sockets")},
+		{box.Network.LocalBinding, false, message.New("finding.undoes-ports")},
+		{all.MCP.EnableAll, false, message.New("finding.undoes-server-approval")},
+		{all.DisableAllHooks, true, message.New("finding.undoes-hooks-off")},
 	}
 }
 
@@ -41,43 +42,42 @@ func (p *pass) protectionOverridden() {
 	if user == nil || user.Status == config.Absent {
 		return
 	}
-	for _, protection := range protections() {
-		if own := user.Kept(protection.key); own.Is(jsontree.Bool) && own.Bool == protection.protective {
-			p.overridden(protection.key, own, protection.loss, func(v config.Value) bool { return v.Bool != own.Bool })
+	for _, protection := range p.protections() {
+		if own := user.Kept(protection.Key); own.Is(jsontree.Bool) && own.Bool == protection.protective {
+			p.overridden(protection.All, own, protection.loss, func(v config.Value) bool { return v.Bool != own.Bool })
 		}
 	}
 	if mode := user.Kept("permissions.defaultMode"); mode.Text() == "plan" || mode.Text() == "dontAsk" {
-		p.overridden("permissions.defaultMode", mode, message.New("finding.undoes-mode"), func(v config.Value) bool { return v.Text() == "acceptEdits" })
+		p.overridden(p.Effective().Permissions.DefaultMode.All, mode, message.New("finding.undoes-mode"), func(v config.Value) bool { return v.Text() == "acceptEdits" })
 	}
 	if guards := user.Kept("hooks.PreToolUse"); len(guards.Items()) > 0 && !user.Kept("disableAllHooks").Set() {
-		p.overridden("disableAllHooks", guards, message.New("finding.undoes-hooks"), func(v config.Value) bool { return v.Bool })
+		p.overridden(p.Effective().DisableAllHooks.All, guards, message.New("finding.undoes-hooks"), func(v config.Value) bool { return v.Bool })
 	}
 	if !p.sandboxed {
 		return
 	}
 	if denied := user.Kept("sandbox.network.deniedDomains"); len(denied.Items()) > 0 {
-		for _, key := range []string{"sandbox.network.httpProxyPort", "sandbox.network.socksProxyPort"} {
-			p.overridden(key, denied, message.New("finding.undoes-proxy"), func(config.Value) bool { return true })
+		for _, port := range []config.Scalar{p.sandbox.Network.HTTPProxyPort, p.sandbox.Network.SOCKSProxyPort} {
+			p.overridden(port.All, denied, message.New("finding.undoes-proxy"), func(config.Value) bool { return true })
 		}
 	}
-	if p.mayGrantOutside() || len(p.List("permissions.additionalDirectories")) > 0 {
+	if p.mayGrantOutside() || len(p.Effective().Permissions.AdditionalDirs.Items) > 0 {
 		p.reopenedDenials()
 	}
 }
 
 // overridden reports a key whose winning value is the repository's, if that undoes the user's own.
-func (p *pass) overridden(key string, own config.Value, loss message.Message, undoes func(config.Value) bool) {
-	winner := p.Get(key)
-	if !winner.Set() || !winner.File.Scope.InRepository() || !undoes(winner) {
+func (p *pass) overridden(values []config.Value, own config.Value, loss message.Message, undoes func(config.Value) bool) {
+	if len(values) == 0 || !values[0].File.Scope.InRepository() || !undoes(values[0]) {
 		return
 	}
 	var removals []Fix
-	for _, v := range p.Values(key) {
+	for _, v := range values {
 		if v.File.Scope.InRepository() && undoes(v) {
 			removals = append(removals, removal(v))
 		}
 	}
-	p.report(winner, message.New("finding.outranks", message.Part("loss", loss))).
+	p.report(values[0], message.New("finding.outranks", message.Part("loss", loss))).
 		see(own, message.New("finding.see-own-setting")).offer(together("remove-override", message.New("findingfix.remove-override"), removals...))
 }
 

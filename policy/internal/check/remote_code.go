@@ -10,14 +10,14 @@ func remoteCode() Check {
 }
 
 func (p *pass) remoteCode() {
-	for _, h := range helpersOf(p.Settings) {
+	for _, h := range outside.Commands(p.Settings) {
 		remove := removal(h.Value)
 		if h.RunsDownload {
-			p.reportHelper(h, h.wordWith("://"), message.New("finding.runs-download", message.Part("helper", h.title()))).offer(remove)
+			p.reportCommand(h, wordWith(h, "://"), message.New("finding.runs-download", message.Part("helper", titleOf(h)))).offer(remove)
 		}
 		for _, pkg := range h.Packages {
 			if h.Kind != outside.Server && !pkg.Pinned && !pkg.MayBeLocal {
-				p.reportHelper(h, h.wordWith(pkg.Spec), message.New("finding.runs-newest", message.Part("helper", h.title()), message.Code("package", pkg.Name), message.Code("pin", pkg.Pin))).causedBy(pkg.Name).
+				p.reportCommand(h, wordWith(h, pkg.Spec), message.New("finding.runs-newest", message.Part("helper", titleOf(h)), message.Code("package", pkg.Name), message.Code("pin", pkg.Pin))).causedBy(pkg.Name).
 					as(Warning).offer(remove)
 			}
 		}

@@ -7,9 +7,9 @@ func sandboxFailsOpen() Check {
 }
 
 func (p *pass) sandboxFailsOpen() {
-	const key = "sandbox.failIfUnavailable"
-	failsClosed, at := p.Bool(key)
-	if !p.sandboxed || failsClosed {
+	required := p.sandbox.FailIfUnavailable
+	at := required.By
+	if !p.sandboxed || required.On {
 		return
 	}
 	// A false that someone wrote is a decision, which --fix leaves to them.
@@ -18,6 +18,6 @@ func (p *pass) sandboxFailsOpen() {
 		at = p.switchedBy
 	}
 	f := p.report(at, message.New("finding.fails-open"))
-	f.Value = key
-	f.see(p.switchedBy, message.New("finding.see-sandbox-on")).offer(p.setting(at.File, key, true).safeIf(undecided && p.actual.OS != "windows"))
+	f.Value = required.Key
+	f.see(p.switchedBy, message.New("finding.see-sandbox-on")).offer(p.turn(at.File, required, true).safeIf(undecided && p.actual.OS != "windows"))
 }

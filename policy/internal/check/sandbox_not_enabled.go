@@ -12,7 +12,7 @@ func sandboxNotEnabled() Check {
 }
 
 func (p *pass) sandboxNotEnabled() {
-	if p.sandboxed || slices.ContainsFunc(p.Values("sandbox.enabled"), func(v config.Value) bool { return v.Bool }) {
+	if p.sandboxed || slices.ContainsFunc(p.sandbox.Enabled.All, func(v config.Value) bool { return v.Bool }) {
 		return
 	}
 	for _, block := range p.Written("sandbox") {

@@ -153,7 +153,7 @@ func (x restrictions) coveringDomain(allow rule.Domain) *config.Rule {
 }
 
 func (p *pass) shadowedHosts() {
-	if len(p.List("sandbox.network.allowedDomains")) == 0 {
+	if len(p.sandbox.Network.AllowedDomains.Items) == 0 {
 		return
 	}
 	hosts := grant.Of(p.Settings).Hosts()
@@ -176,7 +176,7 @@ func (p *pass) duplicates(rules []*config.Rule) {
 			first[ruleInFile{r.Source.File, r.Text}] = r
 		} else if !negated || r.Kind != rule.OnPath {
 			p.report(r.Source, message.New("finding.duplicate", message.Code("rule", r.Text))).alike().as(Info).
-				see(earlier.Source, message.New("finding.see-first")).offer(Fix{"remove", message.New("findingfix.remove-duplicate"), true, func(d *config.Draft) { d.Remove(r.Source) }})
+				see(earlier.Source, message.New("finding.see-first")).offer(editing(r.Source.File, Fix{"remove", message.New("findingfix.remove-duplicate"), true, func(d *config.Draft) { d.Remove(r.Source) }}))
 		}
 	}
 }

@@ -60,7 +60,7 @@ func (p *pass) misplaced(v config.Value, place []string) *Finding {
 		title = message.New("findingfix.move-to-top")
 	}
 	if scopes := schema.Lookup(place...).Scopes(); scopes&v.File.Scope.Bit() == 0 {
-		return p.reportAt(keySpan(v), message.Join(says, message.New("finding.key-needs-scope", message.Part("scopes", message.Verbatim(scopes.String())))))
+		return p.reportAt(keySpan(v), message.Join(says, message.New("finding.key-needs-scope", message.Part("scopes", scopes.Message()))))
 	}
 	safe := onlyRestricts(place[len(place)-1], v.Node) && joins(v.File.Tree.Root.Get(place...), v.Node)
 	return p.reportAt(keySpan(v), says).offer(Fix{ID: "move", Title: title, Safe: safe, Change: func(d *config.Draft) { move(d, v, v.File, place) }})

@@ -85,7 +85,7 @@ func outsideThreat(risk program.Risk) message.Message {
 }
 
 func (p *pass) retryInBypass(t trial) {
-	p.closeRetry(p.report(p.Get("permissions.defaultMode"),
+	p.closeRetry(p.report(p.modeSource(),
 		message.New("finding.bypass-retries")), t)
 }
 
@@ -119,7 +119,7 @@ func (p *pass) closeRetry(f *Finding, t trial) *Finding {
 	fixes, known := p.retryFixes[f.File]
 	if !known {
 		fixes.ask = p.newRules(f.File, rule.Ask, example.RetryRule).safeIf(true)
-		fixes.forbid = p.setting(f.File, "sandbox.allowUnsandboxedCommands", false).safeIf(!p.autoAllows() && !p.Get("sandbox.allowUnsandboxedCommands").Set())
+		fixes.forbid = p.turn(f.File, p.sandbox.AllowUnsandboxed, false).safeIf(!p.autoAllows() && !p.sandbox.AllowUnsandboxed.By.Set())
 		p.retryFixes[f.File] = fixes
 	}
 	p.prove(f, t).causedBy("retry-open").see(p.switchedBy, message.New("finding.see-sandbox-on")).offer(fixes.ask)

@@ -4,27 +4,28 @@ import (
 	"path"
 	"strings"
 
+	"sandline/policy/internal/config"
 	"sandline/policy/internal/jsontree"
 	"sandline/policy/message"
 )
 
 // A weakener is a key under "sandbox" with a value that leads out of it.
 type weakener struct {
-	key          string
+	config.Value
 	weak, strong any
 	effect       message.Message
 }
 
-func weakeners() []weakener {
+func weakeners(box *config.Sandbox) []weakener {
 	return []weakener{
-		{"network.allowAllUnixSockets", true, false, message.New("finding.weak-sockets")},
-		{"enableWeakerNestedSandbox", true, false, message.New("finding.weak-proc")},
-		{"enableWeakerNetworkIsolation", true, false, message.New("finding.weak-certificates")},
-		{"allowNestedUserNamespaces", true, false, message.New("finding.weak-namespaces")},
-		{"allowAppleEvents", true, false, message.New("finding.weak-apple-events")},
-		{"filesystem.disabled", true, false, message.New("finding.weak-filesystem")},
-		{"limits", "network", "all", message.New("finding.weak-limits")},
-		{"credentials.preset", "none", "standard", message.New("finding.weak-credentials")},
+		{box.Network.AllUnixSockets.By, true, false, message.New("finding.weak-sockets")},
+		{box.WeakerNested.By, true, false, message.New("finding.weak-proc")},
+		{box.WeakerNetwork.By, true, false, message.New("finding.weak-certificates")},
+		{box.NestedUserNamespaces.By, true, false, message.New("finding.weak-namespaces")},
+		{box.AppleEvents.By, true, false, message.New("finding.weak-apple-events")},
+		{box.Filesystem.Disabled.By, true, false, message.New("finding.weak-filesystem")},
+		{box.Limits.Value, "network", "all", message.New("finding.weak-limits")},
+		{box.Credentials.Preset.Value, "none", "standard", message.New("finding.weak-credentials")},
 	}
 }
 
@@ -37,20 +38,20 @@ func (p *pass) weakenedIsolation() {
 	if !p.sandboxed {
 		return
 	}
-	for _, w := range weakeners() {
-		if v := p.Get("sandbox." + w.key); v.Set() && v.Value() == w.weak {
+	for _, w := range weakeners(p.sandbox) {
+		if v := w.Value; v.Set() && v.Value() == w.weak {
 			fix := replacement(v, w.strong)
 			fix.Title = message.New("findingfix.set", message.Text("key", v.Name()), message.Text("value", jsontree.Format(w.strong)))
 			p.report(v, w.effect).offer(fix)
 		}
 	}
-	for _, v := range p.List("sandbox.network.allowUnixSockets") {
+	for _, v := range p.sandbox.Network.UnixSockets.Items {
 		if opensContainers(v.Text()) {
 			p.report(v, message.New("finding.container-socket", message.Code("entry", v.Str))).
 				offer(removal(v).titled(message.New("findingfix.remove-socket")))
 		}
 	}
-	for _, v := range p.List("sandbox.network.allowMachLookup") {
+	for _, v := range p.sandbox.Network.MachLookup.Items {
 		if v.Text() == "*" || v.Text() == "com.apple.*" {
 			p.report(v, message.New("finding.mach-services", message.Code("entry", v.Str))).
 				offer(removal(v).titled(message.New("findingfix.remove-entry")))

@@ -6,6 +6,7 @@ import (
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/grant"
+	"sandline/policy/internal/outside"
 	"sandline/policy/internal/rule"
 	"sandline/policy/message"
 )
@@ -18,7 +19,7 @@ func (p *pass) writableHelper() {
 	if !p.sandboxed {
 		return
 	}
-	for _, h := range helpersOf(p.Settings) {
+	for _, h := range outside.Commands(p.Settings) {
 		seen := map[string]bool{}
 		for _, file := range h.Files {
 			if seen[file.Path] || file.Implied && !p.Disk.Exists(file.Path) {
@@ -30,22 +31,19 @@ func (p *pass) writableHelper() {
 			if !verdict.Allowed() || files.Unlimited.Set() {
 				continue
 			}
-			f := p.reportHelper(h, h.wordWith(path.Base(file.Path)),
-				message.New("finding.script-writable", message.Part("helper", h.title()), message.Code("script", p.Short(file.Path)))).alike()
+			f := p.reportCommand(h, wordWith(h, path.Base(file.Path)),
+				message.New("finding.script-writable", message.Part("helper", titleOf(h)), message.Code("script", p.Short(file.Path)))).alike()
 			// Freezing a file such as package.json gets in the way of ordinary work.
-			f.see(verdict.Value, message.New("finding.see-writable")).offer(p.freeze(h.command.File, file.Path).safeIf(!file.Implied && file.Path != p.Dir))
+			f.see(verdict.Value, message.New("finding.see-writable")).offer(p.freeze(h.Line.File, file.Path).safeIf(!file.Implied && file.Path != p.Dir))
 		}
 	}
 }
 
 // freeze adds an Edit rule, which binds both the file tools and the sandbox.
 func (p *pass) freeze(near *config.File, target string) Fix {
-	file := near
-	if near.Kind != config.SettingsFile {
-		file = p.Main(config.SettingsFile, config.Project)
-	}
+	file := p.settingsNear(near)
 	if file == nil || strings.ContainsAny(target, wildcards) {
 		return Fix{}
 	}
-	return p.elsewhere(near, file, p.newRules(file, rule.Deny, "Edit("+p.rulePath(file, target)+")"))
+	return p.newRules(near, rule.Deny, "Edit("+p.rulePath(file, target)+")")
 }

@@ -33,7 +33,7 @@ type Variable struct {
 
 // Risky lists the dangerous variables that the repository's own files set.
 func Risky(s *config.Settings) (risky []Variable) {
-	for _, env := range s.Values("env") {
+	for _, env := range s.Effective().Env {
 		if !env.File.Scope.InRepository() {
 			continue
 		}

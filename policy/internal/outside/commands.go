@@ -2,6 +2,7 @@ package outside
 
 import (
 	"slices"
+	"sync"
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/jsontree"
@@ -16,6 +17,8 @@ type Command struct {
 	Line, Args config.Value
 	// Argv is set if no shell reads it.
 	Argv []string
+	// Code reads the files that it names as code, and those that they name, absent ones too.
+	Code func() []Script
 }
 
 // Places gives the folders that the item's command lines can refer to.
@@ -44,19 +47,18 @@ func commands(s *config.Settings) []Command {
 			} else {
 				c.Facts = script.OfShell(line.Str, item.Places(s))
 			}
+			c.Code = sync.OnceValue(func() []Script { return ScriptsOf(s, c.Facts, item.Places(s)) })
 			all = append(all, c)
 		}
 	}
 	return all
 }
 
-// Scripts reads the files that the command names as code, absent ones too.
-func (c Command) Scripts(s *config.Settings) []*config.File {
+// Scripts gives the files of Code.
+func (c Command) Scripts(*config.Settings) []*config.File {
 	var files []*config.File
-	for _, file := range c.Files {
-		if !file.Implied {
-			files = append(files, s.Script(file.Path))
-		}
+	for _, code := range c.Code() {
+		files = append(files, code.File)
 	}
 	return files
 }

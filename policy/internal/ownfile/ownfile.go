@@ -3,12 +3,12 @@
 package ownfile
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/jsontree"
+	"sandline/policy/message"
 )
 
 // Version is the newest format that this release reads.
@@ -31,12 +31,14 @@ type Ignore struct {
 type Never struct {
 	Verb, Target string
 	Source       config.Value
+	// Strict also forbids whatever lies outside the limits, as "reach --strict" does.
+	Strict bool
 }
 
 // A Problem is a value that makes no sense, other than bad JSON.
 type Problem struct {
 	At      config.Value
-	Message string
+	Message message.Message
 }
 
 // Of reads the project's file, once per snapshot. The result is empty if there is none.
@@ -52,19 +54,19 @@ func read(s *config.Settings) *Contents {
 	return c
 }
 
-func (c *Contents) problem(at config.Value, format string, args ...any) {
-	c.Problems = append(c.Problems, Problem{at, fmt.Sprintf(format, args...)})
+func (c *Contents) problem(at config.Value, says message.Message) {
+	c.Problems = append(c.Problems, Problem{at, says})
 }
 
 func (c *Contents) readRoot(root config.Value) {
 	switch version := root.At("version"); {
 	case !version.Set():
-		c.problem(root, `"version" is missing; write "version": %d.`, Version)
+		c.problem(root, message.New("finding.own-no-version", message.Number("version", Version)))
 	case version.Is(jsontree.Number) && version.Num > Version:
-		c.problem(version, "This file is version %v and this sandline reads only version %d, so none of it applies. Upgrade sandline.", version.Num, Version)
+		c.problem(version, message.New("finding.own-newer", message.Text("found", jsontree.Format(version.Node)), message.Number("version", Version)))
 		return
 	case !version.Is(jsontree.Number) || version.Num != Version:
-		c.problem(version, `"version" must be the number %d.`, Version)
+		c.problem(version, message.New("finding.own-bad-version", message.Number("version", Version)))
 	}
 	c.onlyKeys(root, "version", "ignore", "never")
 	for _, entry := range c.entries(root.At("ignore")) {
@@ -80,7 +82,7 @@ func (c *Contents) onlyKeys(object config.Value, known ...string) bool {
 	before := len(c.Problems)
 	for _, member := range object.Members() {
 		if name := member.Name(); !slices.Contains(known, name) && !strings.HasPrefix(name, "$") && name != "//" {
-			c.problem(config.Value{File: object.File, Node: member.Key}, `sandline knows no key %q here, only "%s".`, name, strings.Join(known, `", "`))
+			c.problem(config.Value{File: object.File, Node: member.Key}, message.New("finding.own-unknown-key", message.Text("key", name), message.Text("known", strings.Join(known, `", "`))))
 		}
 	}
 	return len(c.Problems) == before
@@ -88,14 +90,14 @@ func (c *Contents) onlyKeys(object config.Value, known ...string) bool {
 
 func (c *Contents) entries(list config.Value) []config.Value {
 	if list.Set() && !list.Is(jsontree.Array) {
-		c.problem(list, "%q must be a list, not %s, so none of it applies.", list.Name(), list.Kind)
+		c.problem(list, message.New("finding.own-not-list", message.Text("key", list.Name()), message.Part("kind", list.Kind.Message())))
 	}
 	var objects []config.Value
 	for _, item := range list.Items() {
 		if entry := (config.Value{File: list.File, Node: item}); item.Is(jsontree.Object) {
 			objects = append(objects, entry)
 		} else {
-			c.problem(entry, "An entry of %q must be an object, not %s, so this one does not apply.", list.Name(), item.Kind)
+			c.problem(entry, message.New("finding.own-not-object", message.Text("key", list.Name()), message.Part("kind", item.Kind.Message())))
 		}
 	}
 	return objects
@@ -107,30 +109,34 @@ func (c *Contents) readIgnore(entry config.Value) {
 	switch {
 	case !c.onlyKeys(entry, "check", "value", "reason"): // a misspelt "value" must not widen the entry to the whole check
 	case ignore.Check == "":
-		c.problem(entry, `This entry names no "check", so it accepts nothing.`)
+		c.problem(entry, message.New("finding.own-no-check"))
 	case ignore.Reason == "":
-		c.problem(entry, `This entry gives no "reason", so it accepts nothing.`)
+		c.problem(entry, message.New("finding.own-no-reason"))
 	case value.Set() && ignore.Value == "":
-		c.problem(value, `"value" must be the text that the finding is about, so this entry accepts nothing.`)
+		c.problem(value, message.New("finding.own-bad-value"))
 	default:
 		c.Ignores = append(c.Ignores, ignore)
 	}
 }
 
 func (c *Contents) readNever(entry config.Value) {
-	known := c.onlyKeys(entry, "read", "write", "connect", "reason")
+	known := c.onlyKeys(entry, "read", "write", "connect", "strict", "reason")
+	strict := entry.At("strict")
+	if strict.Set() && !strict.Is(jsontree.Bool) {
+		c.problem(strict, message.New("finding.own-bad-strict"))
+	}
 	named := false
 	for _, verb := range []string{"read", "write", "connect"} {
 		target := entry.At(verb)
 		named = named || target.Set()
 		if target.Text() != "" {
-			c.Nevers = append(c.Nevers, Never{verb, target.Str, target})
+			c.Nevers = append(c.Nevers, Never{verb, target.Str, target, strict.Set() && strict.Value() != false})
 		} else if target.Set() {
-			c.problem(target, "%q takes one path or host as a string, so this entry is not checked.", verb)
+			c.problem(target, message.New("finding.own-bad-target", message.Text("key", verb)))
 		}
 	}
 	if known && !named {
-		c.problem(entry, `This entry has no "read", "write" or "connect", so it checks nothing.`)
+		c.problem(entry, message.New("finding.own-no-verb"))
 	}
 }
 

@@ -78,7 +78,7 @@ func (r *reader) runtimeTarget(name, target string) bool {
 
 func (r *reader) inEnvironment(words []string) {
 	if len(words) > 0 && strings.HasSuffix(words[0], ".py") {
-		r.runFile(words[0])
+		r.runFile(words[0], "python")
 		return
 	}
 	r.run(words)
@@ -137,7 +137,7 @@ func (r *reader) goPackage(args []string) {
 	if name, version, ok := strings.Cut(spec, "@"); ok {
 		r.Packages = append(r.Packages, Package{Spec: spec, Name: name, Pinned: isCommitOrTag(version), Pin: name + "@vX.Y.Z"})
 	} else if spec != "" {
-		r.runFile(spec)
+		r.runFile(spec, "go")
 	}
 }
 
@@ -179,7 +179,7 @@ func (r *reader) isPath(spec string) bool {
 	}
 	local := strings.ContainsRune("./~", rune(spec[0])) || strings.HasPrefix(spec, "file:")
 	if local {
-		r.runFile(strings.TrimPrefix(spec, "file:"))
+		r.runFile(strings.TrimPrefix(spec, "file:"), "npx")
 	}
 	return local
 }

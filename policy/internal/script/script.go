@@ -3,8 +3,6 @@
 package script
 
 import (
-	"path"
-	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -24,7 +22,9 @@ type Facts struct {
 	Files []File
 	// RunsDownload is set if it fetches code from the network and runs it.
 	RunsDownload bool
-	Packages     []Package
+	// DownloadAt is the offset of the statement that does so.
+	DownloadAt int
+	Packages   []Package
 }
 
 // A File is a local file whose content is run.
@@ -32,6 +32,8 @@ type File struct {
 	Path string // absolute
 	// Implied is set for a file that the command reads without naming it, such as package.json.
 	Implied bool
+	// Interpreter is the program that is given the file, or "" if the file itself is executed.
+	Interpreter string
 }
 
 // OfShell reads a line that a shell interprets.
@@ -62,6 +64,10 @@ type reader struct {
 	// downloading remembers which statements download, since each stage of a pipe asks about all before it.
 	downloading map[*syntax.Stmt]bool
 	nesting     int
+	// verifies is set once a checksum or signature has been checked.
+	verifies bool
+	// at is the offset of the outermost text's current statement.
+	at int
 }
 
 func newReader(places Places) *reader {
@@ -83,25 +89,53 @@ func (r *reader) line(text string) {
 	r.nesting++
 	defer func() { r.nesting-- }()
 	if powerShellRunsDownload(text) {
-		r.RunsDownload = true
+		r.runsDownload()
 	}
-	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
-	if err != nil {
-		return
+	r.source(text)
+}
+
+func (r *reader) source(text string) {
+	if file, err := syntax.NewParser().Parse(strings.NewReader(text), ""); err == nil {
+		r.walk(file.Stmts)
 	}
-	syntax.Walk(file, func(node syntax.Node) bool {
-		switch node := node.(type) {
-		case *syntax.Assign:
-			if node.Name != nil && node.Value != nil {
-				r.variables[node.Name.Value] = r.text(node.Value)
+}
+
+func (r *reader) walk(stmts []*syntax.Stmt) {
+	// A cd in a subshell ends with it.
+	apart := func(stmts []*syntax.Stmt) bool {
+		dir := r.dir
+		r.walk(stmts)
+		r.dir = dir
+		return false
+	}
+	for _, stmt := range stmts {
+		syntax.Walk(stmt, func(node syntax.Node) bool {
+			switch node := node.(type) {
+			case *syntax.CmdSubst:
+				return apart(node.Stmts)
+			case *syntax.Subshell:
+				return apart(node.Stmts)
+			case *syntax.Assign:
+				if node.Name != nil && node.Value != nil {
+					r.variables[node.Name.Value] = r.text(node.Value)
+				}
+			case *syntax.BinaryCmd:
+				r.pipe(node)
+			case *syntax.Stmt:
+				if r.nesting == 1 {
+					r.at = int(node.Pos().Offset())
+				}
+				r.statement(node)
 			}
-		case *syntax.BinaryCmd:
-			r.pipe(node)
-		case *syntax.Stmt:
-			r.statement(node)
-		}
-		return true
-	})
+			return true
+		})
+	}
+}
+
+func (r *reader) runsDownload() {
+	if !r.RunsDownload {
+		r.RunsDownload, r.DownloadAt = true, r.at
+	}
 }
 
 func (r *reader) pipe(cmd *syntax.BinaryCmd) {
@@ -109,7 +143,7 @@ func (r *reader) pipe(cmd *syntax.BinaryCmd) {
 		return
 	}
 	if call, ok := cmd.Y.Cmd.(*syntax.CallExpr); ok && runsStdin(unwrap(r.words(call))) && r.downloads(cmd.X) {
-		r.RunsDownload = true
+		r.runsDownload()
 	}
 }
 
@@ -125,77 +159,10 @@ func (r *reader) statement(stmt *syntax.Stmt) {
 		case redirect.Op == syntax.RdrOut && isDownload(words):
 			r.downloaded = append(r.downloaded, r.resolve(target))
 		case redirect.Op == syntax.RdrIn && runsStdin(words):
-			r.runFile(target)
+			r.runFile(target, program.Name(words[0]))
 		case redirect.Op == syntax.WordHdoc && runsStdin(words):
 			r.line(target)
 		}
 	}
 	r.run(words)
-}
-
-// run notes what one simple command runs.
-func (r *reader) run(words []string) {
-	words = unwrap(words)
-	if len(words) == 0 {
-		return
-	}
-	name, args := program.Name(words[0]), words[1:]
-	if strings.Contains(words[0], "/") || strings.HasPrefix(words[0], fetched) {
-		r.runFile(words[0])
-	}
-	switch {
-	case name == "cd" && len(args) > 0:
-		r.dir = r.resolve(args[0])
-	case name == "eval":
-		r.line(strings.Join(args, " "))
-	case isDownload(words):
-		for _, file := range downloadTargets(name, args) {
-			r.downloaded = append(r.downloaded, r.resolve(file))
-		}
-	case r.launch(name, args):
-	case isInterpreter(name):
-		r.interpret(name, args)
-	}
-}
-
-func (r *reader) interpret(name string, args []string) {
-	switch kind, source := sourceOf(name, args); {
-	case kind == fromFile:
-		r.runFile(source)
-	case kind == fromModule:
-		module := strings.ReplaceAll(source, ".", "/")
-		r.imply(module+".py", module+"/__main__.py")
-	case kind == fromText && isShell(name):
-		r.line(source)
-	case kind == fromText && (strings.Contains(source, fetched) || evaluatesDownload(source)):
-		r.RunsDownload = true
-	}
-}
-
-func (r *reader) runFile(word string) {
-	file := r.resolve(word)
-	switch {
-	case strings.HasPrefix(word, fetched) || isRemote(word) || slices.Contains(r.downloaded, file):
-		r.RunsDownload = true
-	case !strings.Contains(file, unknown) && !strings.Contains(word, "://"):
-		r.Files = append(r.Files, File{Path: file})
-	}
-}
-
-func (r *reader) imply(names ...string) {
-	for _, name := range names {
-		if file := r.resolve(name); !strings.Contains(file, unknown) {
-			r.Files = append(r.Files, File{Path: file, Implied: true})
-		}
-	}
-}
-
-func (r *reader) resolve(word string) string {
-	if rest, ok := strings.CutPrefix(word, "~/"); ok {
-		return path.Join(r.variables["HOME"], rest)
-	}
-	if path.IsAbs(word) || strings.HasPrefix(word, unknown) || len(word) > 2 && word[1] == ':' {
-		return path.Clean(word)
-	}
-	return path.Join(r.dir, word)
 }

@@ -1,6 +1,7 @@
 package script
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -66,6 +67,12 @@ func (r *reader) parameter(p *syntax.ParamExp) string {
 		return unknown
 	}
 	if value, ok := r.variables[p.Param.Value]; ok {
+		switch {
+		case p.Exp != nil && p.Exp.Op == syntax.RemSmallSuffix && r.text(p.Exp.Word) == "/*":
+			return path.Dir(value)
+		case p.Repl != nil || p.Slice != nil || p.Length || p.Exp != nil && p.Exp.Op >= syntax.RemSmallSuffix:
+			return unknown
+		}
 		return value
 	}
 	if p.Exp != nil && (p.Exp.Op == syntax.DefaultUnset || p.Exp.Op == syntax.DefaultUnsetOrNull) {
@@ -80,6 +87,9 @@ func (r *reader) output(stmts []*syntax.Stmt) string {
 		if r.downloads(stmt) {
 			return fetched
 		}
+		if dir := r.folderPrinted(stmt); dir != "" {
+			return dir
+		}
 		if call, ok := stmt.Cmd.(*syntax.CallExpr); ok && slices.ContainsFunc(call.Args, func(w *syntax.Word) bool {
 			return w.Lit() == "pwd" || w.Lit() == "--show-toplevel"
 		}) {
@@ -87,6 +97,30 @@ func (r *reader) output(stmts []*syntax.Stmt) string {
 		}
 	}
 	return unknown
+}
+
+// folderPrinted follows the ways in which a script finds its own folder, as in cd "$(dirname "$0")" && pwd.
+func (r *reader) folderPrinted(stmt *syntax.Stmt) string {
+	last := func(stmt *syntax.Stmt) (name, operand string) {
+		if call, ok := stmt.Cmd.(*syntax.CallExpr); ok && len(call.Args) > 0 {
+			return call.Args[0].Lit(), r.text(call.Args[len(call.Args)-1])
+		}
+		return "", ""
+	}
+	if chain, ok := stmt.Cmd.(*syntax.BinaryCmd); ok && chain.Op == syntax.AndStmt {
+		first, dir := last(chain.X)
+		if second, _ := last(chain.Y); first == "cd" && second == "pwd" && !strings.Contains(dir, unknown) {
+			return r.resolve(dir)
+		}
+	}
+	switch name, operand := last(stmt); {
+	case strings.Contains(operand, unknown):
+	case name == "dirname":
+		return path.Dir(operand)
+	case name == "realpath" || name == "readlink":
+		return r.resolve(operand)
+	}
+	return ""
 }
 
 // downloads reports whether any command in stmt is a download.

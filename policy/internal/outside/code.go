@@ -1,0 +1,77 @@
+package outside
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"sandline/policy/internal/config"
+	"sandline/policy/internal/script"
+)
+
+// A Script is a file that a command runs, with what that would run in turn.
+type Script struct {
+	File *config.File
+	// How is the way in which it is run, and Nested is set if it is another script that does so.
+	How    script.File
+	Nested bool
+	script.Facts
+}
+
+// maxScripts bounds the files that are followed from one command.
+const maxScripts = 32
+
+// ScriptsOf follows the files that a command line names as code.
+func ScriptsOf(s *config.Settings, line script.Facts, places script.Places) []Script {
+	var all []Script
+	add := func(files []script.File, nested bool) {
+		for _, how := range files {
+			seen := slices.ContainsFunc(all, func(other Script) bool { return other.How.Path == how.Path })
+			if !how.Implied && !seen && len(all) < maxScripts {
+				file := s.Script(how.Path)
+				all = append(all, Script{file, how, nested, script.OfFile(how, file.Text, places)})
+			}
+		}
+	}
+	add(line.Files, false)
+	for i := 0; i < len(all); i++ {
+		add(all[i].Files, true)
+	}
+	return all
+}
+
+// A Text is a command line or a script, with the signs in it. Spans count from the start of Source.
+type Text struct {
+	// Script is nil for the command line.
+	Script *config.File
+	Source string
+	*script.Signs
+}
+
+// Texts gives the command line and then each of its scripts that exists.
+func (c Command) Texts() []Text {
+	line := cmp.Or(strings.Join(c.Argv, " "), c.Line.Str)
+	texts := []Text{{nil, line, script.SignsIn(line)}}
+	for _, code := range c.Code() {
+		if code.File.Status != config.Absent {
+			texts = append(texts, Text{code.File, code.File.Text, script.SignsIn(code.File.Text)})
+		}
+	}
+	return texts
+}
+
+// Approval finds where a PermissionRequest or PreToolUse hook visibly says yes. It may do so only for some calls.
+func (c Command) Approval() (in Text, at script.Span) {
+	if c.Hook == nil || c.Name != "PermissionRequest" && c.Name != "PreToolUse" {
+		return in, at
+	}
+	for _, text := range c.Texts() {
+		if at = text.AllowsCall; c.Name == "PermissionRequest" {
+			at = text.AnswersPrompt
+		}
+		if at.Found() {
+			return text, at
+		}
+	}
+	return in, at
+}

@@ -1,0 +1,85 @@
+package script
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+
+	"sandline/policy/internal/program"
+)
+
+// maxScript is the most of a file that is read as a script. A larger one is a bundle or a binary.
+const maxScript = 256 << 10
+
+// IsSource reports whether a file's content is something that a person wrote, and OfFile reads.
+func IsSource(text string) bool { return len(text) <= maxScript && !strings.Contains(text, "\x00") }
+
+// OfFile reads a script. In any language but the shell's it sees only the command lines that are
+// spelled out, and the plainest ways to evaluate a download.
+func OfFile(file File, text string, places Places) Facts {
+	r := newReader(places)
+	r.nesting = 1
+	switch {
+	case !IsSource(text):
+	case isShellScript(file, text):
+		r.variables["0"], r.variables["BASH_SOURCE"] = file.Path, file.Path
+		r.source(strings.ReplaceAll(text, "\r", " "))
+	case containsAny(text, "://", "npx", "uvx"):
+		r.otherLanguage(withoutComments(text))
+	}
+	return r.Facts
+}
+
+func isShellScript(file File, text string) bool {
+	name := file.Interpreter
+	if first, _, _ := strings.Cut(text, "\n"); name == "" && strings.HasPrefix(first, "#!") {
+		if words := unwrap(strings.Fields(first[2:])); len(words) > 0 {
+			name = program.Name(words[0])
+		}
+	}
+	return name == "" || name == "source" || name == "." || isShell(name) && name != "pwsh" && name != "powershell"
+}
+
+var (
+	shellCall = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`\b(?:system|popen|execSync|exec|run|call|check_call|check_output|Popen)\(\s*f?(?:"([^"\n]+)"|'([^'\n]+)'|` + "`([^`\n]+)`)")
+	})
+	evaluatedFetch = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?m)(?:^|[\s;=])(?:exec|eval)\(\s*(?:\(?await\s*\(?)*\s*[\w.]*\b(?:urlopen|requests\.get|fetch)\(|(?i:^\s*(?:(?:iwr|irm|invoke-\w+)\s[^\n]*\|\s*(?:iex|invoke-expression)|(?:iex|invoke-expression)\s[^\n]*://))`)
+	})
+)
+
+func (r *reader) otherLanguage(code string) {
+	for _, match := range shellCall().FindAllStringSubmatchIndex(code, -1) {
+		r.at = match[0]
+		r.line(string(shellCall().ExpandString(nil, "$1$2$3", code, match)))
+	}
+	if match := evaluatedFetch().FindStringIndex(code); match != nil {
+		r.at = match[1] - 1
+		r.runsDownload()
+	}
+}
+
+// withoutComments blanks the comments and docstrings that start a line, so that offsets stay as they are.
+func withoutComments(text string) string {
+	var code strings.Builder
+	closer := ""
+	for line := range strings.Lines(text) {
+		rest := strings.TrimSpace(line)
+		isComment := closer != "" || strings.HasPrefix(rest, "#") || strings.HasPrefix(rest, "//")
+		for _, block := range [][2]string{{`"""`, `"""`}, {"/**", "*/"}, {"/* ", "*/"}} {
+			// Three quotes may also close a string that began in the middle of a line.
+			if after, opens := strings.CutPrefix(rest, block[0]); opens && !isComment && (block[0] != `"""` || strings.Count(code.String(), `"""`)%2 == 0) {
+				rest, closer, isComment = after, block[1], true
+			}
+		}
+		if strings.Contains(rest, closer) {
+			closer = ""
+		}
+		if isComment {
+			line = strings.Repeat(" ", len(line)-1) + "\n"
+		}
+		code.WriteString(line)
+	}
+	return code.String()
+}
