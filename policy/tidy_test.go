@@ -114,7 +114,7 @@ func generateRuleFile(t *rapid.T) string {
 	}
 	text, _ := json.Marshal(map[string]any{
 		"sandbox":     map[string]any{"enabled": rapid.Bool().Draw(t, "enabled"), "autoAllowBashIfSandboxed": rapid.Bool().Draw(t, "auto")},
-		"permissions": map[string]any{"allow": list(5, 16), "ask": list(0, 1), "deny": list(0, 1)},
+		"permissions": map[string]any{"allow": append(list(5, 16), "Bash(go vet ./a)", "Bash(go vet ./b)"), "ask": list(0, 1), "deny": list(0, 1)},
 	})
 	return string(text)
 }
