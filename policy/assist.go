@@ -100,7 +100,7 @@ func (s *Snapshot) Restore(earlier *Snapshot, files []string) []FileEdit {
 	var edits []FileEdit
 	for _, file := range files {
 		is, was := s.settings.File(file), earlier.settings.File(file)
-		if is == nil || is.ReadError != nil || is.Kind != config.SettingsFile && is.Kind != config.MCPFile || was != nil && was.ReadError != nil {
+		if is == nil || !is.Editable() || is.Kind != config.SettingsFile && is.Kind != config.MCPFile || was != nil && was.ReadError != nil {
 			return nil
 		}
 		text := blank(is.Kind) + "\n"

@@ -16,6 +16,8 @@ const (
 	ownPath     = "/home/u/.claude/settings.json"
 	adminPath   = "/etc/claude-code/managed-settings.json"
 	serversPath = "/home/u/app/.mcp.json"
+	skillPath   = "/home/u/app/.claude/skills/go/SKILL.md"
+	agentPath   = "/home/u/app/.claude/agents/a.md"
 	twoServers  = `{"mcpServers": {"db": {"command": "db"}, "my.docs": {"type": "http", "url": "https://example.com/"}}}`
 )
 
@@ -66,14 +68,25 @@ func TestHover(t *testing.T) {
 		"near miss":  {desk{sharedPath: deny("Bash(rm ‸*)")}, []string{"`rm example` is refused", "is not covered, and prompts"}},
 		"part excluded": {desk{sharedPath: `{"sandbox": {"enabled": true, "allowUnsandboxedCommands": false, "excludedCommands": ["git push *"]}, "permissions": {"allow": ["Bash(g‸it *)"]}}`},
 			[]string{"Reaches outside the sandbox:** `git push x`"}},
-		"path":         {desk{ownPath: deny("Read(/sec‸rets/**)")}, []string{"`/home/u/.claude/secrets/**`", "is refused", "cannot read"}},
-		"domain":       {desk{sharedPath: allow("WebFetch(domain:*.exa‸mple.com)")}, []string{"every subdomain of `example.com`", "can reach `www.example.com`"}},
-		"dead rule":    {desk{sharedPath: deny("Write(sr‸c/**)")}, []string{"Matches nothing", "Did you mean `Edit(src/**)`"}},
-		"MCP rule":     {desk{sharedPath: allow("mcp__my_‸docs"), serversPath: twoServers}, []string{"every tool of the MCP server", "`.mcp.json:1`", "runs without a prompt"}},
-		"server":       {desk{serversPath: `{"mcpServers": {"d‸b": {"command": "db"}}}`}, []string{"outside the sandbox", "`mcp__db`"}},
-		"sandbox path": {desk{sharedPath: `{"sandbox": {"enabled": true, "filesystem": {"denyRead": ["~/no‸tes"]}}}`}, []string{"`/home/u/notes`", "cannot read"}},
-		"exclusion":    {desk{sharedPath: `{"sandbox": {"enabled": true, "excludedCommands": ["doc‸ker"]}}`}, []string{"exactly the command `docker` **outside"}},
-		"markup":       {desk{sharedPath: deny("Bash(a ‸`b` \\u001b)")}, []string{"`` a `b` \\x1b ``"}},
+		"path":           {desk{ownPath: deny("Read(/sec‸rets/**)")}, []string{"`/home/u/.claude/secrets/**`", "is refused", "cannot read"}},
+		"domain":         {desk{sharedPath: allow("WebFetch(domain:*.exa‸mple.com)")}, []string{"every subdomain of `example.com`", "can reach `www.example.com`"}},
+		"dead rule":      {desk{sharedPath: deny("Write(sr‸c/**)")}, []string{"Matches nothing", "Did you mean `Edit(src/**)`"}},
+		"MCP rule":       {desk{sharedPath: allow("mcp__my_‸docs"), serversPath: twoServers}, []string{"every tool of the MCP server", "`.mcp.json:1`", "runs without a prompt"}},
+		"server":         {desk{serversPath: `{"mcpServers": {"d‸b": {"command": "db"}}}`}, []string{"outside the sandbox", "`mcp__db`"}},
+		"sandbox path":   {desk{sharedPath: `{"sandbox": {"enabled": true, "filesystem": {"denyRead": ["~/no‸tes"]}}}`}, []string{"`/home/u/notes`", "cannot read"}},
+		"exclusion":      {desk{sharedPath: `{"sandbox": {"enabled": true, "excludedCommands": ["doc‸ker"]}}`}, []string{"exactly the command `docker` **outside"}},
+		"skill's grant":  {desk{sharedPath: `{` + on + `}`, skillPath: "---\nallowed-tools: Read, Bash(cu‸rl *)\n---\n"}, []string{"Reaches outside the sandbox", "`/go` is typed"}},
+		"skill's field":  {desk{skillPath: "---\nallowed-to‸ols: Read\n---\n"}, []string{"It restricts nothing"}},
+		"inline command": {desk{skillPath: "---\nallowed-tools: Bash(make *)\n---\nNow: !`ma‸ke all`\n"}, []string{"Runs when", "`make all` runs without a prompt"}},
+		"inline refused": {desk{skillPath: "Now: !`ma‸ke all`\n"}, []string{"nothing allows this one"}},
+		"reference":      {desk{skillPath: "See @~/.net‸rc\n", "/home/u/.netrc": "x"}, []string{"`/home/u/.netrc` **without a prompt**"}},
+		"agent's tool":   {desk{agentPath: "---\nname: a\ndescription: b\ntools: Bash(g‸it *)\n---\n"}, []string{"**all** of the `Bash` tool"}},
+		"agent's hook": {desk{agentPath: "---\nname: a\ndescription: b\nhooks:\n  Stop:\n    - hooks:\n        - type: command\n          command: sh /srv/go‸ne.sh\n---\n"},
+			[]string{"Runs outside the sandbox", "once `a` is used", "does not exist"}},
+		"user's server": {desk{"/home/u/.claude.json": `{"mcpServers": {"d‸b": {"command": "db"}}}`}, []string{"outside the sandbox", "`mcp__db`"}},
+		"workflow": {desk{"/home/u/app/.github/workflows/a.yml": "on: push\njobs:\n  a:\n    steps:\n      - run: claude -p hi --allowedTools 'Bash(ma‸ke *)'\n"},
+			[]string{"`make example` runs without a prompt"}},
+		"markup": {desk{sharedPath: deny("Bash(a ‸`b` \\u001b)")}, []string{"`` a `b` \\x1b ``"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s, file, offset := c.desk.open()
@@ -236,13 +249,14 @@ func FuzzAssist(f *testing.F) {
 	for _, seed := range []string{
 		`{"permissions": {"allow": ["Bash(a *)", "Read(!x)", "mcp__"], "deny": "x"}, "sandbox": {"network": {"deny": [1], "allowedDomains": ["a.b"]}}}`,
 		`{"hooks": {"Stop": [{"hooks": [{"type": "command", "comm`, `{"a": , "env": {"": ""} // x`, `[{"a"}]`, `"x"`, twoServers,
+		"---\nallowed-tools: Bash(a *), Read\ntools: [x]\n---\n!`ls` @x",
 	} {
 		for offset := 0; offset <= len(seed); offset += 3 {
 			f.Add(seed, uint(offset))
 		}
 	}
 	f.Fuzz(func(t *testing.T, text string, offset uint) {
-		for _, file := range []string{sharedPath, adminPath, serversPath} {
+		for _, file := range []string{sharedPath, adminPath, serversPath, skillPath, agentPath} {
 			s, _, _ := desk{file: text}.open()
 			askEverything(t, s, file, int(offset%uint(len(textIn(s, file))+1)))
 		}

@@ -32,6 +32,7 @@ type connection struct {
 	mu      sync.Mutex
 	changed *sync.Cond
 	lastID  int64
+	pending []unanswered
 	answers map[int64]*jsonrpc2.Response
 }
 
@@ -67,6 +68,8 @@ func (c *connection) receive(message jsonrpc2.Message) {
 	case *jsonrpc2.Call:
 		if id, reply := message.ID(), c.handle(strings.Clone(message.Method()), message.Params()); reply != nil {
 			go func() { c.write(jsonrpc2.NewResponse(id, encode(reply()), nil)) }()
+		} else {
+			c.pending = append(c.pending, unanswered{id: id, method: strings.Clone(message.Method()), params: string(message.Params())})
 		}
 	}
 }

@@ -63,6 +63,7 @@ type setup struct {
 	capabilities string   // fullCapabilities by default
 	options      object
 	disk         fs.FS
+	locale       string
 }
 
 // An editor plays the client against a server on a scratch machine.
@@ -100,6 +101,7 @@ type (
 		Range                 span
 		Severity              int
 		Code, Source, Message string
+		CodeDescription       struct{ Href string }
 		RelatedInformation    []struct{ Location location }
 	}
 	published struct {
@@ -160,7 +162,7 @@ func start(t testing.TB, s setup) *editor {
 		Capabilities struct{ PositionEncoding string }
 	}
 	e.call("initialize", object{
-		"processId": nil, "rootUri": nil, "workspaceFolders": e.folders(s.folders...), "initializationOptions": s.options,
+		"processId": nil, "locale": s.locale, "rootUri": nil, "workspaceFolders": e.folders(s.folders...), "initializationOptions": s.options,
 		"capabilities": json.RawMessage(cmp.Or(s.capabilities, fullCapabilities)),
 	}, &result)
 	e.utf8 = result.Capabilities.PositionEncoding == "utf-8"
@@ -190,7 +192,8 @@ func (e *editor) handle(method string, params []byte) (reply func() any) {
 	case "workspace/applyEdit":
 		edit := decode[struct{ Edit workspaceEdit }](params).Edit
 		reply = func() any { return object{"applied": e.applyEdit(edit) == nil} }
-	case "window/showMessageRequest":
+	case "sandline/ask":
+	case showMessageRequest:
 		if choice := e.choice; choice != "" {
 			reply = func() any { return object{"title": choice} }
 		}

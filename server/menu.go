@@ -41,7 +41,7 @@ func (s *session) menuFor(params *protocol.CodeActionParams) *menu {
 		if !invoked {
 			return &menu{}
 		}
-		return s.fileMenu(workspace.PathOf(params.TextDocument.URI))
+		return s.fileMenu(params)
 	}
 
 	// Edits to closed files carry no version, so they must not wait for the watcher.
@@ -61,9 +61,11 @@ func (s *session) menuFor(params *protocol.CodeActionParams) *menu {
 		}
 	}
 	project, mapper := projects[0], file.Mapper()
-	m.add(protocol.CodeActionKindQuickFix, params.Range, s.blockFixes(project)...)
+	if file.Kind == "settings" {
+		m.add(protocol.CodeActionKindQuickFix, params.Range, s.blockFixes(project)...)
+	}
 	m.add(protocol.CodeActionKindRefactor, params.Range, project.Actions(file.Path, mapper.Offset(params.Range.Start), mapper.Offset(params.Range.End))...)
-	if invoked && (file.Scope == "project" || file.Scope == "local") {
+	if invoked && file.Kind == "settings" && (file.Scope == "project" || file.Scope == "local") {
 		m.add(protocol.CodeActionKindRefactor, params.Range, project.Harden())
 	}
 	for _, finding := range findings {
@@ -71,11 +73,15 @@ func (s *session) menuFor(params *protocol.CodeActionParams) *menu {
 			m.addFor(finding, file.Range(finding.Location), *finding.Ignore)
 		}
 	}
+	if invoked && len(m.offers) == 0 && !policy.Classify(s.machine, file.Path).Known {
+		return s.fileMenu(params) // a hook's script is also a file like any other
+	}
 	return m
 }
 
 // fileMenu offers to deny a file that is no settings file, or its folder.
-func (s *session) fileMenu(file string) *menu {
+func (s *session) fileMenu(params *protocol.CodeActionParams) *menu {
+	file := workspace.PathOf(params.TextDocument.URI)
 	if file == "" {
 		return &menu{}
 	}
@@ -87,7 +93,7 @@ func (s *session) fileMenu(file string) *menu {
 	view, project := s.workspace.ViewWith(folder)
 	m := &menu{view: view, project: project}
 	for _, target := range []string{file, path.Dir(file)} {
-		if o := m.offer(protocol.CodeActionKindRefactor, protocol.Range{}, project.DenyPath(target)); o != nil {
+		if o := m.offer(protocol.CodeActionKindRefactor, params.Range, project.DenyPath(target)); o != nil {
 			o.denied = target
 		}
 	}

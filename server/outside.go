@@ -3,7 +3,6 @@ package server
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"strings"
 
@@ -49,19 +48,24 @@ func (o *outsideChanges) review(view *workspace.View) {
 			o.planted[project.Folder], planted = true, append(planted, message.Verbatim(view.NameOf(project)))
 			continue
 		}
-		earlier := o.changedFiles(before[project.Folder], now)
-		if len(earlier) == 0 {
+		changed, own := o.changedFiles(before[project.Folder], now)
+		if len(changed) == 0 {
 			continue
 		}
-		changes := slices.DeleteFunc(now.Diff(earlier).Changes, func(c policy.Change) bool {
-			savedByUser := slices.ContainsFunc(hosts, func(host string) bool { return strings.Contains(c.Source.Rule, host) })
+		earlier := before[project.Folder].Snapshot
+		if len(own) > 0 {
+			earlier = earlier.Apply(own)
+		}
+		changes := slices.DeleteFunc(now.DiffFrom(earlier).Changes, func(c policy.Change) bool {
+			savedByUser := slices.ContainsFunc(hosts, func(host string) bool { return strings.Contains(c.Source.Rule, host) }) ||
+				slices.ContainsFunc(own, func(edit policy.FileEdit) bool { return edit.File == c.Source.Location.File })
 			return c.Direction == "narrowed" || savedByUser || told[c.Source.Location.File+c.Source.Rule]
 		})
 		for _, c := range changes {
 			told[c.Source.Location.File+c.Source.Rule] = true
 		}
 		if len(changes) > 0 {
-			o.announce(before[project.Folder], now, earlier, changes)
+			o.announce(earlier, now, changed, changes)
 		}
 	}
 	if len(planted) > 0 {
@@ -69,34 +73,36 @@ func (o *outsideChanges) review(view *workspace.View) {
 	}
 }
 
-// changedFiles gives the earlier contents, as stored, of the files that someone else has changed.
-func (o *outsideChanges) changedFiles(before, now *workspace.Project) map[string]string {
-	earlier := map[string]string{}
+// changedFiles lists the files that someone else has changed, and gives the user's own changes apart.
+func (o *outsideChanges) changedFiles(before, now *workspace.Project) (theirs []string, own []policy.FileEdit) {
 	if before == nil || before == now {
-		return earlier
+		return nil, nil
 	}
+	seen := map[string]bool{}
 	for _, file := range slices.Concat(now.Files(), before.Files()) {
-		was, is := before.Source(file.Path), now.Source(file.Path)
-		if was.Text == is.Text || o.workspace.ByUser(file.Path, is.Text) {
-			continue
+		switch was, is := before.Source(file.Path), now.Source(file.Path); {
+		case seen[file.Path] || was.Text == is.Text:
+		case o.workspace.ByUser(file.Path, is.Text):
+			own = append(own, policy.FileEdit{File: file.Path, Text: is.Text})
+		// A script is first read when a hook names it, and it is that hook that is new.
+		case file.Kind != "script" || was.Path != "" && is.Path != "":
+			theirs = append(theirs, file.Path)
 		}
-		if earlier[file.Path] = ""; was.Exists {
-			earlier[file.Path] = string(was.Encode(was.Text))
-		}
+		seen[file.Path] = true
 	}
-	return earlier
+	return theirs, own
 }
 
-func (o *outsideChanges) announce(before, now *workspace.Project, earlier map[string]string, changes []policy.Change) {
+func (o *outsideChanges) announce(before *policy.Snapshot, now *workspace.Project, changed []string, changes []policy.Change) {
 	first := changes[0]
 	var files []string
 	for _, c := range changes {
-		if _, changed := earlier[c.Source.Location.File]; changed && !slices.Contains(files, c.Source.Location.File) {
+		if slices.Contains(changed, c.Source.Location.File) && !slices.Contains(files, c.Source.Location.File) {
 			files = append(files, c.Source.Location.File)
 		}
 	}
 	if files == nil {
-		files = slices.Sorted(maps.Keys(earlier))
+		files = changed
 	}
 	sentences := []message.Message{message.New("server.widened", message.ShortList("files", o.fileNames(files)), message.Text("change", first.Summary))}
 	if first.Direction != "widened" {
@@ -111,7 +117,7 @@ func (o *outsideChanges) announce(before, now *workspace.Project, earlier map[st
 	}
 
 	var options []option
-	if undo := now.Restore(before.Snapshot, files); len(undo) > 0 {
+	if undo := now.Restore(before, files); len(undo) > 0 {
 		options = append(options, option{message.New("server.undo"), func(ctx context.Context) error { return o.undo(ctx, now, undo) }})
 	}
 	if at := first.Source.Location; o.client.showsDocuments && now.Source(at.File).Exists {

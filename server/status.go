@@ -60,6 +60,9 @@ func (s *session) statuses(view *workspace.View) (statuses []*projectStatus) {
 	byHost := map[*workspace.Project]*projectStatus{}
 	for _, project := range view.Projects {
 		host := view.Host(project)
+		if host.IsLoose() {
+			continue
+		}
 		if byHost[host] == nil {
 			byHost[host] = s.statusOf(view, host)
 			statuses = append(statuses, byHost[host])
@@ -75,6 +78,9 @@ func (s *session) statusOf(view *workspace.View, project *workspace.Project) *pr
 		URI: workspace.URIOf(project.Folder.Given), Name: view.NameOf(project),
 		Sandbox: summary.Sandboxed, Open: summary.Open, Broken: summary.Broken, Summary: summary.Text,
 		Hooks: summary.Hooks, Servers: summary.Servers,
+	}
+	for _, unread := range project.Unread() {
+		status.Unread = append(status.Unread, unread.Message)
 	}
 	for _, skipped := range view.Skipped(project) {
 		status.Unread = append(status.Unread, s.say(skipped))

@@ -1,25 +1,25 @@
 package assist
 
 import (
+	"slices"
 	"strings"
 
 	"sandline/policy/internal/amend"
 	"sandline/policy/internal/config"
-	"sandline/policy/internal/example"
 	"sandline/policy/internal/jsontree"
 	"sandline/policy/internal/rule"
 	"sandline/policy/internal/schema"
 )
 
-// typeOf gives the type of a whole file, or nil for one that is not Claude Code's.
+// typeOf gives the type of a whole file, or nil for a kind that the key table does not describe.
 func typeOf(f *config.File) *schema.Type {
 	switch {
-	case f == nil || f.Kind == config.OwnFile:
-		return nil
-	case f.Kind == config.MCPFile:
+	case f != nil && f.Kind == config.SettingsFile:
+		return schema.Settings()
+	case f != nil && f.Kind == config.MCPFile:
 		return schema.MCP()
 	}
-	return schema.Settings()
+	return nil
 }
 
 // A spot is the value under the cursor.
@@ -88,12 +88,24 @@ func namesServer(key string) bool {
 	return strings.HasPrefix(key, "hooks.") && strings.HasSuffix(key, ".hooks.server")
 }
 
-// serverOf finds the server whose tools a rule is about.
+// serverOf finds the definition of the server whose tools a rule is about.
 func serverOf(s *config.Settings, r *config.Rule) config.Value {
-	for _, server := range s.Repaired().Servers() {
-		if prefix := example.ServerRule(server.Name()); r.Tool == prefix || strings.HasPrefix(r.Tool, prefix+"__") {
-			return server
-		}
+	server := findServer(s, func(server *config.Server) bool { return strings.HasPrefix(r.Tool+"__", server.Tools()+"__") })
+	if server == nil {
+		return config.Value{}
 	}
-	return config.Value{}
+	return server.Value
+}
+
+func serverNamed(s *config.Settings, name string) *config.Server {
+	return findServer(s, func(server *config.Server) bool { return server.Name == name })
+}
+
+// findServer prefers a server that can start.
+func findServer(s *config.Settings, match func(*config.Server) bool) *config.Server {
+	servers := slices.Concat(s.Repaired().MCPServers(), s.Repaired().WrittenServers())
+	if i := slices.IndexFunc(servers, match); i >= 0 {
+		return servers[i]
+	}
+	return nil
 }

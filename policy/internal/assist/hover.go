@@ -13,7 +13,20 @@ import (
 // Hover explains what is at the offset, and gives the node that it is about. The node is nil if
 // there is nothing to say.
 func Hover(s *config.Settings, f *config.File, offset int) (Page, *jsontree.Node) {
-	at, found := spotAt(f, offset)
+	if f == nil {
+		return nil, nil
+	}
+	for _, explain := range []func(*config.Settings, cursor) (Page, *jsontree.Node){outsidePage, settingPage, extensionPage, workflowPage} {
+		if p, n := explain(s, cursor{f, offset}); p != nil {
+			return p, n
+		}
+	}
+	return nil, nil
+}
+
+// settingPage explains a part of a file of settings or servers.
+func settingPage(s *config.Settings, c cursor) (Page, *jsontree.Node) {
+	at, found := spotAt(c.file, c.offset)
 	if !found {
 		return nil, nil
 	}
@@ -36,27 +49,24 @@ func Hover(s *config.Settings, f *config.File, offset int) (Page, *jsontree.Node
 	return p, at.Node
 }
 
-func keyPage(s *config.Settings, at spot) Page {
-	var p Page
-	t, row := typeOf(at.File).At(at.Node)
-	winner, competes := winnerOf(s, at)
+func keyPage(s *config.Settings, at spot) (p Page) {
+	_, row := typeOf(at.File).At(at.Node)
+	contest := s.Contest(at.Value)
 	switch {
 	case row != nil:
 		p.add(keyHeading(at.key, row))
 		p.add(keyNotes(at.key, row)...)
-	case competes:
+	case contest.Single:
 		p.add(message.Quoted(at.key))
-	case t != nil && at.serverName() == at.Name():
-		return serverPage(s, at.Name())
 	default:
 		return nil
 	}
 	var value message.Message
 	switch {
-	case competes:
-		value = inEffect(s, at, row, winner)
-	case t.Kind == schema.List && at.File.Kind == config.SettingsFile && schema.Lookup(at.Path()...) != nil:
-		value = entriesByFile(s, s.List(at.key))
+	case contest.Single:
+		value = inEffect(s, at, row, contest)
+	case contest.United:
+		value = entriesByFile(s, contest.Items)
 	case at.key == "sandbox":
 		value = Summarize(s).Text
 	default:
@@ -92,15 +102,15 @@ func keyNotes(path string, row *schema.Key) []message.Message {
 	return notes
 }
 
-func inEffect(s *config.Settings, at spot, row *schema.Key, winner config.Value) message.Message {
+func inEffect(s *config.Settings, at spot, row *schema.Key, contest config.Contest) message.Message {
+	winner := contest.Winner
 	switch {
 	case !winner.Set() && row != nil && row.Default != "":
 		return message.New("hover.the-default", message.Code("value", row.Default))
 	case !winner.Set():
 		return message.New("hover.no-value")
 	case winner.Name() != at.Name():
-		on, _ := s.Bool(at.key)
-		return message.New("hover.because-of", message.Code("value", jsontree.Format(on)), message.Code("key", winner.Name()), message.Part("place", place(s, winner)))
+		return message.New("hover.because-of", message.Code("value", jsontree.Format(contest.On)), message.Code("key", winner.Name()), message.Part("place", place(s, winner)))
 	}
 	// Free text can be a secret that no scanner would know, so it is never repeated.
 	value := message.New("hover.some-value")
@@ -108,10 +118,10 @@ func inEffect(s *config.Settings, at spot, row *schema.Key, winner config.Value)
 		value = message.New("hover.this-value", message.Code("value", jsontree.Format(winner.Node)))
 	}
 	if !same(winner, at.Value) {
-		return message.New("hover.from-other", message.Part("value", value), message.Part("place", place(s, winner)), message.Part("scope", message.Verbatim(winner.File.Scope.String())))
+		return message.New("hover.from-other", message.Part("value", value), message.Part("place", place(s, winner)), message.Part("scope", winner.File.Scope.Message()))
 	}
 	var beaten []message.Message
-	for _, v := range s.Values(at.key) {
+	for _, v := range contest.Values {
 		if !same(v, winner) && jsontree.Format(v.Node) != jsontree.Format(winner.Node) {
 			beaten = append(beaten, place(s, v))
 		}
@@ -140,12 +150,12 @@ func entriesByFile(s *config.Settings, items []config.Value) message.Message {
 
 // Failure gives the line and cause for which Claude Code does not load a file, if it does not.
 func Failure(f *config.File) message.Message {
-	cause, start, _ := f.Failure()
-	if cause == "" {
-		return message.Message{}
+	cause, at := f.Fault()
+	if cause.IsZero() {
+		return cause
 	}
-	line, _ := f.Position(start)
-	return message.New("hover.failure", message.Number("line", line), message.Text("cause", cause))
+	line, _ := f.Position(at.Start)
+	return message.New("hover.failure", message.Number("line", line), message.Part("cause", cause))
 }
 
 // addCaveat says so if Claude Code does not use the value as it stands.
@@ -165,6 +175,6 @@ func addCaveat(p *Page, s *config.Settings, v config.Value) {
 		}
 	}
 	if e := s.WhyIgnored(v); e.Applies() {
-		p.add(message.New("hover.ignored", message.Part("why", message.Verbatim(e.Why))))
+		p.add(message.New("hover.ignored", message.Part("why", e.Reason)))
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/example"
 	"sandline/policy/internal/grant"
-	"sandline/policy/internal/jsontree"
 	"sandline/policy/internal/rule"
 	"sandline/policy/internal/secret"
 	"sandline/policy/message"
@@ -21,7 +20,10 @@ func entryPage(s *config.Settings, at spot) Page {
 	switch {
 	case len(secret.Find(at.Str)) > 0:
 	case at.serverName() != "":
-		return serverPage(s, at.serverName())
+		if server := serverNamed(s, at.serverName()); server != nil {
+			return serverPage(s, server)
+		}
+		p.add(message.New("hover.no-such-server", message.Code("name", at.serverName())))
 	case at.key == "sandbox.excludedCommands":
 		pattern := rule.ParseCommand(at.Str)
 		p.add(message.New("hover.excluded", message.Part("commands", describeCommand(pattern))))
@@ -79,40 +81,4 @@ func sandboxedCommand(s *config.Settings) message.Message {
 		return message.New("hover.sandboxed-command")
 	}
 	return message.New("hover.command-if-sandboxed")
-}
-
-func serverPage(s *config.Settings, name string) Page {
-	var p Page
-	switch server := named(s.Repaired().Servers(), name); {
-	case !server.Set():
-		p.add(message.New("hover.no-such-server", message.Code("name", name)))
-		return p
-	case server.Get("command") == nil:
-		p.add(message.New("hover.remote-server", message.Code("name", name), message.Part("place", place(s, server))))
-	default:
-		p.add(message.New("hover.local-server", message.Code("name", name), message.Part("place", place(s, server))))
-	}
-	p.add(serverApproval(s, name), message.New("hover.server-rule", message.Code("rule", example.ServerRule(name))))
-	return p
-}
-
-func serverApproval(s *config.Settings, name string) message.Message {
-	listedIn := func(key string) config.Value {
-		for _, item := range s.List(key) {
-			if item.Is(jsontree.String) && item.Str == name {
-				return item
-			}
-		}
-		return config.Value{}
-	}
-	if by := listedIn("disabledMcpjsonServers"); by.Set() {
-		return message.New("hover.server-off", message.Part("place", place(s, by)))
-	}
-	if by := listedIn("enabledMcpjsonServers"); by.Set() {
-		return message.New("hover.server-approved", message.Part("place", place(s, by)))
-	}
-	if all, by := s.Bool("enableAllProjectMcpServers"); all {
-		return message.New("hover.servers-approved", message.Part("place", place(s, by)))
-	}
-	return message.New("hover.server-unapproved")
 }

@@ -45,6 +45,9 @@ func summarize(s *config.Settings) Summary {
 		summary.addExits(s)
 	}
 	summary.addOutside(s)
+	if unread := len(s.Unread()); unread > 0 {
+		summary.add(message.New("summary.unread", message.Number("count", unread)))
+	}
 	return summary
 }
 
@@ -118,7 +121,7 @@ func (summary *Summary) addExits(s *config.Settings) {
 	default:
 		summary.add(message.New("summary.retry", message.Part("approval", approval(exits.AnyRetry.Decision))))
 	}
-	if excluded := len(s.List("sandbox.excludedCommands")); excluded > 0 {
+	if excluded := len(s.Effective().Sandbox.Excluded.Items); excluded > 0 {
 		summary.add(message.New("summary.excluded", message.Number("count", excluded)))
 	}
 }
@@ -126,7 +129,7 @@ func (summary *Summary) addExits(s *config.Settings) {
 // addOutside counts what runs beyond both the sandbox and the rules.
 func (summary *Summary) addOutside(s *config.Settings) {
 	count := map[outside.Kind]int{}
-	for _, item := range outside.Declared(s) {
+	for _, item := range outside.List(s) {
 		count[item.Kind]++
 	}
 	summary.Hooks, summary.Servers = count[outside.Hook], count[outside.Server]

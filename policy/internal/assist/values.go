@@ -123,8 +123,8 @@ func tools() []proposal {
 
 func servers(s *config.Settings, spell func(name string) string) []proposal {
 	var proposals []proposal
-	for _, server := range s.Repaired().Servers() {
-		proposals = append(proposals, quoted(spell(server.Name()), "server", message.New("completion.server", message.Text("file", s.Short(server.File.Path)))))
+	for _, server := range s.Repaired().WrittenServers() {
+		proposals = append(proposals, quoted(spell(server.Name), "server", message.New("completion.server", message.Text("file", s.Short(server.Value.File.Path)))))
 	}
 	return proposals
 }

@@ -9,6 +9,7 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
+	"sandline/policy"
 	"sandline/server/internal/diskcache"
 	"sandline/server/internal/document"
 )
@@ -22,6 +23,7 @@ type buffer struct {
 	uri uri.URI
 	// target is path without its links.
 	path, target string
+	place        policy.Place
 	version      int32
 	text         string
 	touched      int // orders the buffers of a file that is open under two names
@@ -37,9 +39,9 @@ func (w *Workspace) Open(item protocol.TextDocumentItem) {
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	b := buffer{uri: item.URI, path: file, target: diskcache.RealPath(file), version: item.Version, text: item.Text}
+	b := buffer{uri: item.URI, path: file, target: diskcache.RealPath(file), place: policy.Classify(w.machine, file), version: item.Version, text: item.Text}
 	w.projectsAbove(file)
-	if len(b.text) <= maxIdleBuffer || namedLikeSource(file) || reads(w.currentLayout(), b.target) {
+	if len(b.text) <= maxIdleBuffer || b.place.Known || reads(w.currentLayout(), b.target) {
 		w.store(b)
 		w.forgetLayout()
 	}

@@ -26,8 +26,9 @@ type root struct {
 
 type rootKey struct {
 	Folder
-	// loose, if set, is the only file read: a managed file that is not installed.
-	loose string
+	// loose, if set, is the only file read: a policy that is not installed, or a part of a plugin
+	// that is not enabled. Scope says whose it is.
+	loose, scope string
 }
 
 // currentLayout lists the projects: the workspace folders, those nested in them, and whatever the
@@ -66,14 +67,16 @@ func (w *Workspace) currentLayout() []*root {
 // rootFor gives the project that would read an open file, or nil. With no other project, it also
 // knows the user's settings by the link that leads to them, as from a dotfiles repository.
 func (w *Workspace) rootFor(b *buffer, alone bool) *root {
-	if !alone && !namedLikeSource(b.path) {
+	// Any folder may have a CLAUDE.md, which makes no project.
+	known := b.place.Known && b.place.Kind != "memory"
+	if !alone && !known {
 		return nil
 	}
-	if r := w.root(rootKey{Folder: NewFolder(cmp.Or(projectNamedBy(b.path), w.machine.Home))}); r.saved.reads(b.target) {
+	if r := w.root(rootKey{Folder: NewFolder(cmp.Or(b.place.Project, w.machine.Home))}); r.saved.reads(b.target) {
 		return r
 	}
-	if namedLikeManaged(b.path) {
-		return w.root(rootKey{Folder: NewFolder(path.Dir(b.path)), loose: b.target})
+	if known && b.place.Project == "" {
+		return w.root(rootKey{Folder: NewFolder(path.Dir(b.path)), loose: b.target, scope: b.place.Scope})
 	}
 	return nil
 }
@@ -103,9 +106,7 @@ func (w *Workspace) root(key rootKey) *root {
 	}
 	r := &root{rootKey: key, disk: diskcache.NewRecord(w.reading), input: w.machine}
 	r.input.Dir, r.input.Disk = key.Real, r.disk
-	if key.loose != "" {
-		r.input.LooseFile, r.input.LooseScope = key.loose, "managed"
-	}
+	r.input.LooseFile, r.input.LooseScope = key.loose, key.scope
 	r.saved = r.load(nil)
 	r.saved.Saved = r.saved
 	r.hasSettings = len(r.saved.OwnSettings()) > 0

@@ -52,33 +52,3 @@ func (f Folder) spell(file string) (given string, ok bool) {
 	rest, ok := below(f.Real, file)
 	return path.Join(f.Given, rest), ok
 }
-
-// projectNamedBy returns the folder that file would configure, going by its name alone, or "".
-func projectNamedBy(file string) string {
-	parent := path.Dir(file)
-	switch path.Base(file) {
-	case ".mcp.json", ".sandline.json":
-		return parent
-	case "settings.json", "settings.local.json":
-		if path.Base(parent) == ".claude" {
-			return path.Dir(parent)
-		}
-	}
-	return ""
-}
-
-func namedLikeManaged(file string) bool {
-	name := path.Base(file)
-	return name == "managed-settings.json" || name == "managed-mcp.json" ||
-		path.Base(path.Dir(file)) == "managed-settings.d" && path.Ext(name) == ".json"
-}
-
-func namedLikeSource(file string) bool { return projectNamedBy(file) != "" || namedLikeManaged(file) }
-
-// holdsSettingsOf is projectNamedBy for settings files alone.
-func holdsSettingsOf(file string) string {
-	if path.Base(path.Dir(file)) != ".claude" {
-		return ""
-	}
-	return projectNamedBy(file)
-}

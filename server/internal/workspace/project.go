@@ -50,7 +50,11 @@ func (p *Project) IsLoose() bool { return p.root.loose != "" }
 
 // OwnSettings lists the settings files that exist in the project's own folder.
 func (p *Project) OwnSettings() []policy.File {
-	return slices.DeleteFunc(p.Files(), func(f policy.File) bool { return !f.Exists || holdsSettingsOf(f.Path) != p.Folder.Real })
+	return slices.DeleteFunc(p.SandboxFiles(), func(f policy.File) bool { return !f.Exists || f.Kind != "settings" || !p.owns(f.Path) })
+}
+
+func (p *Project) owns(file string) bool {
+	return policy.Classify(p.root.input, file).Project == p.Folder.Real
 }
 
 func (p *Project) reads(target string) bool { return len(p.byTarget[target]) > 0 }

@@ -50,10 +50,12 @@ func (v *View) NameOf(p *Project) string { return nameOf(p.Folder, v.folders) }
 func (v *View) Skipped(p *Project) []message.Message { return v.skipped[p.Folder] }
 
 // Host returns the project that governs p's folder. That is p itself, unless p is a nested folder
-// that has only servers or skills.
+// that has only servers or skills, or a loose file in a project.
 func (v *View) Host(p *Project) *Project {
-	governs := func(p *Project) bool { return p.root.hasSettings || slices.Contains(v.folders, p.Folder) }
-	if governs(p) || p.IsLoose() {
+	governs := func(p *Project) bool {
+		return !p.IsLoose() && (p.root.hasSettings || slices.Contains(v.folders, p.Folder))
+	}
+	if governs(p) {
 		return p
 	}
 	host := p
@@ -160,7 +162,7 @@ func (v *View) Find(location uri.URI) (found *File, readers []*Project) {
 				continue
 			}
 			found = file
-			if projectNamedBy(file.Path) == project.Folder.Real {
+			if project.owns(file.Path) {
 				readers = append([]*Project{project}, readers...)
 			} else {
 				readers = append(readers, project)
