@@ -57,7 +57,7 @@ func TestHover(t *testing.T) {
 		"list": {desk{sharedPath: `{"permissions": {"de‸ny": ["Read", "Edit"]}}`, ownPath: `{"permissions": {"deny": ["Bash"]}}`},
 			[]string{"2 entries from `.claude/settings.json`, joined with 1 entry from `~/.claude/settings.json`"}},
 		"dated key":    {desk{ownPath: `{"sandbox": {"credentials": {"pre‸set": "none"}}}`}, []string{"Works since Claude Code 2.1.341"}},
-		"dropped file": {desk{sharedPath: `{"verb‸ose": true, "model": 5}`}, []string{"drops this whole file", "model must be a string"}},
+		"dropped file": {desk{sharedPath: `{"verb‸ose": true, "model": 5}`}, []string{"drops this whole file", "`model` must be a string"}},
 		"hook key":     {desk{sharedPath: `{"hooks": {"Stop": [{"hooks": [{"type": "http", "u‸rl": "x"}]}]}}`}, []string{"Where the event is posted", "must be a full URL"}},
 		"open retry":   {desk{sharedPath: allow("Bash(cu‸rl *)")}, []string{"`curl` with any arguments", "in the sandbox", "Reaches outside the sandbox"}},
 		"closed retry": {desk{sharedPath: allow("Bash(cu‸rl *)"), ownPath: `{"permissions": {"ask": ["Bash(dangerouslyDisableSandbox:true)"]}}`},

@@ -8,6 +8,7 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
+	"sandline/policy/message"
 	"sandline/server/internal/dispatch"
 )
 
@@ -47,8 +48,8 @@ func (s *session) action(m *menu, o *offer, ref actionRef) protocol.CommandOrCod
 		action.IsPreferred = new(true)
 	}
 	switch {
-	// Only a command can refuse with a reason.
-	case o.denied != "" && m.project.Summary().Broken, createsFile(o.edits) && !c.createsFiles:
+	// Only a command can refuse with a reason, make folders and show notes.
+	case o.denied != "" && m.project.Summary().Broken, len(o.Folders)+len(o.Notes) > 0 && c.appliesEdits, createsFile(o.edits) && !c.createsFiles:
 		action.Command = command
 	case c.resolvesEdits:
 		action.Data = command.Arguments[0]
@@ -97,9 +98,9 @@ func (s *session) applyAction(ref *actionRef) (any, error) {
 		return nil, err
 	}
 	return dispatch.Later(func(ctx context.Context) (any, error) {
-		result, err := s.apply(ctx, m.view, o.Title, o.edits)
-		if err == nil && o.denied != "" {
-			s.qualifyDenial(m.project, o.denied)
+		result, err := s.carryOut(ctx, m.view, m.project, o.proposal, o.edits)
+		if err == nil && len(o.Notes) > 0 {
+			s.tell(protocol.MessageTypeInfo, message.Join(message.Each(o.Notes, message.Verbatim)...))
 		}
 		return result, err
 	}), nil

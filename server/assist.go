@@ -1,12 +1,15 @@
 package server
 
 import (
+	"context"
 	"fmt"
+	"strings"
 
 	"go.lsp.dev/protocol"
 
 	"sandline/policy"
 	"sandline/policy/message"
+	"sandline/server/internal/dispatch"
 	"sandline/server/internal/markdown"
 	"sandline/server/internal/workspace"
 )
@@ -38,7 +41,14 @@ func (s *session) hover(params *protocol.HoverParams) (any, error) {
 	if !ok {
 		return nil, nil
 	}
-	return &protocol.Hover{Contents: markup(hover.Markdown, s.client.markdownHover), Range: new(at.file.Mapper().Range(hover.Start, hover.End))}, nil
+	return dispatch.Later(func(ctx context.Context) (any, error) {
+		if at.file.Kind == "settings" {
+			if history := s.usageOf(ctx, at.project.Folder); history != nil {
+				hover.Markdown = strings.TrimSpace(hover.Markdown + "\n\n" + at.project.RuleUse(history, at.file.Path, at.offset))
+			}
+		}
+		return &protocol.Hover{Contents: markup(hover.Markdown, s.client.markdownHover), Range: new(at.file.Mapper().Range(hover.Start, hover.End))}, nil
+	}), nil
 }
 
 func markup(text string, rendered bool) *protocol.MarkupContent {

@@ -16,9 +16,9 @@ const maxBlocks = 5
 
 // A block is a host or a path that a run in folder was refused.
 type block struct {
-	folder, host, path string
-	// action and target are the grant that would end it. Target is "" if there is none.
-	action, target string
+	policy.Block
+	folder, host string
+	openable     bool
 }
 
 // event is a decision of the sandbox, with the commands that would make a block a rule, or end it.
@@ -34,18 +34,18 @@ func (s *session) record(folder workspace.Folder, e exec.Event) event {
 	if !e.Blocked || e.Harmless {
 		return recorded
 	}
-	latest, at, target := block{folder.Real, e.Host, e.Path, e.Kind, e.Allow}, placeOf(folder), s.fileName(e.Allow)
+	latest, at, target := block{policy.Block{Action: e.Kind, Target: e.Path}, folder.Real, e.Host, e.Allow != ""}, placeOf(folder), s.fileName(e.Allow)
 	allow := message.New("server.allow-read", message.Part("path", target))
 	switch e.Kind {
 	case "network":
-		latest.action, allow = "connect", message.New("server.allow-connect", message.Text("host", e.Allow))
+		latest.Block, allow = policy.Block{Action: "connect", Target: e.Allow}, message.New("server.allow-connect", message.Text("host", e.Allow))
 		recorded.Actions = []protocol.Command{newCommand(s.say(message.New("server.deny-host")), commandDenyHost, editArgs{place: at, Host: e.Host})}
 	case "write":
 		allow = message.New("server.allow-write", message.Part("path", target))
 		recorded.Actions = []protocol.Command{newCommand(s.say(message.New("server.deny-write")), commandDenyPath, editArgs{place: at, Path: e.Path, WriteOnly: true})}
 	}
 	if e.Allow != "" {
-		recorded.Remedy = new(newCommand(s.show(allow), commandAllow, editArgs{place: at, Action: latest.action, Target: e.Allow}))
+		recorded.Remedy = new(newCommand(s.show(allow), commandUnblock, editArgs{place: at, Action: latest.Action, Target: latest.Target}))
 	}
 
 	s.mu.Lock()
@@ -55,22 +55,25 @@ func (s *session) record(folder workspace.Folder, e exec.Event) event {
 	return recorded
 }
 
-// blockFixes returns the rules that would settle each of the project's latest blocks, newest first.
-func (s *session) blockFixes(project *workspace.Project) []policy.Fix {
+// blockProposals returns the ways to settle each of the project's latest blocks, newest first.
+// A grant runs every check, so it is worked out only when the user asks.
+func (s *session) blockProposals(project *workspace.Project, withGrants bool) (proposals []proposal) {
 	s.mu.Lock()
 	blocks := slices.Clone(s.blocks)
 	s.mu.Unlock()
 
-	var fixes []policy.Fix
 	for _, b := range blocks {
 		switch {
 		case b.folder != project.Folder.Real:
 			continue
 		case b.host != "":
-			fixes = append(fixes, project.DenyHost(b.host))
-		case b.action == "write":
-			fixes = append(fixes, project.DenyWrite(b.path))
+			proposals = append(proposals, proposalOf(project.DenyHost(b.host)))
+		case b.Action == "write":
+			proposals = append(proposals, proposalOf(project.DenyWrite(b.Target)))
+		}
+		if withGrants && b.openable {
+			proposals = append(proposals, s.proposeUnblock(project, b.Block))
 		}
 	}
-	return fixes
+	return proposals
 }

@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"os"
 	"path"
 	"strings"
 
@@ -18,10 +19,12 @@ type editArgs struct {
 	Host string `json:"host,omitzero"`
 	// WriteOnly leaves Path readable.
 	WriteOnly bool `json:"writeOnly,omitzero"`
-	// Action, Target and Scope are as for "sandline allow".
-	Action string `json:"action,omitzero"`
-	Target string `json:"target,omitzero"`
-	Scope  string `json:"scope,omitzero"`
+	// These are as on the command line.
+	Action    string `json:"action,omitzero"`
+	Target    string `json:"target,omitzero"`
+	Scope     string `json:"scope,omitzero"`
+	AutoAllow bool   `json:"autoAllow,omitzero"`
+	Merge     bool   `json:"merge,omitzero"`
 
 	Preview bool `json:"preview,omitzero"`
 	// Reviewed, if set, is the id of the only change that may be applied.
@@ -30,10 +33,15 @@ type editArgs struct {
 
 // A proposal is a change, and what follows once it is applied.
 type proposal struct {
-	policy.Fix
-	Notes []string
-	// denied is the path that it keeps from the agent, if any.
+	policy.Proposal
+	// denied is the path or host that it keeps from the agent, if any.
 	denied string
+}
+
+func proposalOf(fix policy.Fix) proposal { return proposal{Proposal: policy.Proposal{Fix: fix}} }
+
+func denialOf(fix policy.Fix, target string) proposal {
+	return proposal{policy.Proposal{Fix: fix}, target}
 }
 
 func (s *session) denyPath(args *editArgs) (any, error) {
@@ -50,9 +58,9 @@ func (s *session) denyPath(args *editArgs) (any, error) {
 			target = located
 		}
 		if args.WriteOnly {
-			return proposal{Fix: project.DenyWrite(target), denied: target}, nil
+			return denialOf(project.DenyWrite(target), target), nil
 		}
-		return proposal{Fix: project.DenyPath(target), denied: target}, nil
+		return denialOf(project.DenyPath(target), target), nil
 	})
 }
 
@@ -61,12 +69,12 @@ func (s *session) denyHost(args *editArgs) (any, error) {
 		return nil, dispatch.Invalid("%s needs a host such as example.com", commandDenyHost)
 	}
 	return s.edit(args, func(project *workspace.Project) (proposal, error) {
-		return proposal{Fix: project.DenyHost(args.Host), denied: args.Host}, nil
+		return denialOf(project.DenyHost(args.Host), args.Host), nil
 	})
 }
 
 func (s *session) harden(args *editArgs) (any, error) {
-	return s.edit(args, func(project *workspace.Project) (proposal, error) { return proposal{Fix: project.Harden()}, nil })
+	return s.edit(args, func(project *workspace.Project) (proposal, error) { return proposalOf(project.Harden()), nil })
 }
 
 func (s *session) edit(args *editArgs, propose func(*workspace.Project) (proposal, error)) (any, error) {
@@ -89,12 +97,24 @@ func (s *session) edit(args *editArgs, propose func(*workspace.Project) (proposa
 		case args.Reviewed != "" && args.Reviewed != changeID(edits):
 			return nil, s.outdated(p.Title)
 		}
-		result, err := s.apply(ctx, view, p.Title, edits)
-		if err == nil && p.denied != "" {
-			s.qualifyDenial(project, p.denied)
-		}
-		return result, err
+		return s.carryOut(ctx, view, project, p, edits)
 	}), nil
+}
+
+func (s *session) carryOut(ctx context.Context, view *workspace.View, project *workspace.Project, p proposal, edits []policy.FileEdit) (*editResult, error) {
+	for _, folder := range p.Folders {
+		if err := os.MkdirAll(folder, 0o700); err != nil {
+			return nil, err
+		}
+	}
+	result, err := s.apply(ctx, view, p.Title, edits)
+	if err != nil {
+		return nil, err
+	}
+	if result.Notes = p.Notes; p.denied != "" {
+		s.qualifyDenial(project, p.denied)
+	}
+	return result, nil
 }
 
 // checkEffect refuses a change to a file that Claude Code would go on dropping.

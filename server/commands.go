@@ -2,9 +2,11 @@ package server
 
 import (
 	"cmp"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"go.lsp.dev/protocol"
@@ -19,57 +21,68 @@ const (
 	commandRun         = "sandline.run"
 	commandExplain     = "sandline.explain"
 	commandReport      = "sandline.report"
+	commandHistory     = "sandline.history"
 	commandDenyPath    = "sandline.denyPath"
 	commandDenyHost    = "sandline.denyHost"
 	commandHarden      = "sandline.harden"
+	commandInit        = "sandline.init"
 	commandAllow       = "sandline.allow"
+	commandDeny        = "sandline.deny"
+	commandUnblock     = "sandline.unblock"
+	commandTidy        = "sandline.tidy"
 	commandApplyAction = "sandline.applyAction"
 	commandAfterDenial = "sandline.afterDenial"
 )
 
-func commandNames() []string {
-	return []string{commandRun, commandExplain, commandReport, commandDenyPath, commandDenyHost, commandHarden, commandApplyAction, commandAfterDenial}
+type commandHandler func(*protocol.ExecuteCommandParams) (any, error)
+
+func (s *session) commands() map[string]commandHandler {
+	return map[string]commandHandler{
+		commandRun:         withArgument("command", s.runToEnd),
+		commandExplain:     withArgument("command", s.explain),
+		commandReport:      withArgument("format", s.report),
+		commandHistory:     withArgument("folder", s.history),
+		commandDenyPath:    withArgument("path", s.denyPath),
+		commandDenyHost:    withArgument("host", s.denyHost),
+		commandHarden:      withArgument("folder", s.harden),
+		commandInit:        withArgument("folder", s.init),
+		commandAllow:       withArgument("target", s.allow),
+		commandDeny:        withArgument("target", s.deny),
+		commandUnblock:     withArgument("target", s.unblock),
+		commandTidy:        withArgument("folder", s.tidy),
+		commandApplyAction: withArgument("id", s.applyAction),
+		commandAfterDenial: withArgument("path", s.afterDenial),
+	}
 }
 
+func (s *session) commandNames() []string { return slices.Sorted(maps.Keys(s.commands())) }
+
 func (s *session) executeCommand(params *protocol.ExecuteCommandParams) (any, error) {
-	switch params.Command {
-	case commandRun:
-		return withArgument(params, "command", s.runToEnd)
-	case commandExplain:
-		return withArgument(params, "command", s.explain)
-	case commandReport:
-		return withArgument(params, "format", s.report)
-	case commandDenyPath:
-		return withArgument(params, "path", s.denyPath)
-	case commandDenyHost:
-		return withArgument(params, "host", s.denyHost)
-	case commandHarden:
-		return withArgument(params, "folder", s.harden)
-	case commandApplyAction:
-		return withArgument(params, "id", s.applyAction)
-	case commandAfterDenial:
-		return withArgument(params, "path", s.afterDenial)
+	if handle := s.commands()[params.Command]; handle != nil {
+		return handle(params)
 	}
-	return nil, dispatch.Invalid("no command is named %q; there are %s", params.Command, strings.Join(commandNames(), ", "))
+	return nil, dispatch.Invalid("no command is named %q; there are %s", params.Command, strings.Join(s.commandNames(), ", "))
 }
 
 // withArgument decodes a command's one argument. A string stands for the field named short.
-func withArgument[A any](params *protocol.ExecuteCommandParams, short string, handle func(*A) (any, error)) (any, error) {
-	var argument A
-	switch len(params.Arguments) {
-	case 0:
-	case 1:
-		raw := params.Arguments[0]
-		if raw.Kind() == '"' {
-			raw = protocol.LSPAny(`{"` + short + `":` + string(raw) + `}`)
+func withArgument[A any](short string, handle func(*A) (any, error)) commandHandler {
+	return func(params *protocol.ExecuteCommandParams) (any, error) {
+		var argument A
+		switch len(params.Arguments) {
+		case 0:
+		case 1:
+			raw := params.Arguments[0]
+			if raw.Kind() == '"' {
+				raw = protocol.LSPAny(`{"` + short + `":` + string(raw) + `}`)
+			}
+			if err := protocol.Unmarshal(raw, &argument); err != nil {
+				return nil, dispatch.Invalid("%s: %v", params.Command, err)
+			}
+		default:
+			return nil, dispatch.Invalid("%s takes one argument: an object, or its %q as a string", params.Command, short)
 		}
-		if err := protocol.Unmarshal(raw, &argument); err != nil {
-			return nil, dispatch.Invalid("%s: %v", params.Command, err)
-		}
-	default:
-		return nil, dispatch.Invalid("%s takes one argument: an object, or its %q as a string", params.Command, short)
+		return handle(&argument)
 	}
-	return handle(&argument)
 }
 
 func newCommand(title, name string, argument any) protocol.Command {

@@ -26,7 +26,8 @@ func (e *editor) awaitQuestion(text string) (q unanswered) {
 	e.await(func() string { return fmt.Sprintf("a question with %q among %v", text, e.pending) }, func() bool {
 		i := slices.IndexFunc(e.pending, func(q unanswered) bool { return strings.Contains(q.params, text) })
 		if i >= 0 {
-			q, e.pending = e.pending[i], slices.Delete(e.pending, i, i+1)
+			q = e.pending[i]
+			e.pending = slices.Delete(e.pending, i, i+1)
 		}
 		return i >= 0
 	})

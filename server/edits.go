@@ -60,11 +60,11 @@ func versioned(file *workspace.File, changes []protocol.TextEdit) *protocol.Text
 type editResult struct {
 	Applied bool      `json:"applied"`
 	Files   []uri.URI `json:"files"`
+	Notes   []string  `json:"notes,omitzero"`
 	// The rest is for a preview.
 	Edit    *protocol.WorkspaceEdit `json:"edit,omitzero"`
 	ID      string                  `json:"id,omitzero"`
 	Title   string                  `json:"title,omitzero"`
-	Notes   []string                `json:"notes,omitzero"`
 	Changes []fileChange            `json:"changes,omitzero"`
 }
 

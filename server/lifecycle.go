@@ -21,7 +21,7 @@ func (s *session) initialize(params *protocol.InitializeParams) (any, error) {
 	s.workspace = workspace.New(s.machine, client.encoding, s.stale.raise)
 	s.workspace.ChangeFolders(initialFolders(params), nil)
 	return &protocol.InitializeResult{
-		Capabilities: capabilities(client),
+		Capabilities: capabilities(client, s.commandNames()),
 		ServerInfo:   protocol.ServerInfo{Name: "sandline", Version: protocol.NewOptional(s.options.Version)},
 	}, nil
 }
@@ -40,7 +40,7 @@ func initialFolders(params *protocol.InitializeParams) []protocol.WorkspaceFolde
 	return nil
 }
 
-func capabilities(c client) protocol.ServerCapabilities {
+func capabilities(c client, commands []string) protocol.ServerCapabilities {
 	var actions protocol.CodeActionProvider = protocol.Boolean(true)
 	if c.actionLiterals {
 		actions = &protocol.CodeActionOptions{
@@ -56,7 +56,7 @@ func capabilities(c client) protocol.ServerCapabilities {
 		CompletionProvider:     &protocol.CompletionOptions{TriggerCharacters: []string{`"`, "("}},
 		CodeLensProvider:       &protocol.CodeLensOptions{},
 		CodeActionProvider:     actions,
-		ExecuteCommandProvider: protocol.ExecuteCommandOptions{Commands: commandNames()},
+		ExecuteCommandProvider: protocol.ExecuteCommandOptions{Commands: commands},
 		Workspace: &protocol.WorkspaceOptions{
 			WorkspaceFolders: &protocol.WorkspaceFoldersServerCapabilities{Supported: new(true), ChangeNotifications: protocol.Boolean(true)},
 		},

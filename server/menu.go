@@ -16,7 +16,7 @@ const maxFindingsWithActions = 25
 
 // An offer is a fix that applies at some place in a document.
 type offer struct {
-	policy.Fix
+	proposal
 	// id is equal for fixes that make the same change.
 	id        string
 	kind      protocol.CodeActionKind
@@ -24,7 +24,6 @@ type offer struct {
 	findings  []policy.Finding
 	preferred bool
 	edits     []policy.FileEdit
-	denied    string // as in proposal
 }
 
 // A menu is the offers for one request, and the state they were made against.
@@ -62,11 +61,19 @@ func (s *session) menuFor(params *protocol.CodeActionParams) *menu {
 	}
 	project, mapper := projects[0], file.Mapper()
 	if file.Kind == "settings" {
-		m.add(protocol.CodeActionKindQuickFix, params.Range, s.blockFixes(project)...)
+		for _, p := range s.blockProposals(project, invoked) {
+			m.offer(protocol.CodeActionKindQuickFix, params.Range, p)
+		}
 	}
 	m.add(protocol.CodeActionKindRefactor, params.Range, project.Actions(file.Path, mapper.Offset(params.Range.Start), mapper.Offset(params.Range.End))...)
 	if invoked && file.Kind == "settings" && (file.Scope == "project" || file.Scope == "local") {
 		m.add(protocol.CodeActionKindRefactor, params.Range, project.Harden())
+		if p, err := s.proposeInit(project, &editArgs{}); err == nil {
+			m.offer(protocol.CodeActionKindRefactor, params.Range, p)
+		}
+		if tidying, err := project.Tidy(policy.TidyOptions{}); err == nil {
+			m.add(protocol.CodeActionKindRefactor, params.Range, tidying.Fix)
+		}
 	}
 	for _, finding := range findings {
 		if finding.Ignore != nil {
@@ -93,9 +100,7 @@ func (s *session) fileMenu(params *protocol.CodeActionParams) *menu {
 	view, project := s.workspace.ViewWith(folder)
 	m := &menu{view: view, project: project}
 	for _, target := range []string{file, path.Dir(file)} {
-		if o := m.offer(protocol.CodeActionKindRefactor, params.Range, project.DenyPath(target)); o != nil {
-			o.denied = target
-		}
+		m.offer(protocol.CodeActionKindRefactor, params.Range, denialOf(project.DenyPath(target), target))
 	}
 	return m
 }
@@ -114,7 +119,7 @@ func findingsAsked(file *workspace.File, projects []*workspace.Project, params *
 
 // addFor returns nil for a fix that changes nothing.
 func (m *menu) addFor(finding policy.Finding, at protocol.Range, fix policy.Fix) *offer {
-	o := m.offer(protocol.CodeActionKindQuickFix, at, fix)
+	o := m.offer(protocol.CodeActionKindQuickFix, at, proposalOf(fix))
 	if o != nil {
 		o.findings = append(o.findings, finding)
 	}
@@ -130,19 +135,19 @@ func asksAbout(params *protocol.CodeActionParams, at protocol.Range) bool {
 
 func (m *menu) add(kind protocol.CodeActionKind, at protocol.Range, fixes ...policy.Fix) {
 	for _, fix := range fixes {
-		m.offer(kind, at, fix)
+		m.offer(kind, at, proposalOf(fix))
 	}
 }
 
-// offer returns the menu's entry for the change that fix makes, or nil if it makes none.
-func (m *menu) offer(kind protocol.CodeActionKind, at protocol.Range, fix policy.Fix) *offer {
-	edits := fix.Edits()
+// offer returns the menu's entry for a change, or nil if it changes nothing.
+func (m *menu) offer(kind protocol.CodeActionKind, at protocol.Range, p proposal) *offer {
+	edits := p.Edits()
 	if len(edits) == 0 {
 		return nil
 	}
 	id := changeID(edits)
 	if m.find(id) == nil {
-		m.offers = append(m.offers, &offer{Fix: fix, id: id, kind: kind, at: at, edits: edits})
+		m.offers = append(m.offers, &offer{proposal: p, id: id, kind: kind, at: at, edits: edits})
 	}
 	return m.find(id)
 }

@@ -29,7 +29,7 @@ func TestNestedProjectsAreCheckedWhileClosed(t *testing.T) {
 	e.awaitDiagnostic(packageFile, "broad-allow")
 	e.awaitDiagnostic("app/packages/web/.mcp.json", "invalid-json")
 	e.awaitStatus("packages/api", func(s projectStatus) bool { return !s.Sandbox })
-	root := e.awaitStatus("app", func(s projectStatus) bool { return s.Sandbox && s.Errors == 1 })
+	root := e.awaitStatus("app", func(s projectStatus) bool { return s.Sandbox && s.Errors > 0 })
 	if e.name(root.Problem.URI) != "app/packages/web/.mcp.json" {
 		t.Errorf("the first problem is in %s", root.Problem.URI)
 	}

@@ -86,6 +86,18 @@ func TestWhatWasBlockedCanBeDenied(t *testing.T) {
 	}
 }
 
+func TestWhatWasBlockedCanBeAllowed(t *testing.T) {
+	t.Parallel()
+	e := startSandboxing(t, setup{files: files{projectFile: sound}, options: object{"trusted": true}})
+	e.update(func() { e.choice = "Deny" })
+	e.run(object{"command": fetchUnlisted, "env": upstream(t)})
+	e.call("workspace/executeCommand", decode[struct{ Remedy json.RawMessage }](e.awaitMessage("sandline/event", "unlisted")).Remedy, nil)
+	e.save(localFile, e.text(localFile))
+	if _, out := e.run(object{"command": fetchUnlisted, "env": upstream(t)}); out != "welcome" {
+		t.Errorf("with %s: %s", e.text(localFile), out)
+	}
+}
+
 func TestARunningTerminalCanRestartForNewSettings(t *testing.T) {
 	t.Parallel()
 	e := startSandboxing(t, setup{files: files{"app/secret": "text"}})

@@ -12,7 +12,7 @@ func terminal(id int, command string, env object) object {
 func TestARunFollowsTheProjectOfItsFolder(t *testing.T) {
 	t.Parallel()
 	e := startSandboxing(t, monorepo())
-	if status, out := e.run(object{"command": "cat patients.csv", "cwd": "packages/api/data"}); status == 0 || strings.Contains(out, "names") {
+	if status, out := e.run(object{"command": "cat data/patients.csv", "cwd": "packages/api"}); status == 0 || strings.Contains(out, "names") {
 		t.Errorf("status %d: %s", status, out)
 	}
 }

@@ -42,7 +42,7 @@ func Serve(ctx context.Context, stream io.ReadWriteCloser, options Options) erro
 	framed := wire.NewStream(stream)
 	s := &session{
 		options: options, stream: framed, conn: wire.NewConn(framed), stale: make(signal, 1), foldersChanged: make(signal, 1),
-		runs: map[string]*run{}, questions: map[string]*openQuestion{},
+		runs: map[string]*run{}, questions: map[string]*openQuestion{}, usage: map[workspace.Folder]*usage{},
 	}
 	s.mux = dispatch.NewMux(s.log)
 	s.route()
@@ -97,6 +97,7 @@ type session struct {
 	runs       map[string]*run
 	blocks     []block
 	questions  map[string]*openQuestion
+	usage      map[workspace.Folder]*usage
 	savedHosts []string // the hosts that the user has had a run save
 	documents  string   // the folder of pages and reports being shown, if any
 }

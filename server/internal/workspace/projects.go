@@ -21,7 +21,7 @@ const (
 type search struct {
 	nested  []Folder
 	skipped []message.Message
-	// first is what the first whole search found. It is nil until then.
+	// first says which projects had settings at the first whole search. It is nil until then.
 	first map[Folder]bool
 }
 
@@ -29,19 +29,13 @@ type search struct {
 // holding up other calls.
 func (w *Workspace) Search() {
 	w.mu.Lock()
-	folders, earlier := slices.Clone(w.folders), maps.Clone(w.searched)
+	folders := slices.Clone(w.folders)
 	w.mu.Unlock()
 
 	searched := map[Folder]search{}
 	for _, folder := range folders {
 		nested, failures := w.find(folder, policy.ProjectSearch{MaxFolders: maxSearchedFolders})
-		found := search{nested: nested[:min(len(nested), maxNestedProjects)], skipped: message.Each(failures, message.Of), first: earlier[folder].first}
-		if found.first == nil {
-			found.first = map[Folder]bool{}
-			for _, project := range nested {
-				found.first[project] = true
-			}
-		}
+		found := search{nested: nested[:min(len(nested), maxNestedProjects)], skipped: message.Each(failures, message.Of)}
 		if len(nested) > maxNestedProjects {
 			found.skipped = append(found.skipped, message.New("server.too-many-projects", message.Number("count", maxNestedProjects)))
 		}
@@ -50,11 +44,20 @@ func (w *Workspace) Search() {
 
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	w.forgetDisk()
+	for folder, found := range searched {
+		if found.first = w.searched[folder].first; found.first == nil {
+			found.first = map[Folder]bool{}
+			for _, project := range found.nested {
+				found.first[project] = w.root(rootKey{Folder: project}).hasSettings
+			}
+		}
+		searched[folder] = found
+	}
 	w.searched = searched
 	for file := range maps.Keys(w.buffers) {
 		w.projectsAbove(file)
 	}
-	w.forgetDisk()
 }
 
 func (w *Workspace) find(folder Folder, how policy.ProjectSearch) (nested []Folder, skipped []error) {
