@@ -9,6 +9,7 @@ import (
 )
 
 // Disk gives the machine's files for reading: "home/u/x" names /home/u/x, and "C:/x" names C:\x.
+// On Windows, "HKLM:/key/value" and "HKCU:/key/value" name values of the registry.
 func Disk() fs.FS { return disk{} }
 
 type disk struct{}
@@ -24,6 +25,9 @@ func nativePath(name string) string {
 }
 
 func (disk) Open(name string) (fs.File, error) {
+	if value, inRegistry, err := openRegistry(name); inRegistry {
+		return value, err
+	}
 	// Without O_NONBLOCK, a FIFO in a file's place would hold the caller for ever.
 	file, err := os.OpenFile(nativePath(name), os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
@@ -32,7 +36,17 @@ func (disk) Open(name string) (fs.File, error) {
 	return file, nil
 }
 
-func (disk) Stat(name string) (fs.FileInfo, error)  { return os.Stat(nativePath(name)) }
+func (disk) Stat(name string) (fs.FileInfo, error) {
+	value, inRegistry, err := openRegistry(name)
+	switch {
+	case !inRegistry:
+		return os.Stat(nativePath(name))
+	case err != nil:
+		return nil, err
+	}
+	return value.Stat()
+}
+
 func (disk) Lstat(name string) (fs.FileInfo, error) { return os.Lstat(nativePath(name)) }
 
 func (disk) ReadDir(name string) ([]fs.DirEntry, error) { return os.ReadDir(nativePath(name)) }

@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"sandline/policy/internal/jsontree"
@@ -67,41 +68,51 @@ const (
 	largeStateSize = 1 << 20
 )
 
-// lastLargeState spares an editor from reading a large file again at each keystroke in another.
+// lastLargeState spares an editor from reading a large file again at each keystroke in another, and
+// from holding a copy of it for each project.
 var lastLargeState atomic.Pointer[stampedState]
 
 type stampedState struct {
 	stamp stateStamp
-	file  *File
+	text  string
+	// skimmed holds a *File for each set of folders.
+	skimmed sync.Map
 }
 
 type stateStamp struct {
-	path, dirs     string
+	path           string
 	size, modified int64
 }
 
 // readState reads the entries of the folders, or of all if there are none.
 func (s *Settings) readState(name string, dirs []string) *File {
+	stored, err := s.storedState(name)
+	return remember(&stored.skimmed, strings.Join(dirs, "\x00"), func() *File {
+		f := s.newFile(name, StateFile, User, stored.text, err)
+		if f.Status == Loaded {
+			f.Tree = jsontree.Skim(f.Text, func(keys []string) bool { return bearsOnProject(keys, dirs) })
+		}
+		return f
+	})
+}
+
+func (s *Settings) storedState(name string) (*stampedState, error) {
+	if text, buffered := s.Buffers[name]; buffered {
+		return &stampedState{text: text}, nil
+	}
 	var stamp stateStamp
-	stored, buffered := s.Buffers[name]
-	var err error
-	if !buffered {
-		if info, err := s.Disk.Stat(name); err == nil && info.Size() > largeStateSize && !info.ModTime().IsZero() {
-			stamp = stateStamp{name, strings.Join(dirs, "\x00"), info.Size(), info.ModTime().UnixNano()}
-		}
-		if last := lastLargeState.Load(); last != nil && last.stamp == stamp {
-			return last.file
-		}
-		stored, err = s.Disk.readUpTo(name, maxStateSize)
+	if info, err := s.Disk.Stat(name); err == nil && info.Size() > largeStateSize && !info.ModTime().IsZero() {
+		stamp = stateStamp{name, info.Size(), info.ModTime().UnixNano()}
 	}
-	f := s.newFile(name, StateFile, User, stored, err)
-	if f.Status == Loaded {
-		f.Tree = jsontree.Skim(f.Text, func(keys []string) bool { return bearsOnProject(keys, dirs) })
+	if last := lastLargeState.Load(); last != nil && last.stamp == stamp {
+		return last, nil
 	}
+	text, err := s.Disk.readUpTo(name, maxStateSize)
+	stored := &stampedState{stamp: stamp, text: text}
 	if stamp.size > 0 && err == nil {
-		lastLargeState.Store(&stampedState{stamp, f})
+		lastLargeState.Store(stored)
 	}
-	return f
+	return stored, err
 }
 
 func bearsOnProject(keys, dirs []string) bool {

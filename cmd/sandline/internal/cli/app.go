@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -27,6 +26,8 @@ type app struct {
 	claudeFlags    string
 	claudeVersion  string
 	lang           string
+
+	notedManagedDir bool
 }
 
 // chooseLanguage follows the environment, unless --lang is given or a program reads the output.
@@ -61,6 +62,12 @@ func (a *app) input() (policy.Input, error) {
 	if err != nil {
 		return policy.Input{}, err
 	}
+	if named := os.Getenv("SANDLINE_MANAGED_DIR"); named != "" && !a.repoOnly && !a.notedManagedDir {
+		if _, err := os.Stat(named); err != nil {
+			a.notedManagedDir = true
+			a.say(message.New("source.no-managed-folder", message.Code("folder", named)))
+		}
+	}
 	return policy.Input{
 		Dir: dir, Home: machine.Home, ConfigDir: machine.ConfigDir, ManagedDir: machine.ManagedDir,
 		TempDir: machine.TempDir, OS: cmp.Or(a.targetOS, machine.OS), Env: os.Environ(), Disk: platform.Disk(),
@@ -71,7 +78,7 @@ func (a *app) input() (policy.Input, error) {
 // realFolder gives a folder's path as a process that starts in it would see it.
 func realFolder(dir string) (string, error) {
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-		return "", fmt.Errorf("%s is not a folder", dir)
+		return "", message.New("source.not-a-folder", message.Text("path", dir)).Err()
 	}
 	dir, err := filepath.Abs(dir)
 	if err == nil {
@@ -91,9 +98,4 @@ func (a *app) note(text string) {
 
 func (a *app) say(m message.Message) { a.note(a.printer().Text(m)) }
 
-func (a *app) printJSON(value any) error {
-	encoder := json.NewEncoder(a.stdout)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
-}
+func (a *app) printJSON(value any) error { return message.WriteJSON(a.stdout, value) }

@@ -88,6 +88,6 @@ func (a *app) rootCommand() *cobra.Command {
 			root.AddCommand(cmd)
 		}
 	}
-	root.AddCommand(a.serveCommand())
+	root.AddCommand(a.serveCommand(), a.hookCommand())
 	return root
 }
