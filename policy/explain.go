@@ -43,7 +43,7 @@ func (s *Snapshot) Explain(asked Call) Explanation {
 	if trusted := decide.For(s.settings); trusted != engine {
 		caveats = append(caveats, onceTrusted(trusted, call, v, retry)...)
 	}
-	e.Caveats = s.reasons(caveats)
+	e.Caveats = s.reasons(append(caveats, engine.ReleaseCaveats(call, retry != nil)...))
 	for _, mode := range Modes() {
 		if enters, _ := engine.CanEnter(mode); enters && asked.Mode == "" {
 			call.Mode = mode
@@ -103,11 +103,12 @@ type reasonJSON struct {
 func (e Explanation) MarshalJSON() ([]byte, error) {
 	out := struct {
 		verdictJSON
-		Parts   []verdictJSON `json:"parts,omitempty"`
-		Retry   *verdictJSON  `json:"retry,omitempty"`
-		Modes   []verdictJSON `json:"modes,omitempty"`
-		Caveats []reasonJSON  `json:"caveats,omitempty"`
-	}{verdictJSON: e.verdictJSON(e.Verdict), Caveats: reasonsJSON(e.Caveats)}
+		Parts      []verdictJSON `json:"parts,omitempty"`
+		Retry      *verdictJSON  `json:"retry,omitempty"`
+		Modes      []verdictJSON `json:"modes,omitempty"`
+		Caveats    []reasonJSON  `json:"caveats,omitempty"`
+		ClaudeCode string        `json:"claudeCode"`
+	}{verdictJSON: e.verdictJSON(e.Verdict), Caveats: reasonsJSON(e.Caveats), ClaudeCode: e.snapshot.Release().Version}
 	for _, part := range e.Parts {
 		out.Parts = append(out.Parts, verdictJSON{Decision: part.Decision, Command: part.Command, Because: reasonsJSON(part.Because)})
 	}

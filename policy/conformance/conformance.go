@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"strconv"
+	"strings"
 
 	"sandline/policy/internal/release"
 )
@@ -142,6 +144,13 @@ func (c Case) WantIn(version string) *Answer {
 		}
 	}
 	return want
+}
+
+// JustBefore gives a version between a release and the one published before it, or else that one.
+func JustBefore(version string) string {
+	dot := strings.LastIndexByte(version, '.') + 1
+	patch, _ := strconv.Atoi(version[dot:])
+	return version[:dot] + strconv.Itoa(patch-1)
 }
 
 // ToolName gives the tool that the case calls.

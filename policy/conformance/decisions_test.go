@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"sandline/policy"
+	"sandline/policy/internal/release"
 )
 
 // TestDecisions holds the engine against every recorded decision. CASES names a file to use instead.
@@ -64,4 +65,35 @@ func answerOf(t *testing.T, explanation policy.Explanation) Answer {
 		t.Fatal(err)
 	}
 	return answer
+}
+
+// sampled names the files whose every case was played on the oldest release too.
+var sampled = []string{"bash", "files", "loading", "retry", "sandbox"}
+
+// TestOlderReleases holds the engine against the sample on the oldest release, and against each
+// recorded change on both sides of it.
+func TestOlderReleases(t *testing.T) {
+	for _, name := range sampled {
+		cases, err := Load(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, c := range cases {
+			versions := []string{string(release.Oldest)}
+			for since := range c.Before {
+				versions = append(versions, since, JustBefore(since))
+			}
+			for _, c.Release = range versions {
+				want := c.WantIn(c.Release)
+				if want == nil || want.Decision == "" {
+					continue
+				}
+				in, _ := c.PolicyInput()
+				explanation := policy.Load(in).Explain(c.PolicyCall())
+				if got := answerOf(t, explanation); got.String() != want.String() {
+					t.Errorf("%s: Claude Code %s said %s, we say %s: %s", c.ID, c.Release, want, got, explanation.Because[0].Text)
+				}
+			}
+		}
+	}
 }

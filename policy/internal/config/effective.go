@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"sandline/policy/internal/jsontree"
+	"sandline/policy/internal/release"
 	"sandline/policy/internal/schema"
 )
 
@@ -51,6 +52,9 @@ func (s *Settings) Bool(key string) (bool, Value) {
 	v := s.Get(key)
 	if key == "sandbox.enabled" {
 		return s.sandboxEnabled(v)
+	}
+	if key == "sandbox.autoAllowBashIfSandboxed" && !v.Set() {
+		return !s.Has(release.AutoAllowIsOptIn), v
 	}
 	if !v.Set() {
 		row := lookup(key)

@@ -8,6 +8,7 @@ import (
 
 	"sandline/policy/internal/frontmatter"
 	"sandline/policy/internal/jsontree"
+	"sandline/policy/internal/release"
 	"sandline/policy/internal/schema"
 	"sandline/policy/message"
 )
@@ -76,6 +77,8 @@ type File struct {
 	// superseded marks user settings whose own "env" sends Claude Code to another folder.
 	superseded bool
 	storedSize int
+	// older is as in Input.
+	older      release.Version
 	indexLines sync.Once
 	lineStarts []int
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"sandline/policy/internal/jsontree"
+	"sandline/policy/internal/release"
 	"sandline/policy/internal/schema"
 	"sandline/policy/message"
 )
@@ -12,6 +13,9 @@ import (
 // AdminRequired gives the managed value that makes the sandbox a requirement, if there is one.
 // A repository then cannot loosen it. It does not turn the sandbox on.
 func (s *Settings) AdminRequired() Value {
+	if !s.Has(release.RepositoryCannotLoosen) {
+		return Value{}
+	}
 	if retry := s.highest("sandbox.allowUnsandboxedCommands", schema.Managed); retry.Set() && !retry.Bool {
 		return retry
 	}
@@ -110,12 +114,15 @@ func (s *Settings) repositoryLimit(key string, row *schema.Key, v Value) Exclusi
 			return excludedBy(by, noLoosening, 0)
 		}
 	}
+	if !s.Has(release.RepositoryCannotLoosen) && strings.HasPrefix(key, "sandbox.") {
+		return Exclusion{}
+	}
 	switch key {
 	case "permissions.defaultMode":
-		if isPersonalMode(v) {
+		if s.isPersonalMode(v) {
 			return exclude(message.New("scope.personal-mode"), Value{}, 0)
 		}
-		if top := s.highest(key, schema.Repository); isPersonalMode(top) {
+		if top := s.highest(key, schema.Repository); s.isPersonalMode(top) {
 			return excludedBy(top, "overridden-mode", 0)
 		}
 	case "sandbox.enabled", "sandbox.failIfUnavailable":
@@ -138,7 +145,9 @@ func (s *Settings) repositoryLimit(key string, row *schema.Key, v Value) Exclusi
 	return Exclusion{}
 }
 
-func isPersonalMode(v Value) bool { return v.Text() == "auto" || v.Text() == "bypassPermissions" }
+func (s *Settings) isPersonalMode(v Value) bool {
+	return v.Text() == "auto" || v.Text() == "bypassPermissions" && s.Has(release.RepositoryCannotBypass)
+}
 
 // hostLimit gives a limit on hosts, set above the repository, that another proxy would evade.
 func (s *Settings) hostLimit() Value {

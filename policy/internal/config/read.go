@@ -8,6 +8,7 @@ import (
 	"syscall"
 
 	"sandline/policy/internal/jsontree"
+	"sandline/policy/internal/release"
 	"sandline/policy/internal/schema"
 	"sandline/policy/message"
 )
@@ -25,11 +26,23 @@ type fileKey struct {
 	path  string
 	kind  Kind
 	scope Scope
+	// older is set for settings alone, which releases validate differently.
+	older release.Version
+}
+
+// storedFile is what reading a path gave. It is its own key, with only the path set.
+type storedFile struct {
+	path, text string
+	err        error
 }
 
 func (in *Input) read(path string, kind Kind, scope Scope) *File {
-	return remember(in.cache, fileKey{path, kind, scope}, func() *File {
-		stored, err := in.stored(path)
+	key := fileKey{path: path, kind: kind, scope: scope}
+	if kind == SettingsFile {
+		key.older = in.older
+	}
+	return remember(in.cache, key, func() *File {
+		stored, err := in.storedOnce(path, kind)
 		f := in.newFile(path, kind, scope, stored, err)
 		if f.Status == Loaded {
 			kind.source().parse(f)
@@ -41,9 +54,21 @@ func (in *Input) read(path string, kind Kind, scope Scope) *File {
 	})
 }
 
+// storedOnce keeps the text of settings, so that every release is judged on the same.
+func (in *Input) storedOnce(path string, kind Kind) (string, error) {
+	if kind != SettingsFile {
+		return in.stored(path)
+	}
+	read := remember(in.cache, storedFile{path: path}, func() storedFile {
+		text, err := in.stored(path)
+		return storedFile{path, text, err}
+	})
+	return read.text, read.err
+}
+
 // newFile gives a file that is Loaded, though not yet parsed, if its text could be read.
 func (in *Input) newFile(path string, kind Kind, scope Scope, stored string, err error) *File {
-	f := &File{Path: path, Kind: kind, Scope: scope, Tree: &jsontree.Tree{Root: &jsontree.Node{}}, storedSize: len(stored)}
+	f := &File{Path: path, Kind: kind, Scope: scope, Tree: &jsontree.Tree{Root: &jsontree.Node{}}, storedSize: len(stored), older: in.older}
 	switch {
 	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR):
 	case errors.Is(err, fs.ErrInvalid) && scope != Managed && in.isPlaceholder(path):
@@ -109,7 +134,7 @@ func parseJSON(f *File) { f.parseWith(nil) }
 func parseMCP(f *File) { f.parseWith(schema.ValidateMCP) }
 
 func parseSettings(f *File) {
-	f.parseWith(func(root *jsontree.Node) schema.Report { return schema.Validate(root, f.Scope.Bit()) })
+	f.parseWith(func(root *jsontree.Node) schema.Report { return schema.ValidateAs(f.older, root, f.Scope.Bit()) })
 }
 
 func (f *File) parseWith(validate func(*jsontree.Node) schema.Report) {
@@ -159,7 +184,7 @@ func (f *File) judge() Status {
 
 // unusable is the status of this file if it cannot be parsed.
 func (f *File) unusable() Status {
-	if f.Scope == Managed && f.Kind == SettingsFile {
+	if f.Scope == Managed && f.Kind == SettingsFile && f.older.Has(release.BrokenPolicyStops) {
 		return Fatal
 	}
 	return Dropped

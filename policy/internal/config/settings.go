@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"sandline/policy/internal/jsontree"
+	"sandline/policy/internal/release"
 	"sandline/policy/message"
 )
 
@@ -31,14 +32,17 @@ type Input struct {
 	NoOwnFile bool
 	// CommandLine holds the shell-quoted flags that Claude Code is started with.
 	CommandLine string
-	// Release and Untrusted are as in View.
+	// Release and Untrusted are as in View. Load looks for the release in use if none is given.
 	Release   string
 	Untrusted bool
 	// Language is for the rim, which renders messages. Nothing is judged by it.
 	Language message.Language
 
 	// cache holds the files that have been read, for all views of one snapshot.
-	cache *sync.Map
+	cache  *sync.Map
+	choice *ReleaseChoice
+	// older is the judged release if it is older than the newest, and otherwise empty.
+	older release.Version
 }
 
 // Settings is the merged view of every file. It does not change once loaded.
@@ -71,10 +75,12 @@ func Load(in Input) *Settings {
 		in.ConfigDir = path.Join(in.Home, ".claude")
 	}
 	in.cache = new(sync.Map)
+	in.choice = in.chooseRelease()
+	in.setRelease(string(in.choice.Version))
 	s := &Settings{Input: in, Repository: findRepository(in.Disk, in.Dir), startConfigDir: in.ConfigDir, outranking: map[*File]*File{}}
 	s.readFlags()
 	s.loadFiles()
-	return s
+	return s.admitted()
 }
 
 func (s *Settings) loadFiles() {
@@ -101,8 +107,8 @@ func Derive[T any](s *Settings, compute func(*Settings) T) T {
 }
 
 // Getenv reads a variable of the environment that Claude Code would start in.
-func (s *Settings) Getenv(name string) (value string, set bool) {
-	for _, entry := range s.Env {
+func (in *Input) Getenv(name string) (value string, set bool) {
+	for _, entry := range in.Env {
 		if key, text, _ := strings.Cut(entry, "="); key == name {
 			value, set = text, true
 		}

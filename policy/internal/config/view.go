@@ -4,7 +4,7 @@ package config
 type View struct {
 	// OS is "linux", "macos" or "windows".
 	OS string
-	// Release is the version of Claude Code, or "" if none was asked for.
+	// Release is the version of Claude Code, or "" for the newest that is known.
 	Release string
 	// Untrusted is the time before the user accepts the folder's trust dialog, and every "claude -p"
 	// in a folder where they never did.
@@ -24,7 +24,11 @@ func (s *Settings) Under(view View) *Settings {
 	session, via := s.Session(), view.Via
 	if view.Via = nil; view != session.View() {
 		session = session.fork()
-		session.OS, session.Release, session.Untrusted = view.OS, view.Release, view.Untrusted
+		session.OS, session.Untrusted = view.OS, view.Untrusted
+		if session.setRelease(view.Release); session.older != s.older {
+			session.Files, session.ConfigDir, session.outranking = nil, s.startConfigDir, map[*File]*File{}
+			session.loadFiles()
+		}
 	}
 	if via == nil {
 		return session

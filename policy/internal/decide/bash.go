@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"sandline/policy/internal/config"
+	"sandline/policy/internal/release"
 	"sandline/policy/internal/rule"
 	"sandline/policy/internal/shell"
 	"sandline/policy/message"
@@ -96,7 +97,7 @@ func (l *commandLine) wholeLine() outcome {
 	if r := l.rules[rule.Deny].find("Bash", []string{l.Source}, isExactly(l.Source)); r != nil {
 		return byRule(r)
 	}
-	if r := l.spanningRule(rule.Deny); r != nil && (l.Piped || l.Obstructed()) {
+	if r := l.spanningRule(rule.Deny); r != nil && (l.Piped && l.has(release.DenySeesNestedCommands) || l.Obstructed()) {
 		return byRule(r)
 	}
 	if r := l.spanningRule(rule.Ask); r != nil && (l.Obstructed() || l.Piped && r.Command.Form == rule.Exact) {

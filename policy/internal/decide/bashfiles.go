@@ -7,6 +7,7 @@ import (
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/grant"
+	"sandline/policy/internal/release"
 	"sandline/policy/internal/rule"
 	"sandline/policy/internal/shell"
 	"sandline/policy/message"
@@ -36,7 +37,7 @@ func (l *commandLine) files(c shell.Command) outcome {
 	}
 	for _, r := range c.Redirects {
 		switch {
-		case r.Target.Value == "/dev/null":
+		case r.Target.Value == "/dev/null", r.Access == shell.Reads && !l.has(release.InputRedirectIsRead):
 		case r.Access == shell.Writes:
 			o = worse(o, l.writeOperand(r.Target, true))
 		case r.Access == shell.Reads && (l.folderUncertain() || r.Target.Glob):

@@ -40,10 +40,7 @@ func (l *commandLine) restriction(c shell.Command) outcome {
 	if r := l.stageRule(rule.Deny, c); r != nil {
 		return byRule(r)
 	}
-	spellings := c.Spellings()
-	if l.Obstructed() && c.Written != "" {
-		spellings = append(spellings, c.Written)
-	}
+	spellings := l.restrictedSpellings(c)
 	deny := l.rules[rule.Deny].find("Bash", spellings, anyRule)
 	if deny != nil && !l.autoAllows && !l.Obstructed() && !l.Subshell {
 		exact := isExactly(spellings...)

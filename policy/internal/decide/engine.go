@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"sandline/policy/internal/config"
+	"sandline/policy/internal/release"
 	"sandline/policy/internal/rule"
 	"sandline/policy/message"
 )
@@ -136,7 +137,7 @@ func (t *toolCall) generalRule(effect rule.Effect) *config.Rule {
 	switch {
 	case r == nil, effect == rule.Ask && t.autoAllows:
 		return nil
-	case effect == rule.Allow && (t.ignoredInAutoMode(r) || t.reachesOutside && r.Content == "*"):
+	case effect == rule.Allow && (t.ignoredInAutoMode(r) || t.reachesOutside && r.Content == "*" && t.has(release.StarStopsAtWorkingDirs)):
 		// Read(*) stops at the working directories, while a bare Read does not.
 		return nil
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"sandline/policy/internal/config"
+	"sandline/policy/internal/release"
 	"sandline/policy/internal/rule"
 	"sandline/policy/internal/shell"
 	"sandline/policy/message"
@@ -47,6 +48,9 @@ func (e *Engine) indexExclusions() *commandIndex[config.Value] {
 
 // exclusion gives the entry for the first command, if every command has one.
 func (l *commandLine) exclusion() config.Value {
+	if !l.has(release.ExclusionNeedsWholeLine) && !l.scrubbed {
+		return l.anyExclusion()
+	}
 	var first config.Value
 	if l.scrubbed || l.Controlled || l.Subshell || l.Substitutes || len(l.Variables) > 0 || l.Hidden > shell.VariableValues {
 		return first

@@ -40,6 +40,9 @@ func readSwitches(s *config.Settings) switches {
 	if prompts := s.Flags.PermissionPrompts; prompts.Text() == "none" {
 		w.denyInstead = prompts
 	}
+	if _, by := s.BarsRelease(); by.Set() {
+		w.fatal = Reason{Message: message.New("judged.barred", message.Text("version", s.Version().String())), Source: by}
+	}
 	for _, f := range s.Files {
 		if f.Status == config.Fatal && f.Kind == config.SettingsFile && !slices.Contains(s.InForce(f.Kind), f) {
 			w.fatal = failure(f)

@@ -4,6 +4,7 @@ import (
 	"path"
 
 	"sandline/policy/internal/config"
+	"sandline/policy/internal/release"
 	"sandline/policy/message"
 )
 
@@ -147,10 +148,10 @@ func (f *Files) Write(p string) Verdict {
 	if protection := f.protection(real); protection != "" {
 		return Verdict{Decision: Deny, Origin: Origin{Default: protection}, Remedy: message.New("grant.change-outside")}
 	}
-	if denial := f.writeDenied.narrowest(real); denial.found() {
+	root := f.writable.narrowest(real)
+	if denial := f.writeDenied.narrowest(real); denial.found() && (f.access.settings.Has(release.DenyWriteBeatsAllow) || len(root.at) <= len(denial.at)) {
 		return Verdict{Decision: Deny, Origin: denial.Origin, Remedy: message.New("grant.remove-entry")}
 	}
-	root := f.writable.narrowest(real)
 	if !root.found() {
 		return f.refuseWrite(real)
 	}

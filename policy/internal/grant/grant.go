@@ -6,6 +6,7 @@ import (
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/decision"
+	"sandline/policy/internal/release"
 	"sandline/policy/message"
 )
 
@@ -30,6 +31,9 @@ func Of(s *config.Settings) *Access {
 
 // For gives the access of a profile.
 func For(s *config.Settings, profile Profile) *Access {
+	if profile.Subject != ClaudeCommand {
+		s = s.As(release.Newest)
+	}
 	profile.Trusted = profile.Trusted || trustRecorded(s)
 	a := &Access{settings: s, effective: s.Effective(), profile: profile}
 	a.files, a.hosts = sync.OnceValue(a.buildFiles), sync.OnceValue(a.buildHosts)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"sandline/policy/internal/config"
+	"sandline/policy/internal/release"
 	"sandline/policy/message"
 )
 
@@ -57,7 +58,7 @@ func (f *Files) denyReads() {
 			under(s.ConfigDir, "skills", "plugins", "rules", "agents", "commands")))
 	}
 	f.putDefaults(under(s.ConfigDir, "file-history", "daemon", "seed-admin", "bridge-spawn"), ClaudeState, f.hidden, f.shielded)
-	if a.effective.Sandbox.Credentials.Preset.Text() != "none" && (a.enforced() || !a.linux() || !a.settings.Scrubbed()) {
+	if a.effective.Sandbox.Credentials.Preset.Text() != "none" && s.Has(release.HidesCredentials) && (a.enforced() || !a.linux() || !a.settings.Scrubbed()) {
 		f.reopenUnlessDenied(PublicSSHFile, config.Value{}, f.publicSSHFiles())
 		f.putDefaults(credentialStores(s), CredentialStore, f.hidden, f.shielded)
 	}

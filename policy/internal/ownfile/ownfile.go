@@ -8,6 +8,7 @@ import (
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/jsontree"
+	"sandline/policy/internal/release"
 	"sandline/policy/message"
 )
 
@@ -68,7 +69,12 @@ func (c *Contents) readRoot(root config.Value) {
 	case !version.Is(jsontree.Number) || version.Num != Version:
 		c.problem(version, message.New("finding.own-bad-version", message.Number("version", Version)))
 	}
-	c.onlyKeys(root, "version", "ignore", "never")
+	c.onlyKeys(root, "version", config.ReleaseKey, "ignore", "never")
+	if named := root.At(config.ReleaseKey); named.Set() {
+		if _, valid := release.Parse(named.Text()); !valid {
+			c.problem(named, message.New("judged.bad-own-value", message.Code("key", config.ReleaseKey), message.Text("newest", string(release.Newest))))
+		}
+	}
 	for _, entry := range c.entries(root.At("ignore")) {
 		c.readIgnore(entry)
 	}

@@ -14,7 +14,18 @@ type Key struct {
 
 var keys = []Key{
 	{"permissions.blockReadsOutsideWorkingDirectories", "2.1.257"},
+	{"sandbox.allowNestedUserNamespaces", "2.1.305"},
+	{"permissions.blockWritesOutsideWorkingDirectories", "2.1.314"},
+	{"permissions.denyInsteadOfPrompting", "2.1.319"},
+	{"permissions.blockFileToolReadsOutsideWorkingDirectories", "2.1.323"},
+	{"sandbox.windows", "2.1.326"},
+	{"sandbox.allowManagedExcludedCommandsOnly", "2.1.336"},
 	{"sandbox.credentials.preset", "2.1.341"},
+	{"permissions.webFetchAllowRulesSkipAsk", "2.1.345"},
+	{"sandbox.allowNewRepositories", "2.1.346"},
+	{"sandbox.network.allowLocalPorts", "2.1.352"},
+	{"sandbox.network.trustGitOverSsh", "2.1.352"},
+	{"sandbox.filesystem.deny", "2.1.353"},
 }
 
 // Keys lists the dated settings, oldest first. Only those that bear on the boundary were measured.

@@ -20,8 +20,11 @@ const (
 type Version string
 
 // Parse reads a version as people and programs write it: "2.1.358", "v2.1.358", "2.1.358 (Claude Code)"
-// or "2.1.358-beta.1".
+// or "2.1.358-beta.1". "newest" is Newest.
 func Parse(text string) (Version, bool) {
+	if text == "newest" {
+		return Newest, true
+	}
 	text = strings.TrimPrefix(strings.TrimSpace(text), "v")
 	if end := strings.IndexAny(text, " -+"); end >= 0 {
 		text = text[:end]

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"sandline/policy/internal/jsontree"
+	"sandline/policy/internal/release"
 	"sandline/policy/message"
 )
 
@@ -48,9 +49,11 @@ func (v *validator) event(n *jsontree.Node, t *Type) *jsontree.Node {
 	case !known:
 		v.Unknown = append(v.Unknown, Unknown{n, t})
 		return nil
+	case !v.knows(n):
+		return nil
 	}
 	mark := len(v.Faults)
-	v.guarding = guards && !n.Is(jsontree.Null)
+	v.guarding = guards && !n.Is(jsontree.Null) || !v.version.Has(release.SkipsBadHooks)
 	defer func() { v.guarding = false }()
 	kept := v.value(n, &matchers)
 	if !v.guarding && v.settle(mark, LosesEntry, n, "") {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"sandline/policy/internal/jsontree"
+	"sandline/policy/internal/release"
 	"sandline/policy/internal/rule"
 	"sandline/policy/message"
 )
@@ -26,7 +27,11 @@ func (v *validator) managedMember(n *jsontree.Node, key *Key) *jsontree.Node {
 		kept = v.value(n, key.Type)
 	}
 	quotedBool := key.Type.Kind == Bool && (n.Text() == "true" || n.Text() == "false")
-	switch instead := key.strictValue(); {
+	instead := key.strictValue()
+	if key.Type.Block && !v.version.Has(release.PolicyKeepsGoodValues) {
+		instead = ""
+	}
+	switch {
 	case quotedBool && (nested || instead != ""), key.takesLoneString(n):
 		v.settle(mark, LosesNothing, n, "")
 	case instead == refuses:

@@ -5,12 +5,17 @@ import (
 	"strings"
 
 	"sandline/policy/internal/jsontree"
+	"sandline/policy/internal/release"
 	"sandline/policy/message"
 )
 
 // Validate judges a settings file whose root is an object.
-func Validate(root *jsontree.Node, scope Scopes) Report {
-	v := validator{managed: scope == Managed}
+func Validate(root *jsontree.Node, scope Scopes) Report { return ValidateAs("", root, scope) }
+
+// ValidateAs is Validate for a given release. A key that it does not know yet is not kept, and is
+// neither a fault nor Unknown.
+func ValidateAs(version release.Version, root *jsontree.Node, scope Scopes) Report {
+	v := validator{managed: scope == Managed, version: version}
 	v.Kept = v.value(root, Settings())
 	if v.managed {
 		v.emptiedRuleLists(root)
@@ -37,6 +42,7 @@ func ValidateMCP(root *jsontree.Node) Report {
 type validator struct {
 	Report
 	managed bool
+	version release.Version
 	// guarding is set inside hooks that Claude Code will not do without.
 	guarding bool
 }
@@ -180,16 +186,20 @@ func (v *validator) object(n *jsontree.Node, t *Type) *jsontree.Node {
 		case key == nil:
 			v.Unknown = append(v.Unknown, Unknown{member, t})
 			kept = append(kept, member)
-		case onlyRequired && !key.Required:
+		case onlyRequired && !key.Required, !v.knows(member):
 		case key.AliasOf != "" && n.Get(key.AliasOf) != nil:
 			v.Faults = append(v.Faults, Fault{Node: member, Text: message.New("schema.alias", message.Part("subject", subject(member)), message.Text("key", key.AliasOf)), Loss: LosesValue, Lost: member})
-		case v.managed && t.Block:
+		case v.managed && t.Block && (n.Parent == nil || v.version.Has(release.PolicyKeepsGoodValues)):
 			kept = append(kept, v.managedMember(member, key))
 		default:
 			kept = append(kept, v.member(member, key))
 		}
 	}
 	return withChildren(n, kept)
+}
+
+func (v *validator) knows(member *jsontree.Node) bool {
+	return v.version == "" || v.version.Knows(strings.Join(member.Path(), "."))
 }
 
 func (v *validator) member(n *jsontree.Node, key *Key) *jsontree.Node {
