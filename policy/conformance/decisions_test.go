@@ -68,7 +68,7 @@ func answerOf(t *testing.T, explanation policy.Explanation) Answer {
 }
 
 // sampled names the files whose every case was played on the oldest release too.
-var sampled = []string{"bash", "files", "loading", "retry", "sandbox"}
+var sampled = []string{"bash", "files", "keys", "loading", "retry", "sandbox"}
 
 // TestOlderReleases holds the engine against the sample on the oldest release, and against each
 // recorded change on both sides of it.

@@ -53,7 +53,9 @@ func (v *validator) event(n *jsontree.Node, t *Type) *jsontree.Node {
 		return nil
 	}
 	mark := len(v.Faults)
-	v.guarding = guards && !n.Is(jsontree.Null) || !v.version.Has(release.SkipsBadHooks)
+	if v.guarding = guards && !n.Is(jsontree.Null); !v.version.Has(release.SkipsBadHooks) {
+		v.guarding = n.Is(jsontree.Array)
+	}
 	defer func() { v.guarding = false }()
 	kept := v.value(n, &matchers)
 	if !v.guarding && v.settle(mark, LosesEntry, n, "") {
