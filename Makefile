@@ -37,11 +37,12 @@ test-editors:
 conformance:
 	@.ci/need bwrap socat git curl python3 npm
 	go run ./policy/conformance/replay $(ARGS)
+	go test -tags conformance -timeout 20m -run InClaudeCodesSandbox ./cmd/sandline/internal/runtest
 
 lint:
 	@.ci/need node npm
-	for os in linux darwin windows; do GOOS=$$os go vet -tags install,editors ./... || exit; done
-	go tool -modfile=.ci/lint.mod golangci-lint run --build-tags install,editors
+	for os in linux darwin windows; do GOOS=$$os go vet -tags install,editors,conformance ./... || exit; done
+	go tool -modfile=.ci/lint.mod golangci-lint run --build-tags install,editors,conformance
 	editor/vscode/scripts/lint.sh
 
 bench: build
