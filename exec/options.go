@@ -76,6 +76,8 @@ type Options struct {
 	// return once ctx ends, as it does when the settings change back. Hosts
 	// follow the settings meanwhile. Without it the user gets a note.
 	AskRestart func(ctx context.Context, reason string) bool
+
+	claude *claudeRole // set for the sandboxes of RunClaude
 }
 
 // Terminal describes the command's own terminal.
@@ -130,6 +132,9 @@ type Event struct {
 	// Allow is the path or host to give "sandline allow" to end this block. It
 	// is empty where no grant would, or none is advisable.
 	Allow string `json:"allow,omitempty"`
+	// Source is what made the attempt, under [RunClaude]: "claude", "command",
+	// or a name such as "server:db".
+	Source string `json:"source,omitempty"`
 	// Time is when this first happened.
 	Time time.Time `json:"time,omitzero"`
 }
@@ -142,6 +147,8 @@ type HostQuestion struct {
 	// CanSave tells whether AllowAlways is worth offering: local settings do
 	// not count in an untrusted folder or under some managed settings.
 	CanSave bool
+	// Source is as in [Event].
+	Source string
 }
 
 // HostAnswer is a person's answer to a HostQuestion.

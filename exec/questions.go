@@ -104,7 +104,7 @@ func (qs *questions) ask(ctx context.Context, target proxy.Target, entry string)
 	if ctx.Err() != nil {
 		return NoAnswer
 	}
-	answer := qs.options.AskHost(ctx, HostQuestion{target.Host, target.Port, qs.settings.current().canSaveHosts()})
+	answer := qs.options.AskHost(ctx, HostQuestion{Host: target.Host, Port: target.Port, CanSave: qs.settings.current().canSaveHosts()})
 	switch {
 	case answer == Deny && ctx.Err() != nil:
 		return NoAnswer

@@ -21,6 +21,8 @@ type reporter struct {
 	onEvent func(Event)
 	onNote  func(string)
 	printer message.Printer
+	// quiet leaves blocks to the events.
+	quiet bool
 
 	mu          sync.Mutex
 	sent        seen[Event]
@@ -31,6 +33,7 @@ type reporter struct {
 
 func newReporter(o *Options) *reporter {
 	r := &reporter{onEvent: o.OnEvent, onNote: o.OnNote, sent: seen[Event]{}, explained: seen[string]{}}
+	r.quiet = o.claude != nil
 	r.printer.Language = message.LanguageOf(o.Settings.Language)
 	if r.onNote == nil {
 		r.onNote = func(string) {}
@@ -63,7 +66,7 @@ func (r *reporter) block(event Event, explanation message.Message) string {
 	event.Blocked, event.Message = true, r.line(explanation)
 	r.event(event)
 	switch {
-	case event.Harmless:
+	case event.Harmless || r.quiet:
 	case event.Allow != "":
 		r.explainOnce(event.Kind+" "+event.Allow, event.Message)
 	case event.Path != "":

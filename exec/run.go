@@ -111,7 +111,13 @@ func (l *launch) open(ctx context.Context) (err error) {
 			return message.New("run.temp-unusable", message.Text("dir", dir), message.Part("cause", message.Of(err))).Wrap(err)
 		}
 	}
-	l.box, err = platform.Open(ctx, l.spec())
+	spec := l.spec()
+	if role := l.options.claude; role != nil {
+		if err := role.adjust(l, &spec); err != nil {
+			return err
+		}
+	}
+	l.box, err = platform.Open(ctx, spec)
 	return err
 }
 
@@ -120,6 +126,11 @@ func (l *launch) start(ctx context.Context, streams *streams) error {
 		return err
 	}
 	command := l.command()
+	if role := l.options.claude; role != nil {
+		if err := role.prepare(ctx, l, &command); err != nil {
+			return err
+		}
+	}
 	if info, err := os.Stat(command.Dir); err != nil || !info.IsDir() {
 		return message.New("run.not-a-folder", message.Text("dir", command.Dir)).Err()
 	}

@@ -55,6 +55,9 @@ func newSettings(o *Options, report *reporter) *settings {
 	s := &settings{input: o.Settings, report: report}
 	s.input.Buffers = nil // only what is saved can grant anything
 	s.options = policy.SandboxOptions{Mode: o.Mode, AddDirs: o.AddDirs, Trusted: o.Trust}
+	if o.claude != nil {
+		s.options.Claude = &o.claude.process
+	}
 	return s
 }
 

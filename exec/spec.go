@@ -66,7 +66,6 @@ func (l *launch) command() platform.Command {
 
 func (l *launch) workDir() string { return cmp.Or(l.options.WorkDir, l.options.Settings.Dir) }
 
-// environment sets our own variables last, since the sandbox depends on them.
 func (l *launch) environment() environment {
 	env := environment(slices.Clone(l.options.Settings.Env))
 	for _, entry := range l.boundary.SetEnv {
@@ -75,6 +74,12 @@ func (l *launch) environment() environment {
 	for _, name := range l.boundary.UnsetEnv {
 		env.unset(name)
 	}
+	l.addSandboxVariables(&env)
+	return env
+}
+
+// addSandboxVariables comes last, since the sandbox depends on them.
+func (l *launch) addSandboxVariables(env *environment) {
 	env.set("PWD", l.workDir())
 	env.set("SANDLINE", string(l.box.Mode()))
 	env.set("SANDBOX_RUNTIME", "1") // as in Claude Code's sandbox, for scripts that look
@@ -90,5 +95,4 @@ func (l *launch) environment() environment {
 	if program, err := os.Executable(); err == nil {
 		env.tunnelSSH(program)
 	}
-	return env
 }

@@ -3,7 +3,6 @@ package platform
 import (
 	"context"
 	"errors"
-	"maps"
 	"net"
 	"os"
 	"slices"
@@ -95,11 +94,13 @@ func linuxConfig(spec Spec) linux.Config {
 		Bwrap:          spec.Linux.Bwrap,
 		OnRefusedSave:  spec.Linux.OnRefusedSave,
 		OnInterrupted:  spec.Linux.OnInterrupted,
-		StandIns:       map[string]string{},
 	}
-	maps.Copy(config.StandIns, spec.Linux.StandIns)
+	for _, standIn := range spec.Linux.StandIns {
+		config.StandIns = append(config.StandIns, linux.StandIn(standIn))
+	}
 	if spec.Linux.Divert {
-		config.StandIns[link.DivertedProgram], _ = os.Executable() // without it bubblewrap fails, and says why
+		self, _ := os.Executable() // without it bubblewrap fails, and says why
+		config.StandIns = append(config.StandIns, linux.StandIn{Path: link.DivertedProgram, Source: self})
 	}
 	if follow := spec.Linux.Follow; follow != nil {
 		config.Follow = func() link.Follow { return followOrder(follow()) }

@@ -58,9 +58,8 @@ type LinuxOptions struct {
 	NestedUserNamespaces bool
 	// HostProc shows the host's /proc, for containers that refuse a fresh one.
 	HostProc bool
-	// StandIns maps the real paths of files to other files, which the command
-	// sees in their place, read-only. It is for files outside Writable.
-	StandIns map[string]string
+	// StandIns are shown in place of what is at their paths.
+	StandIns []StandIn
 	// Divert prepares the sandbox for [Command.Divert].
 	Divert bool
 	// OnRefusedSave hears, under the guard, of each file that the command could
@@ -90,6 +89,13 @@ type LateDenial struct {
 	// UnlessMade is the real path of a folder within Followed.Folders. If the guard
 	// saw the command make that folder, the denial is dropped.
 	UnlessMade string
+}
+
+// StandIn shows Source at Path, which is a real path that holds no denial. A
+// writable one must lie inside Writable, and any other file outside it.
+type StandIn struct {
+	Path, Source string
+	Writable     bool
 }
 
 // MacOSOptions are ignored on other systems.

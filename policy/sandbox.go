@@ -17,6 +17,8 @@ type SandboxOptions struct {
 	// Trusted lets the repository's settings widen the sandbox even where Claude Code has no
 	// record of the folder being trusted.
 	Trusted bool
+	// Claude, if set, asks for the boundary of a process of "sandline claude".
+	Claude *ClaudeProcess
 }
 
 // Sandbox is the boundary that commands run in. Its methods are safe for concurrent use.
@@ -24,6 +26,9 @@ type SandboxOptions struct {
 // A write denial always wins. Of read denials and reopenings the narrower wins, and the reopening
 // wins a tie. What is hidden cannot be written, but a writable folder strictly below it is open.
 type Sandbox struct {
+	// Name is that of the hook, server or helper that it is for, such as "server:db", if it is for one.
+	Name string
+
 	Writable, WriteDenied, ReadDenied, ReadAllowed []SandboxPath
 	// NoFileLimits lifts every limit on files; the four lists are then empty.
 	NoFileLimits bool
@@ -110,10 +115,12 @@ func (s *Snapshot) Sandbox(options SandboxOptions) (*Sandbox, error) {
 	if err := grant.Broken(s.settings); err != nil {
 		return nil, err
 	}
-	access := grant.For(s.settings, grant.Profile{Subject: grant.Command, AddDirs: options.AddDirs, Trusted: options.Trusted})
+	profile, name := options.profile(s.settings)
+	access := grant.For(s.settings, profile)
 	plan, hosts, on := access.Files().Plan(), access.Hosts(), access.Switches()
 	p := message.Printer{Language: s.settings.Language} // every run starts here, and s.printer searches all files for secrets
 	box := &Sandbox{
+		Name:     name,
 		Writable: sandboxPaths(p, plan.Writable), WriteDenied: sandboxPaths(p, plan.WriteDenied),
 		ReadDenied: sandboxPaths(p, plan.ReadDenied), ReadAllowed: sandboxPaths(p, plan.ReadAllowed),
 		NoFileLimits:  access.Files().Unlimited.Set(),
@@ -170,12 +177,16 @@ func (b *Sandbox) accessOf(v grant.Verdict) Access {
 }
 
 // Read says whether a command may read the file at an absolute path.
-func (b *Sandbox) Read(path string) Access { return b.accessOf(b.access.Files().Read(path)) }
+func (b *Sandbox) Read(path string) Access {
+	return b.accessOf(b.access.ByName("read", b.access.Files().Read(path)))
+}
 
 // Write says whether a command may create or change the file at an absolute path.
-func (b *Sandbox) Write(path string) Access { return b.accessOf(b.access.Files().Write(path)) }
+func (b *Sandbox) Write(path string) Access {
+	return b.accessOf(b.access.ByName("write", b.access.Files().Write(path)))
+}
 
 // Host says whether a command may connect to a host, given as an ASCII name or an IP address.
 func (b *Sandbox) Host(host string, port int) Access {
-	return b.accessOf(b.access.Hosts().Connect(host, port, b.mode))
+	return b.accessOf(b.access.ByName("connect", b.access.Hosts().Connect(host, port, b.mode)))
 }

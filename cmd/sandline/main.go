@@ -5,10 +5,16 @@ import (
 	"os"
 
 	"sandline/cmd/sandline/internal/cli"
+	"sandline/cmd/sandline/internal/console"
+	"sandline/exec"
 	"sandline/platform"
 )
 
 func main() {
 	platform.Init()
+	if result, stoodIn := exec.StandIn(); stoodIn {
+		console.DieBy(result.Signal)
+		os.Exit(result.ExitCode)
+	}
 	os.Exit(cli.Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }

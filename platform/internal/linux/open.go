@@ -30,9 +30,21 @@ type Config struct {
 	OnRefusedSave                  func(path string, content io.Reader)
 	OnInterrupted                  func(program string)
 	// Follow, if set, is called at the start, and after each change to what it names.
-	Follow func() link.Follow
-	// StandIns maps a path in the sandbox to the file that is shown there, read-only.
-	StandIns map[string]string
+	Follow   func() link.Follow
+	StandIns []StandIn
+}
+
+// StandIn shows Source at Path.
+type StandIn struct {
+	Path, Source string
+	Writable     bool
+}
+
+func (s StandIn) arguments() []string {
+	if s.Writable {
+		return []string{"--bind", s.Source, s.Path}
+	}
+	return []string{"--ro-bind", s.Source, s.Path}
 }
 
 // Plan is a sandbox that has been worked out but not started.
@@ -175,8 +187,8 @@ func (p *Plan) open(ctx context.Context, initCovers bool) (_ *Sandbox, err error
 	}
 	arguments, crowded := p.bwrap.arguments(mounts, p.config.HostProc)
 	s.Crowded = crowded
-	for path, file := range p.config.StandIns {
-		arguments = append(arguments, "--ro-bind", file, path)
+	for _, standIn := range p.config.StandIns {
+		arguments = append(arguments, standIn.arguments()...)
 	}
 	if err := s.launch(p.bwrap.command(), arguments); err != nil {
 		return nil, err

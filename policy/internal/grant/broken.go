@@ -10,12 +10,12 @@ import (
 func Broken(s *config.Settings) error {
 	for _, f := range s.Files {
 		if f.Kind == config.SettingsFile && (f.Status == config.Dropped || f.Status == config.Fatal) {
-			cause, start, _ := f.Failure()
-			line, _ := f.Position(start)
+			cause, at := f.Fault()
+			line, _ := f.Position(at.Start)
 			if f.Status == config.Fatal {
-				return message.New("grant.file-fatal", message.Text("file", f.Path), message.Number("line", line), message.Text("cause", cause)).Err()
+				return message.New("grant.file-fatal", message.Text("file", f.Path), message.Number("line", line), message.Part("cause", cause)).Err()
 			}
-			return message.New("grant.file-dropped", message.Text("file", f.Path), message.Number("line", line), message.Text("cause", cause)).Err()
+			return message.New("grant.file-dropped", message.Text("file", f.Path), message.Number("line", line), message.Part("cause", cause)).Err()
 		}
 	}
 	return nil

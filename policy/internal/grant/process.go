@@ -17,8 +17,10 @@ type Variable struct {
 // Environment lists the variables that settings set, and those that they remove. None is in both.
 func (a *Access) Environment() (set, removed []Variable) {
 	taken := map[string]bool{}
+	// Claude Code withholds these from commands alone: it and its servers need their tokens.
+	hidesVariables := a.profile.Subject != ClaudeItself && len(a.profile.Names) == 0
 	for _, v := range a.credentials(a.effective.Sandbox.Credentials.Variables) {
-		if name := v.Get("name").Text(); name != "" && !taken[name] {
+		if name := v.Get("name").Text(); hidesVariables && name != "" && !taken[name] {
 			taken[name] = true
 			removed = append(removed, Variable{Name: name, Origin: Origin{Value: v}})
 		}

@@ -74,6 +74,8 @@ func (h *Hosts) remedy(host string, port int) (remedy message.Message, grant str
 	}
 	entry := HostPattern{host, port}.String()
 	switch {
+	case h.managedOnly && len(h.access.profile.Names) > 0 && h.access.profile.Subject == ClaudeChild:
+		return message.Message{}, entry // for ByName, whose grants that lock does not cover
 	case h.managedOnly:
 		return addEntry(entry, allowHostKey, config.Managed), ""
 	case !h.TakesLocalHosts():

@@ -38,9 +38,14 @@ func SharedEntries(s *config.Settings) []string {
 	return names
 }
 
-// IsAuthored reports whether an entry of the configuration folder is one that people write.
-func IsAuthored(name string) bool {
-	return slices.ContainsFunc(strings.Fields(authoredNames+" settings.json"), func(own string) bool { return strings.HasPrefix(name, own) })
+// IsHousekeeping reports whether a path in the configuration folder is one that Claude Code writes
+// unasked, and does well without.
+func IsHousekeeping(relative string) bool {
+	startsWith := func(names string) bool {
+		return slices.ContainsFunc(strings.Fields(names), func(name string) bool { return strings.HasPrefix(relative, name) })
+	}
+	return startsWith("plugins/store plugins/data plugins/.") || strings.Contains(relative, "/.in_use") ||
+		!startsWith(authoredNames+" "+secretNames+" settings plugins/ projects sandline")
 }
 
 // Slug is the name of a folder's entry in "projects". Past longestSlug, Claude Code cuts it short

@@ -22,6 +22,8 @@ type sandboxedRun struct {
 	options    exec.Options
 	shell      bool
 	eventsFile string
+	// start, if set, is called in place of exec.Run.
+	start func(context.Context, exec.Options) (exec.Result, error)
 
 	console     *console.Console
 	interrupted atomic.Int32 // the last signal that asked us to end
@@ -86,6 +88,9 @@ func (r *sandboxedRun) runOnConsole(ctx context.Context, a *app) (exec.Result, e
 	}
 	if c.Raw() && r.shell {
 		o.AskRestart = r.askRestart
+	}
+	if r.start != nil {
+		return r.start(ctx, o)
 	}
 	return exec.Run(ctx, o)
 }

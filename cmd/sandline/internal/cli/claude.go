@@ -1,0 +1,95 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	osexec "os/exec"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"sandline/cmd/sandline/internal/session"
+	"sandline/exec"
+	"sandline/policy/message"
+)
+
+func (a *app) claudeCommand() *cobra.Command {
+	var run sandboxedRun
+	var program string
+	var show, accept, discard bool
+	cmd := &cobra.Command{
+		Use:   "claude [flags] [-- ARGUMENT...]",
+		Short: "Run Claude Code itself in the sandbox",
+		Long: "Run Claude Code with its file tools, hooks, servers and every command inside the boundary of its settings.\n" +
+			"Arguments after -- are its own. The exit status is its own too, or 125 if no sandbox could be started.\n" +
+			"Changes to settings that it is asked to save wait for your consent.",
+		Example: "  sandline claude\n  sandline claude -- --continue\n  sandline claude --events blocks.jsonl -- -p 'Fix the tests'",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if show || accept || discard {
+				return a.reviewChanges(accept, discard)
+			}
+			if os.Getenv("SANDLINE") != "" {
+				return exitError{exitNoSandbox, message.New("claude.not-in-shell").Err()}
+			}
+			found, err := findClaude(program)
+			if err != nil {
+				return exitError{exitNoSandbox, err}
+			}
+			run.options.Argv = append([]string{found}, args...)
+			run.start = func(ctx context.Context, o exec.Options) (exec.Result, error) {
+				defer run.interrupted.Store(0) // the status is Claude Code's own
+				return session.Run(ctx, session.Terminal{Console: run.console, Printer: a.printer()}, o)
+			}
+			return run.execute(cmd.Context(), a)
+		},
+	}
+	flags := cmd.Flags()
+	flags.SetInterspersed(false)
+	flags.StringVar(&program, "program", "claude", "the `PATH` of Claude Code")
+	flags.BoolVar(&show, "changes", false, "show the changes to settings that wait for your consent")
+	flags.BoolVar(&accept, "accept", false, "make those changes")
+	flags.BoolVar(&discard, "discard", false, "forget those changes")
+	cmd.MarkFlagsMutuallyExclusive("changes", "accept", "discard")
+	run.addFlags(cmd)
+	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		return fmt.Errorf("%w (Claude Code's own flags go after --; see 'sandline claude --help')", err)
+	})
+	return cmd
+}
+
+func findClaude(program string) (string, error) {
+	found, err := osexec.LookPath(program)
+	if err != nil {
+		return "", message.New("claude.not-found", message.Code("program", program)).Wrap(err)
+	}
+	found, err = filepath.Abs(found)
+	return filepath.ToSlash(found), err
+}
+
+func (a *app) reviewChanges(accept, discard bool) error {
+	in, err := a.input()
+	if err != nil {
+		return err
+	}
+	review, err := session.Waiting(in)
+	if err != nil {
+		return err
+	}
+	if review.Empty() {
+		fmt.Fprintln(a.stdout, a.printer().Text(message.New("claude.nothing-waits")))
+		return nil
+	}
+	fmt.Fprint(a.stdout, review.Text(a.stdout))
+	outcome := message.New("claude.how-to-accept")
+	switch {
+	case accept:
+		outcome, err = message.New("claude.accepted"), review.Accept()
+	case discard:
+		outcome, err = message.New("claude.discarded"), review.Discard()
+	}
+	if err == nil {
+		fmt.Fprintln(a.stdout, a.printer().Text(outcome))
+	}
+	return err
+}

@@ -1,0 +1,144 @@
+// Package session works out what Claude Code must be told in order to run inside sandline's
+// sandbox, and recognises what it starts there.
+package session
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"sandline/policy/internal/config"
+	"sandline/policy/internal/example"
+	"sandline/policy/internal/jsontree"
+)
+
+// Overrides are what a session adds to the user's settings.
+type Overrides struct {
+	// Env holds the "NAME=value" entries that no settings file may change.
+	Env []string
+	// StandIn is the folder that Claude Code takes for its configuration folder.
+	StandIn string
+	// Approver is the command line of the hook that takes the place of auto-allow.
+	Approver string
+}
+
+// Flag gives the text of the file for --settings. It includes the user's own value of that flag,
+// since Claude Code takes only one.
+func Flag(s *config.Settings, o Overrides) string {
+	editor := edit("{}\n")
+	for _, f := range s.InForce(config.SettingsFile) {
+		if f.Scope == config.Flag {
+			editor = edit(jsontree.Format(f.Tree.Root) + "\n")
+			anchorRules(editor, s, f)
+		}
+	}
+	// Its own sandbox cannot start inside ours, which holds every command in its place.
+	editor.Set([]string{"sandbox", "enabled"}, false)
+	for _, entry := range o.Env {
+		name, value, _ := strings.Cut(entry, "=")
+		editor.Set([]string{"env", name}, value)
+	}
+	o.addRules(editor)
+	o.addApprover(editor, s)
+	return editor.Text()
+}
+
+func edit(text string) *jsontree.Editor { return jsontree.NewEditor(text, jsontree.Parse(text)) }
+
+// anchorRules spells out the paths that start from the file's own folder, since the file moves.
+func anchorRules(editor *jsontree.Editor, s *config.Settings, f *config.File) {
+	dir := path.Dir(f.Path)
+	if f.Embedded {
+		dir = s.Dir
+	}
+	root := editor.Root()
+	for _, list := range []string{"allow", "ask", "deny"} {
+		for _, item := range root.Get("permissions", list).Items() {
+			tool, rest, found := strings.Cut(item.Text(), "(/")
+			if found && (tool == "Read" || tool == "Edit") && !strings.HasPrefix(rest, "/") {
+				editor.Replace(item, strings.TrimSuffix(example.Rooted(dir).Rule(tool, false), ")")+"/"+rest)
+			}
+		}
+	}
+}
+
+// addRules keeps the file tools from the files that Claude Code's own process needs. No sandbox can
+// tell the two apart.
+func (o Overrides) addRules(editor *jsontree.Editor) {
+	deny := func(tool, name string, folder bool) {
+		editor.Append([]string{"permissions", "deny"}, example.Rooted(path.Join(o.StandIn, name)).Rule(tool, folder))
+	}
+	for _, name := range []string{".credentials.json", ".claude.json"} {
+		deny("Read", name, false)
+		deny("Edit", name, false)
+	}
+	deny("Read", "backups", true)
+	deny("Edit", "settings.json", false)
+	for _, name := range []string{"shell-snapshots", "session-env", "rm-guard"} {
+		deny("Edit", name, true)
+	}
+}
+
+func (o Overrides) addApprover(editor *jsontree.Editor, s *config.Settings) {
+	if autoAllows(s) {
+		hook := jsontree.Fields{{Name: "type", Value: "command"}, {Name: "command", Value: o.Approver}}
+		editor.Append([]string{"hooks", "PreToolUse"}, jsontree.Fields{{Name: "matcher", Value: "Bash"}, {Name: "hooks", Value: []any{hook}}})
+	}
+}
+
+// Managed gives the text that Claude Code is to see in place of each managed file that would beat
+// the flag. Only those values differ.
+func Managed(s *config.Settings, o Overrides) map[string]string {
+	views := map[string]string{}
+	for i, f := range managedFiles(s) {
+		editor := jsontree.NewEditor(f.Text, f.Tree)
+		if v := f.Value("sandbox.enabled"); v.Set() && v.Value() != false {
+			editor.Replace(v.Node, false)
+		}
+		for _, entry := range o.Env {
+			name, _, _ := strings.Cut(entry, "=")
+			if v := f.Value("env").At(name); v.Set() {
+				editor.Remove(v.Node)
+			}
+		}
+		if i == 0 && s.Effective().Permissions.ManagedOnly.On {
+			o.addRules(editor)
+		}
+		if i == 0 && onlyManagedHooksRun(s) {
+			o.addApprover(editor, s)
+		}
+		if editor.Text() != f.Text {
+			views[s.Disk.Resolve(f.Path)] = editor.Text()
+		}
+	}
+	return views
+}
+
+func managedFiles(s *config.Settings) []*config.File {
+	return slices.DeleteFunc(s.InForce(config.SettingsFile), func(f *config.File) bool { return f.Scope != config.Managed })
+}
+
+func onlyManagedHooksRun(s *config.Settings) bool {
+	return s.Effective().DisableAllHooks.On || slices.ContainsFunc(managedFiles(s), func(f *config.File) bool {
+		return f.Value("allowManagedHooksOnly").Set() || f.Value("strictPluginOnlyCustomization").Set()
+	})
+}
+
+// WithoutSettings gives Claude Code's arguments less --settings, which Flag has taken in.
+func WithoutSettings(s *config.Settings, args []string) []string {
+	if !s.Flags.Settings.Set() {
+		return args
+	}
+	var rest []string
+	for i := 0; i < len(args); i++ {
+		switch {
+		case args[i] == "--":
+			return append(rest, args[i:]...)
+		case args[i] == "--settings":
+			i++
+		case !strings.HasPrefix(args[i], "--settings="):
+			rest = append(rest, args[i])
+		}
+	}
+	return rest
+}
