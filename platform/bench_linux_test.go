@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -73,7 +74,59 @@ func BenchmarkUnpackAndDelete(b *testing.B) {
 	w := newWorld(b, platform.ModeGuard)
 	plant(w.path("tree"), 5000, 2000)
 	w.host(`tar -cf ../tree.tar tree; rm -r tree`)
-	beside(b, w, `tar -xf ../tree.tar --no-same-owner; rm -r tree`)
+	w.host(`mkdir existing`)
+	beside(b, w, `cd existing; tar -xf ../../tree.tar --no-same-owner; rm -r tree`)
+}
+
+// BenchmarkOpensBesideWaiters reports how much 100 opens that wait on FIFOs slow the others.
+func BenchmarkOpensBesideWaiters(b *testing.B) {
+	w := newWorld(b, platform.ModeGuard)
+	alone, crowded := w.shell(), newWorld(b, platform.ModeGuard).shell()
+	crowded.check(`for n in {1..100}; do mkfifo p$n; echo >p$n & done; sleep 1`)
+	var took [2]time.Duration
+	for b.Loop() {
+		for index, s := range []*session{alone, crowded} {
+			began := time.Now()
+			s.check(`for n in {1..2000}; do : >file; done`)
+			took[index] += time.Since(began)
+		}
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(float64(took[1])/float64(took[0]), "ratio")
+}
+
+// BenchmarkInterruptedOpens reports how many of 10,000 opens fail with EINTR in a program
+// that handles SIGCHLD without SA_RESTART. That depends on the machine's load. With
+// SANDLINE_BESIDE naming another sandline binary, it measures that too, by turns.
+func BenchmarkInterruptedOpens(b *testing.B) {
+	const loop = `use POSIX ':sys_wait_h';
+		$SIG{CHLD} = sub { 1 while waitpid(-1, WNOHANG) > 0 };
+		for my $n (1 .. 10000) {
+			POSIX::_exit(0) if $n % 5 == 0 && !(fork // die $!);
+			open my $file, '>', "file" . $n % 50 or $!{EINTR} ? $failed++ : die $!;
+		}
+		print $failed + 0`
+	w := newWorld(b, platform.ModeGuard)
+	must(os.WriteFile(w.path("loop.pl"), []byte(loop), 0o644))
+	failed := map[string][]float64{}
+	count := func(unit, output string) {
+		number, err := strconv.ParseFloat(output, 64)
+		must(err)
+		failed[unit] = append(failed[unit], number)
+	}
+	for b.Loop() {
+		output, _ := w.start("perl", "loop.pl").finish()
+		count("EINTR", output)
+		if other := os.Getenv("SANDLINE_BESIDE"); other != "" {
+			count("EINTR-beside", w.host(`SANDLINE_MANAGED_DIR=$HOME CLAUDE_CODE_TMPDIR=$TMPDIR '`+other+`' run -- perl loop.pl 2>/dev/null`))
+		}
+	}
+	b.ReportMetric(0, "ns/op")
+	for unit, numbers := range failed {
+		slices.Sort(numbers)
+		b.ReportMetric(numbers[len(numbers)/2], unit)
+		b.ReportMetric(numbers[len(numbers)-1], "worst-"+unit)
+	}
 }
 
 func BenchmarkStart(b *testing.B) {

@@ -13,6 +13,7 @@ package guard
 import (
 	"errors"
 	"os"
+	"time"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -49,6 +50,7 @@ type guard struct {
 	buffer        [unix.PathMax]byte
 	command       uint64 // the first process to execute a program
 	interruptions interruptions
+	yielded       time.Time
 	waiting       []waiter // in the order of their next try
 }
 
@@ -99,8 +101,7 @@ func Serve(options Options) error {
 	if err != nil {
 		return os.NewSyscallError("open /proc/self/fd", err)
 	}
-	// Take turns with the caller on one processor. Before Linux 6.6 calls are just slower.
-	_ = unix.IoctlSetInt(options.Listener, unix.SECCOMP_IOCTL_NOTIF_SET_FLAGS, unix.SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP)
+	wakePromptly(options.Listener)
 	g := &guard{Options: options, ownFDs: ownFDs, umask: -1}
 	for {
 		g.retryUntilCalled()
@@ -108,6 +109,7 @@ func Serve(options Options) error {
 		switch _, err := g.ioctl(unix.SECCOMP_IOCTL_NOTIF_RECV, unsafe.Pointer(&next)); {
 		case err == nil:
 			g.countSkipped(next)
+			g.yieldNowAndThen()
 			g.answer(waiter{notification: next})
 		case !errors.Is(err, unix.ENOENT) && !errors.Is(err, unix.EINTR):
 			return os.NewSyscallError("receiving a system call", err)

@@ -130,7 +130,7 @@ func (c *call) openFor(p place, how unix.OpenHow) (int, error) {
 		if leased || unread {
 			return 0, errWait
 		}
-		if err == nil {
+		if err == nil && !creates {
 			_, err = unix.FcntlInt(uintptr(fd), unix.F_SETFL, int(how.Flags&^unix.O_ASYNC))
 		}
 	}
@@ -149,7 +149,10 @@ func (c *call) openFor(p place, how unix.OpenHow) (int, error) {
 
 // openEntry neither blocks, nor follows a symlink that has just appeared.
 func (c *call) openEntry(p place, how unix.OpenHow) (int, error) {
-	how.Flags |= unix.O_CLOEXEC | unix.O_NOCTTY | unix.O_NONBLOCK
+	how.Flags |= unix.O_CLOEXEC | unix.O_NOCTTY
+	if how.Flags&(unix.O_CREAT|unix.O_EXCL) != unix.O_CREAT|unix.O_EXCL { // a new file has nothing to wait for
+		how.Flags |= unix.O_NONBLOCK
+	}
 	if !p.nameless {
 		how.Resolve |= unix.RESOLVE_NO_SYMLINKS
 	}

@@ -134,7 +134,7 @@ func (k *Keeper) learnMatch(match glob.Match) bool {
 
 // refresh lays the rules over the disk again, and covers what lies bare.
 func (k *Keeper) refresh() error {
-	now, err := layout.Build(k.rules, k.watcher.watchName)
+	now, err := layout.Build(k.rules, k.watcher.nameWatcher())
 	if err != nil {
 		return fmt.Errorf("the sandbox can no longer check its protections: %w", err)
 	}

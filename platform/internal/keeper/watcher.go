@@ -75,10 +75,18 @@ func (w *watcher) wake() {
 	_, _ = unix.Write(w.wakeFD, binary.NativeEndian.AppendUint64(nil, 1)) // the counter cannot fill
 }
 
-func (w *watcher) watchName(name string) {
-	watched, ok := w.watch(path.Dir(name), entryChanges)
-	w.unwatched = w.unwatched || !ok
-	watched.names[path.Base(name)] = true
+// nameWatcher returns a function that watches names. It asks the kernel once for each
+// folder, so it is for one pass: the folder's own name was watched before.
+func (w *watcher) nameWatcher() func(name string) {
+	asked := map[string]*folder{}
+	return func(name string) {
+		dir := path.Dir(name)
+		if asked[dir] == nil {
+			watched, ok := w.watch(dir, entryChanges)
+			asked[dir], w.unwatched = watched, w.unwatched || !ok
+		}
+		asked[dir].names[path.Base(name)] = true
+	}
 }
 
 // follow watches a name and the way to it, and adds to done those whose folder exists.

@@ -26,7 +26,7 @@ func TestWatcherThatCannotWatchAsksForASweep(t *testing.T) {
 	must(t, err)
 	unix.Close(w.fd)
 	w.fd = -1 // as when the user's inotify instances are used up
-	w.watchName(t.TempDir() + "/name")
+	w.nameWatcher()(t.TempDir() + "/name")
 	if news := w.wait(); !news.missed || len(news.events) > 0 {
 		t.Errorf("got %+v", news)
 	}

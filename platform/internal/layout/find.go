@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"slices"
+	"strings"
 
 	"golang.org/x/sys/unix"
 
@@ -61,6 +62,10 @@ const maxLinks = 40 // as in the kernel
 
 func (f *finder) find(name string) (finding, error) {
 	found := finding{path: "/"}
+	// Most rules share their folder with others. One that has been seen is a real path.
+	if slash := strings.LastIndexByte(name, '/'); slash > 0 && f.seen[name[:slash]].shape == folder {
+		found.path, name = name[:slash], name[slash:]
+	}
 	for rest := slices.Collect(glob.Names(name)); len(rest) > 0; {
 		next := path.Join(found.path, rest[0])
 		rest = rest[1:]
@@ -98,12 +103,16 @@ func (f *finder) look(name string) (entry, error) {
 		f.onLook(name)
 	}
 	var result entry
-	info, err := os.Lstat(name)
-	switch {
+	var stat unix.Stat_t
+	err := unix.Lstat(name, &stat)
+	for errors.Is(err, unix.EINTR) {
+		err = unix.Lstat(name, &stat)
+	}
+	switch kind := stat.Mode & unix.S_IFMT; {
 	case err != nil:
-	case info.IsDir():
+	case kind == unix.S_IFDIR:
 		result.shape = folder
-	case info.Mode()&fs.ModeSymlink != 0:
+	case kind == unix.S_IFLNK:
 		result.shape = symlink
 		result.target, err = os.Readlink(name)
 	default:
@@ -115,7 +124,7 @@ func (f *finder) look(name string) (entry, error) {
 	case errors.Is(err, fs.ErrPermission):
 		result = entry{shape: shut}
 	case err != nil:
-		return entry{}, err
+		return entry{}, &fs.PathError{Op: "lstat", Path: name, Err: err}
 	}
 	f.seen[name] = result
 	return result, nil

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"path"
 	"slices"
-
-	"sandline/platform/internal/glob"
 )
 
 // Layout is the rules as they fall on the disk at one moment. It never changes.
@@ -47,6 +45,7 @@ type node struct {
 func Build(rules []Rule, onLook func(name string)) (*Layout, error) {
 	b := builder{finder: newFinder(onLook)}
 	b.Layout = &Layout{Rules: slices.Clip(rules), top: &node{path: "/", entry: entry{shape: folder}}}
+	b.nodes = map[string]*node{"/": b.top}
 	var writeRules []Rule
 	for _, rule := range rules {
 		if rule.Kind == Writable {
@@ -74,6 +73,7 @@ type builder struct {
 	*Layout
 	finder  *finder
 	excused []string
+	nodes   map[string]*node // by path
 }
 
 func (b builder) add(rule Rule) error {
@@ -158,23 +158,17 @@ func (l *Layout) private(name string) bool {
 
 // node finds or adds the node for a real path.
 func (b builder) node(name string) *node {
-	at := b.top
-	for element := range glob.Names(name) {
-		key := fold(element)
-		index := slices.IndexFunc(at.byFold[key], func(n *node) bool { return path.Base(n.path) == element })
-		if index >= 0 {
-			at = at.byFold[key][index]
-			continue
-		}
-		child := &node{path: path.Join(at.path, element)}
-		child.entry = b.finder.seen[child.path]
-		if at.byFold == nil {
-			at.byFold = map[string][]*node{}
-		}
-		at.children, at.byFold[key] = append(at.children, child), append(at.byFold[key], child)
-		at = child
+	if known := b.nodes[name]; known != nil {
+		return known
 	}
-	return at
+	parent, key := b.node(path.Dir(name)), fold(path.Base(name))
+	child := &node{path: name, entry: b.finder.seen[name]}
+	if parent.byFold == nil {
+		parent.byFold = map[string][]*node{}
+	}
+	parent.children, parent.byFold[key] = append(parent.children, child), append(parent.byFold[key], child)
+	b.nodes[name] = child
+	return child
 }
 
 // view gathers what the nodes on a path say of its end.

@@ -28,9 +28,9 @@ const (
 // Verdict judges a real path, which need not exist, and gives the tag of the
 // rule that limits it.
 func (l *Layout) Verdict(name string) (Status, string) {
-	nodes, seen := []*node{l.top}, view{}.enter(l.top)
+	nodes, seen := append(make([]*node, 0, 16), l.top), view{}.enter(l.top)
 	for element := range glob.Names(name) {
-		if nodes = childrenCalled(nodes, element); len(nodes) == 0 {
+		if nodes = childrenCalled(nodes[len(nodes):], nodes, element); len(nodes) == 0 {
 			break
 		}
 		for _, n := range nodes {
@@ -70,6 +70,9 @@ func (l *Layout) RenameProtects(from, to string) (tag string, could bool) {
 func (g Globs) follow(name string) (inside glob.Position, matched *Rule) {
 	inside = g.Root
 	for element := range glob.Names(name) {
+		if len(inside) == 0 {
+			break
+		}
 		if indexes := inside.Matches(element); len(indexes) > 0 {
 			matched = &g.rules[indexes[0]]
 		}
@@ -78,9 +81,12 @@ func (g Globs) follow(name string) (inside glob.Position, matched *Rule) {
 	return inside, matched
 }
 
-// childrenCalled finds the nodes that the disk takes name to mean.
-func childrenCalled(parents []*node, name string) (children []*node) {
+// childrenCalled adds to children the nodes that the disk takes name to mean.
+func childrenCalled(children, parents []*node, name string) []*node {
 	for _, parent := range parents {
+		if len(parent.children) == 0 {
+			continue
+		}
 		for _, child := range parent.byFold[fold(name)] {
 			if path.Base(child.path) == name || mayFold(parent.path) {
 				children = append(children, child)

@@ -3,11 +3,10 @@
 package linux
 
 import (
-	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"runtime"
 	"strings"
 	"syscall"
@@ -15,11 +14,13 @@ import (
 	"sandline/platform/internal/link"
 )
 
-// process is a running bubblewrap.
+// process is a running bubblewrap. Package os/exec would add a trial fork and two
+// threads to every start.
 type process struct {
-	*exec.Cmd
-	ended  chan struct{}
-	output bytes.Buffer // of bubblewrap and init, never of the command
+	pid    int
+	ended  chan struct{} // closed once the next two are set
+	status syscall.WaitStatus
+	said   string // by bubblewrap and init, never by the command
 }
 
 // launch starts bubblewrap, and in it init.
@@ -41,15 +42,7 @@ func (s *Sandbox) launch(command, arguments []string) error {
 	}
 	defer initEnd.Close()
 	p := &process{ended: make(chan struct{})}
-	p.Cmd = &exec.Cmd{
-		Path: command[0], Args: command, Dir: "/",
-		// Nothing of the user's environment or terminal. Init's threads mostly
-		// sit in system calls, and must not queue for a turn to run.
-		Env: []string{"GOMAXPROCS=4"}, SysProcAttr: &syscall.SysProcAttr{Setsid: true},
-		Stdout: &p.output, Stderr: &p.output,
-		ExtraFiles: []*os.File{initEnd, binary, argumentsFile},
-	}
-	if err := p.start(); err != nil {
+	if err := p.start(command, initEnd, binary, argumentsFile); err != nil {
 		conn.Close()
 		return unusableBubblewrap(command[0], err)
 	}
@@ -58,19 +51,40 @@ func (s *Sandbox) launch(command, arguments []string) error {
 	return nil
 }
 
-func (p *process) start() error {
+func (p *process) start(command []string, initEnd, binary, arguments *os.File) error {
+	output, err := link.MemoryFile(nil)
+	if err != nil {
+		return err
+	}
+	attributes := &syscall.ProcAttr{
+		// Nothing of the user's environment or terminal. Init's threads mostly
+		// sit in system calls, and must not queue for a turn to run.
+		Dir: "/", Env: []string{"GOMAXPROCS=4"}, Sys: &syscall.SysProcAttr{Setsid: true},
+		Files: []uintptr{output.Fd(), output.Fd(), output.Fd(), initEnd.Fd(), binary.Fd(), arguments.Fd()},
+	}
 	started := make(chan error)
 	go func() {
 		// --die-with-parent means the parent thread, which must therefore last.
 		runtime.LockOSThread()
 		defer runtime.UnlockOSThread()
 		defer close(p.ended)
-		err := p.Start()
+		defer output.Close()
+		var err error
+		p.pid, err = syscall.ForkExec(command[0], command, attributes)
 		if started <- err; err == nil {
-			_ = p.Wait() // init reports the outcome; death explains its silence
+			p.wait(output)
 		}
 	}()
 	return <-started
+}
+
+func (p *process) wait(output *os.File) {
+	for err := error(syscall.EINTR); errors.Is(err, syscall.EINTR); {
+		_, err = syscall.Wait4(p.pid, &p.status, 0, nil)
+	}
+	text := make([]byte, 4096)
+	size, _ := output.ReadAt(text, 0) // it is shorter, as a rule
+	p.said, _, _ = strings.Cut(strings.TrimSpace(string(text[:size])), "\n")
 }
 
 // deathError is the end of a sandbox whose init gave no last word.
@@ -84,6 +98,9 @@ func (e *deathError) Error() string { return "the sandbox ended unexpectedly: " 
 // death waits for bubblewrap to end, and tells why it did.
 func (p *process) death() error {
 	<-p.ended
-	said, _, _ := strings.Cut(strings.TrimSpace(p.output.String()), "\n")
-	return &deathError{said: cmp.Or(said, p.ProcessState.String())}
+	outcome := fmt.Sprint("exit status ", p.status.ExitStatus())
+	if p.status.Signaled() {
+		outcome = "signal: " + p.status.Signal().String()
+	}
+	return &deathError{said: cmp.Or(p.said, outcome)}
 }

@@ -138,7 +138,7 @@ func (s *Sandbox) Close() {
 			s.link.Close()
 			// Init ends when the link does, unless bubblewrap is stuck before starting it.
 			const patience = 2 * time.Second
-			force := time.AfterFunc(patience, func() { _ = syscall.Kill(-s.bwrap.Process.Pid, syscall.SIGKILL) })
+			force := time.AfterFunc(patience, func() { _ = syscall.Kill(-s.bwrap.pid, syscall.SIGKILL) })
 			<-s.ended
 			force.Stop()
 			s.dropUnclaimedAnswer()

@@ -54,6 +54,10 @@ func (s *supervisor) prepare() error {
 	if err := unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0); err != nil {
 		return os.NewSyscallError("prctl", err)
 	}
+	// Bubblewrap's session has no number in here, and programs expect theirs to have one.
+	if _, err := unix.Setsid(); err != nil {
+		return os.NewSyscallError("setsid", err)
+	}
 	if err := withholdDescriptors(); err != nil {
 		return err
 	}

@@ -84,7 +84,9 @@ func (s *supervisor) confine(command link.Start, streams streams) error {
 	return err
 }
 
-// execute starts the command in a session of its own, as execvp would find it.
+// execute starts the command as execvp would find it, in a process group of its own.
+// Only a terminal needs a session of its own. The kernel shares the processor out by
+// session first, and from another one the guard could not get ahead of the command.
 func execute(command link.Start, streams streams) (pid int, err error) {
 	program, err := lookPath(command.Argv[0], command.Env)
 	if err != nil {
@@ -97,7 +99,7 @@ func execute(command link.Start, streams streams) (pid int, err error) {
 	attributes := &syscall.ProcAttr{
 		Env:   command.Env,
 		Files: []uintptr{uintptr(streams.fds[0]), uintptr(streams.fds[1]), uintptr(streams.fds[2])},
-		Sys:   &syscall.SysProcAttr{Setsid: true, Setctty: command.Terminal, Ctty: streams.terminal},
+		Sys:   &syscall.SysProcAttr{Setpgid: !command.Terminal, Setsid: command.Terminal, Setctty: command.Terminal, Ctty: streams.terminal},
 	}
 	pid, err = syscall.ForkExec(program, command.Argv, attributes)
 	if errors.Is(err, unix.ENOEXEC) {
