@@ -53,9 +53,9 @@ func parseRow(line []byte) (r row, err error) {
 
 // holdsNoCalls reports whether rows of a type are known to be bookkeeping.
 func holdsNoCalls(rowType string) bool {
-	return slices.Contains([]string{
-		"agent-name", "ai-title", "attachment", "call-started", "cost-state", "custom-title", "file-history-snapshot",
-		"last-prompt", "progress", "queue-operation", "summary", "system", "tools-used",
+	return strings.HasPrefix(rowType, "api-request") || slices.Contains([]string{
+		"agent-name", "ai-title", "atis-latch", "attachment", "call-started", "cost-state", "custom-title",
+		"file-history-snapshot", "last-prompt", "queue-operation", "summary", "system", "tools-used",
 	}, rowType)
 }
 
