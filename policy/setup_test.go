@@ -40,12 +40,15 @@ func TestInitGivesEveryToolchainAWritableCache(t *testing.T) {
 				_, after := mustInit(t, l, options)
 				box := sandboxOf(t, after)
 				for _, entry := range box.SetEnv {
-					if dir := entry[strings.LastIndex(entry, "=")+1:]; box.Write(dir+"/x").Decision != "allow" {
+					if dir := entry[strings.LastIndex(entry, "=")+1:]; dir != "copy" && box.Write(dir+"/x").Decision != "allow" {
 						t.Errorf("%s is not writable", entry)
 					}
 				}
 				if len(box.SetEnv) < len(policy.Toolchains()) || l["$MAVEN_OPTS"] != "" && !strings.Contains(strings.Join(box.SetEnv, " "), "MAVEN_OPTS=-Xmx1g -D") {
 					t.Errorf("the variables are %q", box.SetEnv)
+				}
+				if box.Write("/tmp/pnpm-store-operation-locks-1000/a").Decision != "allow" && name != "admin required" {
+					t.Error("pnpm cannot take its lock")
 				}
 				for _, usual := range []string{"~/.npm/x", "~/go/bin/x", "~/.cache/go-build/x", "~/.cargo/bin/x", "~/.m2/x"} {
 					if box.Write(conformance.Place(usual)).Decision == "allow" {
@@ -78,6 +81,8 @@ func TestInitDetectsToolchainsAndRegistries(t *testing.T) {
 		{laptop{"Cargo.toml": "", "~/.cargo/config.toml": `registry = "sparse+https://c.example/index/"`}, "CARGO_HOME", "c.example"},
 		{laptop{"pom.xml": "", "~/.m2/settings.xml": "<!--\n<url>http://sample.example</url>\n-->\n<url>https://m.example/repo</url>"}, "MAVEN_OPTS", "m.example"},
 		{laptop{"build.gradle.kts": "", "gradle/wrapper/gradle-wrapper.properties": `distributionUrl=https\://g.example/g.zip`}, "GRADLE_USER_HOME", "g.example"},
+		{laptop{"build.gradle": "repositories {\n maven {\n  url 'https://r.example/m'\n }\n maven(\"https://s.example\")\n}\npom { url = 'https://home.example' }"}, "GRADLE_USER_HOME", "r.example s.example"},
+		{laptop{"pom.xml": "<url>https://home.example</url>\n<repositories>\n<url>https://r.example</url>\n</repositories>"}, "MAVEN_OPTS", "r.example"},
 		{laptop{"node_modules/a/go.mod": "", "package-lock.json": `{"resolved": "https://*.example/"}`}, "", ""},
 	} {
 		proposal, after := mustInit(t, c.laptop, policy.InitOptions{})

@@ -24,9 +24,21 @@ const writeKey = "sandbox.filesystem.allowWrite"
 // them runs later in the user's own terminal, outside any sandbox. byRule opens the folder by an
 // Edit rule, for settings that have no sandbox to configure.
 func caches(s *config.Settings, tools []toolchain.Toolchain, f *config.File, byRule bool) amend.Change {
-	root, grantRoot := cacheRoot(s, f, byRule)
+	open := func(d *config.Draft, folder string) {
+		if place := amend.PlaceOf(s, f, folder); byRule {
+			d.Append(f, amend.ListOf(rule.Allow), place.Rule("Edit", true))
+		} else {
+			d.Append(f, writeKey, place.Entry())
+		}
+	}
+	root := cacheRoot(s, f)
+	mayOpen := s.TempDir == "" || grant.Of(amend.After(s, func(d *config.Draft) { open(d, root) })).Files().Write(path.Join(root, "x")).Allowed()
+	if !mayOpen {
+		// Managed settings can bar new grants, but the temporary folder needs none.
+		root = path.Join(s.TempDir, "sandline-builds", path.Base(root))
+	}
 	values, order := map[string]string{}, []string{}
-	var change amend.Change
+	change := amend.Change{Folders: []string{root}}
 	var moved []message.Message
 	for _, t := range tools {
 		uses := false
@@ -43,27 +55,33 @@ func caches(s *config.Settings, tools []toolchain.Toolchain, f *config.File, byR
 				change.Notes = append(change.Notes, message.New("setup.hides", message.Text("name", t.Name), message.Text("file", s.Short(hidden))))
 			}
 		}
+		if locks := t.LockFolder(s); locks != "" && mayOpen {
+			change.Folders = append(change.Folders, withoutLinks(s, locks))
+		}
 		if uses {
 			moved, change.Notes = append(moved, message.Verbatim(t.Name)), append(change.Notes, usersOutside(s, t)...)
 		}
 	}
 	if len(moved) == 0 {
-		return change
+		return noteOnly(change.Notes...)
 	}
-	change.Folders = []string{root}
 	change.Notes = slices.Insert(change.Notes, 0, message.New("setup.caches", message.List("names", moved), message.Text("folder", s.Short(root))))
 	change.Edit = func(d *config.Draft) {
 		for _, name := range order {
 			d.Set(f, "env."+name, values[name])
 		}
-		grantRoot(d)
+		for _, folder := range change.Folders {
+			if mayOpen {
+				open(d, folder)
+			}
+		}
 	}
 	return change
 }
 
-// cacheRoot picks the folder for a file's caches, and gives the edit that opens it. Each project
-// has its own, so that one cannot plant code for another.
-func cacheRoot(s *config.Settings, f *config.File, byRule bool) (root string, open func(*config.Draft)) {
+// cacheRoot picks the folder for a file's caches. Each project has its own, so that one cannot
+// plant code for another.
+func cacheRoot(s *config.Settings, f *config.File) string {
 	name := "shared"
 	if project := path.Dir(path.Dir(f.Path)); f.Scope.InRepository() {
 		plain := strings.Map(func(c rune) rune {
@@ -78,18 +96,7 @@ func cacheRoot(s *config.Settings, f *config.File, byRule bool) (root string, op
 	if !path.IsAbs(base) {
 		base = path.Join(s.Home, ".cache")
 	}
-	root = withoutLinks(s, path.Join(base, "sandline-builds", name))
-	open = func(d *config.Draft) { d.Append(f, writeKey, amend.PlaceOf(s, f, root).Entry()) }
-	if byRule {
-		open = func(d *config.Draft) {
-			d.Append(f, amend.ListOf(rule.Allow), amend.PlaceOf(s, f, root).Rule("Edit", true))
-		}
-	}
-	if grant.Of(amend.After(s, open)).Files().Write(path.Join(root, "x")).Allowed() || s.TempDir == "" {
-		return root, open
-	}
-	// Managed settings can bar new grants, but the temporary folder needs none.
-	return path.Join(s.TempDir, "sandline-builds", name), func(*config.Draft) {}
+	return withoutLinks(s, path.Join(base, "sandline-builds", name))
 }
 
 // withoutLinks spells a path so that a grant counts: Claude Code drops one that leads through a
@@ -111,7 +118,7 @@ func valueFor(s *config.Settings, c toolchain.Cache, root string) (value string,
 	if set >= 0 {
 		current = s.Effective().Variables[set].Text()
 	}
-	value = c.Option + path.Join(root, c.Folder)
+	value = cmp.Or(c.Value, c.Option+path.Join(root, c.Folder))
 	switch {
 	case set >= 0 && strings.Contains(current, value):
 		return current, true

@@ -143,7 +143,7 @@ func registries(s *config.Settings, tools []toolchain.Toolchain, shared, persona
 	var unknown []message.Message
 	for _, t := range tools {
 		found := t.Registries(s)
-		if len(found) == 0 {
+		if len(found) == 0 && !slices.ContainsFunc(tools, func(other toolchain.Toolchain) bool { return other.Replaces == t.Name }) {
 			unknown = append(unknown, message.Verbatim(t.Name))
 		}
 		for _, r := range found {

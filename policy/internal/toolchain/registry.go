@@ -18,6 +18,8 @@ type source struct {
 	variable string
 	// file is in the project unless it starts with ~ or /, or is relative to the program beside.
 	file, key, beside string
+	// from and to, if set, open and close the blocks in which the key counts.
+	from, to string
 	// Of the sources with one setting, only the first that says anything counts.
 	setting string
 }
@@ -56,7 +58,7 @@ func (t Toolchain) Registries(s *config.Settings) []Registry {
 			add(value, src.variable, false)
 		}
 		for _, file := range t.filesOf(s, src) {
-			eachValue(s, file, src.key, func(value string) { add(value, s.Short(file), src.inProject()) })
+			src.eachValue(s, file, func(value string) { add(value, s.Short(file), src.inProject()) })
 		}
 	}
 	return found
@@ -86,7 +88,7 @@ func (t Toolchain) filesOf(s *config.Settings, src source) []string {
 }
 
 // eachValue visits what follows the key on each line that is no comment.
-func eachValue(s *config.Settings, name, key string, visit func(string)) {
+func (src source) eachValue(s *config.Settings, name string, visit func(string)) {
 	file, err := s.Disk.Open(name)
 	if err != nil {
 		return
@@ -94,23 +96,23 @@ func eachValue(s *config.Settings, name, key string, visit func(string)) {
 	defer file.Close()
 	lines := bufio.NewScanner(io.LimitReader(file, maxFile))
 	lines.Buffer(nil, maxLine)
-	for inComment := false; lines.Scan(); {
+	for inComment, inBlock := false, src.from == ""; lines.Scan(); {
 		line := strings.TrimSpace(strings.TrimPrefix(lines.Text(), "\ufeff"))
-		inComment = inComment || strings.HasPrefix(line, "<!--")
-		if _, value, found := strings.Cut(line, key); found && !inComment && line[0] != '#' && line[0] != ';' {
-			if key[0] == '"' {
+		inComment, inBlock = inComment || strings.HasPrefix(line, "<!--"), inBlock || strings.Contains(line, src.from)
+		if _, value, found := strings.Cut(line, src.key); found && inBlock && !inComment && !strings.ContainsAny(line[:1], "#;") && !strings.HasPrefix(line, "//") {
+			if src.key[0] == '"' {
 				value, _, _ = strings.Cut(value, ",") // in JSON on one line, other keys follow
 			}
 			value, _, _ = strings.Cut(value, " #")
 			visit(value)
 		}
-		inComment = inComment && !strings.Contains(line, "-->")
+		inComment, inBlock = inComment && !strings.Contains(line, "-->"), inBlock && (src.to == "" || !strings.Contains(line, src.to))
 	}
 }
 
 // hostsIn finds the web addresses in a value. Git's are left out: a forge takes uploads too.
 func hostsIn(value string, bareName bool) []grant.HostPattern {
-	words := strings.FieldsFunc(strings.ReplaceAll(value, `\:`, ":"), func(c rune) bool { return strings.ContainsRune(" \t\"'<>,|=", c) })
+	words := strings.FieldsFunc(strings.ReplaceAll(value, `\:`, ":"), func(c rune) bool { return strings.ContainsRune(" \t\"'<>,|=()", c) })
 	if bareName && len(words) > 0 && strings.Contains(words[0], ".") && !strings.Contains(value, "://") {
 		name, _, _ := strings.Cut(words[0], "+")
 		words = []string{"https://" + name}

@@ -8,6 +8,14 @@ func npmRegistries(more ...source) []source {
 	}, more...)
 }
 
+func gradleRegistries() []source {
+	sources := []source{{file: "gradle/wrapper/gradle-wrapper.properties", key: "distributionUrl"}}
+	for _, file := range []string{"build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"} {
+		sources = append(sources, source{file: file, key: "url", from: "maven {", to: "}"}, source{file: file, key: "maven("})
+	}
+	return sources
+}
+
 // All is what sandline knows of each toolchain. It names no registry: those come from the user's
 // own configuration and the project's lock files.
 func All() []Toolchain {
@@ -17,6 +25,7 @@ func All() []Toolchain {
 		sources: npmRegistries(source{file: "package-lock.json", key: `"resolved"`}),
 	}, {
 		Name: "pnpm", markers: "pnpm-lock.yaml pnpm-workspace.yaml", manager: "pnpm", Launchers: "pnpm pnpx",
+		Replaces: "npm", locks: "pnpm-store-operation-locks-",
 		usual: ".local/share/pnpm/store .local/state/pnpm .cache/pnpm Library/pnpm/store Library/Caches/pnpm",
 		Caches: []Cache{
 			// pnpm 11 reads only its own variables, and earlier releases only npm's.
@@ -26,7 +35,8 @@ func All() []Toolchain {
 		},
 		sources: npmRegistries(source{file: "pnpm-lock.yaml", key: "tarball:"}),
 	}, {
-		Name: "yarn", markers: "yarn.lock .yarnrc.yml", manager: "yarn", Launchers: "yarn", usual: ".cache/yarn .yarn/berry Library/Caches/Yarn",
+		Name: "yarn", markers: "yarn.lock .yarnrc.yml", manager: "yarn", Launchers: "yarn", Replaces: "npm",
+		usual: ".cache/yarn .yarn/berry Library/Caches/Yarn",
 		Caches: []Cache{
 			{Variable: "YARN_CACHE_FOLDER", Folder: "yarn/cache", unless: ".yarnrc.yml"}, // Yarn 2 may keep its cache in git
 			{Variable: "YARN_GLOBAL_FOLDER", Folder: "yarn/global"}, {Variable: "COREPACK_HOME", Folder: "corepack"},
@@ -55,8 +65,9 @@ func All() []Toolchain {
 			{file: "requirements.txt", key: "index-url"}, {file: "Pipfile", key: "url ="},
 		},
 	}, {
-		Name: "uv", markers: "uv.lock uv.toml", withProgram: "pyproject.toml", Launchers: "uv uvx",
-		usual: ".cache/uv", Caches: []Cache{{Variable: "UV_CACHE_DIR", Folder: "uv"}},
+		Name: "uv", markers: "uv.lock uv.toml", withProgram: "pyproject.toml", Launchers: "uv uvx", Replaces: "pip", usual: ".cache/uv",
+		// A hard link cannot cross from one of the sandbox's mounts to another.
+		Caches: []Cache{{Variable: "UV_CACHE_DIR", Folder: "uv"}, {Variable: "UV_LINK_MODE", Value: "copy"}},
 		sources: []source{
 			{variable: "UV_DEFAULT_INDEX"}, {variable: "UV_INDEX"}, {variable: "UV_INDEX_URL"}, {variable: "UV_EXTRA_INDEX_URL"},
 			{file: "~/.config/uv/uv.toml", key: "url ="}, {file: "uv.toml", key: "url ="}, {file: "uv.lock", key: "registry ="}, {file: "uv.lock", key: "{ url ="},
@@ -72,10 +83,11 @@ func All() []Toolchain {
 		Caches: []Cache{{Variable: "MAVEN_OPTS", Option: "-Dmaven.repo.local=", Folder: "maven/repository"}, {Variable: "MAVEN_USER_HOME", Folder: "maven"}},
 		sources: []source{
 			{file: "~/.m2/settings.xml", key: "<url>"}, {file: ".mvn/wrapper/maven-wrapper.properties", key: "distributionUrl"},
+			{file: "pom.xml", key: "<url>", from: "<repositories>", to: "</repositories>"},
 		},
 	}, {
 		Name: "gradle", markers: "build.gradle build.gradle.kts settings.gradle settings.gradle.kts", Launchers: "gradle gradlew", usual: ".gradle",
 		Caches:  []Cache{{Variable: "GRADLE_USER_HOME", Folder: "gradle", Hides: ".gradle/gradle.properties"}},
-		sources: []source{{file: "gradle/wrapper/gradle-wrapper.properties", key: "distributionUrl"}},
+		sources: gradleRegistries(),
 	}}
 }

@@ -15,18 +15,24 @@ type Toolchain struct {
 	Caches []Cache
 	// Launchers are the programs that run code from its caches.
 	Launchers string
+	// Replaces is the toolchain whose marker it shares, and whose downloads it takes over.
+	Replaces string
 
 	// A project uses it if it has one of the markers, if its package.json names the manager, or
 	// if it has the file withProgram and the tool is installed.
 	markers, manager, withProgram string
 	// usual lists where below the home folder it keeps its caches when left to itself.
-	usual   string
+	usual string
+	// locks, with the user's id after it, is a folder that it needs and that no project can move.
+	locks   string
 	sources []source
 }
 
 // A Cache is a folder that a variable moves.
 type Cache struct {
 	Variable, Folder string
+	// Value is set, in place of Folder, for a variable that the move makes necessary.
+	Value string
 	// Option is set if the variable holds options, of which this one takes the folder.
 	Option string
 	// Hides is a file in the home folder that the tool no longer reads once the folder has moved.
@@ -64,6 +70,16 @@ func (t Toolchain) CachesIn(s *config.Settings) []Cache {
 	return slices.DeleteFunc(slices.Clone(t.Caches), func(c Cache) bool {
 		return c.unless != "" && slices.ContainsFunc(projectFolders(s), func(f folder) bool { return f.files[c.unless] })
 	})
+}
+
+// LockFolder gives the folder of the tool's locks, or "" if it needs none.
+func (t Toolchain) LockFolder(s *config.Settings) string {
+	user, known := strings.CutPrefix(path.Base(s.TempDir), "claude-")
+	if t.locks == "" || !known {
+		return ""
+	}
+	base, _ := s.Getenv("XDG_RUNTIME_DIR")
+	return path.Join(config.Abs("/tmp", base), t.locks+user)
 }
 
 // WritesTo reports whether the tool, left to itself, would write to a path: one of its usual
