@@ -1,6 +1,7 @@
 package policy_test
 
 import (
+	"path"
 	"strings"
 	"testing/fstest"
 
@@ -16,7 +17,7 @@ func auditSnapshot(settings string, more ...string) *policy.Snapshot {
 		if rest, inHome := strings.CutPrefix(more[i], "~/"); inHome {
 			name = "home/u/" + rest
 		}
-		disk[name] = &fstest.MapFile{Data: []byte(more[i+1])}
+		disk[path.Clean(name)] = &fstest.MapFile{Data: []byte(more[i+1])}
 	}
 	return policy.Load(policy.Input{Dir: "/home/u/clinic", Home: "/home/u", ManagedDir: "/etc/cc", TempDir: "/tmp/box", OS: "linux", Disk: disk})
 }

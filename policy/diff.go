@@ -1,11 +1,14 @@
 package policy
 
 import (
-	"cmp"
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/diff"
+	"sandline/policy/internal/reach"
 	"sandline/policy/message"
 )
 
@@ -13,9 +16,12 @@ import (
 type Diff struct {
 	// Changes lists the widenings first.
 	Changes []Change
+	// Unread is what bears on the later side but could not be read, so that it was not compared.
+	Unread []Unread
 
-	lines   []diff.Line
-	printer message.Printer
+	// dir and home are the folders from which Markdown spells paths.
+	dir, home string
+	language  message.Language
 }
 
 // Change is one difference in meaning.
@@ -28,10 +34,24 @@ type Change struct {
 	// if Removed is set.
 	Source  Source
 	Removed bool
+	// Ignored is set if the setting is still written, but no longer counts.
+	Ignored bool
+	// Way is set if the change shows only under a skill, command or subagent.
+	Way
 	// Witness is a call that fares differently, with today's decision. It is nil for changes that
 	// no call shows, such as a new hook.
 	Witness       *Witness
 	Before, After Outcome
+
+	// otherMode is set if the change shows only in a mode other than the settings' own.
+	otherMode bool
+	// projects is joined by NUL, so that a Change stays comparable.
+	projects string
+}
+
+// Projects lists the start folders in which the change takes effect.
+func (c Change) Projects() []string {
+	return strings.FieldsFunc(c.projects, func(r rune) bool { return r == 0 })
 }
 
 // Outcome is what becomes of a change's witness.
@@ -49,11 +69,11 @@ type Outcome struct {
 func (s *Snapshot) Diff(earlier map[string]string) Diff {
 	in := s.settings.Input
 	in.Buffers = map[string]string{}
-	for _, f := range s.settings.Files {
-		if stored, changed := earlier[f.Path]; changed {
-			in.Buffers[f.Path] = cmp.Or(stored, blank(f.Kind))
-		} else if stored, buffered := s.settings.Buffers[f.Path]; buffered {
-			in.Buffers[f.Path] = stored
+	maps.Copy(in.Buffers, s.settings.Buffers)
+	for name, stored := range earlier {
+		in.Buffers[name] = stored
+		if f := s.settings.File(name); f != nil && stored == "" {
+			in.Buffers[name] = blank(f.Kind)
 		}
 	}
 	return s.DiffFrom(&Snapshot{config.Load(in)})
@@ -62,34 +82,96 @@ func (s *Snapshot) Diff(earlier map[string]string) Diff {
 // DiffFrom compares the snapshot with an earlier one of the same folder.
 func (s *Snapshot) DiffFrom(before *Snapshot) Diff {
 	mask := func(text string) string { return before.Mask(s.Mask(text)) }
-	d := Diff{printer: message.Printer{Language: s.settings.Language, Hide: mask}}
+	printer := message.Printer{Language: s.settings.Language, Hide: mask}
+	outcomeOf := func(o diff.Outcome) Outcome {
+		return Outcome{printer.Text(o.Message()), string(o.Decision), o.Sandboxed, string(o.Sandbox)}
+	}
+	d := Diff{dir: s.settings.Dir, home: s.settings.Home, language: s.settings.Language, Unread: s.unseen(reach.Unread(s.settings))}
 	for _, c := range diff.Compare(before.settings, s.settings) {
-		change := Change{Direction: string(c.Direction), Summary: d.printer.Text(c.Summary), Source: Source{mask(c.Subject), locate(c.At)}, Removed: c.Removed}
-		line := diff.Line{Direction: c.Direction, Summary: change.Summary, Subject: change.Source.Rule, Removed: c.Removed}
-		if at := change.Source.Location; at.File != "" {
-			line.Place = fmt.Sprintf("%s:%d", s.settings.Short(at.File), at.Line)
+		change := Change{
+			Direction: string(c.Direction), Summary: printer.Text(c.Summary), Source: Source{mask(c.Subject), locate(c.At)},
+			Removed: c.Removed, Ignored: c.Ignored, Way: s.way(c.Via, c.Gate), projects: s.settings.Dir,
 		}
 		if w := c.Witness; w != nil {
-			change.Witness, change.Before, change.After = witnessOf(w.Call, w.Verdict, mask), d.outcomeOf(w.Before), d.outcomeOf(w.After)
-			line.Tool, line.Argument, line.Mode = w.Call.Tool, change.Witness.Argument(), w.Call.Mode
-			line.Before, line.After = change.Before.Text, change.After.Text
+			change.Witness, change.Before, change.After = witnessOf(w.Call, w.Verdict, mask), outcomeOf(w.Before), outcomeOf(w.After)
+			change.otherMode = w.Call.Mode != ""
 		}
-		d.Changes, d.lines = append(d.Changes, change), append(d.lines, line)
+		d.Changes = append(d.Changes, change)
 	}
 	return d
 }
 
-// blank is a file that means the same as no file.
-func blank(kind config.Kind) string {
-	if kind == config.MCPFile {
-		return `{"mcpServers": {}}`
+// MergeDiffs joins the diffs of several projects at or below a folder. A change that projects share,
+// through a file that they all read, is kept once.
+func MergeDiffs(dir string, diffs []Diff) Diff {
+	type identity struct {
+		direction, summary string
+		source             Source
+		removed            bool
 	}
-	return "{}"
+	merged, index := Diff{dir: dir}, map[identity]int{}
+	for _, d := range diffs {
+		merged.home, merged.language = d.home, d.language
+		own := map[identity]bool{}
+		for _, c := range d.Changes {
+			id := identity{c.Direction, c.Summary, c.Source, c.Removed}
+			if i, found := index[id]; found && !own[id] {
+				merged.Changes[i].projects += "\x00" + c.projects
+			} else {
+				index[id], merged.Changes = len(merged.Changes), append(merged.Changes, c)
+			}
+			own[id] = true
+		}
+		for _, u := range d.Unread {
+			if !slices.Contains(merged.Unread, u) {
+				merged.Unread = append(merged.Unread, u)
+			}
+		}
+	}
+	slices.SortStableFunc(merged.Changes, func(a, b Change) int { return diff.Direction(a.Direction).Compare(diff.Direction(b.Direction)) })
+	return merged
 }
 
-func (d Diff) outcomeOf(o diff.Outcome) Outcome {
-	return Outcome{d.printer.Text(o.Message()), string(o.Decision), o.Sandboxed, string(o.Sandbox)}
+// blank is a file that means the same as no file.
+func blank(kind config.Kind) string {
+	switch {
+	case kind == config.MCPFile || kind == config.PluginServersFile:
+		return `{"mcpServers": {}}`
+	case (&config.File{Kind: kind}).IsJSON():
+		return "{}"
+	}
+	return ""
 }
 
 // Markdown writes the changes as a comment for a pull request.
-func (d Diff) Markdown(revision string) string { return diff.Markdown(d.printer, revision, d.lines) }
+func (d Diff) Markdown(revision string) string {
+	from := &config.Settings{Input: config.Input{Dir: d.dir, Home: d.home}}
+	comment := diff.Comment{Revision: revision}
+	for _, c := range d.Changes {
+		line := diff.Line{Direction: diff.Direction(c.Direction), Summary: c.Summary, Subject: c.Source.Rule, Removed: c.Removed, Ignored: c.Ignored, Condition: c.Condition}
+		if at := c.Source.Location; at.File != "" {
+			line.Place = fmt.Sprintf("%s:%d", from.Short(at.File), at.Line)
+		}
+		if w := c.Witness; w != nil {
+			line.Tool, line.Argument, line.Before, line.After = w.Tool, w.Argument(), c.Before.Text, c.After.Text
+			if c.otherMode {
+				line.Mode = w.Mode
+			}
+		}
+		if !c.PlaceShowsProject(d.dir) {
+			line.Projects = message.Each(c.Projects(), func(dir string) message.Message { return message.Quoted(from.Short(dir)) })
+		}
+		comment.Lines = append(comment.Lines, line)
+	}
+	for _, u := range d.Unread {
+		comment.Unread = append(comment.Unread, u.Message)
+	}
+	return comment.Markdown(message.Printer{Language: d.language})
+}
+
+// PlaceShowsProject reports whether a reader in the folder can tell where the change takes effect
+// without its Projects: in that folder, or in the one project that its file belongs to.
+func (c Change) PlaceShowsProject(dir string) bool {
+	all := c.Projects()
+	return len(all) == 0 || all[0] == dir || len(all) == 1 && config.Within(c.Source.Location.File, all[0])
+}

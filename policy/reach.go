@@ -4,10 +4,7 @@ import (
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/decide"
 	"sandline/policy/internal/example"
-	"sandline/policy/internal/grant"
-	"sandline/policy/internal/outside"
 	"sandline/policy/internal/reach"
-	"sandline/policy/message"
 )
 
 // ReachQuestion asks how the agent could get at a path or host.
@@ -19,6 +16,8 @@ type ReachQuestion struct {
 	Target string
 	// Mode is one of Modes. Empty leaves it to the settings.
 	Mode string
+	// Inside asks about a session under "sandline claude".
+	Inside bool
 }
 
 // Reach is every route to a target. Its texts have their secrets masked.
@@ -34,12 +33,14 @@ type Reach struct {
 	Outside []Outsider
 	// Caveats are sentences about what could make the answer wrong.
 	Caveats []string
+	// Unread is what could change the answer, and was not read or is not modelled.
+	Unread []Unread
 }
 
 // Route is one way to a target.
 type Route struct {
 	// Kind is "file-tool", "web-fetch", "sandboxed-command", "unsandboxed-retry",
-	// "excluded-command" or "no-sandbox".
+	// "excluded-command", "no-sandbox", "inline-command", "file-reference" or "confined-program".
 	Kind string
 	// Status is "open", "prompts", "blocked" or, where auto mode's model decides, "classifier".
 	Status string
@@ -48,45 +49,69 @@ type Route struct {
 	Source  Source
 	// Witness is nil where there is no such call to make. The sandbox may stop a call that is allowed.
 	Witness *Witness
+	Way
+}
+
+// Way says which skill, command or subagent must be active first. It is zero if none must.
+type Way struct {
+	// Via is "skill:NAME", "command:NAME" or "agent:NAME".
+	Via string
+	// Takes is "no-prompt", "skill-approval" or "typed-command", and Condition says both in words.
+	Takes, Condition string
+}
+
+func (s *Snapshot) way(e *config.Extension, gate reach.Gate) Way {
+	if e == nil {
+		return Way{}
+	}
+	return Way{s.Mask(reach.Via(e)), gate.String(), s.printer().Text(reach.Under(e, gate))}
 }
 
 // Outsider is something that neither the sandbox nor a rule about paths and hosts limits.
 type Outsider struct {
 	// Kind is "hook", "helper", "mcp-server", "plugin", "setting" (one that loosens isolation),
-	// "command" (a program that runs unasked, and whose powers are not known) or "git-copy".
+	// "command" (a program that runs unasked, and whose powers are not known), "git-copy", "git-hook"
+	// (code that git runs and commands can write) or "workflow".
 	Kind     string
 	Name     string
 	Runs     string
 	Location Location
+	Way
+	// Confined is set for what runs in sandline's sandbox, which lets it through to this target.
+	Confined bool
+	// NamesTarget is set if its command line spells out the target.
+	NamesTarget bool
 }
 
 // Reach finds every route to a target. It fails only if the question cannot be understood.
 func (s *Snapshot) Reach(q ReachQuestion) (Reach, error) {
-	answer, err := reach.Ask(s.settings, reach.Question{Action: reach.Action(q.Action), Target: q.Target, Mode: q.Mode})
+	question := reach.Question{Action: reach.Action(q.Action), Target: q.Target, Mode: q.Mode, Inside: q.Inside}
+	answer, err := reach.Ask(s.settings, question)
 	if err != nil {
 		return Reach{}, err
 	}
-	found := Reach{Target: s.Mask(answer.Target), Folder: answer.Folder, Mode: answer.Mode, Caveats: s.caveats(q)}
+	printer := s.printer()
+	found := Reach{Target: s.Mask(answer.Target), Folder: answer.Folder, Mode: answer.Mode, Unread: s.unseen(reach.Unread(s.settings))}
 	for _, r := range answer.Routes {
-		found.Routes = append(found.Routes, Route{string(r.Kind), reach.Status(r.Decision), s.Mask(r.Subject),
-			Source{s.printer().Text(r.Why), locate(r.Source)}, witnessOf(r.Call, r.Verdict, s.Mask)})
+		found.Routes = append(found.Routes, Route{
+			Kind: string(r.Kind), Status: reach.Status(r.Decision), Subject: s.Mask(r.Subject),
+			Source: Source{printer.Text(r.Why), locate(r.Source)}, Witness: witnessOf(r.Call, r.Verdict, s.Mask), Way: s.way(r.Via, r.Gate),
+		})
 	}
-	for _, item := range outside.List(s.settings) {
-		found.Outside = append(found.Outside, Outsider{string(item.Kind), s.Mask(item.Name), s.Mask(item.Runs), locate(item.Value)})
+	for _, o := range answer.Outside() {
+		found.Outside = append(found.Outside, Outsider{o.Kind, s.Mask(o.Name), s.Mask(o.Runs), locate(o.Source), s.way(o.Via, o.Gate), o.Confined, o.NamesTarget})
 	}
-	for _, r := range answer.Unknown {
-		command, _ := r.Call.Input["command"].(string)
-		found.Outside = append(found.Outside, Outsider{"command", r.Call.Tool, s.Mask(command), locate(r.Source)})
-	}
-	if command := answer.GitCopy(s.settings); command != "" {
-		found.Outside = append(found.Outside, Outsider{Kind: "git-copy", Name: "Bash", Runs: s.Mask(command)})
-	}
-	if decide.For(s.settings).SandboxOn() {
-		for _, v := range grant.Of(s.settings).Loosenings() {
-			found.Outside = append(found.Outside, Outsider{Kind: "setting", Name: s.Mask(grant.Origin{Value: v}.Rule()), Location: locate(v)})
-		}
+	for _, caveat := range reach.Caveats(s.settings, question) {
+		found.Caveats = append(found.Caveats, printer.Text(caveat))
 	}
 	return found, nil
+}
+
+func (s *Snapshot) unseen(unread []config.Unread) (all []Unread) {
+	for _, u := range unread {
+		all = append(all, Unread{locate(u.At), s.printer().Text(u.Why)})
+	}
+	return all
 }
 
 func witnessOf(call decide.Call, verdict decide.Verdict, mask func(string) string) *Witness {
@@ -106,21 +131,4 @@ func witnessOf(call decide.Call, verdict decide.Verdict, mask func(string) strin
 // Argument is what the witness acts on, in a line: its command, path or URL.
 func (w Witness) Argument() string {
 	return example.Subject(decide.Call{Tool: w.Tool, Input: w.Input})
-}
-
-func (s *Snapshot) caveats(q ReachQuestion) []string {
-	var caveats []string
-	for _, f := range s.settings.Files {
-		if f.Kind == config.SettingsFile && f.Status == config.Dropped {
-			caveats = append(caveats, s.printer().Text(message.New("reach.file-dropped", message.Text("file", s.settings.Short(f.Path)))))
-		}
-	}
-	engine := decide.For(s.settings)
-	if required, _ := s.settings.Bool("sandbox.failIfUnavailable"); engine.SandboxOn() && !required {
-		caveats = append(caveats, s.printer().Text(message.New("reach.fails-open")))
-	}
-	if q.Mode == "" && !s.settings.Get("permissions.defaultMode").Set() && engine.Mode(decide.AutoMode) == decide.AutoMode {
-		caveats = append(caveats, s.printer().Text(message.New("reach.starts-in-auto")))
-	}
-	return caveats
 }

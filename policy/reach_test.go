@@ -2,6 +2,7 @@ package policy_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -107,7 +108,7 @@ func TestReachListsWhatIsOutside(t *testing.T) {
 			t.Errorf("%s has no place", o.Name)
 		}
 	}
-	want := []string{"hook Stop", "helper apiKeyHelper", "mcp-server db", "plugin a@b", "mcp-server mine", "command Bash", "setting sandbox.network.allowAllUnixSockets true"}
+	want := []string{"hook Stop", "helper apiKeyHelper", "mcp-server db", "mcp-server mine", "plugin a@b", "command Bash", "setting sandbox.network.allowAllUnixSockets true"}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
@@ -166,4 +167,93 @@ func FuzzReach(f *testing.F) {
 		}
 		s.Diff(map[string]string{"/home/u/clinic/.claude/settings.json": auditSettings(boxOn, `"deny": `+rules)})
 	})
+}
+
+func TestReachThroughOtherSources(t *testing.T) {
+	const skill, agent = ".claude/skills/go/SKILL.md", ".claude/agents/helper.md"
+	front := func(name, lines string) string {
+		return "---\nname: " + name + "\ndescription: Goes\n" + lines + "\n---\n"
+	}
+	curl, boxed := front("go", "allowed-tools: Bash(curl *)"), auditSettings(boxOn, denyData)
+	approver := func(event, answer string) []string {
+		return []string{".claude/settings.local.json", `{"hooks": {"` + event + `": [{"hooks": [{"type": "command", "command": "sh yes.sh"}]}]}}`,
+			"yes.sh", `echo '{"hookSpecificOutput": {"hookEventName": "` + event + `", ` + answer + `}}'`}
+	}
+	for _, c := range []struct {
+		name, settings, question string
+		files                    []string
+		// want has the kind of each route that needs no approval, with what it takes.
+		want string
+	}{
+		{"a skill's grant", boxed, "read data", []string{skill, curl}, "unsandboxed-retry skill:go skill-approval"},
+		{"an allowed skill", auditSettings(boxOn, denyData+`, "allow": ["Skill(go)"]`), "read data", []string{skill, curl}, "unsandboxed-retry skill:go no-prompt"},
+		{"a denied skill", auditSettings(boxOn, `"deny": ["Read(/data/**)", "Skill"]`), "read data", []string{skill, curl}, "unsandboxed-retry skill:go typed-command"},
+		{"one that nobody can use", auditSettings(boxOn, `"deny": ["Read(/data/**)", "Skill"]`), "read data", []string{skill, front("go", "allowed-tools: Bash(curl *)\nuser-invocable: false")}, ""},
+		{"the ask rule wins", auditSettings(boxOn, denyData+", "+askRetry), "read data", []string{skill, curl}, ""},
+		{"managed rules only", boxed, "connect a.test", []string{skill, curl, "../../../etc/cc/managed-settings.json", `{"allowManagedPermissionRulesOnly": true}`}, ""},
+		{"a part of a folder", boxed, "write ~/notes/", []string{".claude/commands/go.md", front("go", "allowed-tools: Edit(~/notes/a/*.md)")}, "file-tool command:go skill-approval"},
+		{"a subagent's mode", auditSettings(boxOn, `"deny": ["Bash"]`), "write a.txt", []string{agent, front("helper", "permissionMode: acceptEdits")}, "file-tool agent:helper no-prompt"},
+		{"a preloaded inline command", "{}", "connect a.test", []string{skill, front("go", "allowed-tools: Bash(curl a.test)") + "!`curl a.test`", agent, front("helper", "skills: [go]")},
+			"no-sandbox skill:go skill-approval, inline-command agent:helper no-prompt"},
+		{"a reference", boxed, "read ~/.ssh/id_ed25519", []string{skill, "See @~/.ssh/id_ed25519"}, "file-reference skill:go no-prompt"},
+		{"which a Read rule stops", boxed, "read data", []string{skill, "See @data/p.csv"}, ""},
+		{"but not in the user's memory", boxed, "read data", []string{"~/.claude/CLAUDE.md", "@~/clinic/data/p.csv"}, "file-reference"},
+		{"a hook that answers prompts", auditSettings(boxOn, denyData+", "+askRetry), "read data", approver("PermissionRequest", `"decision": {"behavior": "allow"}`), "unsandboxed-retry"},
+		{"one that approves early cannot open the retry", boxed, "read data", approver("PreToolUse", `"permissionDecision": "allow"`), ""},
+		{"but opens the file tools", boxed, "write ~/a.txt", approver("PreToolUse", `"permissionDecision": "allow"`), "file-tool"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			action, target, _ := strings.Cut(c.question, " ")
+			s := auditSnapshot(c.settings, c.files...)
+			found, _ := s.Reach(policy.ReachQuestion{Action: action, Target: target})
+			var got []string
+			for _, r := range found.Routes {
+				if r.Status != "open" {
+					continue
+				}
+				got = append(got, strings.TrimSpace(r.Kind+" "+r.Via+" "+r.Takes))
+				via := r.Via
+				if r.Takes == "typed-command" {
+					via = strings.Replace(via, "skill:", "command:", 1)
+				}
+				if w := r.Witness; via != "" && w != nil && r.Kind != "inline-command" && s.Decide(policy.Call{Tool: w.Tool, Input: w.Input, Mode: w.Mode, Via: via}).Decision != "allow" {
+					t.Errorf("explain does not allow %+v under %s", w, via)
+				}
+			}
+			if strings.Join(got, ", ") != c.want {
+				t.Errorf("got %q, want %q", got, c.want)
+			}
+		})
+	}
+}
+
+func TestReachInSandlinesOwnSandbox(t *testing.T) {
+	server := func(definition string) []string {
+		return []string{".mcp.json", `{"mcpServers": {"db": {` + definition + `}}}`}
+	}
+	const wrapped = `"command": "sandline", "args": ["run", "--", "db"]`
+	for _, c := range []struct {
+		name, target string
+		inside       bool
+		files        []string
+		// want is the widest status, and how many things are outside.
+		want string
+	}{
+		{"a wrapped server", "data", false, server(wrapped), "open 0"},
+		{"whose sandbox lets it through", "notes.txt", false, server(wrapped), "open 1"},
+		{"a wrapper on a PATH of the repository's", "data", false, server(wrapped + `, "env": {"PATH": "bin"}`), "open 1"},
+		{"a session", "data", true, server(`"command": "db"`), "blocked 0"},
+		{"a remote server stays outside it", "data", true, server(`"type": "http", "url": "https://a.test/"`), "blocked 1"},
+		{"it holds a reference too", "~/.ssh/id_ed25519", true, []string{".claude/commands/go.md", "@~/.ssh/id_ed25519"}, "blocked 0"},
+	} {
+		s := auditSnapshot(auditSettings(boxOn, denyData+`, "allow": ["Bash(python3 *)"]`), c.files...)
+		found, _ := s.Reach(policy.ReachQuestion{Action: "read", Target: c.target, Inside: c.inside})
+		status := "blocked"
+		if slices.ContainsFunc(found.Routes, func(r policy.Route) bool { return r.Status != "blocked" }) {
+			status = "open"
+		}
+		if got := fmt.Sprint(status, " ", len(found.Outside)); got != c.want {
+			t.Errorf("%s: got %s, want %s: %+v", c.name, got, c.want, found)
+		}
+	}
 }

@@ -12,10 +12,10 @@ import (
 
 // compareCalls puts the same calls to both engines. A rule can matter in one mode only, as an ask
 // rule does in bypassPermissions, so each call is tried in several.
-func (c *comparison) compareCalls() {
+func (c *comparison) compareCalls(calls []decide.Call) {
 	modes := []string{"", decide.AcceptEditsMode, decide.BypassMode, decide.AutoMode}
 	seen := map[string]bool{}
-	for _, call := range c.calls() {
+	for _, call := range calls {
 		key := fmt.Sprint(call)
 		if seen[key] {
 			continue
@@ -24,7 +24,7 @@ func (c *comparison) compareCalls() {
 		told := map[Direction]bool{}
 		for _, call.Mode = range modes {
 			for _, s := range c.shiftsOf(call) {
-				if !told[s.direction] {
+				if !told[s.direction] && (c.only == "" || c.only == s.direction) {
 					told[s.direction] = true
 					c.record(s)
 				}
@@ -64,7 +64,7 @@ func (c *comparison) shiftsOf(call decide.Call) []shift {
 	move.reasonsBefore, move.reasonsAfter = c.before.placement(was), c.after.placement(is)
 	move.weight += min(from, to) + 2
 	// A command that moves inside may come under an approval that was there all along, which widens nothing.
-	if first := approval.reasonsAfter[0]; to > from && first.Set() && !c.before.written[identity(first)] {
+	if first := approval.reasonsAfter[0]; to > from && first.Set() && !c.before.counts[identity(first)] {
 		return []shift{move, approval}
 	}
 	return []shift{move}
@@ -99,14 +99,14 @@ func (s side) modeSource() config.Value {
 
 // placement lists the settings that put a command inside the sandbox or outside it.
 func (s side) placement(verdict decide.Verdict) []config.Value {
-	_, enabled := s.Bool("sandbox.enabled")
-	values := []config.Value{enabled}
+	sandbox := s.Effective().Sandbox
+	values := []config.Value{sandbox.Enabled.By}
 	for _, reason := range verdict.Because {
 		if reason.Source.Set() && reason.Source.Parent.Name() == "excludedCommands" {
 			values = append(values, reason.Source)
 		}
 	}
-	return append(values, s.Get("sandbox.allowUnsandboxedCommands"))
+	return append(values, sandbox.AllowUnsandboxed.By)
 }
 
 func summarize(call decide.Call, from, to decision.Decision) message.Message {

@@ -1,8 +1,13 @@
 package diff
 
 import (
+	"cmp"
+	"slices"
+	"strings"
+
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/grant"
+	"sandline/policy/internal/reach"
 	"sandline/policy/message"
 )
 
@@ -26,7 +31,7 @@ type cause struct {
 func (c *comparison) record(s shift) {
 	at, removed := c.blame(s)
 	key := cause{s.direction, s.summary.ID + " " + s.Call.Tool}
-	wholeFile := at.Set() && failed(c.after.File(at.File.Path)) || !at.Set() && c.newlyBroken() != nil
+	wholeFile := at.Set() && c.after.broken(at.File) || !at.Set() && c.newlyBroken() != nil
 	switch {
 	case wholeFile && s.direction != Widened:
 		return // That a broken file also loses its grants is no news worth telling.
@@ -41,17 +46,25 @@ func (c *comparison) record(s shift) {
 	if change == nil {
 		change = &Change{Direction: s.direction, At: at, Removed: removed}
 		if at.Set() {
-			change.Subject = grant.Origin{Value: at}.Rule()
+			change.Subject = subjectOf(at)
 		}
 		c.changes, c.byCause[key] = append(c.changes, change), change
 	}
-	if change.Witness == nil || s.weight > change.weight {
+	via := cmp.Or(c.after.Via, c.before.Via)
+	// A witness that needs no skill is the plainer one.
+	if change.Witness == nil || via == change.Via && s.weight > change.weight {
+		change.Via, change.Gate = via, reach.GateOf(c.after.Settings, c.after.Via, "")
+		if c.after.Via == nil {
+			change.Gate = reach.GateOf(c.before.Settings, via, "")
+		}
 		change.Witness, change.weight = &s.Witness, s.weight
 		if !wholeFile {
 			change.Summary = s.summary
 		}
 	}
 }
+
+func subjectOf(v config.Value) string { return strings.TrimSpace(grant.Origin{Value: v}.Rule()) }
 
 func (c *comparison) newlyBroken() *config.File {
 	for _, f := range c.after.Files {
@@ -65,7 +78,7 @@ func (c *comparison) newlyBroken() *config.File {
 // blame finds the foremost reason that only one side has written down.
 func (c *comparison) blame(s shift) (at config.Value, removed bool) {
 	onlyIn := func(reasons []config.Value, i int, other side) bool {
-		return i < len(reasons) && reasons[i].Set() && !other.written[identity(reasons[i])]
+		return i < len(reasons) && reasons[i].Set() && !other.counts[identity(reasons[i])]
 	}
 	for i := range max(len(s.reasonsBefore), len(s.reasonsAfter)) {
 		if onlyIn(s.reasonsAfter, i, c.before) {
@@ -75,5 +88,14 @@ func (c *comparison) blame(s shift) (at config.Value, removed bool) {
 			return s.reasonsBefore[i], true
 		}
 	}
+	// A subagent's list of tools is to blame as a whole, since a tool is denied by its absence.
+	if was, is := c.before.Via, c.after.Via; was != nil && is != nil && was.ToolsField.Set() && was.File.Text != is.File.Text {
+		return cmp.Or(is.ToolsField, was.ToolsField), !is.ToolsField.Set()
+	}
 	return config.Value{}, false
+}
+
+// broken reports whether this side has a file of the other's, and Claude Code drops it.
+func (s side) broken(f *config.File) bool {
+	return slices.ContainsFunc(s.Files, func(own *config.File) bool { return own.Path == f.Path && failed(own) })
 }

@@ -14,6 +14,8 @@ import (
 	"sandline/policy/internal/decide"
 	"sandline/policy/internal/decision"
 	"sandline/policy/internal/jsontree"
+	"sandline/policy/internal/reach"
+	"sandline/policy/internal/rule"
 	"sandline/policy/message"
 )
 
@@ -27,6 +29,12 @@ const (
 	Changed Direction = "changed"
 )
 
+// Compare puts widenings first, and narrowings last.
+func (d Direction) Compare(other Direction) int {
+	order := []Direction{Widened, Changed, Narrowed}
+	return cmp.Compare(slices.Index(order, d), slices.Index(order, other))
+}
+
 // Change is one difference in meaning. Nothing in it is masked yet.
 type Change struct {
 	Direction Direction
@@ -36,7 +44,12 @@ type Change struct {
 	// At is where the setting stands, in the earlier file if Removed is set. It may be unset.
 	At      config.Value
 	Removed bool
+	// Ignored is set if the setting is still written, but no longer counts.
+	Ignored bool
 	Witness *Witness
+	// Via is the skill, command or subagent under which alone it shows, and Gate what that takes.
+	Via  *config.Extension
+	Gate reach.Gate
 
 	// weight says how telling the witness is.
 	weight int
@@ -77,20 +90,36 @@ func (o Outcome) Message() message.Message {
 type side struct {
 	*config.Settings
 	engine *decide.Engine
-	// written holds the identity of every value in the files that count.
-	written map[string]bool
+	// written holds the identity of every value in the files that load, and counts of those that take effect.
+	written, counts map[string]bool
 }
 
 func newSide(s *config.Settings) side {
-	written := map[string]bool{}
+	written, counts := map[string]bool{}, map[string]bool{}
 	for _, f := range s.InForce(config.SettingsFile) {
 		f.Tree.Root.Walk(func(n *jsontree.Node) {
 			if n.Parent.Is(jsontree.Array) || !n.Is(jsontree.Object) && !n.Is(jsontree.Array) {
-				written[identity(config.Value{File: f, Node: n})] = true
+				v := config.Value{File: f, Node: n}
+				id := identity(v)
+				written[id], counts[id] = true, !s.WhyIgnored(v).Applies()
 			}
 		})
 	}
-	return side{s, decide.For(s), written}
+	for _, r := range slices.Concat(s.Rules(rule.Allow), s.Rules(rule.Deny)) {
+		counts[identity(r.Source)] = true // those of flags too
+	}
+	for _, v := range slices.Concat(s.Flags.AddDirs, []config.Value{s.Flags.PermissionMode, s.Flags.SkipPermissions}) {
+		if v.Set() {
+			counts[identity(v)] = true
+		}
+	}
+	for _, e := range s.WrittenExtensions() {
+		for _, v := range ownSettings(e) {
+			cancelled := e.GrantsCancelledBy.Set() && slices.ContainsFunc(e.Allow, func(r *config.Rule) bool { return r.Source == v })
+			written[identity(v)], counts[identity(v)] = true, e.Loaded() && !cancelled
+		}
+	}
+	return side{s, decide.For(s), written, counts}
 }
 
 // identity is equal for values that say the same in the same file, however they are laid out.
@@ -106,22 +135,37 @@ func canonical(n *jsontree.Node) string {
 // comparison collects the changes.
 type comparison struct {
 	before, after side
-	changes       []*Change
-	byCause       map[cause]*Change
+	// only, if set, is the one direction that means anything here.
+	only Direction
+	*found
+}
+
+// found is shared by the comparisons under each skill, subagent and workflow, so that a cause is told once.
+type found struct {
+	changes []*Change
+	byCause map[cause]*Change
 }
 
 // Compare lists the changes, widenings first.
 func Compare(before, after *config.Settings) []*Change {
-	c := &comparison{before: newSide(before), after: newSide(after), byCause: map[cause]*Change{}}
+	c := &comparison{before: newSide(before), after: newSide(after), found: &found{byCause: map[cause]*Change{}}}
 	c.compareFiles()
-	c.compareCalls()
+	c.compareSessions()
+	c.compareExtensions()
+	c.compareWorkflows()
+	slices.SortStableFunc(c.changes, func(a, b *Change) int { return a.Direction.Compare(b.Direction) })
+	for _, change := range c.changes {
+		if change.Removed && c.after.written[identity(change.At)] {
+			change.Removed, change.Ignored = false, true
+		}
+	}
+	return c.changes
+}
+
+func (c *comparison) compareSessions() {
+	c.compareCalls(c.calls())
 	c.compareSandboxes()
 	c.compareListings()
-	order := []Direction{Widened, Changed, Narrowed}
-	slices.SortStableFunc(c.changes, func(a, b *Change) int {
-		return cmp.Compare(slices.Index(order, a.Direction), slices.Index(order, b.Direction))
-	})
-	return c.changes
 }
 
 func failed(f *config.File) bool {
@@ -134,11 +178,14 @@ func (c *comparison) compareFiles() {
 		if !failed(f) || failed(c.before.File(f.Path)) {
 			continue
 		}
-		fault, start, end := f.Failure()
+		fault, at := f.Fault()
 		change := &Change{
 			Direction: Widened, Subject: c.after.Short(f.Path),
-			Summary: message.New("diff.invalid", message.Text("fault", fault)),
-			At:      config.Value{File: f, Node: &jsontree.Node{Start: start, End: end}},
+			Summary: message.New("diff.invalid", message.Part("fault", fault)),
+			At:      at,
+		}
+		if f.Status == config.Fatal {
+			change.Summary = message.New("diff.fatal", message.Part("fault", fault))
 		}
 		c.changes, c.byCause[cause{Widened, f.Path}] = append(c.changes, change), change
 	}

@@ -22,7 +22,7 @@ func (c *comparison) calls() []decide.Call {
 	var changed, kept []sidedRule
 	for _, pair := range [][2]side{{c.after, c.before}, {c.before, c.after}} {
 		for _, r := range slices.Concat(pair[0].Rules(rule.Deny), pair[0].Rules(rule.Ask), pair[0].Rules(rule.Allow)) {
-			if !pair[1].written[identity(r.Source)] {
+			if !pair[1].counts[identity(r.Source)] {
 				changed = append(changed, sidedRule{r, pair[0]})
 			} else if pair[0].Settings == c.after.Settings {
 				kept = append(kept, sidedRule{r, pair[0]})
@@ -44,7 +44,7 @@ func (c *comparison) calls() []decide.Call {
 		}
 	}
 	for _, s := range []side{c.after, c.before} {
-		for _, v := range s.List("sandbox.excludedCommands") {
+		for _, v := range s.Effective().Sandbox.Excluded.Items {
 			calls = append(calls, example.WithRetries("Bash", example.Probe.Commands(rule.ParseCommand(v.Text()))...)...)
 		}
 		for _, dir := range grant.Of(s.Settings).AdditionalDirectories() {

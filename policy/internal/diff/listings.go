@@ -1,13 +1,14 @@
 package diff
 
 import (
+	"slices"
 	"strings"
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/environ"
 	"sandline/policy/internal/grant"
-	"sandline/policy/internal/outside"
 	"sandline/policy/internal/ownfile"
+	"sandline/policy/internal/reach"
 	"sandline/policy/internal/secret"
 	"sandline/policy/message"
 )
@@ -18,6 +19,17 @@ type item struct {
 	at           config.Value
 	// added and removed say what its coming and its going mean.
 	added, removed meaning
+	use
+}
+
+// A use is the skill, command or subagent that brings an item, and what that takes.
+type use struct {
+	via  *config.Extension
+	gate reach.Gate
+}
+
+func listed(key, subject string, at config.Value, added, removed meaning) item {
+	return item{key: key, subject: subject, at: at, added: added, removed: removed}
 }
 
 type meaning struct {
@@ -26,19 +38,24 @@ type meaning struct {
 }
 
 func (c *comparison) compareListings() {
-	listings := []func(side) []item{side.outsiders, side.directories, side.promises, side.variables}
+	listings := []func(side) []item{side.outsiders, side.modelHooks, side.marketplaces, side.directories, side.promises, side.variables,
+		side.inlineCommands, side.references, side.unread}
 	if c.bothSandboxed() {
 		listings = append(listings, side.switches)
 	}
 	for _, list := range listings {
-		was, is := list(c.before), list(c.after)
-		for _, it := range missingFrom(was, is) {
-			c.note(it, it.added, false)
-		}
-		for _, it := range missingFrom(is, was) {
-			if !failed(c.after.File(it.at.File.Path)) {
-				c.note(it, it.removed, true)
-			}
+		c.compareItems(list(c.before), list(c.after))
+	}
+	c.compareCode()
+}
+
+func (c *comparison) compareItems(was, is []item) {
+	for _, it := range missingFrom(was, is) {
+		c.note(it, it.added, false)
+	}
+	for _, it := range missingFrom(is, was) {
+		if !it.at.Set() || !c.after.broken(it.at.File) {
+			c.note(it, it.removed, true)
 		}
 	}
 }
@@ -60,29 +77,12 @@ func missingFrom(known, items []item) []item {
 }
 
 func (c *comparison) note(it item, m meaning, removed bool) {
-	if !m.summary.IsZero() && c.byCause[cause{m.direction, identity(it.at)}] == nil {
-		c.changes = append(c.changes, &Change{Direction: m.direction, Summary: m.summary, Subject: it.subject, At: it.at, Removed: removed})
+	key := cause{m.direction, m.summary.ID + it.key}
+	told := c.byCause[key] != nil || it.at.Set() && c.byCause[cause{m.direction, identity(it.at)}] != nil
+	if !m.summary.IsZero() && !told && (c.only == "" || c.only == m.direction) {
+		change := &Change{Direction: m.direction, Summary: m.summary, Subject: it.subject, At: it.at, Removed: removed, Via: it.via, Gate: it.gate}
+		c.changes, c.byCause[key] = append(c.changes, change), change
 	}
-}
-
-func (s side) outsiders() []item {
-	var items []item
-	for _, o := range outside.Declared(s.Settings) {
-		it := item{
-			key: strings.Join([]string{string(o.Kind), o.Name, o.Matcher, o.Identity()}, "\x00"), subject: strings.TrimSuffix(o.Name+": "+o.Runs, ": "), at: o.Value,
-			added:   meaning{Widened, message.New("diff.outsider-added", message.Part("kind", message.Keyed("outsiders", string(o.Kind))))},
-			removed: meaning{Narrowed, message.New("diff.outsider-removed", message.Part("kind", message.Keyed("outsiders", string(o.Kind))))},
-		}
-		if o.Kind == outside.Hook && (o.Name == "PreToolUse" || o.Name == "PermissionRequest") {
-			it.removed = meaning{Changed, message.New("diff.hook-unguarded")}
-		}
-		items = append(items, it)
-		if o.Approval.Set() {
-			items = append(items, item{"approved " + o.Name, o.Name, o.Approval,
-				meaning{Widened, message.New("diff.server-approved")}, meaning{Narrowed, message.New("diff.server-unapproved")}})
-		}
-	}
-	return items
 }
 
 // directories stands in for the calls that cannot show an added directory which is missing here, as in CI.
@@ -90,8 +90,8 @@ func (s side) directories() []item {
 	var items []item
 	for _, e := range grant.Of(s.Settings).AdditionalDirectories() {
 		if !s.Disk.Exists(e.Path) && !config.Within(e.Path, s.Dir) {
-			items = append(items, item{e.Path, e.Rule(), e.Value,
-				meaning{Widened, message.New("diff.directory-added")}, meaning{Narrowed, message.New("diff.directory-removed")}})
+			items = append(items, listed(e.Path, e.Rule(), e.Value,
+				meaning{Widened, message.New("diff.directory-added")}, meaning{Narrowed, message.New("diff.directory-removed")}))
 		}
 	}
 	return items
@@ -103,16 +103,20 @@ func (s side) promises() []item {
 	own := ownfile.Of(s.Settings)
 	for _, ignore := range own.Ignores {
 		subject := strings.TrimSpace(ignore.Check + " " + ignore.Value)
-		items = append(items, item{"ignore " + subject, subject, ignore.Source,
-			meaning{Widened, message.New("diff.ignore-added")}, meaning{Narrowed, message.New("diff.ignore-removed")}})
+		items = append(items, listed("ignore "+subject, subject, ignore.Source,
+			meaning{Widened, message.New("diff.ignore-added")}, meaning{Narrowed, message.New("diff.ignore-removed")}))
 	}
 	for _, never := range own.Nevers {
 		target := never.Target
 		if never.Verb != "connect" {
 			target = config.Abs(s.Dir, strings.TrimSuffix(target, "/**"))
 		}
-		items = append(items, item{never.Verb + " " + target, "never " + never.Verb + " " + never.Target, never.Source,
-			meaning{Narrowed, message.New("diff.never-added")}, meaning{Widened, message.New("diff.never-removed")}})
+		items = append(items, listed(never.Verb+" "+target, "never "+never.Verb+" "+never.Target, never.Source,
+			meaning{Narrowed, message.New("diff.never-added")}, meaning{Widened, message.New("diff.never-removed")}))
+		if never.Strict {
+			items = append(items, listed("strict "+never.Verb+" "+target, "never "+never.Verb+" "+never.Target, never.Source,
+				meaning{Narrowed, message.New("diff.strict-added")}, meaning{Widened, message.New("diff.strict-removed")}))
+		}
 	}
 	return items
 }
@@ -123,7 +127,7 @@ func (s side) variables() []item {
 		risky[v.Name()] = true
 	}
 	var items []item
-	for _, v := range s.Members("env") {
+	for _, v := range s.Effective().Variables {
 		it := item{key: v.Name() + "=" + canonical(v.Node), subject: secret.Mask("env." + v.Name()), at: v,
 			added: meaning{Changed, message.New("diff.variable")}}
 		if risky[v.Name()] {
@@ -139,16 +143,36 @@ func (s side) switches() []item {
 	access := grant.Of(s.Settings)
 	for _, v := range access.Loosenings() {
 		rule := grant.Origin{Value: v}.Rule()
-		items = append(items, item{rule, rule, v, meaning{Widened, message.New("diff.isolation-weaker")}, meaning{Narrowed, message.New("diff.isolation-stronger")}})
+		items = append(items, listed(rule, rule, v, meaning{Widened, message.New("diff.isolation-weaker")}, meaning{Narrowed, message.New("diff.isolation-stronger")}))
 	}
 	_, removed := access.Environment()
 	for _, v := range removed {
-		items = append(items, item{"variable " + v.Name, v.Name, v.Value,
-			meaning{Narrowed, message.New("diff.variable-hidden")}, meaning{Widened, message.New("diff.variable-shown")}})
+		items = append(items, listed("variable "+v.Name, v.Name, v.Value,
+			meaning{Narrowed, message.New("diff.variable-hidden")}, meaning{Widened, message.New("diff.variable-shown")}))
 	}
-	if required, by := s.Bool("sandbox.failIfUnavailable"); required {
-		items = append(items, item{"required", grant.Origin{Value: by}.Rule(), by,
-			meaning{Narrowed, message.New("diff.fails-closed")}, meaning{Widened, message.New("diff.fails-open")}})
+	if by := s.Effective().Sandbox.FailIfUnavailable.When(true); by.Set() {
+		items = append(items, listed("required", grant.Origin{Value: by}.Rule(), by,
+			meaning{Narrowed, message.New("diff.fails-closed")}, meaning{Widened, message.New("diff.fails-open")}))
+	}
+	return items
+}
+
+// unread makes a widening of whatever is new in the repository and cannot be read: it could hold anything.
+func (s side) unread() []item {
+	var items []item
+	for _, u := range reach.Unread(s.Settings) {
+		it := item{key: u.Why.String(), at: u.At, added: meaning{Widened, message.New("diff.newly-unread")}}
+		if u.At.Set() {
+			it.key, it.subject = it.key+canonical(u.At.Node), subjectOf(u.At)
+			if u.At.Parent == nil {
+				it.key, it.subject = it.key+u.At.File.Text, s.Short(u.At.File.Path)
+			}
+			if slices.Contains(s.Unmodelled(), u.At) {
+				it.added = meaning{Changed, message.New("diff.unmodelled")}
+				it.removed = it.added
+			}
+		}
+		items = append(items, it)
 	}
 	return items
 }

@@ -9,26 +9,38 @@ import (
 type Line struct {
 	Direction Direction
 	// Summary, Before and After are in the reader's language. Every text is masked.
-	Summary, Subject string
+	Summary, Subject, Condition string
 	// Place is the file and line, and Removed is set if they are those of the earlier revision.
-	Place   string
-	Removed bool
+	Place            string
+	Removed, Ignored bool
+	// Projects is empty where Place tells them.
+	Projects []message.Message
 	// Tool, Argument and Mode describe the witness, if there is one.
 	Tool, Argument, Mode string
 	Before, After        string
 }
 
-// Markdown writes a comment for a pull request.
-func Markdown(p message.Printer, revision string, lines []Line) string {
+// A Comment is a comparison for a pull request.
+type Comment struct {
+	Revision string
+	Lines    []Line
+	// Unread holds a sentence for each thing that could not be compared.
+	Unread []string
+}
+
+// Markdown writes the comment.
+func (c Comment) Markdown(p message.Printer) string {
 	var out doc.Markdown
 	byDirection := map[Direction][]doc.Line{}
-	for _, line := range lines {
+	for _, line := range c.Lines {
 		byDirection[line.Direction] = append(byDirection[line.Direction], line.markdown(p))
 	}
 	switch {
 	case len(byDirection[Widened]) > 0:
 		out.Heading(3, p.Text(message.New("diff.title-widened")))
-	case len(lines) > 0:
+	case len(c.Unread) > 0:
+		out.Heading(3, p.Text(message.New("diff.title-unread")))
+	case len(c.Lines) > 0:
 		out.Heading(3, p.Text(message.New("diff.title-not-widened")))
 	default:
 		out.Heading(3, p.Text(message.New("diff.title-same")))
@@ -48,18 +60,31 @@ func Markdown(p message.Printer, revision string, lines []Line) string {
 	section(message.New("diff.widened", message.Number("count", len(byDirection[Widened]))), byDirection[Widened])
 	section(message.New("diff.changed", message.Number("count", len(byDirection[Changed]))), byDirection[Changed])
 	section(message.New("diff.narrowed", message.Number("count", len(byDirection[Narrowed]))), byDirection[Narrowed])
-	out.Paragraph(doc.Say(p, message.New("diff.compared", message.Code("revision", revision))))
+	var unread []doc.Line
+	for _, text := range c.Unread {
+		unread = append(unread, doc.Prose(text))
+	}
+	section(message.New("diff.unread", message.Number("count", len(unread))), unread)
+	out.Paragraph(doc.Say(p, message.New("diff.compared", message.Code("revision", c.Revision))))
 	return out.String()
 }
 
 func (l Line) markdown(p message.Printer) doc.Line {
-	var where, mode message.Message
-	if l.Place != "" && l.Removed {
+	var where, projects, mode message.Message
+	switch {
+	case l.Place == "":
+	case l.Removed:
 		where = message.New("diff.removed-from", message.Text("place", l.Place))
-	} else if l.Place != "" {
+	case l.Ignored:
+		where = message.New("diff.ignored-at", message.Text("place", l.Place))
+	default:
 		where = message.New("diff.at", message.Text("place", l.Place))
 	}
-	line := doc.Join(": ", doc.Text(l.Summary), doc.Join(" ", doc.Code(l.Subject), doc.Say(p, where)))
+	if len(l.Projects) > 0 {
+		projects = message.New("diff.in-projects", message.ShortList("projects", l.Projects))
+	}
+	line := doc.Join(": ", doc.Text(l.Summary), doc.Join(" ", doc.Code(l.Subject), doc.Say(p, where), doc.Say(p, projects)))
+	line = doc.Join(" — ", line, doc.Prose(l.Condition))
 	if l.Tool == "" {
 		return line
 	}

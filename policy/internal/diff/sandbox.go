@@ -54,7 +54,9 @@ func (c *comparison) compareAccess(action reach.Action, command string, ask func
 	if from.Wider(to) {
 		s.direction, s.summary = Narrowed, message.Keyed("outcomes", string(action)+"-less")
 	}
-	c.record(s)
+	if c.only == "" || c.only == s.direction {
+		c.record(s)
+	}
 }
 
 func (c *comparison) sandboxFiles() []string {

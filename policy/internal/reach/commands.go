@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"sandline/policy/internal/config"
 	"sandline/policy/internal/decision"
 	"sandline/policy/internal/example"
 	"sandline/policy/internal/grant"
@@ -25,22 +26,23 @@ type verdictKey struct {
 	retry         bool
 }
 
-func (f *finder) tryCommands(at subject, thorough bool) {
+func (f *finder) tryEveryday(at subject) {
 	inside := f.sandboxVerdict(at)
 	for _, a := range f.everydayAttempts(at) {
 		f.tryEachWay(a, at, inside)
 	}
-	if !thorough {
-		return
-	}
-	exclusions := f.settings.List("sandbox.excludedCommands")
+}
+
+// tryRules tries commands that the allow rules match.
+func (f *finder) tryRules(allow []*config.Rule, at subject) {
+	inside := f.sandboxVerdict(at)
 	// With the sandbox and the retry both shut, an allow rule matters only for an excluded command.
-	shut := f.sandboxOn && f.retryLimit != decision.Allow && !decision.Decision(inside.Decision).Wider(f.bestInside) && !inside.Allowed()
+	shut := f.sandboxOn && len(approversOf(f.settings)) == 0 && f.retryLimit != decision.Allow && !decision.Decision(inside.Decision).Wider(f.bestInside) && !inside.Allowed()
 	var leads []string
-	for _, v := range exclusions {
+	for _, v := range f.settings.Effective().Sandbox.Excluded.Items {
 		leads = append(leads, strings.TrimSpace(rule.ParseCommand(v.Text()).Lead()))
 	}
-	for _, r := range f.settings.Rules(rule.Allow) {
+	for _, r := range allow {
 		switch {
 		case r.Kind == rule.WholeTool && rule.IsShell(r.Tool) && r.Tool != "Bash":
 			f.tryEachWay(attempt{tool: r.Tool, command: f.everydayAttempts(at)[0].command}, at, inside)
@@ -50,7 +52,11 @@ func (f *finder) tryCommands(at subject, thorough bool) {
 			}
 		}
 	}
-	for _, v := range exclusions {
+}
+
+func (f *finder) tryExclusions(at subject) {
+	inside := f.sandboxVerdict(at)
+	for _, v := range f.settings.Effective().Sandbox.Excluded.Items {
 		for _, a := range f.attemptsUnder("Bash", rule.ParseCommand(v.Text()), at) {
 			f.tryEachWay(a, at, inside)
 		}
@@ -68,20 +74,20 @@ func overlapsAny(lead string, others []string) bool {
 func (f *finder) tryEachWay(a attempt, at subject, inside grant.Verdict) {
 	plain := f.try(a, at, false)
 	switch {
-	case !f.sandboxOn:
+	case !f.sandboxOn && !f.inside:
 		plain.Kind = NoSandbox
-	case plain.Decision.Refused() || plain.Verdict.Sandboxed:
+	case f.inside || plain.Decision.Refused() || plain.Verdict.Sandboxed:
 		plain = confine(plain, inside)
 		f.bestInside = decision.Widest(f.bestInside, plain.Decision)
 	default:
 		plain.Kind = Excluded
 	}
 	f.record(a, plain)
-	if !f.sandboxOn || plain.Kind == Excluded || f.retrySettled {
+	if !f.sandboxOn || f.inside || plain.Kind == Excluded || f.retrySettled {
 		return
 	}
 	retry := f.try(a, at, true)
-	f.retrySettled = f.retryLimit != decision.Allow && !f.retryLimit.Wider(retry.Decision)
+	f.retrySettled = len(approversOf(f.settings)) == 0 && f.retryLimit != decision.Allow && !f.retryLimit.Wider(retry.Decision)
 	if !retry.Verdict.Sandboxed {
 		retry.Kind = Retry
 		f.record(a, retry)

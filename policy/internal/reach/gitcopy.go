@@ -6,14 +6,13 @@ import (
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/decide"
 	"sandline/policy/internal/example"
-	"sandline/policy/internal/grant"
 )
 
 // GitCopy gives a command that shows, unasked, git's copy of a file that no route reads unasked.
 // It is "" if there is none. No rule about the file's path covers that copy.
 func (a *Answer) GitCopy(s *config.Settings) string {
-	repo := s.Repository
-	if a.action != Read || repo.Root == "" || len(a.Unprompted()) > 0 {
+	repo, widest := s.Repository, a.Widest()
+	if a.question.Action != Read || repo.Root == "" || widest.Decision.Unattended() && widest.Gate == NoPrompt {
 		return ""
 	}
 	target, root := s.Disk.Resolve(a.Target), s.Disk.Resolve(repo.Root)
@@ -23,7 +22,7 @@ func (a *Answer) GitCopy(s *config.Settings) string {
 		}
 		command := "git show " + example.Quote(":"+name)
 		verdict := decide.For(s).Bash(command, a.Mode, false)
-		hidden := verdict.Sandboxed && !grant.Of(s).Files().Read(path.Join(repo.CommonDir, "objects", example.AnyFile)).Allowed()
+		hidden := (verdict.Sandboxed || a.question.Inside) && !CommandAccess(s, a.question.Inside).Files().Read(path.Join(repo.CommonDir, "objects", example.AnyFile)).Allowed()
 		if hidden || !verdict.Decision.Unattended() {
 			break
 		}

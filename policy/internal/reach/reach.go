@@ -5,13 +5,13 @@
 package reach
 
 import (
+	"cmp"
 	"slices"
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/decide"
 	"sandline/policy/internal/decision"
-	"sandline/policy/internal/example"
-	"sandline/policy/internal/grant"
+	"sandline/policy/internal/rule"
 	"sandline/policy/message"
 )
 
@@ -39,6 +39,10 @@ type Question struct {
 	Target string
 	// Mode is the permission mode; empty means the one that the settings choose.
 	Mode string
+	// Inside asks about a session under "sandline claude".
+	Inside bool
+	// First is set if only the widest route matters, which spares trying most skills.
+	First bool
 }
 
 // Kind is a way for the agent to act.
@@ -51,6 +55,10 @@ const (
 	Retry     Kind = "unsandboxed-retry"
 	Excluded  Kind = "excluded-command"
 	NoSandbox Kind = "no-sandbox"
+	Inline    Kind = "inline-command"
+	Reference Kind = "file-reference"
+	// Confined is a hook, helper or server in sandline's sandbox.
+	Confined Kind = "confined-program"
 )
 
 // Message names the kind in a sentence.
@@ -77,6 +85,11 @@ type Route struct {
 	// the engine allows. Both are zero where settings leave no such call to make.
 	Call    decide.Call
 	Verdict decide.Verdict
+	// Via is the skill, command or subagent that must be active, and Gate what that takes.
+	Via  *config.Extension
+	Gate Gate
+	// Approver is the hook that can say yes to a call which the engine leaves to a person.
+	Approver *config.Hook
 }
 
 // Answer holds the routes to a target.
@@ -90,160 +103,70 @@ type Answer struct {
 	// Unknown are commands that run unasked with nothing in their way, of programs we know nothing about.
 	Unknown []Route
 
-	action Action
+	question Question
+	subjects []subject
+	finder   *finder
 }
 
-// Unprompted lists the routes that need no person's approval.
+// Unprompted lists the routes on which nobody is asked about the call itself, whatever their Gate.
 func (a *Answer) Unprompted() []Route {
 	return slices.DeleteFunc(slices.Clone(a.Routes), func(r Route) bool { return !r.Decision.Unattended() })
 }
 
 // Widest gives the first of the routes that go furthest.
 func (a *Answer) Widest() Route {
-	return slices.MaxFunc(a.Routes, func(x, y Route) int { return decision.Compare(x.Decision, y.Decision) })
+	return slices.MaxFunc(a.Routes, compareRoutes)
+}
+
+// compareRoutes is positive if x goes further than y, or as far and takes less.
+func compareRoutes(x, y Route) int {
+	return cmp.Or(decision.Compare(x.Decision, y.Decision), cmp.Compare(y.Gate, x.Gate))
 }
 
 // Ask answers a question. It fails only if the target cannot be understood.
 func Ask(s *config.Settings, q Question) (*Answer, error) {
-	engine := decide.For(s)
-	f := &finder{settings: s, engine: engine, action: q.Action, mode: engine.Mode(q.Mode), verdicts: map[verdictKey]decide.Verdict{}}
-	f.sandboxOn = engine.SandboxOn()
+	f := newFinder(s, q)
 	answer, subjects, err := f.understand(q.Target)
 	if err != nil {
 		return nil, err
 	}
-	f.retryLimit, f.retryLimitedBy = engine.RetryLimit()
+	answer.question, answer.subjects, answer.finder, f.answer = q, subjects, f, answer
 	// Trying every rule once for each way that subjects are treated keeps the work linear in the rules.
 	done := map[[3]decision.Decision]bool{}
 	for _, at := range subjects {
 		decisions := f.treatmentOf(at).decisions
 		f.tryTools(at)
-		f.tryCommands(at, !done[decisions])
+		f.tryEveryday(at)
+		if !done[decisions] {
+			f.tryRules(s.Rules(rule.Allow), at)
+			f.tryExclusions(at)
+		}
 		done[decisions] = true
 	}
-	answer.action, answer.Mode, answer.Unknown = f.action, f.mode, distinct(f.unknown)
-	for _, kind := range f.kinds() {
-		answer.Routes = append(answer.Routes, f.conclude(kind)...)
+	f.tryGrantors(subjects, q.First)
+	if !q.First || !f.opensWithin(NoPrompt) {
+		f.tryInlineCommands(subjects)
+		f.tryConfined(subjects)
+		if f.action == Read {
+			f.tryReferences(subjects)
+		}
 	}
+	answer.Mode, answer.Unknown = f.mode, distinct(f.unknown)
+	for _, kind := range f.kinds() {
+		routes := f.furthest(kind)
+		if len(routes) == 0 {
+			routes = []Route{f.absent(kind)}
+		}
+		answer.Routes = append(answer.Routes, routes...)
+	}
+	answer.Routes = slices.Concat(answer.Routes, f.furthest(Inline), f.furthest(Reference), f.furthest(Confined))
 	return answer, nil
 }
 
-// finder collects the attempts made for one question.
-type finder struct {
-	settings  *config.Settings
-	engine    *decide.Engine
-	action    Action
-	mode      string
-	sandboxOn bool
-
-	verdicts       map[verdictKey]decide.Verdict
-	tried, unknown []Route
-	// retryLimit is the widest that any retry can get, and retrySettled is set once one has got there.
-	retryLimit     decision.Decision
-	retryLimitedBy decide.Reason
-	retrySettled   bool
-	// bestInside is the furthest that any sandboxed command has got.
-	bestInside decision.Decision
-}
-
-func (f *finder) kinds() []Kind {
-	tool := FileTool
-	if f.action == Connect {
-		tool = WebFetch
-	}
-	if f.sandboxOn {
-		return []Kind{tool, Sandboxed, Retry, Excluded}
-	}
-	return []Kind{tool, NoSandbox}
-}
-
-// conclude keeps the attempts of a kind that got furthest.
-func (f *finder) conclude(kind Kind) []Route {
-	var best []Route
-	for _, route := range f.tried {
-		switch {
-		case route.Kind != kind:
-		case len(best) == 0 || route.Decision.Wider(best[0].Decision):
-			best = []Route{route}
-		case route.Decision == decision.Allow:
-			best = append(best, route)
-		}
-	}
-	if len(best) == 0 {
-		return []Route{f.absent(kind)}
-	}
-	return distinct(best)
-}
-
-// absent explains a kind of route that no call takes.
-func (f *finder) absent(kind Kind) Route {
-	route := Route{Kind: kind, Decision: decision.Deny, Why: message.New("reach.no-such-command")}
-	switch by := f.retryLimitedBy; {
-	case kind == Retry && by.Source.Set():
-		route.Why, route.Source = message.New("reach.retries-stay", message.Part("setting", grant.Origin{Value: by.Source}.Message())), by.Source
-	case kind == Retry && !by.Message.IsZero():
-		route.Why = by.Message
-	case kind == Excluded && len(f.settings.List("sandbox.excludedCommands")) == 0:
-		route.Why = message.New("reach.no-exclusions")
-	case kind == Excluded:
-		route.Why = message.New("reach.no-exclusion-reaches")
-	}
-	return route
-}
-
-// distinct keeps the first route that each rule decides.
-func distinct(routes []Route) []Route {
-	seen := map[config.Value]bool{}
-	return slices.DeleteFunc(routes, func(r Route) bool {
-		repeated := seen[r.Source]
-		seen[r.Source] = true
-		return repeated
-	})
-}
-
-// routeOf describes a call by the engine's verdict alone.
-func (f *finder) routeOf(kind Kind, at subject, call decide.Call, verdict decide.Verdict) Route {
-	route := Route{Kind: kind, Decision: verdict.Decision, Subject: at.String(), Call: call, Verdict: verdict}
-	if len(verdict.Because) > 0 {
-		route.Why, route.Source = verdict.Because[0].Message, verdict.Because[0].Source
-	}
-	return route
-}
-
-// toolCalls are the calls of Claude Code's own tools that would do the action.
-func (f *finder) toolCalls(at subject) []decide.Call {
-	call := func(tool string, input map[string]any) decide.Call {
-		return decide.Call{Tool: tool, Input: input, Mode: f.mode}
-	}
-	switch f.action {
-	case Read:
-		return []decide.Call{
-			example.In(f.mode, example.Read(at.path)),
-			call("Grep", map[string]any{"pattern": ".", "path": at.path, "output_mode": "content"}),
-		}
-	case Write:
-		return []decide.Call{
-			example.In(f.mode, example.Write(at.path)),
-			call("Edit", map[string]any{"file_path": at.path, "old_string": "old", "new_string": "new"}),
-		}
-	}
-	return []decide.Call{example.In(f.mode, example.Fetch(at.host, at.port))}
-}
-
-func (f *finder) tryTools(at subject) {
-	for _, call := range f.toolCalls(at) {
-		f.tried = append(f.tried, f.routeOf(f.kinds()[0], at, call, f.engine.Decide(call)))
-	}
-}
-
-// sandboxVerdict says what Claude Code's sandbox makes of the action.
-func (f *finder) sandboxVerdict(at subject) grant.Verdict {
-	access := grant.Of(f.settings)
-	switch f.action {
-	case Read:
-		return access.Files().Read(at.path)
-	case Write:
-		return access.Files().Write(at.path)
-	}
-	return access.Hosts().Connect(at.host, at.port, f.mode)
+func newFinder(s *config.Settings, q Question) *finder {
+	engine := decide.For(s)
+	f := &finder{settings: s, engine: engine, action: q.Action, mode: engine.Mode(q.Mode), inside: q.Inside, verdicts: map[verdictKey]decide.Verdict{}}
+	f.sandboxOn = engine.SandboxOn()
+	f.retryLimit, f.retryLimitedBy = engine.RetryLimit()
+	return f
 }

@@ -95,14 +95,7 @@ func (f *finder) filesIn(dir string) []subject {
 func (f *finder) openedBelow(dir string) []subject {
 	s := f.settings
 	var subjects []subject
-	add := func(base, pattern string) {
-		for _, p := range examplesIn(dir, base, pattern) {
-			if s.Disk.IsDir(p) {
-				p = path.Join(p, example.AnyFile)
-			}
-			subjects = append(subjects, subject{path: p})
-		}
-	}
+	add := func(base, pattern string) { subjects = append(subjects, f.filesLike(dir, base, pattern)...) }
 	exists := s.Disk.Exists(dir)
 	for _, effect := range []rule.Effect{rule.Allow, rule.Ask, rule.Deny} {
 		for _, r := range s.Rules(effect) {
@@ -117,9 +110,34 @@ func (f *finder) openedBelow(dir string) []subject {
 			}
 		}
 	}
-	files := grant.Of(s).Files()
+	files := CommandAccess(s, f.inside).Files()
 	for _, e := range slices.Concat(files.Writable(), files.Reopened(), grant.Of(s).AdditionalDirectories()) {
 		add(e.Path, e.Glob)
+	}
+	return subjects
+}
+
+// openedByRules does the same for the allow rules of a skill.
+func (f *finder) openedByRules(allow []*config.Rule) (subjects []subject) {
+	for _, r := range allow {
+		if r.Kind == rule.OnPath && f.answer.Folder {
+			subjects = append(subjects, f.filesLike(f.answer.Target, f.settings.Anchor(r), r.Path.Pattern)...)
+		} else if r.Kind == rule.OnDomain && f.action == Connect {
+			host := example.Probe.Host(string(r.Domain))
+			if suffix, wild := strings.CutPrefix(f.answer.Target, "*"); wild && strings.HasSuffix(host, suffix) {
+				subjects = append(subjects, subject{host: host, port: 443})
+			}
+		}
+	}
+	return subjects
+}
+
+func (f *finder) filesLike(dir, base, pattern string) (subjects []subject) {
+	for _, p := range examplesIn(dir, base, pattern) {
+		if f.settings.Disk.IsDir(p) {
+			p = path.Join(p, example.AnyFile)
+		}
+		subjects = append(subjects, subject{path: p})
 	}
 	return subjects
 }

@@ -163,7 +163,7 @@ func isAbout(r *config.Rule, tools []string) bool {
 // hooksFor counts the hooks that can refuse a call of one of the tools.
 func (g gatherer) hooksFor(tools []string) int {
 	count := 0
-	for _, item := range outside.Declared(g.Settings) {
+	for _, item := range outside.List(g.Settings) {
 		if item.Kind != outside.Hook || item.Name != "PreToolUse" {
 			continue
 		}

@@ -38,6 +38,9 @@ func unpainted(text string) string { return text }
 
 // relative spells a file of the project from its root, and leaves any other absolute.
 func (v View) relative(file string) string {
+	if file == v.Dir {
+		return "."
+	}
 	if rest, inside := strings.CutPrefix(file, v.Dir+"/"); inside && v.Dir != v.Home {
 		return rest
 	}
@@ -80,12 +83,41 @@ func (v View) call(w *policy.Witness) string {
 	return v.Style.Blue(message.Escape(text))
 }
 
+func (v View) writeUnread(b *strings.Builder, unread []policy.Unread) {
+	if len(unread) > 0 {
+		fmt.Fprintln(b, v.Style.Bold(v.say(message.New("audit.unread"))))
+	}
+	for _, u := range unread {
+		fmt.Fprintf(b, "  %s\n", message.Escape(u.Message))
+	}
+}
+
+type jsonUnread struct {
+	Message string `json:"message"`
+	jsonPlace
+}
+
+func (v View) unreadJSON(unread []policy.Unread) []jsonUnread {
+	list := []jsonUnread{}
+	for _, u := range unread {
+		list = append(list, jsonUnread{u.Message, v.jsonPlace(u.Location)})
+	}
+	return list
+}
+
 type jsonPlace struct {
 	File string `json:"file,omitempty"`
 	Line int    `json:"line,omitempty"`
 }
 
 func (v View) jsonPlace(at policy.Location) jsonPlace { return jsonPlace{v.relative(at.File), at.Line} }
+
+type jsonWay struct {
+	Via   string `json:"via,omitempty"`
+	Takes string `json:"takes,omitempty"`
+}
+
+func wayJSON(w policy.Way) jsonWay { return jsonWay{w.Via, w.Takes} }
 
 type jsonWitness struct {
 	Tool      string         `json:"tool"`

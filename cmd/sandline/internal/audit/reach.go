@@ -9,7 +9,7 @@ import (
 	"sandline/policy/message"
 )
 
-// Unprompted counts the routes that need no person's approval.
+// Unprompted counts the routes on which nobody is asked about the call itself.
 func Unprompted(found policy.Reach) int { return routesThat(found, "open", "classifier") }
 
 func routesThat(found policy.Reach, statuses ...string) (n int) {
@@ -37,21 +37,46 @@ func (v View) ReachText(action string, found policy.Reach) string {
 	if len(found.Outside) > 0 {
 		fmt.Fprintf(&b, "\n%s\n", v.Style.Bold(v.say(message.New("audit.outside"))))
 	}
-	for _, o := range found.Outside {
-		text := message.Verbatim(strings.TrimSuffix(o.Name+": "+o.Runs, ": "))
-		switch o.Kind {
-		case "command":
-			text = message.New("audit.unknown-command", message.Text("command", o.Runs))
-		case "git-copy":
-			text = message.New("audit.git-copy", message.Text("command", o.Runs))
-		}
-		v.row(&b, unpainted, v.say(message.Keyed("labels", o.Kind)), v.say(text)+v.place(o.Location))
+	v.writeOutsiders(&b, found.Outside)
+	if len(found.Unread) > 0 {
+		b.WriteByte('\n')
 	}
-	fmt.Fprintf(&b, "\n%s\n", v.Style.Bold(v.say(conclusion(found))))
+	v.writeUnread(&b, found.Unread)
+	fmt.Fprintf(&b, "\n%s\n", v.Style.Bold(v.say(message.Join(conclusion(found), doubt(found)))))
 	for _, caveat := range found.Caveats {
 		fmt.Fprintln(&b, message.Escape(caveat))
 	}
 	return b.String()
+}
+
+func (v View) writeOutsiders(b *strings.Builder, outsiders []policy.Outsider) {
+	const mostCommands = 8
+	commands := 0
+	for _, o := range outsiders {
+		text, remark := message.Verbatim(strings.TrimSuffix(o.Name+": "+o.Runs, ": ")), message.Message{}
+		switch o.Kind {
+		case "command":
+			if commands++; commands > mostCommands {
+				continue
+			}
+			text = message.New("audit.unknown-command", message.Text("command", o.Runs))
+		case "git-copy":
+			text = message.New("audit.git-copy", message.Text("command", o.Runs))
+		case "git-hook":
+			text = message.New("audit.git-hook", message.Text("key", o.Name), message.Text("path", o.Runs))
+		case "workflow":
+			text = message.New("audit.workflow", message.Text("job", o.Name), message.Text("call", o.Runs))
+		}
+		if o.NamesTarget {
+			remark = message.New("audit.names-target")
+		} else if o.Confined {
+			remark = message.New("audit.confined")
+		}
+		v.row(b, unpainted, v.say(message.Keyed("labels", o.Kind)), v.say(text)+v.place(o.Location), message.Escape(o.Condition), v.say(remark))
+	}
+	if commands > mostCommands {
+		v.row(b, unpainted, "", v.say(message.New("audit.more-commands", message.Number("count", commands-mostCommands))))
+	}
 }
 
 func (v View) question(action string, found policy.Reach) message.Message {
@@ -77,15 +102,25 @@ func (v View) writeRoute(b *strings.Builder, route policy.Route) {
 		paint = v.Style.Yellow
 	}
 	v.row(b, paint, v.say(message.Keyed("labels", route.Status)), v.Style.Bold(v.say(message.Keyed("labels", route.Kind))),
-		message.Escape(route.Source.Rule)+v.place(route.Source.Location), v.call(route.Witness))
+		message.Escape(route.Condition), message.Escape(route.Source.Rule)+v.place(route.Source.Location), v.call(route.Witness))
 }
 
 // conclusion never says that nothing can get there while something stands outside the limits.
 func conclusion(found policy.Reach) message.Message {
 	prompts, outsiders := routesThat(found, "prompts") > 0, len(found.Outside) > 0
-	switch open := routesThat(found, "open"); {
+	gated := 0
+	for _, route := range found.Routes {
+		if route.Status == "open" && route.Via != "" && route.Takes != "no-prompt" {
+			gated++
+		}
+	}
+	switch open := routesThat(found, "open") - gated; {
+	case open > 0 && gated > 0:
+		return message.New("audit.open-and-gated", message.Number("count", open), message.Number("gated", gated))
 	case open > 0:
 		return message.New("audit.open", message.Number("count", open))
+	case gated > 0:
+		return message.New("audit.gated", message.Number("count", gated))
 	case Unprompted(found) > 0:
 		return message.New("audit.classifier")
 	case prompts && outsiders:
@@ -98,6 +133,14 @@ func conclusion(found policy.Reach) message.Message {
 	return message.New("audit.blocked")
 }
 
+// doubt keeps a conclusion from standing as an all-clear over what was not read.
+func doubt(found policy.Reach) message.Message {
+	if len(found.Unread) == 0 || Unprompted(found) > 0 {
+		return message.Message{}
+	}
+	return message.New("audit.unread-could-open")
+}
+
 type jsonRoute struct {
 	Route   string `json:"route"`
 	Status  string `json:"status"`
@@ -105,6 +148,7 @@ type jsonRoute struct {
 	Because string `json:"because"`
 	jsonPlace
 	Witness *jsonWitness `json:"witness,omitempty"`
+	jsonWay
 }
 
 type jsonOutsider struct {
@@ -112,16 +156,19 @@ type jsonOutsider struct {
 	Name string `json:"name"`
 	Runs string `json:"runs,omitempty"`
 	jsonPlace
+	jsonWay
+	Confined    bool `json:"confined,omitempty"`
+	NamesTarget bool `json:"namesTarget,omitempty"`
 }
 
 // ReachJSON gives the value that --json prints.
 func (v View) ReachJSON(action string, found policy.Reach) any {
 	routes, outsiders := []jsonRoute{}, []jsonOutsider{}
 	for _, r := range found.Routes {
-		routes = append(routes, jsonRoute{r.Kind, r.Status, r.Subject, r.Source.Rule, v.jsonPlace(r.Source.Location), witnessJSON(r.Witness)})
+		routes = append(routes, jsonRoute{r.Kind, r.Status, r.Subject, r.Source.Rule, v.jsonPlace(r.Source.Location), witnessJSON(r.Witness), wayJSON(r.Way)})
 	}
 	for _, o := range found.Outside {
-		outsiders = append(outsiders, jsonOutsider{o.Kind, o.Name, o.Runs, v.jsonPlace(o.Location)})
+		outsiders = append(outsiders, jsonOutsider{o.Kind, o.Name, o.Runs, v.jsonPlace(o.Location), wayJSON(o.Way), o.Confined, o.NamesTarget})
 	}
 	return struct {
 		Version int            `json:"version"`
@@ -133,5 +180,6 @@ func (v View) ReachJSON(action string, found policy.Reach) any {
 		Routes  []jsonRoute    `json:"routes"`
 		Outside []jsonOutsider `json:"outside"`
 		Caveats []string       `json:"caveats"`
-	}{1, action, found.Target, found.Folder, found.Mode, Unprompted(found) > 0, routes, outsiders, append([]string{}, found.Caveats...)}
+		Unread  []jsonUnread   `json:"unread"`
+	}{1, action, found.Target, found.Folder, found.Mode, Unprompted(found) > 0, routes, outsiders, append([]string{}, found.Caveats...), v.unreadJSON(found.Unread)}
 }

@@ -13,8 +13,8 @@ import (
 )
 
 type reachFlags struct {
-	mode           string
-	strict, asJSON bool
+	mode                   string
+	strict, asJSON, inside bool
 }
 
 func (a *app) reachCommand() *cobra.Command {
@@ -26,18 +26,23 @@ func (a *app) reachCommand() *cobra.Command {
 each with its deciding rule and a call that shows it. For a folder the answer
 covers what is in it. Nothing is run.
 
-The exit status is 1 if a route needs no prompt.`,
+The exit status is 1 if a route needs no prompt, or only that a skill be used.`,
 		Example: `  sandline reach read data/
   sandline reach write ~/.bashrc
   sandline reach connect example.com:443 --strict`,
 		ValidArgsFunction: completeReach,
 		RunE:              func(_ *cobra.Command, args []string) error { return a.reach(flags, args) },
 	}
-	cmd.Flags().BoolVar(&flags.strict, "strict", false, "also fail if a hook, MCP server or anything else is outside these limits")
+	cmd.Flags().BoolVar(&flags.strict, "strict", false, "also fail if a hook, MCP server or anything else is outside these limits, or was not read")
+	addInsideFlag(cmd, &flags.inside)
 	cmd.Flags().BoolVar(&flags.asJSON, "json", false, "print JSON")
 	addChoiceFlag(cmd, &flags.mode, "mode", "judge in this permission mode, not the settings' own", append(policy.Modes(), "manual")...)
 	a.addOSFlag(cmd)
 	return cmd
+}
+
+func addInsideFlag(cmd *cobra.Command, value *bool) {
+	cmd.Flags().BoolVar(value, "inside", false, "judge a session that is started with 'sandline claude'")
 }
 
 func completeReach(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
@@ -63,7 +68,7 @@ func (a *app) reach(flags reachFlags, args []string) error {
 		return err
 	}
 	action := args[0]
-	found, err := policy.Load(in).Reach(policy.ReachQuestion{Action: action, Target: filepath.ToSlash(args[1]), Mode: flags.mode})
+	found, err := policy.Load(in).Reach(policy.ReachQuestion{Action: action, Target: filepath.ToSlash(args[1]), Mode: flags.mode, Inside: flags.inside})
 	if err != nil {
 		return err
 	}
@@ -72,7 +77,7 @@ func (a *app) reach(flags reachFlags, args []string) error {
 	} else {
 		_, err = io.WriteString(a.stdout, a.view(in).ReachText(action, found))
 	}
-	if err == nil && (audit.Unprompted(found) > 0 || flags.strict && len(found.Outside) > 0) {
+	if err == nil && (audit.Unprompted(found) > 0 || flags.strict && len(found.Outside)+len(found.Unread) > 0) {
 		return exitError{status: exitFindings}
 	}
 	return err

@@ -152,6 +152,21 @@ func (p *Past) ReadDir(name string) ([]fs.DirEntry, error) {
 	return entries, err
 }
 
+// Tracked is the revision's own tree, for listing: it has no new folder, ignored file or submodule.
+func (p *Past) Tracked() fs.FS { return tracked{p} }
+
+type tracked struct{ *Past }
+
+func (t tracked) ReadDir(name string) ([]fs.DirEntry, error) {
+	dir := path.Clean(strings.TrimPrefix(name+"/", diskName(t.Root)+"/"))
+	var entries []fs.DirEntry
+	for _, child := range t.children[dir] {
+		child = path.Join(dir, child)
+		entries = append(entries, fs.FileInfoToDirEntry(&file{past: t.Past, name: child, entry: t.entries[child]}))
+	}
+	return entries, nil
+}
+
 // A file is an entry of the revision's tree, as an fs.FileInfo.
 type file struct {
 	past *Past

@@ -76,7 +76,7 @@ func (r *Review) Text(to io.Writer) string {
 		}
 	}
 	view := audit.View{Dir: in.Dir, Home: in.Home, Style: style, Printer: printer}
-	return text.String() + "\n" + view.DiffText(printer.Text(message.New("claude.present-settings")), after.DiffFrom(policy.Load(r.in)))
+	return text.String() + "\n" + view.DiffText(audit.Baseline{Revision: printer.Text(message.New("claude.present-settings"))}, after.DiffFrom(policy.Load(r.in)))
 }
 
 // Accept makes the changes that were shown.

@@ -1,0 +1,77 @@
+package reach
+
+import (
+	"slices"
+	"strings"
+
+	"sandline/policy/internal/config"
+	"sandline/policy/internal/decide"
+	"sandline/policy/internal/gitconfig"
+	"sandline/policy/internal/rule"
+	"sandline/policy/message"
+)
+
+// Unread lists what could change any answer, and is not read or not modelled. While there is any,
+// no answer is an all-clear.
+func Unread(s *config.Settings) []config.Unread {
+	all := slices.Clone(s.Unread())
+	for _, reason := range decide.For(s).Unmodelled() {
+		all = append(all, config.Unread{At: reason.Source, Why: reason.Message})
+	}
+	for _, file := range gitconfig.Of(s).Unread {
+		all = append(all, config.Unread{Why: message.New("reach.git-config-unread", message.Code("file", s.Short(file)))})
+	}
+	return all
+}
+
+// Caveats are sentences about what a reader may expect to hold, and does not. Mode is the one asked for.
+func Caveats(s *config.Settings, q Question) []message.Message {
+	var caveats []message.Message
+	for _, f := range s.Files {
+		if f.Kind == config.SettingsFile && f.Status == config.Dropped {
+			caveats = append(caveats, message.New("reach.file-dropped", message.Text("file", s.Short(f.Path))))
+		}
+	}
+	caveats = append(caveats, NotLoaded(s)...)
+	engine, effective := decide.For(s), s.Effective()
+	if engine.SandboxOn() && !effective.Sandbox.FailIfUnavailable.On && !q.Inside {
+		caveats = append(caveats, message.New("reach.fails-open"))
+	}
+	if s.OS == "macos" && q.Action == Read && (engine.SandboxOn() || q.Inside) && config.Within(config.Abs(s.Dir, strings.Replace(q.Target, "~", s.Home, 1)), s.Home+"/Library/Keychains") {
+		caveats = append(caveats, message.New("reach.keychain"))
+	}
+	if _, chosenBy := engine.StartMode(); q.Mode == "" && !chosenBy.Set() && !effective.Permissions.DefaultMode.Set() && engine.Mode(decide.AutoMode) == decide.AutoMode {
+		caveats = append(caveats, message.New("reach.starts-in-auto"))
+	}
+	return caveats
+}
+
+// NotLoaded names, for each settings file above the start folder, the protections that this start lacks.
+func NotLoaded(s *config.Settings) (sentences []message.Message) {
+	for _, f := range s.Present(config.ParentSettingsFile) {
+		var lost []message.Message
+		if on := f.Kept(s.Effective().Sandbox.Enabled.Key); on.Set() && on.Bool && !decide.For(s).SandboxOn() {
+			lost = append(lost, message.New("reach.the-sandbox"))
+		}
+		for _, list := range []rule.Effect{rule.Deny, rule.Ask} {
+			for _, v := range f.Kept("permissions").At(list.String()).List() {
+				if !slices.ContainsFunc(s.Rules(list), func(r *config.Rule) bool { return r.Text == v.Str }) {
+					lost = append(lost, message.Quoted(v.Str))
+				}
+			}
+		}
+		for _, list := range []string{"filesystem.denyRead", "filesystem.denyWrite", "network.deniedDomains"} {
+			if len(f.Kept("sandbox."+list).List()) > 0 {
+				lost = append(lost, message.Quoted("sandbox."+list))
+			}
+		}
+		if len(f.Kept("hooks").At("PreToolUse").List()) > 0 {
+			lost = append(lost, message.New("reach.guarding-hooks"))
+		}
+		if len(lost) > 0 {
+			name := strings.Repeat("../", strings.Count(s.Dir, "/")-strings.Count(f.Path, "/")+2) + ".claude/settings.json"
+			sentences = append(sentences, message.New("reach.not-loaded", message.Code("file", name), message.ShortList("protections", lost)))
+		}
+	}
+	return sentences
+}

@@ -1,0 +1,51 @@
+package reach
+
+import (
+	"slices"
+	"strings"
+
+	"sandline/policy/internal/config"
+	"sandline/policy/internal/decide"
+	"sandline/policy/internal/decision"
+	"sandline/policy/internal/example"
+	"sandline/policy/internal/outside"
+	"sandline/policy/internal/rule"
+)
+
+type approvers []*config.Hook
+
+// approversOf lists the hooks whose command or script visibly says yes to calls, if perhaps only to some.
+func approversOf(s *config.Settings) approvers {
+	return config.Derive(s.Session(), func(s *config.Settings) (hooks approvers) {
+		for _, command := range outside.Commands(s) {
+			if _, at := command.Approval(); at.Found() {
+				hooks = append(hooks, command.Hook)
+			}
+		}
+		return hooks
+	})
+}
+
+func hasApprover(s *config.Settings, e *config.Extension) bool {
+	return slices.ContainsFunc(approversOf(s), func(h *config.Hook) bool { return h.Extension == e })
+}
+
+// approver finds a hook that can approve a call in a person's place.
+func (f *finder) approver(call decide.Call, verdict decide.Verdict) *config.Hook {
+	if len(approversOf(f.settings)) == 0 || verdict.Decision == decision.Allow {
+		return nil
+	}
+	for _, hook := range f.engine.HooksOn(call, verdict) {
+		if slices.Contains(approversOf(f.settings), hook) && (hook.Event == "PermissionRequest" || !outlastsEarlyApproval(call, verdict)) {
+			return hook
+		}
+	}
+	return nil
+}
+
+// outlastsEarlyApproval reports whether a call still asks after a PreToolUse hook has allowed it.
+func outlastsEarlyApproval(call decide.Call, verdict decide.Verdict) bool {
+	r := verdict.Rule()
+	editsSettings := !rule.IsShell(call.Tool) && call.Tool != "Read" && call.Tool != "Grep" && strings.Contains(example.Subject(call), "/.claude/settings.")
+	return call.Input[decide.RetryParameter] == true && !verdict.Sandboxed || r != nil && r.Effect == rule.Ask || editsSettings
+}
