@@ -21,6 +21,8 @@ type Session struct {
 	Prompt string
 	// Refuse answers no to the prompts for the model's Calls.
 	Refuse bool
+	// Remember, if set, is where each approval is saved as a rule, such as "localSettings".
+	Remember string
 	// Kill ends Claude Code after the turn, without waiting for commands left in the background.
 	Kill bool
 
@@ -120,7 +122,12 @@ func (s *Session) respond(e event) object {
 			return refusal
 		}
 	}
-	return object{"behavior": "allow", "updatedInput": e.Request.Input}
+	approval := object{"behavior": "allow", "updatedInput": e.Request.Input}
+	if command, ok := e.Request.Input["command"]; ok && s.Remember != "" {
+		rule := object{"toolName": e.Request.Tool, "ruleContent": command}
+		approval["updatedPermissions"] = []object{{"type": "addRules", "rules": []object{rule}, "behavior": "allow", "destination": s.Remember}}
+	}
+	return approval
 }
 
 func (s *Session) find(id string) *Outcome {
