@@ -141,7 +141,9 @@ func isJustEmptied(file policy.File) bool {
 
 // refresh reads the files, and tells whether they differ from the last reading.
 func (s *settings) refresh() (changed bool) {
-	snapshot := policy.Load(s.input)
+	input := s.input
+	input.ClaudeVersion = "newest" // the boundary is the same for every release, so none is looked for
+	snapshot := policy.Load(input)
 	if s.watcher != nil {
 		s.watcher.Set(snapshot.SandboxWatched())
 	}

@@ -38,6 +38,7 @@ func scratchMachine(env *testscript.Env) error {
 			return err
 		}
 	}
+	env.Setenv("SANDLINE_CLAUDE_VERSION", "newest") // not that of a claude on this machine's PATH
 	env.Cd = env.Getenv("PROJECT")
 	return nil
 }

@@ -2,13 +2,14 @@ package grant
 
 import (
 	"sandline/policy/internal/config"
+	"sandline/policy/internal/release"
 	"sandline/policy/message"
 )
 
 // Broken gives an error for the first settings file that Claude Code would not load. Its denials
 // would be lost, so nothing may run.
 func Broken(s *config.Settings) error {
-	for _, f := range s.Files {
+	for _, f := range s.As(release.Newest).Files {
 		if f.Kind == config.SettingsFile && (f.Status == config.Dropped || f.Status == config.Fatal) {
 			cause, at := f.Fault()
 			line, _ := f.Position(at.Start)

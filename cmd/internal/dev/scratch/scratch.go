@@ -48,7 +48,7 @@ func (m Machine) Command(dir string, argv ...string) *exec.Cmd {
 	cmd.Dir = m.Path(dir)
 	cmd.Env = []string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + m.Path("home"), "TMPDIR=" + m.Path("tmp"),
-		"SANDLINE_MANAGED_DIR=" + m.Path("managed"), "LANG=C.UTF-8",
+		"SANDLINE_MANAGED_DIR=" + m.Path("managed"), "SANDLINE_CLAUDE_VERSION=newest", "LANG=C.UTF-8",
 	}
 	return cmd
 }

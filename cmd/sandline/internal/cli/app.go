@@ -72,7 +72,7 @@ func (a *app) input() (policy.Input, error) {
 		Dir: dir, Home: machine.Home, ConfigDir: machine.ConfigDir, ManagedDir: machine.ManagedDir,
 		TempDir: machine.TempDir, OS: cmp.Or(a.targetOS, machine.OS), Env: os.Environ(), Disk: platform.Disk(),
 		RepoOnly: a.repoOnly, Language: a.lang, ClaudeFlags: a.claudeFlags, ClaudeVersion: a.claudeVersion,
-	}, nil
+	}, policy.ValidateRelease(a.claudeVersion)
 }
 
 // realFolder gives a folder's path as a process that starts in it would see it.
