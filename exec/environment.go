@@ -89,8 +89,8 @@ type ConnectOptions struct {
 // Connect runs inside a sandbox, and joins the streams to a host by way of its
 // proxy until the host has finished. It is the work of ssh's ProxyCommand.
 func Connect(ctx context.Context, o ConnectOptions) error {
-	address, err := url.Parse(environment(o.Env).get(proxyVariable))
-	if err != nil || address.Host == "" {
+	address := environment(o.Env).proxy()
+	if address == nil {
 		return message.New("run.connect-outside").Err()
 	}
 	target, err := proxy.NewTarget(o.Host, o.Port)
@@ -98,4 +98,22 @@ func Connect(ctx context.Context, o ConnectOptions) error {
 		return err
 	}
 	return proxy.Connect(ctx, address, target, o.Stdin, o.Stdout)
+}
+
+// Publish runs inside a sandbox whose environment is env, and asks for one of its ports to be
+// served on the host's loopback. The user confirms that, or learns why not, on the sandbox's terminal.
+func Publish(ctx context.Context, env []string, port int) (published bool, err error) {
+	address := environment(env).proxy()
+	if address == nil {
+		return false, message.New("publish.outside", message.Number("port", port)).Err()
+	}
+	return proxy.RequestPublish(ctx, address, port) == nil, nil
+}
+
+// proxy gives the proxy of the sandbox that has this environment, or nil.
+func (e environment) proxy() *url.URL {
+	if address, err := url.Parse(e.get(proxyVariable)); err == nil && address.Host != "" {
+		return address
+	}
+	return nil
 }

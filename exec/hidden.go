@@ -21,8 +21,11 @@ const (
 	maxComplaintLength = 4096
 )
 
-// refusalWords are how programs report EACCES and EPERM.
-var refusalWords = [...]string{"ermission denied", "EACCES", "peration not permitted", "AccessDenied", "許可がありません"}
+// refusalWords are how programs report EACCES and EPERM, and ENOENT, since some hidden folders look empty.
+var refusalWords = [...]string{
+	"ermission denied", "EACCES", "peration not permitted", "AccessDenied", "許可がありません",
+	"o such file", "ENOENT", "NoSuchFile", "そのようなファイル",
+}
 
 // directWords are how they report a lookup or a connection that went past the proxy.
 var directWords = [...]string{"EAI_AGAIN", "failure in name resolution", "Could not resolve host", "UnknownHostException", "ENETUNREACH", "etwork is unreachable"}
@@ -82,7 +85,7 @@ func namesIn(line string) []string {
 }
 
 func (l *launch) explainComplaint(line string, terminal *os.File) {
-	if holdsAny([]byte(line), directWords[:]) {
+	if holdsAny([]byte(line), directWords[:]) && !l.report.quiet {
 		l.report.explainOnce("direct", l.report.line(message.New("run.no-direct-network")))
 		return
 	}

@@ -17,15 +17,20 @@ func (l *launch) serveNetwork(ctx context.Context) error {
 	way := l.box.Proxy()
 	server := &proxy.Server{
 		Permit: l.gate.permit, PermitLocal: l.gate.permitLocal, Failed: l.gate.explainFailure, Password: way.Password,
+		Publish:  l.requestPublish,
 		Upstream: proxy.UpstreamFrom(environment(l.options.Settings.Env).get),
 		HTTPPort: l.boundary.HTTPProxyPort, SOCKSPort: l.boundary.SOCKSProxyPort,
 	}
 	if l.ownLoopback() {
 		server.DialInside = l.box.Dial
+		l.ports.outward[way.Listener.Addr().(*net.TCPAddr).Port] = true
 		for _, port := range slices.Compact(slices.Sorted(slices.Values(l.options.Publish))) {
-			if err := l.publish(ctx, port); err != nil {
-				return message.New("run.cannot-publish", message.Number("port", port), message.Part("cause", message.Of(err))).Wrap(err)
+			if _, err := l.publish(ctx, port, port); err != nil {
+				return cannotPublish(port, err).Wrap(err)
 			}
+		}
+		for _, port := range l.publishedLater {
+			l.publishNow(ctx, port)
 		}
 	}
 	l.forwardLoopback(ctx, l.boundary)
@@ -49,31 +54,13 @@ func (l *launch) proxyBypass() string {
 	return ""
 }
 
-// publish serves a port of the sandbox on the host's loopback.
-func (l *launch) publish(ctx context.Context, port int) error {
-	address, err := proxy.NewTarget("127.0.0.1", port)
-	if err != nil {
-		return err
-	}
-	listener, err := net.Listen("tcp", address.String())
-	if err != nil {
-		return err
-	}
-	l.forwarded[port] = true // forwarding it outwards too would make a loop
-	l.tasks.Go(func() {
-		proxy.Forward(ctx, listener, func(ctx context.Context) (net.Conn, error) { return l.box.Dial(ctx, port) })
-	})
-	return nil
-}
-
 // forwardLoopback makes the host's allowed loopback ports appear inside, for the
 // many clients that never send localhost to a proxy.
 func (l *launch) forwardLoopback(ctx context.Context, b *boundary) {
 	for _, port := range b.LoopbackPorts {
-		if l.forwarded[port] {
+		if !l.ports.claimOutward(port) {
 			continue
 		}
-		l.forwarded[port] = true
 		listener, err := l.box.Listen(port)
 		if err != nil {
 			if !errors.Is(err, errors.ErrUnsupported) && ctx.Err() == nil {

@@ -51,15 +51,17 @@ type session struct {
 	report   *reporter
 	input    *input
 	size     Size
+	// publishedLater are the ports that the user published in mid-run.
+	publishedLater []int
 }
 
 // launch is one sandbox, built from the settings as they were when it opened.
 type launch struct {
 	*session
-	boundary  *boundary
-	box       *platform.Sandbox
-	tasks     sync.WaitGroup
-	forwarded map[int]bool
+	boundary *boundary
+	box      *platform.Sandbox
+	tasks    sync.WaitGroup
+	ports    *ports
 
 	gitDenials  atomic.Pointer[policy.GitDenials]
 	interrupted atomic.Bool // a signal ended a call before the guard received it
@@ -68,7 +70,7 @@ type launch struct {
 }
 
 func (s *session) launch(parent context.Context) (result Result, err error) {
-	l := &launch{session: s, boundary: s.settings.current(), forwarded: map[int]bool{}}
+	l := &launch{session: s, boundary: s.settings.current(), ports: newPorts()}
 	project, _ := os.Stat(s.options.Settings.Dir) // nil if it is not there
 	if err := l.open(parent); err != nil {
 		return Result{}, &StartError{err}
@@ -147,7 +149,7 @@ func (l *launch) start(ctx context.Context, streams *streams) error {
 	}
 	terminal, err := l.box.Start(command)
 	if err == nil {
-		streams.started(terminal)
+		streams.started(terminal, l.offerPorts(ctx, terminal))
 	}
 	return err
 }

@@ -101,7 +101,8 @@ func (s *streams) listenTo(writer io.Writer, terminal *os.File) io.Writer {
 }
 
 // started begins to copy input, and the terminal's output if there is a terminal.
-func (s *streams) started(terminal *os.File) {
+// Keys then go by way of keyboard.
+func (s *streams) started(terminal *os.File, keyboard io.Writer) {
 	closeAll(s.theirs)
 	switch {
 	case terminal != nil:
@@ -111,7 +112,7 @@ func (s *streams) started(terminal *os.File) {
 		}
 		s.copyOutput(s.listenTo(screen, terminal), terminal)
 		go func() {
-			if _, atEnd := s.input.feed(terminal, s.ended); atEnd {
+			if _, atEnd := s.input.feed(keyboard, s.ended); atEnd {
 				_, _ = terminal.WriteString(endOfInput) // fails only once the command has ended
 			}
 		}()

@@ -21,6 +21,10 @@ func (s *Server) serveHTTP(ctx context.Context, client *stream) {
 		return
 	}
 	client.limitWait(0)
+	if r.target.Host == publishHost {
+		s.servePublish(ctx, client, r.target.Port)
+		return
+	}
 	asked := plainHTTP
 	if r.isConnect() {
 		asked = connectHTTP

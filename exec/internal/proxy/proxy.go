@@ -29,6 +29,9 @@ type Server struct {
 	// Clients of CONNECT and SOCKS show their user only a status.
 	Failed func(Target, error)
 
+	// Publish, if set, answers [RequestPublish]. Its context is like that of Permit.
+	Publish func(ctx context.Context, port int) (published bool)
+
 	// Password, if set, is required of every client, with any user name.
 	Password string
 	// Upstream chooses the proxy through which this machine reaches a target.

@@ -1,14 +1,13 @@
 package cli
 
 import (
-	"errors"
-	"fmt"
 	"os"
 	"strconv"
 
 	"github.com/spf13/cobra"
 
 	"sandline/exec"
+	"sandline/policy/message"
 )
 
 func (a *app) runCommand() *cobra.Command {
@@ -21,7 +20,7 @@ func (a *app) runCommand() *cobra.Command {
 		Example: "  sandline run -c 'npm install && npm test'\n  sandline run --publish 3000 -- npm run dev",
 		RunE: func(cmd *cobra.Command, argv []string) error {
 			if (run.options.Command == "") == (len(argv) == 0) {
-				return errors.New("give either -c COMMAND or a program to run (see 'sandline run --help')")
+				return message.New("console.one-command").Err()
 			}
 			run.options.Argv = argv
 			return run.execute(cmd.Context(), a)
@@ -40,13 +39,42 @@ func (a *app) connectCommand() *cobra.Command {
 		Hidden: true,
 		Args:   cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			port, err := strconv.Atoi(args[1])
+			port, err := parsePort(args[1])
 			if err != nil {
-				return fmt.Errorf("%q is not a port", args[1])
+				return err
 			}
 			return exec.Connect(cmd.Context(), exec.ConnectOptions{
 				Host: args[0], Port: port, Env: os.Environ(), Stdin: a.stdin, Stdout: a.stdout,
 			})
 		},
 	}
+}
+
+func (a *app) publishCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "publish PORT",
+		Short: "From inside a sandboxed shell, serve one of its ports on this machine",
+		Long: "Serve a port of the running sandbox on this machine's 127.0.0.1, until the shell ends.\n" +
+			"You confirm with Ctrl-]. The exit status is 1 if the port was not published.",
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			port, err := parsePort(args[0])
+			if err != nil {
+				return err
+			}
+			published, err := exec.Publish(cmd.Context(), os.Environ(), port)
+			if err == nil && !published {
+				return exitError{status: exitFindings}
+			}
+			return err
+		},
+	}
+}
+
+func parsePort(text string) (int, error) {
+	port, err := strconv.ParseUint(text, 10, 16)
+	if err != nil || port == 0 {
+		return 0, message.New("console.not-a-port", message.Text("text", strconv.Quote(text))).Err()
+	}
+	return int(port), nil
 }

@@ -2,8 +2,6 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -15,6 +13,7 @@ import (
 	"sandline/cmd/sandline/internal/console"
 	"sandline/exec"
 	"sandline/policy"
+	"sandline/policy/message"
 )
 
 // sandboxedRun is what run and shell have in common.
@@ -50,13 +49,13 @@ func (r *sandboxedRun) execute(ctx context.Context, a *app) (err error) {
 			dir = filepath.Join(o.Settings.Dir, dir)
 		}
 		if o.AddDirs[i], err = realFolder(dir); err != nil {
-			return fmt.Errorf("--add-dir: %w", err)
+			return flagError("--add-dir", err)
 		}
 	}
 	if r.eventsFile != "" {
 		events, err := os.OpenFile(r.eventsFile, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
 		if err != nil {
-			return fmt.Errorf("--events: %w", err)
+			return flagError("--events", err)
 		}
 		defer events.Close()
 		o.OnEvent, o.EventsFile = r.recordTo(events), storedAt(events)
@@ -73,10 +72,14 @@ func (r *sandboxedRun) execute(ctx context.Context, a *app) (err error) {
 	return exitError{status: result.ExitCode}
 }
 
+func flagError(flag string, err error) error {
+	return message.New("console.flag-error", message.Text("flag", flag), message.Part("cause", message.Of(err))).Wrap(err)
+}
+
 func (r *sandboxedRun) runOnConsole(ctx context.Context, a *app) (exec.Result, error) {
 	c := console.Open(a.stdin, a.stdout, a.stderr)
 	defer c.Close()
-	r.console = c
+	r.console, c.Printer = c, a.printer()
 	o := r.options
 	o.Stdin, o.Stdout, o.Stderr, o.OnNote = c.Stdin, c.Stdout, c.Stderr, c.Note
 	o.Signals, o.Resizes = r.relaySignals()
@@ -116,13 +119,11 @@ func (r *sandboxedRun) relaySignals() (<-chan syscall.Signal, <-chan exec.Size) 
 }
 
 func (r *sandboxedRun) recordTo(file *os.File) func(exec.Event) {
-	encoder := json.NewEncoder(file)
-	encoder.SetEscapeHTML(false)
 	failed := false
 	return func(event exec.Event) {
-		if err := encoder.Encode(event); err != nil && !failed {
+		if err := message.WriteJSONLine(file, event); err != nil && !failed {
 			failed = true
-			r.console.Note("--events is incomplete: " + err.Error())
+			r.console.Note(r.console.Printer.Text(message.New("console.events-incomplete", message.Text("cause", err.Error()))))
 		}
 	}
 }
@@ -139,30 +140,4 @@ func storedAt(file *os.File) string {
 		}
 	}
 	return filepath.ToSlash(name)
-}
-
-func (r *sandboxedRun) askHost(ctx context.Context, q exec.HostQuestion) exec.HostAnswer {
-	lasting := "for this run"
-	if r.shell {
-		lasting = "for this shell"
-	}
-	choices := []console.Choice{{Key: "y", Label: "this time"}, {Key: "s", Label: lasting}}
-	if q.CanSave {
-		choices = append(choices, console.Choice{Key: "a", Label: "always"})
-	}
-	choices = append(choices, console.Choice{Key: "n", Label: "deny"})
-	switch r.console.Ask(ctx, fmt.Sprintf("Allow a connection to %s, port %d?", q.Host, q.Port), choices) {
-	case "y":
-		return exec.AllowOnce
-	case "s":
-		return exec.AllowForRun
-	case "a":
-		return exec.AllowAlways
-	}
-	return exec.Deny
-}
-
-func (r *sandboxedRun) askRestart(ctx context.Context, reason string) bool {
-	return r.console.Ask(ctx, reason+" Restart the shell, ending all that runs in it?",
-		[]console.Choice{{Key: "r", Label: "restart"}, {Key: "n", Label: "not now"}}) == "r"
 }

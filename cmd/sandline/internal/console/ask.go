@@ -52,7 +52,7 @@ func (c *Console) Ask(ctx context.Context, question string, choices []Choice) st
 	c.control(clearBelow)
 	c.screen.write(c.headline(question) + "\n")
 	for {
-		line := c.readLine(ctx, menu(choices))
+		line := c.readLine(ctx, c.menu(choices))
 		if line == "" || slices.ContainsFunc(choices, func(choice Choice) bool { return choice.Key == line }) {
 			return line
 		}
@@ -84,12 +84,12 @@ func (c *Console) headline(question string) string {
 	return highlight + text + "\x1b[0m"
 }
 
-func menu(choices []Choice) string {
+func (c *Console) menu(choices []Choice) string {
 	var text strings.Builder
 	for _, choice := range choices {
 		text.WriteString("  [" + choice.Key + "] " + choice.Label)
 	}
-	return text.String() + "  then Enter: "
+	return text.String() + "  " + c.Printer.Text(message.New("console.then-enter")) + " "
 }
 
 func (c *Console) readLine(ctx context.Context, prompt string) string {
@@ -111,7 +111,7 @@ func (c *Console) readLine(ctx context.Context, prompt string) string {
 		return line
 	case <-ctx.Done():
 		c.keyboard.divert(nil)
-		c.screen.write("\n")
+		c.screen.write(c.Printer.Text(message.New("console.withdrawn")) + "\n")
 		return ""
 	}
 }

@@ -20,6 +20,9 @@ type Console struct {
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 
+	// Printer gives the console's own words their language.
+	Printer message.Printer
+
 	screen   *screen // nil if no output goes to a terminal
 	keyboard *keyboard
 	notes    io.Writer

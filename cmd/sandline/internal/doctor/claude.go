@@ -2,9 +2,10 @@ package doctor
 
 import (
 	"cmp"
-	"fmt"
+	"strconv"
 
 	"sandline/policy"
+	"sandline/policy/message"
 )
 
 // Outcome is what becomes of Claude Code's commands on this machine.
@@ -17,6 +18,8 @@ const (
 	FallsBack     Outcome = "falls-back"
 	RefusesToRun  Outcome = "refuses"
 	CommandsBreak Outcome = "commands-fail"
+	// Unknown is for a doctor that runs inside a sandbox.
+	Unknown Outcome = "unknown"
 )
 
 // ClaudeCode is a prediction from the settings and the machine: Claude Code is never run.
@@ -26,28 +29,40 @@ type ClaudeCode struct {
 	DecidedAt string `json:"decidedAt,omitempty"`
 	// Problems are what its sandbox lacks here, even while it is off.
 	Problems []Problem `json:"problems"`
+
+	printer message.Printer
 }
 
 type machine struct {
 	os         string
 	canSandbox bool
 	lookPath   func(program string) (string, error)
+	// inside is set where an outer sandbox, and not the machine, may be what refuses.
+	inside  bool
+	printer message.Printer
+}
+
+func (m machine) problem(id string, what, remedy message.Message) Problem {
+	return Problem{id, m.printer.Text(what), m.printer.Text(remedy)}
 }
 
 func predict(m machine, needs policy.Requirements) ClaudeCode {
 	if needs.Fatal {
-		return ClaudeCode{Outcome: RefusesToRun, Problems: []Problem{{"broken-settings", "The managed settings cannot be read.", "`sandline check` shows why."}}}
+		broken := m.problem("broken-settings", message.New("doctor.managed-broken"), message.New("doctor.check-shows-why"))
+		return ClaudeCode{Outcome: RefusesToRun, Problems: []Problem{broken}, printer: m.printer}
 	}
-	c := ClaudeCode{Outcome: Sandboxed, DecidedAt: place(needs.EnabledAt), Problems: m.missing(needs)}
+	c := ClaudeCode{Outcome: Sandboxed, DecidedAt: place(needs.EnabledAt), Problems: m.missing(needs), printer: m.printer}
 	switch {
 	case len(c.Problems) > 0 && needs.FailIfUnavailable:
 		c.Outcome = RefusesToRun
 	case len(c.Problems) > 0:
 		c.Outcome = FallsBack
+	case m.inside:
+		c.Outcome = Unknown
 	case !m.canSandbox:
 		// Claude Code checks that the programs exist, not that they work.
 		c.Outcome = CommandsBreak
-		c.Problems = append(c.Problems, Problem{"sandbox-refused", "This machine refuses to start a sandbox.", "Follow the remedy that `sandline doctor` gives for sandline."})
+		c.Problems = append(c.Problems, m.problem("sandbox-refused", message.New("doctor.machine-refuses"), message.New("doctor.follow-remedy")))
 	}
 	if !needs.Enabled {
 		c.Outcome = Off
@@ -58,19 +73,19 @@ func predict(m machine, needs policy.Requirements) ClaudeCode {
 // missing lists what Claude Code looks for before it sandboxes, and would not find.
 func (m machine) missing(needs policy.Requirements) []Problem {
 	if m.os == "windows" {
-		return []Problem{{"native-windows", "Claude Code has no sandbox on native Windows.", "Run it inside WSL2."}}
+		return []Problem{m.problem("native-windows", message.New("doctor.native-windows"), message.New("doctor.use-wsl"))}
 	}
 	problems := []Problem{}
 	need := func(pkg, usual, key, configured string) {
 		if _, err := m.lookPath(cmp.Or(configured, usual)); err == nil {
 			return
 		}
-		problem := Problem{pkg + "-missing", usual + " is not on PATH.", "Install the " + pkg + " package with the system's package manager."}
+		what, remedy := message.New("doctor.not-on-path", message.Text("program", usual)), message.New("doctor.install", message.Text("package", pkg))
 		if configured != "" {
-			problem.Message = fmt.Sprintf("%s names %q, which is not a program here.", key, configured)
-			problem.Remedy = "Correct or remove that setting."
+			what = message.New("doctor.not-a-program", message.Text("key", key), message.Text("value", strconv.Quote(configured)))
+			remedy = message.New("doctor.correct-setting")
 		}
-		problems = append(problems, problem)
+		problems = append(problems, m.problem(pkg+"-missing", what, remedy))
 	}
 	if m.os == "linux" {
 		need("bubblewrap", "bwrap", "sandbox.bwrapPath", needs.Bwrap)

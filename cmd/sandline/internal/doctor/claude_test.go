@@ -33,7 +33,7 @@ func TestPredict(t *testing.T) {
 		{name: "Windows", os: "windows", refused: true, needs: on, want: FallsBack, problems: "native-windows"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			got := predict(machine{c.os, !c.refused, func(program string) (string, error) {
+			got := predict(machine{os: c.os, canSandbox: !c.refused, lookPath: func(program string) (string, error) {
 				if slices.Contains(strings.Fields(c.programs), program) {
 					return program, nil
 				}

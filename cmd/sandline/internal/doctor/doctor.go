@@ -5,9 +5,11 @@ import (
 	"context"
 	"fmt"
 	"os/exec"
+	"slices"
 
 	"sandline/platform"
 	"sandline/policy"
+	"sandline/policy/message"
 )
 
 // Diagnosis is the answer for one machine and project. Its JSON form is what --json prints.
@@ -20,6 +22,8 @@ type Diagnosis struct {
 // Sandline says whether run and shell work here.
 type Sandline struct {
 	Ready bool `json:"ready"`
+	// Inside is set when doctor runs in a sandbox, and so could not test the machine.
+	Inside bool `json:"inside,omitempty"`
 	// Mode and Program are empty when the machine has no sandbox.
 	Mode     platform.Mode `json:"mode,omitempty"`
 	Program  string        `json:"program,omitempty"`
@@ -44,14 +48,20 @@ func Examine(ctx context.Context, in policy.Input) Diagnosis {
 	}
 
 	support := platform.Probe(ctx, spec)
-	own := Sandline{Ready: support.Mode != "" && broken == nil, Mode: support.Mode, Program: support.Program, Problems: []Problem{}}
+	m := machine{os: in.OS, canSandbox: support.Mode != "", lookPath: exec.LookPath, printer: message.Printer{Language: message.LanguageOf(in.Language)}}
+	m.inside = !m.canSandbox && slices.Contains(in.Env, "SANDBOX_RUNTIME=1") // Claude Code's sandbox sets it too
+	own := Sandline{Ready: m.canSandbox && broken == nil, Inside: m.inside, Mode: support.Mode, Program: support.Program, Problems: []Problem{}}
+	if m.inside {
+		support.Problems = nil
+		own.Problems = append(own.Problems, m.problem("inside-sandbox", message.New("doctor.no-nesting"), message.New("doctor.run-outside")))
+	}
 	for _, problem := range support.Problems {
 		own.Problems = append(own.Problems, Problem(problem))
 	}
 	if broken != nil {
-		own.Problems = append(own.Problems, Problem{"broken-settings", broken.Error(), "Mend that file; `sandline check` shows how."})
+		own.Problems = append(own.Problems, m.problem("broken-settings", message.Of(broken), message.New("doctor.mend-file")))
 	}
-	return Diagnosis{1, own, predict(machine{in.OS, support.Mode != "", exec.LookPath}, needs)}
+	return Diagnosis{1, own, predict(m, needs)}
 }
 
 // Healthy reports whether sandline can sandbox, and Claude Code can do what its settings ask.

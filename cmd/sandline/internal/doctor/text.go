@@ -13,64 +13,63 @@ import (
 
 // Write prints the diagnosis for a person.
 func (d Diagnosis) Write(w io.Writer) {
-	d.Sandline.write(w)
+	d.Sandline.write(w, d.ClaudeCode.printer)
 	fmt.Fprintln(w)
 	d.ClaudeCode.Write(w)
 }
 
-func (s Sandline) write(w io.Writer) {
+func (s Sandline) write(w io.Writer, p message.Printer) {
 	style := term.StyleFor(w)
+	paint, headline := style.Red, message.New("doctor.machine-unfit")
 	switch {
 	case s.Ready:
-		fmt.Fprintln(w, style.Green("sandline can sandbox on this machine."))
+		paint, headline = style.Green, message.New("doctor.ready")
+	case s.Inside:
+		paint, headline = style.Yellow, message.New("doctor.inside")
 	case s.Mode != "":
-		fmt.Fprintln(w, style.Red("sandline cannot sandbox in this project, so run and shell refuse."))
-	default:
-		fmt.Fprintln(w, style.Red("sandline cannot sandbox on this machine, so run and shell refuse."))
+		headline = message.New("doctor.project-unfit")
 	}
+	fmt.Fprintln(w, paint(p.Text(headline)))
 	if s.Mode != "" {
-		writeIndented(w, "  ", fmt.Sprintf("Program: %s\nMode:    %s", s.Program, describe(s.Mode)))
+		writeIndented(w, "  ", p.Text(message.New("doctor.program-and-mode", message.Text("program", s.Program), message.Part("mode", describe(s.Mode)))))
 	}
 	writeProblems(w, s.Problems)
 }
 
-func describe(mode platform.Mode) string {
+func describe(mode platform.Mode) message.Message {
 	switch mode {
 	case platform.ModeGuard:
-		return "guard (protects names whether or not they exist, and leaves nothing on disk)"
+		return message.New("doctor.mode-guard")
 	case platform.ModeMounts:
-		return "mounts (empty folders stand in for absent protected names during a run)"
-	case platform.ModeSeatbelt:
-		return "seatbelt (passes its self-test here, but is otherwise unverified)"
+		return message.New("doctor.mode-mounts")
 	}
-	return string(mode)
+	return message.New("doctor.mode-seatbelt")
 }
 
 // Write prints the prediction for a person.
 func (c ClaudeCode) Write(w io.Writer) {
-	style := term.StyleFor(w)
-	headline, detail := "", ""
+	style, p := term.StyleFor(w), c.printer
+	paint := style.Red
+	var headline, detail message.Message
 	switch c.Outcome {
 	case Sandboxed:
-		headline = style.Green("Claude Code would sandbox its commands here.")
-		detail = "`sandline check` shows what still gets past that sandbox."
+		paint, headline, detail = style.Green, message.New("doctor.sandboxed"), message.New("doctor.see-check")
 	case Off:
-		headline = style.Yellow("Claude Code would run commands with no sandbox here: the settings in force leave it off.")
-		detail = `Turn it on with "sandbox": {"enabled": true, "failIfUnavailable": true}.`
+		paint, headline, detail = style.Yellow, message.New("doctor.off"), message.New("doctor.turn-on")
+	case Unknown:
+		paint, headline = style.Yellow, message.New("doctor.unknown")
 	case FallsBack:
-		headline = style.Red("Claude Code would fall back to no sandbox here, although the settings turn it on.")
-		detail = "With sandbox.failIfUnavailable it would refuse instead."
+		headline, detail = message.New("doctor.falls-back"), message.New("doctor.could-refuse")
 	case RefusesToRun:
-		headline = style.Red("Claude Code would refuse to work here, rather than go unprotected.")
+		headline = message.New("doctor.refuses")
 	case CommandsBreak:
-		headline = style.Red("Claude Code's sandboxed commands would all fail here.")
-		detail = "The agent may then retry them outside the sandbox."
+		headline, detail = message.New("doctor.commands-fail"), message.New("doctor.may-retry")
 	}
-	fmt.Fprintln(w, headline)
+	fmt.Fprintln(w, paint(p.Text(headline)))
 	if c.DecidedAt != "" {
-		writeIndented(w, "  ", "Set at "+c.DecidedAt+".")
+		writeIndented(w, "  ", p.Text(message.New("doctor.set-at", message.Text("place", c.DecidedAt))))
 	}
-	writeIndented(w, "  ", detail)
+	writeIndented(w, "  ", p.Text(detail))
 	writeProblems(w, c.Problems)
 }
 

@@ -69,6 +69,7 @@ func newMachine(t *testing.T) *machine {
 		"PATH=/usr/bin:/bin:" + os.Getenv("PATH"), "HOME=" + m.path("home"), "SANDLINE_MANAGED_DIR=" + m.path("managed"),
 		"CLAUDE_CODE_TMPDIR=" + m.path("tmp"), "SHELL=/bin/bash", "TERM=xterm", "LANG=C",
 	}
+	m.check(os.Mkdir(m.path("managed"), 0o777))
 	m.write("home/.gitconfig", "[user]\nname = user\nemail = user@example.com\n")
 	m.write("project/README", "hello\n")
 	return m

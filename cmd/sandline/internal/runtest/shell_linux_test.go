@@ -186,3 +186,15 @@ func TestShellWithdrawsAQuestionThatNobodyWaitsFor(t *testing.T) {
 	d.expect("gone0").expect(prompt)
 	d.send("curl -s a.example.com; exit\r").expect(question).send("y\r").expect("reached").ends("exit status 0")
 }
+
+func TestShellSpeaksJapanese(t *testing.T) {
+	m := newMachine(t)
+	m.env = append(m.env, "SANDLINE_LANG=ja")
+	m.write("home/.ssh/id", "")
+	d := m.shell().send("curl -s example.com >/dev/null; cat ~/.ssh/id; exit\r")
+	d.expect("example.com のポート 80 への接続を許可しますか?").expect("[n] 拒否").expect("Enter: ").send("n\r")
+	d.expect("このホストはどのリストにもありません。承認もされませんでした").expect(".ssh/id はコマンドから隠されています").ends("exit status 1")
+	if got := m.exec("sandline", "doctor").stdout; !strings.Contains(got, "サンドボックスを使えます") || !strings.Contains(d.transcript(), "サンドボックス内のシェル") {
+		t.Errorf("doctor said %q, and the shell %q", got, d.transcript())
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -82,4 +83,13 @@ func everyCopyOf(program string) map[string]bool {
 		}
 	}
 	return copies
+}
+
+func TestSystemIsNotBlamedFromInsideASandbox(t *testing.T) {
+	m := newMachine(t)
+	m.settings(`{"sandbox": {"enabled": true}}`)
+	got := m.run("sandline doctor; sandline doctor --json").stdout
+	if !strings.Contains(got, "already a sandbox") || !strings.Contains(got, `"inside": true`) || strings.Contains(got, "this machine") || strings.Contains(got, "commands-fail") {
+		t.Errorf("doctor said:\n%s", got)
+	}
 }
