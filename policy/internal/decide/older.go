@@ -10,8 +10,6 @@ import (
 	"sandline/policy/internal/shell"
 )
 
-// This file holds what older releases do in place of the code that calls it.
-
 func (e *Engine) has(b release.Behaviour) bool { return e.settings.Has(b) }
 
 // restrictedSpellings gives the texts of a command that the release tries deny and ask rules against.

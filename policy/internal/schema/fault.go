@@ -14,7 +14,7 @@ type Loss uint8
 
 // The losses, from least to worst.
 const (
-	unsettled Loss = iota
+	unassigned Loss = iota
 	// LosesNothing is a slip that Claude Code reads as it was meant.
 	LosesNothing
 	// LosesEntry skips one item of a list, or one member of a map.

@@ -34,8 +34,8 @@ const (
 	oneField
 	credential
 	events      // see hooks.go
-	serverNames // see validator.named
-	limits      // see validator.closeUp
+	serverNames // see validator.checkServer
+	limits      // see validator.widenDenial
 )
 
 func (f format) describeNumber() message.Message {

@@ -25,7 +25,7 @@ func (v *validator) hooks(n *jsontree.Node, t *Type) *jsontree.Node {
 		mark := len(v.Faults)
 		v.fault(n, message.New("schema.hooks-kind", message.Part("subject", subject(n)), message.Part("found", n.Kind.Message())))
 		if !slices.ContainsFunc(n.Items(), func(item *jsontree.Node) bool { return item.Is(jsontree.Object) }) {
-			v.settle(mark, LosesValue, n, "")
+			v.assignLoss(mark, LosesValue, n, "")
 		}
 		return nil
 	}
@@ -58,7 +58,7 @@ func (v *validator) event(n *jsontree.Node, t *Type) *jsontree.Node {
 	}
 	defer func() { v.guarding = false }()
 	kept := v.value(n, &matchers)
-	if !v.guarding && v.settle(mark, LosesEntry, n, "") {
+	if !v.guarding && v.assignLoss(mark, LosesEntry, n, "") {
 		return nil
 	}
 	return kept

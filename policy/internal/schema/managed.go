@@ -14,7 +14,7 @@ import (
 const refuses = "refuse to start"
 
 // managedMember judges one key of managed settings, where a bad value never costs more than itself
-// and a lock that cannot be read is taken as shut.
+// and a lock that cannot be read takes its strict value.
 func (v *validator) managedMember(n *jsontree.Node, key *Key) *jsontree.Node {
 	if n.Is(jsontree.Null) || key.Type == &disable && n.Is(jsontree.Bool) && !n.Bool {
 		return nil
@@ -33,10 +33,10 @@ func (v *validator) managedMember(n *jsontree.Node, key *Key) *jsontree.Node {
 	}
 	switch {
 	case quotedBool && (nested || instead != ""), key.takesLoneString(n):
-		v.settle(mark, LosesNothing, n, "")
+		v.assignLoss(mark, LosesNothing, n, "")
 	case instead == refuses:
-		v.settle(mark, StopsStartup, n, "")
-	case !v.settle(mark, LosesValue, n, instead):
+		v.assignLoss(mark, StopsStartup, n, "")
+	case !v.assignLoss(mark, LosesValue, n, instead):
 	case instead == "":
 		return nil
 	default:
@@ -45,7 +45,7 @@ func (v *validator) managedMember(n *jsontree.Node, key *Key) *jsontree.Node {
 	return kept
 }
 
-// strictValue is what stands in for a bad managed value. For a block, that is each lock in it, shut.
+// strictValue is what stands in for a bad managed value. For a block, that is each lock in it at its strict value.
 func (k *Key) strictValue() string {
 	if !k.Type.Block {
 		return k.Strict

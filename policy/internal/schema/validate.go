@@ -22,7 +22,7 @@ func ValidateAs(version release.Version, root *jsontree.Node, scope Scopes) Repo
 	} else {
 		v.strayHooks(root)
 	}
-	v.settle(0, LosesFile, root, "")
+	v.assignLoss(0, LosesFile, root, "")
 	v.withholdGrants(root)
 	return v.Report
 }
@@ -31,12 +31,12 @@ func ValidateAs(version release.Version, root *jsontree.Node, scope Scopes) Repo
 func ValidateMCP(root *jsontree.Node) Report {
 	var v validator
 	v.Kept = v.value(root, MCP())
-	v.settle(0, LosesFile, root, "")
+	v.assignLoss(0, LosesFile, root, "")
 	return v.Report
 }
 
-// A validator records each fault where it lies. The fault then rises until it meets a key or list
-// that can do without the value, which settles what it costs. One that reaches the root costs the file.
+// A validator records each fault at its node. The nearest enclosing key or list that tolerates a bad
+// value then assigns the fault its Loss. If none does, the whole file is lost.
 //
 // Its methods give the node that is kept, or nil.
 type validator struct {
@@ -51,10 +51,10 @@ func (v *validator) fault(n *jsontree.Node, text message.Message) {
 	v.Faults = append(v.Faults, Fault{Node: n, Text: text})
 }
 
-// settle fixes the cost of the faults since a mark that are still rising, and reports whether there were any.
-func (v *validator) settle(mark int, loss Loss, lost *jsontree.Node, instead string) (found bool) {
+// assignLoss sets the Loss of the faults since a mark that have none yet, and reports whether there were any.
+func (v *validator) assignLoss(mark int, loss Loss, lost *jsontree.Node, instead string) (found bool) {
 	for i := mark; i < len(v.Faults); i++ {
-		if f := &v.Faults[i]; f.Loss == unsettled {
+		if f := &v.Faults[i]; f.Loss == unassigned {
 			f.Loss, f.Lost, f.Instead, found = loss, lost, instead, true
 		}
 	}
@@ -131,20 +131,20 @@ func (v *validator) entries(n *jsontree.Node, t *Type, skipsBad bool) *jsontree.
 		mark := len(v.Faults)
 		kept[i] = v.value(entry, t.Elem)
 		if t.Format == serverNames {
-			v.named(entry, mark)
+			v.checkServer(entry, mark)
 		}
-		if !skipsBad || v.guarding || !v.settle(mark, LosesEntry, entry, "") {
+		if !skipsBad || v.guarding || !v.assignLoss(mark, LosesEntry, entry, "") {
 			continue
 		}
 		if kept[i] = nil; t.Format == limits {
-			kept[i] = v.closeUp(entry, mark)
+			kept[i] = v.widenDenial(entry, mark)
 		}
 	}
 	return withChildren(n, kept)
 }
 
-// named adds what only an MCP server's entry as a whole can show.
-func (v *validator) named(server *jsontree.Node, mark int) {
+// checkServer adds what only an MCP server's entry as a whole can show.
+func (v *validator) checkServer(server *jsontree.Node, mark int) {
 	switch {
 	case isReservedServer(server.Name()):
 		v.fault(server, message.New("schema.reserved", message.Part("subject", subject(server))))
@@ -158,8 +158,8 @@ func (v *validator) named(server *jsontree.Node, mark int) {
 	}
 }
 
-// closeUp reads a network denial that cannot be understood as widely as it might have been meant.
-func (v *validator) closeUp(entry *jsontree.Node, mark int) *jsontree.Node {
+// widenDenial reads a network denial that cannot be understood as widely as it might have been meant.
+func (v *validator) widenDenial(entry *jsontree.Node, mark int) *jsontree.Node {
 	instead := `"*"`
 	if domain := entry.Get("domain"); domain.Is(jsontree.String) {
 		instead = jsontree.Quote(domain.Str)
@@ -212,8 +212,8 @@ func (v *validator) member(n *jsontree.Node, key *Key) *jsontree.Node {
 	switch {
 	case !key.Lenient:
 	case key.takesLoneString(n):
-		v.settle(mark, LosesNothing, n, "")
-	case v.settle(mark, LosesValue, n, ""):
+		v.assignLoss(mark, LosesNothing, n, "")
+	case v.assignLoss(mark, LosesValue, n, ""):
 		return nil
 	}
 	return kept
@@ -222,31 +222,4 @@ func (v *validator) member(n *jsontree.Node, key *Key) *jsontree.Node {
 // takesLoneString reports whether n is a string that stands in for a list of limits, and is read as one.
 func (k *Key) takesLoneString(n *jsontree.Node) bool {
 	return n.Is(jsontree.String) && k.Lenient && k.Type.Kind == List && (k.Name == "ask" || k.Name == "deny" || k.Name == "enabledPlatforms")
-}
-
-// meant guesses the value behind a mistake, where there is only one reasonable guess.
-func (t *Type) meant(n *jsontree.Node) any {
-	written := jsontree.Parse(strings.ToLower(n.Text()))
-	switch {
-	case n.Is(jsontree.Null):
-	case t.Kind == Bool || t.Kind == Number:
-		if len(written.Problems) == 0 && t.admits(written.Root) {
-			return written.Root.Value()
-		}
-	case t == &disable && n.Bool:
-		return "disable"
-	case t.Kind == String && t.Enum != nil:
-		if name := Closest(n.Text(), slices.Values(t.Enum)); name != "" {
-			return name
-		}
-	case t.Kind == String && (n.Is(jsontree.Number) || n.Is(jsontree.Bool)):
-		return jsontree.Format(n)
-	case t.Kind == List && n.Is(t.Elem.For(n).jsonKind()):
-		return []any{n}
-	case (t == &statusLine || t == &helperCommand) && n.Is(jsontree.String):
-		return jsontree.Fields{{Name: "type", Value: "command"}, {Name: "command", Value: n}}
-	case t == &sandboxBlock && n.Is(jsontree.Bool):
-		return jsontree.Fields{{Name: "enabled", Value: n}}
-	}
-	return nil
 }

@@ -148,8 +148,8 @@ func FuzzValidate(f *testing.F) {
 		before := jsontree.Format(root)
 		for _, report := range []Report{Validate(root, Project), Validate(root, Managed), ValidateMCP(root)} {
 			for _, fault := range report.Faults {
-				if fault.Loss == unsettled || fault.Lost == nil || fault.String() == "" {
-					t.Fatalf("unsettled fault: %+v", fault)
+				if fault.Loss == unassigned || fault.Lost == nil || fault.String() == "" {
+					t.Fatalf("unassigned fault: %+v", fault)
 				}
 				jsontree.Format(fault.Replacement)
 			}
