@@ -46,6 +46,8 @@ type Witness struct {
 	Decision string
 	// Sandboxed has a meaning only for Bash.
 	Sandboxed bool
+	// Via is as in Call.
+	Via string
 }
 
 // Findings runs every check. The result is ordered by file and offset.

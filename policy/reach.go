@@ -125,7 +125,7 @@ func witnessOf(call decide.Call, verdict decide.Verdict, mask func(string) strin
 		}
 		input[name] = value
 	}
-	return &Witness{call.Tool, input, verdict.Mode, string(verdict.Decision), verdict.Sandboxed}
+	return &Witness{Tool: call.Tool, Input: input, Mode: verdict.Mode, Decision: string(verdict.Decision), Sandboxed: verdict.Sandboxed}
 }
 
 // Argument is what the witness acts on, in a line: its command, path or URL.

@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"bytes"
+	"encoding/binary"
 	"encoding/json"
 	"fmt"
 	"io/fs"
@@ -146,6 +147,19 @@ func (d disk) addWorktree(dir string) {
 	d.write(gitDir+"/commondir", []byte("../..\n"))
 }
 
+// track writes an index of git's that holds the names of the files in a folder, and nothing more.
+func (d disk) track(dir string) {
+	var entries []byte
+	count := uint32(0)
+	for _, name := range slices.Sorted(maps.Keys(d.MapFS)) {
+		if strings.HasPrefix("/"+name, dir+"/") {
+			entries, count = append(append(entries, make([]byte, 62)...), name[len(Project):]...), count+1
+			entries = append(entries, make([]byte, 8-len(entries)%8)...)
+		}
+	}
+	d.write(Project+"/.git/index", append(binary.BigEndian.AppendUint32([]byte("DIRC\x00\x00\x00\x02"), count), entries...))
+}
+
 // run imitates one command of a setup script, and gives its output.
 func (d disk) run(c shell.Command, input string) (string, error) {
 	operands := shell.Values(c.Operands())
@@ -160,6 +174,10 @@ func (d disk) run(c shell.Command, input string) (string, error) {
 		}
 	case name == "ln" && len(operands) == 2:
 		d.link(operands[0], Place(last))
+	case c.Text == "chmod +x "+last && d.MapFS[Place(last)[1:]] != nil:
+		d.MapFS[Place(last)[1:]].Mode = 0o755
+	case c.Text == "git add "+last:
+		d.track(Place(last))
 	case name == "printf":
 		return last, nil
 	case c.Text == "iconv -t UTF-16":

@@ -16,21 +16,20 @@ func accept(s *config.Settings, findings []*Finding) []ownfile.Ignore {
 		return nil
 	}
 	type subject struct{ check, value string }
-	secrets := redact.Of(s)
 	reasons := map[subject]string{}
 	for _, ignore := range ignores {
-		reasons[subject{ignore.Check, secrets.Mask(ignore.Value)}] = ignore.Reason
+		reasons[subject{ignore.Check, redact.Mask(s, ignore.Value)}] = ignore.Reason
 	}
 	used := map[subject]bool{}
 	for _, f := range findings {
-		for _, s := range []subject{{f.Check, ""}, {f.Check, secrets.Mask(f.Value)}} {
-			if reason, ok := reasons[s]; ok && canIgnore(f) {
-				f.Reason, used[s] = reason, true
+		for _, about := range []subject{{f.Check, ""}, {f.Check, redact.Mask(s, f.Value)}} {
+			if reason, ok := reasons[about]; ok && canIgnore(f) {
+				f.Reason, used[about] = reason, true
 			}
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(ignores), func(ignore ownfile.Ignore) bool {
-		return used[subject{ignore.Check, secrets.Mask(ignore.Value)}]
+		return used[subject{ignore.Check, redact.Mask(s, ignore.Value)}]
 	})
 }
 

@@ -1,12 +1,11 @@
 package check
 
 import (
+	"cmp"
 	"slices"
-	"strings"
 
-	"sandline/policy/internal/amend"
-	"sandline/policy/internal/config"
-	"sandline/policy/internal/example"
+	"sandline/policy/internal/decide"
+	"sandline/policy/internal/outside"
 	"sandline/policy/internal/ownfile"
 	"sandline/policy/internal/program"
 	"sandline/policy/internal/reach"
@@ -26,25 +25,79 @@ func (p *pass) boundaryBreached() {
 			p.report(never.Source, message.New("finding.never-unreadable", message.Part("cause", message.Of(err))))
 			continue
 		}
-		open := answer.Unprompted()
-		if len(open) == 0 {
-			continue
+		if len(answer.Unprompted()) > 0 {
+			p.openRoutes(never, question, answer)
 		}
-		kinds := slices.CompactFunc(slices.Clone(open), func(a, b reach.Route) bool { return a.Kind == b.Kind })
-		ways := message.Each(kinds, func(r reach.Route) message.Message { return r.Kind.Message() })
-		first := open[0]
-		f := p.report(never.Source, message.Join(breach(question, ways),
-			message.New("finding.run-reach", message.Text("verb", never.Verb), message.Text("target", shorten(program.Quote(never.Target))))))
-		f.Value = never.Target
-		f.Witness = &Witness{first.Call.Tool, first.Call.Input, first.Call.Mode, string(first.Verdict.Decision), first.Verdict.Sandboxed}
-		for _, route := range open[:min(len(open), maxRoutesShown)] {
-			f.see(route.Source, message.New("finding.see-route", message.Part("way", route.Kind.Message())))
-		}
-		f.offer(p.closeRoutes(question.Action, answer))
+		p.pastTheRoutes(never, answer)
 	}
 }
 
-const maxRoutesShown = 8
+func runReach(never ownfile.Never) message.Message {
+	return message.New("finding.run-reach", message.Text("verb", never.Verb), message.Text("target", shorten(program.Quote(never.Target))))
+}
+
+func (p *pass) openRoutes(never ownfile.Never, question reach.Question, answer *reach.Answer) {
+	open := answer.Unprompted()
+	kinds := slices.CompactFunc(slices.Clone(open), func(a, b reach.Route) bool { return a.Kind == b.Kind })
+	ways := message.Each(kinds, func(r reach.Route) message.Message { return r.Kind.Message() })
+	var gate message.Message
+	if easiest := answer.Widest(); easiest.Via != nil {
+		gate = message.New("finding.breach-under", message.Part("extension", reach.Named(easiest.Via)))
+	}
+	f := p.report(never.Source, message.Join(breach(question, ways), gate, runReach(never)))
+	f.Value = never.Target
+	if i := slices.IndexFunc(open, func(r reach.Route) bool { return r.Call.Tool != "" && r.Approver == nil }); i >= 0 {
+		call := open[i].Call
+		call.Via = viaOf(open[i].Via, open[i].Gate)
+		f.Witness = witnessOf(call, open[i].Verdict)
+	}
+	for _, route := range open[:min(len(open), mostRelated)] {
+		f.see(route.Source, message.New("finding.see-route", message.Part("way", route.Kind.Message())))
+	}
+	f.offer(p.closeRoutes(question.Action, answer))
+}
+
+// pastTheRoutes reports git's copy and whatever names the target from outside the sandbox. For a
+// strict entry it reports all that runs there, and all that was not read.
+func (p *pass) pastTheRoutes(never ownfile.Never, answer *reach.Answer) {
+	var others []reach.Outsider
+	for _, o := range answer.Outside() {
+		switch {
+		case o.Kind == reach.GitCopy:
+			f := p.report(never.Source, message.New("finding.git-has-copy", message.Code("target", never.Target), message.Code("command", o.Runs)))
+			f.Value = "git:" + never.Target
+			call := commandCall("Bash", o.Runs, answer.Mode)
+			f.Witness = witnessOf(call, decide.For(p.actual).Decide(call))
+		case o.NamesTarget && !p.isGuard(o):
+			f := p.report(never.Source, message.New("finding.outsider-names", message.Code("command", o.Runs), message.Code("target", never.Target)))
+			f.see(o.Source, message.New("finding.see-outsider")).Value = o.Runs
+		default:
+			others = append(others, o)
+		}
+	}
+	if !never.Strict {
+		return
+	}
+	if len(others) > 0 {
+		names := message.Each(others, func(o reach.Outsider) message.Message { return message.Quoted(cmp.Or(o.Runs, o.Name)) })
+		f := p.report(never.Source, message.Join(message.New("finding.strict-outside", message.ShortList("things", names), message.Code("target", never.Target)), runReach(never)))
+		f.Value = "strict:" + never.Target
+		for _, o := range others[:min(len(others), mostRelated)] {
+			f.see(o.Source, message.New("finding.see-beyond"))
+		}
+	}
+	for _, unread := range reach.Unread(p.actual) {
+		f := p.report(never.Source, message.Join(message.New("finding.strict-unread"), unread.Why))
+		f.causedBy("unread").Value = "unread:" + never.Target
+	}
+}
+
+// isGuard reports whether a hook can refuse calls, and so may name the target only to protect it.
+func (p *pass) isGuard(o reach.Outsider) bool {
+	return o.Name == "PreToolUse" && slices.ContainsFunc(outside.Commands(p.actual), func(c outside.Command) bool {
+		return c.Value == o.Source && slices.ContainsFunc(c.Texts(), func(text outside.Text) bool { return text.Refuses })
+	})
+}
 
 func breach(q reach.Question, ways []message.Message) message.Message {
 	switch q.Action {
@@ -54,62 +107,4 @@ func breach(q reach.Question, ways []message.Message) message.Message {
 		return message.New("finding.can-write", message.Code("target", q.Target), message.ShortList("ways", ways))
 	}
 	return message.New("finding.can-connect", message.Code("target", q.Target), message.ShortList("ways", ways))
-}
-
-// closeRoutes denies the target to tools and commands, and shuts the ways around the sandbox.
-func (p *pass) closeRoutes(action reach.Action, answer *reach.Answer) Fix {
-	s := p.actual
-	deny := amend.DenyHost(s, nil, answer.Target)
-	if action != reach.Connect {
-		deny = amend.DenyPath(s, amend.PathDenial{Target: answer.Target, WritesOnly: action == reach.Write})
-	}
-	file := s.Main(config.SettingsFile, config.Project)
-	if deny.Edit == nil || file == nil || s != p.Settings || s.OS == "windows" {
-		return Fix{}
-	}
-	open := answer.Unprompted()
-	takes := func(kind reach.Kind) bool {
-		return slices.ContainsFunc(open, func(r reach.Route) bool { return r.Kind == kind })
-	}
-	title, grants := deny.Title, sandboxGrants(open)
-	if takes(reach.NoSandbox) {
-		title = message.New("findingfix.and-sandbox", message.Part("change", title))
-	} else if takes(reach.Retry) || len(grants) > 0 {
-		title = message.New("findingfix.and-close", message.Part("change", title))
-	}
-	return Fix{ID: "close-routes", Title: title, Safe: !takes(reach.NoSandbox) && len(grants) == 0, Change: func(d *config.Draft) {
-		deny.Edit(d)
-		if off := s.Effective().Sandbox.Enabled.By; takes(reach.NoSandbox) && off.Set() && off.File.Scope == config.Local {
-			d.Replace(off, true)
-		} else if takes(reach.NoSandbox) {
-			d.Set(file, p.sandbox.Enabled.Key, true)
-		}
-		if takes(reach.NoSandbox) || takes(reach.Retry) {
-			d.Append(file, "permissions.ask", example.RetryRule)
-		}
-		for _, grant := range grants {
-			d.Remove(grant)
-		}
-	}}
-}
-
-// sandboxGrants lists the values behind the routes that a new denial would not beat.
-func sandboxGrants(routes []reach.Route) []config.Value {
-	var grants []config.Value
-	consider := func(v config.Value) {
-		if !v.Set() || v.File.Scope == config.Managed || slices.Contains(grants, v) {
-			return
-		}
-		key := dotted(v)
-		if strings.HasSuffix(key, "ProxyPort") || slices.Contains([]string{"sandbox.excludedCommands", "sandbox.filesystem.allowRead", "sandbox.filesystem.disabled"}, key) {
-			grants = append(grants, v)
-		}
-	}
-	for _, route := range routes {
-		consider(route.Source)
-		for _, reason := range route.Verdict.Because {
-			consider(reason.Source)
-		}
-	}
-	return grants
 }

@@ -16,40 +16,46 @@ func broadAllow() Check {
 }
 
 func (p *pass) broadAllow() {
-	engine := p.engine
+	engine, confined := p.engine, p.sandboxed
 	if p.actual.OS == "windows" {
-		engine = decide.For(p.actual.Repaired())
-	} else if p.sandboxed {
-		return
+		engine, confined = decide.For(p.actual.Repaired()), false
 	}
-	for _, r := range p.Rules(rule.Allow) {
-		call, power := p.broadUse(r)
-		if power.IsZero() {
+	for _, r := range p.allowances() {
+		// In settings, a rule for every host opens the sandbox's network too, which is open-network's to report.
+		if confined && (rule.IsShell(r.Tool) || r.Kind == rule.OnDomain && !r.inSkill()) {
 			continue
 		}
-		t := trial{call, engine.Decide(call)}
-		if !t.escapes() {
-			continue
-		}
-		command, isCommand := call.Input["command"].(string)
-		says, cause := message.New("finding.tool-allowed", message.Code("rule", r.Text), message.Part("power", power)), r.Text
-		if isCommand {
-			says, cause = message.New("finding.command-allowed", message.Code("rule", r.Text), message.Part("power", power)), "no-sandbox"
-		}
-		f := p.report(r.Source, says).causedBy(cause)
-		p.prove(f, t)
-		if call.Tool == "Bash" && !p.isExcluded(command) {
-			f.see(p.switchedBy, message.New("finding.see-switch")).offer(p.turnOnSandbox(r.Source.File))
-		}
-		f.offer(removal(r.Source).titled(message.New("findingfix.remove-allow-so-it-asks")))
-		if r.Kind == rule.OnCommand {
-			f.offer(p.denyInstead(r))
+		if call, power := p.broadUse(r); !power.IsZero() {
+			if t := (trial{r.under(call), engine.Decide(r.under(call))}); t.escapes() {
+				p.reportBroad(r, t, power, confined)
+			}
 		}
 	}
 }
 
+func (p *pass) reportBroad(r allowance, t trial, power message.Message, confined bool) {
+	command, isCommand := t.call.Input["command"].(string)
+	says, cause := message.New("finding.tool-allowed", message.Code("rule", r.Text), message.Part("power", power)), r.Text
+	if isCommand {
+		says, cause = message.New("finding.command-allowed", message.Code("rule", r.Text), message.Part("power", power)), "no-sandbox"
+	} else if confined {
+		says = message.Join(says, message.New("finding.tools-not-sandboxed"))
+	}
+	f := p.prove(p.report(r.Source, r.qualify(says)).causedBy(cause), t)
+	if t.call.Tool == "Bash" && !p.isExcluded(command) {
+		f.see(p.switchedBy, message.New("finding.see-switch")).offer(p.turnOnSandbox(r.Source.File))
+	}
+	if inProject := map[string]string{"Read": "Read(./**)", "Edit": "Edit(./**)", "Write": "Edit(./**)"}[r.Text]; inProject != "" {
+		f.offer(replacement(r.Source, inProject).titled(message.New("findingfix.narrow-to-project", message.Text("rule", inProject))))
+	}
+	f.offer(removal(r.Source).titled(message.New("findingfix.remove-allow-so-it-asks")))
+	if r.Kind == rule.OnCommand {
+		f.offer(p.denyInstead(r.Rule))
+	}
+}
+
 // broadUse says what a rule hands over, if anything, and gives a call that would show it.
-func (p *pass) broadUse(r *config.Rule) (call decide.Call, power message.Message) {
+func (p *pass) broadUse(r allowance) (call decide.Call, power message.Message) {
 	// Read(*) and its kin stay inside the project; only the bare names do not.
 	whole := r.Kind == rule.WholeTool && (r.Content == "" || rule.IsShell(r.Tool) || r.Tool == "WebFetch")
 	switch {
@@ -61,12 +67,12 @@ func (p *pass) broadUse(r *config.Rule) (call decide.Call, power message.Message
 		}
 	case r.Tool == "WebFetch" && (whole || r.Domain == "*"):
 		return fetchCall(defaultMode), message.New("finding.power-fetch")
-	case r.Tool == "Read" && (whole || p.coversHome(r)):
-		return fileCall("Read", p.outsideFile(r), defaultMode), message.New("finding.power-read")
-	case r.Tool == "Write" && whole || r.Tool == "Edit" && p.coversHome(r):
-		return fileCall("Edit", p.outsideFile(r), defaultMode), message.New("finding.power-write-home")
+	case r.Tool == "Read" && (whole || p.coversHome(r.Rule)):
+		return fileCall("Read", p.outsideFile(r.Rule), defaultMode), message.New("finding.power-read")
+	case r.Tool == "Write" && whole || r.Tool == "Edit" && p.coversHome(r.Rule):
+		return fileCall("Edit", p.outsideFile(r.Rule), defaultMode), message.New("finding.power-write-home")
 	case r.Tool == "Edit" && whole:
-		input := map[string]any{"file_path": p.outsideFile(r), "old_string": "a", "new_string": "b"}
+		input := map[string]any{"file_path": p.outsideFile(r.Rule), "old_string": "a", "new_string": "b"}
 		return decide.Call{Tool: "Edit", Input: input, Mode: defaultMode}, message.New("finding.power-edit")
 	}
 	return decide.Call{}, message.Message{}

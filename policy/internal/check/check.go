@@ -72,6 +72,8 @@ type Witness struct {
 	Mode      string
 	Decision  string
 	Sandboxed bool
+	// Via is the skill or command that the call is made under, as in "skill:NAME", if any.
+	Via string
 }
 
 // A Fix makes a finding go away. It is safe if it only tightens or repairs, loses none of the

@@ -51,9 +51,9 @@ func run(s *config.Settings, checks []Check) *Result {
 		}
 	}
 	slices.SortStableFunc(p.findings, byPlace)
-	secrets, faulty := redact.Of(s), faultyScalars(s)
+	faulty := faultyScalars(s)
 	for _, f := range p.findings {
-		if faulty[f.Span] && !f.isRepair {
+		if faulty[f.Span] && !f.isRepair || f.isRepair && !f.File.Editable() {
 			f.Fixes = nil
 		}
 		if len(f.File.Tree.Problems) > 0 && !f.isRepair {
@@ -61,7 +61,7 @@ func run(s *config.Settings, checks []Check) *Result {
 				f.Fixes[i].Safe = false // an edit of broken text can take a comment with it
 			}
 		}
-		f.hide(secrets)
+		f.hide(s)
 		if f.Reason == "" {
 			result.Open = append(result.Open, f)
 		} else {
@@ -86,18 +86,15 @@ func faultyScalars(s *config.Settings) map[Span]bool {
 }
 
 // hide masks the parts of a finding that are not messages.
-func (f *Finding) hide(secrets *redact.Secrets) {
-	f.Value, f.Reason, f.Cause = secrets.Mask(f.Value), secrets.Mask(f.Reason), secrets.Mask(f.Cause)
+func (f *Finding) hide(s *config.Settings) {
+	f.Value, f.Reason, f.Cause = redact.Mask(s, f.Value), redact.Mask(s, f.Reason), redact.Mask(s, f.Cause)
 	if f.Witness == nil {
 		return
 	}
 	for _, field := range f.Witness.Input {
 		// Masked, it would no longer be the call that the engine judged.
-		if text, ok := field.(string); ok && secrets.Mask(text) != text {
+		if text, ok := field.(string); ok && redact.Mask(s, text) != text {
 			f.Witness = nil
 		}
 	}
 }
-
-// Secrets is redact.Of, for callers that have yet to move.
-func Secrets(s *config.Settings) *redact.Secrets { return redact.Of(s) }

@@ -10,7 +10,7 @@ import (
 	"sandline/policy/message"
 )
 
-// An evasion is a command that does what a deny rule forbids, and that no deny rule matches.
+// An evasion is a command that does what a deny or ask rule is about, and that no such rule matches.
 type evasion struct {
 	rule    *config.Rule
 	words   []string
@@ -21,8 +21,13 @@ func evadableDeny() Check {
 	return Check{ID: "evadable-deny", Level: Info, Summary: message.New("finding.evadable-deny"), run: (*pass).evadableDeny}
 }
 
-// evadableDeny gives each program's rules in a file one finding between them.
 func (p *pass) evadableDeny() {
+	p.evadable(rule.Deny)
+	p.evadable(rule.Ask)
+}
+
+// evadable gives each program's rules in a file one finding between them.
+func (p *pass) evadable(effect rule.Effect) {
 	type group struct {
 		file    *config.File
 		program string
@@ -30,7 +35,7 @@ func (p *pass) evadableDeny() {
 	evasions := map[group][]evasion{}
 	var order []group
 	var plain *config.Rule
-	for _, r := range p.Rules(rule.Deny) {
+	for _, r := range p.Rules(effect) {
 		words := literalWords(r)
 		if len(words) == 0 {
 			continue
@@ -39,7 +44,11 @@ func (p *pass) evadableDeny() {
 			plain = r
 		}
 		commands := respellings(words)
-		if i := slices.IndexFunc(commands, func(c string) bool { return len(p.engine.CommandRules(rule.Deny, c)) == 0 }); i >= 0 {
+		// Getting past an ask rule matters only where nothing else asks.
+		evades := func(c string) bool {
+			return len(p.engine.CommandRules(effect, c)) == 0 && (effect == rule.Deny || p.try(commandCall("Bash", c, p.promptMode())).allowed())
+		}
+		if i := slices.IndexFunc(commands, evades); i >= 0 {
 			g := group{r.Source.File, words[0]}
 			if evasions[g] = append(evasions[g], evasion{r, words, commands[i]}); len(evasions[g]) == 1 {
 				order = append(order, g)
@@ -49,7 +58,7 @@ func (p *pass) evadableDeny() {
 	for _, g := range order {
 		p.reportEvasions(evasions[g])
 	}
-	if plain != nil {
+	if plain != nil && effect == rule.Deny {
 		p.throughAnotherShell(plain)
 	}
 }
@@ -100,7 +109,11 @@ func (p *pass) reportEvasions(evasions []evasion) {
 	if t.Decision == decide.Deny {
 		return
 	}
-	f := p.report(first.rule.Source, message.New("finding.one-spelling", message.Code("rule", first.rule.Text), message.Code("command", first.command))).alike()
+	says := message.New("finding.one-spelling", message.Code("rule", first.rule.Text), message.Code("command", first.command))
+	if first.rule.Effect == rule.Ask {
+		says = message.New("finding.ask-one-spelling", message.Code("rule", first.rule.Text), message.Code("command", first.command))
+	}
+	f := p.report(first.rule.Source, says).alike()
 	// With an operand of the rule's, such as "/", the call might not be harmless.
 	if !hasOperand(first.words) {
 		p.prove(f, t)
@@ -117,7 +130,7 @@ func (p *pass) reportEvasions(evasions []evasion) {
 		}
 	}
 	// Not safe: the wider patterns also catch innocent commands.
-	f.offer(p.newRules(f.File, rule.Deny, wider...))
+	f.offer(p.newRules(f.File, first.rule.Effect, wider...))
 }
 
 // throughAnotherShell reports the evasion that every rule is open to, where it needs no prompt.

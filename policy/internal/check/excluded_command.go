@@ -21,14 +21,14 @@ func (p *pass) excludedCommand() {
 	if !p.sandboxed || len(exclusions.all) == 0 {
 		return
 	}
-	allowed := map[*exclusion][]string{}
-	for _, r := range p.Rules(rule.Allow) {
-		if !isLiveCommand(r) {
+	allowed := map[*exclusion][]decide.Call{}
+	for _, r := range p.allowances() {
+		if !isLiveCommand(r.Rule) {
 			continue
 		}
 		command := riskOf(r.Command).Example
 		for _, e := range exclusions.matching(command) {
-			allowed[e] = append(allowed[e], command)
+			allowed[e] = append(allowed[e], r.under(commandCall("Bash", command, p.promptMode())))
 		}
 	}
 	for _, e := range exclusions.all {
@@ -88,14 +88,17 @@ func firstWord(command string) string {
 }
 
 // judgeExclusion tries the exclusion's own examples, and then those of the allow rules that it matches.
-func (p *pass) judgeExclusion(e *exclusion, allowed []string) {
+func (p *pass) judgeExclusion(e *exclusion, allowed []decide.Call) {
 	risk := riskOf(e.Command)
 	runsCode := risk.Power == program.Code || risk.Power == program.Root && risk.Broad
 	remove := removal(e.source).titled(message.New("findingfix.remove-exclusion"))
-	examples := example.Witness.Commands(e.Command)
+	var examples []decide.Call
+	for _, command := range example.Witness.Commands(e.Command) {
+		examples = append(examples, commandCall("Bash", command, p.promptMode()))
+	}
 	var asked *trial
-	for i, command := range slices.Concat(examples, allowed) {
-		t := p.try(commandCall("Bash", command, p.promptMode()))
+	for i, call := range slices.Concat(examples, allowed) {
+		t := p.try(call)
 		// Claude Code approves read-only commands itself, which matters only for those that could show a hidden file.
 		if t.escapes() && (t.Rule() != nil || t.call.Mode == bypass || e.Form != rule.Exact && program.ShowsFiles(e.Lead())) {
 			f := p.prove(p.report(e.source, message.New("finding.excluded-unasked", message.Code("entry", e.source.Str))).alike(), t)

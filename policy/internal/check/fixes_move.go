@@ -2,10 +2,12 @@ package check
 
 import (
 	"slices"
+	"strings"
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/jsontree"
 	"sandline/policy/internal/rule"
+	"sandline/policy/message"
 )
 
 // merge adds to a list or object what another holds and it lacks.
@@ -69,4 +71,14 @@ func onlyRestricts(key string, n *jsontree.Node) bool {
 		return n.Is(jsontree.Object) && !slices.ContainsFunc(n.Members(), func(member *jsontree.Node) bool { return !onlyRestricts(member.Name(), member) })
 	}
 	return false
+}
+
+// renameInPlace gives a member another key, in JSON or YAML, unless that key is taken.
+func renameInPlace(v config.Value, name string) Fix {
+	if v.Parent.Get(name) != nil {
+		return Fix{}
+	}
+	return editing(v.File, Fix{ID: "rename", Title: message.New("findingfix.rename", message.Text("key", name)), Change: func(d *config.Draft) {
+		d.Splice(v.File, v.Key.Start, v.Key.End, strings.Replace(v.File.Text[v.Key.Start:v.Key.End], v.Name(), name, 1))
+	}})
 }

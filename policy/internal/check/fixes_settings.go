@@ -79,6 +79,9 @@ func (p *pass) newRules(near *config.File, effect rule.Effect, rules ...string) 
 }
 
 func (p *pass) denyInstead(r *config.Rule) Fix {
+	if r.Source.File.Kind != config.SettingsFile {
+		return Fix{}
+	}
 	return together("deny-instead", message.New("findingfix.deny-instead"), p.newRules(r.Source.File, rule.Deny, r.Text), removal(r.Source))
 }
 

@@ -6,11 +6,12 @@ import "testing"
 func FuzzFindings(f *testing.F) {
 	for i, s := range readScenarios(f) {
 		if i%4 == 0 {
-			f.Add(s.machine["project"], s.machine["user"]+s.machine[".mcp.json"]+s.machine[".sandline.json"])
+			f.Add(s.machine["project"], s.machine["user"]+s.machine[".mcp.json"]+s.machine[".sandline.json"]+s.machine["skill"]+s.machine["agent"]+s.machine["workflow"]+s.machine["a.sh"])
 		}
 	}
 	f.Fuzz(func(t *testing.T, project, other string) {
-		s := machine{"project": project, "user": other, "managed": other, ".mcp.json": other, ".sandline.json": other}.load()
+		s := machine{"project": project, "user": other, "managed": other, ".mcp.json": other, ".sandline.json": other,
+			"skill": other, "agent": other, "workflow": other, ".claudeignore": other, "a.sh": other, "~/.claude.json": other}.load()
 		for _, finding := range s.Findings() {
 			if at := finding.Location; at.Start > at.End || at.End > len(textOf(s, at.File)) || finding.Message == "" {
 				t.Fatalf("malformed finding %+v", finding)

@@ -15,7 +15,11 @@ func ignoredOnPlatform() Check {
 
 func (p *pass) ignoredOnPlatform() {
 	if p.actual.OS == "windows" && p.sandboxed {
-		p.report(p.switchedBy, message.New("finding.windows-no-sandbox"))
+		if required := p.sandbox.FailIfUnavailable.When(true); required.Set() {
+			p.report(required, message.New("finding.windows-refuses")).as(Warning)
+		} else {
+			p.report(p.switchedBy, message.New("finding.windows-no-sandbox"))
+		}
 	}
 	for _, block := range p.Written("sandbox") {
 		p.platformKeys(block)

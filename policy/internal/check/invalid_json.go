@@ -17,6 +17,13 @@ func invalidJSON() Check {
 }
 
 func (p *pass) invalidJSON() {
+	for _, kind := range []config.Kind{config.PluginFile, config.PluginHooksFile, config.PluginServersFile} {
+		for _, f := range p.Present(kind) {
+			if !f.Embedded && !f.Tree.Abandoned && f.ReadError == nil {
+				p.syntaxProblems(f)
+			}
+		}
+	}
 	for _, f := range p.Files {
 		switch root := f.Tree.Root; {
 		case f.ReadError != nil:

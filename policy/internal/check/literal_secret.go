@@ -7,6 +7,7 @@ import (
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/jsontree"
+	"sandline/policy/internal/outside"
 	"sandline/policy/internal/redact"
 	"sandline/policy/internal/secret"
 	"sandline/policy/message"
@@ -17,13 +18,41 @@ func literalSecret() Check {
 }
 
 func (p *pass) literalSecret() {
-	hidden := redact.Of(p.actual)
 	for _, file := range p.Files {
-		for _, m := range hidden.In(file) {
-			holder := config.Value{File: file, Node: file.Tree.Root.At(m.Start)}
-			f := p.reportAt(Span{file, m.Start, m.End}, message.New("finding.plain-secret", message.Part("kind", message.Keyed("secret", m.Kind)), message.Part("exposure", exposureOf(file))))
-			if holder.Is(jsontree.String) && holder.Start < m.Start && m.End <= holder.End {
-				f.Value = secret.Mask(valueName(holder))
+		if !file.Embedded {
+			p.reportSecrets(rootOf(file), redact.Of(p.actual).In(file))
+		}
+	}
+	for _, v := range p.valuesBeyondSettings() {
+		p.reportSecrets(v, redact.Within(v.File, v.Start, v.End))
+	}
+}
+
+// valuesBeyondSettings gives what other sources run or grant. Their prose is not searched.
+func (p *pass) valuesBeyondSettings() (values []config.Value) {
+	for _, item := range outside.List(p.Settings) {
+		if item.Kind != outside.Plugin && !slices.Contains(p.Files, item.Value.File) {
+			values = append(values, item.Value)
+		}
+	}
+	for _, e := range p.Extensions() {
+		values = append(values, e.Commands...)
+		for _, r := range e.Allow {
+			values = append(values, r.Source)
+		}
+	}
+	return values
+}
+
+func (p *pass) reportSecrets(in config.Value, matches []secret.Match) {
+	for _, m := range matches {
+		f := p.reportAt(Span{in.File, m.Start, m.End}, message.New("finding.plain-secret", message.Part("kind", message.Keyed("secret", m.Kind)), message.Part("exposure", exposureOf(in.File))))
+		if in.File.Kind == config.StateFile {
+			f.as(Warning) // it is where "claude mcp add" puts them, and it is not shared
+		}
+		if holder := within(in, in.Node.At(m.Start)); holder.Is(jsontree.String) && m.End <= holder.End {
+			f.Value = secret.Mask(valueName(holder))
+			if in.File.IsJSON() && in.File.Editable() && holder.Start < m.Start {
 				f.offer(withoutSecret(holder, m))
 			}
 		}
@@ -39,7 +68,7 @@ func exposureOf(f *config.File) message.Message {
 
 func withoutSecret(holder config.Value, m secret.Match) Fix {
 	switch keys := holder.Path(); {
-	case holder.File.Kind == config.MCPFile:
+	case holder.File.Kind == config.MCPFile || holder.File.Kind == config.PluginServersFile:
 		name := variableFor(keys, m)
 		edit := jsontree.Edit{Start: m.Start, End: m.End, Text: "${" + name + "}"}
 		if strings.HasSuffix(holder.File.Text[:m.Start], ":-") {

@@ -8,6 +8,8 @@ import (
 	"unicode"
 
 	"sandline/policy"
+	"sandline/policy/internal/flags"
+	"sandline/policy/internal/frontmatter"
 	"sandline/policy/internal/jsontree"
 )
 
@@ -46,13 +48,24 @@ func loss(before, after *policy.Snapshot, f policy.Finding) string {
 	return ""
 }
 
-// contentOf lists the values and comments of every JSON file.
+// contentOf lists the values and comments of every JSON file and front matter.
 func contentOf(s *policy.Snapshot) (content []string) {
 	for _, file := range s.Files() {
+		tree := jsontree.Parse(file.Text)
 		if !strings.HasSuffix(file.Path, ".json") {
+			page := frontmatter.Parse(file.Text)
+			if page.Fields == nil {
+				continue
+			}
+			content = append(content, file.Text[page.Body:])
+			content = append(content, regexp.MustCompile(`# \w+`).FindAllString(file.Text, -1)...)
+			for _, field := range page.Fields.Members() {
+				for _, entry := range flags.Tools(file.Text, field) {
+					content = append(content, entry.Str)
+				}
+			}
 			continue
 		}
-		tree := jsontree.Parse(file.Text)
 		tree.Root.Walk(func(n *jsontree.Node) {
 			if n.Is(jsontree.String) {
 				content = append(content, n.Str)

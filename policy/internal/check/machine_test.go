@@ -9,7 +9,8 @@ import (
 	"sandline/policy/conformance"
 )
 
-// A machine is files by name: a scope, or a path as conformance.Place takes it. "os" names its system.
+// A machine is files by name: a scope, or a path as conformance.Place takes it. "os", "release" and
+// "start" describe it, and a name that ends in "-x" is that of a file which is not executable.
 type machine map[string]string
 
 func pathOf(name string) string {
@@ -20,6 +21,12 @@ func pathOf(name string) string {
 		name = ".claude/settings.local.json"
 	case "user":
 		name = "~/.claude/settings.json"
+	case "skill":
+		name = ".claude/skills/go/SKILL.md"
+	case "agent":
+		name = ".claude/agents/go.md"
+	case "workflow":
+		name = ".github/workflows/a.yml"
 	case "managed":
 		name = path.Join(conformance.ManagedDir, "managed-settings.json")
 	}
@@ -33,10 +40,17 @@ func (m machine) input() policy.Input {
 		OS: "linux", Disk: disk,
 	}
 	for name, text := range m {
-		if name == "os" {
+		switch file := (&fstest.MapFile{Data: []byte(text), Mode: 0o755}); {
+		case name == "os":
 			in.OS = text
-		} else {
-			disk[pathOf(name)[1:]] = &fstest.MapFile{Data: []byte(text)}
+		case name == "release":
+			in.ClaudeVersion = text
+		case name == "start":
+			in.Dir = pathOf(text)
+		case strings.HasSuffix(name, "-x"):
+			file.Mode, disk[pathOf(strings.TrimSuffix(name, "-x"))[1:]] = 0o644, file
+		default:
+			disk[pathOf(name)[1:]] = file
 		}
 	}
 	return in

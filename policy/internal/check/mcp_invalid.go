@@ -1,8 +1,11 @@
 package check
 
 import (
+	"slices"
+
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/jsontree"
+	"sandline/policy/internal/schema"
 	"sandline/policy/message"
 )
 
@@ -27,4 +30,28 @@ func (p *pass) mcpInvalid() {
 			p.reportFaults(file)
 		}
 	}
+	for _, byName := range p.serversBeyondMCPFiles() {
+		for _, fault := range schema.ValidateMCP(jsontree.Wrap("mcpServers", byName.Node)).Faults {
+			if fault.Loss != schema.LosesNothing {
+				p.report(within(byName, fault.Node), message.Join(fault.Text, message.New("finding.server-skipped")))
+			}
+		}
+	}
+}
+
+// serversBeyondMCPFiles gives the objects of servers by name in ~/.claude.json, subagents and plugins.
+func (p *pass) serversBeyondMCPFiles() []config.Value {
+	var objects []config.Value
+	for _, file := range slices.Concat(p.Present(config.StateFile), p.Present(config.PluginServersFile)) {
+		objects = append(objects, file.Value("mcpServers"))
+	}
+	for _, entry := range p.StateEntries() {
+		objects = append(objects, entry.At("mcpServers"))
+	}
+	for _, e := range p.Extensions() {
+		if servers := e.Fields.At("mcpServers"); e.Kind == config.AgentFile && e.Plugin == nil {
+			objects = append(append(objects, servers.List()...), servers)
+		}
+	}
+	return slices.DeleteFunc(objects, func(v config.Value) bool { return !v.Is(jsontree.Object) })
 }

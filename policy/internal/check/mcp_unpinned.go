@@ -13,12 +13,17 @@ func mcpUnpinned() Check {
 
 // mcpUnpinned offers no fix: the version to pin is not in the settings, and a check uses no network.
 func (p *pass) mcpUnpinned() {
-	for _, h := range outside.Commands(p.Settings) {
-		for _, pkg := range h.Packages {
-			if h.Kind != outside.Server || pkg.Pinned || pkg.MayBeLocal && p.Disk.Exists(path.Join(p.Dir, "node_modules", pkg.Name)) {
-				continue
+	for _, c := range outside.Commands(p.Settings) {
+		if c.Kind != outside.Server {
+			continue
+		}
+		for _, code := range append([]outside.Script{{Facts: c.Facts}}, c.Code()...) {
+			for _, pkg := range code.Packages {
+				if !pkg.Pinned && (!pkg.MayBeLocal || !p.Disk.Exists(path.Join(p.Dir, "node_modules", pkg.Name))) {
+					p.reportCommand(c, wordWith(c, pkg.Spec), message.New("finding.server-unpinned", message.Part("server", titleOf(c)), message.Code("package", pkg.Name), message.Code("pin", pkg.Pin))).
+						alike().seePackage(fetchedPackage{pkg, code.File})
+				}
 			}
-			p.reportCommand(h, wordWith(h, pkg.Spec), message.New("finding.server-unpinned", message.Part("server", titleOf(h)), message.Code("package", pkg.Name), message.Code("pin", pkg.Pin))).alike()
 		}
 	}
 }

@@ -22,6 +22,7 @@ func (p *pass) misanchoredPath() {
 				p.report(r.Source, why).alike().offer(rewrite(r.Source, []string{meant}).safeIf(effect != rule.Allow))
 			} else if effect != rule.Allow {
 				p.missesHome(r)
+				p.movesWithStart(r)
 			}
 		}
 	}
@@ -137,35 +138,20 @@ func (p *pass) missesHome(r *config.Rule) {
 	}
 }
 
-func (p *pass) isMisanchored(v config.Value) bool {
-	why, _ := p.sandboxMisanchoring(v)
-	flaw, _ := p.sandboxPathFlaw(v.Text())
-	return !why.IsZero() || !flaw.IsZero()
-}
-
-// sandboxMisanchoring is misanchoring for the lists under sandbox.filesystem, whose anchors are not those of rules.
-func (p *pass) sandboxMisanchoring(v config.Value) (why message.Message, fix Fix) {
-	text, list := v.Text(), v.Parent.Name()
-	name := firstName(strings.TrimPrefix(text, "./"))
-	switch {
-	case isRelative(text) && p.homeStore(text) != "":
-		return message.New("finding.entry-misses-home", message.Code("path", "~/"+p.homeStore(text))), replacement(v, "~/"+p.homeStore(text))
-	case isRelative(text) && v.File.Scope == config.User && !isConfigName(name) && (name == "." || name == "" || !p.Disk.Exists(path.Join(p.ConfigDir, name))):
-		why = message.New("finding.relative-in-user", message.Code("path", p.Short(path.Join(p.ConfigDir, text))))
-		if isDenial(list) {
-			meant := map[string]string{"denyRead": "Read", "denyWrite": "Edit"}[list] + "(./" + strings.TrimPrefix(text, "./") + ")"
-			fix = together("deny-instead", message.New("findingfix.replace-with-rule", message.Text("rule", shorten(meant))), p.newRules(v.File, rule.Deny, meant), removal(v))
-		}
-		return why, fix
-	case strings.HasPrefix(text, "/") && !strings.HasPrefix(text, "//") && v.File.Scope.InRepository() && p.isOnlyInProject(name):
-		return message.New("finding.slash-in-sandbox", message.Code("name", name)), replacement(v, "."+text)
+// movesWithStart advises on a managed rule such as Read(/data/**), which anyone can step out of by
+// starting Claude Code in another folder.
+func (p *pass) movesWithStart(r *config.Rule) {
+	isPinned := r.Path.Anchor == rule.AtSource || r.Path.Anchor == rule.AtStart && !r.Path.AnyDepth
+	if r.Source.File.Scope != config.Managed || r.Kind != rule.OnPath || r.Problem != rule.NoProblem || r.Path.Negated || !isPinned ||
+		strings.HasPrefix(r.Path.Pattern, "*") || p.homeStore(r.Path.Pattern) != "" {
+		return
 	}
-	return why, fix
-}
-
-func (p *pass) isOnlyInProject(name string) bool {
-	if name == "" || isSystemFolder(name) || isSharedName(name) || strings.ContainsAny(name, wildcards) || p.Disk.Exists("/"+name) {
-		return false
+	probe := path.Join("/", exampleName, example.Witness.Path(r.Path.Pattern))
+	if p.engine.PathRule(rule.Deny, r.Tool, probe) != nil || p.engine.PathRule(r.Effect, r.Tool, probe) != nil {
+		return
 	}
-	return strings.HasPrefix(name, ".env") || p.Disk.Exists(path.Join(p.Dir, name))
+	// It is added, since on Linux only the first rule binds the sandbox. Not safe: it covers other projects too.
+	anywhere := r.Tool + "(//**/" + r.Path.Pattern + ")"
+	p.report(r.Source, message.New("finding.moves-with-start", message.Code("rule", r.Text), message.Code("anywhere", anywhere))).
+		as(Info).alike().offer(p.newRules(r.Source.File, r.Effect, anywhere))
 }

@@ -153,11 +153,7 @@ func (p *pass) otherHalf(l *leak) Fix {
 	}}
 }
 
-// The search for files that slip runs on every edit, so it looks only at the top of a large project.
-const (
-	mostFolders  = 200
-	mostExisting = 20
-)
+const mostExisting = 20
 
 // findExisting searches the project, breadth first, for what the leaks let through.
 func (p *pass) findExisting(leaks []*leak) {
@@ -172,21 +168,14 @@ func (p *pass) findExisting(leaks []*leak) {
 			byKey[key] = append(byKey[key], l)
 		}
 	}
-	queue := []string{p.Dir}
-	for i := 0; len(byKey) > 0 && i < min(len(queue), mostFolders); i++ {
-		entries, _ := p.Disk.ReadDir(queue[i])
-		for _, entry := range entries {
-			file, name := path.Join(queue[i], entry.Name()), strings.ToLower(entry.Name())
-			if name == ".git" || name == "node_modules" || name == "vendor" || name == ".venv" {
-				continue
-			}
-			for _, key := range slices.Compact([]string{name, path.Ext(name), ""}) {
-				for _, l := range byKey[key] {
-					p.noteIfSlips(l, file, entry.IsDir())
-				}
-			}
-			if entry.IsDir() {
-				queue = append(queue, file)
+	if len(byKey) == 0 {
+		return
+	}
+	for _, entry := range p.projectTree() {
+		name := strings.ToLower(path.Base(entry.path))
+		for _, key := range slices.Compact([]string{name, path.Ext(name), ""}) {
+			for _, l := range byKey[key] {
+				p.noteIfSlips(l, entry.path, entry.isDir)
 			}
 		}
 	}

@@ -3,6 +3,7 @@ package check
 import (
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/outside"
+	"sandline/policy/internal/reach"
 	"sandline/policy/message"
 )
 
@@ -11,31 +12,43 @@ func outsideSandbox() Check {
 }
 
 func (p *pass) outsideSandbox() {
-	if !p.sandboxed {
-		return
-	}
-	byFile := map[*config.File][]outside.Item{}
+	var files []*config.File
+	byPath := map[string][]outside.Item{}
 	for _, item := range outside.List(p.Settings) {
-		byFile[item.Value.File] = append(byFile[item.Value.File], item)
-	}
-	for _, file := range p.Files {
-		items := byFile[file]
-		if len(items) == 0 {
+		if reach.Confinement(p.Settings, item, false) != nil {
 			continue
 		}
-		counts := map[outside.Kind]int{}
-		for _, item := range items {
-			counts[item.Kind]++
+		file := item.Value.File
+		if byPath[file.Path] == nil {
+			files = append(files, file)
 		}
-		var parts []message.Message
-		for _, kind := range []outside.Kind{outside.Hook, outside.Helper, outside.Server, outside.Plugin} {
-			if counts[kind] > 0 {
-				parts = append(parts, counted(kind, counts[kind]))
-			}
-		}
-		key := items[0].Value.Path()[0]
-		p.reportAt(startOf(file, key), message.New("finding.not-covered", message.List("things", parts))).Value = key
+		byPath[file.Path] = append(byPath[file.Path], item)
 	}
+	for _, file := range files {
+		items := byPath[file.Path]
+		says := message.New("finding.not-covered", message.List("things", countsOf(items)))
+		if !p.sandboxed {
+			says = message.New("finding.runs-as-you", message.List("things", countsOf(items)))
+		}
+		top := items[0].Value
+		for top.Parent != nil && top.Parent.Parent != nil {
+			top.Node = top.Parent
+		}
+		p.reportAt(keySpan(top), says).alike().Value = top.Name()
+	}
+}
+
+func countsOf(items []outside.Item) (parts []message.Message) {
+	counts := map[outside.Kind]int{}
+	for _, item := range items {
+		counts[item.Kind]++
+	}
+	for _, kind := range []outside.Kind{outside.Hook, outside.Helper, outside.Server, outside.Plugin} {
+		if counts[kind] > 0 {
+			parts = append(parts, counted(kind, counts[kind]))
+		}
+	}
+	return parts
 }
 
 func counted(kind outside.Kind, n int) message.Message {

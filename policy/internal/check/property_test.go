@@ -104,6 +104,17 @@ func comma(text string) string {
 	return ","
 }
 
+// generateSkill writes its two lists of tools in each of YAML's ways.
+func generateSkill(t *rapid.T) string {
+	text := "---\nname: go # mine\n"
+	for _, field := range []string{"allowed-tools", "disallowed-tools"} {
+		rules := rapid.Permutation(generatedRules).Draw(t, field)[:rapid.IntRange(1, 3).Draw(t, "length")]
+		layout := rapid.SampledFrom([][3]string{{" ", ", ", ""}, {` "`, " ", `"`}, {` ["`, `", "`, `"]`}, {"\n  - ", " # why\n  - ", ""}}).Draw(t, "layout")
+		text += field + ":" + layout[0] + strings.Join(rules, layout[1]) + layout[2] + "\n"
+	}
+	return text + "---\nThe body.\n"
+}
+
 func TestEveryFixKeepsItsPromises(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		m := machine{"api/.env": "", "tls/a.key": "", "patients/a.csv": "", "~/.npmrc": "", "project": generateSettings(t)}
@@ -111,6 +122,9 @@ func TestEveryFixKeepsItsPromises(t *testing.T) {
 			if rapid.IntRange(0, 2).Draw(t, scope) == 1 {
 				m[scope] = generateSettings(t)
 			}
+		}
+		if rapid.Bool().Draw(t, "skill") {
+			m["skill"] = generateSkill(t)
 		}
 		verifyFindings(t, m.load())
 	})

@@ -8,6 +8,7 @@ import (
 	"sandline/policy/internal/decide"
 	"sandline/policy/internal/grant"
 	"sandline/policy/internal/rule"
+	"sandline/policy/internal/shell"
 	"sandline/policy/message"
 )
 
@@ -42,8 +43,10 @@ func (p *pass) readableCredentials() {
 
 func (p *pass) credentialPlaces() []string {
 	var places []string
-	for _, name := range []string{".env", ".env.local", ".env.production"} {
-		places = append(places, path.Join(p.Dir, name))
+	for _, entry := range p.projectTree() {
+		if !entry.isDir && isCredentialName(path.Base(entry.path)) && !isSample(entry.path[len(p.Dir):]) && p.Dir != p.Home {
+			places = append(places, entry.path)
+		}
 	}
 	if p.RepoOnly {
 		return places // the user's own denials are not being read
@@ -58,14 +61,33 @@ func (p *pass) privateFilesIn(dir string) []string {
 	var files []string
 	entries, _ := p.Disk.ReadDir(dir)
 	for _, entry := range entries[:min(len(entries), mostEntries)] {
-		name := entry.Name()
-		isPublic := strings.HasSuffix(name, ".pub") || strings.HasPrefix(name, "known_hosts") ||
-			name == "config" || name == "authorized_keys" || name == "allowed_signers"
-		if !isPublic {
+		if name := entry.Name(); !isPublicInStore(name) {
 			files = append(files, path.Join(dir, name))
 		}
 	}
 	return files
+}
+
+// isPublicInStore reports whether a file of this name, in a folder such as ~/.ssh, holds no secret.
+func isPublicInStore(name string) bool {
+	return strings.HasSuffix(name, ".pub") || strings.HasPrefix(name, "known_hosts") ||
+		name == "config" || name == "authorized_keys" || name == "allowed_signers"
+}
+
+// isCredentialName reports whether a file of this name holds credentials, wherever it lies.
+func isCredentialName(name string) bool {
+	switch name {
+	case ".env", ".env.production", ".dev.vars", "id_rsa", "id_ecdsa", "id_ed25519", ".netrc", ".pgpass", ".git-credentials",
+		"credentials.json", "service-account.json", "terraform.tfstate", "master.key":
+		return true
+	}
+	return strings.HasPrefix(name, ".env.") && strings.HasSuffix(name, ".local")
+}
+
+func isSample(file string) bool {
+	return slices.ContainsFunc(strings.Split(file, "/"), func(folder string) bool {
+		return shell.Among(folder, "testdata fixtures __fixtures__ examples templates")
+	})
 }
 
 // isExposed reports whether a file is neither denied nor, with the sandbox hiding it, behind a prompt.

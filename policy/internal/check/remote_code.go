@@ -1,7 +1,12 @@
 package check
 
 import (
+	"slices"
+	"strings"
+
+	"sandline/policy/internal/config"
 	"sandline/policy/internal/outside"
+	"sandline/policy/internal/script"
 	"sandline/policy/message"
 )
 
@@ -10,16 +15,77 @@ func remoteCode() Check {
 }
 
 func (p *pass) remoteCode() {
-	for _, h := range outside.Commands(p.Settings) {
-		remove := removal(h.Value)
-		if h.RunsDownload {
-			p.reportCommand(h, wordWith(h, "://"), message.New("finding.runs-download", message.Part("helper", titleOf(h)))).offer(remove)
+	for _, c := range outside.Commands(p.Settings) {
+		remove := removal(c.Value)
+		download := message.New("finding.runs-download", message.Part("helper", titleOf(c)))
+		if c.RunsDownload {
+			p.reportCommand(c, wordWith(c, "://"), download).offer(remove)
+		} else if code, found := downloadIn(c.Code()); found {
+			p.reportSign(c, outside.Text{Script: code.File}, lineFrom(code.File, code.DownloadAt), download).offer(remove)
 		}
-		for _, pkg := range h.Packages {
-			if h.Kind != outside.Server && !pkg.Pinned && !pkg.MayBeLocal {
-				p.reportCommand(h, wordWith(h, pkg.Spec), message.New("finding.runs-newest", message.Part("helper", titleOf(h)), message.Code("package", pkg.Name), message.Code("pin", pkg.Pin))).causedBy(pkg.Name).
-					as(Warning).offer(remove)
+		for _, pkg := range unpinnedIn(c.Facts, c.Code()) {
+			if c.Kind != outside.Server { // a server's are mcp-unpinned's
+				f := p.reportCommand(c, wordWith(c, pkg.Spec), message.New("finding.runs-newest", message.Part("helper", titleOf(c)), message.Code("package", pkg.Name), message.Code("pin", pkg.Pin)))
+				f.as(Warning).causedBy(pkg.Name).seePackage(pkg).offer(remove)
 			}
 		}
 	}
+	for _, e := range p.Extensions() {
+		for _, line := range e.Commands {
+			p.remoteCodeInline(e, line)
+		}
+	}
+}
+
+// remoteCodeInline judges a command in the body of a skill, which runs as Bash would if it is allowed.
+func (p *pass) remoteCodeInline(e *config.Extension, line config.Value) {
+	places := outside.Item{Origin: e.Origin()}.Places(p.Settings)
+	facts := script.OfShell(line.Str, places)
+	code, inScript := downloadIn(outside.ScriptsOf(p.Settings, facts, places))
+	if !facts.RunsDownload && !inScript {
+		return
+	}
+	f := p.report(line, message.New("finding.inline-download", message.Code("name", e.Name)))
+	if f.Value = line.Str; inScript {
+		f.seeScript(code.File, lineFrom(code.File, code.DownloadAt))
+	}
+	if p.sandboxed {
+		f.as(Warning)
+	}
+}
+
+func downloadIn(scripts []outside.Script) (outside.Script, bool) {
+	if i := slices.IndexFunc(scripts, func(s outside.Script) bool { return s.RunsDownload }); i >= 0 {
+		return scripts[i], true
+	}
+	return outside.Script{}, false
+}
+
+func lineFrom(file *config.File, at int) script.Span {
+	return script.Span{Start: at, End: at + strings.IndexAny(file.Text[at:]+"\n", "\r\n")}
+}
+
+// A fetchedPackage is one that a command line fetches or, if in is set, that one of its scripts does.
+type fetchedPackage struct {
+	script.Package
+	in *config.File
+}
+
+// unpinnedIn lists, each once, the packages that are fetched anew whatever the project has installed.
+func unpinnedIn(line script.Facts, scripts []outside.Script) (all []fetchedPackage) {
+	for _, code := range append([]outside.Script{{Facts: line}}, scripts...) {
+		for _, pkg := range code.Packages {
+			if !pkg.Pinned && !pkg.MayBeLocal && !slices.ContainsFunc(all, func(other fetchedPackage) bool { return other.Name == pkg.Name }) {
+				all = append(all, fetchedPackage{pkg, code.File})
+			}
+		}
+	}
+	return all
+}
+
+func (f *Finding) seePackage(pkg fetchedPackage) *Finding {
+	if pkg.in == nil {
+		return f
+	}
+	return f.seeScript(pkg.in, lineFrom(pkg.in, max(0, strings.Index(pkg.in.Text, pkg.Spec))))
 }

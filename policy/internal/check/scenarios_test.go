@@ -27,7 +27,7 @@ func readScenarios(t testing.TB) []scenario {
 		t.Fatal(err)
 	}
 	const on = `{"enabled": true, "failIfUnavailable": true`
-	text := strings.NewReplacer("{ON", on, "{STRICT", on+`, "allowUnsandboxedCommands": false`).Replace(string(data))
+	text := strings.NewReplacer("{ON", on, "{RUN ", `{"type": "command", "command": `, "{STRICT", on+`, "allowUnsandboxedCommands": false`).Replace(string(data))
 	var all []scenario
 	check := ""
 	for i, line := range strings.Split(text, "\n") {
@@ -43,6 +43,7 @@ func readScenarios(t testing.TB) []scenario {
 func parseScenario(name, check, line string) scenario {
 	s := scenario{name: name, check: check, machine: machine{}}
 	line, s.afterFix, _ = strings.Cut(line, " => ")
+	line = strings.ReplaceAll(line, "⏎", "\n")
 	s.severity, line, _ = strings.Cut(line, " ")
 	for part := range strings.SplitSeq("project "+line, " ;; ") {
 		file, text, _ := strings.Cut(part, " ")
@@ -91,7 +92,7 @@ func oneLine(text string) string {
 }
 
 func TestLintCases(t *testing.T) {
-	cases, err := conformance.Load("lint")
+	cases, err := conformance.Load("lint*")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -19,8 +19,8 @@ func unknownKey() Check {
 func (p *pass) unknownKey() {
 	for _, file := range p.Files {
 		for _, unknown := range file.Schema.Unknown {
-			// A .mcp.json without mcpServers has a finding of its own.
-			if !isNote(unknown.Node.Name()) && (file.Kind != config.MCPFile || file.Value("mcpServers").Set()) {
+			// ignorePatterns, and a .mcp.json without mcpServers, have findings of their own.
+			if !isNote(unknown.Node.Name()) && unknown.Node.Name() != "ignorePatterns" && (file.Kind != config.MCPFile || file.Value("mcpServers").Set()) {
 				p.judgeUnknown(config.Value{File: file, Node: unknown.Node}, unknown)
 			}
 		}

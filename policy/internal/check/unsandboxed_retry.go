@@ -3,7 +3,6 @@ package check
 import (
 	"slices"
 
-	"sandline/policy/internal/config"
 	"sandline/policy/internal/decide"
 	"sandline/policy/internal/example"
 	"sandline/policy/internal/program"
@@ -29,9 +28,9 @@ func (p *pass) unsandboxedRetry() {
 			p.retryInBypass(t)
 		}
 	}
-	var others []*config.Rule
-	for _, r := range p.Rules(rule.Allow) {
-		if !isLiveCommand(r) {
+	var others []allowance
+	for _, r := range p.allowances() {
+		if !isLiveCommand(r.Rule) {
 			continue
 		}
 		risk := riskOf(r.Command)
@@ -43,8 +42,8 @@ func (p *pass) unsandboxedRetry() {
 				others = append(others, r)
 			}
 		} else if t, ok := p.retryUnder(r, risk); ok {
-			f := p.report(r.Source, message.New("finding.approves-retry", message.Code("rule", r.Text), message.Part("threat", outsideThreat(risk))))
-			p.closeRetry(f, t).offer(p.denyInstead(r))
+			f := p.report(r.Source, r.qualify(message.New("finding.approves-retry", message.Code("rule", r.Text), message.Part("threat", outsideThreat(risk)))))
+			p.closeRetry(f, t).offer(p.denyInstead(r.Rule))
 		}
 	}
 	p.retryOfOthers(others)
@@ -57,13 +56,13 @@ func (p *pass) retryIsOpen() bool {
 }
 
 // retryUnder finds a command of the rule's whose retry gets through.
-func (p *pass) retryUnder(r *config.Rule, risk program.Risk) (trial, bool) {
+func (p *pass) retryUnder(r allowance, risk program.Risk) (trial, bool) {
 	commands := example.Witness.Commands(r.Command)
 	if risk.Example == risk.Script {
 		commands = slices.Insert(commands, 0, risk.Script)
 	}
 	for _, command := range commands {
-		if t := p.try(retryCall(command, defaultMode)); t.escapes() {
+		if t := p.try(r.under(retryCall(command, defaultMode))); t.escapes() {
 			return t, true
 		}
 	}
@@ -90,7 +89,7 @@ func (p *pass) retryInBypass(t trial) {
 }
 
 // retryOfOthers gives the rules of ordinary commands one warning between them.
-func (p *pass) retryOfOthers(rules []*config.Rule) {
+func (p *pass) retryOfOthers(rules []allowance) {
 	for i, r := range rules {
 		t, ok := p.retryUnder(r, riskOf(r.Command))
 		if !ok {
@@ -101,7 +100,7 @@ func (p *pass) retryOfOthers(rules []*config.Rule) {
 		if len(rest) > 0 {
 			says = message.New("finding.rules-retry", message.Code("rule", r.Text), message.Number("count", len(rest)))
 		}
-		f := p.report(r.Source, says).as(Warning)
+		f := p.report(r.Source, r.qualify(says)).as(Warning)
 		f.Value = "permissions.allow"
 		p.closeRetry(f, t)
 		for _, other := range rest[:min(len(rest), mostRelated)] {

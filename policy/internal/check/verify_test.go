@@ -41,7 +41,7 @@ func verifyFindings(t reporter, s *policy.Snapshot) {
 }
 
 func callOf(w *policy.Witness) policy.Call {
-	return policy.Call{Tool: w.Tool, Input: w.Input, Mode: w.Mode}
+	return policy.Call{Tool: w.Tool, Input: w.Input, Mode: w.Mode, Via: w.Via}
 }
 
 func faultOf(before *policy.Snapshot, f policy.Finding, fix policy.Fix) string {
@@ -79,7 +79,7 @@ func faultOf(before *policy.Snapshot, f policy.Finding, fix policy.Fix) string {
 }
 
 func faultInEdit(text string, edit policy.FileEdit) string {
-	if len(jsontree.Parse(edit.Text).Problems) > 0 && len(jsontree.Parse(edit.Text).Problems) > len(jsontree.Parse(text).Problems) {
+	if strings.HasSuffix(edit.File, ".json") && len(jsontree.Parse(edit.Text).Problems) > len(jsontree.Parse(text).Problems) {
 		return "the result does not parse"
 	}
 	var rebuilt strings.Builder

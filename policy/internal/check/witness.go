@@ -55,17 +55,25 @@ func (p *pass) prove(f *Finding, t trial) *Finding {
 			return f
 		}
 	}
-	f.Witness = &Witness{t.call.Tool, t.call.Input, t.call.Mode, string(t.Decision), t.Sandboxed}
+	f.Witness = witnessOf(t.call, t.Verdict)
 	return f
+}
+
+func witnessOf(call decide.Call, v decide.Verdict) *Witness {
+	w := &Witness{Tool: call.Tool, Input: call.Input, Mode: call.Mode, Decision: string(v.Decision), Sandboxed: v.Sandboxed}
+	if call.Via.Name != "" {
+		w.Via = call.Via.Kind + ":" + call.Via.Name
+	}
+	return w
 }
 
 // riskOf judges a command pattern.
 func riskOf(pattern rule.Command) program.Risk { return program.Assess(example.Glob(pattern)) }
 
 // worstOf judges an allow rule, counting the options with which an ordinary program runs another.
-func (p *pass) worstOf(r *config.Rule) program.Risk {
+func (p *pass) worstOf(r allowance) program.Risk {
 	risk := riskOf(r.Command)
-	if !risk.Broad && risk.Script != "" && r.Command.Match(risk.Script) && p.try(commandCall(r.Tool, risk.Script, defaultMode)).allowed() {
+	if !risk.Broad && risk.Script != "" && r.Command.Match(risk.Script) && p.try(r.under(commandCall(r.Tool, risk.Script, defaultMode))).allowed() {
 		risk.Power, risk.Broad, risk.Example = program.Code, true, risk.Script
 	}
 	return risk

@@ -2,6 +2,7 @@ package check
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"sandline/policy/internal/config"
@@ -19,9 +20,16 @@ func (p *pass) writableHelper() {
 	if !p.sandboxed {
 		return
 	}
+	p.writableByGit()
 	for _, h := range outside.Commands(p.Settings) {
 		seen := map[string]bool{}
-		for _, file := range h.Files {
+		run := slices.Clip(h.Files)
+		for _, code := range h.Code() {
+			if code.Nested && code.File.Status != config.Absent {
+				run = append(run, code.How)
+			}
+		}
+		for _, file := range run {
 			if seen[file.Path] || file.Implied && !p.Disk.Exists(file.Path) {
 				continue
 			}

@@ -7,7 +7,6 @@ import (
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/decide"
 	"sandline/policy/internal/gitconfig"
-	"sandline/policy/internal/rule"
 	"sandline/policy/message"
 )
 
@@ -48,30 +47,9 @@ func Caveats(s *config.Settings, q Question) []message.Message {
 
 // NotLoaded names, for each settings file above the start folder, the protections that this start lacks.
 func NotLoaded(s *config.Settings) (sentences []message.Message) {
-	for _, f := range s.Present(config.ParentSettingsFile) {
-		var lost []message.Message
-		if on := f.Kept(s.Effective().Sandbox.Enabled.Key); on.Set() && on.Bool && !decide.For(s).SandboxOn() {
-			lost = append(lost, message.New("reach.the-sandbox"))
-		}
-		for _, list := range []rule.Effect{rule.Deny, rule.Ask} {
-			for _, v := range f.Kept("permissions").At(list.String()).List() {
-				if !slices.ContainsFunc(s.Rules(list), func(r *config.Rule) bool { return r.Text == v.Str }) {
-					lost = append(lost, message.Quoted(v.Str))
-				}
-			}
-		}
-		for _, list := range []string{"filesystem.denyRead", "filesystem.denyWrite", "network.deniedDomains"} {
-			if len(f.Kept("sandbox."+list).List()) > 0 {
-				lost = append(lost, message.Quoted("sandbox."+list))
-			}
-		}
-		if len(f.Kept("hooks").At("PreToolUse").List()) > 0 {
-			lost = append(lost, message.New("reach.guarding-hooks"))
-		}
-		if len(lost) > 0 {
-			name := strings.Repeat("../", strings.Count(s.Dir, "/")-strings.Count(f.Path, "/")+2) + ".claude/settings.json"
-			sentences = append(sentences, message.New("reach.not-loaded", message.Code("file", name), message.ShortList("protections", lost)))
-		}
+	for _, loss := range ParentLosses(s) {
+		name := strings.Repeat("../", strings.Count(s.Dir, "/")-strings.Count(loss.At.File.Path, "/")+2) + ".claude/settings.json"
+		sentences = append(sentences, message.New("reach.not-loaded", message.Code("file", name), message.ShortList("protections", loss.Names)))
 	}
 	return sentences
 }

@@ -57,7 +57,22 @@ func (h *Secrets) Any() bool { return h.values != nil }
 
 // Excerpt gives a stretch of a file's text, masked.
 func (h *Secrets) Excerpt(f *config.File, start, end int) string {
-	return h.Mask(secret.Hide(f.Text, h.byFile[f], start, end))
+	matches, searched := h.byFile[f]
+	if !searched {
+		const reach = 2000 // far enough back for the name that gives a value away
+		matches = Within(f, max(0, start-reach), min(len(f.Text), end+reach))
+	}
+	return h.Mask(secret.Hide(f.Text, matches, start, end))
+}
+
+// Within finds the secrets in one stretch of a file, which may be too large to search whole.
+func Within(f *config.File, start, end int) []secret.Match {
+	matches := secret.Find(f.Text[start:end])
+	for i := range matches {
+		matches[i].Start += start
+		matches[i].End += start
+	}
+	return matches
 }
 
 // Mask hides the snapshot's secrets in text, and anything else that looks like one.

@@ -25,14 +25,15 @@ func (a *app) checkCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check [PATH...]",
 		Short: "Report what the settings let through",
-		Long: "Report what is broken, ineffective or dangerous in a project's settings, or in single files.\n" +
+		Long: "Report what is broken, ineffective or dangerous in a project's settings, skills, subagents,\n" +
+			"plugins, hooks and workflows, or in single files.\n" +
 			"The exit status is 1 if there is a finding at or above --fail-on.",
 		Example: "  sandline check --fix\n  sandline check --repo-only --recursive --format sarif --omit-accepted\n  sandline check --scope managed policy.json",
 		RunE:    func(cmd *cobra.Command, paths []string) error { return a.check(cmd, paths, flags) },
 	}
 	addChoiceFlag(cmd, &flags.format, "format", "how to write the findings", "text", "json", "sarif", "github")
 	addChoiceFlag(cmd, &flags.failOn, "fail-on", "the mildest finding that fails the check", "error", "warning", "info")
-	addChoiceFlag(cmd, &flags.scope, "scope", "check each file alone, as settings of this scope", "managed", "user", "project", "local")
+	addChoiceFlag(cmd, &flags.scope, "scope", "check each file alone, as settings of this scope or as MCP servers", "managed", "user", "project", "local", "mcp")
 	cmd.Flags().BoolVar(&flags.fix, "fix", false, "apply the safe fixes, inside the project only")
 	cmd.Flags().BoolVarP(&flags.recursive, "recursive", "r", false, "check every project below each folder")
 	cmd.Flags().BoolVar(&flags.all, "all", false, "show each finding in full, not one for each cause")
@@ -65,9 +66,12 @@ func (a *app) check(cmd *cobra.Command, paths []string, flags checkFlags) error 
 	if flags.fix {
 		fixErr = a.fix(targets, machine.Dir, flags.format)
 	}
-	result := merge(survey.Each(targets, a.stderr, "checking", func(t survey.Target) report.Report { return checkTarget(t, flags) }))
+	result := merge(survey.Each(targets, a.stderr, func(t survey.Target) report.Report { return checkTarget(t, flags) }))
 	result.Dir, result.Root, result.Version = machine.Dir, survey.RepositoryRoot(machine.Dir), currentVersion()
 	result.Printer, result.Ungrouped, result.Unread = a.printer(), flags.all, append(result.Unread, unsearched...)
+	for _, note := range result.Notes {
+		a.note(note)
+	}
 	if !flags.fix {
 		result.Command = commandLine(cmd, paths)
 	}
@@ -125,6 +129,12 @@ func checkTarget(target survey.Target, flags checkFlags) report.Report {
 	default:
 		result.Findings, result.Accepted = detach(snapshot.Findings()), detach(snapshot.Accepted())
 	}
+	if note := snapshot.Release().Note; note != "" {
+		result.Notes = []string{note}
+	}
+	for _, unread := range snapshot.Unread() {
+		result.Unread = append(result.Unread, report.Unread{File: unread.Location.File, Message: unread.Message})
+	}
 	if target.Only == "" {
 		result.Projects = 1
 	}
@@ -149,6 +159,7 @@ func merge(parts []report.Report) *report.Report {
 	var whole report.Report
 	for _, part := range parts {
 		whole.Projects += part.Projects
+		whole.Notes = slices.Compact(append(whole.Notes, part.Notes...))
 		for _, unread := range part.Unread {
 			if !slices.Contains(whole.Unread, unread) {
 				whole.Unread = append(whole.Unread, unread)

@@ -43,6 +43,7 @@ type jsonWitness struct {
 	Mode      string         `json:"mode"`
 	Decision  string         `json:"decision"`
 	Sandboxed *bool          `json:"sandboxed,omitempty"`
+	Via       string         `json:"via,omitempty"`
 }
 
 type jsonFix struct {
@@ -72,7 +73,7 @@ func (r *Report) jsonFindings(findings []Finding) []jsonFinding {
 			out.Related = append(out.Related, jsonRelated{Relative(r.Dir, at.File), at.Line, at.Column, message.Escape(related.Message)})
 		}
 		if w := f.Witness; w != nil {
-			out.Witness = &jsonWitness{Tool: w.Tool, Input: w.Input, Mode: w.Mode, Decision: w.Decision}
+			out.Witness = &jsonWitness{Tool: w.Tool, Input: w.Input, Mode: w.Mode, Decision: w.Decision, Via: w.Via}
 			if w.Tool == "Bash" {
 				out.Witness.Sandboxed = &w.Sandboxed
 			}

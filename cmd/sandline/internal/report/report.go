@@ -28,7 +28,9 @@ type Report struct {
 	Findings  []Finding
 	// Accepted holds the findings that .sandline.json accepts.
 	Accepted []Finding
-	Unread   []Unread
+	// Notes are no part of any format: they go beside it.
+	Notes  []string
+	Unread []Unread
 }
 
 // Finding is a policy.Finding with all that is needed to show it once its snapshot is gone.

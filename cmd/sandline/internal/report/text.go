@@ -111,6 +111,9 @@ func describe(w *policy.Witness) message.Message {
 	case w.Tool == "Bash":
 		call = message.New("findinglist.sandboxed", message.Text("command", text("command")), message.Part("outcome", outcome))
 	}
+	if w.Via != "" {
+		call = message.New("findinglist.via", message.Part("call", call), message.Text("via", w.Via))
+	}
 	if w.Mode != "default" {
 		call = message.New("findinglist.in-mode", message.Part("call", call), message.Text("mode", w.Mode))
 	}

@@ -9,18 +9,20 @@ import (
 	"time"
 
 	"sandline/cmd/internal/term"
+	"sandline/policy/message"
 )
 
 // Each calls work for every target, in parallel, and gives the results in the targets' order.
 // If progress is a terminal, a long job shows how far it is there.
-func Each[T any](targets []Target, progress io.Writer, verb string, work func(Target) T) []T {
+func Each[T any](targets []Target, progress io.Writer, work func(Target) T) []T {
 	if len(targets) == 1 {
 		return []T{work(targets[0])}
 	}
 	var started atomic.Int64
-	if term.IsTerminal(progress) {
+	if len(targets) > 0 && term.IsTerminal(progress) {
+		printer := message.Printer{Language: message.LanguageOf(targets[0].Input.Language)}
 		defer showProgress(progress, func() string {
-			return fmt.Sprintf("%s %d of %d projects", verb, min(int(started.Load()), len(targets)), len(targets))
+			return printer.Text(message.New("findinglist.progress", message.Number("done", min(int(started.Load()), len(targets))), message.Number("count", len(targets))))
 		})()
 	}
 	results := make([]T, len(targets))

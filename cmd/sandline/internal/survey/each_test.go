@@ -24,7 +24,7 @@ func TestEachKeepsOrderAndShowsProgressOnATerminal(t *testing.T) {
 	for i := range 50 {
 		targets, want = append(targets, Target{Only: strconv.Itoa(i)}), append(want, strconv.Itoa(i))
 	}
-	if got := Each(targets, terminal, "checking", func(t Target) string { return t.Only }); !slices.Equal(got, want) {
+	if got := Each(targets, terminal, func(t Target) string { return t.Only }); !slices.Equal(got, want) {
 		t.Errorf("results are %q", got)
 	}
 	if _, err := terminal.WriteString("\n"); err != nil {

@@ -16,7 +16,7 @@ func Fix(targets []Target, progress io.Writer) []fixer.Outcome {
 	for _, t := range targets {
 		turns[t.Input.Dir] = &sync.Mutex{}
 	}
-	return Each(targets, progress, "fixing", func(t Target) fixer.Outcome {
+	return Each(targets, progress, func(t Target) fixer.Outcome {
 		turns[t.Input.Dir].Lock()
 		defer turns[t.Input.Dir].Unlock()
 		return fixer.Fix(policy.Load(t.Input), fixer.Options{Wanted: t.Wants, Writable: t.MayWrite, Printer: message.Printer{Language: message.LanguageOf(t.Input.Language)}})

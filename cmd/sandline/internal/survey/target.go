@@ -3,6 +3,7 @@
 package survey
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"io/fs"
@@ -86,50 +87,53 @@ func (o Options) folder(native string) []Target {
 	return targets
 }
 
-// file checks a project's own file together with the files it merges with, and any other alone.
+// file checks a file that Claude Code reads together with the files it merges with, and any other alone.
 func (o Options) file(native string) Target {
-	name, parent := filepath.Base(native), filepath.Dir(native)
-	target, inProject := o.project(o.Machine.Dir), true
-	switch {
-	case filepath.Base(parent) == ".claude" && isSettingsName(name):
-		target = o.project(realPath(filepath.Dir(parent)))
-		target.Only = path.Join(target.Input.Dir, ".claude", name)
-	case name == ".mcp.json" || name == ".sandline.json":
-		target = o.project(realPath(parent))
-		target.Only = path.Join(target.Input.Dir, name)
-	default:
-		target.Only, inProject = path.Join(realPath(parent), name), false
+	file := platform.ToSlash(native)
+	place := policy.Classify(o.Machine, file)
+	if real := policy.Classify(o.Machine, path.Join(realPath(filepath.Dir(native)), path.Base(file))); real.Scope == "user" || !place.Known {
+		place, file = real, path.Join(realPath(filepath.Dir(native)), path.Base(file))
 	}
-	scope := o.scopeOf(target.Only)
-	if !inProject || o.Scope != "" || scope == "user" {
-		target.Input.LooseFile, target.Input.LooseScope = target.Only, cmp.Or(o.Scope, scope)
+	target := o.project(o.Machine.Dir)
+	target.Only = file
+	isPage := place.Known && path.Ext(file) == ".md"
+	switch {
+	case o.Scope == "" && place.Project != "":
+		target = o.project(realPath(place.Project))
+		target.Only = path.Join(target.Input.Dir, strings.TrimPrefix(file, place.Project))
+	case o.Scope == "" && place.Scope == "user" && isPage && !o.Machine.RepoOnly: // it loads in the start folder too
+	case o.Scope == "mcp" || o.Scope == "" && !place.Known && place.Kind == "settings" && holdsOnlyServers(native):
+		target.Input.LooseFile, target.Input.LooseKind, target.Input.LooseScope = file, "mcp", place.Scope
+	default:
+		if place.Project != "" {
+			target.Input.Dir = realPath(place.Project)
+		}
+		target.Input.LooseFile, target.Input.LooseScope = file, cmp.Or(o.Scope, place.Scope)
 	}
 	return target
 }
 
-// scopeOf tells whose a file is from its name and place.
-func (o Options) scopeOf(file string) string {
-	dir, name := path.Split(file)
-	userDir := cmp.Or(o.Machine.ConfigDir, path.Join(o.Machine.Home, ".claude"))
-	switch {
-	case strings.Contains(name, "managed-") || path.Base(dir) == "managed-settings.d":
-		return "managed"
-	case strings.HasSuffix(name, ".local.json"):
-		return "local"
-	case name == "settings.json" && realPath(dir) == realPath(userDir):
-		return "user"
+// holdsOnlyServers tells a file of MCP servers from settings, where its name does not.
+func holdsOnlyServers(native string) bool {
+	if info, err := os.Stat(native); err != nil || !info.Mode().IsRegular() || info.Size() > 8<<20 {
+		return false // the check says why it cannot be read
 	}
-	return "project"
+	text, _ := os.ReadFile(native)
+	has := func(key string) bool { return bytes.Contains(text, []byte(`"`+key+`"`)) }
+	return has("mcpServers") && !has("permissions") && !has("sandbox") && !has("hooks")
 }
 
 // Wants reports whether a finding is about the target.
 func (t Target) Wants(f policy.Finding) bool { return t.Only == "" || f.Location.File == t.Only }
 
-// MayWrite reports whether --fix may change a file: the loose file itself, or one of the
+// MayWrite reports whether --fix may change a file: a loose or user's file that was named, or one of the
 // project's own that no symbolic link carries out of it.
 func (t Target) MayWrite(f policy.File) bool {
 	if t.Input.LooseFile != "" {
 		return f.Path == t.Input.LooseFile
+	}
+	if f.Path == t.Only && f.Scope == "user" {
+		return true
 	}
 	inside := strings.HasPrefix(realPath(f.Path), strings.TrimSuffix(t.Input.Dir, "/")+"/")
 	return inside && (f.Scope == "project" || f.Scope == "local")

@@ -1,0 +1,66 @@
+package check
+
+import (
+	"sandline/policy/internal/config"
+	"sandline/policy/internal/decide"
+	"sandline/policy/internal/reach"
+	"sandline/policy/internal/rule"
+	"sandline/policy/message"
+)
+
+// An allowance is an allow rule of the settings, or one that holds while a skill or command is in use.
+type allowance struct {
+	*config.Rule
+	via decide.Via
+}
+
+// allowances lists them all, those of the settings first.
+func (p *pass) allowances() []allowance {
+	return config.Derive(p.Settings, func(s *config.Settings) []allowance {
+		all := make([]allowance, 0, len(s.Rules(rule.Allow)))
+		for _, r := range s.Rules(rule.Allow) {
+			all = append(all, allowance{Rule: r})
+		}
+		for _, e := range s.Extensions() {
+			if len(e.Allow) == 0 || e.GrantsCancelledBy.Set() {
+				continue
+			}
+			via := viaOf(e, reach.GateOf(s, e, defaultMode))
+			for _, r := range e.Allow {
+				all = append(all, allowance{r, via})
+			}
+		}
+		return all
+	})
+}
+
+func viaOf(e *config.Extension, gate reach.Gate) decide.Via {
+	switch {
+	case e == nil:
+		return decide.Via{}
+	case e.Kind == config.AgentFile:
+		return decide.Via{Kind: decide.ViaAgent, Name: e.Name}
+	case gate == reach.TypedCommand:
+		return decide.Via{Kind: decide.ViaCommand, Name: e.Name}
+	}
+	return decide.Via{Kind: decide.ViaSkill, Name: e.Name}
+}
+
+func (a allowance) inSkill() bool { return a.via.Name != "" }
+
+// under gives a call as made while the rule holds.
+func (a allowance) under(call decide.Call) decide.Call {
+	call.Via = a.via
+	return call
+}
+
+// qualify adds to a finding's message when the rule holds, if not always.
+func (a allowance) qualify(says message.Message) message.Message {
+	switch {
+	case !a.inSkill():
+		return says
+	case a.via.Kind == decide.ViaCommand:
+		return message.Join(says, message.New("finding.once-typed", message.Code("command", "/"+a.via.Name)))
+	}
+	return message.Join(says, message.New("finding.once-invoked", message.Code("name", a.via.Name)))
+}
