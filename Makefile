@@ -27,7 +27,7 @@ test-platform:
 	go test -count=1 -timeout 30m ./platform/... ./watch/... ./exec/... ./cmd/sandline/internal/runtest
 
 test-install:
-	@.ci/need bwrap git zip dpkg-deb
+	@.ci/need bwrap git zip dpkg-deb node npm ruby
 	go test -count=1 -timeout 30m -tags install $(tools)/demo
 
 test-editors:
@@ -57,7 +57,7 @@ install: build
 	'$(BINARY)' completion fish >'$(root)/share/fish/vendor_completions.d/sandline.fish'
 
 dist:
-	@.ci/need zip dpkg-deb
+	@.ci/need zip dpkg-deb npm
 	.ci/dist '$(VERSION)' '$(DIST)' $(TARGETS)
 
 vsix:

@@ -48,8 +48,8 @@ func TestInstallFromGit(t *testing.T) {
 func TestInstallFromRelease(t *testing.T) {
 	dir := t.TempDir()
 	output(t, output(t, ".", "git", "rev-parse", "--show-toplevel"), "make", "dist", "VERSION=1.2.3", "DIST="+dir)
-	if sums := output(t, dir, "sha256sum", "-c", "SHA256SUMS"); strings.Count(sums, ": OK") != 8 {
-		t.Errorf("want six archives and two packages:\n%s", sums)
+	if sums := output(t, dir, "sha256sum", "-c", "SHA256SUMS"); strings.Count(sums, ": OK") != 11 {
+		t.Errorf("want six archives, three packages, the action and the plugin:\n%s", sums)
 	}
 
 	archive := "sandline_1.2.3_linux_" + runtime.GOARCH
@@ -62,4 +62,8 @@ func TestInstallFromRelease(t *testing.T) {
 	}
 	output(t, dir, "dpkg-deb", "--extract", deb, "root")
 	checkInstalled(t, dir+"/root/usr/bin/sandline", dir+"/root/usr/share")
+
+	for name, install := range map[string]func(*testing.T, string){"npm": installFromNpm, "homebrew": installWithBrew, "action": installAction, "plugin": installPlugin} {
+		t.Run(name, func(t *testing.T) { install(t, dir) })
+	}
 }
