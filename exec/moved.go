@@ -6,7 +6,7 @@ import (
 	"io/fs"
 	"os"
 
-	"sandline/policy/message"
+	"sandline/platform"
 )
 
 // errMoved ends a launch whose project is no longer where its settings were read.
@@ -30,5 +30,5 @@ func (l *launch) stopIfMoved(ctx context.Context, end context.CancelCauseFunc, p
 }
 
 func (l *launch) movedError() error {
-	return message.New("linux.project-moved", message.Text("dir", l.options.Settings.Dir)).Err()
+	return word("lost-moved", platform.Facts{Path: l.options.Settings.Dir}).Err()
 }

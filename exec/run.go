@@ -104,7 +104,7 @@ func (s *session) launch(parent context.Context) (result Result, err error) {
 	} else if cause != nil {
 		err = ctx.Err()
 	}
-	return Result{exit.Code, exit.Signal}, err
+	return Result{exit.Code, exit.Signal}, worded(err)
 }
 
 func (l *launch) open(ctx context.Context) (err error) {
@@ -120,7 +120,7 @@ func (l *launch) open(ctx context.Context) (err error) {
 		}
 	}
 	l.box, err = platform.Open(ctx, spec)
-	return err
+	return worded(err)
 }
 
 func (l *launch) start(ctx context.Context, streams *streams) error {

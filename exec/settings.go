@@ -39,11 +39,12 @@ type boundary struct {
 
 // settings follows the settings files for one run.
 type settings struct {
-	input   policy.Input
-	options policy.SandboxOptions
-	report  *reporter
-	watcher *watch.Watcher
-	newest  atomic.Pointer[boundary]
+	input    policy.Input
+	options  policy.SandboxOptions
+	listings listings
+	report   *reporter
+	watcher  *watch.Watcher
+	newest   atomic.Pointer[boundary]
 
 	mu       sync.Mutex
 	last     reading
@@ -54,7 +55,7 @@ type settings struct {
 func newSettings(o *Options, report *reporter) *settings {
 	s := &settings{input: o.Settings, report: report}
 	s.input.Buffers = nil // only what is saved can grant anything
-	s.options = policy.SandboxOptions{Mode: o.Mode, AddDirs: o.AddDirs, Trusted: o.Trust}
+	s.options = policy.SandboxOptions{Mode: o.Mode, AddDirs: o.AddDirs, Trusted: o.Trust, OnList: s.listings.add}
 	if o.claude != nil {
 		s.options.Claude = &o.claude.process
 	}

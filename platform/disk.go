@@ -49,7 +49,7 @@ func (disk) Stat(name string) (fs.FileInfo, error) {
 
 func (disk) Lstat(name string) (fs.FileInfo, error) { return os.Lstat(nativePath(name)) }
 
-func (disk) ReadDir(name string) ([]fs.DirEntry, error) { return os.ReadDir(nativePath(name)) }
+func (disk) ReadDir(name string) ([]fs.DirEntry, error) { return readDir(nativePath(name)) }
 
 func (disk) ReadLink(name string) (string, error) {
 	target, err := os.Readlink(nativePath(name))

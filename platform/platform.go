@@ -5,7 +5,11 @@
 // [Sandbox.Start], [Sandbox.Wait] and [Sandbox.Close].
 package platform
 
-import "strings"
+import (
+	"strings"
+
+	"sandline/platform/internal/problem"
+)
 
 // Init must be the first call of main, and of TestMain in tests that open a
 // sandbox. A sandbox runs this same binary as its first process; there
@@ -30,14 +34,27 @@ type Support struct {
 }
 
 // Problem is an obstacle to sandboxing. [Open] returns one, as a *Problem, when
-// the machine is at fault.
+// the machine is at fault, and [Sandbox.Wait] when a protection is lost.
 type Problem struct {
 	ID      string // stable, such as "bubblewrap-missing"
 	Message string
 	Remedy  string // may span lines; empty when nothing can be done
+	Facts   Facts  // zero if there are only the English words
+}
+
+// Facts are what a problem's words were made from, for showing it in another language.
+type Facts struct {
+	// Cause names the message, and Advice the remedy. Unlike an ID, they may change.
+	Cause, Advice string
+	// The rest fill the gaps in those.
+	Path, Detail, Command string
 }
 
 // Error gives the message, then the remedy.
 func (p *Problem) Error() string {
 	return strings.TrimSpace(p.Message + "\n" + p.Remedy)
+}
+
+func exportedProblem(p *problem.Problem) Problem {
+	return Problem{p.ID, p.Message, p.Remedy, Facts(p.Facts)}
 }

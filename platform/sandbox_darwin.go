@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"sandline/platform/internal/darwin"
+	"sandline/platform/internal/problem"
 )
 
 func runInit() { darwin.Enter() }
@@ -44,11 +45,7 @@ func open(ctx context.Context, spec Spec) (backend, error) {
 }
 
 func seatbeltProblem(cause error) *Problem {
-	return &Problem{
-		ID:      "seatbelt-self-test",
-		Message: "The macOS sandbox failed its self-test, so nothing runs: " + cause.Error() + ".",
-		Remedy:  "Seatbelt cannot start inside another sandbox, so run sandline outside it. Otherwise report this message, with the output of sw_vers.",
-	}
+	return new(exportedProblem(problem.New(problem.Facts{Cause: "seatbelt-self-test", Detail: cause.Error(), Advice: "leave-seatbelt"})))
 }
 
 func seatbeltSpec(spec Spec) darwin.Spec {

@@ -15,6 +15,7 @@ import (
 	"sandline/platform/internal/link"
 	"sandline/platform/internal/linux"
 	"sandline/platform/internal/pidone"
+	"sandline/platform/internal/problem"
 )
 
 func runInit() {
@@ -31,15 +32,15 @@ func probe(ctx context.Context, spec Spec) Support {
 		err = plan.Try(ctx)
 	}
 	if err != nil {
-		problem, ok := errors.AsType[*Problem](exported(err))
+		found, ok := errors.AsType[*Problem](exported(err))
 		if !ok {
-			problem = &Problem{ID: "sandbox-failed", Message: err.Error()}
+			found = &Problem{ID: "sandbox-failed", Message: err.Error()}
 		}
-		support.Problems = []Problem{*problem}
+		support.Problems = []Problem{*found}
 		return support
 	}
 	if support.Mode = modeOf(plan); plan.NoGuard != nil {
-		support.Problems = []Problem{Problem(*plan.NoGuard)}
+		support.Problems = []Problem{exportedProblem(plan.NoGuard)}
 	}
 	return support
 }
@@ -49,20 +50,12 @@ func open(ctx context.Context, spec Spec) (backend, error) {
 	if err != nil {
 		return nil, exported(err)
 	}
-	for _, note := range plan.Notes {
-		if spec.OnNote != nil {
-			spec.OnNote(note)
-		}
-	}
+	spec.note(plan.Notes)
 	sandbox, err := plan.Open(ctx)
 	if err != nil {
 		return nil, exported(err)
 	}
-	for _, folder := range sandbox.Crowded {
-		if spec.OnNote != nil {
-			spec.OnNote(folder + " is hidden but for a part, and has too many entries to mask each; git takes the tracked ones for deleted")
-		}
-	}
+	spec.note(sandbox.Notes)
 	return &linuxBackend{sandbox: sandbox, chosen: modeOf(plan)}, nil
 }
 
@@ -73,9 +66,19 @@ func modeOf(plan *linux.Plan) Mode {
 	return ModeGuard
 }
 
+func (spec Spec) note(notes []*problem.Problem) {
+	for _, note := range notes {
+		if spec.Linux.OnNote != nil {
+			spec.Linux.OnNote(exportedProblem(note))
+		} else if spec.OnNote != nil {
+			spec.OnNote(note.Message)
+		}
+	}
+}
+
 func exported(err error) error {
-	if problem, ok := errors.AsType[*linux.Problem](err); ok {
-		return (*Problem)(problem)
+	if found, ok := errors.AsType[*problem.Problem](err); ok {
+		return new(exportedProblem(found))
 	}
 	return err
 }
@@ -93,6 +96,7 @@ func linuxConfig(spec Spec) linux.Config {
 		NoGuard:        spec.Linux.NoGuard,
 		Bwrap:          spec.Linux.Bwrap,
 		OnRefusedSave:  spec.Linux.OnRefusedSave,
+		Listed:         spec.Linux.Listed,
 		OnInterrupted:  spec.Linux.OnInterrupted,
 	}
 	for _, standIn := range spec.Linux.StandIns {
@@ -173,7 +177,7 @@ func (b *linuxBackend) resize(size Size) error {
 func (b *linuxBackend) wait() (Exit, error) {
 	status, err := b.sandbox.Wait()
 	if status.Signaled() {
-		return Exit{Code: 128 + int(status.Signal()), Signal: status.Signal()}, err
+		return Exit{Code: 128 + int(status.Signal()), Signal: status.Signal()}, exported(err)
 	}
 	return Exit{Code: status.ExitStatus()}, err
 }

@@ -5,6 +5,8 @@ package platform
 import (
 	"context"
 	"runtime"
+
+	"sandline/platform/internal/problem"
 )
 
 func runInit() {}
@@ -16,12 +18,9 @@ func probe(context.Context, Spec) Support {
 func open(context.Context, Spec) (backend, error) { return nil, unsupported() }
 
 func unsupported() *Problem {
+	facts := problem.Facts{Cause: "unsupported-system", Detail: runtime.GOOS}
 	if runtime.GOOS == "windows" {
-		return &Problem{
-			ID:      "native-windows",
-			Message: "Native Windows has no sandbox, for sandline or for Claude Code.",
-			Remedy:  "Install WSL2 with `wsl --install`, and run sandline inside it.",
-		}
+		facts = problem.Facts{Cause: "native-windows", Advice: "install-wsl"}
 	}
-	return &Problem{ID: "unsupported-system", Message: "There is no sandbox for " + runtime.GOOS + "; it needs Linux, WSL2 or macOS."}
+	return new(exportedProblem(problem.New(facts)))
 }

@@ -1,6 +1,9 @@
 package platform
 
-import "io"
+import (
+	"io"
+	"io/fs"
+)
 
 // Spec describes a sandbox. Paths are absolute; they may be symlinks, and need
 // not exist. Everything is readable and nothing writable unless it says so.
@@ -69,6 +72,11 @@ type LinuxOptions struct {
 	// so that the call may have failed with EINTR. It gets the name of the program
 	// that most likely made it, or "". It is called like Spec.OnBlockedWrite.
 	OnInterrupted func(program string)
+	// OnNote, if set, hears what Spec.OnNote would, with the facts.
+	OnNote func(Problem)
+	// Listed holds folders that the caller has just read, by real path. The search
+	// for the matches of globs does not read those again.
+	Listed map[string][]fs.DirEntry
 	// Follow, if set, gives further write denials. It is called during Open, and
 	// again after each change to the files and folders that it last named.
 	Follow func() Followed

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"fmt"
+	"io/fs"
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/grant"
@@ -17,6 +18,9 @@ type SandboxOptions struct {
 	// Trusted lets the repository's settings widen the sandbox even where Claude Code has no
 	// record of the folder being trusted.
 	Trusted bool
+	// OnList, if set, is given the folders that were read to work out the boundary, so that a
+	// search for the matches of its globs need not read them again. It may be called concurrently.
+	OnList func(dir string, entries []fs.DirEntry)
 	// Claude, if set, asks for the boundary of a process of "sandline claude".
 	Claude *ClaudeProcess
 }
@@ -116,6 +120,7 @@ func (s *Snapshot) Sandbox(options SandboxOptions) (*Sandbox, error) {
 		return nil, err
 	}
 	profile, name := options.profile(s.settings)
+	profile.OnList = options.OnList
 	access := grant.For(s.settings, profile)
 	plan, hosts, on := access.Files().Plan(), access.Hosts(), access.Switches()
 	p := message.Printer{Language: s.settings.Language} // every run starts here, and s.printer searches all files for secrets

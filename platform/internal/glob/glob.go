@@ -174,6 +174,16 @@ func (at Position) Matches(name string) (indexes []int) {
 	return indexes
 }
 
+// lastElements lists what an entry's name must match for a pattern to end on it here.
+func (at Position) lastElements() (last []element) {
+	for _, p := range at {
+		if end := len(p.pattern.elements) - 1; p.states&(1<<end) != 0 {
+			last = append(last, p.pattern.elements[end])
+		}
+	}
+	return last
+}
+
 // Beyond finds a pattern that could match something from here which it would
 // not match from other.
 func (at Position) Beyond(other Position) (index int, found bool) {

@@ -1,12 +1,12 @@
 package glob
 
 import (
-	"bytes"
-	"encoding/binary"
 	"errors"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"golang.org/x/sys/unix"
@@ -26,6 +26,8 @@ type Walk struct {
 	Root Position
 	// Workers is how many folders are read at once, at least one.
 	Workers int
+	// Listed holds folders that have just been read, and need not be read again.
+	Listed map[string][]fs.DirEntry
 	// OnFolder, if set, is called before a folder is read.
 	OnFolder func(dir string, at Position)
 }
@@ -60,7 +62,6 @@ func (w Walk) run(first folder) []Match {
 }
 
 func (w Walk) work(queue *queue) {
-	var buffer []byte
 	for {
 		next, ok := queue.take()
 		if !ok {
@@ -70,13 +71,10 @@ func (w Walk) work(queue *queue) {
 			queue.finish(w.follow(next, queue), nil)
 			continue
 		}
-		if buffer == nil {
-			buffer = make([]byte, 32<<10)
-		}
 		if w.OnFolder != nil {
 			w.OnFolder(next.path, next.at)
 		}
-		queue.finish(next.scan(buffer))
+		queue.finish(w.scan(next))
 	}
 }
 
@@ -99,13 +97,16 @@ func (w Walk) follow(link folder, queue *queue) []folder {
 	return []folder{{path: target, at: link.at}}
 }
 
-func (f folder) scan(buffer []byte) (below []folder, matches []Match) {
+func (w Walk) scan(f folder) (below []folder, matches []Match) {
 	if f.path == "/proc" || f.path == "/sys" {
 		return nil, nil // endless, and none of the user's files
 	}
-	err := f.entries(buffer, func(name string, kind byte) {
-		for _, index := range f.at.Matches(name) {
-			matches = append(matches, Match{Path: path.Join(f.path, name), Index: index})
+	mayMatch := f.at.lastElements()
+	err := w.entries(f, func(name string, kind byte) {
+		if slices.ContainsFunc(mayMatch, func(e element) bool { return e.matches(name) }) {
+			for _, index := range f.at.Matches(name) {
+				matches = append(matches, Match{Path: path.Join(f.path, name), Index: index})
+			}
 		}
 		var inside Position
 		switch kind {
@@ -130,13 +131,19 @@ func gone(err error) bool {
 	return errors.Is(err, unix.ENOENT) || errors.Is(err, unix.ENOTDIR) || errors.Is(err, unix.ELOOP)
 }
 
-func (f folder) entries(buffer []byte, each func(name string, kind byte)) error {
+func (w Walk) entries(f folder, each func(name string, kind byte)) error {
 	names, only := f.at.literals()
+	if listed, known := w.Listed[f.path]; known && !only {
+		for _, entry := range listed {
+			each(entry.Name(), kindOfMode(entry.Type()))
+		}
+		return nil
+	}
 	if !only {
-		return f.list(buffer, each)
+		return list(f.path, unix.O_NOFOLLOW, func(name []byte, kind byte) { each(string(name), kind) })
 	}
 	for _, name := range names {
-		if kind, err := f.kindOf(name); err == nil {
+		if kind, err := kindOf(path.Join(f.path, name)); err == nil {
 			each(name, kind)
 		} else if !gone(err) {
 			return err
@@ -145,74 +152,12 @@ func (f folder) entries(buffer []byte, each func(name string, kind byte)) error 
 	return nil
 }
 
-// kindOf gives an entry's type as a listing would.
-func (f folder) kindOf(name string) (byte, error) {
-	var stat unix.Stat_t
-	err := unix.Lstat(path.Join(f.path, name), &stat)
-	return byte(stat.Mode >> 12), err
-}
-
-// list reads the kernel's records itself, to spare os.ReadDir's allocations.
-func (f folder) list(buffer []byte, each func(name string, kind byte)) error {
-	const lengthAt, typeAt, nameAt = 16, 18, 19 // in struct linux_dirent64
-	fd, err := unix.Open(f.path, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
-	if err != nil {
-		return err
+func kindOfMode(mode fs.FileMode) byte {
+	switch mode {
+	case fs.ModeDir:
+		return unix.DT_DIR
+	case fs.ModeSymlink:
+		return unix.DT_LNK
 	}
-	defer unix.Close(fd)
-	for {
-		size, err := unix.Getdents(fd, buffer)
-		if errors.Is(err, unix.EINTR) {
-			continue
-		}
-		if err != nil || size == 0 {
-			return err
-		}
-		for records := buffer[:size]; len(records) > 0; {
-			record := records[:binary.NativeEndian.Uint16(records[lengthAt:])]
-			records = records[len(record):]
-			name := string(record[nameAt : nameAt+bytes.IndexByte(record[nameAt:], 0)])
-			kind := record[typeAt]
-			if kind == unix.DT_UNKNOWN {
-				kind, _ = f.kindOf(name) // one that has gone stays unknown
-			}
-			if name != "." && name != ".." {
-				each(name, kind)
-			}
-		}
-	}
-}
-
-// queue hands folders to workers until none is left and none is being read.
-type queue struct {
-	mutex   sync.Mutex
-	changed sync.Cond
-	folders []folder
-	reading int
-	linked  map[string]Position // the folders entered through a symlink
-	matches []Match
-}
-
-func (q *queue) take() (folder, bool) {
-	q.mutex.Lock()
-	defer q.mutex.Unlock()
-	for len(q.folders) == 0 {
-		if q.reading == 0 {
-			return folder{}, false
-		}
-		q.changed.Wait()
-	}
-	next := q.folders[0] // the shallowest first, since a watcher may have to stop short
-	q.folders = q.folders[1:]
-	q.reading++
-	return next, true
-}
-
-func (q *queue) finish(below []folder, matches []Match) {
-	q.mutex.Lock()
-	defer q.mutex.Unlock()
-	q.folders = append(q.folders, below...)
-	q.matches = append(q.matches, matches...)
-	q.reading--
-	q.changed.Broadcast()
+	return unix.DT_REG
 }

@@ -6,11 +6,8 @@
 package keeper
 
 import (
-	"errors"
-	"fmt"
 	"io/fs"
 	"maps"
-	"os"
 	"path"
 	"slices"
 	"sync/atomic"
@@ -81,7 +78,7 @@ func (k *Keeper) Run(onChange func()) error {
 		for _, event := range news.events {
 			if tag, held := k.held[event.path]; held && event.removed {
 				// Covering it again would not do: the command may have made what is there now.
-				return &Loss{Cause: Removed, Path: event.path, Tag: tag}
+				return lost("lost-removed", event.path, tag, "")
 			}
 			changed = k.notice(event) || event.named || changed
 		}
@@ -130,82 +127,4 @@ func (k *Keeper) learnAll(matches []glob.Match) (changed bool) {
 func (k *Keeper) learnMatch(match glob.Match) bool {
 	now := k.Layout()
 	return k.learn(now.Globs.Rule(match, now.Roots))
-}
-
-// refresh lays the rules over the disk again, and covers what lies bare.
-func (k *Keeper) refresh() error {
-	now, err := layout.Build(k.rules, k.watcher.nameWatcher())
-	if err != nil {
-		return fmt.Errorf("the sandbox can no longer check its protections: %w", err)
-	}
-	first := k.current.Swap(now) == nil
-	if first {
-		k.unguarded = now.Unguarded()
-		for _, root := range now.GuardedRoots() {
-			k.roots[root] = nil
-		}
-	}
-	if err := k.checkRoots(); err != nil {
-		return err
-	}
-	if !k.guarded {
-		k.held = now.Held()
-	}
-	mounts, err := now.Mounts(!k.guarded)
-	if err != nil {
-		return err
-	}
-	for _, mount := range mounts {
-		if err := k.restore(mount, first); err != nil {
-			return &Loss{Cause: Uncovered, Path: mount.Path, Tag: mount.Tag, Detail: err.Error()}
-		}
-	}
-	// Children first, so that a process already inside a folder meets their mounts too.
-	for _, mount := range slices.Backward(mounts) {
-		if !first && mount.Access == layout.ReadWrite && !k.guarded {
-			_ = cover(mount.Path, pin) // a name on the way to a required one is still among the held
-		}
-	}
-	for _, name := range now.Absent() {
-		if !k.guards(name.Path) {
-			return &Loss{Cause: Absent, Path: name.Path, Tag: name.Tag}
-		}
-	}
-	return nil
-}
-
-func (k *Keeper) checkRoots() error {
-	for root, before := range k.roots {
-		now, err := os.Lstat(root)
-		if errors.Is(err, fs.ErrPermission) {
-			continue // the command can close a folder above it
-		}
-		if err != nil || before != nil && !os.SameFile(before, now) {
-			return &Loss{Cause: Moved, Path: root}
-		}
-		k.roots[root] = now
-	}
-	return nil
-}
-
-func (k *Keeper) guards(name string) bool {
-	return k.guarded && !layout.WithinAny(name, k.unguarded)
-}
-
-func (k *Keeper) restore(mount layout.Mount, first bool) error {
-	isLink := mount.Target != ""
-	switch {
-	case mount.Closed:
-		return cover(mount.Path, maskWith("0"))
-	case mount.Access == layout.Masked && !isLink:
-		return cover(mount.Path, maskWith("755"))
-	case mount.Access != layout.ReadOnly:
-		return nil
-	}
-	// A run under way can do with the guard alone, and an unpinned symlink is
-	// still among the held names.
-	if err := cover(mount.Path, readOnly); !isLink && (first || !k.guards(mount.Path)) {
-		return err
-	}
-	return nil
 }

@@ -3,9 +3,11 @@
 package layout
 
 import (
-	"fmt"
 	"path"
 	"slices"
+	"strconv"
+
+	"sandline/platform/internal/problem"
 )
 
 // Mount changes the access at a path, starting from a read-only root.
@@ -75,8 +77,7 @@ func checkCount(mounts []Mount) error {
 	if arguments <= maxArguments {
 		return nil
 	}
-	return fmt.Errorf("%s covers %d separate paths, more than a sandbox has mounts for; deny their folder instead, or narrow the pattern",
-		worst, counts[worst])
+	return problem.New(problem.Facts{Cause: "too-many-mounts", Path: worst, Detail: strconv.Itoa(counts[worst])})
 }
 
 // Absent lists the first missing name on the way to each protected path that

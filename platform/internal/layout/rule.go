@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"sandline/platform/internal/glob"
+	"sandline/platform/internal/problem"
 )
 
 // Kind is what a rule says of its path.
@@ -63,7 +64,7 @@ func WithinAny(name string, dirs []string) bool {
 // Expand does the work that is done once, on the host: it adds a rule for each
 // present match of a glob, and fixes grants to real paths. The notes tell of
 // grants that were left out.
-func Expand(given []Rule) (rules []Rule, notes []string, err error) {
+func Expand(given []Rule, listed map[string][]fs.DirEntry) (rules []Rule, notes []*problem.Problem, err error) {
 	finder := newFinder(nil)
 	for _, rule := range given {
 		if !path.IsAbs(rule.Path) || strings.ContainsRune(rule.Path, 0) {
@@ -85,7 +86,7 @@ func Expand(given []Rule) (rules []Rule, notes []string, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	matches := glob.Walk{Root: globs.Root, Workers: min(runtime.GOMAXPROCS(0), 8)}.Below("/", globs.Root)
+	matches := glob.Walk{Root: globs.Root, Workers: min(runtime.GOMAXPROCS(0), 8), Listed: listed}.Below("/", globs.Root)
 	slices.SortFunc(matches, func(a, b glob.Match) int {
 		return cmp.Or(strings.Compare(a.Path, b.Path), a.Index-b.Index)
 	})
@@ -170,7 +171,7 @@ func (g Globs) inescapable(source Rule, base string, roots []string) bool {
 
 // fixGrants replaces each grant by its real path. An earlier command may have
 // planted any symlink that lies in a writable root, so those grant nothing.
-func (f *finder) fixGrants(rules []Rule, roots []string) (fixed []Rule, notes []string, err error) {
+func (f *finder) fixGrants(rules []Rule, roots []string) (fixed []Rule, notes []*problem.Problem, err error) {
 	for _, rule := range rules {
 		if !rule.grants() {
 			fixed = append(fixed, rule)
@@ -188,8 +189,7 @@ func (f *finder) fixGrants(rules []Rule, roots []string) (fixed []Rule, notes []
 		}
 		planted := slices.IndexFunc(found.links, func(link string) bool { return WithinAny(link, roots) })
 		if planted >= 0 {
-			notes = append(notes, fmt.Sprintf("%s opens nothing, because a sandboxed command could redirect the symlink %s; name %s instead",
-				rule.Path, found.links[planted], found.path))
+			notes = append(notes, problem.New(problem.Facts{Cause: "grant-through-link", Path: rule.Path, Detail: found.links[planted], Command: found.path}))
 			continue
 		}
 		fixed = append(fixed, Rule{Kind: rule.Kind, Path: found.path})

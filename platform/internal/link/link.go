@@ -35,7 +35,7 @@ const (
 	KindBlocked                      // a path and a tag
 	KindExited                       // the raw wait status; nothing runs any more
 	KindRefusedSave                  // a path, and the file that was to replace it
-	KindStopped                      // why init gave up, and the parts of a keeper.Loss; nothing runs any more
+	KindStopped                      // why init gave up, and any cause, path and detail; nothing runs any more
 	KindChanged                      // something given in KindFollow may have changed
 	KindInterrupted                  // the program whose call a signal ended, or "" if that is not known
 )

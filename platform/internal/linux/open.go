@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"slices"
 	"strings"
@@ -17,6 +18,7 @@ import (
 	"sandline/platform/internal/layout"
 	"sandline/platform/internal/link"
 	"sandline/platform/internal/placeholder"
+	"sandline/platform/internal/problem"
 )
 
 // Config describes a sandbox.
@@ -32,6 +34,8 @@ type Config struct {
 	// Follow, if set, is called at the start, and after each change to what it names.
 	Follow   func() link.Follow
 	StandIns []StandIn
+	// Listed holds folders that need not be read again.
+	Listed map[string][]fs.DirEntry
 }
 
 // StandIn shows Source at Path.
@@ -50,9 +54,9 @@ func (s StandIn) arguments() []string {
 // Plan is a sandbox that has been worked out but not started.
 type Plan struct {
 	// NoGuard tells why mounts alone will protect files. It is nil under the guard.
-	NoGuard *Problem
+	NoGuard *problem.Problem
 	// Notes tell of rules that were left out.
-	Notes []string
+	Notes []*problem.Problem
 
 	config   Config
 	bwrap    bubblewrap
@@ -62,10 +66,11 @@ type Plan struct {
 
 // Prepare reads the disk, and changes nothing.
 func Prepare(config Config) (*Plan, error) {
-	if problem := thisMachine().wsl1(); problem != nil {
-		return nil, problem
+	if wsl1 := thisMachine().wsl1(); wsl1 != nil {
+		return nil, wsl1
 	}
 	plan := &Plan{config: config, registry: placeholder.UserRegistry()}
+	plan.config.Listed = nil // it is large, and of no further use
 	// A forged record would have the host remove things, and a held lock would stall it.
 	const tag = "sandline's own records"
 	given := append(slices.Clip(config.Rules),
@@ -75,7 +80,7 @@ func Prepare(config Config) (*Plan, error) {
 		given = []layout.Rule{{Kind: layout.Writable, Path: "/"}}
 	}
 	var err error
-	if plan.rules, plan.Notes, err = layout.Expand(given); err != nil {
+	if plan.rules, plan.Notes, err = layout.Expand(given, config.Listed); err != nil {
 		return nil, err
 	}
 	var writable []string
@@ -94,21 +99,20 @@ func Prepare(config Config) (*Plan, error) {
 // Program is the path of bubblewrap.
 func (p *Plan) Program() string { return p.bwrap.path }
 
-func whyNoGuard(config Config, rules []layout.Rule, writable []string) *Problem {
-	const id = "guard-off"
+func whyNoGuard(config Config, rules []layout.Rule, writable []string) *problem.Problem {
 	switch {
 	case config.NoFileLimits:
-		return &Problem{ID: id, Message: "Nothing protects files, because the filesystem limits are turned off."}
+		return noGuard("no-file-limits", "")
 	case config.NoGuard:
-		return noGuard(id, "it was turned off", "")
+		return noGuard("guard-off", "")
 	case os.Getenv("SANDLINE_GUARD") == "off":
-		return noGuard(id, "SANDLINE_GUARD is off", "Unset SANDLINE_GUARD.")
+		return noGuard("guard-off-by-variable", "unset-variable")
 	case config.UserNamespaces:
-		return noGuard(id, "it would stop the nested sandboxes that sandbox.allowNestedUserNamespaces allows", "")
+		return noGuard("guard-stops-nesting", "")
 	case config.HostProc:
-		return noGuard(id, "it needs the fresh /proc that sandbox.enableWeakerNestedSandbox gives up", "")
+		return noGuard("guard-needs-proc", "")
 	case guardsUnderDev(rules, writable):
-		return noGuard(id, "it cannot protect names under /dev", "Move the project elsewhere.")
+		return noGuard("guard-under-dev", "move-project")
 	}
 	return thisMachine().guardProblem(guard.Available())
 }
@@ -147,7 +151,7 @@ func (p *Plan) Open(ctx context.Context) (*Sandbox, error) {
 	initCovers := true
 	for attempt := 1; ; attempt++ {
 		s, err := p.open(ctx, initCovers)
-		_, initGaveUp := errors.AsType[*StopError](err)
+		_, initGaveUp := errors.AsType[stopError](err)
 		died, bwrapDied := errors.AsType[*deathError](err)
 		switch {
 		case initGaveUp && attempt < attempts:
@@ -186,7 +190,9 @@ func (p *Plan) open(ctx context.Context, initCovers bool) (_ *Sandbox, err error
 		mounts = forBubblewrap(mounts)
 	}
 	arguments, crowded := p.bwrap.arguments(mounts, p.config.HostProc)
-	s.Crowded = crowded
+	for _, folder := range crowded {
+		s.Notes = append(s.Notes, problem.New(problem.Facts{Cause: "crowded-mask", Path: folder}))
+	}
 	for _, standIn := range p.config.StandIns {
 		arguments = append(arguments, standIn.arguments()...)
 	}

@@ -10,12 +10,8 @@ import (
 	"strings"
 
 	"sandline/platform/internal/guard"
+	"sandline/platform/internal/problem"
 )
-
-// Problem is an obstacle that lies in the machine.
-type Problem struct{ ID, Message, Remedy string }
-
-func (p *Problem) Error() string { return p.Message }
 
 // machine reads what explains a failure.
 type machine struct{ root fs.FS }
@@ -37,19 +33,18 @@ func (m machine) inContainer() bool {
 }
 
 // wsl1 tells by the release name: WSL2's has "microsoft" in lower case.
-func (m machine) wsl1() *Problem {
+func (m machine) wsl1() *problem.Problem {
 	if !strings.HasSuffix(m.read("proc/sys/kernel/osrelease"), "-Microsoft") {
 		return nil
 	}
-	return &Problem{"wsl1", "WSL1 has no Linux kernel, and so no namespaces to build a sandbox from.",
-		"In PowerShell, convert the distribution: wsl --set-version NAME 2"}
+	return problem.New(problem.Facts{Cause: "wsl1", Advice: "convert-wsl"})
 }
 
-func (m machine) missingBubblewrap() *Problem {
-	return &Problem{"bubblewrap-missing", "bubblewrap (bwrap) is not installed, or only where sandboxed commands can write.", m.installAdvice()}
+func (m machine) missingBubblewrap() *problem.Problem {
+	return m.needsInstall("bubblewrap-missing", "")
 }
 
-func (m machine) installAdvice() string {
+func (m machine) needsInstall(cause, detail string) *problem.Problem {
 	var families []string
 	for line := range strings.Lines(m.read("etc/os-release")) {
 		if key, value, _ := strings.Cut(line, "="); key == "ID" || key == "ID_LIKE" {
@@ -58,10 +53,10 @@ func (m machine) installAdvice() string {
 	}
 	for _, family := range families {
 		if command := installCommand(family); command != "" {
-			return "Install it: " + command
+			return problem.New(problem.Facts{Cause: cause, Detail: detail, Advice: "install-with", Command: command})
 		}
 	}
-	return "Install your distribution's bubblewrap package."
+	return problem.New(problem.Facts{Cause: cause, Detail: detail, Advice: "install"})
 }
 
 func installCommand(family string) string {
@@ -86,13 +81,12 @@ func installCommand(family string) string {
 	return ""
 }
 
-func unusableBubblewrap(path string, err error) *Problem {
-	return &Problem{"bubblewrap-unusable", fmt.Sprintf("The bubblewrap at %s cannot be used: %v.", path, err),
-		"Point sandbox.bwrapPath at an installed bubblewrap, or remove that setting."}
+func unusableBubblewrap(path string, err error) *problem.Problem {
+	return problem.New(problem.Facts{Cause: "bubblewrap-unusable", Path: path, Detail: err.Error(), Advice: "set-bwrap-path"})
 }
 
 // diagnose explains what bubblewrap said as it failed.
-func (m machine) diagnose(bwrap, said string) *Problem {
+func (m machine) diagnose(bwrap, said string) *problem.Problem {
 	mentions := func(phrases ...string) bool {
 		for _, phrase := range phrases {
 			if strings.Contains(said, phrase) {
@@ -101,40 +95,35 @@ func (m machine) diagnose(bwrap, said string) *Problem {
 		}
 		return false
 	}
-	problem := func(id, cause, remedy string) *Problem { return &Problem{id, cause + " (" + said + ").", remedy} }
+	because := func(cause, advice, command string) *problem.Problem {
+		return problem.New(problem.Facts{Cause: cause, Detail: said, Advice: advice, Command: command})
+	}
 	refused := mentions("namespace", "uid map", "gid map", "setgroups", "loopback", "make / slave", "pivot_root")
 	switch {
 	case mentions("Unknown option"):
-		return problem("bubblewrap-old", "This bubblewrap is too old", m.installAdvice())
+		return m.needsInstall("bubblewrap-old", said)
 	case mentions("mount proc"):
-		return problem("proc-refused", "A fresh /proc cannot be mounted, as is usual in a container",
-			"Start the container with --security-opt systempaths=unconfined (Podman: --security-opt unmask=ALL),\n"+
-				"or set sandbox.enableWeakerNestedSandbox to true, which shows commands the container's processes.")
+		return because("proc-refused", "unmask-proc", "")
 	case !refused:
-		return problem("bubblewrap-failed", "bubblewrap could not build the sandbox", "")
+		return because("bubblewrap-failed", "", "")
 	case m.read("proc/sys/user/max_user_namespaces") == "0":
-		return problem("user-namespaces-off", "User namespaces are turned off", sysctlAdvice("user.max_user_namespaces=15000"))
+		return because("namespaces-off", "turn-on", sysctlCommand("user.max_user_namespaces=15000"))
 	case m.read("proc/sys/kernel/unprivileged_userns_clone") == "0":
-		return problem("user-namespaces-off", "User namespaces are turned off for ordinary users", sysctlAdvice("kernel.unprivileged_userns_clone=1"))
+		return because("namespaces-off-for-users", "turn-on", sysctlCommand("kernel.unprivileged_userns_clone=1"))
 	case m.inContainer():
-		return problem("container", "This container may not create namespaces",
-			"Start it with --security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined\n"+
-				"(in a dev container, under runArgs).")
+		return because("container", "unconfine", "")
 	case m.read("proc/sys/kernel/apparmor_restrict_unprivileged_userns") == "1":
-		return problem("apparmor", "AppArmor keeps bubblewrap from using user namespaces", appArmorAdvice(bwrap))
+		return because("apparmor", "add-profile", appArmorProfile(bwrap))
 	}
-	return problem("user-namespaces-refused", "The kernel refused to create a user namespace",
-		"If this is already a sandbox or a chroot, run sandline outside it. Otherwise check that\n"+
-			"`unshare --user --map-root-user true` works, and raise user.max_user_namespaces if it is used up.")
+	return because("namespaces-refused", "try-unshare", "")
 }
 
-func sysctlAdvice(setting string) string {
-	return "Turn them on: echo " + setting + " | sudo tee /etc/sysctl.d/60-userns.conf && sudo sysctl --system"
+func sysctlCommand(setting string) string {
+	return "echo " + setting + " | sudo tee /etc/sysctl.d/60-userns.conf && sudo sysctl --system"
 }
 
-func appArmorAdvice(bwrap string) string {
-	return fmt.Sprintf(`Save this as /etc/apparmor.d/bwrap, then run: sudo systemctl reload apparmor
-  abi <abi/4.0>,
+func appArmorProfile(bwrap string) string {
+	return fmt.Sprintf(`  abi <abi/4.0>,
   include <tunables/global>
   profile bwrap %q flags=(unconfined) {
     userns,
@@ -142,23 +131,22 @@ func appArmorAdvice(bwrap string) string {
 }
 
 // guardProblem tells why the machine cannot run the guard, given guard.Available's answer.
-func (m machine) guardProblem(err error) *Problem {
-	remedy := ""
+func (m machine) guardProblem(err error) *problem.Problem {
 	switch {
 	case errors.Is(err, guard.ErrNoLandlock):
-		remedy = "Use Linux 5.19 or later, with landlock in the kernel's lsm= boot parameter."
+		return noGuard("no-landlock", "enable-landlock")
 	case errors.Is(err, guard.ErrOldKernel):
-		remedy = "Upgrade the kernel."
+		return noGuard("old-kernel", "upgrade-kernel")
 	case errors.Is(err, guard.ErrListenerTaken):
-		remedy = "Run sandline outside that program. Under WSL2, remove networkingMode=mirrored from .wslconfig."
-	case err == nil && m.read("proc/sys/kernel/yama/ptrace_scope") == "3":
-		err, remedy = errors.New("the kernel lets no process read another's memory"), "Set kernel.yama.ptrace_scope to 2 or less, and reboot."
-	case err == nil:
-		return nil
+		return noGuard("listener-taken", "run-outside")
+	case err != nil:
+		return problem.New(problem.Facts{Cause: "guard-failed", Detail: err.Error()})
+	case m.read("proc/sys/kernel/yama/ptrace_scope") == "3":
+		return noGuard("no-ptrace", "lower-ptrace-scope")
 	}
-	return noGuard("guard-unavailable", err.Error(), remedy)
+	return nil
 }
 
-func noGuard(id, because, remedy string) *Problem {
-	return &Problem{id, "Mounts alone protect files, without the guard, because " + because + ".", remedy}
+func noGuard(cause, advice string) *problem.Problem {
+	return problem.New(problem.Facts{Cause: cause, Advice: advice})
 }

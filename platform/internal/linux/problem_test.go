@@ -8,6 +8,7 @@ import (
 	"testing/fstest"
 
 	"sandline/platform/internal/guard"
+	"sandline/platform/internal/problem"
 )
 
 func machineWith(name, text string) machine {
@@ -18,7 +19,7 @@ func TestProblemsHaveTheirRemedies(t *testing.T) {
 	const refused, bwrap = "bwrap: No permissions to create new namespace", "/opt/bwrap"
 	plain := machineWith("empty", "")
 	for _, test := range []struct {
-		problem    *Problem
+		problem    *problem.Problem
 		id, remedy string
 	}{
 		{machineWith("etc/os-release", "ID=linuxmint\nID_LIKE=\"ubuntu debian\"").missingBubblewrap(), "bubblewrap-missing", "apt-get install bubblewrap"},

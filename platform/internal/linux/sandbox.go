@@ -15,14 +15,15 @@ import (
 
 	"sandline/platform/internal/link"
 	"sandline/platform/internal/placeholder"
+	"sandline/platform/internal/problem"
 )
 
 // Sandbox is a running sandbox. Its methods are safe for concurrent use.
 type Sandbox struct {
 	// Proxy listens on the sandbox's loopback.
 	Proxy net.Listener
-	// Crowded lists the partly reopened masks whose other files look deleted.
-	Crowded []string
+	// Notes tell of masks that could not be made as they should be.
+	Notes []*problem.Problem
 
 	guarded bool
 	config  Config
@@ -44,14 +45,17 @@ type Sandbox struct {
 
 var errEnded = errors.New("the sandbox has ended")
 
-// StopError is init's reason for giving up.
-type StopError struct {
-	Text string
-	// The rest is that of a keeper.Loss, if a protection was lost.
-	Cause, Path, Tag, Detail string
-}
+// stopError is init's reason for giving up.
+type stopError struct{ error }
 
-func (e *StopError) Error() string { return e.Text }
+func (e stopError) Unwrap() error { return e.error }
+
+func stopReason(m link.Message) stopError {
+	if cause := m.Field(1); cause != "" {
+		return stopError{problem.New(problem.Facts{Cause: cause, Path: m.Field(2), Detail: m.Field(3)})}
+	}
+	return stopError{errors.New(m.Field(0))}
+}
 
 func newSandbox(guarded bool, config Config) *Sandbox {
 	return &Sandbox{guarded: guarded, config: config, answers: make(chan link.Message, 1), changed: make(chan struct{}, 1), ended: make(chan struct{})}
@@ -74,7 +78,7 @@ func (s *Sandbox) listen() {
 			s.status = syscall.WaitStatus(message.Number(0))
 			return
 		case message.Kind == link.KindStopped:
-			s.status, s.err = syscall.WaitStatus(syscall.SIGKILL), &StopError{message.Field(0), message.Field(1), message.Field(2), message.Field(3), message.Field(4)}
+			s.status, s.err = syscall.WaitStatus(syscall.SIGKILL), stopReason(message)
 			return
 		default:
 			s.hear(message)

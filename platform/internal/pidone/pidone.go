@@ -17,6 +17,7 @@ import (
 
 	"sandline/platform/internal/keeper"
 	"sandline/platform/internal/link"
+	"sandline/platform/internal/problem"
 )
 
 // Is reports whether this process is a sandbox's init.
@@ -147,8 +148,8 @@ func (s *supervisor) tell(kind link.Kind, fields ...string) {
 
 func (s *supervisor) stop(reason error) {
 	fields := []string{reason.Error()}
-	if loss, ok := errors.AsType[*keeper.Loss](reason); ok {
-		fields = append(fields, string(loss.Cause), loss.Path, loss.Tag, loss.Detail)
+	if known, ok := errors.AsType[*problem.Problem](reason); ok {
+		fields = append(fields, known.Facts.Cause, known.Facts.Path, known.Facts.Detail)
 	}
 	s.finish(link.Message{Kind: link.KindStopped, Fields: fields})
 }

@@ -156,7 +156,11 @@ func (f *Files) findNested() []Entry {
 
 // nestedIn gives the protected names in one folder, and its folders that may hold more.
 func (f *Files) nestedIn(relative string) (found []Entry, folders []string) {
-	entries, _ := f.disk().ReadDir(path.Join(f.dir, relative))
+	dir := path.Join(f.dir, relative)
+	entries, err := f.disk().ReadDir(dir)
+	if onList := f.access.profile.OnList; onList != nil && err == nil && len(f.hidden.globs) > 0 {
+		onList(dir, entries)
+	}
 	for _, entry := range entries {
 		if !entry.IsDir() && entry.Name()[0] != '.' && entry.Name() != "config" {
 			continue

@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"slices"
 
+	sandbox "sandline/exec"
 	"sandline/platform"
 	"sandline/policy"
 	"sandline/policy/message"
@@ -56,7 +57,8 @@ func Examine(ctx context.Context, in policy.Input) Diagnosis {
 		own.Problems = append(own.Problems, m.problem("inside-sandbox", message.New("doctor.no-nesting"), message.New("doctor.run-outside")))
 	}
 	for _, problem := range support.Problems {
-		own.Problems = append(own.Problems, Problem(problem))
+		problem = sandbox.Translate(problem, in.Language)
+		own.Problems = append(own.Problems, Problem{problem.ID, problem.Message, problem.Remedy})
 	}
 	if broken != nil {
 		own.Problems = append(own.Problems, m.problem("broken-settings", message.Of(broken), message.New("doctor.mend-file")))
