@@ -1,7 +1,9 @@
 package main
 
 import (
+	"os"
 	"os/exec"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -14,7 +16,7 @@ var mayImport = map[string][]string{
 	"exec":   {"policy", "platform", "watch"},
 }
 
-var testSupport = []string{"sandline/policy/conformance", "sandline/platform/platformtest"}
+var testSupport = []string{"sandline/policy/conformance", "sandline/platform/platformtest", "sandline/cmd/internal/dev"}
 
 func under(path string, roots ...string) bool {
 	return slices.ContainsFunc(roots, func(root string) bool { return path == root || strings.HasPrefix(path, root+"/") })
@@ -22,13 +24,57 @@ func under(path string, roots ...string) bool {
 
 func topFolder(path string) string { return strings.Split(path, "/")[1] }
 
-func TestImportsGoOneWay(t *testing.T) {
+// policyLayers gives each package of policy its row in the table of docs/architecture.md.
+func policyLayers(t *testing.T) map[string]int {
+	page, err := os.ReadFile("../../docs/architecture.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, table, _ := strings.Cut(string(page), "### Inside `policy`")
+	table, _, _ = strings.Cut(table, "###")
+	layers := map[string]int{}
+	for row, line := range strings.Split(table, "\n") {
+		if cells := strings.Split(line, "|"); strings.HasPrefix(line, "| `") {
+			for name := range strings.SplitSeq(cells[1], ",") {
+				layers[strings.Trim(name, " `")] = row
+			}
+		}
+	}
+	return layers
+}
+
+func TestPolicyIsLayered(t *testing.T) {
+	layers := policyLayers(t)
+	for _, fields := range imports(t) {
+		if !strings.HasPrefix(fields[0], "sandline/policy/") || under(fields[0], testSupport...) {
+			continue
+		}
+		own, listed := layers[path.Base(fields[0])]
+		if !listed {
+			t.Errorf("%s is not in the table of layers", fields[0])
+		}
+		for _, imported := range fields[1:] {
+			if listed && under(imported, "sandline") && layers[path.Base(imported)] > own {
+				t.Errorf("%s imports %s, which is in a later row", fields[0], imported)
+			}
+		}
+	}
+}
+
+// imports gives each package, followed by those that it imports.
+func imports(t *testing.T) (packages [][]string) {
 	listing, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "sandline/...").Output()
 	if err != nil {
 		t.Fatal(err)
 	}
 	for line := range strings.Lines(string(listing)) {
-		fields := strings.Fields(line)
+		packages = append(packages, strings.Fields(line))
+	}
+	return packages
+}
+
+func TestImportsGoOneWay(t *testing.T) {
+	for _, fields := range imports(t) {
 		if under(fields[0], testSupport...) {
 			continue
 		}

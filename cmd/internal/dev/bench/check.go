@@ -1,6 +1,9 @@
 package main
 
-import "fmt"
+import (
+	"errors"
+	"fmt"
+)
 
 func (b bench) check() error {
 	took, err := medians(30, b.timed("project", 1, b.sandline, "check"), b.timed("project", 2, b.peer("agentshield"), "scan", "--path", "."))
@@ -8,6 +11,23 @@ func (b bench) check() error {
 		return err
 	}
 	row("`check`, one project", ms(took[0]), "ecc-agentshield, "+ms(took[1]), fmt.Sprintf("%.1fx faster", took[1]/took[0]))
+	return nil
+}
+
+// sources measures what skills and plugins, and a large ~/.claude.json, add to a check.
+func (b bench) sources() error {
+	err := errors.Join(b.writeProject("rich", 30), b.writeExtensions("rich", "rich-home"), b.writeLargeState("large-home", b.Path("project")))
+	if err != nil {
+		return err
+	}
+	check := func(dir, home string) trial { return b.timed(dir, 1, "env", "HOME="+b.Path(home), b.sandline, "check") }
+	took, err := medians(30, check("project", "home"), check("rich", "rich-home"), check("project", "large-home"))
+	if err != nil {
+		return err
+	}
+	for i, work := range []string{"`check` with 100 skills and 10 plugins", "`check` with a 20 MB `~/.claude.json`"} {
+		row(work, ms(took[i+1]), "without, "+ms(took[0]), fmt.Sprintf("%.1fx the time", took[i+1]/took[0]))
+	}
 	return nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 )
 
 type object = map[string]any
@@ -72,4 +73,55 @@ func (b bench) writeSandboxed(dir string, hosts, hidden []string) (ours, theirs 
 		})),
 	)
 	return []string{b.sandline, "run", "--trust", "-c"}, []string{b.peer("srt"), "-s", b.Path(dir + ".json"), "-c"}, err
+}
+
+// skillPage is about 3 kB, as public skills are. One in five grants tools.
+func skillPage(i int) string {
+	fields := fmt.Sprintf("name: skill%d\ndescription: Does task %d of this project, when the user asks for it.\n", i, i)
+	if i%5 == 0 {
+		fields += fmt.Sprintf("allowed-tools: Read, Grep, Bash(tool%d *), Bash(git status *)\n", i)
+	}
+	return "---\n" + fields + "---\n" + strings.Repeat("Read the code first, then make the change with `make`, and report what you ran.\n", 40)
+}
+
+func (b bench) writeSkills(dir string) (err error) {
+	for i := range 100 {
+		err = errors.Join(err, b.Write(fmt.Sprintf("%s/.claude/skills/skill%d/SKILL.md", dir, i), skillPage(i)))
+	}
+	return err
+}
+
+// writeExtensions gives a project 100 skills, and its user ten plugins with a skill, a hook and a server each.
+func (b bench) writeExtensions(dir, home string) error {
+	err := b.writeSkills(dir)
+	enabled, installed := object{}, object{}
+	for i := range 10 {
+		id, root := fmt.Sprintf("kit%d@shop", i), fmt.Sprintf("%s/.claude/plugins/cache/shop/kit%d/1.0.0", home, i)
+		enabled[id], installed[id] = true, []object{{"scope": "user", "installPath": b.Path(root)}}
+		hook := object{"type": "command", "command": `sh "${CLAUDE_PLUGIN_ROOT}/format.sh"`}
+		err = errors.Join(err,
+			b.Write(root+"/.claude-plugin/plugin.json", jsonText(object{"name": fmt.Sprint("kit", i)})),
+			b.Write(root+"/skills/go/SKILL.md", skillPage(100+i)),
+			b.Write(root+"/hooks/hooks.json", jsonText(object{"hooks": object{"PostToolUse": []object{{"matcher": "Edit", "hooks": []object{hook}}}}})),
+			b.Write(root+"/format.sh", "file=$(jq -r .tool_input.file_path)\ngofmt -w \"$file\"\n"),
+			b.Write(root+"/.mcp.json", jsonText(object{"notes": object{"command": "notes-server"}})),
+		)
+	}
+	return errors.Join(err,
+		b.Write(home+"/.claude/settings.json", jsonText(object{"enabledPlugins": enabled})),
+		b.Write(home+"/.claude/plugins/installed_plugins.json", jsonText(object{"version": 2, "plugins": installed})),
+	)
+}
+
+// writeLargeState fills ~/.claude.json with the prompts of other projects, as long use does.
+func (b bench) writeLargeState(home, project string) error {
+	history := make([]object, 400)
+	for i := range history {
+		history[i] = object{"display": strings.Repeat("Please fix the \"failing\" test. ", 5), "pastedContents": object{}}
+	}
+	projects := object{project: object{"hasTrustDialogAccepted": true}}
+	for i := range 210 {
+		projects[fmt.Sprint("/src/project", i)] = object{"hasTrustDialogAccepted": true, "history": history}
+	}
+	return b.Write(home+"/.claude.json", jsonText(object{"projects": projects, "mcpServers": object{"own": object{"command": "own-server"}}}))
 }
