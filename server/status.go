@@ -114,6 +114,8 @@ type projectParams struct {
 type projectResult struct {
 	URI  uri.URI `json:"uri"`
 	Name string  `json:"name"`
+	// Trusted says whether the project's settings may widen the sandbox of a run.
+	Trusted bool `json:"trusted"`
 }
 
 // project says which project a file or folder chooses.
@@ -122,5 +124,5 @@ func (s *session) project(params *projectParams) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return projectResult{workspace.URIOf(folder.Given), s.workspace.NameOf(folder)}, nil
+	return projectResult{workspace.URIOf(folder.Given), s.workspace.NameOf(folder), s.trusts(folder)}, nil
 }

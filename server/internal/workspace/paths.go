@@ -7,6 +7,7 @@ import (
 
 	"go.lsp.dev/uri"
 
+	"sandline/platform"
 	"sandline/server/internal/diskcache"
 )
 
@@ -15,7 +16,7 @@ func PathOf(location uri.URI) string {
 	if !location.IsFile() || !filepath.IsAbs(location.FsPath()) {
 		return ""
 	}
-	return filepath.ToSlash(filepath.Clean(location.FsPath()))
+	return platform.ToSlash(filepath.Clean(location.FsPath()))
 }
 
 // URIOf is the reverse of PathOf.
