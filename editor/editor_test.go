@@ -73,8 +73,10 @@ func newMachine(t *testing.T) machine {
 		"HOME=" + home, "SANDLINE_MANAGED_DIR=" + filepath.Join(root, "managed"), "CLAUDE_CODE_TMPDIR=" + root,
 		"PATH=" + binDir + string(os.PathListSeparator) + os.Getenv("PATH"), "SHELL=/bin/bash", "LANG=C.UTF-8", "TERM=xterm",
 	}}
-	if err := os.MkdirAll(filepath.Join(m.project, ".claude"), 0o777); err != nil {
-		t.Fatal(err)
+	for _, dir := range []string{filepath.Join(m.project, ".claude"), filepath.Join(root, "managed")} {
+		if err := os.MkdirAll(dir, 0o777); err != nil {
+			t.Fatal(err)
+		}
 	}
 	return m
 }

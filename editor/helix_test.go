@@ -20,14 +20,11 @@ const curlAllowed = `{
 func TestHelixShowsTheGapAndClosesIt(t *testing.T) {
 	need(t, "hx", "tmux")
 	m := newMachine(t)
-	settings := filepath.Join(m.project, ".claude/settings.json")
-	if err := os.WriteFile(settings, []byte(curlAllowed), 0o666); err != nil {
-		t.Fatal(err)
-	}
+	m.allowCurl(t)
 	if err := os.CopyFS(filepath.Join(m.home, ".config/helix"), os.DirFS("helix")); err != nil {
 		t.Fatal(err)
 	}
-	hx := startInTmux(t, m, "hx", settings)
+	hx := startInTmux(t, m, "hx", m.settings())
 
 	hx.await("a diagnostic in the status line", func(screen string) bool { return strings.Contains(screen, "● 1") })
 	hx.press("]", "d")
@@ -40,8 +37,21 @@ func TestHelixShowsTheGapAndClosesIt(t *testing.T) {
 	})
 	hx.press(":write", "Enter")
 	hx.awaitText("written")
+	m.expectGapClosed(t)
+}
 
-	saved, err := os.ReadFile(settings)
+func (m machine) settings() string { return filepath.Join(m.project, ".claude/settings.json") }
+
+func (m machine) allowCurl(t *testing.T) {
+	t.Helper()
+	if err := os.WriteFile(m.settings(), []byte(curlAllowed), 0o666); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func (m machine) expectGapClosed(t *testing.T) {
+	t.Helper()
+	saved, err := os.ReadFile(m.settings())
 	if err != nil || !strings.Contains(string(saved), `"Read(./資料/🔒.md)"`) {
 		t.Fatalf("the file lost its other rule (%v):\n%s", err, saved)
 	}

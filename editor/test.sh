@@ -1,9 +1,9 @@
 #!/bin/sh
-# The slow tests in real editors: Helix in tmux, and the packaged extension in code-server.
-# They need Linux, with hx, tmux, code-server, chromium and ip on PATH.
+# The slow tests in real editors: Helix in tmux, Emacs, and the packaged extension in code-server.
+# They need Linux, with hx, emacs, tmux, code-server, chromium and ip on PATH.
 set -eu
 cd "$(dirname "$0")"
-go test -count=1 -tags editors -run Helix .
+go test -count=1 -tags editors -run 'Helix|Emacs' .
 
 cd vscode
 VSIX=$(scripts/vsix.sh)

@@ -16,6 +16,11 @@ vim.api.nvim_create_autocmd("BufWritePre", {
   end,
 })
 
+-- With complete = "shellcmdline", Neovim would run the line's backquotes itself, outside the sandbox.
+local function complete_line(_, line, cursor)
+  return vim.fn.getcompletion(line:sub(1, cursor):match("%s(.*)") or "", "shellcmdline")
+end
+
 local function command(name, action, options)
   vim.api.nvim_create_user_command(name, function(call)
     require("sandline")[action](call)
@@ -26,17 +31,26 @@ command("SandlineTerminal", "terminal", {
   desc = "Open a sandboxed shell, or run a command in the sandbox; ! trusts the project",
   nargs = "?",
   bang = true,
-  complete = "shellcmdline",
+  complete = complete_line,
+})
+command("SandlineClaude", "claude", {
+  desc = "Open Claude Code in the sandbox; ! trusts the project",
+  nargs = "*",
+  bang = true,
 })
 command("SandlineExplain", "explain", {
   desc = "Say what Claude Code would do with a command",
   nargs = 1,
-  complete = "shellcmdline",
+  complete = complete_line,
 })
 command("SandlineDeny", "deny", {
-  desc = "Deny the agent a file or folder, by default the current file",
+  desc = "Deny the agent a file or folder, by default the current file; or read, write or connect TARGET",
   nargs = "?",
   complete = "file",
 })
+command("SandlineAllow", "allow", { desc = "Allow read, write or connect TARGET", nargs = 1, complete = "file" })
+command("SandlineInit", "init", { desc = "Set the project up for its toolchains, unsaved" })
+command("SandlineTidy", "tidy", { desc = "Shorten the list of allow rules, unsaved" })
+command("SandlineHistory", "history", { desc = "Show what the agent did in this project" })
 command("SandlineHarden", "harden", { desc = "Add a sound baseline to the project's settings, unsaved" })
 command("SandlineReport", "report", { desc = "Show the boundary in writing" })

@@ -14,6 +14,9 @@ t.await("the saved rule", function() return vim.uv.fs_stat(t.settings) and t.rea
 vim.cmd("SandlineExplain cat patients.csv")
 t.await("the verdict", function() return table.concat(said):find("Read(", 1, true) end)
 
+vim.cmd("SandlineDeny connect example.com")
+t.await("the saved host", function() return t.read(t.settings):find("domain:example.com", 1, true) end)
+
 vim.cmd("SandlineHarden")
 t.await_text("failIfUnavailable")
 t.equal(vim.bo.modified, true)

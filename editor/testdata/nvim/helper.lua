@@ -2,6 +2,10 @@ local M = {}
 
 M.settings = ".claude/settings.json"
 
+-- A script has nobody to answer a dialog, so each is dismissed.
+vim.fn.inputlist = function() return 0 end
+vim.ui.select = function(_, _, choose) choose(nil) end
+
 --- Waits for a condition and returns its value. On giving up it shows the buffer and its diagnostics.
 function M.await(what, condition)
   local value

@@ -16,3 +16,8 @@ vim.cmd("bwipeout!")
 vim.cmd("SandlineTerminal! touch ../cache/trusted; echo status=$?")
 t.await_text("status=0")
 t.equal(exists("../cache/trusted"), true)
+vim.cmd("bwipeout!")
+
+vim.cmd("SandlineTerminal x=`touch ../substituted`; echo status=$?")
+t.await_text("status=1")
+t.equal(exists("../substituted"), false)

@@ -1,0 +1,25 @@
+;;; Shows the gap in the open file, closes it with the first fix, and saves.  -*- lexical-binding: t -*-
+(require 'eglot)
+
+(defun await (what condition)
+  (let ((deadline (time-add nil 120)) value)
+    (while (not (setq value (funcall condition)))
+      (when (time-less-p deadline nil)
+        (error "Gave up waiting for %s:\n%s" what (buffer-string)))
+      (accept-process-output nil 0.05))
+    value))
+
+(defun gap ()
+  (seq-find (lambda (found) (string-search "Bash(curl *)" (flymake-diagnostic-text found))) (flymake-diagnostics)))
+
+(find-file ".claude/settings.json")
+(let ((eglot-sync-connect 120))
+  (apply #'eglot (eglot--guess-contact)))
+(flymake-start)
+(let* ((found (await "the diagnostic" #'gap))
+       (start (flymake-diagnostic-beg found))
+       (end (flymake-diagnostic-end found)))
+  (unless (equal (buffer-substring-no-properties start end) "\"Bash(curl *)\"")
+    (error "The diagnostic is on %s" (buffer-substring start end)))
+  (eglot-execute (eglot-current-server) (car (eglot-code-actions start end "quickfix"))))
+(save-buffer)
