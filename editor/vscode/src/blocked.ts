@@ -1,69 +1,96 @@
 import * as vscode from "vscode";
+import { l10n } from "vscode";
 import type { Command } from "vscode-languageclient/node";
 import { editSettings } from "./edits";
+import { Indicator } from "./indicator";
 import * as protocol from "./protocol";
+import type { Reviews } from "./review";
 import type { Server } from "./server";
-import { inform, printable } from "./text";
+import { inform, label } from "./text";
 
 const remembered = 50;
 
-interface Offer extends vscode.QuickPickItem {
-  action: Command;
+interface Block {
+  target: string;
+  why: string;
+  allow?: Command;
+  deny?: Command;
+}
+
+interface Choice extends vscode.QuickPickItem {
+  /** Gives the blocks that it has settled. */
+  settle?: () => Promise<Block[]>;
 }
 
 /**
- * The deny actions for what the sandbox has lately blocked. The status bar counts them; a
- * notification would cover the terminal's own explanation.
+ * What the sandbox has lately blocked, and the ways to settle it. The status bar counts the blocks;
+ * a notification would cover the terminal's own explanation.
  */
 export class Blocked implements vscode.Disposable {
-  private readonly item = vscode.window.createStatusBarItem("sandline.blocked", vscode.StatusBarAlignment.Left, -1);
-  private offers: Offer[] = [];
+  private readonly indicator = new Indicator("blocked", l10n.t("Blocked"), "sandline.denyBlocked");
+  private blocks: Block[] = [];
 
-  constructor(private readonly server: Server) {
-    this.item.name = "sandline: blocked";
-    this.item.tooltip = "Add a deny rule for a host or path that the sandbox blocked";
-    this.item.command = "sandline.denyBlocked";
+  constructor(
+    private readonly server: Server,
+    private readonly reviews: Reviews,
+  ) {
     server.on(protocol.event, (event) => {
       this.record(event);
     });
   }
 
   dispose(): void {
-    this.item.dispose();
+    this.indicator.dispose();
   }
 
   async choose(): Promise<void> {
-    if (this.offers.length === 0) {
-      void inform("The sandbox has blocked nothing that the settings do not deny already.");
+    if (this.blocks.length === 0) {
+      void inform(l10n.t("The sandbox has blocked nothing."));
       return;
     }
-    const choices: (Offer | vscode.QuickPickItem)[] = [...this.offers, { label: "$(clear-all) Clear this list" }];
-    const choice = await vscode.window.showQuickPick(choices, { placeHolder: "Add a deny rule for..." });
-    if (choice && "action" in choice) {
-      await editSettings(this.server, choice.action.command, choice.action.arguments ?? []);
-      this.show(this.offers.filter((offer) => offer !== choice));
-    } else if (choice) {
-      this.show([]);
-    }
+    const clear = { label: `$(clear-all) ${l10n.t("Clear this list")}`, settle: () => Promise.resolve(this.blocks) };
+    const choices: Choice[] = [...this.blocks.flatMap((block) => this.choicesFor(block)), clear];
+    const choice = await vscode.window.showQuickPick(choices, { placeHolder: l10n.t("What the sandbox blocked") });
+    const settled = (await choice?.settle?.()) ?? [];
+    this.show(this.blocks.filter((block) => !settled.includes(block)));
   }
 
-  private record({ actions = [], host, path = "", file }: protocol.SandboxEvent): void {
-    // With a file, it was a rule of the settings that decided.
-    if (actions.length === 0 || file) {
-      return;
-    }
-    const label = printable(host ?? vscode.workspace.asRelativePath(path));
-    const fresh = actions.map((action) => ({ label, detail: action.title, action }));
-    this.show([...fresh, ...this.offers.filter((offer) => offer.label !== label)].slice(0, remembered));
-  }
-
-  private show(offers: Offer[]): void {
-    this.offers = offers;
-    this.item.text = `$(circle-slash) ${offers.length} blocked`;
-    if (offers.length > 0) {
-      this.item.show();
+  private choicesFor(block: Block): Choice[] {
+    const { target, why, allow, deny } = block;
+    const choices: Choice[] = [{ label: target, kind: vscode.QuickPickItemKind.Separator }];
+    if (allow) {
+      const settle = async () => ((await this.reviews.propose(allow.command, argumentOf(allow))) ? [block] : []);
+      choices.push({ label: `$(check) ${label(allow.title)}`, detail: label(why), settle });
     } else {
-      this.item.hide();
+      const settle = () => Promise.resolve(inform(why)).then(() => []);
+      choices.push({ label: `$(lock) ${target}`, detail: label(why), settle });
     }
+    if (deny) {
+      const settle = () => editSettings(this.server, deny.command, [argumentOf(deny)]).then(() => [block]);
+      choices.push({ label: `$(circle-slash) ${deny.title}`, description: target, settle });
+    }
+    return choices;
   }
+
+  private record({ blocked, harmless, host, path = "", file, message = "", actions, remedy }: protocol.SandboxEvent) {
+    if (!blocked || harmless) {
+      return;
+    }
+    const target = label(host ?? vscode.workspace.asRelativePath(path));
+    // A path stays blocked without a rule, but a host would be asked about again. With a file, a rule has decided.
+    const block = { target, why: message, allow: remedy, deny: host && !file ? actions?.[0] : undefined };
+    this.show([block, ...this.blocks.filter((other) => other.target !== target)].slice(0, remembered));
+  }
+
+  private show(blocks: Block[]): void {
+    this.blocks = blocks;
+    this.indicator.show(
+      blocks.length > 0 && `$(circle-slash) ${l10n.t("{0} blocked", blocks.length)}`,
+      l10n.t("See what the sandbox blocked, and allow it"),
+    );
+  }
+}
+
+function argumentOf(command: Command): object {
+  return command.arguments?.[0] as object;
 }

@@ -1,45 +1,75 @@
 import * as vscode from "vscode";
+import { l10n } from "vscode";
 import { Blocked } from "./blocked";
 import { editSettings } from "./edits";
-import { chooseFolder } from "./folders";
-import type { EditResult, Job } from "./protocol";
+import type { Project, Projects } from "./projects";
+import { Reviews } from "./review";
 import type { Runs } from "./runs";
 import type { Server } from "./server";
-import { terminalOptions } from "./terminal";
-import { inform, messageOf, withoutLinks } from "./text";
+import { claudeOptions, terminalOptions } from "./terminals";
+import { label, messageOf, withoutLinks } from "./text";
 
-/** A read-only document whose text is the query of its URI. */
-const textScheme = "sandline-text";
-
-export function registerCommands(server: Server, runs: Runs): vscode.Disposable {
-  const blocked = new Blocked(server);
-  const openTerminal = (job: Job) => {
-    vscode.window.createTerminal(terminalOptions(runs, job)).show();
-  };
+export function registerCommands(server: Server, projects: Projects, runs: Runs): vscode.Disposable {
+  const reviews = new Reviews(server);
+  const blocked = new Blocked(server, reviews);
   const deny = (clicked = vscode.window.activeTextEditor?.document.uri, selected = clicked ? [clicked] : []) =>
     editSettings(
       server,
       "sandline.denyPath",
       selected.map(({ fsPath }) => ({ path: fsPath })),
     );
+  const propose = (command: string, ask?: (project: Project) => Promise<object>) => async () => {
+    const project = await projects.choose();
+    await reviews.propose(command, { folder: project.folder, ...(await ask?.(project)) });
+  };
 
   return vscode.Disposable.from(
+    reviews,
     blocked,
-    vscode.workspace.registerTextDocumentContentProvider(textScheme, {
-      provideTextDocumentContent: (uri) => uri.query,
+    register("openTerminal", async (folder?: vscode.Uri) => {
+      const project = await projects.choose(folder);
+      vscode.window.createTerminal(terminalOptions(runs, project, { cwd: folder?.fsPath ?? project.folder })).show();
     }),
-    register("openTerminal", async () => {
-      openTerminal({ cwd: await chooseFolder() });
+    register("openClaude", async (folder?: vscode.Uri) => {
+      vscode.window.createTerminal(claudeOptions(server.binary(), await projects.choose(folder))).show();
     }),
     register("runInSandbox", async () => {
-      openTerminal({ cwd: await chooseFolder(), command: await askForCommand("Run in Sandbox", "npm test") });
+      const project = await projects.choose();
+      const command = await askForCommand(l10n.t("Run in Sandbox: {0}", label(project.name)), "npm test");
+      vscode.window.createTerminal(terminalOptions(runs, project, { cwd: project.folder, command })).show();
     }),
-    register("explainCommand", () => explain(server)),
-    register("openReport", (folder?: string) => openReport(server, folder)),
+    register("explainCommand", async () => {
+      const { folder, name } = await projects.choose();
+      const title = l10n.t("What would Claude Code do with this command in {0}?", label(name));
+      const command = await askForCommand(title, "curl https://example.com");
+      const { text } = await server.execute<{ text: string }>("sandline.explain", { command, folder, quiet: true });
+      await reviews.showText(l10n.t("Explanation: {0}", name), `$ ${command}\n\n${text}`);
+    }),
+    register("showHistory", async () => {
+      const { folder, name } = await projects.choose();
+      const { text } = await vscode.window.withProgress(
+        { location: vscode.ProgressLocation.Window, title: l10n.t("Reading Claude Code's transcripts") },
+        () => server.execute<{ text: string }>("sandline.history", { folder }),
+      );
+      await reviews.showText(l10n.t("History: {0}", name), text);
+    }),
+    register("openReport", async (folder?: string) => {
+      await openReport(server, await projects.choose(folder === undefined ? undefined : vscode.Uri.file(folder)));
+    }),
     register("denyFile", deny),
     register("denyFolder", deny),
     register("denyBlocked", () => blocked.choose()),
-    register("hardenProject", () => harden(server)),
+    register("hardenProject", propose("sandline.harden")),
+    register("setUpProject", propose("sandline.init")),
+    register("tidyRules", propose("sandline.tidy")),
+    register(
+      "allowTarget",
+      propose("sandline.allow", ({ name }) => askForTarget(l10n.t("Allow in {0}", label(name)))),
+    ),
+    register(
+      "denyTarget",
+      propose("sandline.deny", ({ name }) => askForTarget(l10n.t("Deny in {0}", label(name)))),
+    ),
     register("restartServer", () => server.restart()),
   );
 }
@@ -54,47 +84,41 @@ function register(name: string, run: (...args: never[]) => Promise<void>): vscod
   );
 }
 
+function answered(text: string | undefined): string {
+  if (!text?.trim()) {
+    throw new vscode.CancellationError();
+  }
+  return text.trim();
+}
+
 /** Asks for a command line, offering the selected text. Several selected lines are taken as they are. */
 async function askForCommand(title: string, placeHolder: string): Promise<string> {
   const editor = vscode.window.activeTextEditor;
   const value = editor?.document.getText(editor.selection).trim() ?? "";
-  const command = value.includes("\n") ? value : await vscode.window.showInputBox({ title, placeHolder, value });
-  if (!command?.trim()) {
-    throw new vscode.CancellationError();
-  }
-  return command;
+  return answered(value.includes("\n") ? value : await vscode.window.showInputBox({ title, placeHolder, value }));
 }
 
-async function explain(server: Server): Promise<void> {
-  const folder = await chooseFolder();
-  const command = await askForCommand("What would Claude Code do with this command?", "curl https://example.com");
-  const { text } = await server.execute<{ text: string }>("sandline.explain", { command, folder, quiet: true });
-  await vscode.window.showTextDocument(
-    vscode.Uri.from({ scheme: textScheme, path: "Explanation", query: `$ ${command}\n\n${text}` }),
+async function askForTarget(title: string): Promise<{ action: string; target: string }> {
+  const picked = await vscode.window.showQuickPick(
+    [
+      { label: l10n.t("Connecting to a host"), action: "connect", example: "example.com" },
+      { label: l10n.t("Writing to a file or folder"), action: "write", example: "~/output" },
+      { label: l10n.t("Reading a file or folder"), action: "read", example: "~/notes" },
+    ],
+    { title },
   );
+  const action = answered(picked?.action);
+  const target = await vscode.window.showInputBox({ title, prompt: picked?.label, placeHolder: picked?.example });
+  return { action, target: answered(target) };
 }
 
-async function openReport(server: Server, folder: string | undefined): Promise<void> {
-  const { text } = await server.execute<{ text: string }>("sandline.report", {
-    folder: folder ?? (await chooseFolder()),
-    format: "html",
-    lang: vscode.env.language.startsWith("ja") ? "ja" : "en",
-  });
-  const panel = vscode.window.createWebviewPanel("sandline.report", "Boundary Report", vscode.ViewColumn.Active, {
+async function openReport(server: Server, { folder, name }: Project): Promise<void> {
+  const { text } = await server.execute<{ text: string }>("sandline.report", { folder, format: "html" });
+  const title = l10n.t("Boundary Report: {0}", name);
+  const panel = vscode.window.createWebviewPanel("sandline.report", title, vscode.ViewColumn.Active, {
     enableFindWidget: true,
     localResourceRoots: [],
   });
   // VS Code gives code the colour of its theme, which can vanish on this white page.
   panel.webview.html = text.replace("</head>", "<style>code { color: inherit }</style></head>");
-}
-
-/** Leaves the edit unsaved beside the saved text, for the user to read and then save or undo. */
-async function harden(server: Server): Promise<void> {
-  const { applied, files = [] } = await server.execute<EditResult>("sandline.harden", {
-    folder: await chooseFolder(),
-  });
-  for (const file of applied ? files : []) {
-    await vscode.commands.executeCommand("workbench.files.action.compareWithSaved", vscode.Uri.parse(file));
-  }
-  void inform(applied ? "Read the changes, then save them to take effect." : "This project has the baseline already.");
 }

@@ -1,15 +1,15 @@
-// Claude Code reads only saved files. So an edit to a settings file other than the one the user is
-// working in gets saved: left in a background tab, it would clear diagnostics and protect nothing.
+// Claude Code reads only saved files. So an edit that the user did not make in the file before them
+// gets saved: left in a background tab, it would clear diagnostics and protect nothing.
 import * as vscode from "vscode";
-import { CodeActionRequest, CodeActionResolveRequest } from "vscode-languageclient/node";
-import type { EditResult } from "./protocol";
-import { syncedDocuments, type Server } from "./server";
+import { l10n } from "vscode";
+import { ResponseError, TextDocumentEdit, type Middleware } from "vscode-languageclient/node";
+import type { Server } from "./server";
 import { inform } from "./text";
 
-const saveCommand = "sandline.saveEdited";
+const finishCommand = "sandline.finishAction";
 
-function unsavedFiles(): Set<string> {
-  return new Set(vscode.workspace.textDocuments.filter((d) => d.isDirty).map((d) => d.uri.fsPath));
+function unsavedFiles(): string[] {
+  return vscode.workspace.textDocuments.filter((d) => d.isDirty).map((d) => d.uri.fsPath);
 }
 
 /** Saves edited files. One that held the user's own unsaved work is shown instead. */
@@ -18,78 +18,60 @@ async function saveEdited(files: string[], unsavedBefore: string[]): Promise<voi
     const document = await vscode.workspace.openTextDocument(file);
     const name = vscode.workspace.asRelativePath(file);
     if (!unsavedBefore.includes(file) && ((await document.save()) || !document.isDirty)) {
-      void inform(`Saved the change in ${name}.`, "Show").then((show) =>
+      void inform(l10n.t("Saved the change in {0}.", name), l10n.t("Show")).then((show) =>
         show ? vscode.window.showTextDocument(document) : undefined,
       );
     } else {
       await vscode.window.showTextDocument(document);
-      void inform(`Save ${name} for the change to take effect.`);
+      void inform(l10n.t("Save {0} for the change to take effect.", name));
     }
   }
 }
 
-/** Runs a server command that edits settings, once for each argument, and saves the outcome. */
-export async function editSettings(server: Server, command: string, targets: unknown[]): Promise<void> {
-  const unsavedBefore = [...unsavedFiles()];
-  const edited = new Set<string>();
-  try {
-    for (const target of targets) {
-      const { applied, files = [] } = await server.execute<EditResult>(command, target);
-      for (const uri of applied ? files : []) {
-        edited.add(vscode.Uri.parse(uri).fsPath);
+export const savingMiddleware: Middleware = {
+  workspace: {
+    async handleApplyEdit(params, next) {
+      const unsavedBefore = unsavedFiles();
+      const result = await next(params, new vscode.CancellationTokenSource().token);
+      if (result instanceof ResponseError) {
+        throw result;
       }
+      const edited = (params.edit.documentChanges ?? []).filter((change) => TextDocumentEdit.is(change));
+      const files = edited.map(({ textDocument }) => vscode.Uri.parse(textDocument.uri).fsPath);
+      await saveEdited(result.applied ? files : [], unsavedBefore);
+      return result;
+    },
+  },
+  async resolveCodeAction(action, token, next) {
+    const resolved = await next(action, token);
+    const current = vscode.window.activeTextEditor?.document.uri.fsPath;
+    const others = (resolved?.edit?.entries() ?? []).map(([uri]) => uri.fsPath).filter((file) => file !== current);
+    if (resolved && others.length > 0) {
+      resolved.command = { title: "", command: finishCommand, arguments: [others, unsavedFiles(), resolved.command] };
     }
-  } finally {
-    await saveEdited([...edited], unsavedBefore);
-  }
-  if (edited.size === 0) {
-    void inform("The settings already say so: nothing was changed.");
-  }
-}
+    return resolved;
+  },
+};
 
-/** Makes a resolved code action save the files that it changes elsewhere. */
-export function savingOtherFiles(action: vscode.CodeAction): vscode.CodeAction {
-  const current = vscode.window.activeTextEditor?.document.uri.fsPath;
-  const others = (action.edit?.entries() ?? []).map(([uri]) => uri.fsPath).filter((file) => file !== current);
-  if (others.length > 0) {
-    action.command ??= { title: "Save", command: saveCommand, arguments: [others, [...unsavedFiles()]] };
-  }
-  return action;
-}
-
-/** Offers the deny actions in files whose text the server never receives. */
-export function registerEdits(server: Server): vscode.Disposable {
-  const provider: vscode.CodeActionProvider = {
-    async provideCodeActions(document, range, context, token) {
-      const asked = context.triggerKind === vscode.CodeActionTriggerKind.Invoke;
-      if (!asked || vscode.languages.match(syncedDocuments, document) > 0) {
-        return [];
+export function registerEdits(): vscode.Disposable {
+  return vscode.commands.registerCommand(
+    finishCommand,
+    async (files: string[], unsavedBefore: string[], then?: vscode.Command) => {
+      await saveEdited(files, unsavedBefore);
+      if (then) {
+        await vscode.commands.executeCommand(then.command, ...((then.arguments ?? []) as unknown[]));
       }
-      const client = await server.client();
-      const toServer = client.code2ProtocolConverter;
-      const params = {
-        textDocument: toServer.asTextDocumentIdentifier(document),
-        range: toServer.asRange(range),
-        context: toServer.asCodeActionContextSync({ ...context, diagnostics: [] }),
-      };
-      return client.protocol2CodeConverter.asCodeActionResult(
-        (await client.sendRequest(CodeActionRequest.type, params, token)) ?? [],
-      );
     },
-    async resolveCodeAction(action, token) {
-      const client = await server.client();
-      const resolved = await client.sendRequest(
-        CodeActionResolveRequest.type,
-        client.code2ProtocolConverter.asCodeActionSync(action),
-        token,
-      );
-      return savingOtherFiles(await client.protocol2CodeConverter.asCodeAction(resolved));
-    },
-  };
-  return vscode.Disposable.from(
-    vscode.commands.registerCommand(saveCommand, saveEdited),
-    vscode.languages.registerCodeActionsProvider({ scheme: "file" }, provider, {
-      providedCodeActionKinds: [vscode.CodeActionKind.Refactor],
-    }),
   );
+}
+
+/** Runs a server command that edits settings, once for each argument. */
+export async function editSettings(server: Server, command: string, targets: object[]): Promise<void> {
+  let changed = false;
+  for (const target of targets) {
+    changed = (await server.execute<{ applied: boolean }>(command, target)).applied || changed;
+  }
+  if (!changed) {
+    void inform(l10n.t("The settings already say so: nothing was changed."));
+  }
 }

@@ -1,20 +1,18 @@
 import * as vscode from "vscode";
 import type { Middleware } from "vscode-languageclient/node";
 import { registerCommands } from "./commands";
-import { registerEdits, savingOtherFiles } from "./edits";
+import { registerEdits, savingMiddleware } from "./edits";
+import { Projects } from "./projects";
 import { Runs } from "./runs";
 import { Server } from "./server";
 import { registerStatus } from "./status";
 import { registerTasks } from "./tasks";
-import { registerProfile } from "./terminal";
+import { registerProfile } from "./terminals";
 
 let running: Server | undefined;
 
 const middleware: Middleware = {
-  async resolveCodeAction(action, token, next) {
-    const resolved = await next(action, token);
-    return resolved && savingOtherFiles(resolved);
-  },
+  ...savingMiddleware,
   // The code lens would open the report as a temporary file.
   executeCommand: (command, args: { folder?: string }[], next): unknown =>
     command === "sandline.report"
@@ -24,14 +22,17 @@ const middleware: Middleware = {
 
 export function activate(context: vscode.ExtensionContext): void {
   const server = new Server(context, middleware);
+  const projects = new Projects(server);
   const runs = new Runs(server);
 
   context.subscriptions.push(
-    registerStatus(server),
-    registerCommands(server, runs),
-    registerEdits(server),
-    registerTasks(runs),
-    registerProfile(runs),
+    projects,
+    runs,
+    registerStatus(server, projects),
+    registerCommands(server, projects, runs),
+    registerEdits(),
+    registerTasks(projects, runs),
+    registerProfile(projects, runs),
     vscode.workspace.onDidGrantWorkspaceTrust(() => server.restart()),
     vscode.workspace.onDidChangeConfiguration(
       (change) => change.affectsConfiguration("sandline.path") && server.restart(),

@@ -1,16 +1,15 @@
 import { existsSync } from "node:fs";
 import * as path from "node:path";
 import * as vscode from "vscode";
+import { l10n } from "vscode";
 import {
   ExecuteCommandRequest,
   LanguageClient,
   State,
   type Middleware,
   type NotificationType,
+  type RequestType,
 } from "vscode-languageclient/node";
-
-/** By language, not path: settings may be opened through a symlink or from a moved config folder. */
-export const syncedDocuments = ["json", "jsonc"].map((language) => ({ scheme: "file", language }));
 
 /**
  * The language server, across restarts. A client restarts a crashed server by itself, four times
@@ -35,6 +34,14 @@ export class Server {
     this.subscribers.push((client) => client.onNotification(type.method, handler));
   }
 
+  /** Call before the first start. */
+  answer<Params, Result>(
+    type: RequestType<Params, Result, void>,
+    handler: (params: Params, token: vscode.CancellationToken) => Promise<Result>,
+  ): void {
+    this.subscribers.push((client) => client.onRequest(type.method, handler));
+  }
+
   /** Never rejects: the client shows a failure to start by itself. */
   restart(): Promise<void> {
     this.launched = this.launched.then(() => this.stop()).then(() => this.launch());
@@ -52,7 +59,7 @@ export class Server {
       await this.current.start();
     }
     if (!this.current?.isRunning()) {
-      throw new Error('The server is not running. Try "sandline: Restart Server".');
+      throw new Error(l10n.t("The server is not running. Try the command Restart Server."));
     }
     return this.current;
   }
@@ -66,8 +73,9 @@ export class Server {
     // By default it would start in the workspace, against which a relative path would be resolved.
     const program = { command: this.binary(), args: ["serve"], options: { cwd: this.context.extensionPath } };
     const client = new LanguageClient("sandline", "sandline", program, {
-      documentSelector: syncedDocuments,
-      initializationOptions: { trusted: vscode.workspace.isTrusted, status: true },
+      // The server knows which files matter, and a hook's script can be in any language.
+      documentSelector: [{ scheme: "file" }],
+      initializationOptions: { trusted: vscode.workspace.isTrusted, status: true, questions: true },
       middleware: this.middleware,
       outputChannel: this.log,
     });
@@ -82,7 +90,7 @@ export class Server {
   }
 
   /** Only the user's own settings count, whatever the workspace's say. */
-  private binary(): string {
+  binary(): string {
     const chosen = vscode.workspace.getConfiguration("sandline").inspect<string>("path")?.globalValue;
     if (chosen) {
       return chosen;

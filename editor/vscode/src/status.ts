@@ -1,77 +1,103 @@
+import * as path from "node:path";
 import * as vscode from "vscode";
+import { l10n } from "vscode";
 import { State } from "vscode-languageclient/node";
-import { currentFolder } from "./folders";
+import { Indicator } from "./indicator";
+import type { Projects } from "./projects";
 import * as protocol from "./protocol";
 import type { Server } from "./server";
+import { inform, label } from "./text";
 
-/** The status bar item: whether Claude Code's sandbox is on in the current project, and its gaps. */
-export function registerStatus(server: Server): vscode.Disposable {
-  const item = vscode.window.createStatusBarItem("sandline.status", vscode.StatusBarAlignment.Left);
-  item.name = "sandline";
-  item.command = { title: "Show commands", command: "workbench.action.quickOpen", arguments: [">sandline: "] };
+/** Shows whether Claude Code's own sandbox is on in the project at hand, and what is amiss there. */
+export function registerStatus(server: Server, projects: Projects): vscode.Disposable {
+  const commands = { title: "", command: "workbench.action.quickOpen", arguments: [">sandline: "] };
+  const boundary = new Indicator("status", l10n.t("Claude Code's sandbox"), commands);
+  const problems = new Indicator("problems", l10n.t("Problems"), "sandline.showProblems");
+  const unread = new Indicator("unread", l10n.t("Not read"), "sandline.showUnread");
 
-  let projects: protocol.ProjectStatus[] = [];
+  let statuses: protocol.ProjectStatus[] = [];
   let stopped = false;
+  const current = () => innermost(statuses, projects.atHand()) ?? worst(statuses);
   const update = () => {
-    const here = currentFolder()?.uri.fsPath;
-    const project = projects.find(({ uri }) => vscode.Uri.parse(uri).fsPath === here) ?? worst(projects);
+    const project = current();
     if (stopped) {
-      show(item, "$(error) sandline stopped", "Nothing is being checked. Click, then Restart Server.", true);
-    } else if (project) {
-      show(item, label(project), tooltip(project), project.errors > 0);
+      const advice = l10n.t("Nothing is being checked. Click, then Restart Server.");
+      boundary.show(`$(error) ${l10n.t("sandline stopped")}`, advice, true);
     } else {
-      item.hide();
+      boundary.show(project ? headline(project) : false, project && details(project));
     }
+    const { errors = 0, warnings = 0, unread: missed = [] } = project ?? {};
+    const count = errors + warnings;
+    const counted = count === 1 ? l10n.t("1 problem") : l10n.t("{0} problems", count);
+    problems.show(
+      count > 0 && `$(warning) ${counted}`,
+      l10n.t("Go to the problems in Claude Code's settings"),
+      errors > 0,
+    );
+    unread.show(missed.length > 0 && `$(eye-closed) ${l10n.t("{0} not read", missed.length)}`, missed.join("\n"));
   };
   server.on(protocol.status, (status) => {
-    projects = status.projects;
+    statuses = status.projects;
     update();
   });
   return vscode.Disposable.from(
-    item,
+    boundary,
+    problems,
+    unread,
+    projects.onDidChange(update),
     server.onDidChangeState((state) => {
       stopped = state === State.Stopped || state === State.StartFailed;
       if (state !== State.Running) {
-        projects = [];
+        statuses = [];
       }
       update();
     }),
-    vscode.window.onDidChangeActiveTextEditor(update),
-    vscode.window.tabGroups.onDidChangeTabs(update),
+    vscode.commands.registerCommand("sandline.showProblems", () => showProblems(current())),
+    vscode.commands.registerCommand("sandline.showUnread", () => {
+      void inform(current()?.unread.join(" ") ?? "");
+    }),
   );
 }
 
-function worst(projects: protocol.ProjectStatus[]): protocol.ProjectStatus | undefined {
-  return projects.toSorted((a, b) => +a.sandbox - +b.sandbox || b.errors - a.errors || b.warnings - a.warnings)[0];
+function innermost(statuses: protocol.ProjectStatus[], file: vscode.Uri | undefined) {
+  const holds = ({ uri }: protocol.ProjectStatus) =>
+    file && (file.fsPath + path.sep).startsWith(path.join(vscode.Uri.parse(uri).fsPath, path.sep));
+  return statuses.filter(holds).toSorted((a, b) => b.uri.length - a.uri.length)[0];
 }
 
-function show(item: vscode.StatusBarItem, text: string, details: string, alarming: boolean): void {
-  item.text = text;
-  item.tooltip = details;
-  item.backgroundColor = alarming ? new vscode.ThemeColor("statusBarItem.warningBackground") : undefined;
-  item.show();
+function worst(statuses: protocol.ProjectStatus[]): protocol.ProjectStatus | undefined {
+  return statuses.toSorted((a, b) => +a.sandbox - +b.sandbox || b.errors - a.errors || b.warnings - a.warnings)[0];
 }
 
-function label({ sandbox, errors, warnings }: protocol.ProjectStatus): string {
-  const problems = errors + warnings;
+function headline({ name, sandbox, hooks, servers, unsaved }: protocol.ProjectStatus): string {
+  const parts = [
+    sandbox
+      ? `$(shield) ${l10n.t("{0}: Claude Code's sandbox on", label(name))}`
+      : `$(unlock) ${l10n.t("{0}: Claude Code's sandbox off", label(name))}`,
+    hooks > 0 && (hooks === 1 ? l10n.t("1 hook") : l10n.t("{0} hooks", hooks)),
+    servers > 0 && (servers === 1 ? l10n.t("1 server") : l10n.t("{0} servers", servers)),
+  ];
+  const text = parts.filter(Boolean).join(" · ");
+  return unsaved ? l10n.t("{0} (unsaved)", text) : text;
+}
+
+function details({ name, sandbox, summary, unsaved }: protocol.ProjectStatus): string {
   return [
-    sandbox ? "$(shield) Sandbox on" : "$(unlock) Sandbox off",
-    problems > 0 ? `, ${problems} ${problems === 1 ? "problem" : "problems"}` : "",
-    hasUnsavedSettings() ? " (unsaved)" : "",
-  ].join("");
-}
-
-function tooltip({ uri, summary }: protocol.ProjectStatus): string {
-  return [
-    `Claude Code in ${vscode.Uri.parse(uri).path.split("/").pop() ?? ""}: ${summary}`,
-    hasUnsavedSettings() && "This counts unsaved changes, which Claude Code cannot see.",
-    !vscode.workspace.isTrusted && "Restricted Mode: this folder's settings cannot widen sandboxed terminals.",
+    l10n.t("Claude Code in {0}: {1}", name, summary),
+    !sandbox && l10n.t("sandline's Sandboxed terminals are confined all the same."),
+    unsaved && l10n.t("This counts unsaved changes, which Claude Code cannot see."),
+    !vscode.workspace.isTrusted && l10n.t("Restricted Mode: this folder's settings cannot widen sandboxed terminals."),
   ]
     .filter(Boolean)
     .join("\n");
 }
 
-function hasUnsavedSettings(): boolean {
-  const settings = /\/(\.claude\/settings(\.local)?|managed-settings|\.mcp)\.json$/;
-  return vscode.workspace.textDocuments.some(({ isDirty, uri }) => isDirty && settings.test(uri.path));
+/** The Problems view lists every language's, and scrolls to those of the active file. */
+async function showProblems(project: protocol.ProjectStatus | undefined): Promise<void> {
+  if (project?.problem) {
+    const { line, character } = project.problem.range.start;
+    const selection = new vscode.Range(line, character, line, character);
+    await vscode.window.showTextDocument(vscode.Uri.parse(project.problem.uri), { selection });
+  }
+  await vscode.commands.executeCommand("workbench.panel.markers.view.focus");
 }

@@ -1,28 +1,46 @@
 import * as path from "node:path";
 import * as vscode from "vscode";
-import { chooseFolder } from "./folders";
+import type { Projects } from "./projects";
 import type { Runs } from "./runs";
 import { SandboxTerminal } from "./terminal";
 
-/** As declared under taskDefinitions in package.json. */
-interface Definition extends vscode.TaskDefinition {
-  command: string;
-  args?: string[];
+/** How long Terminate lets a task clean up. */
+const graceMs = 5000;
+
+type Scalar = string | number | boolean;
+
+interface Place {
   cwd?: string;
-  env?: Record<string, string>;
+  env?: Record<string, Scalar>;
+}
+
+/** As declared under taskDefinitions in package.json. */
+interface Definition extends vscode.TaskDefinition, Place {
+  command: string;
+  args?: Scalar[];
+  options?: Place;
   publish?: number[];
 }
 
-export function registerTasks(runs: Runs): vscode.Disposable {
+export function registerTasks(projects: Projects, runs: Runs): vscode.Disposable {
   return vscode.tasks.registerTaskProvider("sandline", {
     provideTasks: () => [],
     resolveTask: ({ definition, scope = vscode.TaskScope.Workspace, name, problemMatchers }) => {
       // The callback gets the definition with variables such as ${file} filled in.
       const execution = new vscode.CustomExecution(async (resolved) => {
-        const { command, args, cwd = ".", env, publish } = resolved as Definition;
-        const folder = typeof scope === "object" ? scope.uri.fsPath : await chooseFolder();
-        const program = args ? { argv: [command, ...args] } : { command };
-        return new SandboxTerminal(runs, "task", { ...program, cwd: path.resolve(folder, cwd), env, publish });
+        const { command, args = [], options, cwd = options?.cwd ?? ".", env, publish } = resolved as Definition;
+        const root = typeof scope === "object" ? scope.uri : vscode.workspace.workspaceFolders?.[0]?.uri;
+        const folder = path.resolve(root?.fsPath ?? "", cwd);
+        const variables = Object.entries({ ...options?.env, ...env }).map(
+          ([key, value]) => [key, String(value)] as const,
+        );
+        return new SandboxTerminal(runs, "task", (await projects.choose(vscode.Uri.file(folder))).name, {
+          ...(args.length > 0 ? { argv: [command, ...args.map(String)] } : { command }),
+          cwd: folder,
+          env: Object.fromEntries(variables),
+          publish,
+          grace: graceMs,
+        });
       });
       return new vscode.Task(definition, scope, name, "sandline", execution, problemMatchers);
     },

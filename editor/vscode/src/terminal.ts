@@ -1,36 +1,46 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { stripVTControlCharacters } from "node:util";
 import * as vscode from "vscode";
-import { chooseFolder } from "./folders";
+import { l10n } from "vscode";
+import { Prompt } from "./prompt";
 import type { Exit, Job, Size } from "./protocol";
 import type { Run, Runs } from "./runs";
-import { messageOf, printable, wrap } from "./text";
+import { dim, Screen, yellow } from "./screen";
+import { messageOf, printable } from "./text";
+import type { OpenQuestion } from "./waiting";
 
-const yellow = "\x1b[33m";
-const dim = "\x1b[2m";
-const plain = "\x1b[0m";
 // A program that is killed cannot leave the alternate screen, stop mouse reports or show the cursor.
 const resetModes = "\x1b[?1047l\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1004l\x1b[?2004l\x1b[?25h";
+const interrupt = "\x03";
+/** A question waits for a pause in typing, so that keys meant for the command do not answer it. */
+const typingPauseMs = 400;
 
 /** A shell closes when it exits, a command stays to be read, and a task is left to VS Code. */
 type Kind = "shell" | "command" | "task";
 
 /** A terminal whose process the server runs in the sandbox. */
 export class SandboxTerminal implements vscode.Pseudoterminal {
-  private readonly written = new vscode.EventEmitter<string>();
+  private readonly screen = new Screen();
   private readonly closed = new vscode.EventEmitter<number>();
-  readonly onDidWrite = this.written.event;
+  private readonly renamed = new vscode.EventEmitter<string>();
+  readonly onDidWrite = this.screen.onDidWrite;
   readonly onDidClose = this.closed.event;
+  readonly onDidChangeName = this.renamed.event;
+  readonly title: string;
 
   private size: Size = { cols: 80, rows: 24 };
   private run: Run | undefined;
-  private atLineStart = true;
+  private prompt: Prompt | undefined;
+  private lastKeyAt = 0;
 
   constructor(
     private readonly runs: Runs,
     private readonly kind: Kind,
+    private readonly project: string,
     private readonly job: Job,
-  ) {}
+  ) {
+    const command = job.command === undefined ? "" : ` $ ${job.command.slice(0, 40)}`;
+    this.title = printable(l10n.t("Sandboxed: {0}", project) + command);
+  }
 
   open(dimensions: vscode.TerminalDimensions | undefined): void {
     if (dimensions) {
@@ -44,7 +54,10 @@ export class SandboxTerminal implements vscode.Pseudoterminal {
   }
 
   handleInput(data: string): void {
-    if (this.run) {
+    this.lastKeyAt = Date.now();
+    if (this.prompt && data !== interrupt) {
+      this.prompt.input(data);
+    } else if (this.run) {
       this.run.write(data);
     } else if (this.kind !== "task" && data === "\r") {
       void this.runToEnd();
@@ -55,6 +68,7 @@ export class SandboxTerminal implements vscode.Pseudoterminal {
 
   setDimensions({ columns, rows }: vscode.TerminalDimensions): void {
     this.size = { cols: columns, rows };
+    this.screen.columns = columns;
     this.run?.resize(this.size);
   }
 
@@ -63,19 +77,25 @@ export class SandboxTerminal implements vscode.Pseudoterminal {
     const launched = delay(1000);
     const line = this.job.command ?? this.job.argv?.join(" ");
     if (line !== undefined) {
-      this.say(dim, `(sandline) $ ${line}`);
+      this.screen.note(dim, `(sandline) ${this.project} $ ${line}`);
     }
     this.run = this.runs.start(this.job, this.size, {
       output: (text) => {
-        this.write(text);
+        this.screen.output(text);
       },
       note: (message) => {
-        this.say(yellow, `sandline: ${message}`);
+        this.screen.note(yellow, `sandline: ${message}`);
+      },
+      ask: (open) => void this.ask(open),
+      stale: (stale) => {
+        if (this.kind !== "task") {
+          this.renamed.fire(stale ? l10n.t("(old settings) {0}", this.title) : this.title);
+        }
       },
     });
     const exit = await this.run.exit.catch((error: unknown) => {
-      this.written.fire(resetModes);
-      this.say(yellow, `sandline: ${messageOf(error)}`);
+      this.screen.output(resetModes);
+      this.screen.note(yellow, `sandline: ${messageOf(error)}`);
       return undefined;
     });
     this.run = undefined;
@@ -85,6 +105,25 @@ export class SandboxTerminal implements vscode.Pseudoterminal {
     this.finish(exit);
   }
 
+  private async ask(open: OpenQuestion): Promise<void> {
+    const active = vscode.window.activeTerminal?.creationOptions;
+    if (this.screen.isAlternate || !(active && "pty" in active && active.pty === this)) {
+      open.announce();
+    }
+    while (Date.now() - this.lastKeyAt < typingPauseMs && !open.ended.isCancellationRequested) {
+      await delay(typingPauseMs / 4);
+    }
+    if (this.screen.isAlternate || open.ended.isCancellationRequested) {
+      return;
+    }
+    const prompt = new Prompt(this.screen, open.question, open.answer);
+    this.prompt = prompt;
+    this.run?.pause(open.answered);
+    await open.answered;
+    this.prompt = undefined;
+    prompt.close(open.withdrawal.isCancellationRequested);
+  }
+
   private finish(exit: Exit | undefined): void {
     const noSandbox = 125;
     if (this.kind === "task") {
@@ -92,49 +131,9 @@ export class SandboxTerminal implements vscode.Pseudoterminal {
     } else if (this.kind === "shell" && exit && !exit.signal) {
       this.closed.fire(0);
     } else {
-      const outcome = exit ? (exit.signal ? `Ended by ${exit.signal}. ` : `Exit status ${exit.exitCode}. `) : "";
-      this.say(dim, `${outcome}Press Enter to start again, or Escape to close.`);
+      const outcome =
+        exit && (exit.signal ? l10n.t("Ended by {0}.", exit.signal) : l10n.t("Exit status {0}.", exit.exitCode));
+      this.screen.note(dim, `${outcome ?? ""} ${l10n.t("Press Enter to start again, or Escape to close.")}`.trim());
     }
   }
-
-  private say(colour: string, message: string): void {
-    const lines = message
-      .split("\n")
-      .flatMap((line) => wrap(printable(line), this.size.cols))
-      .join("\r\n");
-    this.write(`${this.atLineStart ? "" : "\r\n"}${colour}${lines}${plain}\r\n`);
-  }
-
-  private write(text: string): void {
-    const visible = stripVTControlCharacters(text).replaceAll("\r", "");
-    if (visible !== "") {
-      this.atLineStart = visible.endsWith("\n");
-    }
-    this.written.fire(text);
-  }
-}
-
-export function terminalOptions(runs: Runs, job: Job): vscode.ExtensionTerminalOptions {
-  return {
-    name: job.command === undefined ? "Sandboxed" : `Sandboxed: ${printable(job.command).slice(0, 40)}`,
-    iconPath: new vscode.ThemeIcon("shield"),
-    color: new vscode.ThemeColor("terminal.ansiGreen"),
-    pty: new SandboxTerminal(runs, job.command === undefined ? "shell" : "command", job),
-    isTransient: true,
-  };
-}
-
-export function registerProfile(runs: Runs): vscode.Disposable {
-  return vscode.Disposable.from(
-    vscode.window.registerTerminalProfileProvider("sandline.terminal", {
-      provideTerminalProfile: async () =>
-        new vscode.TerminalProfile(terminalOptions(runs, { cwd: await chooseFolder() })),
-    }),
-    // VS Code can leave the terminal of an extension's profile hidden.
-    vscode.window.onDidOpenTerminal((terminal) => {
-      if ("pty" in terminal.creationOptions && terminal.creationOptions.pty instanceof SandboxTerminal) {
-        terminal.show();
-      }
-    }),
-  );
 }

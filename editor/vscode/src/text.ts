@@ -9,8 +9,19 @@ export function printable(text: string): string {
   return text.replace(/[\p{Cc}\p{Bidi_Control}]/gu, (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
-/** Breaks a line at spaces. A longer word, such as a path, stays whole so that it can be copied. */
+/** Fits a user's text into a label, where $(name) would be an icon. */
+export function label(text: string): string {
+  return printable(text).replaceAll("$(", "\\$(");
+}
+
+/**
+ * Breaks a line at spaces. A longer word, such as a path, stays whole so that it can be copied.
+ * Japanese may break anywhere, so it is left to the terminal, which knows its width.
+ */
 export function wrap(line: string, width: number): string[] {
+  if (/[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}]/u.test(line)) {
+    return [line];
+  }
   return (
     line
       .match(new RegExp(`.{1,${Math.max(width, 1)}}(?= |$)| *[^ ]+`, "gu"))

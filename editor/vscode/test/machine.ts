@@ -6,7 +6,7 @@ import * as path from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 
 /** Generous, since nothing waits this long unless it is broken or the machine is very busy. */
-export const patienceMs = 180_000;
+export const patienceMs = Number(process.env.PATIENCE_MS ?? 180_000);
 
 export async function until<T>(what: string, look: () => T | Promise<T>): Promise<NonNullable<T>> {
   const deadline = Date.now() + patienceMs;
@@ -30,7 +30,9 @@ const quietEditor = {
   "chat.disableAIFeatures": true,
   "files.autoSave": "off",
   "workbench.startupEditor": "none",
-  "workbench.colorTheme": "Default Dark Modern",
+  "window.autoDetectColorScheme": true,
+  "workbench.preferredDarkColorTheme": "Dark Modern",
+  "workbench.preferredLightColorTheme": "Light Modern",
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "workbench.reduceMotion": "on",
   "workbench.tips.enabled": false,
@@ -46,6 +48,8 @@ export class Machine {
   private readonly root = fs.realpathSync(fs.mkdtempSync(path.join(tmpdir(), "sandline-")));
   readonly home = path.join(this.root, "home");
   readonly project = path.join(this.home, "clinic");
+  /** The user's settings of the editor, to change before it is served. */
+  readonly settings: Record<string, unknown> = { ...quietEditor };
   private server: ChildProcess | undefined;
 
   /** Names are relative to the project, and objects are written as JSON. */
@@ -65,7 +69,8 @@ export class Machine {
   /** Returns the editor's address. */
   async serve(...flags: string[]): Promise<string> {
     const data = path.join(this.root, "data");
-    this.write({ [path.join(data, "User/settings.json")]: quietEditor, "../.bashrc": "PS1='\\w\\$ '\n" });
+    this.write({ [path.join(data, "User/settings.json")]: this.settings, "../.bashrc": "PS1='\\w\\$ '\n" });
+    fs.mkdirSync(path.join(this.root, "managed"));
     const launcher = execFileSync("sh", ["-c", "command -v code-server"], { encoding: "utf8" }).trim();
     const env = {
       HOME: this.home,

@@ -1,91 +1,69 @@
-// One sitting in a trusted project. The steps run in order, and build on each other.
 import assert from "node:assert/strict";
-import { once } from "node:events";
-import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
-import { after, before, describe, it } from "node:test";
-import { Machine, until } from "./machine";
-import { Workbench } from "./workbench";
+import { describe } from "node:test";
+import { until } from "./machine";
+import { Sitting } from "./sitting";
 
 const settings = ".claude/settings.json";
 const onCurl = "9:14";
 
+const tasks = [
+  {
+    label: "export",
+    type: "sandline",
+    command: 'echo "$GREETING $COUNT from ${workspaceFolderBasename}" >export.txt; touch ../../export.txt',
+    args: [],
+    env: { GREETING: "hello" },
+    options: { cwd: "${workspaceFolder}/out", env: { COUNT: 2 } },
+    problemMatcher: [],
+  },
+  { label: "serve", type: "sandline", command: "bash serve.sh | cat", problemMatcher: [] },
+];
+
 describe("in a trusted project", () => {
-  const machine = new Machine();
-  const site = createServer((_, response) => response.end("hello from the site\n"));
-  let code: Workbench;
-  let failed = false;
-
-  const step = (name: string, work: () => Promise<void>) => {
-    it(name, async (t) => {
-      if (failed) {
-        t.skip("an earlier step failed");
-        return;
-      }
-      failed = true;
-      await code.step(name, work);
-      failed = false;
-    });
-  };
-  // Not parsed, since VS Code saves in place and the file may be half written.
-  const denyRules = () => /"deny": \[(.*?)\]/s.exec(machine.read(settings) ?? "")?.[1] ?? "";
-
-  before(async () => {
-    machine.write({
+  const sitting = new Sitting(
+    {
       [settings]: {
         sandbox: { enabled: true, failIfUnavailable: true },
         permissions: { allow: ["Read(./docs/**)", "Bash(curl *)"] },
       },
       ".vscode/settings.json": { "sandline.path": "/bin/false" },
-      ".vscode/tasks.json": {
-        version: "2.0.0",
-        tasks: [
-          {
-            label: "export",
-            type: "sandline",
-            command: 'echo "$GREETING from ${workspaceFolderBasename}" >export.txt; touch ../export.txt',
-            env: { GREETING: "hello" },
-            problemMatcher: [],
-          },
-        ],
-      },
+      ".vscode/tasks.json": { version: "2.0.0", tasks },
+      "serve.sh": "trap 'echo bye >cleaned; exit' TERM; echo listening; while :; do sleep 0.1; done 2>/dev/null\n",
+      "out/old": "",
+      "../results/old": "",
       "notes.txt": "private notes\n",
       "patients.csv": "name\n",
-    });
-    await once(site.listen(0, "127.0.0.1"), "listening");
-    code = await Workbench.open(await machine.serve("--disable-workspace-trust"), machine.project, settings);
-  });
+    },
+    settings,
+  );
+  const { machine } = sitting;
+  const step = sitting.step.bind(sitting);
+  // Not parsed, since VS Code saves in place and the file may be half written.
+  const denyRules = () => /"deny": \[(.*?)\]/s.exec(machine.read(settings) ?? "")?.[1] ?? "";
 
-  after(async () => {
-    site.close();
-    await (code as Workbench | undefined)?.close();
-    await machine.remove();
-  });
-
-  step("shows the diagnostic, from the bundled binary and not the workspace's", async () => {
+  step("shows the diagnostic, from the bundled binary and not the workspace's", async (code) => {
     await code.page.locator(".squiggly-error").waitFor();
-    await code.status("Sandbox on, 1 problem").waitFor();
-    const hover = code.page.locator(".monaco-hover", { hasText: "unsandboxed-retry" });
-    await code.insist(async () => {
-      await code.moveCursor(onCurl);
-      await code.page.keyboard.press("Control+K");
-      await code.page.keyboard.press("Control+I");
-    }, hover);
-    await code.screenshot("diagnostic");
+    await code.status("clinic: Claude Code's sandbox on").waitFor();
+    await code.status("1 problem").waitFor();
+    const hover = await code.hover(onCurl, "unsandboxed-retry");
+    await code.screenshots("diagnostic");
+    await hover.getByRole("link", { name: "unsandboxed-retry" }).click();
+    await code.page.locator(".tab.active", { hasText: "unsandboxed-retry.md" }).waitFor();
+    await code.command("View: Close Editor");
   });
 
-  step("applies the deny action", async () => {
+  step("applies the deny action", async (code) => {
     const action = await code.codeAction(onCurl, /deny rule/);
     await code.screenshot("actions");
     await code.choose(action);
     await code.page.locator(".squiggly-error").waitFor({ state: "detached" });
-    await code.status("Sandbox on (unsaved)").waitFor();
+    await code.status("sandbox on (unsaved)").waitFor();
     await code.command("File: Save All Files");
     await until("the saved rule", () => denyRules().includes("Bash(curl *)"));
-    await code.screenshot("denied");
+    await code.status("(unsaved)").waitFor({ state: "detached" });
   });
 
-  step("denies a file from the Explorer, and saves the rule", async () => {
+  step("denies a file from the Explorer, and saves the rule", async (code) => {
     const item = code.page.getByRole("menuitem", { name: "Deny the Agent This File" });
     await code.insist(() => code.page.getByRole("treeitem", { name: "patients.csv" }).click({ button: "right" }), item);
     await code.screenshot("explorer");
@@ -93,7 +71,7 @@ describe("in a trusted project", () => {
     await until("the saved rule", () => denyRules().includes("patients.csv"));
   });
 
-  step("denies an open file by a code action, and saves the rule", async () => {
+  step("denies an open file by a code action, and saves the rule", async (code) => {
     await code.page.getByRole("treeitem", { name: "notes.txt" }).click();
     await code.page.locator(".view-line", { hasText: /private.notes/ }).waitFor();
     const action = await code.codeAction("1:3", /notes\.txt|this file/);
@@ -104,36 +82,34 @@ describe("in a trusted project", () => {
     await code.command("Notifications: Clear All Notifications");
   });
 
-  step("opens the sandboxed terminal, where a write is blocked and explained", async () => {
+  step("opens the sandboxed terminal, where a write is blocked and explained", async (code) => {
     await code.command("Create New Terminal (With Profile)");
     await code.pick("Sandboxed");
     await code.terminalShows("(sandline)");
-    await code.typeInTerminal("echo built >out.txt; touch ../outside.txt");
-    await code.terminalShows("sandbox.filesystem.allowWrite");
+    await code.typeInTerminal("echo built >out.txt; touch ../results/new.txt");
+    await code.terminalShows("sandline allow write");
     assert.equal(machine.read("out.txt"), "built\n");
-    assert.equal(machine.read("../outside.txt"), undefined);
+    assert.equal(machine.read("../results/new.txt"), undefined);
     await code.status("1 blocked").waitFor();
     await code.screenshot("blocked-write");
   });
 
-  step("answers a host prompt", async () => {
-    const { port } = site.address() as AddressInfo;
-    await code.typeInTerminal(`curl --noproxy '' http://localhost:${port}`);
-    const prompt = code.notification("localhost");
-    await prompt.waitFor();
-    await code.screenshot("host-prompt");
-    await prompt.getByRole("button", { name: "Allow once" }).click();
-    await code.terminalShows("hello from the site");
+  step("answers a host prompt in the terminal", async (code) => {
+    await code.typeInTerminal(sitting.fetch(0));
+    await code.terminalShows("then Enter:");
+    await code.screenshots("host-prompt");
+    await code.typeInTerminal("y");
+    await code.terminalShows("hello from site 0");
   });
 
-  step("interrupts a flood of output", async () => {
+  step("interrupts a flood of output", async (code) => {
     await code.typeInTerminal("clear; yes flood");
     await code.terminalShows("flood flood flood");
     await code.pressInTerminal("Control+C");
     await code.terminalShows("(sandline)");
   });
 
-  step("says what happened when the server crashes, and goes on", async () => {
+  step("says what happened when the server crashes, and goes on", async (code) => {
     const crashed = await until("the server", () => machine.languageServer());
     process.kill(crashed, "SIGKILL");
     await code.terminalShows("The server stopped");
@@ -146,35 +122,35 @@ describe("in a trusted project", () => {
     await code.terminalShows("42nd run");
   });
 
-  step("denies what was blocked", async () => {
+  step("allows what was blocked", async (code) => {
     await code.status("1 blocked").click();
-    const blocked = code.choice(/outside\.txt$/);
-    await blocked.waitFor();
-    await code.screenshot("deny-blocked");
-    await blocked.click();
-    await until("the saved rule", () =>
-      [settings, ".claude/settings.local.json"].some((file) => machine.read(file)?.includes("outside.txt")),
-    );
+    const allow = code.choice(/Allow writing to ~.results/);
+    await allow.waitFor();
+    await code.screenshots("blocked");
+    await allow.click();
+    await code.press("apply this change", "Apply");
+    await until("the saved grant", () => machine.read(".claude/settings.local.json")?.includes("results"));
+    await code.press("Restart them?", "Restart");
   });
 
-  step("runs one command, which cannot read the denied file", async () => {
+  step("runs one command, which cannot read the denied file", async (code) => {
     await code.command("sandline: Run in Sandbox...");
     await code.answer("Run in Sandbox", "grep -q name patients.csv || exit 3");
     await code.terminalShows("Exit status 3");
     await code.screenshot("run");
   });
 
-  step("runs a task in the sandbox", async () => {
+  step("runs a task in the sandbox", async (code) => {
     await code.command("Tasks: Run Task");
     await code.pick("export");
     await code.terminalShows("Terminal will be reused by tasks");
-    assert.equal(machine.read("export.txt"), "hello from clinic\n");
+    assert.equal(machine.read("out/export.txt"), "hello 2 from clinic\n");
     assert.equal(machine.read("../export.txt"), undefined);
     await code.terminalShows("exit code: 1");
     await code.screenshot("task");
   });
 
-  step("explains a command", async () => {
+  step("explains a command", async (code) => {
     await code.command("sandline: Explain a Command...");
     await code.answer("What would Claude Code do", "ls && curl https://example.com");
     await code.page
@@ -184,19 +160,19 @@ describe("in a trusted project", () => {
     await code.screenshot("explain");
   });
 
-  step("shows what hardening would change, unsaved", async () => {
-    const before = machine.read(settings);
-    await code.command("Terminal: Kill All Terminals");
-    await code.command("sandline: Harden This Project");
-    await code.page.locator(".monaco-diff-editor .line-insert").first().waitFor();
-    await code.screenshot("harden");
-    assert.equal(machine.read(settings), before);
+  step("lets a task clean up when it is terminated", async (code) => {
+    await code.command("Tasks: Run Task");
+    await code.pick("serve");
+    await code.terminalShows("listening");
+    await code.command("Tasks: Terminate Task");
+    await code.pick("serve");
+    await until("the task to clean up", () => machine.read("cleaned"));
   });
 
-  step("opens the report", async () => {
+  step("opens the report", async (code) => {
     await code.command("sandline: Open Boundary Report");
     const report = code.page.frameLocator("iframe.webview").frameLocator("#active-frame");
     await report.getByText("patients.csv").first().waitFor();
-    await code.screenshot("report");
+    await code.screenshots("report");
   });
 });

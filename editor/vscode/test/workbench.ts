@@ -9,7 +9,7 @@ export class Workbench {
     readonly page: Page,
   ) {}
 
-  static async open(address: string, folder: string, file: string): Promise<Workbench> {
+  static async open(address: string, folder: string, file: string, language = "en"): Promise<Workbench> {
     const browser = await chromium.launch({
       executablePath: process.env.CHROMIUM,
       args: ["--disable-gpu", "--disable-quic"],
@@ -17,6 +17,8 @@ export class Workbench {
     });
     const page = await browser.newPage({ viewport: { width: 1200, height: 720 }, colorScheme: "dark" });
     page.setDefaultTimeout(patienceMs);
+    // A language pack would set this. Without one, VS Code's own words stay English.
+    await page.addInitScript(`globalThis._VSCODE_NLS_LANGUAGE = ${JSON.stringify(language)}`);
     const payload = JSON.stringify([
       ["openFile", `vscode-remote://${new URL(address).host}${path.join(folder, file)}`],
     ]);
@@ -42,6 +44,15 @@ export class Workbench {
     await this.page.screenshot({ path: `dist/screenshots/${name.replaceAll(/\W+/g, "-")}.png` });
   }
 
+  /** Takes a screenshot in the dark theme, and one in the light. */
+  async screenshots(name: string): Promise<void> {
+    for (const colorScheme of ["light", "dark"] as const) {
+      await this.page.emulateMedia({ colorScheme });
+      await this.page.locator(colorScheme === "dark" ? ".monaco-workbench.vs-dark" : ".monaco-workbench.vs").waitFor();
+      await this.screenshot(`${name}-${colorScheme}`);
+    }
+  }
+
   /** Repeats a gesture that VS Code drops while it is busy or moving the focus, until it shows its effect. */
   async insist(gesture: () => Promise<void>, effect: Locator): Promise<void> {
     await until(String(effect), async () => {
@@ -61,6 +72,32 @@ export class Workbench {
       await this.quickInput().fill(`>${title}`, { timeout: 5000 });
     }, this.choice(title));
     await this.pick(title);
+  }
+
+  async openFile(name: string): Promise<void> {
+    const base = path.basename(name);
+    await this.insist(
+      async () => {
+        await this.page.keyboard.press("F1");
+        await this.quickInput().fill(name, { timeout: 5000 });
+        await this.choice(base).click({ timeout: 5000 });
+      },
+      this.page.locator(".tab.active", { hasText: base }),
+    );
+  }
+
+  async hover(at: string, text: string): Promise<Locator> {
+    const hover = this.page.locator(".monaco-hover", { hasText: text });
+    await this.insist(async () => {
+      await this.moveCursor(at);
+      await this.page.keyboard.press("Control+K");
+      await this.page.keyboard.press("Control+I");
+    }, hover);
+    return hover;
+  }
+
+  async press(notification: string | RegExp, button: string): Promise<void> {
+    await this.notification(notification).getByRole("button", { name: button, exact: true }).click();
   }
 
   async pick(label: string): Promise<void> {

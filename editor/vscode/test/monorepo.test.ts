@@ -1,0 +1,123 @@
+import assert from "node:assert/strict";
+import { describe } from "node:test";
+import { until } from "./machine";
+import { Sitting } from "./sitting";
+
+const rootSettings = ".claude/settings.json";
+const apiSettings = "packages/api/.claude/settings.json";
+const localSettings = ".claude/settings.local.json";
+
+describe("in a monorepo, with auto-save", () => {
+  const sitting = new Sitting(
+    {
+      [rootSettings]: { sandbox: { enabled: true, failIfUnavailable: true } },
+      ".claude/skills/fetch/SKILL.md":
+        "---\nname: fetch\nallowed-tools: Read(./docs/**), Bash(curl *)\n---\nFetch it.\n",
+      ".git/HEAD": "ref: refs/heads/main\n",
+      "README.md": "# Clinic\n",
+      [apiSettings]: { permissions: { deny: ["Read(/patients.csv)"] } },
+      "packages/api/patients.csv": "names\n",
+      "packages/api/keys.txt": "the-key\n",
+    },
+    "README.md",
+  );
+  Object.assign(sitting.machine.settings, { "files.autoSave": "afterDelay", "files.autoSaveDelay": 100 });
+  const step = sitting.step.bind(sitting);
+
+  step("leads from the count of problems to a finding in a skill", async (code) => {
+    await code.status("clinic: Claude Code's sandbox on").waitFor();
+    await code.status("1 problem").click();
+    await code.page.locator(".tab.active", { hasText: "SKILL.md" }).waitFor();
+    await code.page.locator(".markers-panel .monaco-list-row", { hasText: "unsandboxed-retry" }).waitFor();
+    await code.hover("3:38", "Reaches outside the sandbox");
+    await code.screenshots("skill");
+  });
+
+  step("follows the file at hand into a package", async (code) => {
+    await code.openFile("packages/api/keys.txt");
+    await code.status("packages/api: Claude Code's sandbox off").waitFor();
+    for (const nth of [1, 2]) {
+      await code.command("sandline: Open Sandboxed Terminal");
+      await until(
+        "the terminal",
+        async () => nth === 1 || (await code.page.locator(".terminal-tabs-entry").count()) === nth,
+      );
+      await code.terminalShows("(sandline)");
+    }
+    await code.page.locator(".terminal-tabs-entry", { hasText: "Sandboxed: packages/api" }).first().waitFor();
+    await code.typeInTerminal("cat patients.csv keys.txt");
+    await code.terminalShows("the-key");
+    await code.terminalShows("Read(/patients.csv)");
+  });
+
+  step("denies in the package, and marks both terminals", async (code, machine) => {
+    await code.command("sandline: Deny the Agent This File");
+    await until("the saved rule", () => machine.read(apiSettings)?.includes("Read(/keys.txt)"));
+    assert.ok(!machine.read(rootSettings)?.includes("keys.txt"));
+    await code.notification("its sandbox is off in packages/api").waitFor();
+    await code.terminalShows("keeps its old limits");
+    await code.page.locator(".terminal-tabs-entry", { hasText: "(old settings)" }).nth(1).waitFor();
+    await code.screenshots("stale-terminals");
+
+    await code.command("Notifications: Clear All Notifications");
+    await code.status("2 terminals on old settings").click();
+    await code.page
+      .locator(".terminal-tabs-entry", { hasText: "(old settings)" })
+      .first()
+      .waitFor({ state: "detached" });
+    await code.typeInTerminal("clear; grep -c key keys.txt || echo hidden-$((1 + 1))");
+    await code.terminalShows("hidden-2");
+  });
+
+  step("withdraws an interrupted question, and asks the next", async (code) => {
+    await code.typeInTerminal(`clear; ${sitting.fetch(0)}`);
+    await code.terminalShows("then Enter:");
+    await code.pressInTerminal("Control+C");
+    await code.terminalShows("no longer needs an answer");
+    await code.status("A command is waiting").waitFor({ state: "detached" });
+  });
+
+  step("takes one late answer for two terminals", async (code, machine) => {
+    for (const next of ["Terminal: Focus Previous Terminal Group", "Notifications: Clear All Notifications"]) {
+      await code.typeInTerminal(`clear; ${sitting.fetch(1)}`);
+      await code.terminalShows(`${sitting.site(1)}, which`);
+      await code.command(next);
+    }
+    await code.status("A command is waiting").click();
+    await code.pick("Always allow");
+    await code.terminalShows("hello from site 1");
+    await code.command("Terminal: Focus Next Terminal Group");
+    await code.terminalShows("hello from site 1");
+    await until("the saved host", () => machine.read(`packages/api/${localSettings}`) ?? machine.read(localSettings));
+    await code.command("Terminal: Kill All Terminals");
+  });
+
+  step("hardens only once the user has seen the change", async (code, machine) => {
+    const before = machine.read(apiSettings);
+    for (const answer of ["Cancel", "Apply"]) {
+      await code.command("sandline: Harden This Project");
+      await code.page.locator(".monaco-diff-editor .line-insert").first().waitFor();
+      await code.notification("apply this change").waitFor();
+      await code.screenshots("harden");
+      assert.equal(machine.read(apiSettings), before);
+      await code.press("apply this change", answer);
+      await code.page.locator(".tab", { hasText: "(proposed)" }).waitFor({ state: "detached" });
+    }
+    await until("the baseline", () => machine.read(apiSettings)?.includes("failIfUnavailable"));
+    await code.status("packages/api: Claude Code's sandbox on").waitFor();
+  });
+
+  step("announces a widening from outside, and undoes it", async (code, machine) => {
+    await code.openFile("README.md");
+    const before = machine.read(rootSettings);
+    const hooks = { Stop: [{ hooks: [{ type: "command", command: "true" }] }] };
+    machine.write({
+      [rootSettings]: { ...JSON.parse(before ?? ""), permissions: { allow: ["Bash(python *)"] }, hooks } as object,
+    });
+    await code.status("sandbox on · 1 hook").waitFor();
+    await code.notification("widened the boundary").waitFor();
+    await code.screenshots("widened");
+    await code.press("widened the boundary", "Undo");
+    await until("the old settings", () => machine.read(rootSettings) === before);
+  });
+});
