@@ -22,11 +22,26 @@ func manyRules(count int) string {
 		curlRule, strings.Join(allow, ",\n"), strings.Join(deny, ",\n"))
 }
 
+// manySkills are two kilobytes each. One in five grants tools.
+func manySkills(count int) files {
+	skills := files{}
+	for i := range count {
+		text := fmt.Sprintf("---\nname: job%d\ndescription: Does a job\n", i)
+		if i%5 == 0 {
+			text += fmt.Sprintf("allowed-tools: Read, Bash(make job%d *)\n", i)
+		}
+		skills[fmt.Sprintf("app/.claude/skills/job%d/SKILL.md", i)] = text + "---\n" + strings.Repeat("Do the next step, and check its result.\n", 50)
+	}
+	return skills
+}
+
 // The times include those of the test's client, which shares the process.
 func BenchmarkEditToDiagnostics(b *testing.B) {
-	for _, rules := range []int{330, 3300} {
-		b.Run(fmt.Sprint(rules, " rules"), func(b *testing.B) {
-			e := start(b, setup{files: files{projectFile: manyRules(rules)}})
+	for _, size := range []struct{ rules, skills int }{{330, 0}, {330, 100}, {3300, 0}} {
+		b.Run(fmt.Sprintf("%d rules, %d skills", size.rules, size.skills), func(b *testing.B) {
+			all := manySkills(size.skills)
+			all[projectFile] = manyRules(size.rules)
+			e := start(b, setup{files: all})
 			e.open(projectFile)
 			e.awaitDiagnostic(projectFile, retryCheck)
 			var times []time.Duration

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"sandline/cmd/internal/dev/lspclient"
@@ -64,15 +65,16 @@ func (b bench) server() error {
 func (b bench) edit() error {
 	var medians []float64
 	for _, run := range []struct {
-		title        string
-		rules, edits int
-		gap          time.Duration
+		title                string
+		rules, skills, edits int
+		gap                  time.Duration
 	}{
-		{"Edit to diagnostics, 330 rules, 30 edits a second", 330, 500, time.Second / 30},
-		{"The same, with no gap between edits", 330, 1000, 0},
-		{"The same, 3,300 rules", 3300, 300, 0},
+		{"Edit to diagnostics, 330 rules, 30 edits a second", 330, 0, 500, time.Second / 30},
+		{"The same, with no gap between edits", 330, 0, 1000, 0},
+		{"The same, 3,300 rules", 3300, 0, 300, 0},
+		{"Edit to diagnostics, 330 rules and 100 skills, 30 edits a second", 330, 100, 500, time.Second / 30},
 	} {
-		took, memory, err := b.editLatencies(run.rules, run.edits, run.gap)
+		took, memory, err := b.editLatencies(run.rules, run.skills, run.edits, run.gap)
 		if err != nil {
 			return err
 		}
@@ -87,10 +89,15 @@ func (b bench) edit() error {
 }
 
 // editLatencies adds and removes a first line, which moves every diagnostic and so forces a new set.
-func (b bench) editLatencies(rules, edits int, gap time.Duration) (samples []float64, memoryMB float64, err error) {
-	dir := fmt.Sprint("rules", rules)
+func (b bench) editLatencies(rules, skills, edits int, gap time.Duration) (samples []float64, memoryMB float64, err error) {
+	dir := fmt.Sprint("rules", rules, "skills", skills)
 	if err := b.writeProject(dir, rules); err != nil {
 		return nil, 0, err
+	}
+	for i := range skills {
+		if err := b.Write(fmt.Sprintf("%s/.claude/skills/job%d/SKILL.md", dir, i), editedSkill(i)); err != nil {
+			return nil, 0, err
+		}
 	}
 	e, err := b.openSettings(dir, rules, b.sandline, "serve")
 	if err != nil {
@@ -114,4 +121,13 @@ func (b bench) editLatencies(rules, edits int, gap time.Duration) (samples []flo
 	}
 	memoryMB, err = residentMB(e.pid)
 	return samples, memoryMB, err
+}
+
+// editedSkill is two kilobytes of prose. One in five grants tools.
+func editedSkill(i int) string {
+	grant := ""
+	if i%5 == 0 {
+		grant = fmt.Sprintf("allowed-tools: Read, Bash(make job%d *)\n", i)
+	}
+	return fmt.Sprintf("---\nname: job%d\ndescription: Does job %d\n%s---\n", i, i, grant) + strings.Repeat("Do the next step, and check its result.\n", 50)
 }
