@@ -18,6 +18,8 @@ type Diff struct {
 	Changes []Change
 	// Unread is what bears on the later side but could not be read, so that it was not compared.
 	Unread []Unread
+	// Notes are sentences about the comparison as a whole.
+	Notes []string
 
 	// dir and home are the folders from which Markdown spells paths.
 	dir, home string
@@ -42,6 +44,8 @@ type Change struct {
 	// no call shows, such as a new hook.
 	Witness       *Witness
 	Before, After Outcome
+	// Release is the release of Claude Code in which the witness does so, if another would differ.
+	Release string
 
 	// otherMode is set if the change shows only in a mode other than the settings' own.
 	otherMode bool
@@ -87,6 +91,9 @@ func (s *Snapshot) DiffFrom(before *Snapshot) Diff {
 		return Outcome{printer.Text(o.Message()), string(o.Decision), o.Sandboxed, string(o.Sandbox)}
 	}
 	d := Diff{dir: s.settings.Dir, home: s.settings.Home, language: s.settings.Language, Unread: s.unseen(reach.Unread(s.settings))}
+	if note := reach.ReleaseNote(s.settings); !note.IsZero() {
+		d.Notes = []string{printer.Text(note)}
+	}
 	for _, c := range diff.Compare(before.settings, s.settings) {
 		change := Change{
 			Direction: string(c.Direction), Summary: printer.Text(c.Summary), Source: Source{mask(c.Subject), locate(c.At)},
@@ -94,7 +101,7 @@ func (s *Snapshot) DiffFrom(before *Snapshot) Diff {
 		}
 		if w := c.Witness; w != nil {
 			change.Witness, change.Before, change.After = witnessOf(w.Call, w.Verdict, mask), outcomeOf(w.Before), outcomeOf(w.After)
-			change.otherMode = w.Call.Mode != ""
+			change.Release, change.otherMode = string(w.Release), w.Call.Mode != ""
 		}
 		d.Changes = append(d.Changes, change)
 	}
@@ -122,14 +129,19 @@ func MergeDiffs(dir string, diffs []Diff) Diff {
 			}
 			own[id] = true
 		}
-		for _, u := range d.Unread {
-			if !slices.Contains(merged.Unread, u) {
-				merged.Unread = append(merged.Unread, u)
-			}
-		}
+		merged.Unread, merged.Notes = unite(merged.Unread, d.Unread), unite(merged.Notes, d.Notes)
 	}
 	slices.SortStableFunc(merged.Changes, func(a, b Change) int { return diff.Direction(a.Direction).Compare(diff.Direction(b.Direction)) })
 	return merged
+}
+
+func unite[T comparable](all, more []T) []T {
+	for _, item := range more {
+		if !slices.Contains(all, item) {
+			all = append(all, item)
+		}
+	}
+	return all
 }
 
 // blank is a file that means the same as no file.
@@ -146,9 +158,9 @@ func blank(kind config.Kind) string {
 // Markdown writes the changes as a comment for a pull request.
 func (d Diff) Markdown(revision string) string {
 	from := &config.Settings{Input: config.Input{Dir: d.dir, Home: d.home}}
-	comment := diff.Comment{Revision: revision}
+	comment := diff.Comment{Revision: revision, Notes: d.Notes}
 	for _, c := range d.Changes {
-		line := diff.Line{Direction: diff.Direction(c.Direction), Summary: c.Summary, Subject: c.Source.Rule, Removed: c.Removed, Ignored: c.Ignored, Condition: c.Condition}
+		line := diff.Line{Direction: diff.Direction(c.Direction), Summary: c.Summary, Subject: c.Source.Rule, Removed: c.Removed, Ignored: c.Ignored, Condition: c.Condition, Release: c.Release}
 		if at := c.Source.Location; at.File != "" {
 			line.Place = fmt.Sprintf("%s:%d", from.Short(at.File), at.Line)
 		}

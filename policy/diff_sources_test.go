@@ -118,6 +118,7 @@ func TestDiffOfOtherSources(t *testing.T) {
 		{"another of its scripts", "package.json", `{"scripts": {"lint": "eslint"}}`, `{"scripts": {"lint": "eslint", "dev": "vite"}}`, hook("npm run lint"), ""},
 		{"a workflow's events", workflow, action("push", ""), action("push, issues", ""), nil, "widened issues"},
 		{"its users", workflow, action("issues", ""), action("issues", "allowed_non_write_users: '*'"), nil, "widened allowed_non_write_users"},
+		{"a release that would hide a grant", ".sandline.json", "", `{"version": 1, "claudeVersion": "2.1.300"}`, nil, "changed claudeVersion"},
 		{"a file past a limit", skill, front(""), strings.Repeat(" ", 9<<20), nil, "widened SKILL.md"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -129,7 +130,7 @@ func TestDiffOfOtherSources(t *testing.T) {
 			}
 			changes := load(c.after).DiffFrom(load(c.before)).Changes
 			direction, subject, some := strings.Cut(c.want, " ")
-			if some != (len(changes) > 0) || len(changes) > 1 || some && (changes[0].Direction != direction || !strings.Contains(changes[0].Source.Rule, subject)) {
+			if some != (len(changes) > 0) || len(changes) > 1 || some && (changes[0].Direction != direction || !strings.Contains(changes[0].Source.Rule+changes[0].Source.Location.File, subject)) {
 				t.Errorf("want %q, got %+v", c.want, changes)
 			}
 		})

@@ -35,6 +35,8 @@ type Reach struct {
 	Caveats []string
 	// Unread is what could change the answer, and was not read or is not modelled.
 	Unread []Unread
+	// ClaudeCode is the release that the answer is for.
+	ClaudeCode string
 }
 
 // Route is one way to a target.
@@ -50,6 +52,8 @@ type Route struct {
 	// Witness is nil where there is no such call to make. The sandbox may stop a call that is allowed.
 	Witness *Witness
 	Way
+	// Release is set if the status depends on the release of Claude Code. It names the one judged.
+	Release string
 }
 
 // Way says which skill, command or subagent must be active first. It is zero if none must.
@@ -91,12 +95,17 @@ func (s *Snapshot) Reach(q ReachQuestion) (Reach, error) {
 		return Reach{}, err
 	}
 	printer := s.printer()
-	found := Reach{Target: s.Mask(answer.Target), Folder: answer.Folder, Mode: answer.Mode, Unread: s.unseen(reach.Unread(s.settings))}
-	for _, r := range answer.Routes {
+	found := Reach{Target: s.Mask(answer.Target), Folder: answer.Folder, Mode: answer.Mode, ClaudeCode: string(s.settings.Version()),
+		Unread: s.unseen(reach.Unread(s.settings))}
+	turns := answer.Turns()
+	for i, r := range answer.Routes {
 		found.Routes = append(found.Routes, Route{
 			Kind: string(r.Kind), Status: reach.Status(r.Decision), Subject: s.Mask(r.Subject),
 			Source: Source{printer.Text(r.Why), locate(r.Source)}, Witness: witnessOf(r.Call, r.Verdict, s.Mask), Way: s.way(r.Via, r.Gate),
 		})
+		if turn, depends := turns[r.Kind]; depends {
+			found.Routes[i].Release = printer.Text(turn.Message(s.settings))
+		}
 	}
 	for _, o := range answer.Outside() {
 		found.Outside = append(found.Outside, Outsider{o.Kind, s.Mask(o.Name), s.Mask(o.Runs), locate(o.Source), s.way(o.Via, o.Gate), o.Confined, o.NamesTarget})

@@ -33,7 +33,7 @@ func clinic() *policy.Snapshot {
 func TestReportSaysWhatHoldsAndWhere(t *testing.T) {
 	page := reportOf(t, clinic(), "markdown", "en")
 	for _, want := range []string{
-		"| Read SSH keys | Asks first |", "| Read `data` | Asks first | .sandline.json:1 |",
+		"| Read SSH keys | Asks first |", "| Read `data` .sandline.json:1 | Asks first | A retry outside the sandbox |",
 		"| `./data` | Blocked | .claude/settings.json:5 |", "| `~/.cache` | Allowed | .claude/settings.json:3 |",
 		"| `api.example.com` | Allowed | .claude/settings.json:4 |", "Credential stores: `~/.ssh`", "`./.git/hooks`",
 		"Excluded command `docker *`", "Hook `PreToolUse`: `/usr/bin/guard` .claude/settings.json:6",

@@ -5,6 +5,7 @@ import (
 	"context"
 	"path"
 	"strings"
+	"time"
 
 	"go.lsp.dev/protocol"
 
@@ -34,7 +35,8 @@ func (s *session) report(args *reportArgs) (any, error) {
 	_, project := s.workspace.ViewWith(folder)
 	return dispatch.Later(func(ctx context.Context) (_ any, err error) {
 		result := reportResult{Format: cmp.Or(args.Format, "markdown")}
-		if result.Text, err = project.Saved.Report(policy.ReportOptions{Format: result.Format, Language: args.Language}); err != nil {
+		options := policy.ReportOptions{Format: result.Format, Language: args.Language, Version: s.options.Version, Date: time.Now().Format(time.DateOnly)}
+		if result.Text, err = project.Saved.Report(options); err != nil {
 			return nil, dispatch.Invalid("%s: %v", commandReport, err)
 		}
 		if len(project.Unsaved) > 0 {

@@ -43,7 +43,7 @@ func (c *comparison) shiftsOf(call decide.Call) []shift {
 		return nil
 	}
 	approval := shift{
-		Witness:   Witness{call, is, Outcome{was.Decision, command, was.Sandboxed, ""}, Outcome{is.Decision, command, is.Sandboxed, ""}},
+		Witness:   Witness{call, is, Outcome{was.Decision, command, was.Sandboxed, ""}, Outcome{is.Decision, command, is.Sandboxed, ""}, c.after.Version()},
 		direction: Narrowed, summary: summarize(call, was.Decision, is.Decision), weight: 3*max(from, to) - min(from, to),
 		reasonsBefore: c.before.reasons(call, was), reasonsAfter: c.after.reasons(call, is),
 	}

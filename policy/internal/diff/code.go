@@ -23,7 +23,14 @@ func (c *comparison) compareCode() {
 	}
 	for _, command := range outside.Commands(c.after.Settings) {
 		if old, kept := earlier[outsiderKey(command.Item)+command.Line.Name()]; kept {
-			c.compareItems(c.before.code(old), c.after.code(command))
+			items := c.after.code(command)
+			for _, it := range items {
+				if it.at.File.Kind == config.ScriptFile && it.at.Parent == nil {
+					it.at.Start = firstDifference(c.before.Script(it.at.File.Path).Text, it.at.File.Text)
+					it.at.End = it.at.Start
+				}
+			}
+			c.compareItems(c.before.code(old), items)
 		}
 	}
 }
@@ -39,7 +46,7 @@ func (s side) code(command outside.Command) []item {
 		} else if info, err := s.Disk.Stat(f.Path); f.ReadError != nil && err == nil {
 			content = strconv.FormatInt(info.Size(), 10)
 		}
-		it := listed(fmt.Sprintf("%s %x", f.Path, sha256.Sum256([]byte(content))), s.Short(f.Path), config.Value{File: f, Node: &jsontree.Node{}},
+		it := listed(fmt.Sprintf("%s %x", f.Path, sha256.Sum256([]byte(content))), command.Name+": "+command.Runs, config.Value{File: f, Node: &jsontree.Node{}},
 			meaning{Widened, message.New("diff.script")}, meaning{})
 		it.use = s.useOf(command.Extension)
 		items = append(items, it)
@@ -48,6 +55,13 @@ func (s side) code(command outside.Command) []item {
 		items = append(items, listed(fmt.Sprint(len(files)), command.Name+": "+command.Runs, command.Value, meaning{Changed, message.New("diff.too-much-code")}, meaning{}))
 	}
 	return items
+}
+
+func firstDifference(before, after string) (offset int) {
+	for offset < min(len(before), len(after)) && before[offset] == after[offset] {
+		offset++
+	}
+	return strings.LastIndexByte(after[:offset], '\n') + 1
 }
 
 // packageScripts keeps the scripts of a package.json that the command runs, directly or not.

@@ -15,6 +15,7 @@ import (
 	"sandline/policy/internal/decision"
 	"sandline/policy/internal/jsontree"
 	"sandline/policy/internal/reach"
+	"sandline/policy/internal/release"
 	"sandline/policy/internal/rule"
 	"sandline/policy/message"
 )
@@ -61,6 +62,8 @@ type Witness struct {
 	// Verdict is the engine's answer to it now.
 	Verdict       decide.Verdict
 	Before, After Outcome
+	// Release is the one in which it does so, if another release would differ.
+	Release release.Version
 }
 
 // Outcome is what becomes of a call.
@@ -148,16 +151,23 @@ type found struct {
 
 // Compare lists the changes, widenings first.
 func Compare(before, after *config.Settings) []*Change {
-	c := &comparison{before: newSide(before), after: newSide(after), found: &found{byCause: map[cause]*Change{}}}
-	c.compareFiles()
-	c.compareSessions()
-	c.compareExtensions()
-	c.compareWorkflows()
+	// A change that names another release must not hide behind it, so each side's is tried.
+	all := &found{byCause: map[cause]*Change{}}
+	var c *comparison
+	for _, version := range slices.Compact([]release.Version{after.Version(), before.Version()}) {
+		c = &comparison{before: newSide(before.As(version)), after: newSide(after.As(version)), found: all}
+		c.compareFiles()
+		c.compareSessions()
+		c.compareExtensions()
+		c.compareWorkflows()
+	}
+	c.compareReleases(before, after)
 	slices.SortStableFunc(c.changes, func(a, b *Change) int { return a.Direction.Compare(b.Direction) })
 	for _, change := range c.changes {
 		if change.Removed && c.after.written[identity(change.At)] {
 			change.Removed, change.Ignored = false, true
 		}
+		nameRelease(change, before, after)
 	}
 	return c.changes
 }
@@ -175,7 +185,7 @@ func failed(f *config.File) bool {
 // compareFiles reports a file that stopped loading. What it used to protect is counted under it.
 func (c *comparison) compareFiles() {
 	for _, f := range c.after.Files {
-		if !failed(f) || failed(c.before.File(f.Path)) {
+		if !failed(f) || failed(c.before.File(f.Path)) || c.byCause[cause{Widened, f.Path}] != nil {
 			continue
 		}
 		fault, at := f.Fault()

@@ -16,8 +16,8 @@ type Line struct {
 	// Projects is empty where Place tells them.
 	Projects []message.Message
 	// Tool, Argument and Mode describe the witness, if there is one.
-	Tool, Argument, Mode string
-	Before, After        string
+	Tool, Argument, Mode, Release string
+	Before, After                 string
 }
 
 // A Comment is a comparison for a pull request.
@@ -26,6 +26,7 @@ type Comment struct {
 	Lines    []Line
 	// Unread holds a sentence for each thing that could not be compared.
 	Unread []string
+	Notes  []string
 }
 
 // Markdown writes the comment.
@@ -65,6 +66,9 @@ func (c Comment) Markdown(p message.Printer) string {
 		unread = append(unread, doc.Prose(text))
 	}
 	section(message.New("diff.unread", message.Number("count", len(unread))), unread)
+	for _, note := range c.Notes {
+		out.Paragraph(doc.Prose(note))
+	}
 	out.Paragraph(doc.Say(p, message.New("diff.compared", message.Code("revision", c.Revision))))
 	return out.String()
 }
@@ -90,6 +94,9 @@ func (l Line) markdown(p message.Printer) doc.Line {
 	}
 	if l.Mode != "" {
 		mode = message.New("diff.in-mode", message.Text("mode", l.Mode))
+	}
+	if l.Release != "" {
+		mode = message.Join(mode, message.New("diff.in-release", message.Text("release", l.Release)))
 	}
 	call := doc.Join(" ", doc.Say(p, message.New("diff.example")), doc.Code(l.Tool), doc.Code(l.Argument), doc.Say(p, mode))
 	return doc.Join(p.Text(message.New("diff.full-stop")), line, doc.Join(": ", call, doc.Join(" → ", doc.Text(l.Before), doc.Strong(l.After))))

@@ -46,7 +46,7 @@ func (c *comparison) compareAccess(action reach.Action, command string, ask func
 	s := shift{
 		Witness: Witness{call, verdict,
 			Outcome{earlier.Decision, true, earlier.Sandboxed, from},
-			Outcome{verdict.Decision, true, verdict.Sandboxed, to}},
+			Outcome{verdict.Decision, true, verdict.Sandboxed, to}, c.after.Version()},
 		direction: Widened, summary: message.Keyed("outcomes", string(action)+"-more"), weight: ownModeWeight,
 		reasonsBefore: []config.Value{was.Value, c.before.modeSource()},
 		reasonsAfter:  []config.Value{is.Value, c.after.modeSource()},

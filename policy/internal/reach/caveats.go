@@ -42,6 +42,9 @@ func Caveats(s *config.Settings, q Question) []message.Message {
 	if _, chosenBy := engine.StartMode(); q.Mode == "" && !chosenBy.Set() && !effective.Permissions.DefaultMode.Set() && engine.Mode(decide.AutoMode) == decide.AutoMode {
 		caveats = append(caveats, message.New("reach.starts-in-auto"))
 	}
+	if note := ReleaseNote(s); !note.IsZero() {
+		caveats = append(caveats, note)
+	}
 	return caveats
 }
 

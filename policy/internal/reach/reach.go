@@ -43,6 +43,8 @@ type Question struct {
 	Inside bool
 	// First is set if only the widest route matters, which spares trying most skills.
 	First bool
+	// SessionOnly leaves out what skills, commands and subagents allow.
+	SessionOnly bool
 }
 
 // Kind is a way for the agent to act.
@@ -143,8 +145,10 @@ func Ask(s *config.Settings, q Question) (*Answer, error) {
 		}
 		done[decisions] = true
 	}
-	f.tryGrantors(subjects, q.First)
-	if !q.First || !f.opensWithin(NoPrompt) {
+	if !q.SessionOnly {
+		f.tryGrantors(subjects, q.First)
+	}
+	if !q.SessionOnly && (!q.First || !f.opensWithin(NoPrompt)) {
 		f.tryInlineCommands(subjects)
 		f.tryConfined(subjects)
 		if f.action == Read {

@@ -14,19 +14,25 @@ import (
 	"sandline/policy/message"
 )
 
+func (g gatherer) sandboxed() bool { return g.inside || g.engine.SandboxOn() }
+
+func (g gatherer) access() *grant.Access { return reach.CommandAccess(g.Settings, g.inside) }
+
 func (g gatherer) sandbox() sandbox {
-	_, by := g.Bool("sandbox.enabled")
-	box := sandbox{On: g.engine.SandboxOn(), Source: g.sourceOf(by), Excluded: []entry{}, Loosened: []entry{}, Hidden: []entry{}}
+	settings := g.Effective().Sandbox
+	box := sandbox{On: g.sandboxed(), Source: g.sourceOf(settings.Enabled.By), Excluded: []entry{}, Loosened: []entry{}, Hidden: []entry{}}
 	if !box.On {
 		return box
 	}
-	required, _ := g.Bool("sandbox.failIfUnavailable")
-	box.FailsOpen, box.Retry = !required, reach.Status(g.engine.Exits("").Retry.Decision)
-	box.Excluded = each(g.List("sandbox.excludedCommands"), func(v config.Value) entry { return g.setting(v, v.Text(), "") })
-	for _, v := range grant.Of(g.Settings).Loosenings() {
+	if box.Retry = reach.Status(decision.Deny); !g.inside {
+		retry := reach.WidestRetry(g.Settings)
+		box.FailsOpen, box.Retry, box.RetryWay = !settings.FailIfUnavailable.On, reach.Status(retry.Decision), g.way(retry.Via, retry.Gate)
+		box.Excluded = each(settings.Excluded.Items, func(v config.Value) entry { return g.setting(v, v.Text(), "") })
+	}
+	for _, v := range g.access().Loosenings() {
 		box.Loosened = append(box.Loosened, g.setting(v, grant.Origin{Value: v}.Rule(), ""))
 	}
-	_, removed := grant.Of(g.Settings).Environment()
+	_, removed := g.access().Environment()
 	box.Hidden = each(removed, func(v grant.Variable) entry { return g.setting(v.Value, v.Name, reach.Status(decision.Deny)) })
 	return box
 }
@@ -66,10 +72,10 @@ func (g gatherer) unconfined(what string, by config.Value) []entry {
 // fileLimits gives the sandbox's limits on files or, where there are none, the row that says so.
 func (g gatherer) fileLimits() (*grant.Files, []entry) {
 	everything := g.say(message.New("report.every-file"))
-	if _, by := g.Bool("sandbox.enabled"); !g.engine.SandboxOn() {
+	if by := g.Effective().Sandbox.Enabled.By; !g.sandboxed() {
 		return nil, g.unconfined(everything, by)
 	}
-	files := grant.Of(g.Settings).Files()
+	files := g.access().Files()
 	if files.Unlimited.Set() {
 		return nil, g.unconfined(everything, files.Unlimited)
 	}
@@ -107,7 +113,7 @@ func (g gatherer) fileTools(action reach.Action, tools []string) []entry {
 		return g.toolDefault(description, reach.Question{Action: action, Target: target})
 	}
 	rows := g.ruleRows(func(r *config.Rule) bool { return isAbout(r, tools) })
-	for _, dir := range grant.Of(g.Settings).AdditionalDirectories() {
+	for _, dir := range g.access().AdditionalDirectories() {
 		row := byDefault("", path.Join(dir.Path, example.AnyFile))
 		rows = append(rows, g.setting(dir.Value, g.pathName(dir.Path), row.Status))
 	}
@@ -118,7 +124,7 @@ func (g gatherer) fileTools(action reach.Action, tools []string) []entry {
 
 // toolDefault says what Claude Code's own tools may do where no particular rule applies.
 func (g gatherer) toolDefault(description string, q reach.Question) entry {
-	found, err := reach.Ask(g.Settings, q)
+	found, err := reach.Ask(g.Settings, reach.Question{Action: q.Action, Target: q.Target, Inside: g.inside, SessionOnly: true})
 	if err != nil {
 		return entry{Description: description, Status: unknown}
 	}
@@ -130,8 +136,8 @@ func (g gatherer) connectAccess() access {
 	tools := append(g.ruleRows(func(r *config.Rule) bool { return isAbout(r, webTools) }),
 		entry{Description: g.say(message.New("report.approved-sites")), Status: reach.Status(decision.Allow)},
 		g.toolDefault(others, reach.Question{Action: reach.Connect, Target: example.Probe.Host("*")}))
-	hosts := grant.Of(g.Settings).Hosts()
-	if _, by := g.Bool("sandbox.enabled"); !g.engine.SandboxOn() {
+	hosts := g.access().Hosts()
+	if by := g.Effective().Sandbox.Enabled.By; !g.sandboxed() {
 		return access{g.unconfined(g.say(message.New("report.every-host")), by), tools}
 	}
 	if proxy := hosts.OwnProxy(); proxy.Set() {
@@ -140,7 +146,11 @@ func (g gatherer) connectAccess() access {
 	rows := func(entries []grant.HostEntry, d decision.Decision) []entry {
 		return each(entries, func(e grant.HostEntry) entry { return g.setting(e.Value, e.String(), reach.Status(d)) })
 	}
-	rest := hosts.Connect(example.Probe.Host("*"), 443, g.engine.Mode(""))
+	mode := g.engine.Mode("")
+	if g.inside {
+		mode = "" // sandline asks about an unlisted host in every mode
+	}
+	rest := hosts.Connect(example.Probe.Host("*"), 443, mode)
 	return access{append(slices.Concat(rows(hosts.Denied, decision.Deny), rows(hosts.Allowed, decision.Allow)),
 		entry{Description: others, Status: reach.Status(decision.Decision(rest.Decision)), Source: g.sourceOf(rest.Value)}), tools}
 }

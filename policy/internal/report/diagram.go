@@ -60,10 +60,15 @@ func (p page) diagram() string {
 	var c canvas
 	fmt.Fprintf(&c, "<svg viewBox=\"0 0 %d %d\" role=\"img\" aria-label=\"%s\">\n", diagramWidth, diagramHeight,
 		doc.Escape(p.say(message.New("report.diagram-label"))))
-	p.drawSandbox(&c)
-	c.zone("neutral unwalled", 126, 240, p.say(message.New("report.outside-the-sandbox")))
-	c.box("box", 1, 36, agentWidth, 262+laneHeight-4, label{"Claude Code", p.say(message.New("report.diagram-computer"))})
-	p.drawOutside(&c)
+	agent := label{"Claude Code", p.say(message.New("report.diagram-computer"))}
+	if p.Inside {
+		p.drawAllInside(&c)
+	} else {
+		p.drawSandbox(&c)
+		c.zone("neutral unwalled", 126, 240, p.say(message.New("report.outside-the-sandbox")))
+		p.drawOutside(&c)
+	}
+	c.box("box", p.agentLeft(), 36, agentWidth+1-p.agentLeft(), 262+laneHeight-4, agent)
 	c.WriteString(`<path class="arrow" d="M74 350V388H196m-6 -5l6 5l-6 5"/>` + "\n")
 	c.text("zone-name", actorLeft+4, 393, p.say(message.New("report.diagram-provider")))
 	return c.String() + "</svg>\n"
@@ -80,6 +85,35 @@ func (p page) drawSandbox(c *canvas) {
 		c.lane(36, commands, doc.Danger, p.wholeAccount(p.say(message.New("report.diagram-once-allowed"))))
 		return
 	}
+	tone, limits := p.sandboxLimits()
+	c.zone("good", 2, 106, p.say(message.New("report.diagram-sandbox")))
+	c.lane(36, commands, tone, limits)
+}
+
+// agentLeft leaves room for the sandbox's wall where Claude Code itself is inside it.
+func (p page) agentLeft() int {
+	if p.Inside {
+		return 16
+	}
+	return 1
+}
+
+func (p page) drawAllInside(c *canvas) {
+	c.WriteString(`<g class="good">` + "\n")
+	c.rectangle("zone good", 2, 2, diagramWidth-4, 364)
+	c.text("zone-name", 16, 25, p.say(message.New("report.diagram-inside")))
+	c.WriteString("</g>\n")
+	tone, limits := p.sandboxLimits()
+	same := label{p.say(message.New("report.diagram-same-limits")), p.say(message.New("report.diagram-and-rules"))}
+	c.lane(68, label{p.say(message.New("report.shell-commands")), p.say(message.New("report.diagram-even-retried"))}, tone, limits)
+	c.lane(165, label{p.say(message.New("report.diagram-tools")), "Read, Edit, Write, WebFetch"}, tone, same)
+	if same.note = p.say(message.New("report.diagram-and-grants")); len(p.unconfined()) > 0 {
+		tone, same.note = doc.Caution, p.say(message.New("report.diagram-remote", message.Number("count", len(p.unconfined()))))
+	}
+	c.lane(262, label{p.say(message.New("report.diagram-outsiders")), p.say(message.New("report.diagram-outsiders-note"))}, tone, same)
+}
+
+func (p page) sandboxLimits() (doc.Tone, label) {
 	tally := func(entries []entry, status string) (n int) {
 		for _, e := range entries {
 			if e.Status == status {
@@ -99,8 +133,7 @@ func (p page) drawSandbox(c *canvas) {
 	if open(p.Connect.Commands) {
 		tone, hosts = doc.Danger, message.New("report.diagram-hosts-all")
 	}
-	c.zone("good", 2, 106, p.say(message.New("report.diagram-sandbox")))
-	c.lane(36, commands, tone, label{p.say(message.New("report.diagram-pair", message.Part("writes", writes), message.Part("hosts", hosts))), p.say(reads)})
+	return tone, label{p.say(message.New("report.diagram-pair", message.Part("writes", writes), message.Part("hosts", hosts))), p.say(reads)}
 }
 
 func (p page) drawOutside(c *canvas) {
@@ -109,6 +142,9 @@ func (p page) drawOutside(c *canvas) {
 
 	none := label{p.say(message.New("report.diagram-nothing")), p.say(message.New("report.diagram-no-route"))}
 	tone, retry := p.status(p.Sandbox.Retry)
+	if p.Sandbox.Retry == "open" && p.Sandbox.RetryWay.gated() {
+		retry = p.say(message.New("report.with-a-skill"))
+	}
 	reaches := p.wholeAccount(p.say(message.New("report.diagram-retry", message.Text("status", retry))))
 	switch excluded := len(p.Sandbox.Excluded); {
 	case !p.Sandbox.On:
@@ -124,8 +160,11 @@ func (p page) drawOutside(c *canvas) {
 	c.lane(228, label{p.say(message.New("report.diagram-leaving")), p.say(message.New("report.diagram-leaving-note"))}, tone, reaches)
 
 	tone, reaches = doc.Good, none
-	if len(p.Outside) > 0 {
-		tone, reaches = doc.Danger, p.wholeAccount(p.say(message.New("report.diagram-outsider-count", message.Number("count", len(p.Outside)))))
+	if len(p.Unread) > 0 {
+		tone, reaches = doc.Caution, label{p.say(message.New("report.unknown")), p.say(message.New("report.diagram-unread"))}
+	}
+	if len(p.unconfined()) > 0 {
+		tone, reaches = doc.Danger, p.wholeAccount(p.say(message.New("report.diagram-outsider-count", message.Number("count", len(p.unconfined())))))
 	}
 	c.lane(296, label{p.say(message.New("report.diagram-outsiders")), p.say(message.New("report.diagram-outsiders-note"))}, tone, reaches)
 }

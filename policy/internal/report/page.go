@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	doc "sandline/policy/internal/document"
@@ -20,15 +19,29 @@ func (p page) write() {
 	p.out.Heading(1, p.title())
 	p.out.Paragraph(doc.Join(" · ", doc.Code(p.Project), doc.Text(p.osName()),
 		p.line(message.New("report.mode", message.Code("mode", p.Mode)))))
+	p.writeProvenance()
 	p.writeSummary()
 	p.writeBoundary()
 	p.writeFindings()
 	p.writeAccess()
+	p.writeExtensions()
 	p.writeModes()
 	p.writeLayers()
 	p.writeFiles()
 	p.out.Heading(2, p.say(message.New("report.limits")))
 	p.out.List(each(p.Limits, doc.Prose))
+}
+
+// writeProvenance says what the report was made from, so that a printed copy can be checked later.
+func (p page) writeProvenance() {
+	parts := []doc.Line{doc.Text("Claude Code " + p.ClaudeCode)}
+	if p.Sandline != "" {
+		parts = append(parts, doc.Text("sandline "+p.Sandline))
+	}
+	if p.Commit != "" {
+		parts = append(parts, p.line(message.New("report.commit", message.Code("commit", p.Commit[:12]))))
+	}
+	p.out.Paragraph(doc.Join(" · ", append(parts, doc.Text(p.Date))...).Quiet())
 }
 
 func (p page) osName() string {
@@ -56,11 +69,19 @@ func (p page) grantBadge(status string) doc.Line {
 	return p.badge(status)
 }
 
+// wayBadge is badge for a route that may need a skill to be approved or typed first.
+func (p page) wayBadge(status string, w way) doc.Line {
+	if status == "open" && w.gated() {
+		return doc.Badge(doc.Danger, p.say(message.New("report.with-a-skill")))
+	}
+	return p.badge(status)
+}
+
 func (p page) answerBadge(a answer) doc.Line {
-	if strings.HasSuffix(a.ID, "-project") {
+	if strings.HasSuffix(a.ID, "-project") && !a.gated() {
 		return p.grantBadge(a.Status)
 	}
-	return p.badge(a.Status)
+	return p.wayBadge(a.Status, a.way)
 }
 
 func place(s *source) doc.Line {
@@ -77,100 +98,6 @@ func (p page) origin(s *source) doc.Line {
 	return place(s)
 }
 
-func (p page) writeSummary() {
-	p.out.Paragraph(p.line(message.New("report.intro")))
-	p.writeHeadline()
-	p.out.Heading(2, p.say(message.New("report.glance")))
-	p.out.Paragraph(p.line(message.New("report.glance-intro")))
-	p.out.Table([]string{p.say(message.New("report.question")), p.say(message.New("report.answer")), p.say(message.New("report.by-way-of"))},
-		each(p.Summary, func(a answer) []doc.Line {
-			return []doc.Line{doc.Text(a.Question), p.answerBadge(a), doc.Join(" ", doc.Text(p.route(a.Route)), place(a.Source))}
-		}))
-	if len(p.Never) > 0 {
-		p.out.Table([]string{p.say(message.New("report.never")), p.say(message.New("report.answer")), p.say(message.New("report.source"))},
-			each(p.Never, func(n never) []doc.Line {
-				return []doc.Line{doc.Join(" ", doc.Text(p.action(n.Action)), doc.Code(n.Target)), p.badge(n.Status), place(n.Source)}
-			}))
-	}
-	for _, n := range p.Never {
-		if n.GitCopy != "" {
-			p.out.Paragraph(doc.Join(" ", doc.Strong(p.say(message.New("report.git-copy"))), doc.Code(n.GitCopy)))
-		}
-	}
-	if len(p.Outside) > 0 {
-		p.out.Paragraph(doc.Strong(p.say(message.New("report.outsiders-unbound"))))
-	}
-}
-
-func (p page) writeHeadline() {
-	callout := func(tone doc.Tone, lead, rest string) {
-		p.out.Callout(tone, doc.Join(" ", doc.Strong(lead), doc.Prose(rest)))
-	}
-	for _, f := range p.Files {
-		if !f.Loaded {
-			p.out.Callout(doc.Danger, doc.Join(" ", doc.Strong(p.say(message.New("report.file-broken"))), doc.Code(f.Path)))
-		}
-	}
-	switch {
-	case !p.Sandbox.On:
-		callout(doc.Danger, p.say(message.New("report.no-sandbox")),
-			p.say(message.New("report.no-sandbox-detail")))
-	case p.Sandbox.Retry == "open":
-		callout(doc.Danger, p.say(message.New("report.retry-open")),
-			p.say(message.New("report.retry-open-detail")))
-	default:
-		tone, findings := doc.Good, p.say(message.New("report.no-findings"))
-		if loud := len(slices.DeleteFunc(slices.Clone(p.Findings), func(f finding) bool { return f.Severity == "info" })); loud > 0 {
-			tone, findings = doc.Caution, p.say(message.New("report.open-findings", message.Number("count", loud)))
-		}
-		callout(tone, p.say(message.New("report.sandboxed")), findings)
-	}
-}
-
-func (p page) writeBoundary() {
-	p.out.Heading(2, p.say(message.New("report.the-boundary")))
-	p.out.Figure(p.diagram())
-	p.out.Heading(3, p.say(message.New("report.inside-the-sandbox")))
-	if p.Sandbox.On {
-		p.out.List(p.insideItems())
-	} else {
-		p.out.Paragraph(doc.Join(" ", p.line(message.New("report.inside-nothing")), place(p.Sandbox.Source)))
-	}
-	p.out.Heading(3, p.say(message.New("report.outside-the-sandbox")))
-	p.out.List(p.outsideItems())
-}
-
-func (p page) insideItems() []doc.Line {
-	items := []doc.Line{doc.Join(" ", p.line(message.New("report.inside-commands")), place(p.Sandbox.Source))}
-	if p.Sandbox.FailsOpen {
-		items = append(items, doc.Strong(p.say(message.New("report.fails-open"))))
-	}
-	for _, e := range p.Sandbox.Loosened {
-		items = append(items, doc.Join(" ", p.line(message.New("report.loosened-by")), doc.Code(e.Subjects[0]), place(e.Source)))
-	}
-	return items
-}
-
-func (p page) outsideItems() []doc.Line {
-	items := []doc.Line{p.line(message.New("report.outside-tools"))}
-	if p.Sandbox.On {
-		items = append(items, doc.Join(" ", p.line(message.New("report.outside-retry")), p.badge(p.Sandbox.Retry)))
-	} else {
-		items = append(items, p.line(message.New("report.outside-commands")))
-	}
-	for _, e := range p.Sandbox.Excluded {
-		items = append(items, doc.Join(" ", p.line(message.New("report.excluded-command")), doc.Code(e.Subjects[0]), place(e.Source)))
-	}
-	for _, o := range p.Outside {
-		item := doc.Join(" ", doc.Text(p.outsiderKind(o.Kind)), doc.Join(": ", doc.Code(o.Name), doc.Code(o.Runs)))
-		if o.NeedsApproval {
-			item = doc.Join(" ", item, p.line(message.New("report.after-approval")))
-		}
-		items = append(items, doc.Join(" ", item, place(o.Source)))
-	}
-	return items
-}
-
 func (p page) writeFindings() {
 	item := func(f finding) doc.Line {
 		line := doc.Join(" ", p.severity(f.Severity), f.detail, doc.Join(" · ", doc.Quiet(f.Check), place(f.Source)))
@@ -180,6 +107,9 @@ func (p page) writeFindings() {
 		return doc.Join(" ", line, doc.Strong(p.say(message.New("report.accepted-because"))), doc.Text(f.Reason))
 	}
 	p.out.Heading(2, p.say(message.New("report.findings")))
+	if p.Inside && len(p.Findings) > 0 {
+		p.out.Paragraph(p.line(message.New("report.findings-inside")))
+	}
 	p.out.Heading(3, p.say(message.New("report.open")))
 	if len(p.Findings) == 0 {
 		p.out.Paragraph(p.line(message.New("report.none")))
@@ -196,8 +126,15 @@ func (p page) writeFiles() {
 	p.out.Heading(2, p.say(message.New("report.files-read")))
 	if len(p.Files) == 0 {
 		p.out.Paragraph(p.line(message.New("report.no-files")))
-		return
+	} else {
+		p.writeFileTable()
 	}
+	if len(p.OtherFiles) > 0 {
+		p.out.Paragraph(p.line(message.New("report.other-files", message.Number("count", len(p.OtherFiles)))))
+	}
+}
+
+func (p page) writeFileTable() {
 	p.out.Table([]string{p.say(message.New("report.file")), p.say(message.New("report.state")), p.say(message.New("report.set-by"))}, each(p.Files, func(f file) []doc.Line {
 		state := doc.Badge(doc.Neutral, p.say(message.New("report.in-force")))
 		if !f.Loaded {

@@ -14,6 +14,9 @@ func (p page) writeAccess() {
 	}
 	fileTools := p.say(message.New("report.file-tools"))
 	p.out.Heading(2, p.say(message.New("report.reading")))
+	if p.Inside {
+		p.out.Paragraph(p.line(message.New("report.tools-inside")))
+	}
 	p.entryTable(commands, p.Read.Commands, p.limitBadge)
 	p.entryTable(fileTools, p.Read.Tools, p.grantBadge)
 	if p.Sandbox.On {

@@ -1,13 +1,13 @@
 package report
 
 import (
+	"sandline/policy/internal/config"
 	"sandline/policy/internal/decide"
 	"sandline/policy/internal/decision"
 	"sandline/policy/internal/document"
 	"sandline/policy/internal/grant"
 	"sandline/policy/internal/outside"
 	"sandline/policy/internal/reach"
-	"sandline/policy/internal/schema"
 	"sandline/policy/message"
 )
 
@@ -48,6 +48,14 @@ func (l language) route(kind string) string {
 		return l.say(message.New("report.retry"))
 	case reach.Excluded:
 		return l.say(message.New("report.route-excluded"))
+	case reach.Inline:
+		return l.say(message.New("report.route-inline"))
+	case reach.Reference:
+		return l.say(message.New("report.route-reference"))
+	case reach.Confined:
+		return l.say(message.New("report.route-confined"))
+	case reach.GitCopy:
+		return l.say(message.New("report.route-git-copy"))
 	case reach.NoSandbox:
 		return l.say(message.New("report.route-no-sandbox"))
 	}
@@ -76,12 +84,38 @@ func (l language) outsiderKind(kind string) string {
 	return l.say(message.New("report.helper"))
 }
 
+func (l language) extensionKind(kind string) message.Message {
+	switch kind {
+	case config.SkillFile.String():
+		return message.New("report.skill")
+	case config.CommandFile.String():
+		return message.New("report.command")
+	case config.AgentFile.String():
+		return message.New("report.subagent")
+	}
+	return message.New("report.ci-job")
+}
+
+func (l language) gate(takes string) document.Line {
+	switch takes {
+	case reach.NoPrompt.String():
+		return document.Badge(document.Granted, l.say(message.New("report.no-prompt")))
+	case reach.SkillApproval.String():
+		return document.Badge(document.Caution, l.say(message.New("report.one-approval")))
+	case reach.TypedCommand.String():
+		return document.Badge(document.Caution, l.say(message.New("report.once-typed")))
+	}
+	return document.Code(takes)
+}
+
 func (l language) scope(scope string) string {
 	switch scope {
 	case "managed":
 		return l.say(message.New("report.scope-managed"))
 	case "user":
 		return l.say(message.New("report.scope-user"))
+	case "flag":
+		return l.say(message.New("report.scope-flag"))
 	case "local":
 		return l.say(message.New("report.scope-local"))
 	}
@@ -140,7 +174,7 @@ func (g gatherer) limits() []string {
 	limits := []string{
 		g.say(message.New("report.limit-provider")),
 		g.say(message.New("report.limit-no-certificate")),
-		g.say(message.New("report.limit-reasoned", message.Text("release", schema.Release))),
+		g.say(message.New("report.limit-reasoned", message.Text("release", string(g.Version())))),
 		g.say(message.New("report.limit-prompts")),
 		g.say(message.New("report.limit-copies")),
 		g.say(message.New("report.limit-later")),
@@ -148,6 +182,9 @@ func (g gatherer) limits() []string {
 	}
 	if g.RepoOnly {
 		limits = append(limits, g.say(message.New("report.limit-repo-only")))
+	}
+	if g.OS == "macos" && g.sandboxed() {
+		limits = append(limits, g.say(message.New("reach.keychain")))
 	}
 	if g.OS != "linux" {
 		limits = append(limits, g.say(message.New("report.limit-other-os")))

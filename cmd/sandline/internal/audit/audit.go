@@ -64,6 +64,14 @@ func (v View) place(at policy.Location) string {
 
 func (v View) line(at policy.Location) string { return fmt.Sprintf("%s:%d", v.short(at.File), at.Line) }
 
+// aside gives a remark in brackets, or nothing.
+func (v View) aside(text string) string {
+	if text == "" {
+		return ""
+	}
+	return " " + v.Style.Dim(v.say(message.New("audit.aside", message.Text("text", text))))
+}
+
 func (v View) mode(name string) string {
 	return v.Style.Dim(v.say(message.New("audit.mode", message.Text("mode", name))))
 }

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"fmt"
 	"strings"
 
 	"sandline/policy"
@@ -47,7 +48,12 @@ func (v View) DiffText(with Baseline, d policy.Diff) string {
 			setting += v.place(at)
 		}
 		if w := change.Witness; w != nil {
-			outcomes = v.say(message.New("audit.outcomes", message.Text("before", change.Before.Text), message.Text("after", change.After.Text))) + " " + v.mode(w.Mode)
+			outcomes = v.say(message.New("audit.outcomes", message.Text("before", change.Before.Text), message.Text("after", change.After.Text))) + " "
+			if change.Release == "" {
+				outcomes += v.mode(w.Mode)
+			} else {
+				outcomes += v.Style.Dim(v.say(message.New("audit.mode-and-release", message.Text("mode", w.Mode), message.Text("release", change.Release))))
+			}
 		}
 		v.row(&b, paint, v.say(message.Keyed("labels", change.Direction)), v.Style.Bold(message.Escape(change.Summary)), setting, message.Escape(change.Condition), v.call(change.Witness), outcomes, v.projects(change, with))
 		b.WriteByte('\n')
@@ -62,7 +68,11 @@ func (v View) DiffText(with Baseline, d policy.Diff) string {
 	if with.Projects > 1 {
 		conclusion = append(conclusion, message.New("audit.project-count", message.Number("count", with.Projects)))
 	}
-	return b.String() + v.say(message.Join(conclusion...)) + "\n"
+	fmt.Fprintln(&b, v.say(message.Join(conclusion...)))
+	for _, note := range d.Notes {
+		fmt.Fprintln(&b, message.Escape(note))
+	}
+	return b.String()
 }
 
 func (v View) projects(change policy.Change, with Baseline) string {
@@ -102,6 +112,7 @@ type jsonChange struct {
 	Removed bool `json:"removed,omitempty"`
 	Ignored bool `json:"ignored,omitempty"`
 	jsonWay
+	Release  string       `json:"release,omitempty"`
 	Projects []string     `json:"projects"`
 	Witness  *jsonWitness `json:"witness,omitempty"`
 	Before   *jsonOutcome `json:"before,omitempty"`
@@ -119,7 +130,7 @@ func (v View) DiffJSON(with Baseline, d policy.Diff) any {
 	changes := []jsonChange{}
 	for _, c := range d.Changes {
 		change := jsonChange{Direction: c.Direction, Summary: c.Summary, Setting: c.Source.Rule,
-			jsonPlace: v.jsonPlace(c.Source.Location), Removed: c.Removed, Ignored: c.Ignored, jsonWay: wayJSON(c.Way), Witness: witnessJSON(c.Witness)}
+			jsonPlace: v.jsonPlace(c.Source.Location), Removed: c.Removed, Ignored: c.Ignored, jsonWay: wayJSON(c.Way), Release: c.Release, Witness: witnessJSON(c.Witness)}
 		for _, dir := range c.Projects() {
 			change.Projects = append(change.Projects, v.relative(dir))
 		}
@@ -138,5 +149,6 @@ func (v View) DiffJSON(with Baseline, d policy.Diff) any {
 		Changes  []jsonChange `json:"changes"`
 		Managed  string       `json:"managed,omitempty"`
 		Unread   []jsonUnread `json:"unread"`
-	}{1, with.Revision, Widenings(d) > 0, changes, with.Managed, v.unreadJSON(d.Unread)}
+		Notes    []string     `json:"notes,omitempty"`
+	}{1, with.Revision, Widenings(d) > 0, changes, with.Managed, v.unreadJSON(d.Unread), d.Notes}
 }

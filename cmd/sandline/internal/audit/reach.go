@@ -101,7 +101,7 @@ func (v View) writeRoute(b *strings.Builder, route policy.Route) {
 	case "prompts":
 		paint = v.Style.Yellow
 	}
-	v.row(b, paint, v.say(message.Keyed("labels", route.Status)), v.Style.Bold(v.say(message.Keyed("labels", route.Kind))),
+	v.row(b, paint, v.say(message.Keyed("labels", route.Status)), v.Style.Bold(v.say(message.Keyed("labels", route.Kind)))+v.aside(route.Release),
 		message.Escape(route.Condition), message.Escape(route.Source.Rule)+v.place(route.Source.Location), v.call(route.Witness))
 }
 
@@ -149,6 +149,7 @@ type jsonRoute struct {
 	jsonPlace
 	Witness *jsonWitness `json:"witness,omitempty"`
 	jsonWay
+	Release string `json:"release,omitempty"`
 }
 
 type jsonOutsider struct {
@@ -165,21 +166,22 @@ type jsonOutsider struct {
 func (v View) ReachJSON(action string, found policy.Reach) any {
 	routes, outsiders := []jsonRoute{}, []jsonOutsider{}
 	for _, r := range found.Routes {
-		routes = append(routes, jsonRoute{r.Kind, r.Status, r.Subject, r.Source.Rule, v.jsonPlace(r.Source.Location), witnessJSON(r.Witness), wayJSON(r.Way)})
+		routes = append(routes, jsonRoute{r.Kind, r.Status, r.Subject, r.Source.Rule, v.jsonPlace(r.Source.Location), witnessJSON(r.Witness), wayJSON(r.Way), r.Release})
 	}
 	for _, o := range found.Outside {
 		outsiders = append(outsiders, jsonOutsider{o.Kind, o.Name, o.Runs, v.jsonPlace(o.Location), wayJSON(o.Way), o.Confined, o.NamesTarget})
 	}
 	return struct {
-		Version int            `json:"version"`
-		Action  string         `json:"action"`
-		Target  string         `json:"target"`
-		Folder  bool           `json:"folder"`
-		Mode    string         `json:"mode"`
-		Open    bool           `json:"open"`
-		Routes  []jsonRoute    `json:"routes"`
-		Outside []jsonOutsider `json:"outside"`
-		Caveats []string       `json:"caveats"`
-		Unread  []jsonUnread   `json:"unread"`
-	}{1, action, found.Target, found.Folder, found.Mode, Unprompted(found) > 0, routes, outsiders, append([]string{}, found.Caveats...), v.unreadJSON(found.Unread)}
+		Version    int            `json:"version"`
+		Action     string         `json:"action"`
+		Target     string         `json:"target"`
+		Folder     bool           `json:"folder"`
+		Mode       string         `json:"mode"`
+		Open       bool           `json:"open"`
+		Routes     []jsonRoute    `json:"routes"`
+		Outside    []jsonOutsider `json:"outside"`
+		Caveats    []string       `json:"caveats"`
+		Unread     []jsonUnread   `json:"unread"`
+		ClaudeCode string         `json:"claudeCode"`
+	}{1, action, found.Target, found.Folder, found.Mode, Unprompted(found) > 0, routes, outsiders, append([]string{}, found.Caveats...), v.unreadJSON(found.Unread), found.ClaudeCode}
 }

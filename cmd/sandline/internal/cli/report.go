@@ -2,6 +2,7 @@ package cli
 
 import (
 	"io"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -23,6 +24,7 @@ with its file and line, and the findings. Secrets are masked.`,
 			if err != nil {
 				return err
 			}
+			options.Version, options.Date = currentVersion(), time.Now().Format(time.DateOnly)
 			text, err := policy.Load(in).Report(options)
 			if err == nil {
 				_, err = io.WriteString(a.stdout, text)
@@ -32,6 +34,7 @@ with its file and line, and the findings. Secrets are masked.`,
 	}
 	addChoiceFlag(cmd, &options.Format, "format", "write the report in this format", "markdown", "html", "json")
 	addChoiceFlag(cmd, &a.lang, "lang", "write the report in this language", "en", "ja")
+	addInsideFlag(cmd, &options.Inside)
 	a.addOSFlag(cmd)
 	return cmd
 }

@@ -108,12 +108,6 @@ func (p *Past) Ahead() bool {
 	return err == nil && fork != p.commit
 }
 
-// Head gives the commit that is checked out around a folder, or "".
-func Head(dir string) string {
-	commit, _ := git(dir, "rev-parse", "--verify", "--quiet", "HEAD^{commit}")
-	return commit
-}
-
 func (p *Past) list() error {
 	tree, treeErr := git(p.Root, "ls-tree", "-r", "-t", "-z", p.commit)
 	ignored, ignoredErr := git(p.Root, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
