@@ -129,7 +129,14 @@ func (l *commandLine) wholeLine() outcome {
 // setsUnknownVariable reports whether an assignment keeps allow rules from approving the line. Only
 // after its first command does Claude Code know which variables the shell passes on to programs.
 func (l *commandLine) setsUnknownVariable() bool {
-	return len(l.Variables) > 0 && (!l.Later || l.Controlled || strings.Contains(l.Source, "$"))
+	return len(l.Variables) > 0 && (!l.Later || l.setsExportedVariable() || strings.Contains(l.Source, "$"))
+}
+
+func (l *commandLine) setsExportedVariable() bool {
+	return slices.ContainsFunc(l.Variables, func(a shell.Assignment) bool {
+		_, exported := l.settings.Getenv(a.Name)
+		return exported
+	})
 }
 
 func runsGit(c shell.Command) bool {

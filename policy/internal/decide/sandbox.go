@@ -118,11 +118,15 @@ func gitReachesElsewhere(args []string) bool {
 // programs run and with what environment, but not every argument.
 func (l *commandLine) autoAllowable() bool {
 	if l.Hidden == shell.Nothing {
-		return (len(l.Variables) == 0 || l.Later) && !slices.ContainsFunc(l.Commands, func(c shell.Command) bool {
+		return (len(l.Variables) == 0 || l.Later && !l.setsExportedVariable()) && !slices.ContainsFunc(l.Commands, func(c shell.Command) bool {
 			return c.Hazardous() || c.MaySetVariable() || l.cds > 0 && shell.Among(c.Core().Name(), "rm rmdir")
 		})
 	}
-	computed := func(a shell.Assignment) bool { return a.Value.Dynamic && !l.Later }
+	computed := func(a shell.Assignment) bool {
+		return a.Value.Dynamic && (!l.Later || slices.ContainsFunc(l.Commands, func(c shell.Command) bool {
+			return slices.ContainsFunc(c.Words, func(w shell.Word) bool { return w.Raw == "$"+a.Name })
+		}))
+	}
 	if l.Hidden == shell.Structure || l.Controlled || l.Subshell || slices.ContainsFunc(l.Variables, computed) {
 		return false
 	}
