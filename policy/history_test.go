@@ -264,3 +264,14 @@ func BenchmarkHistory(b *testing.B) {
 		})
 	}
 }
+
+func TestHistoryKeepsAnUnaskedRetryAmongCountlessCommands(t *testing.T) {
+	var rows strings.Builder
+	for i := range 6000 {
+		rows.WriteString(pastCall(i, "config", "Bash", map[string]any{"command": fmt.Sprint("make ", i), "dangerouslyDisableSandbox": i == 3500}))
+	}
+	h, _ := readHistory(t, laptop{transcripts + "a.jsonl": strings.ReplaceAll(rows.String(), `"sandboxed":true`, `"sandboxed":false`)}, "")
+	if text := h.Text(policy.HistoryStyle{Rows: 1}); !strings.Contains(text, "make 3500  (asked to leave; with no prompt)\n         and 5999 more") {
+		t.Error(text)
+	}
+}

@@ -83,6 +83,7 @@ func TestInitDetectsToolchainsAndRegistries(t *testing.T) {
 		{laptop{"build.gradle.kts": "", "gradle/wrapper/gradle-wrapper.properties": `distributionUrl=https\://g.example/g.zip`}, "GRADLE_USER_HOME", "g.example"},
 		{laptop{"build.gradle": "repositories {\n maven {\n  url 'https://r.example/m'\n }\n maven(\"https://s.example\")\n}\npom { url = 'https://home.example' }"}, "GRADLE_USER_HOME", "r.example s.example"},
 		{laptop{"pom.xml": "<url>https://home.example</url>\n<repositories>\n<url>https://r.example</url>\n</repositories>"}, "MAVEN_OPTS", "r.example"},
+		{laptop{"package.json": "{}", ".npmrc": "registry=http://[fe80::1]/"}, "npm_config_cache", ""},
 		{laptop{"node_modules/a/go.mod": "", "package-lock.json": `{"resolved": "https://*.example/"}`}, "", ""},
 	} {
 		proposal, after := mustInit(t, c.laptop, policy.InitOptions{})

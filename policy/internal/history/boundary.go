@@ -32,7 +32,9 @@ func (p *replay) noteEscape(call *transcript.Call) {
 	case !rule.IsShell(call.Tool) || call.Outcome == transcript.Refused || call.Outcome == transcript.Denied:
 	case call.Sandboxed != nil && *call.Sandboxed:
 	case call.Sandboxed != nil || isRetry(call):
-		p.escapes.add(escape{label(p.today, subjectOf(call)), isRetry(call), call.Outcome}, call)
+		// What the model took out of the sandbox with nobody asked matters most.
+		rank := slices.Index([]bool{isRetry(call) && call.Outcome != transcript.Approved, isRetry(call), true}, true)
+		p.escapes.add(escape{label(p.today, subjectOf(call)), isRetry(call), call.Outcome}, rank, call)
 	default:
 		p.Unplaced++
 	}
@@ -71,7 +73,8 @@ func (p *replay) noteTouches(call *transcript.Call) {
 			if fileTool(call.Tool) != "" {
 				subject = p.today.Short(fileOf(p.today, call))
 			}
-			p.touches.add(touch{n.Verb, n.Target, call.Tool, label(p.today, subject), call.Outcome}, call)
+			rank := slices.Index([]bool{call.Outcome.Ran(), call.Outcome == transcript.Unknown, true}, true)
+			p.touches.add(touch{n.Verb, n.Target, call.Tool, label(p.today, subject), call.Outcome}, rank, call)
 		}
 	}
 }

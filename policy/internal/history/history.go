@@ -67,7 +67,7 @@ func (r *Report) Unused(s *config.Settings) []*config.Rule {
 
 // refreshAfter is the number of calls after which the settings are loaded again, since a snapshot
 // remembers each path that it was asked about.
-const refreshAfter = 10_000
+const refreshAfter = 5000
 
 type replay struct {
 	*Report

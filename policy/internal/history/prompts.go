@@ -56,7 +56,7 @@ func (p *replay) notePrompt(call *transcript.Call, verdict decide.Verdict) {
 		key.subject = subjectOf(call)
 	}
 	key.subject = label(s, key.subject)
-	if g := p.prompts.add(key, call); g.sample == nil && len(subjectOf(call)) <= maxSample {
+	if g := p.prompts.add(key, 0, call); g.sample == nil && len(subjectOf(call)) <= maxSample {
 		g.sample = sampleOf(call)
 	}
 }

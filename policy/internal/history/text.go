@@ -1,9 +1,7 @@
 package history
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"sandline/policy/internal/config"
@@ -42,13 +40,20 @@ func (p *page) row(count int, m message.Message) {
 	p.line(fmt.Sprintf("%7d  ", count), nil, m)
 }
 
-func listRows[T any](p *page, rows []T, write func(T)) {
-	for _, row := range rows[:min(len(rows), p.Rows)] {
-		write(row)
+func (p *page) more(count int) {
+	if count > 0 {
+		p.detail(message.New("history.more", message.Number("count", count)))
 	}
-	if len(rows) > p.Rows {
-		p.detail(message.New("history.more", message.Number("count", len(rows)-p.Rows)))
+}
+
+// listGroups writes the first groups, and then how many calls those leave out.
+func listGroups[K comparable](p *page, c *counter[K], write func(*group[K])) {
+	left, groups := c.total, c.sorted()
+	for _, g := range groups[:min(len(groups), p.Rows)] {
+		write(g)
+		left -= g.count
 	}
+	p.more(left)
 }
 
 // Text writes the report in the settings' language, with secrets masked.
@@ -84,13 +89,7 @@ func (r *Report) writeEscapes(p *page) {
 		return
 	}
 	p.heading(message.New("history.escapes", message.Number("count", r.escapes.total)))
-	groups := r.escapes.commonest()
-	// What the model took out of the sandbox with nobody asked matters most.
-	urgency := func(e escape) int {
-		return slices.Index([]bool{e.retry && e.outcome != transcript.Approved, e.retry, true}, true)
-	}
-	slices.SortStableFunc(groups, func(a, b *group[escape]) int { return cmp.Compare(urgency(a.key), urgency(b.key)) })
-	listRows(p, groups, func(g *group[escape]) {
+	listGroups(p, &r.escapes, func(g *group[escape]) {
 		if g.key.retry {
 			p.row(g.count, message.New("history.retry", message.Text("command", g.key.command), message.Part("outcome", outcomeOf(g.key.outcome))))
 		} else {
@@ -108,12 +107,7 @@ func (r *Report) writeTouches(p *page) {
 	default:
 		p.heading(message.New("history.touches", message.Number("count", r.touches.total)))
 	}
-	groups := r.touches.commonest()
-	stopped := func(t touch) int {
-		return slices.Index([]bool{t.outcome.Ran(), t.outcome == transcript.Unknown, true}, true)
-	}
-	slices.SortStableFunc(groups, func(a, b *group[touch]) int { return cmp.Compare(stopped(a.key), stopped(b.key)) })
-	listRows(p, groups, func(g *group[touch]) {
+	listGroups(p, &r.touches, func(g *group[touch]) {
 		p.row(g.count, message.New("history.touch", message.Text("tool", g.key.tool), message.Text("subject", g.key.subject),
 			message.Text("entry", g.key.verb+" "+g.key.target), message.Part("outcome", outcomeOf(g.key.outcome))))
 	})
@@ -126,7 +120,7 @@ func (r *Report) writePrompts(p *page) {
 		return
 	}
 	p.heading(message.New("history.prompts", message.Number("count", r.Prompts), message.Number("still", r.StillRaised), message.Number("tidied", r.AfterTidy)))
-	listRows(p, r.prompts.commonest(), func(g *group[promptKey]) {
+	listGroups(p, &r.prompts, func(g *group[promptKey]) {
 		p.row(g.count, message.Verbatim(strings.TrimSpace(g.key.tool+" "+g.key.subject)))
 		cause, cure := g.explain(p.Settings)
 		if p.detail(cause); !cure.IsZero() {
@@ -141,9 +135,10 @@ func (r *Report) writeUnused(p *page) {
 		return
 	}
 	p.heading(message.New("history.unused", message.Number("count", len(unused))))
-	listRows(p, unused, func(allow *config.Rule) {
+	for _, allow := range unused[:min(len(unused), p.Rows)] {
 		p.line("         ", nil, message.Verbatim(label(p.Settings, allow.Text)+"  "+placeOf(p.Settings, allow.Source)))
-	})
+	}
+	p.more(len(unused) - p.Rows)
 }
 
 func placeOf(s *config.Settings, v config.Value) string {

@@ -3,6 +3,7 @@ package toolchain
 import (
 	"bufio"
 	"io"
+	"net/netip"
 	"net/url"
 	"path"
 	"slices"
@@ -49,7 +50,10 @@ func (t Toolchain) Registries(s *config.Settings) []Registry {
 		add := func(text, from string, shared bool) {
 			settled[src.setting] = src.setting != ""
 			for _, host := range hostsIn(text, src.setting == "sumdb") {
-				if len(found) < maxRegistries && !slices.ContainsFunc(found, func(r Registry) bool { return r.Host == host && (r.Shared || !shared) }) {
+				// A port of this machine is nothing to share, and no registry has a link-local address.
+				address, _ := netip.ParseAddr(host.Name)
+				shared := shared && host.Name != "localhost" && !address.IsLoopback()
+				if !address.IsLinkLocalUnicast() && len(found) < maxRegistries && !slices.ContainsFunc(found, func(r Registry) bool { return r.Host == host && (r.Shared || !shared) }) {
 					found = append(found, Registry{host, from, shared})
 				}
 			}

@@ -104,17 +104,14 @@ func (r *reader) nextLine() ([]byte, error) {
 	line, err := r.buffer.ReadSlice('\n')
 	length := len(line)
 	if errors.Is(err, bufio.ErrBufferFull) {
-		if r.longRow == nil {
-			r.longRow = make([]byte, 0, MaxRow) // pages that no row reaches cost nothing
-		}
-		whole := append(r.longRow, line...)
+		whole := append(r.longRow[:0], line...)
 		for errors.Is(err, bufio.ErrBufferFull) {
 			line, err = r.buffer.ReadSlice('\n')
 			if length += len(line); length <= MaxRow {
 				whole = append(whole, line...)
 			}
 		}
-		line = whole
+		line, r.longRow = whole, whole
 	}
 	if r.done += int64(length); length > MaxRow {
 		r.tally.TooLong++

@@ -2,13 +2,14 @@ package cli
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
 	"io"
 	"math"
+	"runtime/debug"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -38,7 +39,7 @@ the rules that were never used. No tool's output is read, and no copy is kept.`,
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.history(cmd.Context(), flags) },
 	}
 	cmd.Flags().StringVar(&flags.since, "since", "", "leave out calls before `WHEN`: a date, a time, or an age such as 12h, 7d or 2w")
-	cmd.Flags().BoolVar(&flags.all, "all", false, "list every row of each section, not the first ten")
+	cmd.Flags().BoolVar(&flags.all, "all", false, "list thousands of rows in each section, not the first ten")
 	cmd.Flags().BoolVar(&flags.asJSON, "json", false, "print every call as JSON")
 	return cmd
 }
@@ -102,6 +103,8 @@ func (a *app) readHistory(ctx context.Context, s *policy.Snapshot, options polic
 		}
 		defer fmt.Fprint(a.stderr, clearLine)
 	}
+	// Reading makes garbage fast. This keeps the collector ahead of it, and is no limit on what is needed.
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(64 << 20))
 	return s.History(ctx, options)
 }
 
@@ -164,9 +167,9 @@ func (a *app) printHistoryJSON(ctx context.Context, p project, options policy.Hi
 }
 
 func compactJSON(value any) string {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // it came from JSON
-	return strings.TrimSpace(text.String())
+	var indented, line bytes.Buffer
+	// Neither can fail, since the value came from JSON.
+	_ = message.WriteJSON(&indented, value)
+	_ = json.Compact(&line, indented.Bytes())
+	return line.String()
 }
