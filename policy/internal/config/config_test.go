@@ -84,7 +84,7 @@ func TestLocksAndScopes(t *testing.T) {
 		maps.Copy(all, c.others)
 		s := all.load()
 		v := s.File(c.file).Value(c.key)
-		why, ignored := s.WhyIgnored(v).Why, s.IgnoredIn(v.File)
+		why, ignored := s.WhyIgnored(v).Reason.String(), s.IgnoredIn(v.File)
 		counts := slices.Contains(s.Values(c.key), v)
 		if !strings.HasPrefix(why, c.why) || counts != (c.why == "") || counts != (why == "") || counts != (len(ignored) == 0) {
 			t.Errorf("%s in %s: counts %v, why %q, listed %d times; want %q", c.key, c.file, counts, why, len(ignored), c.why)
@@ -127,7 +127,7 @@ func TestMerging(t *testing.T) {
 		`local:{"name": "B", "mode": "deny"}`: s.List("sandbox.credentials.envVars"),
 		`user:"Edit"`:                         s.List("permissions.deny"),
 		`project:"Read" user:"Edit"`:          s.Repaired().List("permissions.deny"),
-		`project:{"command": "near"} project:{"command": "far"}`: s.Servers(),
+		`project:{"command": "near"} project:{"command": "far"}`: definitions(s),
 	} {
 		if got := shown(values); got != want {
 			t.Errorf("got %s, want %s", got, want)
@@ -174,7 +174,8 @@ func TestFilesThatCannotBeUsed(t *testing.T) {
 		{files{managed: `{"hooks": {"PreToolUse": 1}}`}.disk(), managed, Fatal, "hooks.PreToolUse must be a list"},
 	} {
 		f := Load(machine(c.disk)).File(c.path)
-		if cause, _, _ := f.Failure(); f.Status != c.status || !strings.Contains(cause, c.cause) {
+		why, _ := f.Fault()
+		if cause := strings.ReplaceAll(why.String(), "`", ""); f.Status != c.status || !strings.Contains(cause, c.cause) {
 			t.Errorf("%s: got status %d for %q, want %d for %q", c.path, f.Status, cause, c.status, c.cause)
 		}
 	}
@@ -199,4 +200,11 @@ func TestUserSettingsCanMoveThemselves(t *testing.T) {
 			t.Errorf("got %s in %s", got, view.ConfigDir)
 		}
 	}
+}
+
+func definitions(s *Settings) (values []Value) {
+	for _, server := range s.MCPServers() {
+		values = append(values, server.Value)
+	}
+	return values
 }

@@ -101,18 +101,6 @@ func (s *Settings) Members(key string) []Value {
 	return firstOfEachName(s.Values(key), func(member Value) bool { return !entryExclusion(key, member).Applies() })
 }
 
-// Servers lists the well-formed MCP servers of the files in force, whether or not they are
-// approved. Of several with one name, the nearest wins.
-func (s *Settings) Servers() []Value {
-	var lists []Value
-	for _, f := range s.InForce(MCPFile) {
-		if lists = append(lists, f.Kept("mcpServers")); f.Scope == Managed {
-			break // managed-mcp.json shuts out every other source
-		}
-	}
-	return firstOfEachName(lists, func(Value) bool { return true })
-}
-
 func firstOfEachName(objects []Value, counts func(Value) bool) []Value {
 	var members []Value
 	seen := map[string]bool{}

@@ -207,20 +207,3 @@ func (f *File) Fault() (why message.Message, at Value) {
 	fault := f.Schema.Worst()
 	return fault.Text, Value{f, fault.Node}
 }
-
-// Failure says why a file is Dropped or Fatal, and where. The cause is "" for any other file.
-func (f *File) Failure() (cause string, start, end int) {
-	switch root := f.Tree.Root; {
-	case f.Status != Dropped && f.Status != Fatal:
-		return "", 0, 0
-	case f.ReadError != nil:
-		return "the file cannot be read: " + f.ReadError.Error(), 0, 0
-	case len(f.Tree.Problems) > 0:
-		problem := f.Tree.Problems[0]
-		return problem.Cause.String(), problem.Start, problem.End
-	case !root.Is(jsontree.Object):
-		return "the file must hold an object, not " + root.Kind.String(), root.Start, root.End
-	}
-	fault := f.Schema.Worst()
-	return fault.String(), fault.Node.Start, fault.Node.End
-}

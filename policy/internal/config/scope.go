@@ -13,7 +13,6 @@ import (
 type Exclusion struct {
 	// Reason is a clause without a full stop: "only managed or user settings can set it".
 	Reason message.Message
-	Why    string
 	// By is the value that locks it out. It is unset when the file's scope alone is the reason.
 	By Value
 	// Counts holds the scopes in which the value would count.
@@ -24,7 +23,7 @@ type Exclusion struct {
 func (e Exclusion) Applies() bool { return !e.Reason.IsZero() }
 
 func exclude(reason message.Message, by Value, counts schema.Scopes) Exclusion {
-	return Exclusion{reason, reason.String(), by, counts}
+	return Exclusion{reason, by, counts}
 }
 
 func onlyIn(scopes schema.Scopes) message.Message {

@@ -28,7 +28,7 @@ func (f *Files) grantWrites() {
 	for _, dir := range a.AdditionalDirectories() {
 		f.grantWrite(dir)
 	}
-	lists := slices.Concat(s.List("sandbox.filesystem.allowWrite"), s.List("sandbox.filesystem.allow"))
+	lists := slices.Concat(s.Effective().Sandbox.Filesystem.AllowWrite.Items, s.Effective().Sandbox.Filesystem.Allow.Items)
 	for _, p := range slices.Concat(a.listed(lists), a.rulePaths("allow", "Edit")) {
 		for _, e := range a.writeEntries(p) {
 			f.grantWrite(e)
@@ -39,7 +39,7 @@ func (f *Files) grantWrites() {
 // AdditionalDirectories lists the further working directories that settings name.
 func (a *Access) AdditionalDirectories() []Entry {
 	var dirs []Entry
-	for _, v := range a.settings.List("permissions.additionalDirectories") {
+	for _, v := range a.settings.Effective().Permissions.AdditionalDirs.Items {
 		if v.Text() != "" {
 			dirs = append(dirs, a.spell(v, v.Text(), a.settings.Dir).literal())
 		}
@@ -82,10 +82,10 @@ func (f *Files) throughLink(p string) bool {
 
 func (f *Files) denyWrites() {
 	a := f.access
-	for _, v := range a.settings.List("sandbox.filesystem.ask") {
+	for _, v := range a.settings.Effective().Sandbox.Filesystem.Ask.Items {
 		a.note(v, message.New("grant.ask-denied"))
 	}
-	for _, p := range slices.Concat(a.listed(a.settings.List("sandbox.filesystem.denyWrite")), a.shutPaths(), a.rulePaths("deny", "Edit")) {
+	for _, p := range slices.Concat(a.listed(a.settings.Effective().Sandbox.Filesystem.DenyWrite.Items), a.shutPaths(), a.rulePaths("deny", "Edit")) {
 		for _, e := range a.writeEntries(p) {
 			f.put(e, f.writeDenied)
 		}

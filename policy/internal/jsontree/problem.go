@@ -1,10 +1,6 @@
 package jsontree
 
-import (
-	"strings"
-
-	"sandline/policy/message"
-)
+import "sandline/policy/message"
 
 // Cause says why text is not strict JSON.
 type Cause uint8
@@ -60,14 +56,7 @@ func (c Cause) Message() message.Message {
 	}[c]
 }
 
-// String is the message as a clause in English.
-func (c Cause) String() string {
-	text := strings.TrimSuffix(c.Message().String(), ".")
-	if strings.HasPrefix(text, "JSON") {
-		return text
-	}
-	return strings.ToLower(text[:1]) + text[1:]
-}
+func (c Cause) String() string { return c.Message().String() }
 
 // Problem is one departure from strict JSON.
 type Problem struct {

@@ -56,9 +56,6 @@ func (item Item) Identity() string {
 // shared: do not change it.
 func List(s *config.Settings) []Item { return config.Derive(s.Session(), list) }
 
-// Declared is List.
-func Declared(s *config.Settings) []Item { return List(s) }
-
 func list(s *config.Settings) []Item {
 	var items []Item
 	for _, h := range s.Hooks() {
