@@ -90,7 +90,7 @@ func (g *gate) refuse(target proxy.Target, access policy.Access, reason message.
 
 // explainFailure says that an allowed connection failed, lest the user blame the sandbox.
 func (g *gate) explainFailure(target proxy.Target, err error) {
-	explanation := message.New("run.connection-failed", message.Text("target", target.String()), message.Text("cause", err.Error()))
+	explanation := message.New("run.connection-failed", message.Text("target", target.String()), message.Part("cause", message.Of(err)))
 	if lookup, unresolved := errors.AsType[*net.DNSError](err); unresolved {
 		explanation = message.New("run.name-unresolved", message.Text("target", target.String()), message.Text("name", lookup.Name), message.Text("cause", lookup.Err))
 	}

@@ -136,6 +136,7 @@ func TestWhatAnAnswerCovers(t *testing.T) {
 
 const (
 	denying  = `{"sandbox": {"network": {"allowedDomains": ["*.example.com"], "deniedDomains": ["a.example.com"]}}}`
+	strict   = `{"sandbox": {"network": {"strictAllowlist": true, "allowedDomains": ["a.example.com", "b.example.com"]}}}`
 	allowing = `{"sandbox": {"network": {"allowedDomains": ["*.example.com"]}}}`
 )
 
@@ -212,6 +213,8 @@ func TestOnlyASettledChangeWidens(t *testing.T) {
 		{denying, allowing, denying, false},
 		{denying, "", `{"sandbox": `, false},
 		{allowing, denying, denying, false},
+		{allowing, denying, `{"sandbox": `, false},
+		{strict, "", `{"sandbox": `, true},
 		{denying, "", allowing, true},
 	} {
 		inBubble(t, func(t *testing.T, o *Options) {

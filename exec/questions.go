@@ -50,8 +50,8 @@ func (qs *questions) approve(ctx context.Context, target proxy.Target) bool {
 	defer qs.leave(entry, q)
 	for {
 		b := qs.settings.current()
-		if decision := b.Host(target.Host, target.Port).Decision; decision != "ask" {
-			return decision == "allow"
+		if access, agreed := b.stricter(target.Host, target.Port); agreed && access.Decision != "ask" {
+			return access.Decision == "allow"
 		}
 		select {
 		case <-q.answered:

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -120,7 +122,16 @@ func (l *launch) open(ctx context.Context) (err error) {
 		}
 	}
 	l.box, err = platform.Open(ctx, spec)
+	if err != nil && slices.Contains(l.options.Settings.Env, "SANDBOX_RUNTIME=1") {
+		return message.New("run.already-inside", message.Text("cause", firstLine(err))).Wrap(err)
+	}
 	return worded(err)
+}
+
+// firstLine leaves out an error's remedy, which would be for the machine.
+func firstLine(err error) string {
+	line, _, _ := strings.Cut(err.Error(), "\n")
+	return line
 }
 
 func (l *launch) start(ctx context.Context, streams *streams) error {

@@ -1,7 +1,6 @@
 package exec
 
 import (
-	"context"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,7 +9,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"sandline/exec/internal/proxy"
 	"sandline/policy"
 	"sandline/policy/message"
 	"sandline/watch"
@@ -21,21 +19,7 @@ import (
 // moment lacks the file's denials.
 const settleTime = time.Second
 
-// A reading is what the settings files said at one moment.
-type reading struct {
-	*policy.Sandbox // nil if a file is broken
-	files           []policy.File
-	err             error
-}
-
-// A boundary is the last whole reading that has settled.
-type boundary struct {
-	reading
-	// pending is the newest whole reading that has not settled yet, if there is one.
-	pending *policy.Sandbox
-	// replaced is closed once another boundary has taken this one's place.
-	replaced chan struct{}
-}
+const maxRecent = 16
 
 // settings follows the settings files for one run.
 type settings struct {
@@ -49,7 +33,9 @@ type settings struct {
 	mu       sync.Mutex
 	last     reading
 	settling *time.Timer
-	stopped  bool
+	// recent are the last few whole readings since the one that settled.
+	recent  []*policy.Sandbox
+	stopped bool
 }
 
 func newSettings(o *Options, report *reporter) *settings {
@@ -80,38 +66,6 @@ func (s *settings) stop() {
 }
 
 func (s *settings) current() *boundary { return s.newest.Load() }
-
-// host judges a connection. If a change that has not settled would judge it
-// otherwise, it waits: so nothing passes a new denial, or a file in mid-save.
-func (s *settings) host(ctx context.Context, target proxy.Target) policy.Access {
-	for {
-		b := s.current()
-		access, agreed := b.stricter(target.Host, target.Port)
-		if agreed {
-			return access
-		}
-		select {
-		case <-b.replaced:
-		case <-ctx.Done():
-			return access
-		}
-	}
-}
-
-// stricter gives the stricter of the settled and the pending answer.
-func (b *boundary) stricter(host string, port int) (access policy.Access, agreed bool) {
-	access = b.Host(host, port)
-	if b.pending == nil {
-		return access, true
-	}
-	next := b.pending.Host(host, port)
-	agreed, named := next.Decision == access.Decision, next.Named && access.Named
-	if access.Decision == "allow" || next.Decision == "deny" {
-		access = next
-	}
-	access.Named = named
-	return access, agreed
-}
 
 func (s *settings) read(snapshot *policy.Snapshot) reading {
 	sandbox, err := snapshot.Sandbox(s.options)
@@ -165,7 +119,10 @@ func (s *settings) reload() {
 
 func (s *settings) awaitSettling() {
 	if s.last.err == nil {
-		s.publish(s.current().reading, s.last.Sandbox)
+		s.replace(&boundary{reading: s.current().reading, pending: s.last.Sandbox, unsettled: s.current().unsettled})
+		if !lacksText(s.last.files, s.current().files) {
+			s.recent = append(s.recent[max(0, len(s.recent)+1-maxRecent):], s.last.Sandbox)
+		}
 	}
 	if s.settling != nil {
 		s.settling.Stop()
@@ -189,10 +146,10 @@ func (s *settings) settle() {
 	case s.refresh():
 		s.awaitSettling()
 	case s.last.err != nil:
-		s.publish(old, nil)
+		s.replace(&boundary{reading: old, unsettled: slices.Clone(s.recent)})
 		s.report.note(message.New("run.settings-kept", message.Part("cause", message.Of(s.last.err))))
 	case slices.EqualFunc(s.last.files, old.files, sameFile):
-		s.publish(old, nil)
+		s.keep(old)
 	default:
 		s.adopt(s.last)
 	}
@@ -203,7 +160,7 @@ func (s *settings) adopt(r reading) {
 	if old := s.current(); old != nil {
 		said = old.Notes
 	}
-	s.publish(r, nil)
+	s.keep(r)
 	for _, note := range r.Notes {
 		if !slices.Contains(said, note) {
 			s.report.note(message.Verbatim(note))
@@ -211,10 +168,23 @@ func (s *settings) adopt(r reading) {
 	}
 }
 
-func (s *settings) publish(r reading, pending *policy.Sandbox) {
-	if old := s.newest.Swap(&boundary{r, pending, make(chan struct{})}); old != nil {
+func (s *settings) keep(r reading) {
+	s.recent = nil
+	s.replace(&boundary{reading: r})
+}
+
+func (s *settings) replace(b *boundary) {
+	b.replaced = make(chan struct{})
+	if old := s.newest.Swap(b); old != nil {
 		close(old.replaced)
 	}
+}
+
+// lacksText tells whether a file that had text is now empty or gone, as in mid-save.
+func lacksText(now, before []policy.File) bool {
+	return slices.ContainsFunc(before, func(was policy.File) bool {
+		return was.Text != "" && !slices.ContainsFunc(now, func(file policy.File) bool { return file.Path == was.Path && file.Text != "" })
+	})
 }
 
 // realHome is the home folder as a blocked write names it.

@@ -10,6 +10,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/net/idna"
+
+	"sandline/policy/message"
 )
 
 const (
@@ -28,7 +30,7 @@ type Target struct {
 // NewTarget brings host into its one spelling, and refuses what has none.
 func NewTarget(host string, port int) (Target, error) {
 	if port < 1 || port > 65535 {
-		return Target{}, fmt.Errorf("%d is not a port", port)
+		return Target{}, message.New("console.not-a-port", message.Number("text", port)).Err()
 	}
 	canonical, err := canonicalHost(host)
 	if err != nil {

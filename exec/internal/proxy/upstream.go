@@ -13,6 +13,8 @@ import (
 
 	"golang.org/x/net/http/httpproxy"
 	netproxy "golang.org/x/net/proxy"
+
+	"sandline/policy/message"
 )
 
 // Upstream holds the proxy settings of this machine. Its zero value means
@@ -65,7 +67,7 @@ func dialThrough(ctx context.Context, via *url.URL, target Target, asked protoco
 	case "socks5", "socks5h":
 		handshake, defaultPort = shakeSOCKS, "1080"
 	default:
-		return route{}, fmt.Errorf("proxy %s: only http:// and socks5:// proxies are supported, not %s://", via.Host, via.Scheme)
+		return route{}, message.New("run.proxy-scheme", message.Text("proxy", via.Host), message.Text("scheme", via.Scheme)).Err()
 	}
 	dialer := net.Dialer{Timeout: dialTimeout}
 	conn, err := dialer.DialContext(ctx, "tcp", net.JoinHostPort(via.Hostname(), cmp.Or(via.Port(), defaultPort)))

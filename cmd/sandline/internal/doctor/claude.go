@@ -25,12 +25,22 @@ const (
 // ClaudeCode is a prediction from the settings and the machine: Claude Code is never run.
 type ClaudeCode struct {
 	Outcome Outcome `json:"outcome"`
+	// Release is the one that sandline judges as.
+	Release Release `json:"release"`
 	// DecidedAt is the file and line that turn the sandbox on or off, if any do.
 	DecidedAt string `json:"decidedAt,omitempty"`
 	// Problems are what its sandbox lacks here, even while it is off.
 	Problems []Problem `json:"problems"`
 
 	printer message.Printer
+}
+
+// Release is a release of Claude Code, and how it was chosen; see policy.Release.
+type Release struct {
+	Version string `json:"version"`
+	Basis   string `json:"basis"`
+
+	name, note string
 }
 
 type machine struct {

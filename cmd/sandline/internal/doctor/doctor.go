@@ -63,7 +63,9 @@ func Examine(ctx context.Context, in policy.Input) Diagnosis {
 	if broken != nil {
 		own.Problems = append(own.Problems, m.problem("broken-settings", message.Of(broken), message.New("doctor.mend-file")))
 	}
-	return Diagnosis{1, own, predict(m, needs)}
+	claude, release := predict(m, needs), snapshot.Release()
+	claude.Release = Release{release.Version, release.Basis, release.Name, release.Note}
+	return Diagnosis{1, own, claude}
 }
 
 // Healthy reports whether sandline can sandbox, and Claude Code can do what its settings ask.

@@ -71,6 +71,8 @@ func (c ClaudeCode) Write(w io.Writer) {
 	}
 	writeIndented(w, "  ", p.Text(detail))
 	writeProblems(w, c.Problems)
+	writeIndented(w, "  ", p.Text(message.New("doctor.release", message.Text("name", c.Release.name))))
+	writeIndented(w, "  ", c.Release.note)
 }
 
 func writeProblems(w io.Writer, problems []Problem) {

@@ -67,7 +67,7 @@ func newMachine(t *testing.T) *machine {
 	m := &machine{T: t, root: must(filepath.EvalSymlinks(t.TempDir()))}
 	m.env = []string{
 		"PATH=/usr/bin:/bin:" + os.Getenv("PATH"), "HOME=" + m.path("home"), "SANDLINE_MANAGED_DIR=" + m.path("managed"),
-		"CLAUDE_CODE_TMPDIR=" + m.path("tmp"), "SHELL=/bin/bash", "TERM=xterm", "LANG=C",
+		"CLAUDE_CODE_TMPDIR=" + m.path("tmp"), "SHELL=/bin/bash", "TERM=xterm", "LANG=C", "SANDLINE_CLAUDE_VERSION=newest",
 	}
 	m.check(os.Mkdir(m.path("managed"), 0o777))
 	m.write("home/.gitconfig", "[user]\nname = user\nemail = user@example.com\n")

@@ -92,4 +92,5 @@ func TestSystemIsNotBlamedFromInsideASandbox(t *testing.T) {
 	if !strings.Contains(got, "already a sandbox") || !strings.Contains(got, `"inside": true`) || strings.Contains(got, "this machine") || strings.Contains(got, "commands-fail") {
 		t.Errorf("doctor said:\n%s", got)
 	}
+	m.run("sandline run true").ends("exit status 125").says("already a sandbox")
 }
