@@ -45,9 +45,12 @@ func BenchmarkEditToDiagnostics(b *testing.B) {
 			e.open(projectFile)
 			e.awaitDiagnostic(projectFile, retryCheck)
 			var times []time.Duration
-			for old, next := "curl", "wget"; b.Loop(); old, next = next, old {
+			// Every text is new, since the server keeps the findings of the saved one and the last.
+			for old := "task5 "; b.Loop(); {
+				next := fmt.Sprintf("task5-%d ", len(times))
 				began := time.Now()
 				e.replace(projectFile, old, next)
+				old = next
 				e.awaitDiagnostic(projectFile, retryCheck)
 				times = append(times, time.Since(began))
 			}

@@ -43,8 +43,11 @@ func (s *session) menuFor(params *protocol.CodeActionParams) *menu {
 		return s.fileMenu(params)
 	}
 
-	// Edits to closed files carry no version, so they must not wait for the watcher.
-	s.workspace.Reload()
+	// Edits to closed files carry no version, so they must not wait for the watcher. One that is
+	// resolved later gets its fresh look then.
+	if invoked || !s.client.resolvesEdits {
+		s.workspace.Reload()
+	}
 	m := &menu{view: s.workspace.View()}
 	file, projects := m.view.Find(params.TextDocument.URI)
 	if file == nil {

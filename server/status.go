@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -31,6 +32,8 @@ type projectStatus struct {
 	Servers int                `json:"servers"`
 	Unread  []string           `json:"unread"`
 	Unsaved bool               `json:"unsaved"`
+	// Release names the release of Claude Code that is judged.
+	Release string `json:"release"`
 }
 
 // publishStatus also has code lenses redrawn, since they show the same summary
@@ -79,6 +82,8 @@ func (s *session) statusOf(view *workspace.View, project *workspace.Project) *pr
 		Sandbox: summary.Sandboxed, Open: summary.Open, Broken: summary.Broken, Summary: summary.Text,
 		Hooks: summary.Hooks, Servers: summary.Servers,
 	}
+	release := project.Release()
+	status.Release = cmp.Or(release.Note, release.Name)
 	for _, unread := range project.Unread() {
 		status.Unread = append(status.Unread, unread.Message)
 	}

@@ -57,7 +57,7 @@ export class Blocked implements vscode.Disposable {
 
   private choicesFor(block: Block): Choice[] {
     const { target, why, allow, deny } = block;
-    const choices: Choice[] = [{ label: target, kind: vscode.QuickPickItemKind.Separator }];
+    const choices: Choice[] = [];
     if (allow) {
       const settle = async () => ((await this.reviews.propose(allow.command, argumentOf(allow))) ? [block] : []);
       choices.push({ label: `$(check) ${label(allow.title)}`, detail: label(why), settle });

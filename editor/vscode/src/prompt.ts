@@ -24,7 +24,7 @@ export class Prompt {
     private readonly answer: (id: string | null) => void,
   ) {
     screen.hold();
-    screen.write(takeOver);
+    screen.control(takeOver);
     screen.startLine();
     screen.write(clearBelow);
     screen.say(highlight, `sandline: ${question.message}`);

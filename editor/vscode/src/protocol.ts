@@ -55,6 +55,7 @@ export interface ProjectStatus {
   servers: number;
   unread: string[];
   unsaved: boolean;
+  release: string;
 }
 
 export interface Preview {

@@ -60,6 +60,11 @@ export class Screen {
     this.write(`${colour}${lines.join("\r\n")}${plain}\r\n`);
   }
 
+  /** Writes a sequence that does not move the cursor. */
+  control(sequence: string): void {
+    this.written.fire(sequence);
+  }
+
   startLine(): void {
     this.write(this.atLineStart ? "" : "\r\n");
   }

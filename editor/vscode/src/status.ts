@@ -81,9 +81,10 @@ function headline({ name, sandbox, hooks, servers, unsaved }: protocol.ProjectSt
   return unsaved ? l10n.t("{0} (unsaved)", text) : text;
 }
 
-function details({ name, sandbox, summary, unsaved }: protocol.ProjectStatus): string {
+function details({ name, sandbox, summary, unsaved, release }: protocol.ProjectStatus): string {
   return [
     l10n.t("Claude Code in {0}: {1}", name, summary),
+    release,
     !sandbox && l10n.t("sandline's Sandboxed terminals are confined all the same."),
     unsaved && l10n.t("This counts unsaved changes, which Claude Code cannot see."),
     !vscode.workspace.isTrusted && l10n.t("Restricted Mode: this folder's settings cannot widen sandboxed terminals."),

@@ -44,6 +44,7 @@ describe("in a Japanese window", () => {
     await code.notification("この変更を適用しますか").waitFor();
     await code.screenshots("ja-init");
     await code.press("この変更を適用しますか", "キャンセル");
+    await code.page.locator(".tab", { hasText: "(変更案)" }).waitFor({ state: "detached" });
     await code.command("sandline: 境界レポートを開く");
     await code.page
       .frameLocator("iframe.webview")
@@ -51,6 +52,7 @@ describe("in a Japanese window", () => {
       .getByText("患者.csv")
       .first()
       .waitFor();
+    await code.status("問題 1 件").waitFor();
     await code.screenshots("ja-report");
   });
 });

@@ -52,12 +52,13 @@ export class Machine {
   readonly settings: Record<string, unknown> = { ...quietEditor };
   private server: ChildProcess | undefined;
 
-  /** Names are relative to the project, and objects are written as JSON. */
+  /** Names are relative to the project, and objects are written as JSON, and scripts can be run. */
   write(files: Record<string, string | object>): void {
     for (const [name, content] of Object.entries(files)) {
       const file = path.resolve(this.project, name);
       fs.mkdirSync(path.dirname(file), { recursive: true });
-      fs.writeFileSync(file, typeof content === "string" ? content : JSON.stringify(content, null, 2) + "\n");
+      const text = typeof content === "string" ? content : JSON.stringify(content, null, 2) + "\n";
+      fs.writeFileSync(file, text, { mode: text.startsWith("#!") ? 0o755 : 0o644 });
     }
   }
 
@@ -75,7 +76,7 @@ export class Machine {
     const env = {
       HOME: this.home,
       // It needs the Node that was installed with it.
-      PATH: [path.dirname(launcher), process.env.PATH].join(path.delimiter),
+      PATH: [path.join(this.home, "bin"), path.dirname(launcher), process.env.PATH].join(path.delimiter),
       SHELL: "/bin/bash",
       LANG: "C.UTF-8",
       SANDLINE_MANAGED_DIR: path.join(this.root, "managed"),

@@ -14,6 +14,8 @@ describe("in a monorepo, with auto-save", () => {
       ".claude/skills/fetch/SKILL.md":
         "---\nname: fetch\nallowed-tools: Read(./docs/**), Bash(curl *)\n---\nFetch it.\n",
       ".git/HEAD": "ref: refs/heads/main\n",
+      // It stands in for Claude Code, whose own run in the sandbox has tests elsewhere.
+      "../bin/claude": '#!/bin/sh\ncat keys.txt; echo "status $? in ${PWD##*/}"; exit 3\n',
       "README.md": "# Clinic\n",
       [apiSettings]: { permissions: { deny: ["Read(/patients.csv)"] } },
       "packages/api/patients.csv": "names\n",
@@ -105,6 +107,14 @@ describe("in a monorepo, with auto-save", () => {
     }
     await until("the baseline", () => machine.read(apiSettings)?.includes("failIfUnavailable"));
     await code.status("packages/api: Claude Code's sandbox on").waitFor();
+  });
+
+  step("opens Claude Code in the sandbox, and keeps a failure in view", async (code) => {
+    await code.command("sandline: Open Claude Code in the Sandbox");
+    await code.terminalShows("Press Enter to close.");
+    await code.terminalShows("status 1 in api");
+    await code.screenshot("claude");
+    await code.pressInTerminal("Enter");
   });
 
   step("announces a widening from outside, and undoes it", async (code, machine) => {

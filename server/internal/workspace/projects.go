@@ -44,7 +44,11 @@ func (w *Workspace) Search() {
 
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.forgetDisk()
+	// What no watch covers, such as a new .env, is looked at again here, but not while the user types.
+	if w.touchesAtSearch == w.touches || !maps.EqualFunc(w.searched, searched, sameSearch) {
+		w.forgetDisk()
+	}
+	w.touchesAtSearch = w.touches
 	for folder, found := range searched {
 		if found.first = w.searched[folder].first; found.first == nil {
 			found.first = map[Folder]bool{}
@@ -58,6 +62,11 @@ func (w *Workspace) Search() {
 	for file := range maps.Keys(w.buffers) {
 		w.projectsAbove(file)
 	}
+	w.checkDisk()
+}
+
+func sameSearch(a, b search) bool {
+	return slices.Equal(a.nested, b.nested) && len(a.skipped) == len(b.skipped)
 }
 
 func (w *Workspace) find(folder Folder, how policy.ProjectSearch) (nested []Folder, skipped []error) {

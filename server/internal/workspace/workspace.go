@@ -18,12 +18,12 @@ type Workspace struct {
 	encoding protocol.PositionEncodingKind
 	changed  func()
 
-	mu       sync.Mutex
-	folders  []Folder
-	searched map[Folder]search
-	buffers  map[string]*buffer
-	touches  int
-	written  authorship
+	mu                       sync.Mutex
+	folders                  []Folder
+	searched                 map[Folder]search
+	buffers                  map[string]*buffer
+	touches, touchesAtSearch int
+	written                  authorship
 
 	reading *diskcache.Reading // nil once the disk may have changed
 	roots   map[rootKey]*root

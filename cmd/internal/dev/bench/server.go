@@ -88,7 +88,8 @@ func (b bench) edit() error {
 	return nil
 }
 
-// editLatencies adds and removes a first line, which moves every diagnostic and so forces a new set.
+// editLatencies changes the number of blank first lines, which moves every diagnostic and so forces
+// a new set. No text is the saved one or the last unsaved one, whose findings the server keeps.
 func (b bench) editLatencies(rules, skills, edits int, gap time.Duration) (samples []float64, memoryMB float64, err error) {
 	dir := fmt.Sprint("rules", rules, "skills", skills)
 	if err := b.writeProject(dir, rules); err != nil {
@@ -106,8 +107,8 @@ func (b bench) editLatencies(rules, skills, edits int, gap time.Duration) (sampl
 	defer e.Close()
 	for edit := range edits {
 		span, text, version := lspclient.Range{}, "\n", edit+2
-		if edit%2 == 1 {
-			span.End.Line, text = 1, ""
+		if edit > 0 && edit%9 == 0 {
+			span.End.Line, text = 8, ""
 		}
 		time.Sleep(gap)
 		began := time.Now()
