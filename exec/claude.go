@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -81,7 +82,7 @@ func openClaudeSession(o Options) (*claudeSession, error) {
 	o.Trust, o.Settings.Env = s.plan.Trusted, s.withUpstreamProxy(o.Settings.Env)
 	s.options = o
 	for _, file := range snapshot.SandboxFiles() {
-		if file.Scope == "local" || file.Scope == "project" {
+		if (file.Kind == "settings" || file.Kind == "mcp") && (file.Scope == "local" || file.Scope == "project") {
 			s.settingsFiles = append(s.settingsFiles, file.Path)
 		}
 	}
@@ -155,8 +156,16 @@ func (s *claudeSession) process() policy.ClaudeProcess {
 
 func (s *claudeSession) ownFile(name string) string { return path.Join(s.folder.Own, name) }
 
+// draftSuffix ends the name under which Claude Code first saves a file.
+var draftSuffix = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\.tmp\.\d+\.[0-9a-f]+$`) })
+
 // adjustSpec gives Claude Code's sandbox the lasting folders, and its view of the managed settings.
 func (s *claudeSession) adjustSpec(_ *launch, spec *platform.Spec) error {
+	explain := spec.OnBlockedWrite
+	spec.OnBlockedWrite = func(blocked platform.BlockedWrite) {
+		blocked.Path = draftSuffix().ReplaceAllString(blocked.Path, "")
+		explain(blocked)
+	}
 	if s.options.Settings.OS != "linux" {
 		// It keeps the sign-in in the Keychain, and calls the relay on this machine's loopback.
 		spec.MacOS.MachLookup = slices.Concat(spec.MacOS.MachLookup, []string{"com.apple.SecurityServer", "com.apple.securityd.xpc"})

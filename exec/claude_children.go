@@ -108,10 +108,14 @@ func (s *claudeSession) optionsOfChild(start relay.Start) Options {
 	if !s.itself.ownLoopback() {
 		o.Publish = base.Publish
 	}
-	name, told := claudeCommand, 0
+	// What is neither a Bash call nor named by a setting, Claude Code runs for its own ends.
+	name, told := claudeItself, 0
+	if isBashCall(start.Argv[len(start.Argv)-1]) {
+		name = claudeCommand
+	}
 	o.OnEvent = func(event Event) {
 		s.report(name, event)
-		if event.Blocked && !event.Harmless && told < maxToldBlocks {
+		if name != claudeItself && event.Blocked && !event.Harmless && told < maxToldBlocks {
 			told++
 			fmt.Fprintln(start.Stderr, "sandline:", event.Message)
 		}
@@ -137,6 +141,9 @@ func (s *claudeSession) optionsOfChild(start relay.Start) Options {
 	}
 	return o
 }
+
+// isBashCall knows a command of the Bash tool by its last step, which notes the folder that it ended in.
+func isBashCall(line string) bool { return strings.Contains(line, "pwd -P >|") }
 
 // childProcess opens to a program the files that Claude Code expects it to write. No other may, since
 // they shape every later command, and Claude Code would follow a link that was put in their place.

@@ -50,7 +50,7 @@ func (s *claudeSession) isHousekeeping(event Event) bool {
 	}
 	name, inHome := strings.CutPrefix(event.Path, realPath(s.options.Settings.Home)+"/")
 	for pattern := range strings.FieldsSeq(housekeepingInHome) {
-		if inHome && covers(pattern, name) {
+		if inHome && (covers(pattern, name) || strings.HasPrefix(pattern, name+"/")) { // or a missing folder on the way
 			return true
 		}
 	}

@@ -2,6 +2,7 @@ package exec
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -50,7 +51,7 @@ func prefixed(contact, line string) platform.Diversion {
 	if strings.Contains(line, "/snapshot-zsh-") {
 		found, _ := osexec.LookPath("zsh")
 		shell = cmp.Or(found, "/bin/zsh")
-	} else if strings.Contains(line, "pwd -P >|") { // a Bash call notes where it ended
+	} else if isBashCall(line) {
 		shell = commandShell()
 	}
 	return platform.Diversion{Note: contact, Program: shell, Argv: []string{shell, "-c", line}}
@@ -86,6 +87,20 @@ func relayStart(start platform.Diversion) (Result, error) {
 	return Result{answer.Code, answer.Signal}, err
 }
 
-// InClaudeSession reports whether a process with this environment was started under [RunClaude], as
-// far as a variable can tell.
-func InClaudeSession(env []string) bool { return environment(env).get(sessionVariable) != "" }
+// RunInPlace executes the command of options in place of this process if that already runs under
+// [RunClaude], as a hook or server that is wrapped in "sandline run" does. No sandbox can start there,
+// and none is needed. Anywhere else it returns nil.
+func RunInPlace(options Options) error {
+	if os.Getenv(sessionVariable) == "" || !platform.Confined() {
+		return nil
+	}
+	if err := os.Chdir(cmp.Or(options.WorkDir, ".")); err != nil {
+		return err
+	}
+	argv := options.argv()
+	program, err := osexec.LookPath(argv[0])
+	if err == nil || errors.Is(err, osexec.ErrDot) {
+		err = syscall.Exec(program, argv, os.Environ())
+	}
+	return err
+}

@@ -139,6 +139,9 @@ func (l *launch) start(ctx context.Context, streams *streams) error {
 		return err
 	}
 	command := l.command()
+	if l.options.isShell() {
+		l.addClaudeHint((*environment)(&command.Env))
+	}
 	if role := l.options.claude; role != nil {
 		if err := role.prepare(ctx, l, &command); err != nil {
 			return err

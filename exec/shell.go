@@ -20,6 +20,7 @@ const (
 	bashStartup = `[ -r ~/.bashrc ] && . ~/.bashrc
 [ -r "$HISTFILE" ] && history -r
 HISTFILE=$TMPDIR/bash_history
+` + bashHint + `
 __sandline_mark() { local status=$?; [[ $PS1 == *'` + promptMark + `'* ]] || PS1='` + promptMark + `'$PS1; return $status; }
 PROMPT_COMMAND=${PROMPT_COMMAND:+$PROMPT_COMMAND$'\n'}__sandline_mark`
 
@@ -28,12 +29,14 @@ unset SANDLINE_ZDOTDIR
 [[ -r ${ZDOTDIR:-$HOME}/.zshenv ]] && source "${ZDOTDIR:-$HOME}/.zshenv"
 __sandline_mark() {
   HISTFILE=$TMPDIR/zsh_history
+  ` + zshHint + `
   precmd_functions=(${precmd_functions:#__sandline_mark} __sandline_mark)
   [[ $PS1 == *'` + promptMark + `'* ]] || PS1='` + promptMark + `'$PS1
 }
 precmd_functions+=(__sandline_mark)`
 
-	fishStartup = `functions --copy fish_prompt __sandline_prompt
+	fishStartup = fishHint + `
+functions --copy fish_prompt __sandline_prompt
 function __sandline_mark; printf %s '` + promptMark + `'; return $argv[1]; end
 function fish_prompt; __sandline_mark $status; __sandline_prompt; end`
 )

@@ -12,3 +12,7 @@ type Diversion struct {
 // Diverted reports whether this process stands in for another program. If it does, it may execute
 // that program in its own place. Call it once, before the arguments are read.
 func Diverted() (Diversion, bool) { return diverted() }
+
+// Confined reports whether the kernel shows this process to be in one of this package's sandboxes.
+// It is false wherever that cannot be told, as on macOS.
+func Confined() bool { return confined() }

@@ -29,3 +29,8 @@ func diverted() (Diversion, bool) {
 	}
 	return d, true
 }
+
+func confined() bool {
+	line, _ := os.ReadFile("/proc/1/cmdline")
+	return strings.HasSuffix(string(line), "\x00"+link.InitArgument+"\x00")
+}

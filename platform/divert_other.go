@@ -3,3 +3,5 @@
 package platform
 
 func diverted() (Diversion, bool) { return Diversion{}, false }
+
+func confined() bool { return false }

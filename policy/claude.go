@@ -66,7 +66,8 @@ func (s *Snapshot) ClaudePlan(trusted bool) (ClaudePlan, error) {
 	if err := grant.Broken(c); err != nil {
 		return ClaudePlan{}, err
 	}
-	access := grant.For(c, grant.Profile{Subject: grant.ClaudeItself, Trusted: trusted})
+	recorded, _ := c.TrustRecorded()
+	access := grant.For(c, grant.Profile{Subject: grant.ClaudeItself, Trusted: trusted || recorded})
 	plan := ClaudePlan{
 		ConfigDir: c.ConfigDir, StateFile: c.StatePath(), PendingDir: s.PendingDir(),
 		Shared: grant.SharedEntries(c), Transcripts: grant.Transcripts(c), Trusted: access.Trusted(),

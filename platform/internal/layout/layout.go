@@ -81,6 +81,10 @@ func (b builder) add(rule Rule) error {
 	case Protected, Hidden, Movable, Added:
 		return b.deny(rule)
 	case Link:
+		// The folders above it must be seen first, or their nodes would pass for absent.
+		if _, err := b.finder.find(path.Dir(rule.Path)); err != nil {
+			return err
+		}
 		if _, err := b.finder.look(rule.Path); err != nil {
 			return err
 		}

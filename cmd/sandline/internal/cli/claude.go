@@ -93,3 +93,10 @@ func (a *app) reviewChanges(accept, discard bool) error {
 	}
 	return err
 }
+
+// inPlace lets a hook or server that is wrapped in "sandline run" work under "sandline claude" too.
+func (r *sandboxedRun) inPlace(a *app) error {
+	o := r.options
+	o.WorkDir = a.dir
+	return exec.RunInPlace(o)
+}

@@ -23,6 +23,9 @@ func (a *app) runCommand() *cobra.Command {
 				return message.New("console.one-command").Err()
 			}
 			run.options.Argv = argv
+			if err := run.inPlace(a); err != nil {
+				return exitError{exitNoSandbox, err}
+			}
 			return run.execute(cmd.Context(), a)
 		},
 	}

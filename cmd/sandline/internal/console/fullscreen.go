@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"sync"
+	"time"
 )
 
 const (
@@ -22,8 +23,7 @@ const (
 // not be written over. Notes wait for its end, and questions are put on the terminal's other screen.
 type FullScreen struct {
 	console *Console
-	// redraw makes the program draw everything again.
-	redraw func()
+	program Program
 
 	drawing sync.Mutex
 	tail    []byte // the end of the last write, which may hold half a sequence
@@ -33,11 +33,19 @@ type FullScreen struct {
 	mu      sync.Mutex
 	started bool
 	notes   []string
+	// suspendBy is when the last Ctrl-Z lapses.
+	suspendBy time.Time
 }
 
-// FullScreen gives the writer to use in place of Stdout.
-func (c *Console) FullScreen(redraw func()) *FullScreen {
-	return &FullScreen{console: c, redraw: redraw}
+// Program is what a FullScreen can ask of its program.
+type Program struct {
+	// Redraw makes it draw everything again, and Pause stops it until the next SIGCONT.
+	Redraw, Pause func()
+}
+
+// FullScreen gives the stream to use in place of Stdin and Stdout.
+func (c *Console) FullScreen(program Program) *FullScreen {
+	return &FullScreen{console: c, program: program}
 }
 
 // Write is for the program. It waits while a question is showing.
@@ -50,6 +58,9 @@ func (f *FullScreen) Write(data []byte) (int, error) {
 	f.tail = append(f.tail, data...)
 	f.alternate = lastOf(f.tail, enterAlternate, leaveAlternate, f.alternate)
 	f.hidden = lastOf(f.tail, hideCursor, showCursor, f.hidden)
+	if !f.alternate && !f.hidden && bytes.Contains(f.tail, []byte(showCursor)) {
+		f.noticeSuspension()
+	}
 	f.tail = append(f.tail[:0], f.tail[max(len(f.tail)-len(enterAlternate)+1, 0):]...)
 	return f.console.screen.Write(data)
 }
@@ -88,7 +99,7 @@ func (f *FullScreen) Aside(ask func()) {
 	lost := f.alternate // a terminal keeps only the main screen
 	f.drawing.Unlock()
 	if lost {
-		f.redraw()
+		f.program.Redraw()
 	}
 }
 

@@ -4,6 +4,7 @@ package session
 
 import (
 	"context"
+	"syscall"
 	"time"
 
 	"sandline/cmd/sandline/internal/console"
@@ -46,16 +47,17 @@ func Run(ctx context.Context, t Terminal, o exec.Options) (exec.Result, error) {
 func (t Terminal) keepOffScreen(ctx context.Context, o *exec.Options) (finish func()) {
 	redraws, resizes := make(chan struct{}, 1), make(chan exec.Size)
 	go t.resize(ctx, o.Resizes, redraws, resizes)
-	screen := t.Console.FullScreen(func() {
-		select {
-		case redraws <- struct{}{}:
-		default:
-		}
+	signals := make(chan syscall.Signal)
+	go forward(ctx, o.Signals, signals)
+	screen := t.Console.FullScreen(console.Program{
+		Redraw: func() { send(ctx, redraws, struct{}{}) },
+		// The null signal is taken only once the one before it has been delivered.
+		Pause: func() { send(ctx, signals, console.StopSignal); send(ctx, signals, 0) },
 	})
 	if o.Stderr == o.Stdout {
 		o.Stderr = screen
 	}
-	o.Stdout, o.OnNote, o.Resizes = screen, screen.Note, resizes
+	o.Stdin, o.Stdout, o.OnNote, o.Resizes, o.Signals = screen, screen, screen.Note, resizes, signals
 	if ask := o.AskHost; ask != nil {
 		o.AskHost = func(ctx context.Context, q exec.HostQuestion) (answer exec.HostAnswer) {
 			screen.Aside(func() {
@@ -85,9 +87,24 @@ func (t Terminal) resize(ctx context.Context, sizes <-chan exec.Size, redraws <-
 		case <-restore:
 			size.Cols, size.Rows = t.Console.Size()
 		}
+		send(ctx, to, size)
+	}
+}
+
+func send[T any](ctx context.Context, to chan<- T, item T) {
+	select {
+	case <-ctx.Done():
+	case to <- item:
+	}
+}
+
+func forward[T any](ctx context.Context, from <-chan T, to chan<- T) {
+	for {
 		select {
 		case <-ctx.Done():
-		case to <- size:
+			return
+		case item := <-from:
+			send(ctx, to, item)
 		}
 	}
 }
