@@ -13,12 +13,18 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// listingSize holds the records of most folders.
-const listingSize = 8 << 10
+// scratch is the memory for reading a folder.
+type scratch struct {
+	records      [16 << 10]byte
+	names, kinds []byte
+	ends         []int // of each name
+}
+
+var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
 // list reads the kernel's records itself, to spare os.ReadDir's allocations. A name
 // is valid only until each returns.
-func list(dir string, flags int, each func(name []byte, kind byte)) error {
+func (s *scratch) list(dir string, flags int, each func(name []byte, kind byte)) error {
 	const lengthAt, typeAt, nameAt = 16, 18, 19 // in struct linux_dirent64
 	fd, err := -1, error(unix.EINTR)
 	for errors.Is(err, unix.EINTR) {
@@ -28,10 +34,8 @@ func list(dir string, flags int, each func(name []byte, kind byte)) error {
 		return &fs.PathError{Op: "open", Path: dir, Err: err}
 	}
 	defer unix.Close(fd)
-	buffer := buffers.Get().(*[listingSize]byte)
-	defer buffers.Put(buffer)
 	for {
-		size, err := unix.Getdents(fd, buffer[:])
+		size, err := unix.Getdents(fd, s.records[:])
 		switch {
 		case errors.Is(err, unix.EINTR):
 			continue
@@ -40,7 +44,7 @@ func list(dir string, flags int, each func(name []byte, kind byte)) error {
 		case size == 0:
 			return nil
 		}
-		for records := buffer[:size]; len(records) > 0; {
+		for records := s.records[:size]; len(records) > 0; {
 			record := records[:binary.NativeEndian.Uint16(records[lengthAt:])]
 			records = records[len(record):]
 			name, kind := record[nameAt:nameAt+bytes.IndexByte(record[nameAt:], 0)], record[typeAt]
@@ -55,8 +59,6 @@ func list(dir string, flags int, each func(name []byte, kind byte)) error {
 	}
 }
 
-var buffers = sync.Pool{New: func() any { return new([listingSize]byte) }}
-
 // kindOf gives an entry's type as a listing would.
 func kindOf(name string) (byte, error) {
 	var stat unix.Stat_t
@@ -67,18 +69,16 @@ func kindOf(name string) (byte, error) {
 // ReadDir is os.ReadDir with a few allocations for a folder, and none for an entry.
 // In a large project, listing folders is most of a sandbox's start.
 func ReadDir(dir string) ([]fs.DirEntry, error) {
-	type span struct {
-		end  int
-		kind byte
-	}
-	names, spans := make([]byte, 0, 1024), make([]span, 0, 64)
-	err := list(dir, 0, func(name []byte, kind byte) {
-		names = append(names, name...)
-		spans = append(spans, span{len(names), kind})
+	s := scratches.Get().(*scratch)
+	defer scratches.Put(s)
+	s.names, s.ends, s.kinds = s.names[:0], s.ends[:0], s.kinds[:0]
+	err := s.list(dir, 0, func(name []byte, kind byte) {
+		s.names = append(s.names, name...)
+		s.ends, s.kinds = append(s.ends, len(s.names)), append(s.kinds, kind)
 	})
-	text, entries, start, folder := string(names), make([]entry, len(spans)), 0, new(dir)
-	for index, s := range spans {
-		entries[index], start = entry{folder, text[start:s.end], s.kind}, s.end
+	text, entries, start, folder := string(s.names), make([]entry, len(s.ends)), 0, new(dir)
+	for index, end := range s.ends {
+		entries[index], start = entry{folder, text[start:end], s.kinds[index]}, end
 	}
 	slices.SortFunc(entries, func(a, b entry) int { return strings.Compare(a.name, b.name) })
 	listed := make([]fs.DirEntry, len(entries))

@@ -14,7 +14,7 @@ import (
 func TestReadDirAgreesWithOS(t *testing.T) {
 	dir := t.TempDir()
 	err := errors.Join(os.Mkdir(dir+"/folder", 0o755), os.Symlink("folder", dir+"/link"), unix.Mkfifo(dir+"/pipe", 0o644))
-	for index := range 300 { // more than one read's worth
+	for index := range 600 { // more than one read's worth
 		err = errors.Join(err, os.WriteFile(fmt.Sprint(dir, "/", strings.Repeat("é", index%50), index), make([]byte, index), 0o644))
 	}
 	if err != nil {

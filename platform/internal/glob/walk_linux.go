@@ -140,7 +140,9 @@ func (w Walk) entries(f folder, each func(name string, kind byte)) error {
 		return nil
 	}
 	if !only {
-		return list(f.path, unix.O_NOFOLLOW, func(name []byte, kind byte) { each(string(name), kind) })
+		s := scratches.Get().(*scratch)
+		defer scratches.Put(s)
+		return s.list(f.path, unix.O_NOFOLLOW, func(name []byte, kind byte) { each(string(name), kind) })
 	}
 	for _, name := range names {
 		if kind, err := kindOf(path.Join(f.path, name)); err == nil {
