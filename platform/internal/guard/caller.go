@@ -119,9 +119,9 @@ func (c *call) borrow(fd int) (int, error) {
 	return c.own(unix.PidfdGetfd(process, fd, 0))
 }
 
-// cutSelf splits off a leading link to the caller's own descriptor or folder,
+// cutProcSelf splits off a leading link to the caller's own descriptor or folder,
 // which for the guard would mean the guard's.
-func cutSelf(path string) (fd int, rest string, found bool) {
+func cutProcSelf(path string) (fd int, rest string, found bool) {
 	if below, ok := strings.CutPrefix(path, "/dev/fd/"); ok {
 		path = "/proc/self/fd/" + below
 	}

@@ -31,7 +31,7 @@ func Traps() []seccomp.Trap {
 func (c *call) dispatch() (int, error) {
 	switch number, a := modernise(c.number, c.args); number {
 	case unix.SYS_OPENAT:
-		return c.open(a[0], a[1], lenient(a[2], a[3]))
+		return c.open(a[0], a[1], strictHow(a[2], a[3]))
 	case unix.SYS_OPENAT2:
 		return c.openat2(a[0], a[1], a[2], a[3])
 	case unix.SYS_TRUNCATE:

@@ -22,8 +22,8 @@ const (
 	resolveCached = 0x20 // RESOLVE_CACHED: fail with EAGAIN rather than wait
 )
 
-// lenient drops what openat ignores but openat2 would refuse.
-func lenient(flags, mode uint64) unix.OpenHow {
+// strictHow restates openat's arguments for openat2, which refuses what openat ignores.
+func strictHow(flags, mode uint64) unix.OpenHow {
 	const known = 0o37777703
 	how := unix.OpenHow{Flags: flags & known}
 	if flags&createFlags != 0 {

@@ -48,7 +48,7 @@ func (c *call) placeAt(at, address uint64, follow bool) (place, error) {
 func (c *call) locate(l lookup) (place, error) {
 	const maxLinks = 40
 	for range maxLinks {
-		if fd, rest, found := cutSelf(l.path); found && l.resolve == 0 {
+		if fd, rest, found := cutProcSelf(l.path); found && l.resolve == 0 {
 			if rest == "" && l.follow {
 				return c.locateFile(fd)
 			}

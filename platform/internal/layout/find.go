@@ -29,7 +29,7 @@ const (
 	folder
 	file // or anything else that is neither a folder nor a symlink
 	symlink
-	shut // unknown, since the folder above cannot be searched
+	unknown // the folder above cannot be searched
 )
 
 // finder resolves paths as the kernel would, but remembers the way.
@@ -52,10 +52,10 @@ type finding struct {
 type ending byte
 
 const (
-	reached    ending = iota
-	missing           // path does not exist yet
-	obstructed        // path is a file, or a symlink loop, where a folder was needed
-	barred            // path is a folder on the way that cannot be searched
+	reached      ending = iota
+	missing             // path does not exist yet
+	obstructed          // path is a file, or a symlink loop, where a folder was needed
+	unsearchable        // path is a folder on the way that cannot be searched
 )
 
 const maxLinks = 40 // as in the kernel
@@ -73,8 +73,8 @@ func (f *finder) find(name string) (finding, error) {
 		switch {
 		case err != nil:
 			return finding{}, err
-		case entry.shape == shut:
-			found.end = barred
+		case entry.shape == unknown:
+			found.end = unsearchable
 			return found, nil
 		case entry.shape == absent:
 			found.path, found.end = path.Join(next, path.Join(rest...)), missing
@@ -122,7 +122,7 @@ func (f *finder) look(name string) (entry, error) {
 	case errors.Is(err, unix.ENOENT), errors.Is(err, unix.ENOTDIR):
 		result = entry{shape: absent}
 	case errors.Is(err, fs.ErrPermission):
-		result = entry{shape: shut}
+		result = entry{shape: unknown}
 	case err != nil:
 		return entry{}, &fs.PathError{Op: "lstat", Path: name, Err: err}
 	}

@@ -152,15 +152,15 @@ func (g Globs) Rule(match glob.Match, roots []string) Rule {
 		return rule // it was found through a symlink
 	}
 	rule.Path = path.Join(source.Path, match.Path[len(base):]) // as spelt, so that the symlinks on the way count
-	if rule.Kind == Hidden && g.inescapable(source, base, roots) {
+	if rule.Kind == Hidden && g.hidesAfterAnyMove(source, base, roots) {
 		rule.Kind = Movable
 	}
 	return rule
 }
 
-// inescapable reports whether a glob hides its matches wherever in the writable
+// hidesAfterAnyMove reports whether a glob hides its matches wherever in the writable
 // roots their folders may be moved.
-func (g Globs) inescapable(source Rule, base string, roots []string) bool {
+func (g Globs) hidesAfterAnyMove(source Rule, base string, roots []string) bool {
 	name, anyDepth := strings.CutPrefix(source.Glob, "**/")
 	exception := func(r Rule) bool {
 		return r.Glob != "" && (Within(base, r.Path) || Within(source.Path, r.Path)) ||

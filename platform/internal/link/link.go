@@ -125,7 +125,7 @@ func (c *Conn) Receive() (Message, error) {
 	control := make([]byte, unix.CmsgSpace(4*maxFDs))
 	size, controlSize, flags, _, err := c.socket.ReadMsgUnix(c.buffer, control)
 	if errors.Is(err, unix.ECONNRESET) {
-		// The other end closed with mail unread. What it sent first is still queued.
+		// The other end closed with messages unread. What it sent first is still queued.
 		return c.Receive()
 	}
 	if err != nil {

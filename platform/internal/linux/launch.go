@@ -87,7 +87,7 @@ func (p *process) wait(output *os.File) {
 	p.said, _, _ = strings.Cut(strings.TrimSpace(string(text[:size])), "\n")
 }
 
-// deathError is the end of a sandbox whose init gave no last word.
+// deathError is the end of a sandbox whose init did not report why.
 type deathError struct {
 	said      string
 	overMount bool // it names one of the paths to be mounted

@@ -61,7 +61,7 @@ func newSandbox(guarded bool, config Config) *Sandbox {
 	return &Sandbox{guarded: guarded, config: config, answers: make(chan link.Message, 1), changed: make(chan struct{}, 1), ended: make(chan struct{})}
 }
 
-// listen takes in what init says, until its last word.
+// listen receives init's messages until the sandbox ends.
 func (s *Sandbox) listen() {
 	defer close(s.ended)
 	defer s.link.Close()

@@ -46,7 +46,7 @@ func Main() {
 	if err := s.prepare(); err != nil {
 		s.stop(err)
 	}
-	go s.obey()
+	go s.serveHost()
 	s.stop(s.keeper.Run(func() { s.tell(link.KindChanged) }))
 }
 
@@ -92,8 +92,8 @@ func withholdDescriptors() error {
 	return err
 }
 
-// obey serves the host until it hangs up, as it does by dying.
-func (s *supervisor) obey() {
+// serveHost carries out the host's orders until it closes the link or dies.
+func (s *supervisor) serveHost() {
 	for {
 		order, err := s.host.Receive()
 		switch order.Kind {
@@ -143,7 +143,7 @@ func (s *supervisor) reap(command int) {
 
 // tell sends the host news that needs no answer.
 func (s *supervisor) tell(kind link.Kind, fields ...string) {
-	_ = s.host.Send(link.Message{Kind: kind, Fields: fields}) // obey notices a host that is gone
+	_ = s.host.Send(link.Message{Kind: kind, Fields: fields}) // serveHost notices a host that is gone
 }
 
 func (s *supervisor) stop(reason error) {

@@ -68,7 +68,10 @@ func (f *Files) protectSurveyed(survey *gitconfig.Survey, filesFor func(gitDir s
 		}
 	}
 	for _, checkout := range slices.Concat(survey.Submodules, survey.Worktrees) {
-		if checkout.Root != "" && f.disk().Exists(path.Join(checkout.Root, ".git")) {
+		if checkout.Root == "" {
+			continue
+		}
+		if info, err := f.disk().Stat(path.Join(checkout.Root, ".git")); err == nil && !info.IsDir() {
 			filesFor(checkout.GitDir).protectBare(checkout.Root, ".git")
 		}
 	}

@@ -103,15 +103,15 @@ func (f *Files) protection(real string) Default {
 		if p == f.dir {
 			break
 		}
-		if isNestedName(strings.TrimPrefix(p[len(f.dir):], "/")) && f.noticed(p) {
+		if isNestedName(strings.TrimPrefix(p[len(f.dir):], "/")) && f.searchFinds(p) {
 			return ProtectedPath
 		}
 	}
 	return ""
 }
 
-// noticed reports whether the search for nested names finds the path. Claude Code's finds no empty folder.
-func (f *Files) noticed(p string) bool {
+// searchFinds reports whether the search for nested names finds the path. Claude Code's finds no empty folder.
+func (f *Files) searchFinds(p string) bool {
 	if entries, err := f.disk().ReadDir(p); err == nil && !f.access.enforced() {
 		return len(entries) > 0
 	}

@@ -1,6 +1,7 @@
 package runtest
 
 import (
+	"os"
 	"testing"
 
 	"sandline/platform/platformtest"
@@ -128,4 +129,15 @@ func TestAlikePerl(t *testing.T) {
 		}
 		make_path 'a/b/c'; print -d 'a/b/c', "\n";`)
 	m.alike(`ulimit -n 40; perl try.pl`, "EMFILE\nEMFILE\n4 absent\nEINTR\nopened\n1\n")
+}
+
+// This is where inside and outside differ, so the user is told.
+func TestRunExplainsAnInterruptedCall(t *testing.T) {
+	need(t, "perl")
+	m := newMachine(t)
+	if m.run(`echo $SANDLINE`).stdout != "guard\n" && os.Getenv("CI") != "true" {
+		t.Skip("there is no guard here")
+	}
+	m.run(`perl -MTime::HiRes=ualarm -e '$SIG{ALRM} = sub {}; ualarm 100, 100; 1 while mkdir "d" or !$!{EINTR}; ualarm 0; mkdir "e"'`).
+		succeeds().says("Interrupted system call", "--no-guard")
 }
