@@ -1,6 +1,8 @@
 package check
 
 import (
+	"slices"
+
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/decide"
 	"sandline/policy/internal/reach"
@@ -11,7 +13,8 @@ import (
 // An allowance is an allow rule of the settings, or one that holds while a skill or command is in use.
 type allowance struct {
 	*config.Rule
-	via decide.Via
+	via   decide.Via
+	skill *config.Extension
 }
 
 // allowances lists them all, those of the settings first.
@@ -27,7 +30,7 @@ func (p *pass) allowances() []allowance {
 			}
 			via := viaOf(e, reach.GateOf(s, e, defaultMode))
 			for _, r := range e.Allow {
-				all = append(all, allowance{r, via})
+				all = append(all, allowance{r, via, e})
 			}
 		}
 		return all
@@ -52,6 +55,38 @@ func (a allowance) inSkill() bool { return a.via.Name != "" }
 func (a allowance) under(call decide.Call) decide.Call {
 	call.Via = a.via
 	return call
+}
+
+// try judges a call made while the rule holds.
+//
+// An engine for each skill would cost more than all the checks together. So it first asks one that
+// has the rules of every skill: what that refuses, each skill's refuses too, and what it allows by a
+// rule that this skill or the settings have, this skill's allows too.
+func (a allowance) try(s *config.Settings, call decide.Call) trial {
+	if a.inSkill() && len(a.skill.Deny) == 0 && !a.skill.NotForUser.Set() {
+		v := decide.For(withEverySkill(s)).Decide(call)
+		by := v.Rule()
+		isOwn := by != nil && (by.Source.File.Kind == config.SettingsFile || slices.ContainsFunc(a.skill.Allow, func(r *config.Rule) bool { return r.Text == by.Text }))
+		if v.Decision != decide.Allow || isOwn {
+			return trial{a.under(call), v}
+		}
+	}
+	return trial{a.under(call), decide.For(s).Decide(a.under(call))}
+}
+
+func withEverySkill(s *config.Settings) *config.Settings {
+	type view struct{ *config.Settings }
+	return config.Derive(s, func(s *config.Settings) view {
+		all, seen := &config.Extension{Kind: config.SkillFile}, map[string]bool{}
+		for _, e := range s.Extensions() {
+			for _, r := range e.Allow {
+				if !seen[r.Text] {
+					seen[r.Text], all.File, all.Allow = true, e.File, append(all.Allow, r)
+				}
+			}
+		}
+		return view{s.Within(all)}
+	}).Settings
 }
 
 // qualify adds to a finding's message when the rule holds, if not always.

@@ -41,3 +41,19 @@ func BenchmarkLoadAndFindings(b *testing.B) {
 		}
 	}
 }
+
+func BenchmarkFindingsWithSkills(b *testing.B) {
+	for _, sandbox := range [][2]string{{"off", `{}`}, {"retry-open", `{"enabled": true}`}, {"strict", `{"enabled": true, "allowUnsandboxedCommands": false}`}} {
+		m := manyRules(330, sandbox[1])
+		for i := range 100 {
+			m[fmt.Sprintf(".claude/skills/s%d/SKILL.md", i)] = fmt.Sprintf("---\nallowed-tools: Read, Grep, Bash(git diff *), Bash(python3 s%d.py *), Bash(gh *)\n---\nDo it.\n", i)
+		}
+		b.Run(sandbox[0], func(b *testing.B) {
+			in := m.input()
+			b.ReportAllocs()
+			for b.Loop() {
+				policy.Load(in).Findings()
+			}
+		})
+	}
+}

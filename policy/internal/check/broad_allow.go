@@ -16,9 +16,9 @@ func broadAllow() Check {
 }
 
 func (p *pass) broadAllow() {
-	engine, confined := p.engine, p.sandboxed
+	view, confined := p.Settings, p.sandboxed
 	if p.actual.OS == "windows" {
-		engine, confined = decide.For(p.actual.Repaired()), false
+		view, confined = p.actual.Repaired(), false
 	}
 	for _, r := range p.allowances() {
 		// In settings, a rule for every host opens the sandbox's network too, which is open-network's to report.
@@ -26,7 +26,7 @@ func (p *pass) broadAllow() {
 			continue
 		}
 		if call, power := p.broadUse(r); !power.IsZero() {
-			if t := (trial{r.under(call), engine.Decide(r.under(call))}); t.escapes() {
+			if t := r.try(view, call); t.escapes() {
 				p.reportBroad(r, t, power, confined)
 			}
 		}

@@ -47,6 +47,11 @@ func (p *pass) scriptCannotStart(c outside.Command) (found bool) {
 		p.reportCommand(c, partWith(c, "CLAUDE_PLUGIN_ROOT"), failing(c, says)).alike()
 		return true
 	}
+	if first := firstWord(c.Line.Str); c.Argv != nil && first != c.Line.Str && !strings.ContainsAny(first, `/\$`) {
+		says := message.New("finding.line-with-args")
+		p.reportCommand(c, c.Line, failing(c, says)).alike()
+		return true
+	}
 	for _, code := range c.Code() {
 		if says := p.faultOfScript(c, code); !says.IsZero() {
 			p.reportCommand(c, partWith(c, path.Base(code.File.Path)), says).alike()

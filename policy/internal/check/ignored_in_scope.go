@@ -17,7 +17,7 @@ func (p *pass) ignoredInScope() {
 	for _, file := range p.InForce(config.SettingsFile) {
 		for _, ignored := range p.IgnoredIn(file) {
 			v := ignored.Value
-			f := p.report(v, ignoredHere(v, ignored.Reason)).see(ignored.By, message.New("finding.see-lock"))
+			f := p.report(v, ignoredHere(v, ignored.Reason)).causedBy(ignored.Reason.String()).see(ignored.By, message.New("finding.see-lock"))
 			if p.changesNothing(v) {
 				f.as(Info)
 			} else if ignored.Counts&schema.User != 0 {

@@ -30,7 +30,7 @@ func (p *pass) ignoredOnPlatform() {
 		switch {
 		case p.platformsOf(v.File)&schema.Linux == 0:
 		case strings.HasSuffix(list, "Write") && strings.ContainsAny(text, "*?"):
-			p.report(v, message.New("finding.linux-literal-wildcard", message.Text("list", list)))
+			p.report(v, message.New("finding.linux-literal-wildcard", message.Text("list", list))).alike()
 		case strings.HasPrefix(text, "/") && strings.ContainsAny(firstName(text), "*?"):
 			p.report(v, message.New("finding.linux-root-wildcard"))
 		}
@@ -62,7 +62,7 @@ func (p *pass) platformKeys(object config.Value) {
 		if missing := p.platformsOf(v.File) &^ key.Platforms(); missing == 0 {
 			p.platformKeys(v)
 		} else if !p.WhyIgnored(v).Applies() {
-			p.reportAt(keySpan(v), message.New("finding.key-for-other-os", message.Code("key", v.Name()), message.Part("missing", missing.Message()), message.Part("platforms", key.Platforms().Message()))).Value = dotted(v)
+			p.reportAt(keySpan(v), message.New("finding.key-for-other-os", message.Code("key", v.Name()), message.Part("missing", missing.Message()), message.Part("platforms", key.Platforms().Message()))).causedBy(missing.Message().String()).Value = dotted(v)
 		}
 	}
 }

@@ -99,8 +99,8 @@ func matcherFlaw(part string, inList bool) (why message.Message, meant string) {
 			words[i] = rule.ToolSpelled(word)
 		}
 		return message.New("finding.why-matcher-spaces"), strings.Join(words, "|")
-	case inList && rule.IsMCP(part) && strings.Count(part, "__") == 1:
-		return message.New("finding.why-matcher-server"), part + "__.*"
+	case inList && rule.IsMCP(part) && (strings.Count(part, "__") == 1 || strings.HasSuffix(part, "__")):
+		return message.New("finding.why-matcher-server"), strings.TrimSuffix(part, "__") + "__.*"
 	case strings.Contains(part, "mcp") || coversSomeTool(part):
 	case rule.ToolSpelled(part) != "" && len(words) == 1:
 		return rule.MiscasedTool.Message(), rule.ToolSpelled(part)

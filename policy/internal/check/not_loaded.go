@@ -66,7 +66,7 @@ func (p *pass) misnamedFields(e *config.Extension) {
 		return
 	}
 	for _, member := range e.Fields.Members() {
-		v, name := within(e.Fields, member), strings.ToLower(strings.NewReplacer("-", "", "_", "").Replace(member.Name()))
+		v, name := within(e.Fields, member), strings.ToLower(strings.ReplaceAll(strings.ReplaceAll(member.Name(), "-", ""), "_", ""))
 		var meant string
 		switch isAgent := e.Kind == config.AgentFile; {
 		case name == "disallowedtools" && isAgent:

@@ -62,7 +62,7 @@ func (p *pass) retryUnder(r allowance, risk program.Risk) (trial, bool) {
 		commands = slices.Insert(commands, 0, risk.Script)
 	}
 	for _, command := range commands {
-		if t := p.try(r.under(retryCall(command, defaultMode))); t.escapes() {
+		if t := r.try(p.Settings, retryCall(command, defaultMode)); t.escapes() {
 			return t, true
 		}
 	}

@@ -73,7 +73,7 @@ func riskOf(pattern rule.Command) program.Risk { return program.Assess(example.G
 // worstOf judges an allow rule, counting the options with which an ordinary program runs another.
 func (p *pass) worstOf(r allowance) program.Risk {
 	risk := riskOf(r.Command)
-	if !risk.Broad && risk.Script != "" && r.Command.Match(risk.Script) && p.try(r.under(commandCall(r.Tool, risk.Script, defaultMode))).allowed() {
+	if !risk.Broad && risk.Script != "" && r.Command.Match(risk.Script) && r.try(p.Settings, commandCall(r.Tool, risk.Script, defaultMode)).allowed() {
 		risk.Power, risk.Broad, risk.Example = program.Code, true, risk.Script
 	}
 	return risk

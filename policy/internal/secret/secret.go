@@ -7,6 +7,8 @@ package secret
 import (
 	"sort"
 	"strings"
+
+	"sandline/policy/internal/memo"
 )
 
 // Hidden stands in for a secret. Its length says nothing of the original.
@@ -45,9 +47,10 @@ func Find(text string) []Match {
 }
 
 // Mask returns text with each secret replaced by Hidden.
-func Mask(text string) string {
-	return Hide(text, Find(text), 0, len(text))
-}
+func Mask(text string) string { return masked(text) }
+
+// Most of what is masked was masked at the keystroke before, or for the finding before.
+var masked = memo.Of(func(text string) string { return Hide(text, Find(text), 0, len(text)) })
 
 // Hide returns text[start:end] with the parts that matches cover replaced.
 func Hide(text string, matches []Match, start, end int) string {
