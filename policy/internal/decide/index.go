@@ -2,6 +2,7 @@ package decide
 
 import (
 	"iter"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -25,30 +26,53 @@ type ruleIndex struct {
 }
 
 func (e *Engine) indexRules(effect rule.Effect) ruleIndex {
-	index := ruleIndex{
-		tools: map[string]*config.Rule{}, parameters: map[string][]*config.Rule{},
-		commands: map[string]*commandIndex[*config.Rule]{}, domains: map[string][]*config.Rule{},
+	rules := e.settings.Rules(effect)
+	if session := e.settings.Session(); session != e.settings {
+		// A skill's rules follow the session's, whose index serves every skill.
+		return e.extend(For(session).rules[effect], effect, rules[len(session.Rules(effect)):])
 	}
-	for _, r := range e.settings.Rules(effect) {
+	return e.extend(ruleIndex{}, effect, rules)
+}
+
+// extend adds rules to a copy of an index. What they do not touch stays shared.
+func (e *Engine) extend(base ruleIndex, effect rule.Effect, rules []*config.Rule) ruleIndex {
+	index := base
+	index.toolPatterns = commandIndex[*config.Rule]{base: &base.toolPatterns}
+	index.tools, index.parameters, index.commands = copied(base.tools), copied(base.parameters), copied(base.commands)
+	if slices.ContainsFunc(rules, func(r *config.Rule) bool { return r.Kind == rule.OnDomain }) {
+		index.domains = copied(base.domains)
+	}
+	for _, r := range rules {
 		index.namesRead = index.namesRead || r.Tool == "Read"
 		if r.Parameter.Name != "" {
-			index.parameters[r.Tool] = append(index.parameters[r.Tool], r)
+			index.parameters[r.Tool] = append(slices.Clip(index.parameters[r.Tool]), r)
 		}
 		switch r.Kind {
 		case rule.WholeTool:
 			index.addWholeTool(r)
 		case rule.OnCommand, rule.OnName:
-			if index.commands[r.Tool] == nil {
-				index.commands[r.Tool] = &commandIndex[*config.Rule]{}
+			if index.commands[r.Tool] == base.commands[r.Tool] {
+				index.commands[r.Tool] = &commandIndex[*config.Rule]{base: base.commands[r.Tool]}
 			}
 			index.commands[r.Tool].add(r.Command.Lead(), r)
 		case rule.OnDomain:
-			index.domains[r.Domain.Tail()] = append(index.domains[r.Domain.Tail()], r)
+			index.domains[r.Domain.Tail()] = append(slices.Clip(index.domains[r.Domain.Tail()]), r)
 		}
 	}
-	index.reads = sync.OnceValue(func() *pathIndex { return e.indexPaths(effect, "Read") })
-	index.edits = sync.OnceValue(func() *pathIndex { return e.indexPaths(effect, "Edit") })
+	paths := func(shared func() *pathIndex, tool string) func() *pathIndex {
+		if shared != nil && !slices.ContainsFunc(rules, func(r *config.Rule) bool { return r.Kind == rule.OnPath && r.Tool == tool }) {
+			return shared
+		}
+		return sync.OnceValue(func() *pathIndex { return e.indexPaths(effect, tool) })
+	}
+	index.reads, index.edits = paths(base.reads, "Read"), paths(base.edits, "Edit")
 	return index
+}
+
+func copied[V any](m map[string]V) map[string]V {
+	clone := make(map[string]V, len(m))
+	maps.Copy(clone, m)
+	return clone
 }
 
 func (x *ruleIndex) addWholeTool(r *config.Rule) {
@@ -122,13 +146,15 @@ func (e *Engine) Restricts(text string) bool {
 // commandIndex files values under the literal text that their patterns start with.
 type commandIndex[T any] struct {
 	byLead map[string][]T
-	// lengths holds each length that a lead has, sorted.
+	// lengths holds each length that a lead has here or in base, sorted. It is nil while this is empty.
 	lengths []int
+	// base, if set, holds the values that come before these.
+	base *commandIndex[T]
 }
 
 func (x *commandIndex[T]) add(lead string, value T) {
 	if x.byLead == nil {
-		x.byLead = map[string][]T{}
+		x.byLead, x.lengths = map[string][]T{}, slices.Clone(x.base.allLengths())
 	}
 	x.byLead[lead] = append(x.byLead[lead], value)
 	if i, found := slices.BinarySearch(x.lengths, len(lead)); !found {
@@ -139,19 +165,37 @@ func (x *commandIndex[T]) add(lead string, value T) {
 // candidates yields the values whose lead starts the text, longest lead first.
 func (x *commandIndex[T]) candidates(text string) iter.Seq[T] {
 	return func(yield func(T) bool) {
-		if x == nil {
+		lengths := x.allLengths()
+		if len(lengths) == 0 {
 			return
 		}
 		text := rule.Squeeze(text)
-		for _, length := range slices.Backward(x.lengths) {
-			if length > len(text) {
-				continue
-			}
-			for _, value := range x.byLead[text[:length]] {
-				if !yield(value) {
-					return
-				}
+		for _, length := range slices.Backward(lengths) {
+			if length <= len(text) && !x.each(text[:length], yield) {
+				return
 			}
 		}
 	}
+}
+
+func (x *commandIndex[T]) allLengths() []int {
+	switch {
+	case x == nil:
+		return nil
+	case x.lengths == nil:
+		return x.base.allLengths()
+	}
+	return x.lengths
+}
+
+func (x *commandIndex[T]) each(lead string, yield func(T) bool) (more bool) {
+	if x.base != nil && !x.base.each(lead, yield) {
+		return false
+	}
+	for _, value := range x.byLead[lead] {
+		if !yield(value) {
+			return false
+		}
+	}
+	return true
 }
