@@ -28,7 +28,7 @@ func (s *claudeSession) note(m message.Message) {
 func (s *claudeSession) report(source string, event Event) {
 	event.Source = source
 	if source == claudeItself && event.Blocked && s.isHousekeeping(event) {
-		event.Harmless, event.Allow = true, ""
+		event.Harmless, event.Allow, event.Command = true, "", ""
 	}
 	timeless := event
 	timeless.Time = time.Time{}

@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -28,11 +29,30 @@ func (s *settings) describe(source policy.Source) message.Message {
 func withRemedy(reason message.Message, event Event, advice string) message.Message {
 	switch {
 	case event.Allow != "":
-		return message.New("run.with-command", message.Part("reason", reason), message.Text("command", event.allowCommand()))
+		return message.New("run.with-command", message.Part("reason", reason), message.Text("command", cmp.Or(event.Command, event.allowCommand())))
 	case advice != "" && !event.Harmless:
 		return message.New("run.with-advice", message.Part("reason", reason), message.Text("advice", advice))
 	}
 	return reason
+}
+
+// remedy narrows the grant that would end a block to one that earns no warning.
+// Where there is none it gives no advice either, since that would name the same grant.
+func (s *settings) remedy(event Event, access policy.Access) (_ Event, advice string) {
+	if event.Allow == "" {
+		return event, access.Remedy
+	}
+	request, command := s.current().Remedy(event.Block())
+	event.Allow, event.Command = request.Target, command
+	return event, ""
+}
+
+// Block gives what was stopped, as [policy.Snapshot.Unblock] takes it. It has a meaning where Allow is set.
+func (e Event) Block() policy.Block {
+	if e.Kind == "network" {
+		return policy.Block{Action: "connect", Target: e.Allow}
+	}
+	return policy.Block{Action: e.Kind, Target: e.Path}
 }
 
 func (e Event) allowCommand() string {
@@ -47,9 +67,9 @@ func (l *launch) explainWrite(blocked platform.BlockedWrite) {
 	access := l.judgeWrite(blocked.Path)
 	event := Event{Kind: "write", Path: policy.Mask(blocked.Path), Harmless: isHarmless(blocked.Path, l.settings.realHome())}
 	if access.Decision != "allow" {
-		event = event.under(access)
+		event, advice := l.settings.remedy(event.under(access), access)
 		l.report.block(event, message.New("run.blocked-write", message.Text("path", blocked.Path),
-			message.Part("why", withRemedy(l.settings.describe(access.Source), event, access.Remedy))))
+			message.Part("why", withRemedy(l.settings.describe(access.Source), event, advice))))
 		return
 	}
 	// The path is open itself, but moving it would uncover what a rule protects.

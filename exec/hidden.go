@@ -104,9 +104,9 @@ func (l *launch) explainHidden(names []string, dir string) {
 			continue
 		}
 		if access := l.boundary.Read(file); access.Decision == "deny" {
-			event := Event{Kind: "read", Path: policy.Mask(file)}.under(access)
+			event, advice := l.settings.remedy(Event{Kind: "read", Path: policy.Mask(file)}.under(access), access)
 			l.report.block(event, message.New("run.hidden", message.Text("path", file),
-				message.Part("why", withRemedy(l.settings.describe(access.Source), event, access.Remedy))))
+				message.Part("why", withRemedy(l.settings.describe(access.Source), event, advice))))
 		}
 	}
 }

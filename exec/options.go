@@ -129,9 +129,11 @@ type Event struct {
 	// Harmless marks a blocked write that tools do well without, such as a
 	// history file. It gets no note.
 	Harmless bool `json:"harmless,omitempty"`
-	// Allow is the path or host to give "sandline allow" to end this block. It
-	// is empty where no grant would, or none is advisable.
-	Allow string `json:"allow,omitempty"`
+	// Command is the "sandline allow" line that would end this block, and Allow
+	// the path, host or toolchain that it names. Both are empty where no grant
+	// would help, or each would earn a warning.
+	Allow   string `json:"allow,omitempty"`
+	Command string `json:"command,omitempty"`
 	// Source is what made the attempt, under [RunClaude]: "claude", "command",
 	// or a name such as "server:db".
 	Source string `json:"source,omitempty"`

@@ -63,6 +63,8 @@ type Sandbox struct {
 	access  *grant.Access
 	mode    string
 	printer message.Printer
+	// remedy is the snapshot's, under this boundary's trust.
+	remedy func(Block) (Request, string)
 }
 
 // Source says where a part of the boundary comes from.
@@ -135,6 +137,7 @@ func (s *Snapshot) Sandbox(options SandboxOptions) (*Sandbox, error) {
 		HostProc:  on.HostProc.Set(), NestedUserNamespaces: on.NestedUserNamespaces.Set(),
 		LocalBinding: on.LocalBinding.Set(), Trustd: on.Trustd.Set(), AppleEvents: on.AppleEvents.Set(),
 		access: access, mode: options.Mode, printer: p,
+		remedy: func(b Block) (Request, string) { return s.Remedy(b, options.Trusted) },
 	}
 	for _, socket := range on.UnixSockets {
 		box.UnixSockets = append(box.UnixSockets, socket.Path)

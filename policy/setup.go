@@ -95,6 +95,9 @@ func (s *Snapshot) Remedy(b Block, trusted bool) (r Request, command string) {
 	return Request(remedy.Request), remedy.Command
 }
 
+// Remedy is Snapshot.Remedy for something that this sandbox blocked.
+func (b *Sandbox) Remedy(block Block) (r Request, command string) { return b.remedy(block) }
+
 // Unblock joins the remedies of several blocks into one change.
 func (s *Snapshot) Unblock(blocks []Block, trusted bool) Proposal {
 	converted := make([]setup.Block, len(blocks))

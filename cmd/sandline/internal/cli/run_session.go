@@ -95,6 +95,9 @@ func (r *sandboxedRun) runOnConsole(ctx context.Context, a *app) (exec.Result, e
 	if r.start != nil {
 		return r.start(ctx, o)
 	}
+	if c.Raw() {
+		return r.runAndOfferGrants(ctx, a, o)
+	}
 	return exec.Run(ctx, o)
 }
 

@@ -99,7 +99,7 @@ func TestRunExplainsEachBlockOnce(t *testing.T) {
 		touch ~/$'\e[2J'; cat ~/.ssh/id`, "--events", m.path("events")).ends("exit status 1").says(
 		"blocked a write to "+m.path("project/kept"), `"Edit(./kept)" at `+file+":1; remove that entry",
 		"blocked a connection to bad.example.com:80", file+":2", "sandline allow connect new.example.com\n",
-		`home/\x1b[2J`, "sandline allow write", ".ssh/id is hidden")
+		`home/\x1b[2J`, ".ssh/id is hidden")
 	if strings.Count(got.stderr, "\n") != 5 || strings.Contains(got.stderr, "\x1b") {
 		t.Errorf("want five plain lines, got:\n%q", got.stderr)
 	}

@@ -1,0 +1,76 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"sandline/cmd/sandline/internal/console"
+	"sandline/cmd/sandline/internal/fixer"
+	"sandline/exec"
+	"sandline/policy"
+	"sandline/policy/message"
+)
+
+const (
+	// maxOffered keeps the diff short enough to review.
+	maxOffered = 20
+	// offerTime ends a question that nobody answers, as where a script has a terminal.
+	offerTime = time.Minute
+)
+
+// runAndOfferGrants follows a shell, or a command that failed, with the grants that would end its blocks.
+func (r *sandboxedRun) runAndOfferGrants(ctx context.Context, a *app, o exec.Options) (exec.Result, error) {
+	var blocks []policy.Block
+	seen, record := map[string]bool{}, o.OnEvent
+	o.OnEvent = func(e exec.Event) {
+		// A host that the user refused is an answer, and a hidden file is hidden on purpose.
+		if e.Blocked && e.Allow != "" && e.Decision == "deny" && e.Kind != "read" && !seen[e.Allow] && len(blocks) < maxOffered {
+			seen[e.Allow], blocks = true, append(blocks, e.Block())
+		}
+		if record != nil {
+			record(e)
+		}
+	}
+	result, err := exec.Run(ctx, o)
+	if err == nil && len(blocks) > 0 && r.interrupted.Load() == 0 && result.Signal == 0 && (r.shell || result.ExitCode != 0) {
+		if err := r.offerGrants(ctx, a, blocks); err != nil {
+			r.console.Note(a.printer().Text(message.Of(err)))
+		}
+	}
+	return result, err
+}
+
+func (r *sandboxedRun) offerGrants(ctx context.Context, a *app, blocks []policy.Block) error {
+	p := loadProject(r.options.Settings)
+	proposal := p.Unblock(blocks, r.options.Trust)
+	edits := proposal.Edits()
+	if len(edits) == 0 {
+		return nil
+	}
+	var diff strings.Builder
+	fmt.Fprintln(&diff, "sandline:", a.text(message.New("setup.offer")))
+	for _, edit := range edits {
+		a.showEdit(&diff, p, edit, true)
+	}
+	showNotes(&diff, proposal.Notes)
+	r.console.Show(diff.String())
+	ctx, cancel := context.WithTimeout(ctx, offerTime)
+	defer cancel()
+	say := a.printer().Text
+	choices := []console.Choice{{Key: "y", Label: say(message.New("setup.choice-save"))}, {Key: "n", Label: say(message.New("setup.choice-discard"))}}
+	if r.console.Ask(ctx, say(message.New("setup.ask-save")), choices) != "y" {
+		return nil
+	}
+	if _, err := makeFolders(proposal.Folders); err != nil {
+		return err
+	}
+	for _, edit := range edits {
+		if err := fixer.Save(p.Snapshot, edit); err != nil {
+			return err
+		}
+	}
+	r.console.Note(say(message.New("setup.saved")))
+	return nil
+}
