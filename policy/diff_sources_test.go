@@ -97,7 +97,7 @@ func TestDiffOfOtherSources(t *testing.T) {
 		more                      []string
 		want                      string
 	}{
-		{"prose", skill, front("") + "Go.", front("") + "Go, @team. See @README.md and @types/node.", nil, ""},
+		{"prose", skill, front("") + "Go.", front("") + "Go, @team. See @README.md, @types/node, @/ and @/components/button. Review @$ARGUMENTS", nil, ""},
 		{"a grant respelt", skill, front("allowed-tools: Bash(make:*), Bash(curl *)"), front("allowed-tools:\n  - Bash(curl *)\n  - Bash(make *)"), nil, ""},
 		{"a skill that only limits itself", skill, "", front("disallowed-tools: Bash"), nil, ""},
 		{"such a skill is gone", skill, front("disallowed-tools: Bash"), "", nil, ""},

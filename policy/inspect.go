@@ -60,7 +60,7 @@ func Inspect(in Input) Inspection {
 		found.Entries = append(found.Entries, entry)
 	}
 	found.Findings = slices.DeleteFunc(s.Findings(), func(f Finding) bool {
-		return f.Severity == "info" || !slices.Contains([]string{"remote-code", "risky-env", "hook-approves", "unasked-read", "mcp-unpinned", "mcp-plain-http"}, f.Check)
+		return f.Severity == "info" || !slices.Contains([]string{"remote-code", "risky-env", "hook-approves", "unasked-read"}, f.Check)
 	})
 	for _, f := range s.settings.Files {
 		// Another release may load what this one drops.

@@ -117,7 +117,7 @@ func TestSettingsStayTextAndSecretsStayHidden(t *testing.T) {
 func expectInertPage(t *testing.T, page string) {
 	t.Helper()
 	root, _ := html.Parse(strings.NewReader(page))
-	const elements = " html head meta title style body main h1 h2 h3 p ul li div table thead tbody tr th td code strong small span figure svg g rect text path "
+	const elements = " html head meta title style body main h1 h2 h3 p ul li div table thead tbody tr th td code strong small span br figure svg g rect text path "
 	for n := range root.Descendants() {
 		if n.Type == html.ElementNode && !strings.Contains(elements, " "+n.Data+" ") {
 			t.Errorf("the page has a <%s>", n.Data)

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"sandline/policy/internal/decide"
-	"sandline/policy/internal/outside"
 	"sandline/policy/internal/ownfile"
 	"sandline/policy/internal/program"
 	"sandline/policy/internal/reach"
@@ -68,7 +67,7 @@ func (p *pass) pastTheRoutes(never ownfile.Never, answer *reach.Answer) {
 			f.Value = "git:" + never.Target
 			call := commandCall("Bash", o.Runs, answer.Mode)
 			f.Witness = witnessOf(call, decide.For(p.actual).Decide(call))
-		case o.NamesTarget && !p.isGuard(o):
+		case o.NamesTarget:
 			f := p.report(never.Source, message.New("finding.outsider-names", message.Code("command", o.Runs), message.Code("target", never.Target)))
 			f.see(o.Source, message.New("finding.see-outsider")).Value = o.Runs
 		default:
@@ -90,13 +89,6 @@ func (p *pass) pastTheRoutes(never ownfile.Never, answer *reach.Answer) {
 		f := p.report(never.Source, message.Join(message.New("finding.strict-unread"), unread.Why))
 		f.causedBy("unread").Value = "unread:" + never.Target
 	}
-}
-
-// isGuard reports whether a hook can refuse calls, and so may name the target only to protect it.
-func (p *pass) isGuard(o reach.Outsider) bool {
-	return o.Name == "PreToolUse" && slices.ContainsFunc(outside.Commands(p.actual), func(c outside.Command) bool {
-		return c.Value == o.Source && slices.ContainsFunc(c.Texts(), func(text outside.Text) bool { return text.Refuses })
-	})
 }
 
 func breach(q reach.Question, ways []message.Message) message.Message {

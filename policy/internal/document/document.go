@@ -27,6 +27,7 @@ const (
 	quiet
 	badge
 	link
+	lineBreak
 )
 
 // Tone is the colour of a badge. The badge's words must say the same.
@@ -117,6 +118,17 @@ func Join(separator string, lines ...Line) Line {
 		joined = append(joined, line...)
 	}
 	return joined
+}
+
+// Stack puts the lines that are not empty one below another, where the format can do so in a cell.
+func Stack(lines ...Line) (stacked Line) {
+	for _, line := range lines {
+		if line = Join("", line); len(line) > 0 && len(stacked) > 0 {
+			stacked = append(stacked, Span{text: " · ", style: lineBreak})
+		}
+		stacked = append(stacked, line...)
+	}
+	return stacked
 }
 
 // Writer adds blocks to a page in one format.

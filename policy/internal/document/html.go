@@ -82,6 +82,8 @@ func htmlLine(line Line) string {
 			b.WriteString("<strong>" + text + "</strong>")
 		case span.style == quiet:
 			b.WriteString("<small>" + text + "</small>")
+		case span.style == lineBreak:
+			b.WriteString("<br>")
 		case span.style == link:
 			fmt.Fprintf(&b, `<a href="%s">%s</a>`, Escape(span.address), text)
 		case span.style == badge:

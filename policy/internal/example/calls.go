@@ -125,7 +125,3 @@ func URL(host string, port int) string {
 
 // Quote writes text as one word of a shell command.
 func Quote(text string) string { return program.Quote(text) }
-
-func isAlphanumeric(c rune) bool {
-	return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9'
-}

@@ -107,15 +107,8 @@ func HostRule(host string) string {
 	return "WebFetch(domain:" + grant.HostPattern{Name: host}.String() + ")"
 }
 
-// ServerRule is the rule for all the tools of an MCP server, whose names hold only some characters.
-func ServerRule(server string) string {
-	return "mcp__" + strings.Map(func(c rune) rune {
-		if c == '-' || isAlphanumeric(c) {
-			return c
-		}
-		return '_'
-	}, server)
-}
+// ServerRule is the rule for all the tools of an MCP server.
+func ServerRule(server string) string { return (&config.Server{Name: server}).Tools() }
 
 // CommandRule is a shell tool's rule for a command pattern, in which a * stays a wildcard.
 func CommandRule(tool, pattern string) string {

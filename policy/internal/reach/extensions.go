@@ -2,14 +2,10 @@ package reach
 
 import (
 	"slices"
-	"strings"
 
 	"sandline/policy/internal/config"
-	"sandline/policy/internal/decide"
 	"sandline/policy/internal/decision"
-	"sandline/policy/internal/example"
 	"sandline/policy/internal/rule"
-	"sandline/policy/message"
 )
 
 // tryGrantors asks again under each skill and subagent that can open more, and keeps what it opens.
@@ -91,48 +87,4 @@ func (f *finder) inline(command string, at subject) (route Route, gets bool) {
 		}
 	}
 	return route, false
-}
-
-// tryReferences finds each @path that puts the target before the model.
-func (f *finder) tryReferences(subjects []subject) {
-	for _, ref := range f.settings.References() {
-		files := []subject{{path: ref.Path}}
-		why := message.New("reach.reference", message.Code("reference", "@"+ref.Value.Str))
-		switch {
-		case TakesArgument(ref):
-			files, why = subjects, message.New("reach.argument-reference", message.Code("reference", "@"+ref.Value.Str))
-		case !config.Within(ref.Path, f.answer.Target) || f.settings.Disk.IsDir(ref.Path):
-			continue
-		case ref.Path != f.answer.Target && !f.settings.Disk.Exists(ref.Path):
-			continue // most signs in prose name no file
-		}
-		for _, at := range files {
-			route := Route{Kind: Reference, Decision: decision.Allow, Subject: at.path, Why: why, Source: ref.Value,
-				Via: ref.Extension, Gate: GateOf(f.settings, ref.Extension, f.mode)}
-			if f.inside {
-				route = confine(route, f.toolVerdict(at))
-			}
-			if route.Gate != Unusable && route.Decision.Unattended() && !(ref.ObeysDeny && f.engine.Denies("Read", at.path)) {
-				f.tried = append(f.tried, route)
-			}
-		}
-	}
-}
-
-// TakesArgument reports whether whoever invokes the skill chooses the file, as with @$ARGUMENTS.
-func TakesArgument(ref config.Reference) bool {
-	name, variable := strings.CutPrefix(ref.Value.Str, "$")
-	return variable && ref.Extension != nil && name != "" && (strings.HasPrefix(name, "ARGUMENTS") || strings.Trim(name, "0123456789") == "")
-}
-
-// ReadsUnasked reports whether a reference gives the model a file that the Read tool would not give it unasked.
-func ReadsUnasked(s *config.Settings, ref config.Reference) bool {
-	engine := decide.For(s.Session())
-	if ref.ObeysDeny && engine.Denies("Read", ref.Path) || GateOf(s, ref.Extension, "") == Unusable {
-		return false
-	}
-	// A name such as @types/node is prose, even where the project's files need approval.
-	written := ref.Value.Str
-	meant := strings.ContainsAny(written[:1], "~/.") || s.Disk.Exists(ref.Path)
-	return TakesArgument(ref) || meant && engine.Decide(example.In(decide.DefaultMode, example.Read(ref.Path))).Decision != decision.Allow
 }

@@ -35,7 +35,8 @@ type Outsider struct {
 	Gate Gate
 	// Confined is set for what runs in sandline's sandbox, which lets it through to this target.
 	Confined bool
-	// NamesTarget is set for a hook, helper or server whose command line spells out the target.
+	// NamesTarget is set for a hook, helper or server whose command line spells out the target,
+	// unless it is a hook that guards against calls.
 	NamesTarget bool
 }
 
@@ -76,9 +77,16 @@ func (f *finder) outsider(item outside.Item) (o Outsider, reaches bool) {
 			return o, false
 		}
 	}
-	o.NamesTarget = f.namesTarget(item.Runs)
+	o.NamesTarget = f.namesTarget(item.Runs) && !isGuard(f.settings, item)
 	// What a plugin runs is listed beside it, once it has been read.
 	return o, o.Gate != Unusable && (item.Kind != outside.Plugin || item.Plugin == nil)
+}
+
+// isGuard reports whether a hook can refuse calls, and so may name the target only to protect it.
+func isGuard(s *config.Settings, item outside.Item) bool {
+	return item.Name == "PreToolUse" && slices.ContainsFunc(outside.Commands(s), func(c outside.Command) bool {
+		return c.Value == item.Value && slices.ContainsFunc(c.Texts(), func(text outside.Text) bool { return text.Refuses })
+	})
 }
 
 func (f *finder) namesTarget(command string) bool {

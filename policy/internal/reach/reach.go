@@ -24,14 +24,6 @@ const (
 	Connect Action = "connect"
 )
 
-// Verb is the action as it stands before its target in a sentence.
-func (a Action) Verb() string {
-	if a == Connect {
-		return "connect to"
-	}
-	return string(a)
-}
-
 // Question asks for the routes to a target.
 type Question struct {
 	Action Action
@@ -65,9 +57,6 @@ const (
 
 // Message names the kind in a sentence.
 func (k Kind) Message() message.Message { return message.Keyed("routes", string(k)) }
-
-// Phrase is Message in English.
-func (k Kind) Phrase() string { return k.Message().String() }
 
 // Status names a decision as the status of a route: "open", "classifier", "prompts" or "blocked".
 func Status(d decision.Decision) string {
@@ -152,7 +141,7 @@ func Ask(s *config.Settings, q Question) (*Answer, error) {
 		f.tryInlineCommands(subjects)
 		f.tryConfined(subjects)
 		if f.action == Read {
-			f.tryReferences(subjects)
+			f.tryReferences()
 		}
 	}
 	answer.Mode, answer.Unknown = f.mode, distinct(f.unknown)

@@ -73,12 +73,12 @@ func (p page) writeExtensions() {
 		if len(texts) == 0 || texts[0] == "" {
 			return nil
 		}
-		return doc.Join(" ", append([]doc.Line{p.line(label)}, each(texts, doc.Code)...)...)
+		return doc.Join(" ", append([]doc.Line{p.line(label).Quiet()}, each(texts, doc.Code)...)...)
 	}
 	head := []string{p.say(message.New("report.what-it-adds")), p.say(message.New("report.takes")), p.say(message.New("report.source"))}
 	p.out.Table(head, each(p.Extensions, func(e extension) []doc.Line {
-		adds := doc.Join(" · ", part(message.New("report.allows"), e.Allows...), part(message.New("report.in-mode"), e.Mode),
+		adds := doc.Stack(part(message.New("report.allows"), e.Allows...), part(message.New("report.in-mode"), e.Mode),
 			part(message.New("report.runs"), e.Runs...), part(message.New("report.reads"), e.Reads...))
-		return []doc.Line{doc.Join(" · ", doc.Join(" ", p.line(p.extensionKind(e.Kind)), doc.Strong(e.Name)), adds), p.gate(e.Takes), place(e.Source)}
+		return []doc.Line{doc.Stack(doc.Join(" ", p.line(p.extensionKind(e.Kind)), doc.Strong(e.Name)), adds), p.gate(e.Takes), place(e.Source)}
 	}))
 }

@@ -14,7 +14,8 @@ func (p page) writeSummary() {
 	p.out.Paragraph(p.line(message.New("report.glance-intro")))
 	answerTitle, routeTitle := p.say(message.New("report.answer")), p.say(message.New("report.by-way-of"))
 	p.out.Table([]string{p.say(message.New("report.question")), answerTitle, routeTitle}, each(p.Summary, func(a answer) []doc.Line {
-		return []doc.Line{doc.Text(a.Question), p.answerBadge(a), doc.Join(" ", doc.Text(p.route(a.Route)), p.remark(a.condition), place(a.Source), doc.Quiet(a.Release))}
+		return []doc.Line{doc.Text(a.Question), p.answerBadge(a),
+			doc.Stack(doc.Join(" ", doc.Text(p.route(a.Route)), place(a.Source)), p.line(a.condition).Quiet(), doc.Quiet(a.Release))}
 	}))
 	if len(p.Never) > 0 {
 		p.out.Table([]string{p.say(message.New("report.never")), answerTitle, routeTitle}, each(p.Never, p.neverRow))
@@ -34,7 +35,7 @@ func (p page) remark(m message.Message) doc.Line {
 
 func (p page) neverRow(n never) []doc.Line {
 	badge := p.wayBadge(n.Status, n.way)
-	route := doc.Join(" ", doc.Text(p.route(n.Route)), doc.Code(n.GitCopy), p.remark(n.condition))
+	route := doc.Stack(doc.Join(" ", doc.Text(p.route(n.Route)), doc.Code(n.GitCopy)), p.line(n.condition).Quiet())
 	switch {
 	case n.NamedBy != nil && n.Status == unknown:
 		badge, route = doc.Badge(doc.Danger, p.say(message.New("report.not-assured"))), doc.Join(" ", p.line(message.New("report.named-by")), place(n.NamedBy))

@@ -35,7 +35,10 @@ func (v View) InspectionText(found policy.Inspection) string {
 		if len(entries) == 0 {
 			fmt.Fprintln(&b, " ", v.say(message.New("inspect.nothing")))
 		}
-		for _, e := range entries {
+		for i, e := range entries {
+			if i+1 < len(entries) && entries[i+1].Remark == e.Remark && (e.Kind == "mcp-server" || e.Kind == "workflow") {
+				e.Remark = "" // the last of a run carries it for all
+			}
 			v.writeEntry(&b, e)
 		}
 		b.WriteByte('\n')
@@ -79,7 +82,15 @@ func (v View) writeEntry(b *strings.Builder, e policy.InspectionEntry) {
 	if e.Name != "" {
 		text = strings.TrimSuffix(message.Escape(e.Name)+": "+text, ": ")
 	}
-	lines := []string{text + v.place(e.Location), message.Escape(e.Condition), message.Escape(e.Remark)}
+	lines := []string{text + v.place(e.Location)}
+	if len(e.Subjects) == 1 && strings.Contains(e.Subjects[0], "\n") {
+		// The bar keeps a script's lines from passing for ours.
+		lines[0] = message.Escape(e.Name) + v.place(e.Location)
+		for line := range strings.Lines(e.Subjects[0]) {
+			lines = append(lines, v.Style.Dim("|")+" "+message.Escape(strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "  ")))
+		}
+	}
+	lines = append(lines, message.Escape(e.Condition), message.Escape(e.Remark))
 	for _, line := range e.Lines[:min(len(e.Lines), mostLines)] {
 		shown := []rune(line.Rule)
 		if len(shown) > longestLine {
