@@ -32,9 +32,9 @@ func openFIFOUnderSignals(name string) {
 	fmt.Println(unix.Gettid() == os.Getpid(), err)
 }
 
-func init() {
+func init() { //nolint:gochecknoinits // only here does locking keep main on the first thread
 	if slices.Contains(os.Args, "fifo") {
-		runtime.LockOSThread() // only here does that keep main on the first thread
+		runtime.LockOSThread()
 	}
 }
 

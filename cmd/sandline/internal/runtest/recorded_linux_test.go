@@ -19,13 +19,18 @@ trap 'kill -- -$setup 2>/dev/null || true' EXIT
 (cd "$2"; sandline run --mode "$3" --events /var/events -c "$4" >/var/output)
 bash -ec "$5" >/var/after`
 
+// shared leaves out the recordings in which our sandbox is meant to be stricter.
+// TestRunProtectsWhatGitsConfigurationNames covers those.
+func shared(file string) []conformance.Case {
+	return slices.DeleteFunc(must(conformance.Load(file)), func(c conformance.Case) bool {
+		return strings.HasPrefix(c.ID, "boundary/write-git-") || c.ID == "access/write-hooks-path"
+	})
+}
+
 // TestRunHasClaudeCodesBoundary replays what Claude Code's own sandbox did.
 func TestRunHasClaudeCodesBoundary(t *testing.T) {
 	need(t, "git", "python3")
-	for _, c := range must(conformance.Load("boundary")) {
-		if strings.HasPrefix(c.ID, "boundary/write-git-") {
-			continue // ours is stricter: see TestRunProtectsWhatGitsConfigurationNames
-		}
+	for _, c := range shared("boundary") {
 		t.Run(strings.TrimPrefix(c.ID, "boundary/"), func(t *testing.T) {
 			t.Parallel()
 			inBothModes(t, func(m *machine) { m.replay(c) })
@@ -36,7 +41,7 @@ func TestRunHasClaudeCodesBoundary(t *testing.T) {
 // These recordings are about what settings mean, so one mode and one user do.
 func TestRecordedAccess(t *testing.T) {
 	need(t, "git", "python3")
-	for _, c := range must(conformance.Load("access")) {
+	for _, c := range shared("access") {
 		t.Run(c.ID, func(t *testing.T) {
 			t.Parallel()
 			newMachine(t).replay(c)
