@@ -18,7 +18,7 @@ demo: build
 	@go run $(tools)/demo '$(BINARY)'
 
 test:
-	@.ci/need bwrap git curl python3
+	@.ci/need bwrap git curl python3 venv
 	go test -timeout 30m ./...
 
 # The tests that bear on this system. On a Mac they include the real Seatbelt.
@@ -35,7 +35,7 @@ test-editors:
 	editor/test.sh
 
 conformance:
-	@.ci/need bwrap socat git curl python3 npm
+	@.ci/need bwrap socat git curl python3 venv npm
 	go run ./policy/conformance/replay $(ARGS)
 	go test -tags conformance -timeout 20m -run InClaudeCodesSandbox ./cmd/sandline/internal/runtest
 

@@ -5,7 +5,6 @@ import (
 	osexec "os/exec"
 	"runtime"
 	"strings"
-	"unicode"
 )
 
 func (o *Options) isShell() bool { return o.Command == "" && len(o.Argv) == 0 }
@@ -38,17 +37,4 @@ func commandShell() string {
 // shellQuote makes text one word for a POSIX shell.
 func shellQuote(text string) string {
 	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
-}
-
-// shellWord quotes a path or host only if it must, and leaves a leading "~/" to the shell.
-func shellWord(text string) string {
-	if rest, found := strings.CutPrefix(text, "~/"); found {
-		return "~/" + shellWord(rest)
-	}
-	if strings.ContainsFunc(text, func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("/._-+:@,", r)
-	}) {
-		return shellQuote(text)
-	}
-	return text
 }

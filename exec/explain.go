@@ -1,7 +1,6 @@
 package exec
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -29,7 +28,7 @@ func (s *settings) describe(source policy.Source) message.Message {
 func withRemedy(reason message.Message, event Event, advice string) message.Message {
 	switch {
 	case event.Allow != "":
-		return message.New("run.with-command", message.Part("reason", reason), message.Text("command", cmp.Or(event.Command, event.allowCommand())))
+		return message.New("run.with-command", message.Part("reason", reason), message.Text("command", event.Command))
 	case advice != "" && !event.Harmless:
 		return message.New("run.with-advice", message.Part("reason", reason), message.Text("advice", advice))
 	}
@@ -53,14 +52,6 @@ func (e Event) Block() policy.Block {
 		return policy.Block{Action: "connect", Target: e.Allow}
 	}
 	return policy.Block{Action: e.Kind, Target: e.Path}
-}
-
-func (e Event) allowCommand() string {
-	kind := e.Kind
-	if kind == "network" {
-		kind = "connect"
-	}
-	return "sandline allow " + kind + " " + shellWord(e.Allow)
 }
 
 func (l *launch) explainWrite(blocked platform.BlockedWrite) {

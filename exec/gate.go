@@ -83,9 +83,9 @@ func (g *gate) permitLocal(target proxy.Target, address netip.Addr) error {
 }
 
 func (g *gate) refuse(target proxy.Target, access policy.Access, reason message.Message) error {
-	event := networkEvent(target, access)
+	event, advice := g.settings.remedy(networkEvent(target, access), access)
 	return errors.New(g.report.block(event, message.New("run.blocked-connection",
-		message.Text("target", target.String()), message.Part("why", withRemedy(reason, event, access.Remedy)))))
+		message.Text("target", target.String()), message.Part("why", withRemedy(reason, event, advice)))))
 }
 
 // explainFailure says that an allowed connection failed, lest the user blame the sandbox.

@@ -47,16 +47,6 @@ func TestHarmlessWrites(t *testing.T) {
 	}
 }
 
-func TestHintsCanBePasted(t *testing.T) {
-	for target, want := range map[string]string{
-		"~/.cache/go-build": "~/.cache/go-build", "~/a b": "~/'a b'", "/$(x)'": "'/$(x)'\\'''", "[::1]:80": "'[::1]:80'", "/資料": "/資料",
-	} {
-		if got := (Event{Kind: "write", Allow: target}).allowCommand(); got != "sandline allow write "+want {
-			t.Errorf("got %s, want %s", got, want)
-		}
-	}
-}
-
 func FuzzComplaintsAreFoundHoweverOutputIsCut(f *testing.F) {
 	f.Add("a\n", 3)
 	f.Add(strings.Repeat("x", 2*maxComplaintLength), 1000)

@@ -209,6 +209,7 @@ func TestRemediesWorkAndEarnNoWarning(t *testing.T) {
 		"~/.config/tool":            "sandline allow write ~/.config/tool",
 		"~/.tool/state.json":        "sandline allow write ~/.tool",
 		"~/my notes/a.txt":          "sandline allow write ~/'my notes'",
+		"/srv/$(x)'/a":              `sandline allow write '/srv/$(x)'\'''`,
 		"~/notes.txt":               "sandline allow write ~/notes.txt",
 		"~/granted/a":               "sandline allow write ~/granted",
 		"~/.bashrc":                 "",

@@ -184,3 +184,19 @@ func TestTidyWidensNothing(t *testing.T) {
 		t.Errorf("only %d rules were removed and %d merged, which shows little", removed, merged)
 	}
 }
+
+func TestCheckReportsWhatTidyWouldRemoveForEveryone(t *testing.T) {
+	s := laptop{
+		teamFile:  allowing("Bash(make *)", "Bash(make all)", "mcp__teammates__search"),
+		localFile: allowing("Bash(make lint)", "Bash(done)", "mcp__gone__search"),
+	}.load(t)
+	var reported []string
+	for _, f := range s.Findings() {
+		if f.Check == "redundant-rule" && f.Severity == "info" {
+			reported = append(reported, f.Value)
+		}
+	}
+	if want := []string{"Bash(make all)", "Bash(make lint)", "Bash(done)", "mcp__gone__search"}; !slices.Equal(reported, want) {
+		t.Errorf("reports %q, want %q", reported, want)
+	}
+}

@@ -1,12 +1,12 @@
 package cli
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"sandline/platform"
 	"sandline/policy"
 	"sandline/policy/message"
 )
@@ -71,7 +71,7 @@ func (a *app) takeRequest(cmd *cobra.Command, propose func(*policy.Snapshot, pol
 			return err
 		}
 		p := loadProject(in)
-		request.Action, request.Target = args[0], filepath.ToSlash(args[1])
+		request.Action, request.Target = args[0], platform.ToSlash(args[1])
 		proposal, err := propose(p.Snapshot, *request)
 		if err != nil {
 			return err

@@ -89,14 +89,14 @@ func parseSince(text string, now time.Time) (string, error) {
 	return moment.UTC().Format("2006-01-02T15:04:05.000Z"), nil
 }
 
-// readHistory shows its progress on a terminal, once the reading has taken a noticeable time.
+// readHistory shows its progress on a terminal.
 func (a *app) readHistory(ctx context.Context, s *policy.Snapshot, options policy.HistoryOptions) (*policy.History, error) {
 	const clearLine, interval = "\r\x1b[K", 100 * time.Millisecond
 	// Calls that stream to the terminal are progress enough.
 	if term.IsTerminal(a.stderr) && (options.OnCall == nil || !term.IsTerminal(a.stdout)) {
-		shown := time.Now()
+		var shown time.Time
 		options.OnProgress = func(done, total int64) {
-			if time.Since(shown) >= interval {
+			if total >= 5e6 && time.Since(shown) >= interval {
 				shown = time.Now()
 				fmt.Fprint(a.stderr, clearLine, a.text(message.New("history.progress", message.Number("done", int(done/1e6)), message.Number("total", int(total/1e6)))))
 			}

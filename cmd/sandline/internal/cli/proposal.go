@@ -9,6 +9,7 @@ import (
 
 	"sandline/cmd/internal/term"
 	"sandline/cmd/sandline/internal/fixer"
+	"sandline/platform"
 	"sandline/policy"
 	"sandline/policy/message"
 )
@@ -79,7 +80,11 @@ func makeFolders(folders []string) (created []string, err error) {
 
 func (a *app) showEdit(w io.Writer, p project, edit policy.FileEdit, pending bool) {
 	var heading message.Message
-	switch file := p.short(edit.File); {
+	file := p.short(edit.File)
+	if real, err := filepath.EvalSymlinks(edit.File); err == nil && strings.HasPrefix(edit.File, p.dir+"/") && platform.ToSlash(real) != edit.File {
+		file += " -> " + p.short(platform.ToSlash(real)) // a repository's link can lead anywhere
+	}
+	switch {
 	case pending && edit.Create:
 		heading = message.New("setup.would-create", message.Text("file", file))
 	case pending:
