@@ -36,9 +36,9 @@ func (e *editor) actions(name string, at span, context object) (actions []action
 	return actions
 }
 
-func (e *editor) action(name string, at span, title string) action {
+func (e *editor) action(name, title string) action {
 	e.t.Helper()
-	all := e.actions(name, at, object{})
+	all := e.actions(name, span{}, object{})
 	i := slices.IndexFunc(all, func(a action) bool { return strings.Contains(a.Title, title) })
 	if i < 0 {
 		e.t.Fatalf("no action with %q among %q", title, titles(all))

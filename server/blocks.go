@@ -44,6 +44,9 @@ func (s *session) record(folder workspace.Folder, e exec.Event) event {
 		allow = message.New("server.allow-write", message.Part("path", target))
 		recorded.Actions = []protocol.Command{newCommand(s.say(message.New("server.deny-write")), commandDenyPath, editArgs{place: at, Path: e.Path, WriteOnly: true})}
 	}
+	if e.Kind != "network" && slices.Contains(policy.Toolchains(), e.Allow) {
+		allow = message.New("server.allow-cache", message.Text("toolchain", e.Allow))
+	}
 	if e.Allow != "" {
 		recorded.Remedy = new(newCommand(s.show(allow), commandUnblock, editArgs{place: at, Action: latest.Action, Target: latest.Target}))
 	}

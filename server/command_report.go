@@ -36,6 +36,9 @@ func (s *session) report(args *reportArgs) (any, error) {
 	return dispatch.Later(func(ctx context.Context) (_ any, err error) {
 		result := reportResult{Format: cmp.Or(args.Format, "markdown")}
 		options := policy.ReportOptions{Format: result.Format, Language: args.Language, Version: s.options.Version, Date: time.Now().Format(time.DateOnly)}
+		if result.Format == "json" {
+			options.Language = cmp.Or(args.Language, string(message.English)) // a program reads it
+		}
 		if result.Text, err = project.Saved.Report(options); err != nil {
 			return nil, dispatch.Invalid("%s: %v", commandReport, err)
 		}

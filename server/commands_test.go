@@ -110,7 +110,7 @@ func TestHarden(t *testing.T) {
 	}
 
 	e.replace(projectFile, e.text(projectFile), risky)
-	e.must(e.perform(e.action(projectFile, span{}, "Harden")))
+	e.must(e.perform(e.action(projectFile, "Harden")))
 	e.awaitCleared(projectFile, retryCheck)
 }
 

@@ -11,6 +11,7 @@ import (
 	"go.lsp.dev/uri"
 
 	"sandline/policy"
+	"sandline/policy/message"
 	"sandline/server/internal/workspace"
 )
 
@@ -70,11 +71,20 @@ func (p *publisher) publishDiagnostics(ctx context.Context, view *workspace.View
 			delete(p.sent, string(location))
 		}
 	}
+	var edited, others []uri.URI
 	for _, location := range slices.Sorted(maps.Keys(bases)) {
-		if b := bases[location]; !b.equal(p.shown[location]) {
-			p.publish(ctx, string(location), protocol.MethodTextDocumentPublishDiagnostics,
-				&protocol.PublishDiagnosticsParams{URI: location, Version: b.version, Diagnostics: p.diagnostics(view, b)})
+		switch b, last := bases[location], p.shown[location]; {
+		case b.equal(last):
+		case last != nil && last.version != b.version:
+			edited = append(edited, location)
+		default:
+			others = append(others, location)
 		}
+	}
+	// The user is waiting for the file that they type in.
+	for _, location := range append(edited, others...) {
+		p.publish(ctx, string(location), protocol.MethodTextDocumentPublishDiagnostics,
+			&protocol.PublishDiagnosticsParams{URI: location, Version: bases[location].version, Diagnostics: p.diagnostics(view, bases[location])})
 	}
 	p.shown = bases
 }
@@ -91,19 +101,34 @@ func (p *publisher) publish(ctx context.Context, topic, method string, params an
 	}
 }
 
-// diagnostics gives a file that several projects read the findings of them all, each once.
+// diagnostics gives a file that several projects read the findings of them all, each once. One that
+// holds only in projects nested below the file names them.
 func (s *session) diagnostics(view *workspace.View, b *basis) []protocol.Diagnostic {
 	type identity struct {
 		start          int
 		check, message string
 	}
-	seen, diagnostics := map[identity]bool{}, []protocol.Diagnostic{}
-	for _, findings := range b.findings {
-		diagnostics = slices.Grow(diagnostics, len(findings))
-		for _, finding := range findings {
-			if id := (identity{finding.Location.Start, finding.Check, finding.Message}); !seen[id] {
-				seen[id], diagnostics = true, append(diagnostics, s.diagnostic(view, finding))
+	var findings []*policy.Finding
+	onlyIn := map[identity][]message.Message{}
+	identify := func(f *policy.Finding) identity { return identity{f.Location.Start, f.Check, f.Message} }
+	for i, project := range b.projects {
+		inherited := view.Inherits(project, b.findings[i][0].Location.File)
+		for j := range b.findings[i] {
+			id := identify(&b.findings[i][j])
+			names, seen := onlyIn[id]
+			if !seen {
+				findings = append(findings, &b.findings[i][j])
 			}
+			if onlyIn[id] = nil; inherited && (!seen || names != nil) {
+				onlyIn[id] = append(names, message.Verbatim(view.NameOf(project)))
+			}
+		}
+	}
+	diagnostics := make([]protocol.Diagnostic, len(findings))
+	for i, finding := range findings {
+		diagnostics[i] = s.diagnostic(view, *finding)
+		if names := onlyIn[identify(finding)]; names != nil {
+			diagnostics[i].Message = protocol.String(s.say(message.New("server.only-in", message.ShortList("projects", names), message.Text("finding", finding.Message))))
 		}
 	}
 	return diagnostics

@@ -37,6 +37,19 @@ func TestNestedProjectsAreCheckedWhileClosed(t *testing.T) {
 	e.awaitStatus("packages/api", func(s projectStatus) bool { return s.Sandbox })
 }
 
+func TestAFindingInASharedFileNamesThePackagesItHoldsIn(t *testing.T) {
+	t.Parallel()
+	s := monorepo()
+	s.files[userFile] = `{"permissions": {"allow": ["Bash(wget *)"]}, "sandbx": {}}`
+	e := start(t, s)
+	if got := e.awaitDiagnostic(userFile, "broad-allow").Message; !strings.HasPrefix(got, "In packages/api: ") {
+		t.Errorf("got %q", got)
+	}
+	if got := e.awaitDiagnostic(userFile, "unknown-key").Message; strings.Contains(got, "packages") {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestTheFileAtHandChoosesTheProject(t *testing.T) {
 	t.Parallel()
 	e := start(t, monorepo())

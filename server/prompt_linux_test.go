@@ -76,7 +76,7 @@ func TestWhatWasBlockedCanBeDenied(t *testing.T) {
 	e.update(func() { e.choice = "Deny" })
 	e.run(object{"command": fetchUnlisted + "; echo > ../outside/notes.txt", "env": upstream(t)})
 
-	e.must(e.perform(e.action(projectFile, span{}, "unlisted.example.com")))
+	e.must(e.perform(e.action(projectFile, "unlisted.example.com")))
 	e.expectDecision("WebFetch", object{"url": "http://unlisted.example.com/"}, "deny")
 
 	if platform.Probe(t.Context(), platform.Spec{}).Mode == platform.ModeGuard { // Only the guard sees a blocked write.

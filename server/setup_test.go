@@ -28,7 +28,7 @@ func TestInitAllowDenyAndTidy(t *testing.T) {
 	refused := e.send("workspace/executeCommand", object{"command": "sandline.allow", "arguments": []object{{"action": "write", "target": ".claude/settings.json"}}})
 	e.fails(refused, -32803)
 
-	e.must(e.perform(e.action(localFile, span{}, "Tidy")))
+	e.must(e.perform(e.action(localFile, "Tidy")))
 	if text := e.text(localFile); strings.Contains(text, "make test") || !strings.Contains(text, "make *") {
 		t.Errorf("tidy left %s", text)
 	}

@@ -31,7 +31,7 @@ func TestADenialIsRefusedInAFileThatIsDropped(t *testing.T) {
 	if why := e.fails(request, -32803); !strings.Contains(why, "Line 2") {
 		t.Errorf("refused with %q", why)
 	}
-	if err := e.perform(e.action("app/keys", span{}, "keys")); err == nil || e.text(projectFile) != broken {
+	if err := e.perform(e.action("app/keys", "keys")); err == nil || e.text(projectFile) != broken {
 		t.Errorf("the action gave %v and %s", err, e.text(projectFile))
 	}
 }

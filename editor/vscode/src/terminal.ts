@@ -38,8 +38,9 @@ export class SandboxTerminal implements vscode.Pseudoterminal {
     private readonly project: string,
     private readonly job: Job,
   ) {
-    const command = job.command === undefined ? "" : ` $ ${job.command.slice(0, 40)}`;
-    this.title = printable(l10n.t("Sandboxed: {0}", project) + command);
+    // A narrow tab shows only the start of its title.
+    const command = job.command === undefined ? "" : `: ${job.command.slice(0, 40)}`;
+    this.title = printable(l10n.t("{0} (Sandboxed)", project + command));
   }
 
   open(dimensions: vscode.TerminalDimensions | undefined): void {

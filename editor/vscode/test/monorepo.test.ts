@@ -42,11 +42,11 @@ describe("in a monorepo, with auto-save", () => {
       await code.command("sandline: Open Sandboxed Terminal");
       await until(
         "the terminal",
-        async () => nth === 1 || (await code.page.locator(".terminal-tabs-entry").count()) === nth,
+        async () => nth === 1 || (await code.terminalTab("packages/api (Sandboxed)").count()) === nth,
       );
       await code.terminalShows("(sandline)");
     }
-    await code.page.locator(".terminal-tabs-entry", { hasText: "Sandboxed: packages/api" }).first().waitFor();
+    await code.terminalTab("packages/api (Sandboxed)").first().waitFor();
     await code.typeInTerminal("cat patients.csv keys.txt");
     await code.terminalShows("the-key");
     await code.terminalShows("Read(/patients.csv)");
@@ -58,15 +58,12 @@ describe("in a monorepo, with auto-save", () => {
     assert.ok(!machine.read(rootSettings)?.includes("keys.txt"));
     await code.notification("its sandbox is off in packages/api").waitFor();
     await code.terminalShows("keeps its old limits");
-    await code.page.locator(".terminal-tabs-entry", { hasText: "(old settings)" }).nth(1).waitFor();
+    await code.terminalTab("(old settings)").nth(1).waitFor();
     await code.screenshots("stale-terminals");
 
     await code.command("Notifications: Clear All Notifications");
     await code.status("2 terminals on old settings").click();
-    await code.page
-      .locator(".terminal-tabs-entry", { hasText: "(old settings)" })
-      .first()
-      .waitFor({ state: "detached" });
+    await code.terminalTab("(old settings)").first().waitFor({ state: "detached" });
     await code.typeInTerminal("clear; grep -c key keys.txt || echo hidden-$((1 + 1))");
     await code.terminalShows("hidden-2");
   });

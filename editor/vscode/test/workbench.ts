@@ -158,6 +158,10 @@ export class Workbench {
     return this.page.locator(".notification-list-item", { hasText: text }).first();
   }
 
+  terminalTab(text: string): Locator {
+    return this.page.locator(".terminal-tabs-entry", { hasText: text });
+  }
+
   private terminal(): Locator {
     return this.page.locator(".terminal-wrapper.active .xterm").filter({ visible: true });
   }

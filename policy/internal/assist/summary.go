@@ -83,7 +83,7 @@ func hostsSummary(s *config.Settings) message.Message {
 		listed = append(listed, entry.Name)
 	}
 	listed = slices.Compact(slices.Sorted(slices.Values(listed)))
-	others := approval(decide.Decision(unlisted.Decision))
+	others := approval(unlisted.Decision)
 	switch {
 	case hosts.HTTPProxy.Set() || hosts.SOCKSProxy.Set():
 		return message.New("summary.network-proxy")

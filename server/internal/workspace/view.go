@@ -67,6 +67,12 @@ func (v *View) Host(p *Project) *Project {
 	return host
 }
 
+// Inherits reports whether p is no workspace folder, and reads file from outside its own folder.
+func (v *View) Inherits(p *Project, file string) bool {
+	_, own := below(p.Folder.Real, file)
+	return !own && len(v.Projects) > 1 && !slices.Contains(v.folders, p.Folder)
+}
+
 // Findings returns a project's findings. One that has a host answers only for its own files.
 func (v *View) Findings(p *Project) []policy.Finding {
 	if v.Host(p) == p {

@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -40,6 +41,9 @@ func (a *app) serve(cmd *cobra.Command) error {
 	defer signal.Stop(pipe)
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
+
+	// The server collects between keystrokes. This leaves room for one edit, so that none waits for it.
+	defer debug.SetGCPercent(debug.SetGCPercent(250))
 
 	options := server.Options{Settings: settings, Version: currentVersion(), Log: a.note}
 	if cmd.Flags().Changed("lang") || os.Getenv("SANDLINE_LANG") != "" {
