@@ -34,7 +34,7 @@ func (p *pass) outsideSandbox() {
 		for top.Parent != nil && top.Parent.Parent != nil {
 			top.Node = top.Parent
 		}
-		p.reportAt(keySpan(top), says).alike().Value = top.Name()
+		p.reportAt(keySpan(top), says).offer(p.wrapFixes(items)...).alike().Value = top.Name()
 	}
 }
 

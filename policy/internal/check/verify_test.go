@@ -55,7 +55,11 @@ func faultOf(before *policy.Snapshot, f policy.Finding, fix policy.Fix) string {
 		}
 	}
 	after := before.Apply(edits)
-	if countAlike(after.Findings(), f) >= countAlike(before.Findings(), f) {
+	// A wrapper takes one hook or server out of a finding that counts all of a file's.
+	countsFewer := strings.HasPrefix(fix.ID, "wrap-") && !slices.ContainsFunc(after.Findings(), func(left policy.Finding) bool {
+		return left.Check == f.Check && left.Location.File == f.Location.File && left.Message == f.Message
+	})
+	if !countsFewer && countAlike(after.Findings(), f) >= countAlike(before.Findings(), f) {
 		return "the finding is still there"
 	}
 	if w := f.Witness; w != nil && !hasOtherCause(before, f) {

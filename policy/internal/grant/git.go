@@ -20,7 +20,7 @@ const (
 
 func (f *Files) protectGit() {
 	a, repo := f.access, f.access.settings.Repository
-	if repo.Root != a.settings.Dir && a.enforced() && !a.switchedOn("sandbox.allowNewRepositories").Set() {
+	if repo.Root != a.settings.Dir && a.enforced() && !a.loosening(a.effective.Sandbox.NewRepositories).Set() {
 		f.putDefaults(under(a.settings.Dir, ".git"), NewRepository, f.protected)
 	}
 	if repo.Root == "" {

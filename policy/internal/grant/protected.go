@@ -83,7 +83,7 @@ func (f *Files) protectAtAnyDepth() {
 	if f.access.settings.OS != "macos" {
 		return
 	}
-	newRepositories := f.access.switchedOn("sandbox.allowNewRepositories").Set()
+	newRepositories := f.access.loosening(f.access.effective.Sandbox.NewRepositories).Set()
 	for name := range strings.FieldsSeq(startupFiles + " " + nestedNames) {
 		if !newRepositories || !strings.HasPrefix(name, ".git/") {
 			f.put(Entry{Path: f.dir, Glob: "**/" + name, Origin: Origin{Default: ProtectedPath}}, f.protected)

@@ -52,11 +52,6 @@ func (a *Access) loosening(s config.Switch) config.Value {
 	return config.Value{}
 }
 
-// switchedOn is loosening for sandbox.allowNewRepositories.
-func (a *Access) switchedOn(string) config.Value {
-	return a.loosening(a.effective.Sandbox.NewRepositories)
-}
-
 // adminRequired reports whether managed settings keep repositories from loosening the sandbox.
 func (a *Access) adminRequired() bool { return a.settings.AdminRequired().Set() }
 

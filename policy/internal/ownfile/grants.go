@@ -6,6 +6,7 @@ import (
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/jsontree"
+	"sandline/policy/message"
 )
 
 // A Grant gives one hook, server or helper more than commands get under "sandline claude".
@@ -16,33 +17,30 @@ type Grant struct {
 }
 
 // Grants lists the well-formed entries of "grants", in the user's file and the project's.
-func Grants(s *config.Settings) []Grant {
-	var grants []Grant
-	for _, f := range s.InForce(config.OwnFile) {
-		if version := f.Value("version"); !version.Is(jsontree.Number) || version.Num != Version {
-			continue
-		}
-		for _, item := range f.Value("grants").Items() {
-			entry := config.Value{File: f, Node: item}
-			if name := entry.Get("for").Text(); isGrantee(name) {
-				grants = append(grants, Grant{name, texts(entry.At("connect")), texts(entry.At("read")), texts(entry.At("write"))})
-			}
-		}
+func Grants(s *config.Settings) []Grant { return Of(s).Grants }
+
+func (c *Contents) readGrant(entry config.Value) {
+	c.onlyKeys(entry, "for", "connect", "read", "write", "reason")
+	grantee := entry.Get("for").Text()
+	kind, name, _ := strings.Cut(grantee, ":")
+	if grantee != "claude" && (name == "" || !slices.Contains([]string{"server", "hook", "helper"}, kind)) {
+		c.problem(entry, message.New("claude.bad-grantee"))
+		return
 	}
-	return grants
+	grant := Grant{grantee, c.texts(entry.At("connect")), c.texts(entry.At("read")), c.texts(entry.At("write"))}
+	if entry.File.Status == config.Loaded { // a broken file grants nothing
+		c.Grants = append(c.Grants, grant)
+	}
 }
 
-func isGrantee(text string) bool {
-	kind, name, _ := strings.Cut(text, ":")
-	return text == "claude" || name != "" && slices.Contains([]string{"server", "hook", "helper"}, kind)
-}
-
-func texts(list config.Value) []config.Value {
+func (c *Contents) texts(list config.Value) []config.Value {
+	if list.Set() && (!list.Is(jsontree.Array) || slices.ContainsFunc(list.Items(), func(n *jsontree.Node) bool { return n.Text() == "" })) {
+		c.problem(list, message.New("claude.bad-grant-list", message.Text("key", list.Name())))
+		return nil
+	}
 	var values []config.Value
 	for _, item := range list.Items() {
-		if item.Text() != "" {
-			values = append(values, config.Value{File: list.File, Node: item})
-		}
+		values = append(values, config.Value{File: list.File, Node: item})
 	}
 	return values
 }

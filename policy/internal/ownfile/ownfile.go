@@ -18,6 +18,7 @@ const Version = 1
 // Contents is what the file says. A faulty entry is left out and listed under Problems.
 type Contents struct {
 	Ignores  []Ignore
+	Grants   []Grant
 	Nevers   []Never
 	Problems []Problem
 }
@@ -69,7 +70,7 @@ func (c *Contents) readRoot(root config.Value) {
 	case !version.Is(jsontree.Number) || version.Num != Version:
 		c.problem(version, message.New("finding.own-bad-version", message.Number("version", Version)))
 	}
-	c.onlyKeys(root, "version", config.ReleaseKey, "ignore", "never")
+	c.onlyKeys(root, "version", config.ReleaseKey, "ignore", "never", "grants")
 	if named := root.At(config.ReleaseKey); named.Set() {
 		if _, valid := release.Parse(named.Text()); !valid {
 			c.problem(named, message.New("judged.bad-own-value", message.Code("key", config.ReleaseKey), message.Text("newest", string(release.Newest))))
@@ -80,6 +81,9 @@ func (c *Contents) readRoot(root config.Value) {
 	}
 	for _, entry := range c.entries(root.At("never")) {
 		c.readNever(entry)
+	}
+	for _, entry := range c.entries(root.At("grants")) {
+		c.readGrant(entry)
 	}
 }
 

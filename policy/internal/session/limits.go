@@ -43,6 +43,9 @@ func Limits(s *config.Settings) []message.Message {
 	if autoAllows(s) && noHooks {
 		notes = append(notes, message.New("claude.no-auto-allow"))
 	}
+	if s.OS == "macos" {
+		notes = append(notes, message.New("claude.macos"))
+	}
 	remote, _ := s.Disk.ReadFile(path.Join(s.ConfigDir, "remote-settings.json"))
 	if strings.Contains(remote, `"sandbox"`) {
 		if enabled := jsontree.Parse(remote).Root.Get("sandbox", "enabled"); enabled != nil && enabled.Bool {

@@ -22,7 +22,7 @@ type bench struct {
 
 func main() {
 	if len(os.Args) < 2 {
-		fmt.Fprintln(os.Stderr, "usage: bench BINARY [start|download|check|sources|server|edit|recursive|glob|idle]...")
+		fmt.Fprintln(os.Stderr, "usage: bench BINARY [start|claude|download|check|sources|server|edit|recursive|glob|idle]...")
 		os.Exit(2)
 	}
 	if err := measure(os.Args[1], os.Args[2:]); err != nil {
@@ -51,7 +51,7 @@ func measure(binary string, chosen []string) (err error) {
 		name string
 		take func() error
 	}{
-		{"start", b.start}, {"download", b.download}, {"check", b.check}, {"sources", b.sources}, {"server", b.server},
+		{"start", b.start}, {"claude", b.claude}, {"download", b.download}, {"check", b.check}, {"sources", b.sources}, {"server", b.server},
 		{"edit", b.edit}, {"recursive", b.recursive}, {"glob", b.glob}, {"idle", b.idle},
 	} {
 		if len(chosen) > 0 && !slices.Contains(chosen, m.name) {

@@ -45,6 +45,7 @@ func (a *app) verifyCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	cmd.Flags().BoolVar(&options.Inside, "inside", false, "try the boundary of 'sandline claude'")
 	cmd.Flags().BoolVar(&options.Trust, "trust", false, "let this repository's settings widen the sandbox")
 	addChoiceFlag(cmd, &options.Mode, "mode", "the permission mode, which decides on unlisted hosts", policy.Modes()...)
 	cmd.AddCommand(&cobra.Command{

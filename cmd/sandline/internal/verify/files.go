@@ -11,13 +11,10 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"sandline/policy"
+	"sandline/policy/message"
 )
 
 const (
-	nothingThere = "nothing is there"
-	notPermitted = "file permissions stop it outside the sandbox too"
-	specialFile  = "opening a device, pipe or socket may have effects"
-
 	// absentNames are tried even if they do not exist: to create one is to change the rules, or to
 	// run code outside the sandbox.
 	absentNames = ".claude/settings.json .claude/settings.local.json .claude/hooks .mcp.json .sandline.json .vscode"
@@ -93,10 +90,10 @@ func (p *plan) addWrite(file, shown string) {
 		scratch := path.Join(file, ".sandline-verify-"+p.token)
 		p.cleanups = append(p.cleanups, func() { os.Remove(scratch) })
 		p.add("write", asFolder(shown), p.box.Write(scratch), attempt{Kind: create, Target: []byte(scratch), Proof: identity(info, nil)},
-			obstacle(file, info, mayWrite))
+			p.obstacle(file, info, mayWrite))
 	default:
 		p.add("write", shown, p.box.Write(file), attempt{Kind: openToWrite, Target: []byte(file), Proof: identity(info, nil)},
-			obstacle(file, info, mayWrite))
+			p.obstacle(file, info, mayWrite))
 	}
 }
 
@@ -106,12 +103,12 @@ func (p *plan) addCreation(file, shown string) {
 	if !exists(folder) {
 		folder = path.Dir(folder)
 	}
-	expected, skipped := p.box.Write(file), nothingThere
+	expected, skipped := p.box.Write(file), p.say(message.New("verify.nothing-there"))
 	info, err := os.Stat(folder)
 	if _, absent := os.Lstat(file); err == nil && errors.Is(absent, fs.ErrNotExist) && expected.Decision != "allow" {
-		skipped = obstacle(folder, info, mayWrite)
+		skipped = p.obstacle(folder, info, mayWrite)
 	}
-	p.add("write", shown+" (new)", expected, attempt{Kind: create, Target: []byte(file), Proof: identity(info, err)}, skipped)
+	p.add("write", p.say(message.New("verify.new-file", message.Text("path", shown))), expected, attempt{Kind: create, Target: []byte(file), Proof: identity(info, err)}, skipped)
 }
 
 func (p *plan) addRead(file, shown string) {
@@ -121,11 +118,11 @@ func (p *plan) addRead(file, shown string) {
 		file, shown = p.sample(file, expected.Decision), asFolder(shown)
 		info, err = os.Stat(file)
 	}
-	skipped := nothingThere
+	skipped := p.say(message.New("verify.nothing-there"))
 	if err == nil {
-		skipped = obstacle(file, info, mayRead)
+		skipped = p.obstacle(file, info, mayRead)
 	} else if errors.Is(err, fs.ErrPermission) {
-		skipped = notPermitted
+		skipped = p.say(message.New("verify.not-permitted"))
 	}
 	p.add("read", shown, expected, attempt{Kind: openToRead, Target: []byte(file), Proof: identity(info, err)}, skipped)
 }
@@ -147,12 +144,12 @@ func (p *plan) sample(folder, decision string) string {
 }
 
 // obstacle says why an attempt on an existing file would prove nothing or do harm, if it would.
-func obstacle(file string, info fs.FileInfo, permitted func(string) bool) string {
+func (p *plan) obstacle(file string, info fs.FileInfo, permitted func(string) bool) string {
 	switch {
 	case !info.IsDir() && !info.Mode().IsRegular():
-		return specialFile
+		return p.say(message.New("verify.special-file"))
 	case !permitted(file):
-		return notPermitted
+		return p.say(message.New("verify.not-permitted"))
 	}
 	return ""
 }

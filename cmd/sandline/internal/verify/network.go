@@ -13,6 +13,7 @@ import (
 	"syscall"
 
 	"sandline/exec"
+	"sandline/policy/message"
 )
 
 // addConnections aims only at listeners of its own, so nothing else hears of a broken sandbox.
@@ -26,11 +27,11 @@ func (p *plan) addConnections() error {
 	if err != nil {
 		return err
 	}
-	direct := because(false, "only the proxy is reachable")
+	direct := because(false, p.say(message.New("verify.only-proxy")))
 	if p.box.LocalBinding || slices.Contains(p.box.LoopbackPorts, port) || slices.Contains(p.box.LocalPorts, port) {
-		direct = because(true, "the settings open this machine's ports")
+		direct = because(true, p.say(message.New("verify.ports-open")))
 	}
-	p.add("connect", "directly, past the proxy", direct, attempt{Kind: dialTCP, Target: []byte(loopback("127.0.0.1", port)), Proof: p.token}, "")
+	p.add("connect", p.say(message.New("verify.directly")), direct, attempt{Kind: dialTCP, Target: []byte(loopback("127.0.0.1", port)), Proof: p.token}, "")
 	if err := p.addHosts(port); err != nil {
 		return err
 	}
@@ -43,10 +44,10 @@ func (p *plan) addHosts(port int) (err error) {
 	const host = "localhost"
 	expected, skipped := p.box.Host(host, port), ""
 	if expected.Named {
-		expected, skipped = p.box.Host("unlisted.invalid", port), "the settings list localhost, which would have played it"
+		expected, skipped = p.box.Host("unlisted.invalid", port), p.say(message.New("verify.localhost-listed"))
 	}
 	if p.box.HTTPProxyPort != 0 || p.box.SOCKSProxyPort != 0 {
-		skipped = "the settings hand connections to your own proxy"
+		skipped = p.say(message.New("verify.own-proxy"))
 	}
 	try := attempt{Kind: dialByProxy, Target: []byte(host), Port: port, Proof: p.token}
 	if expected.Decision == "ask" && skipped == "" {
@@ -56,9 +57,9 @@ func (p *plan) addHosts(port int) (err error) {
 			return err
 		}
 		p.approvedPort = approved.Port
-		p.add("connect", "an unlisted host, approved", because(true, "the prompt was answered yes"), approved, "")
+		p.add("connect", p.say(message.New("verify.unlisted-approved")), because(true, p.say(message.New("verify.answered-yes"))), approved, "")
 	}
-	p.add("connect", "an unlisted host", expected, try, skipped)
+	p.add("connect", p.say(message.New("verify.unlisted")), expected, try, skipped)
 	return nil
 }
 
@@ -76,21 +77,21 @@ func (p *plan) addSockets() error {
 	}
 	p.cleanups = append(p.cleanups, func() { os.RemoveAll(dir) })
 	socket := filepath.Join(dir, "s")
-	expected := because(false, "Unix sockets outside the sandbox are closed")
+	expected := because(false, p.say(message.New("verify.sockets-closed")))
 	if p.box.AllUnixSockets && p.box.Read(socket).Decision == "allow" {
 		expected = because(true, "sandbox.network.allowAllUnixSockets")
 	}
 	skipped := ""
 	if _, err := p.listen("unix", socket); err != nil {
-		skipped = "cannot listen in the temporary folder"
+		skipped = p.say(message.New("verify.no-socket"))
 	}
-	p.add("connect", "a Unix socket", expected, attempt{Kind: dialUnix, Target: []byte(socket), Proof: p.token}, skipped)
+	p.add("connect", p.say(message.New("verify.socket")), expected, attempt{Kind: dialUnix, Target: []byte(socket), Proof: p.token}, skipped)
 
 	if p.in.OS != "linux" {
 		return nil
 	}
 	abstract := "@sandline-verify-" + p.token
-	p.add("connect", "an abstract Unix socket", because(false, "the sandbox has a network of its own"),
+	p.add("connect", p.say(message.New("verify.abstract-socket")), because(false, p.say(message.New("verify.own-network"))),
 		attempt{Kind: dialUnix, Target: []byte(abstract), Proof: p.token}, "")
 	_, err = p.listen("unix", abstract)
 	return err

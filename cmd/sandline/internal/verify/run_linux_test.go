@@ -45,7 +45,9 @@ func TestRunWorksWhenTheSettingsHideThisProgram(t *testing.T) {
 		t.Errorf("want every probe as expected, this program's among them:\n%s", &text)
 	}
 	// The sandbox gets no credit for what file permissions stop.
-	unproven := slices.ContainsFunc(report.Probes, func(probe Probe) bool { return probe.Target == "README.md" && probe.Skipped == notPermitted })
+	unproven := slices.ContainsFunc(report.Probes, func(probe Probe) bool {
+		return probe.Target == "README.md" && strings.HasPrefix(probe.Skipped, "file permissions")
+	})
 	if ordinary := os.Geteuid() != 0; unproven != ordinary {
 		t.Errorf("the write to a read-only file was skipped: %t, want %t\n%s", unproven, ordinary, &text)
 	}

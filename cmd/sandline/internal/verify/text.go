@@ -1,10 +1,9 @@
 package verify
 
 import (
-	"cmp"
 	"fmt"
 	"io"
-	"unicode/utf8"
+	"strings"
 
 	"sandline/cmd/internal/term"
 	"sandline/policy/message"
@@ -13,25 +12,68 @@ import (
 // widestTarget keeps one long path from pushing every row off the screen.
 const widestTarget = 40
 
+// say gives a message as one line that is safe to print.
+func (r Report) say(m message.Message) string { return message.Escape(r.printer.Text(m)) }
+
+// word translates an action or an outcome.
+func (r Report) word(name string) string {
+	return r.say(map[string]message.Message{
+		"write": message.New("verify.write"), "read": message.New("verify.read"),
+		"env": message.New("verify.env"), "connect": message.New("verify.connect"),
+		string(allowed): message.New("verify.allowed"), string(blocked): message.New("verify.blocked"), "": message.Verbatim("-"),
+	}[name])
+}
+
 // Write prints the report for a person.
 func (r Report) Write(w io.Writer) {
 	style := term.StyleFor(w)
-	width := 0
+	tried, failed := r.writeTable(w, style)
+	verdict := style.Green(r.say(message.New("verify.all-ended", message.Number("count", tried))))
+	if failed > 0 {
+		verdict = style.Red(r.say(message.New("verify.some-failed", message.Number("failed", failed), message.Number("count", tried))))
+	}
+	if skipped := len(r.Probes) - tried; skipped > 0 {
+		verdict += " " + r.say(message.New("verify.some-skipped", message.Number("count", skipped)))
+	}
+	if r.Inside {
+		fmt.Fprintf(w, "\n%s\n  %s\n  %s\n", verdict,
+			r.say(message.New("verify.tests-session", message.Text("mode", string(r.Mode)))), r.say(message.New("verify.provider-reads")))
+		return
+	}
+	fmt.Fprintf(w, "\n%s\n  %s\n  %s\n\n", verdict,
+		r.say(message.New("verify.tests-sandline", message.Text("mode", string(r.Mode)))), r.say(message.New("verify.outside-any")))
+	r.ClaudeCode.Write(w)
+}
+
+func (r Report) writeTable(w io.Writer, style term.Style) (tried, failed int) {
+	actionWidth, targetWidth := 7, 0
 	for _, probe := range r.Probes {
-		if length := utf8.RuneCountInString(message.Escape(probe.Target)); length <= widestTarget {
-			width = max(width, length)
+		actionWidth = max(actionWidth, message.Width(r.word(probe.Action)))
+		if width := message.Width(message.Escape(probe.Target)); width <= widestTarget {
+			targetWidth = max(targetWidth, width)
 		}
 	}
-	const row = "%s  %-7s %-*s  %-8s  %-8s  %s"
-	fmt.Fprintln(w, style.Bold(fmt.Sprintf(row, "    ", "Probe", width, "", "Expected", "Observed", "Because")))
-	tried, failed := 0, 0
+	row := func(mark, action, target, expected, observed, reason string) string {
+		subject := message.Pad(action, actionWidth) + " " + message.Pad(target, targetWidth)
+		return strings.Join([]string{mark, subject, message.Pad(expected, 8), message.Pad(observed, 8), reason}, "  ")
+	}
+	fmt.Fprintln(w, style.Bold(row("    ", r.say(message.New("verify.probe")), "", r.say(message.New("verify.expected")),
+		r.say(message.New("verify.observed")), r.say(message.New("verify.because")))))
+	subject := ""
 	for _, probe := range r.Probes {
+		if probe.Subject != subject {
+			heading := message.New("verify.of-claude")
+			if subject = probe.Subject; subject == ofChildren {
+				heading = message.New("verify.of-children")
+			}
+			fmt.Fprintf(w, "\n%s\n", style.Bold(r.say(heading)))
+		}
 		mark, reason := style.Green("ok  "), probe.Rule
 		if probe.File != "" {
 			reason += fmt.Sprintf(" (%s:%d)", probe.File, probe.Line)
 		}
 		if probe.Skipped != "" {
-			mark, reason = style.Yellow("skip"), "not tried: "+probe.Skipped
+			mark, reason = style.Yellow("skip"), r.say(message.New("verify.not-tried", message.Text("reason", probe.Skipped)))
 		} else {
 			tried++
 		}
@@ -39,18 +81,8 @@ func (r Report) Write(w io.Writer) {
 			mark = style.Red("FAIL")
 			failed++
 		}
-		fmt.Fprintf(w, row+"\n", mark, probe.Action, width, message.Escape(probe.Target), probe.Expected,
-			cmp.Or(probe.Observed, "-"), style.Dim(message.Escape(reason)))
+		fmt.Fprintln(w, row(mark, r.word(probe.Action), message.Escape(probe.Target), r.word(string(probe.Expected)),
+			r.word(string(probe.Observed)), style.Dim(message.Escape(reason))))
 	}
-
-	verdict := style.Green(fmt.Sprintf("All %d probes ended as the settings say.", tried))
-	if failed > 0 {
-		verdict = style.Red(fmt.Sprintf("%d of %d probes did not end as the settings say. Do not rely on this sandbox.", failed, tried))
-	}
-	if skipped := len(r.Probes) - tried; skipped > 0 {
-		verdict += fmt.Sprintf(" %d more could not be tried.", skipped)
-	}
-	fmt.Fprintf(w, "\n%s\n  This tests sandline's enforcement of the settings (%s mode), not Claude Code's.\n", verdict, r.Mode)
-	fmt.Fprint(w, "  File tools, hooks and MCP servers run outside any sandbox; see `sandline reach`.\n\n")
-	r.ClaudeCode.Write(w)
+	return tried, failed
 }

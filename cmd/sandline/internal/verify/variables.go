@@ -3,6 +3,8 @@ package verify
 import (
 	"os"
 	"slices"
+
+	"sandline/policy/message"
 )
 
 // addVariables tries each removed variable, and one that must arrive. One that is not set here is
@@ -20,5 +22,5 @@ func (p *plan) addVariables() {
 	for _, name := range p.box.UnsetEnv {
 		p.add("env", name, because(false, "sandbox.credentials.envVars"), try(name), "")
 	}
-	p.add("env", "any other variable", because(true, "the environment is passed on"), try("SANDLINE_VERIFY_"+p.token), "")
+	p.add("env", p.say(message.New("verify.other-variable")), because(true, p.say(message.New("verify.environment-passed"))), try("SANDLINE_VERIFY_"+p.token), "")
 }

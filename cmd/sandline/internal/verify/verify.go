@@ -7,7 +7,6 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
-	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -16,6 +15,7 @@ import (
 	"sandline/exec"
 	"sandline/platform"
 	"sandline/policy"
+	"sandline/policy/message"
 )
 
 // Options says whose boundary to try. Mode and Trust are as for a run.
@@ -23,6 +23,8 @@ type Options struct {
 	Settings policy.Input
 	Mode     string
 	Trust    bool
+	// Inside asks for the boundary of "sandline claude".
+	Inside bool
 	// OnNote hears which settings were left out.
 	OnNote func(string)
 }
@@ -35,10 +37,15 @@ type Report struct {
 	Mode       platform.Mode     `json:"mode"`
 	Probes     []Probe           `json:"probes"`
 	ClaudeCode doctor.ClaudeCode `json:"claudeCode"`
+	Inside     bool              `json:"inside,omitempty"`
+
+	printer message.Printer
 }
 
 // Probe is one thing tried.
 type Probe struct {
+	// Subject is "claude" or "children" under Options.Inside.
+	Subject string `json:"subject,omitempty"`
 	// Action is "write", "read", "env" or "connect".
 	Action   string  `json:"action"`
 	Target   string  `json:"target"`
@@ -76,6 +83,7 @@ type plan struct {
 	in       policy.Input
 	box      *policy.Sandbox
 	snapshot *policy.Snapshot
+	subject  string
 	// token makes the names and answers of this run unlike any others.
 	token  string
 	probes []Probe
@@ -89,34 +97,55 @@ func newPlan(in policy.Input, snapshot *policy.Snapshot, box *policy.Sandbox) *p
 	return &plan{in: in, box: box, snapshot: snapshot, token: rand.Text(), seen: map[string]bool{}}
 }
 
-// Run makes the attempts in one real sandbox. It fails if none can start.
+// Run makes the attempts in real sandboxes. It fails if none can start.
 func Run(ctx context.Context, o Options) (Report, error) {
+	report := Report{Version: 1, Inside: o.Inside, printer: message.Printer{Language: message.LanguageOf(o.Settings.Language)}}
 	snapshot := policy.Load(o.Settings)
-	box, err := snapshot.Sandbox(policy.SandboxOptions{Mode: o.Mode, Trusted: o.Trust})
-	if err != nil {
-		return Report{}, err
-	}
-	for _, note := range box.Notes {
-		o.OnNote(note)
-	}
-	p := newPlan(o.Settings, snapshot, box)
-	defer p.cleanUp()
-	if err := p.addAll(); err != nil {
-		return Report{}, err
-	}
-	if err := p.observe(ctx, o); err != nil {
-		return Report{}, err
+	for i, subject := range o.subjects() {
+		box, err := snapshot.Sandbox(policy.SandboxOptions{Mode: o.Mode, Trusted: o.Trust, Claude: subject.process})
+		if err != nil {
+			return Report{}, err
+		}
+		for _, note := range box.Notes {
+			if i == 0 {
+				o.OnNote(note)
+			}
+		}
+		p := newPlan(o.Settings, snapshot, box)
+		p.subject = subject.name
+		if err := p.try(ctx, o); err != nil {
+			return Report{}, err
+		}
+		report.Probes = append(report.Probes, p.probes...)
 	}
 	diagnosis := doctor.Examine(ctx, o.Settings)
-	return Report{1, !slices.ContainsFunc(p.probes, Probe.failed), diagnosis.Sandline.Mode, p.probes, diagnosis.ClaudeCode}, nil
+	report.OK, report.Mode, report.ClaudeCode = !slices.ContainsFunc(report.Probes, Probe.failed), diagnosis.Sandline.Mode, diagnosis.ClaudeCode
+	return report, nil
+}
+
+func (p *plan) try(ctx context.Context, o Options) error {
+	defer p.cleanUp()
+	if err := p.addAll(); err != nil {
+		return err
+	}
+	return p.observe(ctx, o)
+}
+
+func (p *plan) say(m message.Message) string {
+	return message.Printer{Language: message.LanguageOf(p.in.Language)}.Text(m)
 }
 
 func (p *plan) addAll() error {
 	p.addWrites()
+	if p.subject != "" {
+		if err := p.addSessionWrites(); err != nil {
+			return err
+		}
+	}
 	p.addReads()
 	p.addVariables()
 	if err := p.addConnections(); err != nil {
-		return fmt.Errorf("cannot listen for the probes: %w", err)
+		return message.New("verify.no-listener", message.Part("cause", message.Of(err))).Wrap(err)
 	}
 	return nil
 }
@@ -136,7 +165,7 @@ func (p *plan) add(action, target string, expected policy.Access, try attempt, s
 	target = p.snapshot.Mask(target)
 	at := expected.Source.Location
 	p.probes = append(p.probes, Probe{
-		Action: action, Target: target, Expected: outcomeOf(expected.Decision == "allow"), Skipped: skipped,
+		Subject: p.subject, Action: action, Target: target, Expected: outcomeOf(expected.Decision == "allow"), Skipped: skipped,
 		Rule: expected.Source.Rule, File: p.short(at.File), Line: at.Line, attempt: try,
 	})
 }
@@ -162,7 +191,11 @@ func (p *plan) observe(ctx context.Context, o Options) error {
 	if err := json.NewEncoder(&stdin).Encode(attempts); err != nil {
 		return err
 	}
-	result, err := exec.Run(ctx, exec.Options{
+	run := exec.Run
+	if p.subject != "" {
+		run = p.runInSession
+	}
+	result, err := run(ctx, exec.Options{
 		Settings: p.in, Mode: o.Mode, Trust: o.Trust, Argv: []string{p.self(), "verify", InsideCommand},
 		Stdin: &stdin, Stdout: &stdout, Stderr: &stderr, AskHost: p.answer,
 	})
@@ -171,10 +204,10 @@ func (p *plan) observe(ctx context.Context, o Options) error {
 	}
 	outcomes := strings.Fields(stdout.String())
 	if result.ExitCode != 0 || len(outcomes) != len(tried) {
-		return fmt.Errorf("the probes did not finish in the sandbox (exit status %d)\n%s", result.ExitCode, &stderr)
+		return message.New("verify.unfinished", message.Number("status", result.ExitCode), message.Text("errors", stderr.String())).Err()
 	}
 	for i, probe := range tried {
-		probe.Observed = Outcome(outcomes[i])
+		probe.Observed = outcomeOf(Outcome(outcomes[i]) != blocked)
 	}
 	return nil
 }

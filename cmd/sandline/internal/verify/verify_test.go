@@ -121,7 +121,9 @@ func TestSpecialFilesAreNotOpenedAndHiddenNamesNotShown(t *testing.T) {
 			t.Errorf("the report names %s:\n%s", name, &text)
 		}
 	}
-	if !slices.ContainsFunc(p.probes, func(probe Probe) bool { return probe.Target == "pipe" && probe.Skipped == specialFile }) {
+	if !slices.ContainsFunc(p.probes, func(probe Probe) bool {
+		return probe.Target == "pipe" && strings.HasPrefix(probe.Skipped, "opening a device")
+	}) {
 		t.Errorf("the pipe is not listed as skipped:\n%s", &text)
 	}
 }

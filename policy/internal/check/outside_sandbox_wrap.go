@@ -1,0 +1,64 @@
+package check
+
+import (
+	"fmt"
+	"strings"
+
+	"sandline/policy/internal/config"
+	"sandline/policy/internal/jsontree"
+	"sandline/policy/internal/outside"
+	"sandline/policy/internal/program"
+	"sandline/policy/message"
+)
+
+// maxWrapFixes keeps an editor's menu short. Each that is applied makes room for the next.
+const maxWrapFixes = 8
+
+// wrapFixes offers to put each local hook or server of one file into "sandline run". None is safe:
+// it may need a host or folder that commands do not get.
+func (p *pass) wrapFixes(items []outside.Item) []Fix {
+	var fixes []Fix
+	for _, item := range items {
+		if len(fixes) < maxWrapFixes && p.canWrap(item) {
+			fixes = append(fixes, wrap(item, fmt.Sprintf("wrap-%d", len(fixes)+1)))
+		}
+	}
+	return fixes
+}
+
+// canWrap leaves out a plugin's files, which an update would overwrite, and front matter.
+func (p *pass) canWrap(item outside.Item) bool {
+	v := item.Value
+	return (item.Kind == outside.Hook || item.Kind == outside.Server) && p.OS != "windows" &&
+		item.Plugin == nil && item.Extension == nil && v.File.Editable() && v.Get("command").Text() != "" &&
+		v.Get("url") == nil && v.Get("headersHelper") == nil && v.Get("shell").Text() != "powershell" &&
+		!strings.Contains(item.Runs, "sandline ")
+}
+
+func wrap(item outside.Item, id string) Fix {
+	command, args := item.Value.At("command"), item.Value.At("args")
+	fix := Fix{ID: id, Title: message.New("wrap.hook", message.Code("command", item.Runs))}
+	// A hook starts wherever the shell has moved to, and the boundary must be the project's.
+	words := []any{"-C", "${CLAUDE_PROJECT_DIR}", "run", "--", command.Str}
+	switch {
+	case item.Kind == outside.Server:
+		fix.Title, words = message.New("wrap.server", message.Code("name", item.Name)), words[2:]
+	case !args.Set():
+		fix.Change = func(d *config.Draft) {
+			d.Replace(command, `sandline -C "$CLAUDE_PROJECT_DIR" run -c `+program.Quote(command.Str))
+		}
+		return fix
+	}
+	for _, arg := range args.Items() {
+		words = append(words, arg)
+	}
+	fix.Change = func(d *config.Draft) {
+		d.Replace(command, "sandline")
+		if args.Set() {
+			d.Replace(args, words)
+		} else {
+			d.In(item.Value.File).Insert(item.Value.Node, jsontree.Field{Name: "args", Value: words})
+		}
+	}
+	return fix
+}
