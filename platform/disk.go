@@ -53,5 +53,5 @@ func (disk) ReadDir(name string) ([]fs.DirEntry, error) { return readDir(nativeP
 
 func (disk) ReadLink(name string) (string, error) {
 	target, err := os.Readlink(nativePath(name))
-	return filepath.ToSlash(target), err
+	return ToSlash(target), err
 }

@@ -40,7 +40,7 @@ func pump(to, from *stream) {
 			}
 		}
 		switch {
-		case readErr == io.EOF:
+		case errors.Is(readErr, io.EOF):
 			to.closeWrite()
 			return
 		case readErr != nil:

@@ -2,12 +2,12 @@ package cli
 
 import (
 	"io"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"sandline/cmd/internal/term"
 	"sandline/cmd/sandline/internal/audit"
+	"sandline/platform"
 	"sandline/policy"
 	"sandline/policy/message"
 )
@@ -68,7 +68,7 @@ func (a *app) reach(flags reachFlags, args []string) error {
 		return err
 	}
 	action := args[0]
-	found, err := policy.Load(in).Reach(policy.ReachQuestion{Action: action, Target: filepath.ToSlash(args[1]), Mode: flags.mode, Inside: flags.inside})
+	found, err := policy.Load(in).Reach(policy.ReachQuestion{Action: action, Target: platform.ToSlash(args[1]), Mode: flags.mode, Inside: flags.inside})
 	if err != nil {
 		return err
 	}

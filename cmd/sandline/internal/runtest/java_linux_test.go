@@ -31,12 +31,11 @@ func javaMachine(t *testing.T) (m *machine, local string) {
 	return m, server.URL
 }
 
-func (o outcome) isQuiet() outcome {
+func (o outcome) isQuiet() {
 	o.m.Helper()
 	if strings.Contains(o.stderr, "sandline:") {
 		o.m.Errorf("want no note, got:\n%s", o.stderr)
 	}
-	return o
 }
 
 func TestJavaToolRuntime(t *testing.T) {

@@ -198,3 +198,13 @@ func TestShellSpeaksJapanese(t *testing.T) {
 		t.Errorf("doctor said %q, and the shell %q", got, d.transcript())
 	}
 }
+
+func TestShellWithdrawsARestartWhenTheSettingsChangeBack(t *testing.T) {
+	m := newMachine(t)
+	m.settings("{}")
+	d := m.shell()
+	m.settings(`{"permissions": {"deny": ["Edit(./a)"]}}`)
+	d.expect("Restart the shell").expect(question)
+	m.settings("{}")
+	d.expect("no answer is needed").send("exit 3\r").ends("exit status 3")
+}
