@@ -2,7 +2,9 @@ package conformance
 
 import (
 	"encoding/json"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -68,7 +70,7 @@ func answerOf(t *testing.T, explanation policy.Explanation) Answer {
 }
 
 // sampled names the files whose every case was played on the oldest release too.
-var sampled = []string{"bash", "files", "keys", "loading", "retry", "sandbox"}
+var sampled = []string{"bash", "changes", "files", "keys", "loading", "retry", "sandbox"}
 
 // TestOlderReleases holds the engine against the sample on the oldest release, and against each
 // recorded change on both sides of it.
@@ -95,5 +97,21 @@ func TestOlderReleases(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestEveryDatedChangeWasRecorded(t *testing.T) {
+	cases, err := Load("*")
+	if err != nil {
+		t.Fatal(err)
+	}
+	recorded := map[release.Version]bool{release.Oldest: true}
+	for _, c := range cases {
+		for since := range c.Before {
+			recorded[release.Version(since)] = true
+		}
+	}
+	if got := slices.SortedFunc(maps.Keys(recorded), release.Compare); !slices.Equal(got, release.Steps()) {
+		t.Errorf("the cases change at %v, and the tables at %v", got, release.Steps())
 	}
 }

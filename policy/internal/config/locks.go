@@ -114,7 +114,7 @@ func (s *Settings) repositoryLimit(key string, row *schema.Key, v Value) Exclusi
 			return excludedBy(by, noLoosening, 0)
 		}
 	}
-	if !s.Has(release.RepositoryCannotLoosen) && strings.HasPrefix(key, "sandbox.") {
+	if !s.Has(release.RepositoryCannotLoosen) && strings.HasPrefix(key, "sandbox.") && !strings.HasPrefix(key, "sandbox.filesystem.") {
 		return Exclusion{}
 	}
 	switch key {

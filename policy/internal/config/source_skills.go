@@ -7,6 +7,7 @@ import (
 
 	"sandline/policy/internal/frontmatter"
 	"sandline/policy/internal/jsontree"
+	"sandline/policy/internal/release"
 	"sandline/policy/internal/rule"
 )
 
@@ -130,7 +131,7 @@ func (f *finder) addSkill(e *Extension, taken map[string]*Extension) {
 		}
 	}
 	managed := e.File.Scope == Managed
-	if lock := f.Effective().Permissions.ManagedOnly; lock.On && !managed {
+	if lock := f.Effective().Permissions.ManagedOnly; lock.On && !managed && f.Has(release.PolicyCancelsSkillGrants) {
 		e.GrantsCancelledBy = lock.By
 	}
 	if page := e.File.Page; page != nil {

@@ -29,6 +29,7 @@ func (t *toolCall) bash() Verdict {
 	l.allReadOnly = sync.OnceValue(func() bool {
 		return !slices.ContainsFunc(l.Commands, func(c shell.Command) bool { return !c.ReadOnly() })
 	})
+	l.compound = len(l.Commands) > 1 || l.Obstructed() || l.Controlled
 	l.findMoves()
 	var sandboxReason Reason
 	l.sandboxed, sandboxReason = l.placement()
@@ -129,6 +130,9 @@ func (l *commandLine) wholeLine() outcome {
 // setsUnknownVariable reports whether an assignment keeps allow rules from approving the line. Only
 // after its first command does Claude Code know which variables the shell passes on to programs.
 func (l *commandLine) setsUnknownVariable() bool {
+	if !l.has(release.FirstCallAsksForVariables) && !l.Controlled {
+		return false
+	}
 	return len(l.Variables) > 0 && (!l.Later || l.setsExportedVariable() || strings.Contains(l.Source, "$"))
 }
 

@@ -22,6 +22,9 @@ func (l *commandLine) files(c shell.Command) outcome {
 		o = because(needsToolRule, use.Unclear)
 	}
 	for _, word := range use.Reads {
+		if len(use.Writes) > 0 && !l.has(release.CopySourceIsRead) {
+			break
+		}
 		if o = worse(o, l.readOperand(word)); core.Name() != "cd" && l.escapesReadRules(word) {
 			o = worse(o, because(needsToolRule, message.New("decide.unknown-folder", message.Text("path", word.Raw))))
 		}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"sandline/policy/internal/config"
+	"sandline/policy/internal/release"
 	"sandline/policy/internal/rule"
 	"sandline/policy/internal/shell"
 	"sandline/policy/message"
@@ -21,6 +22,9 @@ func (l *commandLine) command(c shell.Command) outcome {
 		return worse(o, because(unmatched, message.New("decide.not-analysed")))
 	}
 	files := l.files(c)
+	if files.level == denied && l.autoAllowSkipsPathRules() {
+		files.level = unmatched
+	}
 	if o = worse(o, files); o.level > unmatched {
 		return o
 	}
@@ -82,7 +86,7 @@ func (l *commandLine) approval(c shell.Command) outcome {
 	default:
 		return because(unmatched, message.New("decide.no-rule-for", message.Part("subject", describe(c))))
 	}
-	if !l.Plain && !l.sandboxed {
+	if !l.Plain && !l.sandboxed && (l.has(release.ReadOnlyNeedsPlainLine) || strings.Contains(l.Source, "$?")) {
 		return because(unmatched, message.New("decide.not-plain", message.Part("subject", describe(c))))
 	}
 	return o

@@ -82,6 +82,8 @@ type toolCall struct {
 	leavesSandbox bool
 	// autoAllows is set where the sandbox may approve a command.
 	autoAllows bool
+	// compound is set for a line that is more than one simple command.
+	compound bool
 	// reachesOutside is set for a file tool's call outside the working directories.
 	reachesOutside bool
 }
@@ -106,7 +108,7 @@ func (t *toolCall) conclude(o outcome) (Decision, []Reason) {
 		return t.prompt(Reason{Message: message.New("decide.retry-unblocked"), Source: t.blockReads})
 	case t.Call.Mode == BypassMode:
 		return Allow, []Reason{{Message: message.New("decide.bypass"), Source: t.modeSource(BypassMode)}}
-	case t.leavesSandbox:
+	case t.leavesSandbox && !t.toolRuleApprovesRetry(o):
 		return t.review(o.Reason, Reason{Message: message.New("decide.retry-needs-scoped-rule")})
 	}
 	if r := t.generalRule(rule.Allow); r != nil && o.level < needsBypass {

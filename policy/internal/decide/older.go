@@ -21,6 +21,9 @@ func (l *commandLine) restrictedSpellings(c shell.Command) []string {
 	if !l.has(release.DenySeesNestedCommands) && l.Hidden == shell.Structure && isInBraces(l.Source, c) {
 		return nil
 	}
+	if !l.has(release.DenySeesSubstitutions) && c.Nested && (l.autoAllows || strings.Contains(l.Source, `"$(`)) {
+		return nil
+	}
 	if !l.has(release.DenySeesProgramPaths) {
 		spellings = slices.DeleteFunc(spellings, func(text string) bool {
 			program, _, _ := strings.Cut(text, " ")
@@ -40,9 +43,14 @@ func isInBraces(source string, c shell.Command) bool {
 
 // anyExclusion gives the entry for any one command, which once took the whole line out of the sandbox.
 func (l *commandLine) anyExclusion() config.Value {
+	if l.Subshell || l.Controlled || l.Hidden == shell.Structure {
+		return config.Value{}
+	}
 	for _, c := range l.Commands {
-		core := c.Core()
-		texts := []string{c.Text, c.Unwrapped().Text, strings.Join(core.Args(), " ")}
+		texts := []string{c.Text, c.Unwrapped().Text}
+		if c.Name() != "env" {
+			texts = append(texts, strings.Join(c.Core().Args(), " "))
+		}
 		for _, text := range texts {
 			for entry := range l.exclusions().candidates(text) {
 				if !c.Nested && rule.ParseCommand(entry.Str).Match(text) {
@@ -52,4 +60,15 @@ func (l *commandLine) anyExclusion() config.Value {
 		}
 	}
 	return config.Value{}
+}
+
+// autoAllowSkipsPathRules reports whether the sandbox approves the line before Read and Edit rules are tried.
+func (l *commandLine) autoAllowSkipsPathRules() bool {
+	return l.autoAllows && !l.has(release.AutoAllowObeysPathRules) && l.autoAllowable()
+}
+
+// toolRuleApprovesRetry reports whether a bare Bash allow rule reaches a retry. It once did for all
+// but a simple command that raised no concern.
+func (t *toolCall) toolRuleApprovesRetry(o outcome) bool {
+	return !t.has(release.RetryNeedsScopedRule) && (o.level == needsToolRule || t.compound && o.level == unmatched) && t.generalRule(rule.Allow) != nil
 }

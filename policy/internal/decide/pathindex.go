@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"sandline/policy/internal/config"
+	"sandline/policy/internal/release"
 	"sandline/policy/internal/rule"
 )
 
@@ -39,6 +40,7 @@ func (e *Engine) indexPaths(effect rule.Effect, tool string) *pathIndex {
 		// A restriction reaches further than a grant: into added folders, and through links.
 		switch {
 		case effect == rule.Allow:
+		case r.Path.Anchor == rule.AtStart && !e.has(release.RulesCoverAddedDirs):
 		case r.Path.Anchor == rule.AtStart:
 			for _, dir := range e.workingDirs()[1:] {
 				addAt(dir.named, r)

@@ -44,7 +44,7 @@ func (f *Files) denyReads() {
 	shut := slices.DeleteFunc(a.shutPaths(), func(p spelling) bool { return p.value.Get("access").Text() == "write" })
 	sealed := a.listed(a.credentials(a.effective.Sandbox.Credentials.Files))
 	f.locked = a.adminRequired() || slices.ContainsFunc(slices.Concat(plain, shut, sealed), func(p spelling) bool {
-		return p.value.File.Scope == config.Managed
+		return p.value.File.Scope == config.Managed && s.Has(release.RepositoryCannotLoosen)
 	})
 	f.hide(sealed, f.sealed)
 	f.hide(shut, f.shut)

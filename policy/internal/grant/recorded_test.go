@@ -48,6 +48,34 @@ func TestModelForetellsRecordings(t *testing.T) {
 	}
 }
 
+// Before each recorded change, the model must foretell what that release did.
+func TestModelForetellsOlderReleases(t *testing.T) {
+	cases, err := conformance.Load("*")
+	if err != nil {
+		t.Fatal(err)
+	}
+	foretold := 0
+	for _, c := range cases {
+		for since := range c.Before {
+			for _, version := range []string{conformance.JustBefore(since), since} {
+				in, _ := c.PolicyInput()
+				access := grant.Of(config.Load(config.Input{Dir: in.Dir, Home: in.Home, ConfigDir: in.ConfigDir, Release: version,
+					ManagedDir: in.ManagedDir, TempDir: in.TempDir, OS: in.OS, Env: in.Env, Disk: config.NewDisk(in.Disk)}))
+				for _, line := range slices.Concat(c.WantIn(version).Output, c.WantIn(version).After) {
+					if got, want := foretell(access, c, line); got.Decision != want {
+						t.Errorf("%s in %s: %s, but the model says %s because of %s", c.ID, version, line, got.Decision, got.Rule())
+					} else if want != "" {
+						foretold++
+					}
+				}
+			}
+		}
+	}
+	if foretold < 50 {
+		t.Errorf("only %d observations were compared", foretold)
+	}
+}
+
 // foretell reads a line such as "a.txt written". Both results are zero for a line of another form.
 func foretell(access *grant.Access, c conformance.Case, line string) (grant.Verdict, grant.Decision) {
 	space := strings.LastIndexByte(line, ' ')

@@ -11,20 +11,29 @@ type Behaviour string
 
 // The behaviours. The catalogue's release.txt says what earlier releases did instead.
 const (
-	SkipsBadHooks           Behaviour = "skips-bad-hooks"
-	RepositoryCannotBypass  Behaviour = "repository-cannot-bypass"
-	BrokenPolicyStops       Behaviour = "broken-policy-stops"
-	ExclusionNeedsWholeLine Behaviour = "exclusion-needs-whole-line"
-	PolicyKeepsGoodValues   Behaviour = "policy-keeps-good-values"
-	RepositoryCannotLoosen  Behaviour = "repository-cannot-loosen"
-	DenySeesNestedCommands  Behaviour = "deny-sees-nested-commands"
-	InputRedirectIsRead     Behaviour = "input-redirect-is-read"
-	DenyWriteBeatsAllow     Behaviour = "deny-write-beats-allow"
-	DenySeesProgramPaths    Behaviour = "deny-sees-program-paths"
-	StarStopsAtWorkingDirs  Behaviour = "star-stops-at-working-dirs"
-	DenySeesPastXargsFlags  Behaviour = "deny-sees-past-xargs-flags"
-	AutoAllowIsOptIn        Behaviour = "auto-allow-is-opt-in"
-	HidesCredentials        Behaviour = "hides-credentials"
+	SkipsBadHooks             Behaviour = "skips-bad-hooks"
+	RepositoryCannotBypass    Behaviour = "repository-cannot-bypass"
+	DenySeesNestedCommands    Behaviour = "deny-sees-nested-commands"
+	InputRedirectIsRead       Behaviour = "input-redirect-is-read"
+	DenySeesSubstitutions     Behaviour = "deny-sees-substitutions"
+	CopySourceIsRead          Behaviour = "copy-source-is-read"
+	StrayHookDropsFile        Behaviour = "stray-hook-drops-file"
+	BrokenPolicyStops         Behaviour = "broken-policy-stops"
+	ExclusionNeedsWholeLine   Behaviour = "exclusion-needs-whole-line"
+	PolicyKeepsGoodValues     Behaviour = "policy-keeps-good-values"
+	PolicyCancelsSkillGrants  Behaviour = "policy-cancels-skill-grants"
+	RepositoryCannotLoosen    Behaviour = "repository-cannot-loosen"
+	DenyWriteBeatsAllow       Behaviour = "deny-write-beats-allow"
+	RetryNeedsScopedRule      Behaviour = "retry-needs-scoped-rule"
+	DenySeesProgramPaths      Behaviour = "deny-sees-program-paths"
+	StarStopsAtWorkingDirs    Behaviour = "star-stops-at-working-dirs"
+	RulesCoverAddedDirs       Behaviour = "rules-cover-added-dirs"
+	AutoAllowIsOptIn          Behaviour = "auto-allow-is-opt-in"
+	FirstCallAsksForVariables Behaviour = "first-call-asks-for-variables"
+	DenySeesPastXargsFlags    Behaviour = "deny-sees-past-xargs-flags"
+	HidesCredentials          Behaviour = "hides-credentials"
+	AutoAllowObeysPathRules   Behaviour = "auto-allow-obeys-path-rules"
+	ReadOnlyNeedsPlainLine    Behaviour = "read-only-needs-plain-line"
 )
 
 // A Change dates a Behaviour.
@@ -40,16 +49,25 @@ var changes = []Change{
 	{RepositoryCannotBypass, "2.1.257", true},
 	{DenySeesNestedCommands, "2.1.257", true},
 	{InputRedirectIsRead, "2.1.257", true},
+	{DenySeesSubstitutions, "2.1.257", true},
+	{CopySourceIsRead, "2.1.257", true},
+	{StrayHookDropsFile, "2.1.257", false},
 	{BrokenPolicyStops, "2.1.259", true},
 	{ExclusionNeedsWholeLine, "2.1.277", true},
 	{PolicyKeepsGoodValues, "2.1.282", true},
+	{PolicyCancelsSkillGrants, "2.1.282", true},
 	{RepositoryCannotLoosen, "2.1.285", true},
 	{DenyWriteBeatsAllow, "2.1.304", true},
+	{RetryNeedsScopedRule, "2.1.307", true},
 	{DenySeesProgramPaths, "2.1.309", true},
 	{StarStopsAtWorkingDirs, "2.1.317", true},
+	{RulesCoverAddedDirs, "2.1.324", true},
 	{AutoAllowIsOptIn, "2.1.324", true},
+	{FirstCallAsksForVariables, "2.1.324", true},
 	{DenySeesPastXargsFlags, "2.1.339", true},
 	{HidesCredentials, "2.1.341", true},
+	{AutoAllowObeysPathRules, "2.1.345", true},
+	{ReadOnlyNeedsPlainLine, "2.1.347", true},
 }
 
 // Changes lists every change, oldest first.

@@ -27,7 +27,10 @@ var keys = []Key{
 	{"sandbox.allowNewRepositories", "2.1.346"},
 	{"sandbox.network.allowLocalPorts", "2.1.352"},
 	{"sandbox.network.trustGitOverSsh", "2.1.352"},
+	{"sandbox.filesystem.allow", "2.1.353"},
 	{"sandbox.filesystem.deny", "2.1.353"},
+	{"sandbox.network.deny", "2.1.353"},
+	{"sandbox.filesystem.ask", "2.1.354"},
 }
 
 // Keys lists the dated settings, oldest first. Only those that bear on the boundary were measured.

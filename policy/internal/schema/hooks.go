@@ -43,7 +43,7 @@ func (v *validator) hooks(n *jsontree.Node, t *Type) *jsontree.Node {
 func (v *validator) event(n *jsontree.Node, t *Type) *jsontree.Node {
 	known, guards := t.Key(n.Name()) != nil, isGuardEvent(n.Name())
 	switch {
-	case !guards && holdsGuard(n, !known && !n.Is(jsontree.Array)):
+	case !guards && v.version.Has(release.StrayHookDropsFile) && holdsGuard(n, !known && !n.Is(jsontree.Array)):
 		v.strayGuard(n)
 		return nil
 	case !known:

@@ -17,9 +17,9 @@ func Validate(root *jsontree.Node, scope Scopes) Report { return ValidateAs("", 
 func ValidateAs(version release.Version, root *jsontree.Node, scope Scopes) Report {
 	v := validator{managed: scope == Managed, version: version}
 	v.Kept = v.value(root, Settings())
-	if v.managed {
+	if v.managed && version.Has(release.PolicyKeepsGoodValues) {
 		v.emptiedRuleLists(root)
-	} else {
+	} else if !v.managed && version.Has(release.StrayHookDropsFile) {
 		v.strayHooks(root)
 	}
 	v.assignLoss(0, LosesFile, root, "")
