@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"sandline/policy/internal/config"
+	"sandline/policy/internal/release"
 	"sandline/policy/message"
 )
 
@@ -71,7 +72,7 @@ func (h *Hosts) takesHostsFrom(scope config.Scope) bool {
 	if h.managedOnly {
 		return scope == config.Managed
 	}
-	return !scope.InRepository() || !h.Closed.Set() && !h.access.adminRequired()
+	return !scope.InRepository() || !h.access.settings.Has(release.RepositoryCannotLoosen) || !h.Closed.Set() && !h.access.adminRequired()
 }
 
 // TakesLocalHosts reports whether a host added to the local settings would count.
