@@ -113,6 +113,7 @@ func TestDiffOfOtherSources(t *testing.T) {
 		{"a wrapped server", ".mcp.json", "", `{"mcpServers": {"db": {"command": "sandline", "args": ["run", "--", "db"]}}}`, nil, "changed db"},
 		{"a marketplace", ".claude/settings.local.json", "", `{"extraKnownMarketplaces": {"m": {"source": {"source": "git", "url": "https://a.test/m"}}}}`, nil, "widened m"},
 		{"a script's script", "lib.sh", "true", "curl a.test", append(hook("sh run.sh"), "run.sh", ". ./lib.sh"), "widened lib.sh"},
+		{"a guard's script is gone", "guard.sh", "exit 2", "", []string{".claude/settings.local.json", strings.Replace(hook("sh guard.sh")[1], "Stop", "PreToolUse", 1)}, "changed guard.sh"},
 		{"a module beside it", ".claude/hooks/util/log.py", "", "import os", append(hook("python3 .claude/hooks/a.py"), ".claude/hooks/a.py", "import util"), "widened log.py"},
 		{"a package's script", "package.json", `{"scripts": {"lint": "npm run es", "es": "eslint"}}`, `{"scripts": {"lint": "npm run es", "es": "sh x"}}`, hook("npm run lint"), "widened package.json"},
 		{"another of its scripts", "package.json", `{"scripts": {"lint": "eslint"}}`, `{"scripts": {"lint": "eslint", "dev": "vite"}}`, hook("npm run lint"), ""},

@@ -31,6 +31,7 @@ func (c *comparison) compareCode() {
 				}
 			}
 			c.compareItems(c.before.code(old), items)
+			c.compareItems(c.before.guards(old), c.after.guards(command))
 		}
 	}
 }
@@ -53,6 +54,21 @@ func (s side) code(command outside.Command) []item {
 	}
 	if len(files) > maxCodeFiles {
 		items = append(items, listed(fmt.Sprint(len(files)), command.Name+": "+command.Runs, command.Value, meaning{Changed, message.New("diff.too-much-code")}, meaning{}))
+	}
+	return items
+}
+
+// guards are the scripts of a hook that can refuse calls. It fails open if one goes, or can no longer be run.
+func (s side) guards(command outside.Command) (items []item) {
+	for _, code := range command.Code() {
+		info, err := s.Disk.Stat(code.File.Path)
+		if err != nil || command.Name != "PreToolUse" && command.Name != "PermissionRequest" {
+			continue
+		}
+		if code.How.Interpreter != "" || s.OS == "windows" || info.Mode()&0o111 != 0 {
+			items = append(items, listed(code.File.Path, command.Name+": "+command.Runs, config.Value{File: code.File, Node: &jsontree.Node{}},
+				meaning{}, meaning{Changed, message.New("diff.hook-unguarded")}))
+		}
 	}
 	return items
 }

@@ -161,6 +161,9 @@ func (s side) switches() []item {
 func (s side) unread() []item {
 	var items []item
 	for _, u := range reach.Unread(s.Settings) {
+		if slices.ContainsFunc(s.Effective().EnabledPlugins, func(v config.Value) bool { return v == u.At }) {
+			continue // the plugin itself is the change
+		}
 		it := item{key: u.Why.String(), at: u.At, added: meaning{Widened, message.New("diff.newly-unread")}}
 		if u.At.Set() {
 			it.key, it.subject = it.key+canonical(u.At.Node), subjectOf(u.At)

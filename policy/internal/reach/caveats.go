@@ -15,7 +15,7 @@ import (
 func Unread(s *config.Settings) []config.Unread {
 	all := slices.Clone(s.Unread())
 	for _, reason := range decide.For(s).Unmodelled() {
-		all = append(all, config.Unread{At: reason.Source, Why: reason.Message})
+		all = append(all, config.Unread{At: reason.Source, Why: message.New("reach.sentence", message.Part("clause", reason.Message))})
 	}
 	for _, file := range gitconfig.Of(s).Unread {
 		all = append(all, config.Unread{Why: message.New("reach.git-config-unread", message.Code("file", s.Short(file)))})

@@ -50,13 +50,16 @@ func (v View) ReachText(action string, found policy.Reach) string {
 }
 
 func (v View) writeOutsiders(b *strings.Builder, outsiders []policy.Outsider) {
-	const mostCommands = 8
+	const mostCommands = 8 // of those that skills allow, which can be hundreds
 	commands := 0
 	for _, o := range outsiders {
 		text, remark := message.Verbatim(strings.TrimSuffix(o.Name+": "+o.Runs, ": ")), message.Message{}
 		switch o.Kind {
 		case "command":
-			if commands++; commands > mostCommands {
+			if o.Via != "" {
+				commands++
+			}
+			if o.Via != "" && commands > mostCommands {
 				continue
 			}
 			text = message.New("audit.unknown-command", message.Text("command", o.Runs))
