@@ -83,7 +83,7 @@ func firstDifference(before, after string) (offset int) {
 // packageScripts keeps the scripts of a package.json that the command runs, directly or not.
 func packageScripts(text, command string) string {
 	scripts, run := jsontree.Parse(text).Root.Get("scripts").Members(), ""
-	for range len(scripts) {
+	for range scripts {
 		words, more := strings.Fields(command+" "+run), ""
 		for _, entry := range scripts {
 			name := entry.Name()

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"sandline/policy/internal/config"
-	"sandline/policy/internal/decision"
 	"sandline/policy/internal/example"
 	"sandline/policy/internal/grant"
 	"sandline/policy/internal/reach"
@@ -37,7 +36,7 @@ func (c *comparison) bothSandboxed() bool {
 func (c *comparison) compareAccess(action reach.Action, command string, ask func(*grant.Access, string) grant.Verdict) {
 	was := ask(grant.Of(c.before.Settings), c.before.engine.Mode(""))
 	is := ask(grant.Of(c.after.Settings), c.after.engine.Mode(""))
-	from, to := decision.Decision(was.Decision), decision.Decision(is.Decision)
+	from, to := was.Decision, is.Decision
 	if from == to {
 		return
 	}

@@ -37,7 +37,7 @@ func (f *finder) tryEveryday(at subject) {
 func (f *finder) tryRules(allow []*config.Rule, at subject) {
 	inside := f.sandboxVerdict(at)
 	// With the sandbox and the retry both shut, an allow rule matters only for an excluded command.
-	shut := f.sandboxOn && len(approversOf(f.settings)) == 0 && f.retryLimit != decision.Allow && !decision.Decision(inside.Decision).Wider(f.bestInside) && !inside.Allowed()
+	shut := f.sandboxOn && len(approversOf(f.settings)) == 0 && f.retryLimit != decision.Allow && !inside.Decision.Wider(f.bestInside) && !inside.Allowed()
 	var leads []string
 	for _, v := range f.settings.Effective().Sandbox.Excluded.Items {
 		leads = append(leads, strings.TrimSpace(rule.ParseCommand(v.Text()).Lead()))
@@ -114,7 +114,7 @@ func (f *finder) try(a attempt, at subject, retry bool) Route {
 
 // confine lets the sandbox have its say on a command that runs in it.
 func confine(route Route, inside grant.Verdict) Route {
-	sandbox, setting := decision.Decision(inside.Decision), inside.Origin.Message()
+	sandbox, setting := inside.Decision, inside.Origin.Message()
 	switch {
 	case sandbox.Refused():
 		route.Why, route.Source = message.New("reach.sandbox-refuses", message.Part("setting", setting)), inside.Value

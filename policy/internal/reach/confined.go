@@ -94,7 +94,7 @@ func (f *finder) tryConfined(subjects []subject) {
 
 func (f *finder) widestIn(access *grant.Access, subjects []subject) (widest grant.Verdict, at subject) {
 	for i, other := range subjects {
-		if verdict := f.verdictOf(access, other, ""); i == 0 || decision.Decision(verdict.Decision).Wider(decision.Decision(widest.Decision)) {
+		if verdict := f.verdictOf(access, other, ""); i == 0 || verdict.Decision.Wider(widest.Decision) {
 			widest, at = verdict, other
 		}
 	}

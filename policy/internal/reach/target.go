@@ -184,7 +184,7 @@ func (f *finder) treatmentOf(at subject) (result treatment) {
 		}
 	}
 	verdict := f.sandboxVerdict(at)
-	note(0, decision.Decision(verdict.Decision), verdict.Value)
+	note(0, verdict.Decision, verdict.Value)
 	for i, call := range f.toolCalls(at) {
 		route := f.routeOf(FileTool, at, call, f.engine.Decide(call))
 		note(i+1, route.Decision, route.Source)

@@ -152,7 +152,7 @@ func (g gatherer) connectAccess() access {
 	}
 	rest := hosts.Connect(example.Probe.Host("*"), 443, mode)
 	return access{append(slices.Concat(rows(hosts.Denied, decision.Deny), rows(hosts.Allowed, decision.Allow)),
-		entry{Description: others, Status: reach.Status(decision.Decision(rest.Decision)), Source: g.sourceOf(rest.Value)}), tools}
+		entry{Description: others, Status: reach.Status(rest.Decision), Source: g.sourceOf(rest.Value)}), tools}
 }
 
 func (g gatherer) runRules() []entry {
