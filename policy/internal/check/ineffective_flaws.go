@@ -49,6 +49,8 @@ func (p *pass) flawOf(r *config.Rule) (why message.Message, repairs []string) {
 		return message.New("finding.why-near-retry", message.Text("rule", example.RetryRule)), []string{example.RetryRule}
 	case plain != r.Text && (r.Problem != rule.NoProblem || strings.ContainsAny(firstWord(r.Content), "\u3000\u00a0＊：")):
 		return message.New("finding.why-full-width"), []string{plain}
+	case isToolWithColonStar(r.Text):
+		return message.New("finding.why-tool-colon-star"), []string{strings.TrimSuffix(r.Text, ":*")}
 	case r.Problem != rule.NoProblem:
 		return r.Problem.Message(), p.repairsOf(r)
 	case withoutStraySpaces(r) != "":
@@ -60,6 +62,11 @@ func (p *pass) flawOf(r *config.Rule) (why message.Message, repairs []string) {
 		return why, scopedAll(r.Tool, patterns)
 	}
 	return why, nil
+}
+
+func isToolWithColonStar(text string) bool {
+	tool, found := strings.CutSuffix(text, ":*")
+	return found && tool != "" && rule.ToolSpelled(tool) == tool
 }
 
 func (p *pass) repairsOf(r *config.Rule) []string {

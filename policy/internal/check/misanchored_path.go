@@ -26,6 +26,13 @@ func (p *pass) misanchoredPath() {
 			}
 		}
 	}
+	for _, e := range p.Extensions() {
+		for _, r := range slices.Concat(e.Deny, e.Allow) {
+			if why, meant := p.misanchoring(r); !why.IsZero() && r.Text == r.Source.Str {
+				p.report(r.Source, why).alike().offer(rewrite(r.Source, []string{meant}).safeIf(r.Effect != rule.Allow))
+			}
+		}
+	}
 	for _, v := range p.sandboxPaths() {
 		if why, fix := p.sandboxMisanchoring(v); !why.IsZero() {
 			p.report(v, why).alike().offer(fix.safeIf(isDenial(v.Parent.Name())))
@@ -49,7 +56,7 @@ func (p *pass) misanchoring(r *config.Rule) (why message.Message, meant string) 
 	case r.Path.Anchor != rule.AtSource || strings.ContainsAny(first, wildcards) && r.Source.File.Scope != config.User:
 	case p.startsAtRoot(r, first):
 		return message.New("finding.single-slash", message.Code("path", covered())), scoped("//" + pattern)
-	case r.Source.File.Scope == config.User && !isConfigName(first) && !p.Disk.Exists(path.Join(p.ConfigDir, first)):
+	case p.Anchor(r) == p.ConfigDir && r.Source.File.Scope == config.User && !isConfigName(first) && !p.Disk.Exists(path.Join(p.ConfigDir, first)):
 		return message.New("finding.slash-in-user", message.Code("path", covered())), scoped("./" + pattern)
 	}
 	return why, ""

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"path"
 	"slices"
 
@@ -51,27 +52,40 @@ func (p *pass) relianceOn(b release.Behaviour, old *pass) (config.Value, Fix) {
 	case release.StarStopsAtWorkingDirs:
 		return firstRule(p.Rules(rule.Allow), func(r *config.Rule) bool { return r.Content == "*" && shell.Among(r.Tool, "Read Edit Write") }), Fix{}
 	case release.DenyWriteBeatsAllow:
-		if p.sandboxed && len(box.Filesystem.AllowWrite.Items) > 0 {
-			then := grant.Of(old.Settings).Files()
-			for _, e := range then.Writable() {
-				if now := grant.Of(p.As(release.Newest)).Files().Write(e.Path); then.Write(e.Path).Allowed() && !now.Allowed() && now.Value.Set() {
-					return now.Value, Fix{}
-				}
-			}
+		return p.writeDenialOpenedIn(old), Fix{}
+	case release.SkipsBadHooks:
+		return p.mildFault(b, func(_ *config.File, key string) bool { return key == "hooks" }), Fix{}
+	case release.PolicyKeepsGoodValues:
+		return p.mildFault(b, func(f *config.File, key string) bool { return key == "permissions" && f.Scope == config.Managed }), Fix{}
+	}
+	return config.Value{}, Fix{}
+}
+
+// writeDenialOpenedIn finds a denial that a grant inside it beats in the old release.
+func (p *pass) writeDenialOpenedIn(old *pass) config.Value {
+	if !p.sandboxed || len(p.sandbox.Filesystem.AllowWrite.Items) == 0 {
+		return config.Value{}
+	}
+	newest, then := grant.Of(p.As(release.Newest)).Files(), grant.Of(old.Settings).Files()
+	for _, e := range then.Writable() {
+		if now := newest.Write(e.Path); then.Write(e.Path).Allowed() && !now.Allowed() && now.Value.Set() {
+			return now.Value
 		}
-	case release.SkipsBadHooks, release.PolicyKeepsGoodValues:
-		// In the release in use, invalid-value already says what a fault costs.
-		for _, f := range p.Files {
-			for _, fault := range f.Schema.Faults {
-				keys := fault.Node.Path()
-				isHit := len(keys) > 0 && (b == release.SkipsBadHooks && keys[0] == "hooks" || b != release.SkipsBadHooks && keys[0] == "permissions" && f.Scope == config.Managed)
-				if isHit && p.Has(b) && fault.Loss > schema.LosesNothing && fault.Loss < schema.LosesFile {
-					return within(rootOf(f), fault.Node), Fix{}
-				}
+	}
+	return config.Value{}
+}
+
+// mildFault finds a fault under a top-level key that costs little only thanks to the behaviour. If
+// the release in use lacks that too, invalid-value already says what the fault costs.
+func (p *pass) mildFault(b release.Behaviour, applies func(f *config.File, key string) bool) config.Value {
+	for _, f := range p.Files {
+		for _, fault := range f.Schema.Faults {
+			if keys := fault.Node.Path(); p.Has(b) && len(keys) > 0 && applies(f, keys[0]) && fault.Loss > schema.LosesNothing && fault.Loss < schema.LosesFile {
+				return within(rootOf(f), cmp.Or(fault.Node.Key, fault.Node)) // on a faulty value itself, only repairs are offered
 			}
 		}
 	}
-	return config.Value{}, Fix{}
+	return config.Value{}
 }
 
 func firstRule(rules []*config.Rule, match func(*config.Rule) bool) config.Value {

@@ -10,7 +10,7 @@ import (
 
 func TestNoCheckDependsOnItsPlace(t *testing.T) {
 	s := config.Load(config.Input{Dir: "/p", Home: "/h", ManagedDir: "/m", OS: "linux", Disk: config.NewDisk(fstest.MapFS{
-		"p/.claude/settings.json": {Data: []byte(`{"sandbox": {"enabled": true}, "permissions": {"allow": ["Bash(curl *)"], "deny": ["bash"]}, "modle": 1}`)},
+		"p/.claude/settings.json": {Data: []byte(`{"sandbox": {"enabled": true}, "permissions": {"allow": ["Bash(curl *)"], "deny": ["bash"]}, "noSuchKey": 1}`)},
 		"p/.sandline.json":        {Data: []byte(`{"version": 1, "ignore": [{"check": "unknown-key", "reason": "r"}, {"check": "bypass-mode", "reason": "r"}]}`)},
 	})})
 	found := func(checks []Check) (lines []string) {

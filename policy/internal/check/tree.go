@@ -19,11 +19,13 @@ const mostFolders = 200
 func (p *pass) projectTree() []treeEntry {
 	return config.Derive(p.actual, func(s *config.Settings) (all []treeEntry) {
 		queue := []string{s.Dir}
-		for i := 0; i < min(len(queue), mostFolders); i++ {
-			entries, _ := s.Disk.ReadDir(queue[i])
+		for visited := 0; len(queue) > 0 && visited < mostFolders; visited++ {
+			dir := queue[0]
+			queue = queue[1:]
+			entries, _ := s.Disk.ReadDir(dir)
 			for _, entry := range entries {
 				if name := entry.Name(); name != ".git" && name != "node_modules" && name != "vendor" && name != ".venv" {
-					all = append(all, treeEntry{strings.TrimSuffix(queue[i], "/") + "/" + name, entry.IsDir()})
+					all = append(all, treeEntry{strings.TrimSuffix(dir, "/") + "/" + name, entry.IsDir()})
 					if entry.IsDir() {
 						queue = append(queue, all[len(all)-1].path)
 					}

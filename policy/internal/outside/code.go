@@ -34,8 +34,8 @@ func ScriptsOf(s *config.Settings, line script.Facts, places script.Places) []Sc
 		}
 	}
 	add(line.Files, false)
-	for i := 0; i < len(all); i++ {
-		add(all[i].Files, true)
+	for next := 0; next != len(all); next++ { // the list grows meanwhile
+		add(all[next].Files, true)
 	}
 	return all
 }

@@ -169,12 +169,9 @@ func fill(tail string) string { return strings.ReplaceAll(tail, "*", "x") }
 
 // lookup returns the row with a power for the longest run of leading words, and the words after it.
 func lookup(name string, args []string) (found *Program, rest []string) {
-	key := name
-	for i := range min(2, len(args)) + 1 {
-		if i > 0 {
-			key += " " + args[i-1]
-		}
-		if p := byName()[key]; p != nil && p.power != None {
+	words := append([]string{name}, args[:min(2, len(args))]...)
+	for i := range words {
+		if p := byName()[strings.Join(words[:i+1], " ")]; p != nil && p.power != None {
 			found, rest = p, args[i:]
 		}
 	}

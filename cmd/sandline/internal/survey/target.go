@@ -139,10 +139,6 @@ func (t Target) MayWrite(f policy.File) bool {
 	return inside && (f.Scope == "project" || f.Scope == "local")
 }
 
-func isSettingsName(name string) bool {
-	return name == "settings.json" || name == "settings.local.json"
-}
-
 // RepositoryRoot gives the root of the git work tree that holds a folder, or "".
 func RepositoryRoot(dir string) string {
 	for ; ; dir = path.Dir(dir) {
