@@ -171,11 +171,12 @@ func (p *pass) findExisting(leaks []*leak) {
 	if len(byKey) == 0 {
 		return
 	}
-	for _, entry := range p.projectTree() {
-		name := strings.ToLower(path.Base(entry.path))
+	const mostFolders = 200
+	for file, isDir := range p.projectTree(mostFolders, func(string) bool { return true }) {
+		name := strings.ToLower(path.Base(file))
 		for _, key := range slices.Compact([]string{name, path.Ext(name), ""}) {
 			for _, l := range byKey[key] {
-				p.noteIfSlips(l, entry.path, entry.isDir)
+				p.noteIfSlips(l, file, isDir)
 			}
 		}
 	}

@@ -43,9 +43,10 @@ func (p *pass) readableCredentials() {
 
 func (p *pass) credentialPlaces() []string {
 	var places []string
-	for _, entry := range p.projectTree() {
-		if !entry.isDir && isCredentialName(path.Base(entry.path)) && !isSample(entry.path[len(p.Dir):]) && p.Dir != p.Home {
-			places = append(places, entry.path)
+	const mostFolders = 60
+	for file, isDir := range p.projectTree(mostFolders, mayHoldCredentials) {
+		if !isDir && isCredentialName(path.Base(file)) {
+			places = append(places, file)
 		}
 	}
 	if p.RepoOnly {
@@ -84,10 +85,9 @@ func isCredentialName(name string) bool {
 	return strings.HasPrefix(name, ".env.") && strings.HasSuffix(name, ".local")
 }
 
-func isSample(file string) bool {
-	return slices.ContainsFunc(strings.Split(file, "/"), func(folder string) bool {
-		return shell.Among(folder, "testdata fixtures __fixtures__ examples templates")
-	})
+// mayHoldCredentials leaves out samples, and folders that are large and seldom hold any.
+func mayHoldCredentials(folder string) bool {
+	return !shell.Among(folder, "testdata fixtures __fixtures__ examples templates docs dist build target __pycache__ .claude .github .cache .next")
 }
 
 // isExposed reports whether a file is neither denied nor, with the sandbox hiding it, behind a prompt.

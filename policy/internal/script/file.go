@@ -24,7 +24,7 @@ func OfFile(file File, text string, places Places) Facts {
 	case isShellScript(file, text):
 		r.variables["0"], r.variables["BASH_SOURCE"] = file.Path, file.Path
 		r.source(strings.ReplaceAll(text, "\r", " "))
-	case containsAny(text, "://", "npx", "uvx"):
+	case containsAny(text, "://", "npx ", "uvx "):
 		r.otherLanguage(withoutComments(text))
 	}
 	return r.Facts
@@ -49,27 +49,38 @@ var (
 	})
 )
 
+// otherLanguage gives the patterns only the lines that could match, since they are slow to compile and run.
 func (r *reader) otherLanguage(code string) {
-	for _, match := range shellCall().FindAllStringSubmatchIndex(code, -1) {
-		r.at = match[0]
-		r.line(string(shellCall().ExpandString(nil, "$1$2$3", code, match)))
-	}
-	if match := evaluatedFetch().FindStringIndex(code); match != nil {
-		r.at = match[1] - 1
-		r.runsDownload()
+	previous, start := 0, 0
+	for line := range strings.Lines(code) {
+		// A call's first argument may stand on the line after it.
+		window := code[previous : start+len(line)]
+		if containsAny(line, "curl ", "wget ", "npx ", "uvx ") {
+			for _, match := range shellCall().FindAllStringSubmatchIndex(window, -1) {
+				if r.at = previous + match[0]; previous+match[1] > start {
+					r.line(string(shellCall().ExpandString(nil, "$1$2$3", window, match)))
+				}
+			}
+		}
+		if containsAny(line, "urlopen(", "requests.get(", "fetch(", "iex", "IEX", "-Expression") && containsAny(window, "exec(", "eval(", "iex", "IEX", "-Expression") && evaluatedFetch().MatchString(window) {
+			r.at = start
+			r.runsDownload()
+		}
+		previous, start = start, start+len(line)
 	}
 }
 
 // withoutComments blanks the comments and docstrings that start a line, so that offsets stay as they are.
 func withoutComments(text string) string {
 	var code strings.Builder
-	closer := ""
+	code.Grow(len(text))
+	closer, quotes := "", 0
 	for line := range strings.Lines(text) {
 		rest := strings.TrimSpace(line)
 		isComment := closer != "" || strings.HasPrefix(rest, "#") || strings.HasPrefix(rest, "//")
 		for _, block := range [][2]string{{`"""`, `"""`}, {"/**", "*/"}, {"/* ", "*/"}} {
 			// Three quotes may also close a string that began in the middle of a line.
-			if after, opens := strings.CutPrefix(rest, block[0]); opens && !isComment && (block[0] != `"""` || strings.Count(code.String(), `"""`)%2 == 0) {
+			if after, opens := strings.CutPrefix(rest, block[0]); opens && !isComment && (block[0] != `"""` || quotes%2 == 0) {
 				rest, closer, isComment = after, block[1], true
 			}
 		}
@@ -79,6 +90,7 @@ func withoutComments(text string) string {
 		if isComment {
 			line = strings.Repeat(" ", len(line)-1) + "\n"
 		}
+		quotes += strings.Count(line, `"""`)
 		code.WriteString(line)
 	}
 	return code.String()
