@@ -19,6 +19,25 @@ func mustInit(t *testing.T, l laptop, options policy.InitOptions) (policy.Propos
 	return proposal, l.accept(t, proposal)
 }
 
+func expectOwnCaches(t *testing.T, l laptop, box *policy.Sandbox) {
+	for _, entry := range box.SetEnv {
+		if dir := entry[strings.LastIndex(entry, "=")+1:]; dir != "copy" && box.Write(dir+"/x").Decision != "allow" {
+			t.Errorf("%s is not writable", entry)
+		}
+	}
+	if len(box.SetEnv) < len(policy.Toolchains()) || l["$MAVEN_OPTS"] != "" && !strings.Contains(strings.Join(box.SetEnv, " "), "MAVEN_OPTS=-Xmx1g -D") {
+		t.Errorf("the variables are %q", box.SetEnv)
+	}
+	if box.Write("/tmp/pnpm-store-operation-locks-1000/a").Decision != "allow" && l[adminFile] != strictBox {
+		t.Error("pnpm cannot take its lock")
+	}
+	for _, usual := range []string{"~/.npm/x", "~/go/bin/x", "~/.cache/go-build/x", "~/.cargo/bin/x", "~/.m2/x"} {
+		if box.Write(conformance.Place(usual)).Decision == "allow" {
+			t.Errorf("%s is writable", usual)
+		}
+	}
+}
+
 // Whatever the machine, each cache must be writable, check quiet, and a second init idle.
 func TestInitGivesEveryToolchainAWritableCache(t *testing.T) {
 	for name, l := range map[string]laptop{
@@ -38,23 +57,7 @@ func TestInitGivesEveryToolchainAWritableCache(t *testing.T) {
 				}
 				l, options := maps.Clone(l), policy.InitOptions{Scope: scope, AutoAllow: true, Toolchains: policy.Toolchains()}
 				_, after := mustInit(t, l, options)
-				box := sandboxOf(t, after)
-				for _, entry := range box.SetEnv {
-					if dir := entry[strings.LastIndex(entry, "=")+1:]; dir != "copy" && box.Write(dir+"/x").Decision != "allow" {
-						t.Errorf("%s is not writable", entry)
-					}
-				}
-				if len(box.SetEnv) < len(policy.Toolchains()) || l["$MAVEN_OPTS"] != "" && !strings.Contains(strings.Join(box.SetEnv, " "), "MAVEN_OPTS=-Xmx1g -D") {
-					t.Errorf("the variables are %q", box.SetEnv)
-				}
-				if box.Write("/tmp/pnpm-store-operation-locks-1000/a").Decision != "allow" && name != "admin required" {
-					t.Error("pnpm cannot take its lock")
-				}
-				for _, usual := range []string{"~/.npm/x", "~/go/bin/x", "~/.cache/go-build/x", "~/.cargo/bin/x", "~/.m2/x"} {
-					if box.Write(conformance.Place(usual)).Decision == "allow" {
-						t.Errorf("%s is writable", usual)
-					}
-				}
+				expectOwnCaches(t, l, sandboxOf(t, after))
 				if warnings := warningsOf(after); warnings != nil {
 					t.Errorf("check says %q", warnings)
 				}

@@ -2,6 +2,8 @@
 package redundant
 
 import (
+	"slices"
+
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/rule"
 	"sandline/policy/message"
@@ -56,8 +58,8 @@ func find(s *config.Settings) []Rule {
 	}
 	// Of two rules that cover each other the first stays, so the search runs from the end.
 	broader := newCoverage(s, func(r *config.Rule) bool { return found[r].Rule == nil })
-	for i := len(allows) - 1; i >= 0; i-- {
-		if r := allows[i]; IsUsers(r) && found[r].Rule == nil {
+	for _, r := range slices.Backward(allows) {
+		if IsUsers(r) && found[r].Rule == nil {
 			if by := broader.covering(r); by != nil {
 				found[r] = Rule{Rule: r, Kind: Covered, By: by}
 			}

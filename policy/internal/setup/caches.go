@@ -24,13 +24,7 @@ const writeKey = "sandbox.filesystem.allowWrite"
 // them runs later in the user's own terminal, outside any sandbox. byRule opens the folder by an
 // Edit rule, for settings that have no sandbox to configure.
 func caches(s *config.Settings, tools []toolchain.Toolchain, f *config.File, byRule bool) amend.Change {
-	open := func(d *config.Draft, folder string) {
-		if place := amend.PlaceOf(s, f, folder); byRule {
-			d.Append(f, amend.ListOf(rule.Allow), place.Rule("Edit", true))
-		} else {
-			d.Append(f, writeKey, place.Entry())
-		}
-	}
+	open := opener(s, f, byRule)
 	root := cacheRoot(s, f)
 	mayOpen := s.TempDir == "" || grant.Of(amend.After(s, func(d *config.Draft) { open(d, root) })).Files().Write(path.Join(root, "x")).Allowed()
 	if !mayOpen {
@@ -77,6 +71,17 @@ func caches(s *config.Settings, tools []toolchain.Toolchain, f *config.File, byR
 		}
 	}
 	return change
+}
+
+// opener gives the edit that makes a folder writable.
+func opener(s *config.Settings, f *config.File, byRule bool) func(*config.Draft, string) {
+	return func(d *config.Draft, folder string) {
+		if place := amend.PlaceOf(s, f, folder); byRule {
+			d.Append(f, amend.ListOf(rule.Allow), place.Rule("Edit", true))
+		} else {
+			d.Append(f, writeKey, place.Entry())
+		}
+	}
 }
 
 // cacheRoot picks the folder for a file's caches. Each project has its own, so that one cannot

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"hash/maphash"
 	"io"
+	"slices"
 	"strings"
 
 	"sandline/policy/internal/config"
@@ -62,9 +63,9 @@ type session struct {
 type modeChange struct{ time, mode string }
 
 func (s *session) modeAt(time string) string {
-	for i := len(s.modes) - 1; i >= 0; i-- {
-		if s.modes[i].time <= time {
-			return s.modes[i].mode
+	for _, change := range slices.Backward(s.modes) {
+		if change.time <= time {
+			return change.mode
 		}
 	}
 	return ""
