@@ -95,7 +95,8 @@ func (l *commandLine) approval(c shell.Command) outcome {
 // evadesReadRules reports whether the command reads files named by its input while any Read rule,
 // whatever its path, restricts reading.
 func (l *commandLine) evadesReadRules(c shell.Command) bool {
-	return (l.rules[rule.Deny].namesRead || l.rules[rule.Ask].namesRead) && c.Core().ReadsFedPaths()
+	return (l.rules[rule.Deny].namesRead || l.rules[rule.Ask].namesRead) && l.has(release.XargsMeetsReadRules) &&
+		c.Core().ReadsFedPaths()
 }
 
 // takesUncheckedOutput reports whether an argument holds output, in a line that is not all read-only.

@@ -119,6 +119,9 @@ func (t *toolCall) editRestriction(file target) (outcome, bool) {
 	if t.blockWrites.Set() && t.beyondBlock(file) {
 		return bySetting(denied, message.New("decide.writes-blocked"), t.blockWrites), true
 	}
+	if block := t.settings.Effective().Permissions.BlockWrites; block.On && (t.isSettingsFile(file.named) || t.isSettingsFile(file.resolved)) {
+		return bySetting(denied, message.New("decide.settings-blocked"), block.By), true
+	}
 	return t.pathRule(rule.Ask, "Edit", file)
 }
 

@@ -64,3 +64,10 @@ func isAmbiguous(names []string) bool {
 	dot := strings.LastIndexByte(last, '.')
 	return dot >= 0 && shell.Among(last[dot+1:], "con prn aux nul")
 }
+
+// isSettingsFile also counts the settings of a project in another folder.
+func (e *Engine) isSettingsFile(p string) bool {
+	f := e.settings.File(p)
+	return f != nil && f.Kind == config.SettingsFile ||
+		strings.HasSuffix(p, "/.claude/settings.json") || strings.HasSuffix(p, "/.claude/settings.local.json")
+}

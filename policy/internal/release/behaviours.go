@@ -34,6 +34,7 @@ const (
 	HidesCredentials          Behaviour = "hides-credentials"
 	AutoAllowObeysPathRules   Behaviour = "auto-allow-obeys-path-rules"
 	ReadOnlyNeedsPlainLine    Behaviour = "read-only-needs-plain-line"
+	XargsMeetsReadRules       Behaviour = "xargs-meets-read-rules"
 )
 
 // A Change dates a Behaviour.
@@ -68,6 +69,7 @@ var changes = []Change{
 	{HidesCredentials, "2.1.341", true},
 	{AutoAllowObeysPathRules, "2.1.345", true},
 	{ReadOnlyNeedsPlainLine, "2.1.347", true},
+	{XargsMeetsReadRules, "2.1.347", true},
 }
 
 // Changes lists every change, oldest first.
