@@ -52,9 +52,13 @@ func (m auditMachine) run(env []string, argv ...string) (stdout, stderr string, 
 	return out.String(), errs.String(), cmd.ProcessState.ExitCode()
 }
 
-func TestGuideDoesWhatItSays(t *testing.T) {
+func TestGuideDoesWhatItSays(t *testing.T) { followGuide(t, "guide.md", "en") }
+
+func TestJapaneseGuideDoesWhatItSays(t *testing.T) { followGuide(t, "guide.ja.md", "ja") }
+
+func followGuide(t *testing.T, name, language string) {
 	m := newAuditMachine(t)
-	page, err := os.ReadFile("../../docs/guide.md")
+	page, err := os.ReadFile("../../docs/" + name)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -67,7 +71,7 @@ func TestGuideDoesWhatItSays(t *testing.T) {
 		}
 		for _, step := range strings.Split("\n"+strings.TrimSuffix(block[3], "\n"), "\n$ ")[1:] {
 			command, shown, _ := strings.Cut(step+"\n", "\n")
-			got, stderr, status := m.run(nil, "sh", "-c", command)
+			got, stderr, status := m.run([]string{"SANDLINE_LANG=" + language}, "sh", "-c", command)
 			if status != 0 {
 				got += fmt.Sprintf("[exit %d]\n", status)
 			}
