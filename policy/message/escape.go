@@ -9,8 +9,7 @@ import (
 // Unsafe reports whether a character could move the cursor, recolour or reorder a line, or hide in it.
 // Joiners are left alone, since scripts and emoji need them.
 func Unsafe(r rune) bool {
-	return unicode.IsControl(r) || r >= 0x061c && (unicode.Is(unicode.Bidi_Control, r) || r == '\u2028' || r == '\u2029' ||
-		r == '\u200b' || '\u2060' <= r && r <= '\u2064' || r == '\ufeff')
+	return unicode.IsControl(r) || r > unicode.MaxASCII && r != '\u200c' && r != '\u200d' && unicode.In(r, unicode.Cf, unicode.Zl, unicode.Zp)
 }
 
 // Escape spells out the Unsafe characters, as in "\x1b" and "\u202e".

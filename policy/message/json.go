@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"unicode/utf16"
 )
 
 // WriteJSON writes a value as indented JSON in which each Unsafe character is an escape. A parser
@@ -25,7 +26,9 @@ func writeJSON(w io.Writer, value any, indent string) error {
 	escaped.Grow(encoded.Len())
 	for _, r := range encoded.String() {
 		if r != '\n' && Unsafe(r) {
-			fmt.Fprintf(&escaped, `\u%04x`, r)
+			for _, unit := range utf16.AppendRune(nil, r) {
+				fmt.Fprintf(&escaped, `\u%04x`, unit)
+			}
 		} else {
 			escaped.WriteRune(r)
 		}

@@ -69,3 +69,10 @@ func TestEscapeKeepsTextAndSpellsOutControls(t *testing.T) {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
+
+func TestTagCharactersCannotHideText(t *testing.T) {
+	var out strings.Builder
+	if err := WriteJSONLine(&out, "a\U000e0041"); err != nil || out.String() != `"a\udb40\udc41"`+"\n" || Escape("a\U000e0041") != `a\U000e0041` {
+		t.Errorf("got %s and %s (%v)", out.String(), Escape("a\U000e0041"), err)
+	}
+}
