@@ -32,32 +32,37 @@ func LanguageOf(locale string) Language {
 //go:embed en ja
 var catalogues embed.FS
 
-// parsed holds each file from its first use, so that a command pays only for what it says.
-var parsed sync.Map
-
-func entriesOf(language Language, file string) map[string]string {
-	name := string(language) + "/" + file + ".txt"
-	if entries, found := parsed.Load(name); found {
-		return entries.(map[string]string)
-	}
-	data, _ := catalogues.ReadFile(name) // a missing file has no entries
-	entries := map[string]string{}
-	for line := range strings.Lines(string(data)) {
-		if key, text, found := strings.Cut(strings.TrimRight(line, "\r\n"), " = "); found && line[0] != '#' {
-			entries[key] = strings.ReplaceAll(text, `\n`, "\n")
-		}
-	}
-	parsed.Store(name, entries)
-	return entries
-}
+// A file is read and an entry found at its first use, so that a command pays only for what it says.
+var files, englishEntries, japaneseEntries sync.Map
 
 func (l Language) entry(id string) (string, bool) {
+	entries := &japaneseEntries
 	if l != Japanese {
-		l = English
+		l, entries = English, &englishEntries
+	}
+	if text, known := entries.Load(id); known {
+		return text.(string), true
 	}
 	file, name, _ := strings.Cut(id, ".")
-	text, found := entriesOf(l, file)[name]
-	return text, found
+	_, rest, found := strings.Cut(textOf(string(l)+"/"+file+".txt"), "\n"+name+" = ")
+	if !found {
+		return "", false
+	}
+	line, _, _ := strings.Cut(rest, "\n")
+	text := strings.ReplaceAll(strings.TrimSuffix(line, "\r"), `\n`, "\n")
+	entries.Store(id, text)
+	return text, true
+}
+
+// textOf gives a file with a line break before every line.
+func textOf(file string) string {
+	if text, read := files.Load(file); read {
+		return text.(string)
+	}
+	data, _ := catalogues.ReadFile(file) // a missing file has no entries
+	text := "\n" + string(data)
+	files.Store(file, text)
+	return text
 }
 
 // Known reports whether the catalogue has the message. It is for those made by Keyed.

@@ -16,12 +16,12 @@ import (
 
 // catalogue gives each id of a language with its text.
 func catalogue(t *testing.T, language Language) map[string]string {
-	files, err := catalogues.ReadDir(string(language))
+	listing, err := catalogues.ReadDir(string(language))
 	if err != nil {
 		t.Fatal(err)
 	}
 	all := map[string]string{}
-	for _, file := range files {
+	for _, file := range listing {
 		data, _ := catalogues.ReadFile(string(language) + "/" + file.Name())
 		for line := range strings.Lines(string(data)) {
 			name, text, found := strings.Cut(strings.TrimSuffix(line, "\n"), " = ")

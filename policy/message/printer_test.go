@@ -11,9 +11,8 @@ import (
 
 func TestPrinter(t *testing.T) {
 	for _, language := range []Language{English, Japanese} {
-		parsed.Store(string(language)+"/sample.txt", map[string]string{
-			"count": "{n} {n|rule|rules}", "list": "{items} {items|is|are} off", "code": "Run `sandline {verb}` on {rule}: {{a}",
-		})
+		files.Store(string(language)+"/sample.txt",
+			"\ncount = {n} {n|rule|rules}\nlist = {items} {items|is|are} off\ncode = Run `sandline {verb}` on {rule}: {{a}\n")
 	}
 	letters := func(text string) []Message { return Each(strings.Split(text, ""), Verbatim) }
 	token := "ghp_" + strings.Repeat("a1B2", 9)

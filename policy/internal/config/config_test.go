@@ -85,7 +85,7 @@ func TestLocksAndScopes(t *testing.T) {
 		s := all.load()
 		v := s.File(c.file).Value(c.key)
 		why, ignored := s.WhyIgnored(v).Reason.String(), s.IgnoredIn(v.File)
-		counts := slices.Contains(s.Values(c.key), v)
+		counts := slices.Contains(s.valuesOf(c.key), v)
 		if !strings.HasPrefix(why, c.why) || counts != (c.why == "") || counts != (why == "") || counts != (len(ignored) == 0) {
 			t.Errorf("%s in %s: counts %v, why %q, listed %d times; want %q", c.key, c.file, counts, why, len(ignored), c.why)
 		}
@@ -105,7 +105,7 @@ func TestRepositorySetsUpItsOwnSandboxOnMacOS(t *testing.T) {
 	} {
 		in := machine(c.files.disk())
 		in.OS = c.os
-		if got := Load(in).Get("sandbox.limits").Set(); got != c.counts {
+		if got := Load(in).winnerOf("sandbox.limits").Set(); got != c.counts {
 			t.Errorf("%s with %d files: counts is %v", c.os, len(c.files), got)
 		}
 	}
@@ -121,12 +121,12 @@ func TestMerging(t *testing.T) {
 		"/home/u/.mcp.json":     `{"mcpServers": {"a": {"command": "far"}, "b": {"command": "far"}}}`,
 	}.load()
 	for want, values := range map[string][]Value{
-		`local:"a"`:                           {s.Get("model")},
-		`user:true`:                           {s.Get("permissions.blockWritesOutsideWorkingDirectories")},
-		`local:"1" user:"/y"`:                 s.Members("env"),
-		`local:{"name": "B", "mode": "deny"}`: s.List("sandbox.credentials.envVars"),
-		`user:"Edit"`:                         s.List("permissions.deny"),
-		`project:"Read" user:"Edit"`:          s.Repaired().List("permissions.deny"),
+		`local:"a"`:                           {s.winnerOf("model")},
+		`user:true`:                           {s.winnerOf("permissions.blockWritesOutsideWorkingDirectories")},
+		`local:"1" user:"/y"`:                 s.membersOf("env"),
+		`local:{"name": "B", "mode": "deny"}`: s.itemsOf("sandbox.credentials.envVars"),
+		`user:"Edit"`:                         s.itemsOf("permissions.deny"),
+		`project:"Read" user:"Edit"`:          s.Repaired().itemsOf("permissions.deny"),
 		`project:{"command": "near"} project:{"command": "far"}`: definitions(s),
 	} {
 		if got := shown(values); got != want {

@@ -31,21 +31,21 @@ func (s *Settings) Contest(member Value) Contest {
 	key, row := strings.Join(path, "."), schema.Lookup(path...)
 	switch {
 	case row != nil && row.Type.Kind == schema.List && member.Is(jsontree.Array):
-		return Contest{United: true, Items: s.List(key)}
+		return Contest{United: true, Items: s.itemsOf(key)}
 	case member.Is(jsontree.Array) || member.Is(jsontree.Object):
 		return Contest{}
 	case row != nil && row.Type.Kind == schema.Bool:
-		on, by := s.Bool(key)
-		return Contest{Single: true, Winner: by, On: on, Values: s.Values(key)}
+		on, by := s.switchOf(key)
+		return Contest{Single: true, Winner: by, On: on, Values: s.valuesOf(key)}
 	case row != nil:
-		return Contest{Single: true, Winner: s.Get(key), Values: s.Values(key)}
+		return Contest{Single: true, Winner: s.winnerOf(key), Values: s.valuesOf(key)}
 	}
 	parent := path[:len(path)-1]
 	if row := schema.Lookup(parent...); row == nil || row.Type.Kind != schema.Map {
 		return Contest{}
 	}
 	contest := Contest{Single: true}
-	for _, winner := range s.Members(strings.Join(parent, ".")) {
+	for _, winner := range s.membersOf(strings.Join(parent, ".")) {
 		if winner.Name() == member.Name() {
 			contest.Winner = winner
 		}

@@ -11,11 +11,11 @@ import (
 
 func lookup(key string) *schema.Key { return schema.Lookup(strings.Split(key, ".")...) }
 
-// Values lists the values of a dotted key that count, highest precedence first: those that are
+// valuesOf lists the values of a dotted key that count, highest precedence first: those that are
 // well-formed, in a file that may set them, and not locked out. Callers must not change the slice.
 //
 // The OS is not considered: a key for macOS alone has its value on Linux too.
-func (s *Settings) Values(key string) []Value {
+func (s *Settings) valuesOf(key string) []Value {
 	s = s.Session()
 	if values, found := s.effective.Load(key); found {
 		return values.([]Value)
@@ -30,9 +30,9 @@ func (s *Settings) Values(key string) []Value {
 	return slices.Clip(values)
 }
 
-// Get gives the value that wins for a scalar key.
-func (s *Settings) Get(key string) Value {
-	values := s.Values(key)
+// winnerOf gives the value that wins for a scalar key.
+func (s *Settings) winnerOf(key string) Value {
+	values := s.valuesOf(key)
 	if len(values) == 0 {
 		return Value{}
 	}
@@ -46,10 +46,10 @@ func (s *Settings) Get(key string) Value {
 	return values[0]
 }
 
-// Bool gives the effective value of a boolean key, and the value that decides it, if any does.
+// switchOf gives the effective value of a boolean key, and the value that decides it, if any does.
 // For "sandbox.enabled" that can be the value of another key, which turns the sandbox on or off.
-func (s *Settings) Bool(key string) (bool, Value) {
-	v := s.Get(key)
+func (s *Settings) switchOf(key string) (bool, Value) {
+	v := s.winnerOf(key)
 	if key == "sandbox.enabled" {
 		return s.sandboxEnabled(v)
 	}
@@ -65,11 +65,11 @@ func (s *Settings) Bool(key string) (bool, Value) {
 
 func (s *Settings) sandboxEnabled(enabled Value) (bool, Value) {
 	const key = "sandbox.enabledPlatforms"
-	if platforms := s.Get(key); platforms.Set() &&
-		!slices.ContainsFunc(s.List(key), func(v Value) bool { return v.Text() == s.platformName() }) {
+	if platforms := s.winnerOf(key); platforms.Set() &&
+		!slices.ContainsFunc(s.itemsOf(key), func(v Value) bool { return v.Text() == s.platformName() }) {
 		return false, platforms
 	}
-	if covers := s.Get("sandbox.network.covers"); !enabled.Set() && s.OS == "macos" && covers.Text() == "everything" {
+	if covers := s.winnerOf("sandbox.network.covers"); !enabled.Set() && s.OS == "macos" && covers.Text() == "everything" {
 		return true, covers
 	}
 	return enabled.Set() && enabled.Bool, enabled
@@ -82,10 +82,10 @@ func (s *Settings) platformName() string {
 	return s.OS
 }
 
-// List unites the items that take effect for a list key, highest precedence first.
-func (s *Settings) List(key string) []Value {
+// itemsOf unites the items that take effect for a list key, highest precedence first.
+func (s *Settings) itemsOf(key string) []Value {
 	var items []Value
-	for _, list := range s.Values(key) {
+	for _, list := range s.valuesOf(key) {
 		items = slices.Grow(items, len(list.Items()))
 		for _, n := range list.Items() {
 			if item := (Value{list.File, n}); !entryExclusion(key, item).Applies() {
@@ -96,9 +96,9 @@ func (s *Settings) List(key string) []Value {
 	return items
 }
 
-// Members merges an object such as "env" by name: of each name, the member that wins.
-func (s *Settings) Members(key string) []Value {
-	return firstOfEachName(s.Values(key), func(member Value) bool { return !entryExclusion(key, member).Applies() })
+// membersOf merges an object such as "env" by name: of each name, the member that wins.
+func (s *Settings) membersOf(key string) []Value {
+	return firstOfEachName(s.valuesOf(key), func(member Value) bool { return !entryExclusion(key, member).Applies() })
 }
 
 func firstOfEachName(objects []Value, counts func(Value) bool) []Value {

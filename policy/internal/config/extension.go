@@ -91,7 +91,7 @@ func (s *Settings) Agent(name string) *Extension {
 
 // MainAgent gives the subagent whose tools limit the main session, and the value that names it.
 func (s *Settings) MainAgent() (*Extension, Value) {
-	for _, name := range []Value{s.Flags.Agent, s.Get("agent")} {
+	for _, name := range []Value{s.Flags.Agent, s.winnerOf("agent")} {
 		if name.Set() {
 			return s.Agent(name.Text()), name
 		}

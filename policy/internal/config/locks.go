@@ -34,7 +34,7 @@ func (s *Settings) highest(key string, scopes schema.Scopes) Value {
 
 // whenOn gives the value that turns a switch on, or the zero Value.
 func (s *Settings) whenOn(key string) Value {
-	if v := s.Get(key); v.Set() && v.Bool {
+	if v := s.winnerOf(key); v.Set() && v.Bool {
 		return v
 	}
 	return Value{}
@@ -80,7 +80,7 @@ func lockOf(key string) string {
 }
 
 func (s *Settings) pluginsOnly(surface string) Value {
-	v := s.Get("strictPluginOnlyCustomization")
+	v := s.winnerOf("strictPluginOnlyCustomization")
 	if v.Set() && (v.Bool || slices.ContainsFunc(v.Items(), func(n *jsontree.Node) bool { return n.Text() == surface })) {
 		return v
 	}
@@ -98,7 +98,7 @@ func (s *Settings) managedFileLimits() Value {
 }
 
 func (s *Settings) managedItem(key string, match func(Value) bool) Value {
-	for _, item := range s.List(key) {
+	for _, item := range s.itemsOf(key) {
 		if item.File.Scope == Managed && match(item) {
 			return item
 		}

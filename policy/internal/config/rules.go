@@ -44,7 +44,7 @@ func uniteRules(s *Settings) *unitedRules {
 func parseRules(s *Settings) *ruleLists {
 	var lists ruleLists
 	for _, effect := range []rule.Effect{rule.Allow, rule.Ask, rule.Deny} {
-		items := s.List("permissions." + effect.String())
+		items := s.itemsOf("permissions." + effect.String())
 		parsed := make([]Rule, len(items))
 		for i, item := range items {
 			parsed[i] = Rule{rule.Parse(item.Str, effect), item}

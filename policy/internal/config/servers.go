@@ -69,12 +69,12 @@ func mergeServers(s *Settings) []*Server {
 
 func (s *Settings) barsServer(server *Server) Value {
 	scope := server.Value.File.Scope
-	for _, entry := range s.List("deniedMcpServers") {
+	for _, entry := range s.itemsOf("deniedMcpServers") {
 		if filterCovers(entry, server) {
 			return entry
 		}
 	}
-	if allowed := s.Get("allowedMcpServers"); allowed.Set() && !allowsServer(s.List("allowedMcpServers"), server) {
+	if allowed := s.winnerOf("allowedMcpServers"); allowed.Set() && !allowsServer(s.itemsOf("allowedMcpServers"), server) {
 		return allowed
 	}
 	for _, f := range s.InForce(MCPFile) {

@@ -65,7 +65,7 @@ type Settings struct {
 	session  *Settings
 	repaired bool
 	derived  sync.Map
-	// effective remembers what Values gave for each key.
+	// effective remembers what valuesOf gave for each key.
 	effective sync.Map
 }
 

@@ -108,11 +108,11 @@ func loadOwnFile(s *Settings) {
 }
 
 func findInSettings(f *finder) {
-	for _, events := range f.Values("hooks") {
+	for _, events := range f.valuesOf("hooks") {
 		f.addHooks(events, Origin{}, events.File.Scope)
 	}
 	add := func(key string, offWithHooks bool) {
-		if v := f.Get(key); v.Set() && (!offWithHooks || !f.hooksOff(v.File.Scope)) {
+		if v := f.winnerOf(key); v.Set() && (!offWithHooks || !f.hooksOff(v.File.Scope)) {
 			f.helpers = append(f.helpers, &Helper{Name: key, Value: v})
 		}
 	}
@@ -123,10 +123,10 @@ func findInSettings(f *finder) {
 		"proxyAuthHelper", "customHeadersHelper", "processWrapper", "policyHelper"} {
 		add(key, false)
 	}
-	for _, definition := range f.Members("managedMcpServers") {
+	for _, definition := range f.membersOf("managedMcpServers") {
 		f.servers = append(f.servers, &Server{Name: definition.Name(), Value: definition})
 	}
-	if helper := f.Get("policyHelper"); helper.Set() {
+	if helper := f.winnerOf("policyHelper"); helper.Set() {
 		f.miss(helper, message.New("source.policy-helper"))
 	}
 	if f.wholeMachine() {

@@ -86,23 +86,23 @@ func (s *Settings) Effective() *Effective { return Derive(s.Session(), computeEf
 
 func computeEffective(s *Settings) *Effective {
 	e := &Effective{
-		Env: s.Values("env"), Variables: s.Members("env"), EnabledPlugins: s.Members("enabledPlugins"),
-		Marketplaces: s.Members("extraKnownMarketplaces"), SkillOverrides: s.Members("skillOverrides"),
+		Env: s.valuesOf("env"), Variables: s.membersOf("env"), EnabledPlugins: s.membersOf("enabledPlugins"),
+		Marketplaces: s.membersOf("extraKnownMarketplaces"), SkillOverrides: s.membersOf("skillOverrides"),
 	}
-	e.Marketplaces = append(e.Marketplaces, s.Members("additionalMarketplaces")...)
+	e.Marketplaces = append(e.Marketplaces, s.membersOf("additionalMarketplaces")...)
 	for _, row := range e.switches() {
-		on, by := s.Bool(row.key)
-		*row.field = Switch{row.key, on, by, s.Values(row.key)}
+		on, by := s.switchOf(row.key)
+		*row.field = Switch{row.key, on, by, s.valuesOf(row.key)}
 	}
 	for _, row := range e.scalars() {
-		*row.field = Scalar{row.key, s.Get(row.key), s.Values(row.key)}
+		*row.field = Scalar{row.key, s.winnerOf(row.key), s.valuesOf(row.key)}
 	}
 	for _, row := range e.lists() {
-		*row.field = List{row.key, s.List(row.key)}
+		*row.field = List{row.key, s.itemsOf(row.key)}
 	}
 	p := &e.Permissions
 	if !p.NoAuto.Set() {
-		p.NoAuto.Value = s.Get("disableAutoMode")
+		p.NoAuto.Value = s.winnerOf("disableAutoMode")
 	}
 	p.AdditionalDirs.Items = append(p.AdditionalDirs.Items, s.Flags.AddDirs...)
 	return e

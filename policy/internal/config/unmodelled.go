@@ -15,7 +15,7 @@ func (s *Settings) Unmodelled() []Value {
 		if key.Bearing != schema.Unmodelled {
 			return
 		}
-		if v := s.Get(strings.Join(path, ".")); v.Set() && jsontree.Format(v.Node) != key.Default && (key.Strict == "[]" || !v.Is(jsontree.Array) || len(v.Children) > 0) {
+		if v := s.winnerOf(strings.Join(path, ".")); v.Set() && jsontree.Format(v.Node) != key.Default && (key.Strict == "[]" || !v.Is(jsontree.Array) || len(v.Children) > 0) {
 			values = append(values, v)
 		}
 	})
