@@ -1,5 +1,6 @@
 // Claude Code reads only saved files. So an edit that the user did not make in the file before them
 // gets saved: left in a background tab, it would clear diagnostics and protect nothing.
+import { setTimeout as delay } from "node:timers/promises";
 import * as vscode from "vscode";
 import { l10n } from "vscode";
 import { ResponseError, TextDocumentEdit, type Middleware } from "vscode-languageclient/node";
@@ -12,12 +13,21 @@ function unsavedFiles(): string[] {
   return vscode.workspace.textDocuments.filter((d) => d.isDirty).map((d) => d.uri.fsPath);
 }
 
+/** A save also reports failure when auto-save has overtaken it, and that one ends a moment later. */
+async function save(document: vscode.TextDocument): Promise<boolean> {
+  const saved = await document.save();
+  for (let waits = 0; !saved && document.isDirty && waits < 30; waits++) {
+    await delay(100);
+  }
+  return saved || !document.isDirty;
+}
+
 /** Saves edited files. One that held the user's own unsaved work is shown instead. */
 async function saveEdited(files: string[], unsavedBefore: string[]): Promise<void> {
   for (const file of files) {
     const document = await vscode.workspace.openTextDocument(file);
     const name = vscode.workspace.asRelativePath(file);
-    if (!unsavedBefore.includes(file) && ((await document.save()) || !document.isDirty)) {
+    if (!unsavedBefore.includes(file) && (await save(document))) {
       void inform(l10n.t("Saved the change in {0}.", name), l10n.t("Show")).then((show) =>
         show ? vscode.window.showTextDocument(document) : undefined,
       );

@@ -76,7 +76,7 @@ export class Machine {
     const env = {
       HOME: this.home,
       // It needs the Node that was installed with it.
-      PATH: [path.join(this.home, "bin"), path.dirname(launcher), process.env.PATH].join(path.delimiter),
+      PATH: [path.dirname(launcher), process.env.PATH].join(path.delimiter),
       SHELL: "/bin/bash",
       LANG: "C.UTF-8",
       SANDLINE_MANAGED_DIR: path.join(this.root, "managed"),

@@ -16,6 +16,7 @@ describe("in a monorepo, with auto-save", () => {
       ".git/HEAD": "ref: refs/heads/main\n",
       // It stands in for Claude Code, whose own run in the sandbox has tests elsewhere.
       "../bin/claude": '#!/bin/sh\ncat keys.txt; echo "status $? in ${PWD##*/}"; exit 3\n',
+      "../.profile": "PATH=$HOME/bin:$PATH\n",
       "README.md": "# Clinic\n",
       [apiSettings]: { permissions: { deny: ["Read(/patients.csv)"] } },
       "packages/api/patients.csv": "names\n",
@@ -56,6 +57,7 @@ describe("in a monorepo, with auto-save", () => {
     await code.command("sandline: Deny the Agent This File");
     await until("the saved rule", () => machine.read(apiSettings)?.includes("Read(/keys.txt)"));
     assert.ok(!machine.read(rootSettings)?.includes("keys.txt"));
+    await code.notification("Saved the change in packages/api").waitFor();
     await code.notification("its sandbox is off in packages/api").waitFor();
     await code.terminalShows("keeps its old limits");
     await code.terminalTab("(old settings)").nth(1).waitFor();
