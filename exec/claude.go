@@ -171,9 +171,9 @@ func (s *claudeSession) adjustSpec(_ *launch, spec *platform.Spec) error {
 		spec.MacOS.MachLookup = slices.Concat(spec.MacOS.MachLookup, []string{"com.apple.SecurityServer", "com.apple.securityd.xpc"})
 		return errors.Join(s.folder.Link(), s.listenOnHost(spec))
 	}
-	spec.Linux.Divert, spec.Linux.OnRefusedSave = true, s.holdSave
+	spec.LinuxRun.Divert, spec.LinuxRun.OnRefusedSave = true, s.holdSave
 	for inside, lasting := range s.folder.Lasting {
-		spec.Linux.StandIns = append(spec.Linux.StandIns, platform.StandIn{Path: inside, Source: lasting, Writable: true})
+		spec.LinuxRun.StandIns = append(spec.LinuxRun.StandIns, platform.StandIn{Path: inside, Source: lasting, Writable: true})
 	}
 	_, managed := s.plan.Settings(s.folder.Config, approverLine, s.pinned(nil, true))
 	for file, text := range managed {
@@ -181,7 +181,7 @@ func (s *claudeSession) adjustSpec(_ *launch, spec *platform.Spec) error {
 		if err := os.WriteFile(view, []byte(text), 0o600); err != nil {
 			return err
 		}
-		spec.Linux.StandIns = append(spec.Linux.StandIns, platform.StandIn{Path: file, Source: view})
+		spec.LinuxRun.StandIns = append(spec.LinuxRun.StandIns, platform.StandIn{Path: file, Source: view})
 	}
 	return nil
 }

@@ -171,7 +171,7 @@ func (s *claudeSession) showTranscripts(l *launch, spec *platform.Spec) {
 	for _, name := range s.plan.Transcripts {
 		inside := s.folder.In("projects", name)
 		if lasting := s.folder.Lasting[inside]; l.boundary.Read(lasting).Decision == "allow" {
-			spec.Linux.StandIns = append(spec.Linux.StandIns, platform.StandIn{Path: inside, Source: lasting})
+			spec.LinuxRun.StandIns = append(spec.LinuxRun.StandIns, platform.StandIn{Path: inside, Source: lasting})
 		}
 	}
 }

@@ -20,8 +20,10 @@ func (l *launch) spec() platform.Spec {
 		AllUnixSockets: b.AllUnixSockets,
 		Linux: platform.LinuxOptions{
 			Bwrap: b.BwrapPath, NestedUserNamespaces: b.NestedUserNamespaces, HostProc: b.HostProc,
-			Follow: l.followGit, OnInterrupted: l.explainInterruption, OnNote: l.noteProblem, Listed: l.settings.listings.take(),
 			NoGuard: l.options.NoGuard || environment(l.options.Settings.Env).get("SANDLINE_GUARD") == "off",
+		},
+		LinuxRun: platform.LinuxRun{
+			Follow: l.followGit, OnInterrupted: l.explainInterruption, OnNote: l.noteProblem, Listed: l.settings.listings.take(),
 		},
 		MacOS: platform.MacOSOptions{
 			UnixSockets: b.UnixSockets, MachLookup: b.MachLookup,

@@ -39,7 +39,7 @@ func TestSandboxOutlivesAWritableFolderWithNothingToProtect(t *testing.T) {
 
 // followFolders has the sandbox protect "config" in each subfolder of "modules".
 func (w *world) followFolders() {
-	w.spec.Linux.Follow = func() platform.Followed {
+	w.spec.LinuxRun.Follow = func() platform.Followed {
 		followed := platform.Followed{Folders: []string{w.path("modules")}}
 		folders, _ := filepath.Glob(w.path("modules/*"))
 		for _, folder := range folders {

@@ -68,8 +68,8 @@ func modeOf(plan *linux.Plan) Mode {
 
 func (spec Spec) note(notes []*problem.Problem) {
 	for _, note := range notes {
-		if spec.Linux.OnNote != nil {
-			spec.Linux.OnNote(exportedProblem(note))
+		if spec.LinuxRun.OnNote != nil {
+			spec.LinuxRun.OnNote(exportedProblem(note))
 		} else if spec.OnNote != nil {
 			spec.OnNote(note.Message)
 		}
@@ -95,18 +95,18 @@ func linuxConfig(spec Spec) linux.Config {
 		HostProc:       spec.Linux.HostProc,
 		NoGuard:        spec.Linux.NoGuard,
 		Bwrap:          spec.Linux.Bwrap,
-		OnRefusedSave:  spec.Linux.OnRefusedSave,
-		Listed:         spec.Linux.Listed,
-		OnInterrupted:  spec.Linux.OnInterrupted,
+		OnRefusedSave:  spec.LinuxRun.OnRefusedSave,
+		Listed:         spec.LinuxRun.Listed,
+		OnInterrupted:  spec.LinuxRun.OnInterrupted,
 	}
-	for _, standIn := range spec.Linux.StandIns {
+	for _, standIn := range spec.LinuxRun.StandIns {
 		config.StandIns = append(config.StandIns, linux.StandIn(standIn))
 	}
-	if spec.Linux.Divert {
+	if spec.LinuxRun.Divert {
 		self, _ := os.Executable() // without it bubblewrap fails, and says why
 		config.StandIns = append(config.StandIns, linux.StandIn{Path: link.DivertedProgram, Source: self})
 	}
-	if follow := spec.Linux.Follow; follow != nil {
+	if follow := spec.LinuxRun.Follow; follow != nil {
 		config.Follow = func() link.Follow { return followOrder(follow()) }
 	}
 	for _, path := range spec.Writable {

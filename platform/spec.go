@@ -24,8 +24,9 @@ type Spec struct {
 	// AllUnixSockets lets the command connect to any Unix socket it can see.
 	AllUnixSockets bool
 
-	Linux LinuxOptions
-	MacOS MacOSOptions
+	Linux    LinuxOptions
+	LinuxRun LinuxRun
+	MacOS    MacOSOptions
 
 	// OnBlockedWrite hears of refused writes, where the mode can see them.
 	// Calls come one at a time, and all before Wait returns.
@@ -61,6 +62,10 @@ type LinuxOptions struct {
 	NestedUserNamespaces bool
 	// HostProc shows the host's /proc, for containers that refuse a fresh one.
 	HostProc bool
+}
+
+// LinuxRun holds what a caller feeds to, and hears from, a sandbox on Linux.
+type LinuxRun struct {
 	// StandIns are shown in place of what is at their paths.
 	StandIns []StandIn
 	// Divert prepares the sandbox for [Command.Divert].
@@ -82,7 +87,7 @@ type LinuxOptions struct {
 	Follow func() Followed
 }
 
-// Followed is an answer of LinuxOptions.Follow.
+// Followed is an answer of LinuxRun.Follow.
 type Followed struct {
 	// DenyWrite holds for the rest of the run. Under [ModeMounts] each path is
 	// protected only while it exists.
