@@ -27,27 +27,27 @@ type Explanation struct {
 
 // Explain decides a call, and gathers what a reader needs beside the verdict. Unlike Decide, it
 // leaves out what waits for trust if Claude Code's records show that the folder has none yet.
-func (s *Snapshot) Explain(asked Call) Explanation {
-	call, engine := asked.internal(), decide.For(s.asTrusted())
-	v := engine.Decide(call)
-	e := Explanation{Verdict: s.verdict(v), bash: call.Tool == "Bash", snapshot: s}
+func (s *Snapshot) Explain(call Call) Explanation {
+	inner, engine := call.internal(), decide.For(s.asTrusted())
+	v := engine.Decide(inner)
+	e := Explanation{Verdict: s.verdict(v), bash: inner.Tool == "Bash", snapshot: s}
 	if v.Decision == decide.RefuseToStart {
 		return e
 	}
 	var retry *decide.Verdict
-	if v.Sandboxed && call.Input[decide.RetryParameter] != true {
-		retry = new(engine.Decide(call.Retry()))
+	if v.Sandboxed && inner.Input[decide.RetryParameter] != true {
+		retry = new(engine.Decide(inner.Retry()))
 		e.Retry = new(s.verdict(*retry))
 	}
-	caveats := engine.Caveats(call, v, retry)
+	caveats := engine.Caveats(inner, v, retry)
 	if trusted := decide.For(s.settings); trusted != engine {
-		caveats = append(caveats, onceTrusted(trusted, call, v, retry)...)
+		caveats = append(caveats, onceTrusted(trusted, inner, v, retry)...)
 	}
-	e.Caveats = s.reasons(append(caveats, engine.ReleaseCaveats(call, retry != nil)...))
+	e.Caveats = s.reasons(append(caveats, engine.ReleaseCaveats(inner, retry != nil)...))
 	for _, mode := range Modes() {
-		if enters, _ := engine.CanEnter(mode); enters && asked.Mode == "" {
-			call.Mode = mode
-			inMode := s.verdict(engine.Decide(call))
+		if enters, _ := engine.CanEnter(mode); enters && call.Mode == "" {
+			inner.Mode = mode
+			inMode := s.verdict(engine.Decide(inner))
 			inMode.Mode = mode // the conversation's, where a subagent has its own
 			e.Modes = append(e.Modes, inMode)
 		}

@@ -47,6 +47,15 @@ func TestContract(t *testing.T) {
 			return !isImport
 		})
 	}
+	// These were released under other spellings: a choice that has grown, and a field now embedded.
+	for now, released := range map[string][]string{
+		"flag sandline check --scope managed|user|project|local|mcp": {"flag sandline check --scope managed|user|project|local"},
+		"json server place.folder":                                   {"json server editArgs.folder", "json server explainArgs.folder", "json server reportArgs.folder"},
+	} {
+		if slices.Contains(lines, now) {
+			lines = append(lines, released...)
+		}
+	}
 	slices.Sort(lines)
 	got := strings.Join(slices.Compact(lines), "\n") + "\n"
 
@@ -65,7 +74,7 @@ func TestContract(t *testing.T) {
 // outputFolders hold the structs that users see as JSON.
 var outputFolders = []string{
 	"exec", "policy", "policy/internal/report", "server", "cmd/sandline/internal/audit", "cmd/sandline/internal/doctor",
-	"cmd/sandline/internal/report", "cmd/sandline/internal/verify",
+	"cmd/sandline/internal/report", "cmd/sandline/internal/verify", "cmd/sandline/internal/cli",
 }
 
 func commandLines(cmd *cobra.Command) []string {
