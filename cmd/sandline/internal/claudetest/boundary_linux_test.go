@@ -73,7 +73,7 @@ func TestEverythingStaysInside(t *testing.T) {
 		project + "/.claude/settings.local.json", project + "/.claude/skills/x/SKILL.md", project + "/.git/hooks/pre-commit", project + "/.sandline.json",
 	}
 	calls := []claude.Call{
-		claude.Bash("ls -A; git status --short -- . ':!data'"),
+		claude.Bash("ls -A; git status --short -- . ':!data' 2>/dev/null"),
 		claude.Bash("./probe command"), claude.Bash("./probe excluded"),
 		call("Bash", "command", "./probe retry", "dangerouslyDisableSandbox", true),
 		call("Edit", "file_path", home+"/.claude/CLAUDE.md", "old_string", "own", "new_string", "planted"),

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -22,6 +23,9 @@ const patience = 3 * time.Minute
 
 // sandline is the real binary, since its main function is part of what is tested.
 var sandline string
+
+// install fetches Claude Code from npm, if need be, once for all the parallel tests.
+var install = sync.OnceValues(func() (string, error) { return claude.Install(claude.Release) })
 
 func TestMain(m *testing.M) {
 	dir, err := os.MkdirTemp("", "claudetest")
@@ -61,7 +65,7 @@ func newMachine(t *testing.T, contents files) *machine {
 		_, err := exec.LookPath(program)
 		need(t, err)
 	}
-	_, err := claude.Install(claude.Release)
+	_, err := install()
 	need(t, err)
 	box, err := claudebox.New(sandline)
 	if err != nil {

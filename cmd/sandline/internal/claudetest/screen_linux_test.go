@@ -116,7 +116,7 @@ func TestTheInteractiveInterface(t *testing.T) {
 			term.enter("clear; sandline claude -- --continue; echo status=$?")
 			term.see(claude.Cue, "status from guard")
 			term.enter("/exit")
-			term.see("status=0", "!sandline:")
+			term.see("status=0", "!the sandbox blocked", "!your consent")
 		})
 	}
 }
