@@ -92,6 +92,8 @@ func parseFields(text string) *Page {
 		loss := &Loss{invalid.Start, invalid.End, Invalid, invalid.Cause, salvage(text, start, end)}
 		if from, to, found := strayLine(text, start, end); found {
 			loss.Start, loss.End = from, to
+		} else if fault := faultyField(text, start, end); fault != nil {
+			loss.Start, loss.End, loss.Cause = fault.Start, fault.End, fault.Cause
 		}
 		return lost(page, loss)
 	case err != nil:

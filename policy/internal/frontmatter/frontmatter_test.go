@@ -42,6 +42,21 @@ func TestLostFieldsAreStillMadeOut(t *testing.T) {
 	}
 }
 
+func TestTheFieldAtFaultIsBlamedAndNotTheBlockAboveIt(t *testing.T) {
+	for _, faulty := range []string{`hint: [--a] [--b]`, `hint: "[a]" "[b]"`, `hint: "<a>" ["b"]`, `hint: "open`} {
+		for _, above := range []string{"about: |\n  One.\n\n  See: two\n", "about: >\n  One.\n"} {
+			text := "---\n" + above + faulty + "\nlist:\n  - a\n---\n"
+			if loss := Parse(text).Lost; loss == nil || text[loss.Start:loss.End] != faulty {
+				t.Errorf("%q: got %+v", text, loss)
+			}
+		}
+	}
+	text := "---\nmended: a: b\nhint: \"open\nlist: a\n---\n"
+	if loss := Parse(text).Lost; loss == nil || text[loss.Start:loss.End] != `hint: "open` {
+		t.Errorf("%q: got %+v", text, loss)
+	}
+}
+
 func TestCommands(t *testing.T) {
 	var got []string
 	for _, n := range Parse("---\na: x !`field`\n---\n!`one`, not!`this` or `!` `that`\n```!\ntwo\nlines\n```\n- !`three`").Commands {

@@ -93,32 +93,58 @@ func strayLine(text string, start, end int) (from, to int, found bool) {
 	return 0, 0, false
 }
 
+// faultyField finds the field that is invalid on its own, since the parser may blame the end of a
+// block above it. One that the second attempt mends is at fault only if no other is.
+func faultyField(text string, start, end int) *yamltree.Error {
+	for _, parse := range []func(string, int, int) (*jsontree.Node, error){parseLeniently, yamltree.Parse} {
+		for from, to := range eachField(text, start, end) {
+			_, err := parse(text, from, to)
+			fault, isInvalid := errors.AsType[*yamltree.Error](err)
+			if !isInvalid {
+				continue
+			}
+			if fault.Start >= fault.End { // what is never closed is noticed only at the end
+				fault.Start, fault.End = from, from+strings.IndexAny(text[from:to]+"\n", "\r\n")
+			}
+			return fault
+		}
+	}
+	return nil
+}
+
 // maxSalvaged bounds the work on a long page whose front matter never ends.
 const maxSalvaged = 64 << 10
 
-// salvage reads each top-level field on its own, with the indented lines below it.
-func salvage(text string, start, end int) *jsontree.Node {
+// eachField yields the span of each top-level field, with the indented lines below it.
+func eachField(text string, start, end int) iter.Seq2[int, int] {
 	end = min(end, start+maxSalvaged)
-	all := &jsontree.Node{Kind: jsontree.Object, Start: start, End: end}
-	from := -1
-	finish := func(to int) {
-		if from < 0 {
-			return
+	return func(yield func(from, to int) bool) {
+		from := -1
+		for l := range lines(text, start, end) {
+			if from >= 0 && l.text != "" && !strings.Contains(" \t-", l.text[:1]) {
+				if !yield(from, l.start) {
+					return
+				}
+				from = -1
+			}
+			if _, _, isField := l.field(); isField {
+				from = l.start
+			}
 		}
+		if from >= 0 {
+			yield(from, end)
+		}
+	}
+}
+
+// salvage reads each top-level field on its own.
+func salvage(text string, start, end int) *jsontree.Node {
+	all := &jsontree.Node{Kind: jsontree.Object, Start: start, End: min(end, start+maxSalvaged)}
+	for from, to := range eachField(text, start, end) {
 		fields, _ := parseLeniently(text, from, to)
 		for _, member := range fields.Members() {
 			member.Parent, all.Children = all, append(all.Children, member)
 		}
-		from = -1
 	}
-	for l := range lines(text, start, end) {
-		if l.text != "" && !strings.Contains(" \t-", l.text[:1]) {
-			finish(l.start)
-		}
-		if _, _, isField := l.field(); isField {
-			from = l.start
-		}
-	}
-	finish(end)
 	return all
 }
