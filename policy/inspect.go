@@ -68,6 +68,9 @@ func Inspect(in Input) Inspection {
 			found.Unread = append(found.Unread, Unread{locate(at), printer.Text(message.New("inspect.dropped", message.Code("file", s.settings.Short(f.Path)), message.Part("fault", why)))})
 		}
 	}
+	if note := inspect.OfferedPlugins(s.settings); !note.IsZero() {
+		found.Notes = append(found.Notes, printer.Text(note))
+	}
 	if note := reach.ReleaseNote(s.settings); !note.IsZero() {
 		found.Notes = append(found.Notes, printer.Text(note))
 	}

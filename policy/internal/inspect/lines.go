@@ -23,7 +23,7 @@ func tellingLines(scripts []outside.Script) (lines []Line) {
 			continue
 		}
 		start := 0
-		for line := range strings.Lines(code.File.Text) {
+		for line := range strings.Lines(script.WithoutComments(code.File.Text)) {
 			if text := strings.TrimSpace(line); isTelling(text) {
 				at := start + strings.Index(line, text)
 				lines = append(lines, Line{code.File, at, at + len(text)})

@@ -25,7 +25,7 @@ func OfFile(file File, text string, places Places) Facts {
 		r.variables["0"], r.variables["BASH_SOURCE"] = file.Path, file.Path
 		r.source(strings.ReplaceAll(text, "\r", " "))
 	case containsAny(text, "://", "npx ", "uvx "):
-		r.otherLanguage(withoutComments(text))
+		r.otherLanguage(WithoutComments(text))
 	}
 	return r.Facts
 }
@@ -70,8 +70,8 @@ func (r *reader) otherLanguage(code string) {
 	}
 }
 
-// withoutComments blanks the comments and docstrings that start a line, so that offsets stay as they are.
-func withoutComments(text string) string {
+// WithoutComments blanks the comments and docstrings that start a line, so that offsets stay as they are.
+func WithoutComments(text string) string {
 	var code strings.Builder
 	code.Grow(len(text))
 	closer, quotes := "", 0

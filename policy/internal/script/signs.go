@@ -42,7 +42,7 @@ func findSigns(text string) *Signs {
 	if !IsSource(text) {
 		return &Signs{Refuses: true, ReadsInput: true, NamesEvent: true}
 	}
-	code := withoutComments(text)
+	code := WithoutComments(text)
 	s := &Signs{
 		AnswersPrompt: field(code, "behavior", "allow"),
 		AllowsCall:    cmp.Or(field(code, "permissionDecision", "allow"), field(code, "decision", "approve")),
