@@ -171,4 +171,5 @@ type finding struct {
 	Source   *source `json:"source,omitempty"`
 
 	detail doc.Line
+	cause  string
 }

@@ -69,7 +69,7 @@ func (g gatherer) findings(found []*check.Finding) []finding {
 		return slices.Index(bySeverity, a.Severity) - slices.Index(bySeverity, b.Severity)
 	})
 	return each(found, func(f *check.Finding) finding {
-		out := finding{Check: f.Check, Severity: string(f.Severity), Value: g.mask(f.Value), Message: g.say(f.Message), detail: g.line(f.Message), Reason: g.mask(f.Reason)}
+		out := finding{Check: f.Check, Severity: string(f.Severity), Value: g.mask(f.Value), Message: g.say(f.Message), detail: g.line(f.Message), Reason: g.mask(f.Reason), cause: f.Cause}
 		if line, _ := f.File.Position(f.Start); f.File.Status != config.Absent {
 			out.Source = &source{File: g.Short(f.File.Path), Line: line}
 		}

@@ -98,30 +98,6 @@ func (p page) origin(s *source) doc.Line {
 	return place(s)
 }
 
-func (p page) writeFindings() {
-	item := func(f finding) doc.Line {
-		line := doc.Join(" ", p.severity(f.Severity), f.detail, doc.Join(" · ", doc.Quiet(f.Check), place(f.Source)))
-		if f.Reason == "" {
-			return line
-		}
-		return doc.Join(" ", line, doc.Strong(p.say(message.New("report.accepted-because"))), doc.Text(f.Reason))
-	}
-	p.out.Heading(2, p.say(message.New("report.findings")))
-	if p.Inside && len(p.Findings) > 0 {
-		p.out.Paragraph(p.line(message.New("report.findings-inside")))
-	}
-	p.out.Heading(3, p.say(message.New("report.open")))
-	if len(p.Findings) == 0 {
-		p.out.Paragraph(p.line(message.New("report.none")))
-	} else {
-		p.out.List(each(p.Findings, item))
-	}
-	if len(p.Accepted) > 0 {
-		p.out.Heading(3, p.say(message.New("report.accepted")))
-		p.out.List(each(p.Accepted, item))
-	}
-}
-
 func (p page) writeFiles() {
 	p.out.Heading(2, p.say(message.New("report.files-read")))
 	if len(p.Files) == 0 {
