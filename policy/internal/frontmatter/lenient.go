@@ -26,12 +26,12 @@ func lines(text string, start, end int) iter.Seq[line] {
 	}
 }
 
-// field splits a line that starts a top-level field.
-func (l line) field() (key, value string, isField bool) {
+// field gives the value on a line that starts a top-level field.
+func (l line) field() (value string, isField bool) {
 	key, rest, found := strings.Cut(l.text, ":")
 	value = strings.TrimLeft(rest, " \t")
 	plainKey := key != "" && strings.Trim(key, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_-") == ""
-	return key, value, found && plainKey && (value == "" || value != rest)
+	return value, found && plainKey && (value == "" || value != rest)
 }
 
 // parseLeniently makes Claude Code's second attempt at invalid YAML, in which a value with YAML's
@@ -46,7 +46,7 @@ func parseLeniently(text string, start, end int) (*jsontree.Node, error) {
 		for i := 0; i < len(l.text) && l.text[i] == '\t'; i++ {
 			mended[l.start+i] = ' '
 		}
-		_, value, isField := l.field()
+		value, isField := l.field()
 		switch at := l.start + len(l.text) - len(value); {
 		case !isField || !takenAsText(value):
 		case value == ">" || value == "|":
@@ -127,7 +127,7 @@ func eachField(text string, start, end int) iter.Seq2[int, int] {
 				}
 				from = -1
 			}
-			if _, _, isField := l.field(); isField {
+			if _, isField := l.field(); isField {
 				from = l.start
 			}
 		}
