@@ -109,6 +109,7 @@ func TestPanicsAreContained(t *testing.T) {
 	disk.broken.Store(false)
 	e.open(projectFile)
 	e.awaitDiagnostic(projectFile, retryCheck)
+	e.vanish() // the search for projects may log its own panic later than the checks do
 	if logged := e.takeLog(); !strings.Contains(logged[0], "panic: a bug") {
 		t.Errorf("logged %q", logged)
 	}

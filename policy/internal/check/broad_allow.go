@@ -42,6 +42,9 @@ func (p *pass) reportBroad(r allowance, t trial, power message.Message, confined
 		says = message.Join(says, message.New("finding.tools-not-sandboxed"))
 	}
 	f := p.prove(p.report(r.Source, r.qualify(says)).causedBy(cause), t)
+	if r.inSkill() && r.Text == "Read" {
+		f.as(Info) // most skills write this, and it lasts one turn
+	}
 	if t.call.Tool == "Bash" && !p.isExcluded(command) {
 		f.see(p.switchedBy, message.New("finding.see-switch")).offer(p.turnOnSandbox(r.Source.File))
 	}

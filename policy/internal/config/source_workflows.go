@@ -34,7 +34,7 @@ func (s *Settings) Workflows() []*Workflow { return s.found(WorkflowFile).workfl
 const maxWorkflowSize = 1 << 20
 
 func parseWorkflow(f *File) {
-	if f.Status = Loaded; !strings.Contains(f.Text, "claude") {
+	if f.Status = Loaded; !strings.Contains(f.Text, "claude") && !usesLocalAction(f.Text) {
 		return
 	}
 	if len(f.Text) > maxWorkflowSize {
@@ -44,6 +44,15 @@ func parseWorkflow(f *File) {
 	} else {
 		f.Tree = &jsontree.Tree{Root: root}
 	}
+}
+
+func usesLocalAction(text string) bool {
+	for _, after := range strings.Split(text, "uses:")[1:] {
+		if strings.HasPrefix(strings.TrimLeft(after, " \t\"'"), "./") {
+			return true
+		}
+	}
+	return false
 }
 
 func findWorkflows(f *finder) {
@@ -72,16 +81,32 @@ func (f *finder) addWorkflows(file *File) {
 		events = []Value{on}
 	}
 	for _, job := range valuesIn(file, file.Value("jobs").Members()) {
-		for _, step := range job.At("steps").List() {
+		for _, step := range f.withLocalActions(job.At("steps").List(), map[string]bool{}) {
 			for _, w := range startsIn(step) {
 				w.Events, w.Job, w.Step = events, job, step
 				f.workflows = append(f.workflows, w)
 				for _, word := range w.Flags.Unknown {
-					f.miss(word, message.New("source.unknown-workflow-flag", message.Code("flag", word.Str), message.Code("file", f.Short(file.Path))))
+					f.miss(word, message.New("source.unknown-workflow-flag", message.Code("flag", word.Str), message.Code("file", f.Short(word.File.Path))))
 				}
 			}
 		}
 	}
+}
+
+// withLocalActions adds the steps of the repository's own composite actions to the steps that use them.
+func (f *finder) withLocalActions(steps []Value, seen map[string]bool) []Value {
+	for _, step := range steps {
+		dir := step.Get("uses").Text()
+		if !strings.HasPrefix(dir, "./") || seen[path.Clean(dir)] || f.LooseFile != "" {
+			continue
+		}
+		seen[path.Clean(dir)] = true
+		for _, name := range []string{"action.yml", "action.yaml"} {
+			action := f.open(path.Join(f.Dir, dir, name), WorkflowFile, Project)
+			steps = append(steps, f.withLocalActions(action.Value("runs.steps").List(), seen)...)
+		}
+	}
+	return steps
 }
 
 func startsIn(step Value) []*Workflow {

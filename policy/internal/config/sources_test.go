@@ -211,6 +211,17 @@ jobs:
 	}
 }
 
+func TestAWorkflowIsFollowedIntoLocalActions(t *testing.T) {
+	s := files{
+		app + ".github/workflows/a.yml": "on: issues\njobs: {a: {steps: [{uses: ./outer}]}}",
+		app + "outer/action.yml":        "runs: {steps: [{uses: './inner/'}, {uses: ./outer}]}",
+		app + "inner/action.yaml":       "runs: {steps: [{run: claude -p --allowedTools Bash}]}",
+	}.load()
+	if got := s.Workflows(); len(got) != 1 || written(got[0].Flags.AllowedTools[0]) != "Bash" || got[0].Events[0].Str != "issues" {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestTheStrongestChannelOfPolicyWins(t *testing.T) {
 	deny := func(tool string) string { return `{"permissions": {"deny": ["` + tool + `"]}}` }
 	preferences := func(format int, more map[string]any) string {

@@ -18,8 +18,8 @@ func TestToolCurl(t *testing.T) {
 		curl -sS --cacert ~/ca.pem https://example.com/
 		curl -sS -x $socks http://example.com/
 		curl -sS -x $socks --cacert ~/ca.pem https://example.com/
-		! curl -s https://other.example.com/ && ! curl -s -x $socks http://other.example.com/`).
-		succeeds().prints(strings.Repeat("reached\n", 5)).says("other.example.com:443", "other.example.com:80")
+		! curl -s https://other.example.com/ && ! curl -s -x $socks http://third.example.com/`).
+		succeeds().prints(strings.Repeat("reached\n", 5)).says("other.example.com:443", "third.example.com:80")
 }
 
 func TestToolGit(t *testing.T) {

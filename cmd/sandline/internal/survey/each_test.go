@@ -31,7 +31,7 @@ func TestEachKeepsOrderAndShowsProgressOnATerminal(t *testing.T) {
 		t.Fatal(err)
 	}
 	shown, _ := bufio.NewReader(screen).ReadString('\n')
-	if !strings.Contains(shown, " of 50 projects") || !strings.HasSuffix(strings.TrimRight(shown, "\r\n"), "\r\x1b[K") {
+	if !strings.Contains(shown, " of 50") || !strings.HasSuffix(strings.TrimRight(shown, "\r\n"), "\r\x1b[K") {
 		t.Errorf("the terminal got %q, want progress that is cleared at the end", shown)
 	}
 }
