@@ -21,21 +21,44 @@ type Span struct {
 	Code bool
 }
 
+// A piece is a stretch of an entry, or an argument. It continues the span before it if both are
+// prose or both code, so that masking sees a name with its value, unless it stands apart.
+type piece struct {
+	Span
+	apart bool
+}
+
+func opensSpan(pieces []piece, i int) bool {
+	return i == 0 || pieces[i].apart || pieces[i].Code != pieces[i-1].Code
+}
+
 // Text gives the message as plain text, with code in backquotes.
 func (p Printer) Text(m Message) string {
-	var text strings.Builder
-	for _, span := range p.expand(nil, m) {
-		if span.Code {
-			span.Text = "`" + span.Text + "`"
+	// Most messages fit these sizes, and so stay on the stack.
+	pieces, text := p.expand(make([]piece, 0, 16), m), make([]byte, 0, 512)
+	for i, piece := range pieces {
+		if piece.Code && opensSpan(pieces, i) {
+			text = append(text, '`')
 		}
-		text.WriteString(span.Text)
+		text = append(text, piece.Text...)
+		if piece.Code && (i+1 == len(pieces) || opensSpan(pieces, i+1)) {
+			text = append(text, '`')
+		}
 	}
-	return p.mask(text.String())
+	return p.mask(string(text))
 }
 
 // Spans gives the message as stretches of prose and code. None is escaped for any format.
 func (p Printer) Spans(m Message) []Span {
-	spans := p.expand(nil, m)
+	var spans []Span
+	pieces := p.expand(nil, m)
+	for i, piece := range pieces {
+		if opensSpan(pieces, i) {
+			spans = append(spans, piece.Span)
+		} else {
+			spans[len(spans)-1].Text += piece.Text
+		}
+	}
 	for i := range spans {
 		spans[i].Text = p.mask(spans[i].Text)
 	}
@@ -49,69 +72,69 @@ func (p Printer) mask(text string) string {
 	return secret.Mask(text)
 }
 
-func (p Printer) expand(spans []Span, m Message) []Span {
+func (p Printer) expand(pieces []piece, m Message) []piece {
 	rest, found := p.Language.entry(m.ID)
 	if !found {
-		return add(spans, m.ID, false)
+		return add(pieces, m.ID, false)
 	}
 	for inCode := false; ; {
 		at := strings.IndexAny(rest, "{`")
 		if at < 0 {
-			return add(spans, rest, inCode)
+			return add(pieces, rest, inCode)
 		}
-		spans = add(spans, rest[:at], inCode)
+		pieces = add(pieces, rest[:at], inCode)
 		switch rest = rest[at:]; {
 		case rest[0] == '`':
 			inCode, rest = !inCode, rest[1:]
 		case strings.HasPrefix(rest, "{{"):
-			spans, rest = add(spans, "{", inCode), rest[2:]
+			pieces, rest = add(pieces, "{", inCode), rest[2:]
 		default:
 			var field string
 			field, rest, _ = strings.Cut(rest[1:], "}")
-			spans = p.fill(spans, m, field, inCode)
+			pieces = p.fill(pieces, m, field, inCode)
 		}
 	}
 }
 
-func (p Printer) fill(spans []Span, m Message, field string, inCode bool) []Span {
+func (p Printer) fill(pieces []piece, m Message, field string, inCode bool) []piece {
 	name, forms, agrees := strings.Cut(field, "|")
 	i := slices.IndexFunc(m.args, func(arg Arg) bool { return arg.name == name })
 	if i < 0 {
-		return add(spans, "{"+field+"}", inCode)
+		return add(pieces, "{"+field+"}", inCode)
 	}
 	arg := m.args[i]
 	switch {
 	case agrees:
 		one, many, _ := strings.Cut(forms, "|")
 		if arg.text == "1" || len(arg.parts) == 1 {
-			return add(spans, one, inCode)
+			return add(pieces, one, inCode)
 		}
-		return add(spans, many, inCode)
+		return add(pieces, many, inCode)
 	case arg.kind == textArg:
-		return add(spans, arg.text, inCode)
+		return add(pieces, arg.text, inCode)
 	case arg.kind == codeArg:
-		return append(spans, Span{p.Shorten(arg.text), true})
+		return append(pieces, piece{Span{p.Shorten(arg.text), true}, true})
 	case arg.kind == sentencesArg:
-		return p.sentences(spans, arg.parts)
+		return p.sentences(pieces, arg.parts)
 	}
-	return p.list(spans, arg.parts, arg.kind)
+	return p.list(pieces, arg.parts, arg.kind)
 }
 
-func (p Printer) sentences(spans []Span, parts []Message) []Span {
+func (p Printer) sentences(pieces []piece, parts []Message) []piece {
 	first := true
 	for _, part := range parts {
 		if part.IsZero() {
 			continue
 		}
 		if !first && p.Language != Japanese {
-			spans = add(spans, " ", false)
+			pieces = add(pieces, " ", false)
 		}
-		spans, first = p.expand(spans, part), false
+		pieces, first = p.expand(pieces, part), false
 	}
-	return spans
+	return pieces
 }
 
-func (p Printer) list(spans []Span, items []Message, kind argKind) []Span {
+func (p Printer) list(pieces []piece, items []Message, kind argKind) []piece {
 	const most = 3
 	more := 0
 	if kind == shortListArg && len(items) > most+1 {
@@ -120,31 +143,26 @@ func (p Printer) list(spans []Span, items []Message, kind argKind) []Span {
 	for i, item := range items {
 		switch {
 		case i == 0:
-			spans = p.expand(spans, item)
+			pieces = p.expand(pieces, item)
 		case i == len(items)-1 && kind == choicesArg:
-			spans = p.expand(spans, New("common.last-choice", Part("item", item)))
+			pieces = p.expand(pieces, New("common.last-choice", Part("item", item)))
 		case i == len(items)-1 && more == 0:
-			spans = p.expand(spans, New("common.last-item", Part("item", item)))
+			pieces = p.expand(pieces, New("common.last-item", Part("item", item)))
 		default:
-			spans = p.expand(spans, New("common.next-item", Part("item", item)))
+			pieces = p.expand(pieces, New("common.next-item", Part("item", item)))
 		}
 	}
 	if more > 0 {
-		spans = p.expand(spans, New("common.more-items", Number("count", more)))
+		pieces = p.expand(pieces, New("common.more-items", Number("count", more)))
 	}
-	return spans
+	return pieces
 }
 
-// add joins text to the span before it where it can, so that masking sees a name with its value.
-func add(spans []Span, text string, code bool) []Span {
-	switch last := len(spans) - 1; {
-	case text == "":
-	case last >= 0 && spans[last].Code == code:
-		spans[last].Text += text
-	default:
-		spans = append(spans, Span{text, code})
+func add(pieces []piece, text string, code bool) []piece {
+	if text == "" {
+		return pieces
 	}
-	return spans
+	return append(pieces, piece{Span: Span{text, code}})
 }
 
 const longestQuote = 90

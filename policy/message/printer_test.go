@@ -34,6 +34,7 @@ func TestPrinter(t *testing.T) {
 		{"", Quoted(strings.Repeat("あ", 40)), "`" + strings.Repeat("あ", 30) + "…`"},
 		{"", Quoted(strings.Repeat("x", 70) + " " + token), "`" + strings.Repeat("x", 70) + " ********`"},
 		{"", Verbatim(token), "********"},
+		{Japanese, Join(Quoted("a"), Quoted(""), Quoted("b")), "`a````b`"},
 	} {
 		if got := (Printer{Language: c.language}).Text(c.message); got != c.want {
 			t.Errorf("got %q, want %q", got, c.want)
