@@ -24,6 +24,7 @@ type publisher struct {
 	sent      map[string]uint64 // the hash of the last message on each topic
 	shown     map[uri.URI]*basis
 	summaries []string
+	buffer    []byte // is used for one message after another
 }
 
 // A basis is all that a file's diagnostics follow from. While it stays, they need no work.
@@ -90,11 +91,12 @@ func (p *publisher) publishDiagnostics(ctx context.Context, view *workspace.View
 }
 
 func (p *publisher) publish(ctx context.Context, topic, method string, params any) {
-	encoded, err := protocol.Marshal(params)
+	encoded, err := protocol.AppendMarshal(p.buffer[:0], params)
 	if err != nil {
 		p.log(err)
 		return
 	}
+	p.buffer = encoded
 	if hash := maphash.Bytes(p.seed, encoded); hash != p.sent[topic] {
 		p.sent[topic] = hash
 		p.notify(ctx, method, jsonrpc2.RawMessage(encoded))
@@ -108,8 +110,11 @@ func (s *session) diagnostics(view *workspace.View, b *basis) []protocol.Diagnos
 		start          int
 		check, message string
 	}
-	var findings []*policy.Finding
-	onlyIn := map[identity][]message.Message{}
+	count := 0
+	for _, own := range b.findings {
+		count = max(count, len(own))
+	}
+	findings, onlyIn := make([]*policy.Finding, 0, count), make(map[identity][]message.Message, count)
 	identify := func(f *policy.Finding) identity { return identity{f.Location.Start, f.Check, f.Message} }
 	for i, project := range b.projects {
 		inherited := view.Inherits(project, b.findings[i][0].Location.File)

@@ -80,6 +80,11 @@ func (d Disk) Open(p string) (fs.File, error) {
 // ReadFile reads a regular file of at most 8 MiB.
 func (d Disk) ReadFile(p string) (string, error) { return d.readUpTo(p, maxFileSize) }
 
+// A textFS holds its files as strings, and so can give one without a copy.
+type textFS interface {
+	ReadText(name string) (string, error)
+}
+
 func (d Disk) readUpTo(p string, limit int) (string, error) {
 	info, err := d.Stat(p)
 	switch {
@@ -89,6 +94,9 @@ func (d Disk) readUpTo(p string, limit int) (string, error) {
 		return "", irregular()
 	case info.Size() > int64(limit):
 		return "", tooLarge(limit)
+	}
+	if holder, ok := d.fsys.(textFS); ok {
+		return holder.ReadText(d.name(p))
 	}
 	data, err := fs.ReadFile(d.fsys, d.name(p))
 	// The bytes are ours alone, and a copy would double the cost of a large file.

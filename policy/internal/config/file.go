@@ -3,6 +3,7 @@ package config
 import (
 	"slices"
 	"sort"
+	"strings"
 	"sync"
 	"unicode/utf8"
 
@@ -86,11 +87,11 @@ type File struct {
 // Position gives the line and the column, in characters, of an offset. Both count from 1.
 func (f *File) Position(offset int) (line, column int) {
 	f.indexLines.Do(func() {
-		f.lineStarts = []int{0}
-		for i, c := range []byte(f.Text) {
-			if c == '\n' || c == '\r' && (i+1 == len(f.Text) || f.Text[i+1] != '\n') {
-				f.lineStarts = append(f.lineStarts, i+1)
-			}
+		// Every kind of line break becomes "\n", with no offset changed.
+		text := strings.ReplaceAll(strings.ReplaceAll(f.Text, "\r\n", " \n"), "\r", "\n")
+		f.lineStarts = make([]int, strings.Count(text, "\n")+1)
+		for i := 1; i < len(f.lineStarts); i++ {
+			f.lineStarts[i] = f.lineStarts[i-1] + strings.IndexByte(text[f.lineStarts[i-1]:], '\n') + 1
 		}
 	})
 	line = sort.SearchInts(f.lineStarts, offset+1)

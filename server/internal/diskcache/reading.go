@@ -3,12 +3,12 @@
 package diskcache
 
 import (
-	"bytes"
 	"io/fs"
 	"path"
 	"path/filepath"
 	"slices"
 	"sync"
+	"unsafe"
 
 	"sandline/platform"
 )
@@ -33,7 +33,7 @@ type question struct {
 type answer struct {
 	info    fs.FileInfo
 	entries []fs.DirEntry
-	data    []byte
+	text    string
 	path    string
 	err     error
 }
@@ -62,12 +62,18 @@ func (r *Reading) ask(q question) *answer {
 	case readDir:
 		a.entries, a.err = fs.ReadDir(r.disk, q.name)
 	case readFile:
-		a.data, a.err = fs.ReadFile(r.disk, q.name)
+		a.text, a.err = readText(r.disk, q.name)
 	case realPath:
 		a.path = RealPath(q.name)
 	}
 	known, _ := r.answers.LoadOrStore(q, &a)
 	return known.(*answer)
+}
+
+func readText(disk fs.FS, name string) (string, error) {
+	data, err := fs.ReadFile(disk, name)
+	// The bytes are ours alone, and a copy would double the cost of a large file.
+	return unsafe.String(unsafe.SliceData(data), len(data)), err
 }
 
 // RealPath follows symbolic links as far as file exists.
@@ -86,7 +92,7 @@ func (a *answer) equal(b *answer) bool {
 	if a.err != nil || b.err != nil {
 		return a.err != nil && b.err != nil && a.err.Error() == b.err.Error()
 	}
-	return a.path == b.path && bytes.Equal(a.data, b.data) && sameInfo(a.info, b.info) &&
+	return a.path == b.path && a.text == b.text && sameInfo(a.info, b.info) &&
 		slices.EqualFunc(a.entries, b.entries, func(x, y fs.DirEntry) bool { return x.Name() == y.Name() && x.Type() == y.Type() })
 }
 

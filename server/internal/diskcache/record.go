@@ -1,9 +1,9 @@
 package diskcache
 
 import (
-	"bytes"
 	"io/fs"
 	"slices"
+	"strings"
 	"sync"
 )
 
@@ -87,18 +87,29 @@ func (r *Record) Open(name string) (fs.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !info.Mode().IsRegular() || info.Size() > maxKeptFile {
+	if !isKept(info) {
 		return r.disk().Open(name)
 	}
 	a := r.ask(readFile, name)
 	if a.err != nil {
 		return nil, a.err
 	}
-	return keptFile{bytes.NewReader(a.data), info}, nil
+	return keptFile{strings.NewReader(a.text), info}, nil
 }
 
+// ReadText is fs.ReadFile without the copy, which for every skill at every keystroke adds up.
+func (r *Record) ReadText(name string) (string, error) {
+	if info, err := r.Stat(name); err != nil || !isKept(info) {
+		return readText(r, name)
+	}
+	a := r.ask(readFile, name)
+	return a.text, a.err
+}
+
+func isKept(info fs.FileInfo) bool { return info.Mode().IsRegular() && info.Size() <= maxKeptFile }
+
 type keptFile struct {
-	*bytes.Reader
+	*strings.Reader
 	info fs.FileInfo
 }
 

@@ -26,5 +26,8 @@ func TestARecordHoldsUntilWhatItReadChanges(t *testing.T) {
 		if data, _ := fs.ReadFile(record, "a"); string(data) != "old" || record.HoldsIn(NewReading(disk)) != c.holds {
 			t.Errorf("%s: read %q; want it to hold: %v", name, data, c.holds)
 		}
+		if text, err := record.ReadText("a"); text != "old" || err != nil {
+			t.Errorf("%s: read the text %q, %v", name, text, err)
+		}
 	}
 }

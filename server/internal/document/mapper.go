@@ -40,16 +40,22 @@ func NewMapper(text string, encoding protocol.PositionEncodingKind) *Mapper {
 		m.mark = len(ByteOrderMark)
 	}
 	var last anchor
-	for i, r := range text {
-		switch {
-		case r == '\n' || r == '\r' && !strings.HasPrefix(text[i+1:], "\n"):
-			last = anchor{i + 1, protocol.Position{Line: last.Line + 1}}
-		case i-last.index >= anchorGap:
-			last = anchor{i, m.advance(last, i)}
-		default:
-			continue
+	start := 0
+	// Every kind of line break becomes "\n", with no index changed.
+	for line := range strings.Lines(strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", " \n"), "\r", "\n")) {
+		content, ended := strings.CutSuffix(line, "\n")
+		if len(content) > anchorGap {
+			for i := range content {
+				if start+i-last.index >= anchorGap {
+					last = anchor{start + i, m.advance(last, start+i)}
+					m.anchors = append(m.anchors, last)
+				}
+			}
 		}
-		m.anchors = append(m.anchors, last)
+		if start += len(line); ended {
+			last = anchor{start, protocol.Position{Line: last.Line + 1}}
+			m.anchors = append(m.anchors, last)
+		}
 	}
 	return m
 }
