@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -69,6 +70,7 @@ func (s *Snapshot) exportFindings(found []*check.Finding) []Finding {
 		for _, related := range f.Related {
 			out.Related = append(out.Related, Related{locateSpan(related.File, related.Start, related.End), say(related.Message)})
 		}
+		out.Fixes = slices.Grow(out.Fixes, len(f.Fixes))
 		for _, fix := range f.Fixes {
 			out.Fixes = append(out.Fixes, Fix{ID: fix.ID, Title: say(fix.Title), Safe: fix.Safe, change: fix.Change})
 		}
@@ -106,9 +108,7 @@ func (s *Snapshot) Excerpt(at Location) Excerpt {
 	if end := strings.IndexAny(f.Text[at.Start:to], "\r\n"); end >= 0 {
 		to = at.Start + end
 	}
-	text := func(start, end int) string {
-		return redact.Of(s.settings).Excerpt(f, start, end)
-	}
+	text := redact.Of(s.settings).Excerpts(f, from, to)
 	line, column := f.Position(at.End)
 	return Excerpt{text(from, at.Start), text(at.Start, min(at.End, to)), text(min(at.End, to), to), line, column}
 }

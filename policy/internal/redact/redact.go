@@ -55,14 +55,14 @@ func (h *Secrets) Mask(text string) string {
 // Any reports whether the snapshot holds a secret.
 func (h *Secrets) Any() bool { return h.values != nil }
 
-// Excerpt gives a stretch of a file's text, masked.
-func (h *Secrets) Excerpt(f *config.File, start, end int) string {
+// Excerpts searches a stretch of a file's text once, and gives any part of it masked.
+func (h *Secrets) Excerpts(f *config.File, from, to int) func(start, end int) string {
 	matches, searched := h.byFile[f]
 	if !searched {
 		const reach = 2000 // far enough back for the name that gives a value away
-		matches = Within(f, max(0, start-reach), min(len(f.Text), end+reach))
+		matches = Within(f, max(0, from-reach), min(len(f.Text), to+reach))
 	}
-	return h.Mask(secret.Hide(f.Text, matches, start, end))
+	return func(start, end int) string { return h.Mask(secret.Hide(f.Text, matches, start, end)) }
 }
 
 // Within finds the secrets in one stretch of a file, which may be too large to search whole.
