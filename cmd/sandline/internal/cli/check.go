@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -61,6 +62,10 @@ func (a *app) check(cmd *cobra.Command, paths []string, flags checkFlags) error 
 	}
 	if len(targets) == 0 {
 		a.say(message.New("findinglist.no-projects"))
+	}
+	if len(targets) == 1 {
+		// One project is done in a few megabytes, which are not worth collecting.
+		defer debug.SetGCPercent(debug.SetGCPercent(400))
 	}
 	var fixErr error
 	if flags.fix {
