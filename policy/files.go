@@ -41,7 +41,7 @@ func (s *Snapshot) allFiles() []*config.File {
 }
 
 func exportFiles(sources []*config.File) []File {
-	var files []File
+	files := slices.Grow([]File(nil), len(sources))
 	for _, f := range sources {
 		if f.Path != config.FlagsPath && !f.Embedded {
 			files = append(files, File{f.Path, f.Scope.String(), f.Status != config.Absent, f.Text, f.Kind.String(), f})

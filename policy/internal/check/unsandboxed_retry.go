@@ -28,14 +28,14 @@ func (p *pass) unsandboxedRetry() {
 			p.retryInBypass(t)
 		}
 	}
-	var others []allowance
+	others := make([]allowance, 0, len(p.allowances()))
 	for _, r := range p.allowances() {
 		if !isLiveCommand(r.Rule) {
 			continue
 		}
 		risk := riskOf(r.Command)
 		if risk.Power == program.None {
-			risk = p.worstOf(r)
+			risk = p.withScript(r, risk)
 		}
 		if risk.Power == program.None {
 			if !p.engine.Restricts(risk.Example) {

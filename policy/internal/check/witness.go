@@ -71,8 +71,10 @@ func witnessOf(call decide.Call, v decide.Verdict) *Witness {
 func riskOf(pattern rule.Command) program.Risk { return program.Assess(example.Glob(pattern)) }
 
 // worstOf judges an allow rule, counting the options with which an ordinary program runs another.
-func (p *pass) worstOf(r allowance) program.Risk {
-	risk := riskOf(r.Command)
+func (p *pass) worstOf(r allowance) program.Risk { return p.withScript(r, riskOf(r.Command)) }
+
+// withScript raises a rule's risk if it approves the option with which its program runs another.
+func (p *pass) withScript(r allowance, risk program.Risk) program.Risk {
 	if !risk.Broad && risk.Script != "" && r.Command.Match(risk.Script) && r.try(p.Settings, commandCall(r.Tool, risk.Script, defaultMode)).allowed() {
 		risk.Power, risk.Broad, risk.Example = program.Code, true, risk.Script
 	}

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -55,7 +56,11 @@ func (e *Extension) At() Value {
 	if e.File.Page == nil && e.Fields.Set() {
 		return e.Fields
 	}
-	return Value{e.File, &jsontree.Node{End: strings.IndexAny(e.File.Text+"\n", "\r\n")}}
+	end := strings.IndexAny(e.File.Text, "\r\n")
+	if end < 0 {
+		end = len(e.File.Text)
+	}
+	return Value{e.File, &jsontree.Node{End: end}}
 }
 
 // Origin is that of its own hooks, servers and references.
@@ -76,12 +81,14 @@ func (s *Settings) WrittenExtensions() []*Extension {
 
 // Skill finds the skill or command that a name invokes, or gives nil.
 func (s *Settings) Skill(name string) *Extension {
-	all := slices.Concat(s.found(SkillFile).extensions, s.found(CommandFile).extensions)
+	first := func(match func(*Extension) bool) *Extension {
+		return cmp.Or(firstLoaded(s.found(SkillFile).extensions, match), firstLoaded(s.found(CommandFile).extensions, match))
+	}
 	name = strings.TrimPrefix(name, "/")
-	if e := firstLoaded(all, func(e *Extension) bool { return e.Name == name }); e != nil {
+	if e := first(func(e *Extension) bool { return e.Name == name }); e != nil {
 		return e
 	}
-	return firstLoaded(all, func(e *Extension) bool { return name != "" && (e.Alias == name || e.Alias == e.Plugin.prefix()+name) })
+	return first(func(e *Extension) bool { return name != "" && (e.Alias == name || e.Alias == e.Plugin.prefix()+name) })
 }
 
 // Agent finds a subagent by name, or gives nil, as it does for those built into Claude Code.

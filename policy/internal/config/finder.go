@@ -124,7 +124,7 @@ func (f *finder) list(dir string) []string {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
 		f.miss(Value{}, message.New("source.unreadable", message.Code("file", f.Short(dir)), message.Part("cause", message.Of(plainError(err)))))
 	}
-	var names []string
+	names := make([]string, 0, len(entries))
 	for _, entry := range entries {
 		names = append(names, entry.Name())
 	}

@@ -46,6 +46,7 @@ func parseRules(s *Settings) *ruleLists {
 	for _, effect := range []rule.Effect{rule.Allow, rule.Ask, rule.Deny} {
 		items := s.itemsOf("permissions." + effect.String())
 		parsed := make([]Rule, len(items))
+		lists[effect] = slices.Grow(lists[effect], len(items))
 		for i, item := range items {
 			parsed[i] = Rule{rule.Parse(item.Str, effect), item}
 			lists[effect] = append(lists[effect], &parsed[i])

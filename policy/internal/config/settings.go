@@ -103,6 +103,10 @@ func (s *Settings) add(path string, kind Kind, scope Scope) {
 
 // Derive computes a T from the settings once, and hands the same one to later callers.
 func Derive[T any](s *Settings, compute func(*Settings) T) T {
+	// Nearly every call ends here, before the function below is allocated.
+	if once, found := s.derived.Load((*T)(nil)); found {
+		return once.(func() T)()
+	}
 	return remember(&s.derived, (*T)(nil), func() T { return compute(s) })
 }
 

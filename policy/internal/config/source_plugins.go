@@ -60,7 +60,7 @@ func findPlugins(f *finder) {
 	}
 	for _, h := range f.homes("skills", Managed, User, Project) {
 		for _, name := range f.list(h.dir) {
-			if root := path.Join(h.dir, name); f.exists(path.Join(root, manifestName)) {
+			if root := child(h.dir, name); f.exists(root + "/" + manifestName) {
 				f.addFolderPlugin(root, "skills-dir", Value{}, h.scope)
 			}
 		}

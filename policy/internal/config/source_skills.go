@@ -26,7 +26,7 @@ func findSkills(f *finder) {
 	}
 	for _, h := range f.skillHomes("skills") {
 		for _, name := range f.list(h.dir) {
-			add(path.Join(h.dir, name), h.scope, nil)
+			add(child(h.dir, name), h.scope, nil)
 		}
 	}
 	for _, p := range f.Plugins() {

@@ -9,7 +9,7 @@ import (
 
 const (
 	maxEntries = 8192
-	maxLength  = 256
+	maxLength  = 512
 )
 
 // Of wraps compute, whose results are then shared and must not be changed. The wrapper is safe for

@@ -33,7 +33,7 @@ type coverage struct {
 
 func newCoverage(s *config.Settings, stays func(*config.Rule) bool) *coverage {
 	c := &coverage{
-		Settings: s, engine: decide.For(s), stays: stays, byText: map[string][]*config.Rule{},
+		Settings: s, engine: decide.For(s), stays: stays, byText: make(map[string][]*config.Rule, len(s.Rules(rule.Allow))),
 		tools: map[string][]*config.Rule{}, trees: map[[2]string][]*config.Rule{}, domains: map[string][]*config.Rule{},
 	}
 	for _, r := range s.Rules(rule.Allow) {
@@ -130,9 +130,9 @@ func (c *coverage) coveringCommand(r *config.Rule) *config.Rule {
 	if r.Tool != "Bash" {
 		return nil
 	}
-	widest, bare := r.Command.Example(anything), r.Command.Example("")
+	widest := r.Command.Example(anything)
 	return c.first(r, c.engine.CommandRules(rule.Allow, widest), func(by *config.Rule) bool {
-		if by.Command.Form == rule.Exact || r.Command.Match(bare) && !by.Command.Match(bare) || by.Command.ClimbsOut(widest) {
+		if bare := r.Command.Example(""); by.Command.Form == rule.Exact || r.Command.Match(bare) && !by.Command.Match(bare) || by.Command.ClimbsOut(widest) {
 			return false
 		}
 		// A rule that spells out a line can approve what no wildcard does, such as "a && b".

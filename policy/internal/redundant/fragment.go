@@ -16,11 +16,23 @@ func isFragment(r *config.Rule) bool {
 		return false
 	}
 	first, rest, _ := strings.Cut(strings.TrimSpace(r.Command.Text), " ")
-	closers := map[string]string{"for": "done", "while": "done", "until": "done", "select": "done", "if": "fi", "case": "esac"}
-	if closer, opens := closers[first]; opens {
+	if closer := closerOf(first); closer != "" {
 		words := strings.FieldsFunc(rest, func(c rune) bool { return strings.ContainsRune(" \t\n;&|<>)", c) })
 		return !slices.Contains(words, closer)
 	}
 	return slices.Contains([]string{"do", "done", "then", "else", "elif", "fi", "esac", "}"}, first) ||
 		strings.HasPrefix(first, "__NEW_LINE_") // a marker of Claude Code's own, which leaked into rules
+}
+
+// closerOf gives the word that ends a loop or condition, or "" if the word starts none.
+func closerOf(word string) string {
+	switch word {
+	case "for", "while", "until", "select":
+		return "done"
+	case "if":
+		return "fi"
+	case "case":
+		return "esac"
+	}
+	return ""
 }

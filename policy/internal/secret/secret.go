@@ -47,7 +47,12 @@ func Find(text string) []Match {
 }
 
 // Mask returns text with each secret replaced by Hidden.
-func Mask(text string) string { return masked(text) }
+func Mask(text string) string {
+	if text == "" {
+		return ""
+	}
+	return masked(text)
+}
 
 // Most of what is masked was masked at the keystroke before, or for the finding before.
 var masked = memo.Of(func(text string) string { return Hide(text, Find(text), 0, len(text)) })

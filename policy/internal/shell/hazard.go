@@ -74,7 +74,8 @@ func wordHazard(value string) message.Message {
 	if _, rest, found := strings.Cut(value, "/proc/"); found && strings.Contains(rest, "/environ") {
 		return message.New("shell.process-environment")
 	}
-	for _, line := range strings.Split(value, "\n")[1:] {
+	_, later, _ := strings.Cut(value, "\n")
+	for line := range strings.SplitSeq(later, "\n") {
 		if strings.HasPrefix(strings.TrimLeft(line, " \t"), "#") {
 			return message.New("shell.quoted-comment")
 		}

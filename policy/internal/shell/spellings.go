@@ -20,9 +20,13 @@ func (c Command) Spellings() []string {
 		args := c.Args()
 		add(c.Text)
 		add(strings.Join(args, " "))
-		args[0] = strings.TrimSuffix(path.Base(args[0]), ".exe")
-		add(strings.Join(args, " "))
-		add(strings.Join(Values(slices.DeleteFunc(slices.Clone(c.Words), mayVanish)), " "))
+		if name := strings.TrimSuffix(path.Base(args[0]), ".exe"); name != args[0] {
+			args[0] = name
+			add(strings.Join(args, " "))
+		}
+		if slices.ContainsFunc(c.Words, mayVanish) {
+			add(strings.Join(Values(slices.DeleteFunc(slices.Clone(c.Words), mayVanish)), " "))
+		}
 		add(args[0] + strings.TrimPrefix(c.Text, c.Words[0].Raw))
 		if inline := inlineCommand(args); inline != "" {
 			c = Command{Words: literalWords(inline), Text: inline}

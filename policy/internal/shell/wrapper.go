@@ -117,6 +117,9 @@ func skipFlags(args []string, valued string) int {
 
 // Among reports whether a word is in a space-separated list.
 func Among(word, list string) bool {
+	if !strings.Contains(list, word) {
+		return false // the usual answer, and far quicker to reach this way
+	}
 	for item := range strings.SplitSeq(list, " ") {
 		if item == word {
 			return word != ""
