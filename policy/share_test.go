@@ -37,7 +37,7 @@ func TestProjectOnAWindowsShareKeepsItsSettings(t *testing.T) {
 		snapshot.Findings()
 		for file, want := range map[string]string{
 			share + `\p\keys\a`: "deny", "//wsl.localhost/Debian/p/a/.env": "deny", "notes": "deny",
-			share + `\p\README`: "allow", share + `\other`: "ask", `\\stranger.example.com\x\y`: "ask",
+			share + `\p\README`: "allow", share + `\second`: "ask", `\\stranger.example.com\x\y`: "ask",
 		} {
 			verdict := snapshot.Decide(policy.Call{Tool: "Read", Input: map[string]any{"file_path": file}})
 			if verdict.Decision != want {

@@ -114,7 +114,7 @@ func (f *finder) try(a attempt, at subject, retry bool) Route {
 
 // confine lets the sandbox have its say on a command that runs in it.
 func confine(route Route, inside grant.Verdict) Route {
-	sandbox, setting := inside.Decision, inside.Origin.Message()
+	sandbox, setting := inside.Decision, inside.Message()
 	switch {
 	case sandbox.Refused():
 		route.Why, route.Source = message.New("reach.sandbox-refuses", message.Part("setting", setting)), inside.Value

@@ -3,6 +3,7 @@ package fixer
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/diff"
@@ -14,7 +15,10 @@ import (
 // Show writes the change's titles and its diff, calling the file by name.
 func (c Change) Show(w io.Writer, name string) {
 	style := term.StyleFor(w)
-	for _, title := range c.Titles {
+	for i, title := range c.Titles {
+		if slices.Index(c.Titles, title) < i {
+			continue // one fix can end several findings
+		}
 		fmt.Fprintln(w, style.Bold(message.Escape(c.printer.Text(message.New("findinglist.fixed", message.Text("file", name))))), message.Escape(title))
 	}
 	_, hunks, _ := strings.Cut(string(diff.Diff("", asLines(c.Before), "", asLines(c.After))), "\n+++ \n")

@@ -12,12 +12,12 @@ import (
 func TestToolsAlikeAsOrdinaryUser(t *testing.T) { platformtest.RerunUnprivileged(t, "^TestAlike") }
 
 // alike runs a script outside the sandbox and then inside, each time on the project as it is now.
-func (m *machine) alike(script, want string) outcome {
+func (m *machine) alike(script, want string) {
 	m.Helper()
 	m.host(`cp -a . ../before`).succeeds()
 	m.exec("bash", "-c", script).succeeds().prints(want)
 	m.host(`cd ..; rm -rf project; mv before project; cd project; git update-index --refresh >/dev/null 2>&1 || :`).succeeds()
-	return m.run(script).succeeds().prints(want)
+	m.run(script).succeeds().prints(want)
 }
 
 func TestAlikeGitWithHiddenTrackedFiles(t *testing.T) {

@@ -97,7 +97,7 @@ func TestRunExplainsEachBlockOnce(t *testing.T) {
 	const file = "~/.claude/settings.json"
 	got := m.run(`exec 2>/dev/null; for i in 1 2; do touch kept; curl -s bad.example.com new.example.com >/dev/null; done
 		touch ~/$'\e[2J'; cat ~/.ssh/id`, "--events", m.path("events")).ends("exit status 1").says(
-		"blocked a write to "+m.path("project/kept"), `"Edit(./kept)" at `+file+":1; remove that entry",
+		"blocked a write to "+m.path("project/kept"), `"Edit(./kept)" at `+file+":1; to allow it, remove that entry",
 		"blocked a connection to bad.example.com:80", file+":2", "sandline allow connect new.example.com\n",
 		`home/\x1b[2J`, ".ssh/id is hidden")
 	if strings.Count(got.stderr, "\n") != 5 || strings.Contains(got.stderr, "\x1b") {
