@@ -8,9 +8,9 @@ require "tmpdir"
 PREFIX = Pathname(ARGV[1])
 
 class Pathname
-  def install(file) = mkpath && FileUtils.cp(file, self, preserve: true)
+  def install(file) = FileUtils.cp(file, tap(&:mkpath), preserve: true)
   alias write_only write
-  def write(text) = dirname.mkpath && write_only(text)
+  def write(text) = tap { dirname.mkpath }.write_only(text)
 end
 
 class Formula
