@@ -51,7 +51,8 @@ type guard struct {
 	command       uint64 // the first process to execute a program
 	interruptions interruptions
 	yielded       time.Time
-	waiting       []waiter // in the order of their next try
+	apartUntil    time.Time // see keepApart
+	waiting       []waiter  // in the order of their next try
 }
 
 // notification is struct seccomp_notif.
@@ -101,14 +102,15 @@ func Serve(options Options) error {
 	if err != nil {
 		return os.NewSyscallError("open /proc/self/fd", err)
 	}
-	wakePromptly(options.Listener)
 	g := &guard{Options: options, ownFDs: ownFDs, umask: -1}
+	g.wakePromptly()
 	for {
 		g.retryUntilCalled()
 		var next notification
 		switch _, err := g.ioctl(unix.SECCOMP_IOCTL_NOTIF_RECV, unsafe.Pointer(&next)); {
 		case err == nil:
 			g.countSkipped(next)
+			g.rejoinWhenCalm()
 			g.yieldNowAndThen()
 			g.answer(waiter{notification: next})
 		case !errors.Is(err, unix.ENOENT) && !errors.Is(err, unix.EINTR):

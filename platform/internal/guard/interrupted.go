@@ -29,7 +29,11 @@ func (g *guard) countSkipped(n notification) {
 		i.skipped = max(i.skipped, i.wakeups)
 		status := (&call{guard: g, notification: n}).status()
 		caught, _ := status.number("SigCgt", 16)
-		g.OnInterrupted(Program{string(status.field("Name")), caught&(1<<(unix.SIGURG-1)) != 0})
+		program := Program{string(status.field("Name")), caught&(1<<(unix.SIGURG-1)) != 0}
+		if !program.Restarts {
+			g.keepApart()
+		}
+		g.OnInterrupted(program)
 	}
 	i.lastID = n.id
 }

@@ -11,13 +11,38 @@ import (
 
 // wakePromptly shortens the time from a trapped call to its receipt, in which a signal
 // interrupts it. An older kernel refuses or ignores these requests, and is just slower.
-func wakePromptly(listener int) {
-	// Take turns with the caller on one processor (Linux 6.6).
-	_ = unix.IoctlSetInt(listener, unix.SECCOMP_IOCTL_NOTIF_SET_FLAGS, unix.SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP)
+func (g *guard) wakePromptly() {
+	g.shareProcessor(true)
 	// The shortest time slice puts this thread ahead of the command's other processes (Linux 6.12).
 	if attributes, err := unix.SchedGetAttr(0, 0); err == nil && attributes.Policy == unix.SCHED_NORMAL {
 		attributes.Runtime = uint64(100 * time.Microsecond)
 		_ = unix.SchedSetAttr(0, attributes, 0)
+	}
+}
+
+// shareProcessor has the guard take turns with the caller on one processor (Linux 6.6).
+func (g *guard) shareProcessor(share bool) {
+	flags := 0
+	if share {
+		flags = unix.SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP
+	}
+	_ = unix.IoctlSetInt(g.Listener, unix.SECCOMP_IOCTL_NOTIF_SET_FLAGS, flags)
+}
+
+// keepApart stops sharing the caller's processor for a while. Sharing makes calls a quarter
+// faster, but leaves the other processors to the caller's children, whose ends then
+// interrupt about five times as many calls.
+func (g *guard) keepApart() {
+	if g.apartUntil.IsZero() {
+		g.shareProcessor(false)
+	}
+	g.apartUntil = time.Now().Add(time.Second)
+}
+
+func (g *guard) rejoinWhenCalm() {
+	if !g.apartUntil.IsZero() && time.Now().After(g.apartUntil) {
+		g.apartUntil = time.Time{}
+		g.shareProcessor(true)
 	}
 }
 
