@@ -88,7 +88,10 @@ type File struct {
 func (f *File) Position(offset int) (line, column int) {
 	f.indexLines.Do(func() {
 		// Every kind of line break becomes "\n", with no offset changed.
-		text := strings.ReplaceAll(strings.ReplaceAll(f.Text, "\r\n", " \n"), "\r", "\n")
+		text := f.Text
+		if strings.Contains(text, "\r") {
+			text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", " \n"), "\r", "\n")
+		}
 		f.lineStarts = make([]int, strings.Count(text, "\n")+1)
 		for i := 1; i < len(f.lineStarts); i++ {
 			f.lineStarts[i] = f.lineStarts[i-1] + strings.IndexByte(text[f.lineStarts[i-1]:], '\n') + 1

@@ -26,21 +26,28 @@ func (p *parser) keptValue(key string) *Node {
 	return nil
 }
 
+// structural marks the bytes that matter to skipContainer.
+var structural = [256]bool{'{': true, '[': true, '}': true, ']': true, '"': true}
+
 func (p *parser) skipContainer() {
-	for depth := 0; p.pos < len(p.text); p.pos++ {
-		switch p.text[p.pos] {
+	text := p.text
+	for depth, at := 0, p.pos; at < len(text); at++ {
+		if !structural[text[at]] {
+			continue
+		}
+		switch text[at] {
+		case '"':
+			at = closingQuote(text, at)
 		case '{', '[':
 			depth++
-		case '}', ']':
+		default:
 			if depth--; depth == 0 {
-				p.pos++
+				p.pos = at + 1
 				return
 			}
-		case '"':
-			p.pos = closingQuote(p.text, p.pos)
 		}
 	}
-	p.pos = len(p.text)
+	p.pos = len(text)
 }
 
 func closingQuote(text string, at int) int {
