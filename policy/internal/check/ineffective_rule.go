@@ -1,7 +1,6 @@
 package check
 
 import (
-	"slices"
 	"strings"
 
 	"sandline/policy/internal/config"
@@ -36,6 +35,7 @@ func (p *pass) ineffectiveRule() {
 func (p *pass) ineffectiveInExtensions() {
 	for _, e := range p.Extensions() {
 		for _, rules := range [][]*config.Rule{e.Deny, e.Allow} {
+			written := textsOf(rules)
 			for _, r := range rules {
 				why, repairs := p.diagnose(r)
 				if why.IsZero() {
@@ -44,11 +44,15 @@ func (p *pass) ineffectiveInExtensions() {
 				if r.Text != r.Source.Str {
 					repairs = nil // it would spell out this machine's value of a variable
 				}
-				p.reportIneffective(r, why, repairs, textsOf(rules))
+				p.reportIneffective(r, why, repairs, written)
 			}
 		}
+		listed := map[string]bool{}
 		for _, v := range e.Tools {
-			if tool := scopedTool(v); tool != "" && !slices.ContainsFunc(e.Tools, func(other config.Value) bool { return other.Str == tool }) {
+			listed[v.Str] = true
+		}
+		for _, v := range e.Tools {
+			if tool := scopedTool(v); tool != "" && !listed[tool] {
 				p.report(v, message.New("finding.agent-tool-scope", message.Code("entry", v.Str), message.Text("tool", tool))).alike()
 			}
 		}

@@ -82,7 +82,7 @@ func (f *finder) addWorkflows(file *File) {
 	}
 	for _, job := range valuesIn(file, file.Value("jobs").Members()) {
 		for _, step := range f.withLocalActions(job.At("steps").List(), map[string]bool{}) {
-			for _, w := range startsIn(step) {
+			for _, w := range f.startsIn(step) {
 				w.Events, w.Job, w.Step = events, job, step
 				f.workflows = append(f.workflows, w)
 				for _, word := range w.Flags.Unknown {
@@ -109,7 +109,7 @@ func (f *finder) withLocalActions(steps []Value, seen map[string]bool) []Value {
 	return steps
 }
 
-func startsIn(step Value) []*Workflow {
+func (f *finder) startsIn(step Value) []*Workflow {
 	uses, _, _ := strings.Cut(strings.ToLower(step.Get("uses").Text()), "@")
 	switch {
 	case strings.HasSuffix(uses, "/claude-code-action"):
@@ -121,9 +121,13 @@ func startsIn(step Value) []*Workflow {
 	if !strings.Contains(script.Text(), "claude") {
 		return nil
 	}
+	calls, err := flags.Calls(script.Str)
+	if err != nil {
+		f.miss(script, message.New("source.unreadable", message.Code("file", f.Short(script.File.Path)), message.Part("cause", message.Of(err))))
+	}
 	var starts []*Workflow
 	in := jsontree.Locate(script.File.Text, script.Node)
-	for _, call := range flags.Calls(script.Str) {
+	for _, call := range calls {
 		words, _ := flags.Words(call, in)
 		starts = append(starts, &Workflow{At: Value{script.File, words[0]}, Flags: flagsOf(script.File, words[1:])})
 	}

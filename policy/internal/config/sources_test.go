@@ -141,6 +141,7 @@ func TestWhatCannotBeReadIsNamed(t *testing.T) {
 		{files{}, "--brand-new x", "`--brand-new`"},
 		{files{}, "--mcp-config gone.json", "`gone.json`"},
 		{files{}, "--model 'x", "`x`"},
+		{files{app + ".github/workflows/a.yml": "jobs: {a: {steps: [{run: 'claude " + strings.Repeat("$(", 100_000) + "'}]}}"}, "", "nested too deep"},
 	} {
 		if got := c.startedWith(c.flags).Unread(); len(got) != 1 || !strings.Contains(got[0].Why.String(), c.want) {
 			t.Errorf("want %s, got %v", c.want, got)

@@ -1,18 +1,23 @@
 package flags
 
 import (
+	"errors"
 	"path"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"sandline/policy/internal/shelltree"
 )
 
 // Calls finds the starts of Claude Code in a workflow's script. Each is the text from the program's
-// name to the end of its arguments.
-func Calls(script string) []string {
-	file, err := syntax.NewParser().Parse(strings.NewReader(withoutExpressions(script)), "")
-	if err != nil {
-		return callsByLine(script)
+// name to the end of its arguments. It fails only for a script that is past a limit.
+func Calls(script string) ([]string, error) {
+	file, err := shelltree.Parse(withoutExpressions(script))
+	if errors.Is(err, shelltree.ErrPastLimit) {
+		return nil, err
+	} else if err != nil {
+		return callsByLine(script), nil
 	}
 	var calls []string
 	syntax.Walk(file, func(n syntax.Node) bool {
@@ -31,7 +36,7 @@ func Calls(script string) []string {
 		}
 		return true
 	})
-	return calls
+	return calls, nil
 }
 
 func isClaude(word string) bool {

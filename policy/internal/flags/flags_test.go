@@ -42,7 +42,8 @@ func TestCalls(t *testing.T) {
 		"command -v claude; npm i @anthropic-ai/claude-code":    "[]",
 		"if ($a) {\n claude -p x\n}":                            "[ claude -p x\n]",
 	} {
-		if got := fmt.Sprint(Calls(script)); got != want {
+		calls, err := Calls(script)
+		if got := fmt.Sprint(calls); got != want || err != nil {
 			t.Errorf("%s: got %q", script, got)
 		}
 	}
@@ -60,7 +61,8 @@ func FuzzFlags(f *testing.F) {
 				}
 			}
 		}
-		for _, call := range Calls(line) {
+		calls, _ := Calls(line)
+		for _, call := range calls {
 			if len(wordsOf(call)) == 0 {
 				t.Fatalf("the call %q has no words", call)
 			}

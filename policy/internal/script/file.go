@@ -6,13 +6,14 @@ import (
 	"sync"
 
 	"sandline/policy/internal/program"
+	"sandline/policy/internal/shelltree"
 )
 
-// maxScript is the most of a file that is read as a script. A larger one is a bundle or a binary.
-const maxScript = 256 << 10
-
 // IsSource reports whether a file's content is something that a person wrote, and OfFile reads.
-func IsSource(text string) bool { return len(text) <= maxScript && !strings.Contains(text, "\x00") }
+// A larger file is a bundle or a binary.
+func IsSource(text string) bool {
+	return len(text) <= shelltree.MaxSize && !strings.Contains(text, "\x00")
+}
 
 // OfFile reads a script. In any language but the shell's it sees only the command lines that are
 // spelled out, and the plainest ways to evaluate a download.

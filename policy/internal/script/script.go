@@ -3,11 +3,10 @@
 package script
 
 import (
-	"strings"
-
 	"mvdan.cc/sh/v3/syntax"
 
 	"sandline/policy/internal/program"
+	"sandline/policy/internal/shelltree"
 )
 
 // Places are the folders that a command line can refer to.
@@ -95,7 +94,7 @@ func (r *reader) line(text string) {
 }
 
 func (r *reader) source(text string) {
-	if file, err := syntax.NewParser().Parse(strings.NewReader(text), ""); err == nil {
+	if file, err := shelltree.Parse(text); err == nil {
 		r.walk(file.Stmts)
 	}
 }

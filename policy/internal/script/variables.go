@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"sandline/policy/internal/shelltree"
 )
 
 func inventedVariables(code string) (uses []Span) {
@@ -50,7 +52,7 @@ func isAssigned(code, name string) bool {
 
 // UnquotedVariables lists where a command line expands the named variables outside quotes.
 func UnquotedVariables(line string, names ...string) (spans []Span) {
-	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
+	file, err := shelltree.Parse(line)
 	if err != nil {
 		return nil
 	}

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"sandline/policy/internal/shelltree"
 )
 
 // A Wrapper is a command line that does nothing but "sandline run" in the project's own sandbox.
@@ -25,7 +27,7 @@ func WrapperOfShell(line, dir string, places Places) (w Wrapper, found bool) {
 	if !strings.Contains(line, "sandline") {
 		return w, false
 	}
-	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
+	file, err := shelltree.Parse(line)
 	if err != nil || len(file.Stmts) != 1 {
 		return w, false
 	}

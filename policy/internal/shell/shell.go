@@ -5,11 +5,9 @@ package shell
 import (
 	"slices"
 	"strings"
-	"sync"
-
-	"mvdan.cc/sh/v3/syntax"
 
 	"sandline/policy/internal/memo"
+	"sandline/policy/internal/shelltree"
 	"sandline/policy/message"
 )
 
@@ -147,7 +145,7 @@ func parse(line string, place Place) *Script {
 		w.guessCommands()
 		return w.Script
 	}
-	file, err := parseSyntax(w.Source)
+	file, err := shelltree.Parse(w.Source)
 	if err != nil {
 		w.hide(message.New("shell.syntax-error"))
 		w.guessCommands()
@@ -194,13 +192,4 @@ func (w *walker) guessCommands() {
 		}
 	}
 	end(len(w.Source))
-}
-
-// parsers are kept for reuse: checks parse a line for each rule, and a parser is large.
-var parsers = sync.Pool{New: func() any { return syntax.NewParser() }}
-
-func parseSyntax(source string) (*syntax.File, error) {
-	parser := parsers.Get().(*syntax.Parser)
-	defer parsers.Put(parser)
-	return parser.Parse(strings.NewReader(source), "")
 }
