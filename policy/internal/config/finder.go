@@ -107,12 +107,17 @@ func (f *finder) open(path string, kind Kind, scope Scope) *File {
 	file := f.read(path, kind, scope)
 	f.files = append(f.files, file)
 	if why := file.unreadable(); !why.IsZero() {
-		f.miss(Value{file, file.Tree.Root}, message.New("source.unreadable", message.Code("file", f.Short(path)), message.Part("cause", why)))
+		f.missFile(Value{file, file.Tree.Root}, path, why)
 	}
 	return file
 }
 
 func (f *finder) miss(at Value, why message.Message) { f.unread = append(f.unread, Unread{at, why}) }
+
+// missFile names a file or folder as unread.
+func (f *finder) missFile(at Value, path string, cause message.Message) {
+	f.miss(at, message.New("source.unreadable", message.Code("file", f.Short(path)), message.Part("cause", cause)))
+}
 
 // maxEntries is the most that one folder of skills, commands, subagents or rules may hold.
 const maxEntries = 10_000
@@ -122,7 +127,7 @@ func (f *finder) list(dir string) []string {
 	f.folders = append(f.folders, dir+"/")
 	entries, err := f.Disk.ReadDir(dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
-		f.miss(Value{}, message.New("source.unreadable", message.Code("file", f.Short(dir)), message.Part("cause", message.Of(plainError(err)))))
+		f.missFile(Value{}, dir, message.Of(plainError(err)))
 	}
 	names := make([]string, 0, len(entries))
 	for _, entry := range entries {

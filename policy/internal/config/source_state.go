@@ -8,7 +8,6 @@ import (
 	"sync/atomic"
 
 	"sandline/policy/internal/jsontree"
-	"sandline/policy/message"
 )
 
 // StatePath is where Claude Code notes which folders the user trusts, and the servers that they
@@ -152,7 +151,7 @@ func findInState(f *finder) {
 		why = problems[0].Cause.Message()
 	}
 	if !why.IsZero() {
-		f.miss(Value{file, &jsontree.Node{}}, message.New("source.unreadable", message.Code("file", f.Short(file.Path)), message.Part("cause", why)))
+		f.missFile(Value{file, &jsontree.Node{}}, file.Path, why)
 	}
 	for _, entry := range recorded.entries {
 		if f.loads(Local) {

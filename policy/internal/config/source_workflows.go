@@ -123,7 +123,7 @@ func (f *finder) startsIn(step Value) []*Workflow {
 	}
 	calls, err := flags.Calls(script.Str)
 	if err != nil {
-		f.miss(script, message.New("source.unreadable", message.Code("file", f.Short(script.File.Path)), message.Part("cause", message.Of(err))))
+		f.missFile(script, script.File.Path, message.Of(err))
 	}
 	var starts []*Workflow
 	in := jsontree.Locate(script.File.Text, script.Node)

@@ -32,25 +32,18 @@ func Parse(code string) (*syntax.File, error) {
 	}
 	parser := parsers.Get().(*syntax.Parser)
 	defer parsers.Put(parser)
-	source := shallowReader{rest: *strings.NewReader(code)}
-	file, err := parser.Parse(&source, "")
-	if source.tooDeep {
-		return nil, ErrPastLimit
-	}
-	return file, err
+	return parser.Parse(shallowReader{strings.NewReader(code)}, "")
 }
 
 // A shallowReader stops feeding a parser that has gone too deep. The parser has no such limit of
 // its own, but it asks for a kilobyte at a time, from wherever it has got to.
-type shallowReader struct {
-	rest    strings.Reader
-	tooDeep bool
-}
+type shallowReader struct{ rest *strings.Reader }
 
-func (r *shallowReader) Read(buffer []byte) (int, error) {
+func (r shallowReader) Read(buffer []byte) (int, error) {
+	// Walking the stack is slow, and the first and last reads cannot matter. Most lines have no others.
+	midway := r.rest.Len() > 0 && int64(r.rest.Len()) < r.rest.Size()
 	var frame [1]uintptr
-	if midway := r.rest.Len() > 0 && int64(r.rest.Len()) < r.rest.Size(); midway && runtime.Callers(maxFrames, frame[:]) > 0 {
-		r.tooDeep = true
+	if midway && runtime.Callers(maxFrames, frame[:]) > 0 {
 		return 0, ErrPastLimit
 	}
 	return r.rest.Read(buffer)
