@@ -49,11 +49,12 @@ func TestSandboxGuardServesManyWaiters(t *testing.T) {
 }
 
 // With 10,000 signals a second, one soon comes before the guard has received the call.
+// The handler for SIGSEGV keeps the tracer away.
 func TestSandboxGuardReportsAnInterruptedCall(t *testing.T) {
 	w := worldIn(t, platform.ModeGuard)
 	programs := make(chan string, 10)
 	w.spec.LinuxRun.OnInterrupted = func(program string) { programs <- program }
-	w.run(`perl -MTime::HiRes=ualarm -e '$SIG{ALRM} = sub {}; ualarm 100, 100;
+	w.run(`perl -MTime::HiRes=ualarm -e '$SIG{ALRM} = $SIG{SEGV} = sub {}; ualarm 100, 100;
 		1 while mkdir "d" or !$!{EINTR}; ualarm 0; mkdir "e"'`, "")
 	if len(programs) != 1 || <-programs != "perl" {
 		t.Errorf("want one report, of perl; %d others are left", len(programs))

@@ -62,6 +62,16 @@ func (s status) number(name string, base int) (uint64, error) {
 	return strconv.ParseUint(string(s.field("\n"+name)), base, 64)
 }
 
+func (s status) handles(signal unix.Signal) bool {
+	caught, _ := s.number("SigCgt", 16)
+	return caught&(1<<(signal-1)) != 0
+}
+
+func (s status) traced() bool {
+	tracer, _ := s.number("TracerPid", 10)
+	return tracer != 0
+}
+
 // adoptUmask makes what the guard creates get the mode that the caller's would.
 func (c *call) adoptUmask() error {
 	umask, err := c.status().number("Umask", 8)

@@ -36,23 +36,21 @@ type Options struct {
 	Divert string
 	// OnFolder hears of each folder that the guard has made, before the caller does.
 	OnFolder func(path string)
-	// OnInterrupted hears that a signal ended a call before the guard received it. It
-	// gets the next caller, which is most often the same program. Until there is one,
-	// it gets the zero Program.
-	OnInterrupted func(Program)
+	Tracer   *Tracer
 }
 
 type guard struct {
 	Options
-	ownFDs        int // /proc/self/fd
-	task          task
-	umask         int
-	buffer        [unix.PathMax]byte
-	command       uint64 // the first process to execute a program
-	interruptions interruptions
-	yielded       time.Time
-	apartUntil    time.Time // see keepApart
-	waiting       []waiter  // in the order of their next try
+	ownFDs     int // /proc/self/fd
+	task       task
+	umask      int
+	buffer     [unix.PathMax]byte
+	command    uint64 // the first process to execute a program
+	traces     traces
+	calls      map[uint32]int // by thread
+	yielded    time.Time
+	apartUntil time.Time // see keepApart
+	waiting    []waiter  // in the order of their next try
 }
 
 // notification is struct seccomp_notif.
@@ -102,7 +100,7 @@ func Serve(options Options) error {
 	if err != nil {
 		return os.NewSyscallError("open /proc/self/fd", err)
 	}
-	g := &guard{Options: options, ownFDs: ownFDs, umask: -1}
+	g := &guard{Options: options, ownFDs: ownFDs, umask: -1, calls: map[uint32]int{}}
 	g.wakePromptly()
 	for {
 		g.retryUntilCalled()
@@ -110,6 +108,7 @@ func Serve(options Options) error {
 		switch _, err := g.ioctl(unix.SECCOMP_IOCTL_NOTIF_RECV, unsafe.Pointer(&next)); {
 		case err == nil:
 			g.countSkipped(next)
+			g.traceIfExposed(next)
 			g.rejoinWhenCalm()
 			g.yieldNowAndThen()
 			g.answer(waiter{notification: next})
@@ -141,9 +140,7 @@ func (g *guard) answer(w waiter) {
 	n := w.notification
 	c := call{guard: g, notification: n, rules: g.Layout()}
 	value, err := c.dispatch()
-	for _, fd := range c.opened {
-		unix.Close(fd)
-	}
+	c.close()
 	if errors.Is(err, errWait) {
 		if !c.signalled() {
 			g.postpone(w)
@@ -175,6 +172,12 @@ func (c *call) own(fd int, err error) (int, error) {
 		c.opened = append(c.opened, fd)
 	}
 	return fd, err
+}
+
+func (c *call) close() {
+	for _, fd := range c.opened {
+		unix.Close(fd)
+	}
 }
 
 // handOver gives the caller a copy of fd. The kernel could answer the call in

@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"sandline/platform/internal/guard"
 	"sandline/platform/internal/keeper"
 	"sandline/platform/internal/link"
 	"sandline/platform/internal/problem"
@@ -30,8 +31,7 @@ type supervisor struct {
 	mounts   namespace
 	command  int // its pid and process group, once started
 	finished sync.Once
-
-	interruptions interruptions
+	tracer   *guard.Tracer
 }
 
 // Main never returns.
@@ -43,6 +43,7 @@ func Main() {
 		os.Exit(1)
 	}
 	s := &supervisor{host: host}
+	s.tracer = s.newTracer()
 	if err := s.prepare(); err != nil {
 		s.stop(err)
 	}
@@ -133,10 +134,14 @@ func (s *supervisor) reap(command int) {
 	for {
 		var status unix.WaitStatus
 		pid, err := unix.Wait4(-1, &status, unix.WALL, nil)
-		if pid == command && !status.Stopped() { // a child that asks to be traced reports stops too
-			s.finish(link.Numbered(link.KindExited, int(status)))
-		} else if err != nil && !errors.Is(err, unix.EINTR) {
+		switch {
+		case errors.Is(err, unix.EINTR):
+		case err != nil:
 			s.stop(os.NewSyscallError("wait4", err))
+		case status.Stopped(): // only a traced thread reports its stops
+			s.tracer.Stopped(pid, status)
+		case pid == command:
+			s.finish(link.Numbered(link.KindExited, int(status)))
 		}
 	}
 }
@@ -162,9 +167,7 @@ func (s *supervisor) finish(last link.Message) {
 			_ = unix.Kill(-1, unix.SIGKILL) // fails when there is nobody left
 			_, err = unix.Wait4(-1, nil, unix.WALL, nil)
 		}
-		if s.interruptions.unexplained.Load() {
-			s.tell(link.KindInterrupted, "")
-		}
+		s.tracer.Interruptions.Settle(true)
 		_ = s.host.Send(last) // the host may be gone
 		unix.Exit(0)
 	})

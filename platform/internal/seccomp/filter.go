@@ -30,6 +30,11 @@ type Trap struct {
 	Argument int
 }
 
+// Selects reports whether the filter traps a call.
+func (t Trap) Selects(number uint32, arguments [6]uint64) bool {
+	return t.Number == number && (t.Flags == 0 || uint32(arguments[t.Argument])&t.Flags != 0)
+}
+
 // Offsets in struct seccomp_data. Both architectures are little-endian, so a
 // load from an argument's offset gives its low half: all that the kernel uses
 // of the arguments tested here.

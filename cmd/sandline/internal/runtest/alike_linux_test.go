@@ -131,13 +131,13 @@ func TestAlikePerl(t *testing.T) {
 	m.alike(`ulimit -n 40; perl try.pl`, "EMFILE\nEMFILE\n4 absent\nEINTR\nopened\n1\n")
 }
 
-// This is where inside and outside differ, so the user is told.
+// The guard does not trace a program that handles SIGSEGV. So inside and outside differ, and the user is told.
 func TestRunExplainsAnInterruptedCall(t *testing.T) {
 	need(t, "perl")
 	m := newMachine(t)
 	if m.run(`echo $SANDLINE`).stdout != "guard\n" && os.Getenv("CI") != "true" {
 		t.Skip("there is no guard here")
 	}
-	m.run(`perl -MTime::HiRes=ualarm -e '$SIG{ALRM} = sub {}; ualarm 100, 100; 1 while mkdir "d" or !$!{EINTR}; ualarm 0; mkdir "e"'`).
+	m.run(`perl -MTime::HiRes=ualarm -e '$SIG{ALRM} = $SIG{SEGV} = sub {}; ualarm 100, 100; 1 while mkdir "d" or !$!{EINTR}; ualarm 0; mkdir "e"'`).
 		succeeds().says("Interrupted system call", "--no-guard")
 }
