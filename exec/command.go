@@ -19,15 +19,17 @@ func (o *Options) argv() []string {
 	return []string{cmp.Or(environment(o.Settings.Env).get("SHELL"), commandShell())}
 }
 
-// commandShell finds bash. On macOS it prefers Homebrew's to the system's bash 3.2,
-// which keeps its here-documents outside $TMPDIR.
-func commandShell() string {
+func commandShell() string { return findBash(runtime.GOOS, osexec.LookPath) }
+
+// findBash prefers, on macOS, Homebrew's to the system's bash 3.2, which keeps its
+// here-documents outside $TMPDIR.
+func findBash(system string, lookPath func(string) (string, error)) string {
 	candidates := []string{"/bin/bash", "bash"}
-	if runtime.GOOS == "darwin" {
+	if system == "darwin" {
 		candidates = []string{"/opt/homebrew/bin/bash", "/usr/local/bin/bash", "/bin/bash"}
 	}
 	for _, candidate := range candidates {
-		if bash, err := osexec.LookPath(candidate); err == nil {
+		if bash, err := lookPath(candidate); err == nil {
 			return bash
 		}
 	}

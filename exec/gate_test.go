@@ -2,9 +2,11 @@ package exec
 
 import (
 	"context"
+	"net"
 	"net/netip"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -279,6 +281,21 @@ func TestLocalAddressMustBeListedItself(t *testing.T) {
 		err := g.permitLocal(proxy.Target{Host: "example.com", Port: 80}, address)
 		if err == nil || !strings.HasSuffix(err.Error(), "sandline allow connect 127.0.0.1:80") {
 			t.Errorf("got %v", err)
+		}
+	})
+}
+
+func TestNameThatDoesNotResolveIsExplainedOnce(t *testing.T) {
+	inBubble(t, func(t *testing.T, o *Options) {
+		var notes []string
+		o.OnNote = func(note string) { notes = append(notes, note) }
+		g := openGate(t, o)
+		for range 2 {
+			g.explainFailure(proxy.Target{Host: "gone.example.com", Port: 443}, &net.OpError{Op: "dial", Err: &net.DNSError{Name: "gone.example.com", Err: "no such host"}})
+		}
+		const want = "the sandbox allowed a connection to gone.example.com:443, but this machine cannot resolve gone.example.com: no such host"
+		if !slices.Equal(notes, []string{want}) {
+			t.Errorf("the notes were %q", notes)
 		}
 	})
 }

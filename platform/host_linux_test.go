@@ -4,8 +4,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
+
+	"golang.org/x/sys/unix"
 
 	"sandline/platform"
 )
@@ -82,4 +85,33 @@ func TestSandboxHidesMatchesPastItsShareOfWatches(t *testing.T) {
 	s.await(`no 'cat marker'`) // so the first search is over
 	w.secrets(`1/100/deep/.env`)
 	s.await(`no 'cat 1/100/deep/.env'`)
+
+	text, err := os.ReadFile("/proc/sys/fs/inotify/max_user_watches")
+	must(err)
+	limit, err := strconv.Atoi(strings.TrimSpace(string(text)))
+	must(err)
+	const forNames = 10 // the way to a mask is watched even past the share
+	if got, share := watchesBelow("self", w.project), min(limit/16, 8192); got < share || got > share+forNames {
+		t.Errorf("the sandbox has %d watches, and its share is %d", got, share)
+	}
+}
+
+// watchesBelow counts the watches of each inotify instance that watches dir, in a process and its descendants.
+func watchesBelow(pid, dir string) (count int) {
+	var stat unix.Stat_t
+	must(unix.Stat(dir, &stat))
+	descriptors, _ := filepath.Glob("/proc/" + pid + "/fdinfo/*")
+	for _, name := range descriptors {
+		if info, _ := os.ReadFile(name); strings.Contains(string(info), fmt.Sprintf(" ino:%x ", stat.Ino)) {
+			count += strings.Count(string(info), "inotify wd:")
+		}
+	}
+	threads, _ := filepath.Glob("/proc/" + pid + "/task/*/children")
+	for _, name := range threads {
+		children, _ := os.ReadFile(name)
+		for child := range strings.FieldsSeq(string(children)) {
+			count += watchesBelow(child, dir)
+		}
+	}
+	return count
 }

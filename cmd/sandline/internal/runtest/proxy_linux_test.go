@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"net"
+	"os"
 	"strings"
 	"testing"
 )
@@ -80,4 +81,15 @@ func TestRunIsQuietAboutHarmlessBlocks(t *testing.T) {
 	if events := m.read("events"); strings.Count(events, `"harmless":true,"time":"20`) != strings.Count(events, "\n") {
 		t.Errorf("the events are %s", events)
 	}
+}
+
+// As it clears the untracked files, git tries to remove .git too, and expects to fail.
+func TestRunIsQuietAboutGitStash(t *testing.T) {
+	m := newMachine(t)
+	if m.run(`echo $SANDLINE`).stdout != "guard\n" && os.Getenv("CI") != "true" {
+		t.Skip("there is no guard here")
+	}
+	m.repository()
+	m.write("project/new", "work")
+	m.run("git stash -qu && ls && git stash pop -q >/dev/null && cat new").succeeds().prints("README\nwork").isQuiet()
 }
