@@ -113,7 +113,7 @@ type Unread struct {
 // Unread lists all of it. While there is any, no answer of the snapshot is an all-clear.
 func (s *Snapshot) Unread() []Unread {
 	var all []Unread
-	for _, u := range s.settings.Unread() {
+	for _, u := range outside.Unread(s.settings) {
 		all = append(all, Unread{locate(u.At), s.printer().Text(u.Why)})
 	}
 	return all

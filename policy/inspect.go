@@ -5,6 +5,7 @@ import (
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/inspect"
+	"sandline/policy/internal/outside"
 	"sandline/policy/internal/reach"
 	"sandline/policy/message"
 )
@@ -47,7 +48,7 @@ func Inspect(in Input) Inspection {
 	stranger.NoOwnFile, stranger.Release = true, in.ClaudeVersion
 	s := &Snapshot{config.Load(stranger)}
 	printer := s.printer()
-	found := Inspection{Unread: s.unseen(s.settings.Unread())}
+	found := Inspection{Unread: s.unseen(outside.Unread(s.settings))}
 	for _, e := range inspect.List(s.settings) {
 		entry := InspectionEntry{Kind: e.Kind, Name: s.Mask(e.Name), Location: locate(e.Source), Way: s.way(e.Via, e.Gate),
 			NeedsTrust: e.NeedsTrust, Outside: e.Escapes, Unasked: e.Unasked(), Remark: printer.Text(e.Remark)}

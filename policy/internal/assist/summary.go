@@ -45,7 +45,7 @@ func summarize(s *config.Settings) Summary {
 		summary.addExits(s)
 	}
 	summary.addOutside(s)
-	if unread := len(s.Unread()); unread > 0 {
+	if unread := len(outside.Unread(s)); unread > 0 {
 		summary.add(message.New("summary.unread", message.Number("count", unread)))
 	}
 	return summary

@@ -39,9 +39,8 @@ func (p *pass) remoteCode() {
 
 // remoteCodeInline judges a command in the body of a skill, which runs as Bash would if it is allowed.
 func (p *pass) remoteCodeInline(e *config.Extension, line config.Value) {
-	places := outside.Item{Origin: e.Origin()}.Places(p.Settings)
-	facts := script.OfShell(line.Str, places)
-	code, inScript := downloadIn(outside.ScriptsOf(p.Settings, facts, places))
+	facts, scripts := outside.Inline(p.Settings, e, line)
+	code, inScript := downloadIn(scripts)
 	if !facts.RunsDownload && !inScript {
 		return
 	}

@@ -114,9 +114,8 @@ func (f *finder) open(path string, kind Kind, scope Scope) *File {
 
 func (f *finder) miss(at Value, why message.Message) { f.unread = append(f.unread, Unread{at, why}) }
 
-// missFile names a file or folder as unread.
 func (f *finder) missFile(at Value, path string, cause message.Message) {
-	f.miss(at, message.New("source.unreadable", message.Code("file", f.Short(path)), message.Part("cause", cause)))
+	f.unread = append(f.unread, f.UnreadFile(at, path, cause))
 }
 
 // maxEntries is the most that one folder of skills, commands, subagents or rules may hold.

@@ -10,7 +10,13 @@ type Unread struct {
 	Why message.Message
 }
 
-// Unread lists all of it. No answer is an all-clear while there is any.
+// UnreadFile names a file or folder as unread.
+func (s *Settings) UnreadFile(at Value, path string, cause message.Message) Unread {
+	return Unread{at, message.New("source.unreadable", message.Code("file", s.Short(path)), message.Part("cause", cause))}
+}
+
+// Unread lists that of the sources; outside.Unread adds the code that they run. No answer is an
+// all-clear while there is any.
 func (s *Settings) Unread() []Unread {
 	return Derive(s.Session(), func(s *Settings) []Unread {
 		var distinct []Unread

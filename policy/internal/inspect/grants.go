@@ -15,7 +15,6 @@ import (
 	"sandline/policy/internal/program"
 	"sandline/policy/internal/reach"
 	"sandline/policy/internal/rule"
-	"sandline/policy/internal/script"
 	"sandline/policy/message"
 )
 
@@ -92,9 +91,8 @@ func extensions(s *config.Settings) (all []Entry) {
 		for _, command := range e.Commands {
 			// With no rule behind it, a command runs only if it does no more than read.
 			if verdict := decide.For(view).Bash(command.Str, "", false); verdict.Decision == decision.Allow && verdict.Rule() != nil {
-				places := outside.Item{Origin: e.Origin()}.Places(s)
-				entry := Entry{Kind: Inline, Subjects: []string{command.Str}, Source: command, Escapes: verdict.Escapes(),
-					Lines: tellingLines(outside.ScriptsOf(s, script.OfShell(command.Str, places), places))}
+				_, scripts := outside.Inline(s, e, command)
+				entry := Entry{Kind: Inline, Subjects: []string{command.Str}, Source: command, Escapes: verdict.Escapes(), Lines: tellingLines(scripts)}
 				entry.Gate, entry.Via = reach.InlineGate(s, e, "")
 				all = append(all, entry)
 			}

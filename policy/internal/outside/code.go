@@ -7,6 +7,7 @@ import (
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/script"
+	"sandline/policy/message"
 )
 
 // A Script is a file that a command runs, with what that would run in turn.
@@ -27,7 +28,11 @@ func ScriptsOf(s *config.Settings, line script.Facts, places script.Places) []Sc
 	add := func(files []script.File, nested bool) {
 		for _, how := range files {
 			seen := slices.ContainsFunc(all, func(other Script) bool { return other.How.Path == how.Path })
-			if !how.Implied && !seen && len(all) < maxScripts {
+			switch {
+			case how.Implied || seen:
+			case len(all) == maxScripts:
+				all[0].Missed = message.New("source.too-many-scripts", message.Number("limit", maxScripts)).Err()
+			default:
 				file := s.Script(how.Path)
 				all = append(all, Script{file, how, nested, script.OfFile(how, file.Text, places)})
 			}
@@ -38,6 +43,13 @@ func ScriptsOf(s *config.Settings, line script.Facts, places script.Places) []Sc
 		add(all[next].Files, true)
 	}
 	return all
+}
+
+// Inline reads a command in the body of a skill, and follows its scripts.
+func Inline(s *config.Settings, e *config.Extension, line config.Value) (script.Facts, []Script) {
+	places := Item{Origin: e.Origin()}.Places(s)
+	facts := script.OfShell(line.Str, places)
+	return facts, ScriptsOf(s, facts, places)
 }
 
 // A Text is a command line or a script, with the signs in it. Spans count from the start of Source.

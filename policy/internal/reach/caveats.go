@@ -7,13 +7,14 @@ import (
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/decide"
 	"sandline/policy/internal/gitconfig"
+	"sandline/policy/internal/outside"
 	"sandline/policy/message"
 )
 
 // Unread lists what could change any answer, and is not read or not modelled. While there is any,
 // no answer is an all-clear.
 func Unread(s *config.Settings) []config.Unread {
-	all := slices.Clone(s.Unread())
+	all := slices.Clone(outside.Unread(s))
 	for _, reason := range decide.For(s).Unmodelled() {
 		all = append(all, config.Unread{At: reason.Source, Why: message.New("reach.sentence", message.Part("clause", reason.Message))})
 	}

@@ -1,7 +1,9 @@
 package script
 
 import (
+	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -20,25 +22,36 @@ func IsSource(text string) bool {
 func OfFile(file File, text string, places Places) Facts {
 	r := newReader(places)
 	r.nesting = 1
-	switch {
-	case !IsSource(text):
-	case isShellScript(file, text):
+	switch name, isScript := interpreterOf(file, text), IsShell(file, text); {
+	case isScript || IsSource(text) && (name == "" || name == "fish" || name == "cmd"):
 		r.variables["0"], r.variables["BASH_SOURCE"] = file.Path, file.Path
-		r.source(strings.ReplaceAll(text, "\r", " "))
-	case containsAny(text, "://", "npx ", "uvx "):
+		if r.source(strings.ReplaceAll(text, "\r", " ")); !isScript {
+			r.Missed = nil // that it is Bash was only a guess
+		}
+	case IsSource(text) && containsAny(text, "://", "npx ", "uvx "):
 		r.otherLanguage(WithoutComments(text))
 	}
 	return r.Facts
 }
 
-func isShellScript(file File, text string) bool {
-	name := file.Interpreter
-	if first, _, _ := strings.Cut(text, "\n"); name == "" && strings.HasPrefix(first, "#!") {
+// IsShell reports whether a file is for Bash or its kin, by its name, its first line or the way it is run.
+func IsShell(file File, text string) bool {
+	name := interpreterOf(file, text)
+	return isBashLike(name) || name == "" && slices.Contains([]string{".sh", ".bash", ".zsh"}, path.Ext(file.Path))
+}
+
+// interpreterOf is "" for a file that is executed and names none: a binary, or else a shell's script.
+func interpreterOf(file File, text string) string {
+	if first, _, _ := strings.Cut(text, "\n"); file.Interpreter == "" && strings.HasPrefix(first, "#!") {
 		if words := unwrap(strings.Fields(first[2:])); len(words) > 0 {
-			name = program.Name(words[0])
+			return program.Name(words[0])
 		}
 	}
-	return name == "" || name == "source" || name == "." || isShell(name) && name != "pwsh" && name != "powershell"
+	return file.Interpreter
+}
+
+func isBashLike(name string) bool {
+	return name == "source" || name == "." || isShell(name) && !slices.Contains([]string{"pwsh", "powershell", "cmd", "fish"}, name)
 }
 
 var (
@@ -59,7 +72,7 @@ func (r *reader) otherLanguage(code string) {
 		if containsAny(line, "curl ", "wget ", "npx ", "uvx ") {
 			for _, match := range shellCall().FindAllStringSubmatchIndex(window, -1) {
 				if r.at = previous + match[0]; previous+match[1] > start {
-					r.line(string(shellCall().ExpandString(nil, "$1$2$3", window, match)))
+					r.guess(string(shellCall().ExpandString(nil, "$1$2$3", window, match)))
 				}
 			}
 		}

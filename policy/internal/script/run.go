@@ -42,8 +42,10 @@ func (r *reader) interpret(name string, args []string) {
 	case kind == fromModule:
 		module := strings.ReplaceAll(source, ".", "/")
 		r.imply(module+".py", module+"/__main__.py")
-	case kind == fromText && isShell(name):
+	case kind == fromText && isBashLike(name):
 		r.line(source)
+	case kind == fromText && isShell(name):
+		r.guess(source)
 	case kind == fromText && (strings.Contains(source, fetched) || evaluatesDownload(source)):
 		r.runsDownload()
 	}

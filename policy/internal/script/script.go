@@ -3,10 +3,13 @@
 package script
 
 import (
+	"errors"
+
 	"mvdan.cc/sh/v3/syntax"
 
 	"sandline/policy/internal/program"
 	"sandline/policy/internal/shelltree"
+	"sandline/policy/message"
 )
 
 // Places are the folders that a command line can refer to.
@@ -24,6 +27,8 @@ type Facts struct {
 	// DownloadAt is the offset of the statement that does so.
 	DownloadAt int
 	Packages   []Package
+	// Missed is why some of its shell code could not be read.
+	Missed error
 }
 
 // A File is a local file whose content is run.
@@ -83,6 +88,7 @@ func newReader(places Places) *reader {
 
 func (r *reader) line(text string) {
 	if r.nesting >= maxNesting {
+		r.Missed = shelltree.ErrPastLimit
 		return
 	}
 	r.nesting++
@@ -94,9 +100,21 @@ func (r *reader) line(text string) {
 }
 
 func (r *reader) source(text string) {
-	if file, err := shelltree.Parse(text); err == nil {
+	switch file, err := shelltree.Parse(text); {
+	case err == nil:
 		r.walk(file.Stmts)
+	case errors.Is(err, shelltree.ErrPastLimit):
+		r.Missed = err
+	default:
+		r.Missed = message.New("source.not-bash").Err()
 	}
+}
+
+// guess reads a line that need not be Bash, for whatever it has in common with it.
+func (r *reader) guess(text string) {
+	missed := r.Missed
+	r.line(text)
+	r.Missed = missed
 }
 
 func (r *reader) walk(stmts []*syntax.Stmt) {
