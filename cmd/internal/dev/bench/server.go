@@ -11,7 +11,7 @@ import (
 // editing is a language server with a project's settings open and its first diagnostics in.
 type editing struct {
 	*lspclient.Client
-	pid                    int
+	pid, edits             int
 	path                   string
 	initialised, diagnosed time.Duration
 }
@@ -88,8 +88,23 @@ func (b bench) edit() error {
 	return nil
 }
 
-// editLatencies changes the number of blank first lines, which moves every diagnostic and so forces
+// nextEdit changes the number of blank first lines, which moves every diagnostic and so forces
 // a new set. No text is the saved one or the last unsaved one, whose findings the server keeps.
+func (e *editing) nextEdit(gap time.Duration) (seconds float64, err error) {
+	span, text, version := lspclient.Range{}, "\n", e.edits+2
+	if e.edits > 0 && e.edits%9 == 0 {
+		span.End.Line, text = 8, ""
+	}
+	e.edits++
+	time.Sleep(gap)
+	began := time.Now()
+	if err := e.Change(e.path, version, span, text); err != nil {
+		return 0, err
+	}
+	_, err = e.Diagnostics(e.path, version)
+	return e.Arrived.Sub(began).Seconds(), err
+}
+
 func (b bench) editLatencies(rules, skills, edits int, gap time.Duration) (samples []float64, memoryMB float64, err error) {
 	dir := fmt.Sprint("rules", rules, "skills", skills)
 	if err := b.writeProject(dir, rules); err != nil {
@@ -105,20 +120,12 @@ func (b bench) editLatencies(rules, skills, edits int, gap time.Duration) (sampl
 		return nil, 0, err
 	}
 	defer e.Close()
-	for edit := range edits {
-		span, text, version := lspclient.Range{}, "\n", edit+2
-		if edit > 0 && edit%9 == 0 {
-			span.End.Line, text = 8, ""
-		}
-		time.Sleep(gap)
-		began := time.Now()
-		if err := e.Change(e.path, version, span, text); err != nil {
+	for range edits {
+		took, err := e.nextEdit(gap)
+		if err != nil {
 			return nil, 0, err
 		}
-		if _, err := e.Diagnostics(e.path, version); err != nil {
-			return nil, 0, err
-		}
-		samples = append(samples, e.Arrived.Sub(began).Seconds())
+		samples = append(samples, took)
 	}
 	memoryMB, err = residentMB(e.pid)
 	return samples, memoryMB, err
