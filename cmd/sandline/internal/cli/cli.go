@@ -31,16 +31,19 @@ func (e exitError) Error() string { return fmt.Sprintf("exit status %d", e.statu
 var version string
 
 func currentVersion() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "(devel)" {
-		return cmp.Or(version, info.Main.Version, "dev")
+	if version != "" {
+		return version
 	}
-	return cmp.Or(version, "dev")
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "(devel)" {
+		return cmp.Or(info.Main.Version, "dev")
+	}
+	return "dev"
 }
 
 // Main runs one command line and returns its exit status.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
-	root := a.rootCommand()
+	root := a.rootCommand(args...)
 	root.SetArgs(args)
 	err := root.Execute()
 	if err == nil {
@@ -56,7 +59,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	return exit.status
 }
 
-func (a *app) rootCommand() *cobra.Command {
+func (a *app) rootCommand(args ...string) *cobra.Command {
 	root := &cobra.Command{
 		Use:              "sandline",
 		Short:            "See what Claude Code's settings let through, and run commands inside the same boundary",
@@ -74,20 +77,6 @@ func (a *app) rootCommand() *cobra.Command {
 	root.PersistentFlags().StringVarP(&a.dir, "directory", "C", ".", "start in `DIR`")
 	root.PersistentFlags().BoolVar(&a.repoOnly, "repo-only", false, "leave out the user's and the managed settings")
 	addLanguageFlag(root, &a.lang)
-	for _, group := range []struct {
-		title    string
-		commands []*cobra.Command
-	}{
-		{"Set up and maintain", a.setupCommands()},
-		{"See what gets through", a.reasoningCommands()},
-		{"Run inside the boundary", a.sandboxCommands()},
-	} {
-		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
-		for _, cmd := range group.commands {
-			cmd.GroupID = group.title
-			root.AddCommand(cmd)
-		}
-	}
-	root.AddCommand(a.serveCommand(), a.hookCommand())
+	a.addCommands(root, args)
 	return root
 }
