@@ -3,6 +3,7 @@ package check
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/jsontree"
@@ -37,12 +38,23 @@ func Run(s *config.Settings) *Result {
 }
 
 func run(s *config.Settings, checks []Check) *Result {
-	p := newPass(s)
-	for _, p.check = range checks {
-		if p.check.run != nil {
-			p.check.run(p)
+	shared := sync.OnceValue(func() *pass { return newPass(s) })
+	found := make([][]*Finding, len(checks))
+	// Most checks would wait for the first two jobs, which need nothing of each other.
+	jobs := append(make([]func(), 0, len(checks)+2), func() { shared() }, func() { s.AllFiles(); redact.Of(s) })
+	for i := range checks {
+		if checks[i].run != nil {
+			jobs = append(jobs, func() {
+				p := *shared()
+				p.check = checks[i]
+				p.check.run(&p)
+				found[i] = p.findings
+			})
 		}
 	}
+	sideBySide(jobs)
+	p := shared()
+	p.findings = slices.Concat(found...)
 	result := Result{found: slices.Clone(p.findings)}
 	leftOver := accept(s, p.findings)
 	for _, p.check = range checks {

@@ -7,7 +7,7 @@ import (
 	"sandline/policy/message"
 )
 
-// A pass is one run of the checks over one snapshot.
+// A pass is one run of a check over one snapshot. Checks run side by side, each with its own.
 type pass struct {
 	// Settings counts broken files as far as they can be read, so that one comma hides nothing
 	// else. On Windows, which has no sandbox, it is the view from WSL.
@@ -23,10 +23,12 @@ type pass struct {
 	check      Check
 	findings   []*Finding
 	retryFixes map[*config.File]retryFixes
+	// lastList is the last answer of voids, since findings come in runs for one file.
+	lastList ruleList
 }
 
 func newPass(s *config.Settings) *pass {
-	p := &pass{Settings: s.Repaired(), actual: s, retryFixes: map[*config.File]retryFixes{}}
+	p := &pass{Settings: s.Repaired(), actual: s}
 	if s.OS == "windows" {
 		p.Settings = onLinux(s)
 	}

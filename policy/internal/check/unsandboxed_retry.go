@@ -3,6 +3,7 @@ package check
 import (
 	"slices"
 
+	"sandline/policy/internal/config"
 	"sandline/policy/internal/decide"
 	"sandline/policy/internal/example"
 	"sandline/policy/internal/program"
@@ -21,6 +22,7 @@ func (p *pass) unsandboxedRetry() {
 	if !p.sandboxed || !p.retryIsOpen() {
 		return
 	}
+	p.retryFixes = map[*config.File]retryFixes{}
 	if p.engine.Mode("") == bypass {
 		if t := p.try(retryCall("curl -s "+exampleURL, bypass)); t.escapes() {
 			p.retryInBypass(t)
