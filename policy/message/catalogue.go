@@ -1,9 +1,11 @@
 package message
 
 import (
+	"bytes"
 	"embed"
 	"strings"
-	"sync"
+
+	"sandline/policy/internal/memo"
 )
 
 // Language is "en" or "ja". The zero Language is English.
@@ -33,36 +35,33 @@ func LanguageOf(locale string) Language {
 var catalogues embed.FS
 
 // A file is read and an entry found at its first use, so that a command pays only for what it says.
-var files, englishEntries, japaneseEntries sync.Map
+var (
+	englishEntry  = memo.Of(func(id string) string { return English.find(id) })
+	japaneseEntry = memo.Of(func(id string) string { return Japanese.find(id) })
+	fileNamed     = memo.Of(func(name string) []byte {
+		data, _ := catalogues.ReadFile(name) // a missing file has no entries
+		return data
+	})
+)
 
 func (l Language) entry(id string) (string, bool) {
-	entries := &japaneseEntries
-	if l != Japanese {
-		l, entries = English, &englishEntries
+	find := englishEntry
+	if l == Japanese {
+		find = japaneseEntry
 	}
-	if text, known := entries.Load(id); known {
-		return text.(string), true
-	}
-	file, name, _ := strings.Cut(id, ".")
-	_, rest, found := strings.Cut(textOf(string(l)+"/"+file+".txt"), "\n"+name+" = ")
-	if !found {
-		return "", false
-	}
-	line, _, _ := strings.Cut(rest, "\n")
-	text := strings.ReplaceAll(strings.TrimSuffix(line, "\r"), `\n`, "\n")
-	entries.Store(id, text)
-	return text, true
+	text := find(id)
+	return text, text != ""
 }
 
-// textOf gives a file with a line break before every line.
-func textOf(file string) string {
-	if text, read := files.Load(file); read {
-		return text.(string)
+func (l Language) find(id string) string {
+	file, name, _ := strings.Cut(id, ".")
+	data, start := fileNamed(string(l)+"/"+file+".txt"), []byte("\n"+name+" = ")
+	rest, isFirst := bytes.CutPrefix(data, start[1:])
+	if !isFirst {
+		_, rest, _ = bytes.Cut(data, start)
 	}
-	data, _ := catalogues.ReadFile(file) // a missing file has no entries
-	text := "\n" + string(data)
-	files.Store(file, text)
-	return text
+	line, _, _ := bytes.Cut(rest, []byte("\n"))
+	return strings.ReplaceAll(strings.TrimSuffix(string(line), "\r"), `\n`, "\n")
 }
 
 // Known reports whether the catalogue has the message. It is for those made by Keyed.

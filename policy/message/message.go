@@ -5,7 +5,10 @@
 // It is importable so that every folder shares one catalogue. It promises nothing to other programs.
 package message
 
-import "strconv"
+import (
+	"slices"
+	"strconv"
+)
 
 // A Message is a sentence, title or label in no particular language. The zero Message is empty.
 type Message struct {
@@ -35,6 +38,13 @@ func Join(sentences ...Message) Message {
 
 // IsZero reports whether there is no message.
 func (m Message) IsZero() bool { return m.ID == "" }
+
+// Equal reports whether two messages have the same id and arguments.
+func (m Message) Equal(other Message) bool {
+	return m.ID == other.ID && slices.EqualFunc(m.args, other.args, func(a, b Arg) bool {
+		return a.name == b.name && a.kind == b.kind && a.text == b.text && slices.EqualFunc(a.parts, b.parts, Message.Equal)
+	})
+}
 
 // String is the message in English.
 func (m Message) String() string { return Printer{}.Text(m) }

@@ -10,9 +10,13 @@ import (
 )
 
 func TestPrinter(t *testing.T) {
-	for _, language := range []Language{English, Japanese} {
-		files.Store(string(language)+"/sample.txt",
-			"\ncount = {n} {n|rule|rules}\nlist = {items} {items|is|are} off\ncode = Run `sandline {verb}` on {rule}: {{a}\n")
+	embedded := fileNamed
+	t.Cleanup(func() { fileNamed = embedded })
+	fileNamed = func(name string) []byte {
+		if strings.HasSuffix(name, "/sample.txt") {
+			return []byte("count = {n} {n|rule|rules}\nlist = {items} {items|is|are} off\ncode = Run `sandline {verb}` on {rule}: {{a}\n")
+		}
+		return embedded(name)
 	}
 	letters := func(text string) []Message { return Each(strings.Split(text, ""), Verbatim) }
 	token := "ghp_" + strings.Repeat("a1B2", 9)

@@ -109,12 +109,10 @@ func (x restrictions) coveringTool(tool string) *config.Rule {
 }
 
 func (x restrictions) coveringCommand(allow rule.Command) *config.Rule {
-	for _, r := range x.engine.CommandRules(x.effect, allow.Example(anything)) {
-		if bare := allow.Example(""); !allow.Match(bare) || r.Command.Match(bare) {
-			return r
-		}
-	}
-	return nil
+	return x.engine.FindCommandRule(x.effect, allow.Example(anything), func(r *config.Rule) bool {
+		bare := allow.Example("")
+		return !allow.Match(bare) || r.Command.Match(bare)
+	})
 }
 
 // coveringPath asks for one rule that matches the allow's shallowest and a deep path alike.

@@ -17,6 +17,9 @@ func lookup(key string) *schema.Key { return schema.Lookup(strings.Split(key, ".
 // The OS is not considered: a key for macOS alone has its value on Linux too.
 func (s *Settings) valuesOf(key string) []Value {
 	s = s.Session()
+	if !slices.ContainsFunc(s.Files, func(f *File) bool { return f.Kept(key).Set() }) {
+		return nil // as for most keys, which are not worth remembering
+	}
 	if values, found := s.effective.Load(key); found {
 		return values.([]Value)
 	}

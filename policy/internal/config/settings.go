@@ -186,14 +186,23 @@ func (v Value) At(keys ...string) Value {
 	return Value{}
 }
 
+func (v Value) atDotted(key string) Value {
+	for more := true; more && v.Set(); {
+		var name string
+		name, key, more = strings.Cut(key, ".")
+		v.Node = v.Get(name)
+	}
+	return v.At()
+}
+
 // List gives the items of a list, and nothing for any other value.
 func (v Value) List() []Value { return valuesIn(v.File, v.Items()) }
 
 // Value gives the file's value at a dotted key such as "sandbox.enabled", or the zero Value.
-func (f *File) Value(key string) Value { return Value{f, f.Tree.Root}.At(strings.Split(key, ".")...) }
+func (f *File) Value(key string) Value { return Value{f, f.Tree.Root}.atDotted(key) }
 
 // Kept is like Value, but gives what Claude Code holds: nothing that a fault has cost.
-func (f *File) Kept(key string) Value { return Value{f, f.Schema.Kept}.At(strings.Split(key, ".")...) }
+func (f *File) Kept(key string) Value { return Value{f, f.Schema.Kept}.atDotted(key) }
 
 // Written lists what each file in force writes for the key, highest precedence first, whether or
 // not it takes effect.

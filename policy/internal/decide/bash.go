@@ -3,7 +3,6 @@ package decide
 import (
 	"slices"
 	"strings"
-	"sync"
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/release"
@@ -18,17 +17,30 @@ type commandLine struct {
 	*shell.Script
 	moves
 	// These look at every command, and so are worked out once.
-	mayFakeRepository, allReadOnly func() bool
-	sandboxed                      bool
+	hasGitFiles, isReadOnly lazyBool
+	sandboxed               bool
+}
+
+type lazyBool struct{ known, value bool }
+
+func (b *lazyBool) get(compute func() bool) bool {
+	if !b.known {
+		*b = lazyBool{true, compute()}
+	}
+	return b.value
+}
+
+func (l *commandLine) mayFakeRepository() bool { return l.hasGitFiles.get(l.findGitFiles) }
+
+func (l *commandLine) allReadOnly() bool {
+	return l.isReadOnly.get(func() bool {
+		return !slices.ContainsFunc(l.Commands, func(c shell.Command) bool { return !c.ReadOnly() })
+	})
 }
 
 func (t *toolCall) bash() Verdict {
 	l := &commandLine{toolCall: t}
 	l.Script = shell.Parse(t.text("command"), t.place())
-	l.mayFakeRepository = sync.OnceValue(l.findGitFiles)
-	l.allReadOnly = sync.OnceValue(func() bool {
-		return !slices.ContainsFunc(l.Commands, func(c shell.Command) bool { return !c.ReadOnly() })
-	})
 	l.compound = len(l.Commands) > 1 || l.Obstructed() || l.Controlled
 	l.findMoves()
 	var sandboxReason Reason

@@ -53,6 +53,9 @@ func (e *Engine) extend(base ruleIndex, effect rule.Effect, rules []*config.Rule
 		case rule.OnCommand, rule.OnName:
 			if index.commands[r.Tool] == base.commands[r.Tool] {
 				index.commands[r.Tool] = &commandIndex[*config.Rule]{base: base.commands[r.Tool]}
+				if r.Tool == "Bash" {
+					index.commands[r.Tool].expected = len(rules)
+				}
 			}
 			index.commands[r.Tool].add(r.Command.Lead(), r)
 		case rule.OnDomain:
@@ -138,9 +141,14 @@ func (e *Engine) CommandRules(effect rule.Effect, text string) []*config.Rule {
 	return slices.Collect(e.rules[effect].matching("Bash", text))
 }
 
+// FindCommandRule gives the first of CommandRules that passes the filter, or nil.
+func (e *Engine) FindCommandRule(effect rule.Effect, text string, filter func(*config.Rule) bool) *config.Rule {
+	return e.rules[effect].find("Bash", []string{text}, filter)
+}
+
 // Restricts reports whether a deny or ask rule for Bash matches the text as it stands.
 func (e *Engine) Restricts(text string) bool {
-	return len(e.CommandRules(rule.Deny, text)) > 0 || len(e.CommandRules(rule.Ask, text)) > 0
+	return e.FindCommandRule(rule.Deny, text, anyRule) != nil || e.FindCommandRule(rule.Ask, text, anyRule) != nil
 }
 
 // commandIndex files values under the literal text that their patterns start with.
@@ -150,11 +158,13 @@ type commandIndex[T any] struct {
 	lengths []int
 	// base, if set, holds the values that come before these.
 	base *commandIndex[T]
+	// expected is about how many values will come, if that is known.
+	expected int
 }
 
 func (x *commandIndex[T]) add(lead string, value T) {
 	if x.byLead == nil {
-		x.byLead, x.lengths = map[string][]T{}, slices.Clone(x.base.allLengths())
+		x.byLead, x.lengths = make(map[string][]T, x.expected), slices.Clone(x.base.allLengths())
 	}
 	x.byLead[lead] = append(x.byLead[lead], value)
 	if i, found := slices.BinarySearch(x.lengths, len(lead)); !found {

@@ -3,7 +3,6 @@ package decide
 
 import (
 	"maps"
-	"reflect"
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/decision"
@@ -87,7 +86,7 @@ type Reason struct {
 }
 
 func (r Reason) equal(other Reason) bool {
-	return r.Source == other.Source && r.Message.ID == other.Message.ID && reflect.DeepEqual(r.Message, other.Message)
+	return r.Source == other.Source && r.Message.Equal(other.Message)
 }
 
 // Same reports whether both verdicts decide alike, and run a command in the same place.

@@ -36,9 +36,14 @@ func newCoverage(s *config.Settings, stays func(*config.Rule) bool) *coverage {
 		Settings: s, engine: decide.For(s), stays: stays, byText: make(map[string][]*config.Rule, len(s.Rules(rule.Allow))),
 		tools: map[string][]*config.Rule{}, trees: map[[2]string][]*config.Rule{}, domains: map[string][]*config.Rule{},
 	}
-	for _, r := range s.Rules(rule.Allow) {
+	allows := s.Rules(rule.Allow)
+	for i, r := range allows {
 		c.negated = c.negated || r.Path.Negated
-		c.byText[r.Text] = append(c.byText[r.Text], r)
+		if same := c.byText[r.Text]; same != nil {
+			c.byText[r.Text] = append(same, r)
+		} else {
+			c.byText[r.Text] = allows[i : i+1 : i+1] // most texts stand once, and need no list of their own
+		}
 		switch folder, rest := fixedFolder(s, r); {
 		case r.Kind == rule.WholeTool:
 			c.tools[family(r.Tool)] = append(c.tools[family(r.Tool)], r)
@@ -83,9 +88,13 @@ func Reaches(by, other *config.File) bool {
 	return by == other || other.Scope == config.Local && by.Scope != config.Local && by.Scope != config.Flag
 }
 
+func (c *coverage) canStandFor(by, r *config.Rule) bool {
+	return by != r && c.stays(by) && Reaches(by.Source.File, r.Source.File)
+}
+
 func (c *coverage) first(r *config.Rule, candidates []*config.Rule, covers func(by *config.Rule) bool) *config.Rule {
 	for _, by := range candidates {
-		if by != r && c.stays(by) && Reaches(by.Source.File, r.Source.File) && covers(by) {
+		if c.canStandFor(by, r) && covers(by) {
 			return by
 		}
 	}
@@ -131,7 +140,10 @@ func (c *coverage) coveringCommand(r *config.Rule) *config.Rule {
 		return nil
 	}
 	widest := r.Command.Example(anything)
-	return c.first(r, c.engine.CommandRules(rule.Allow, widest), func(by *config.Rule) bool {
+	return c.engine.FindCommandRule(rule.Allow, widest, func(by *config.Rule) bool {
+		if !c.canStandFor(by, r) {
+			return false
+		}
 		if bare := r.Command.Example(""); by.Command.Form == rule.Exact || r.Command.Match(bare) && !by.Command.Match(bare) || by.Command.ClimbsOut(widest) {
 			return false
 		}

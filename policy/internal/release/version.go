@@ -22,7 +22,7 @@ type Version string
 // Parse reads a version as people and programs write it: "2.1.358", "v2.1.358", "2.1.358 (Claude Code)"
 // or "2.1.358-beta.1". "newest" is Newest.
 func Parse(text string) (Version, bool) {
-	if text == "newest" {
+	if text == "newest" || text == string(Newest) {
 		return Newest, true
 	}
 	text = strings.TrimPrefix(strings.TrimSpace(text), "v")

@@ -123,14 +123,24 @@ func afterScheme(text string, start, end int) (Match, bool) {
 	if !strings.HasPrefix(text[end:], " ") {
 		return Match{}, false
 	}
-	word := text[start:end]
-	certain := strings.EqualFold(word, "bearer") || word == "Basic"
-	if !certain && !strings.EqualFold(word, "token") && !strings.EqualFold(word, "apikey") {
+	strength := schemeOf(text[start:end])
+	if strength == noHint {
 		return Match{}, false
 	}
 	from, to := valueSpan(text, skip(text, end, isSpace), tokenHint)
 	value := text[from:to]
-	return Match{Start: from, End: to, Kind: "token"}, isToken(value) && (certain || looksRandom(value))
+	return Match{Start: from, End: to, Kind: "token"}, isToken(value) && (strength == tokenHint || looksRandom(value))
+}
+
+func schemeOf(word string) hint {
+	switch {
+	case len(word) != len("token") && len(word) != len("bearer"):
+	case strings.EqualFold(word, "bearer") || word == "Basic":
+		return tokenHint
+	case strings.EqualFold(word, "token") || strings.EqualFold(word, "apikey"):
+		return weakHint
+	}
+	return noHint
 }
 
 // loginOption matches the passwords in "curl -u user:password", "sshpass -p password" and "mysql -ppassword".
@@ -162,7 +172,7 @@ func loginOption(text string, start, end int) (Match, bool) {
 }
 
 func hintOf(name string) hint {
-	words := splitName(name)
+	words := splitName(make([]string, 0, 8), name)
 	if len(words) == 0 {
 		return noHint
 	}
@@ -216,9 +226,8 @@ func isAboutSecret(word string) bool {
 	return false
 }
 
-// splitName returns the lower-case words of snake_case, kebab-case or camelCase.
-func splitName(name string) []string {
-	var words []string
+// splitName appends the lower-case words of snake_case, kebab-case or camelCase.
+func splitName(words []string, name string) []string {
 	start := 0
 	for i := 0; i <= len(name); i++ {
 		separator := i == len(name) || !isAlnum(name[i])

@@ -82,8 +82,8 @@ const longestRetried = 1024
 // matchAt looks for a secret that is, or is introduced by, the word text[start:end].
 // Where there is none, the Match says how much text to pass over.
 func matchAt(text string, start, end int) (Match, bool) {
-	// Most words of a rule are short, and end in a bracket or slash that introduces nothing.
-	if end-start < shortestVendorToken && text[start] != '-' && end < len(text) && strings.IndexByte("()/*", text[end]) >= 0 {
+	// Most words are short, and are followed by nothing that could introduce a value.
+	if end-start < shortestVendorToken && text[start] != '-' && !mayIntroduce(text, start, end) {
 		return Match{}, false
 	}
 	for _, find := range [...]func(string, int, int) (Match, bool){vendorToken, privateKey, inURL, afterScheme, loginOption, namedValue} {
@@ -92,6 +92,15 @@ func matchAt(text string, start, end int) (Match, bool) {
 		}
 	}
 	return Match{}, false
+}
+
+// mayIntroduce is a quick test that every short word passes which leads to a secret, options aside.
+func mayIntroduce(text string, start, end int) bool {
+	next := skip(text, skip(text, end, isQuote), isSpace)
+	if next < len(text) && (text[next] == ':' || text[next] == '=') || strings.HasPrefix(text[end:], ".") {
+		return true
+	}
+	return strings.HasPrefix(text[end:], " ") && (text[start:end] == privateWord || schemeOf(text[start:end]) != noHint)
 }
 
 func skip(text string, at int, in func(byte) bool) int {

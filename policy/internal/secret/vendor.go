@@ -83,10 +83,12 @@ func isTokenBody(body string) bool {
 	return looksRandom(body) || longestRun(body) >= 16 && !isPlaceholder(body)
 }
 
+const privateWord = "PRIVATE"
+
 // privateKey matches what lies between the armour lines of a PEM private key.
 func privateKey(text string, start, end int) (Match, bool) {
 	const header = " KEY-----"
-	if text[start:end] != "PRIVATE" || !strings.HasPrefix(text[end:], header) {
+	if text[start:end] != privateWord || !strings.HasPrefix(text[end:], header) {
 		return Match{}, false
 	}
 	from := end + len(header)
