@@ -9,6 +9,7 @@ import (
 
 	"go.lsp.dev/protocol"
 
+	"sandline/platform/stack"
 	"sandline/policy/message"
 	"sandline/server/internal/workspace"
 	"sandline/watch"
@@ -66,6 +67,7 @@ func (s *session) diagnose(ctx context.Context) {
 					watched, saved = view.Projects, time.After(saveTime)
 					watcher.Set(view.Watched())
 					runtime.GC()
+					stack.Reserve()
 				}
 			}
 		case <-saved:

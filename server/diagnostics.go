@@ -41,9 +41,6 @@ func (b *basis) equal(other *basis) bool {
 // basesOf covers every file that is open or has a finding.
 func basesOf(view *workspace.View) map[uri.URI]*basis {
 	bases := map[uri.URI]*basis{}
-	for location, version := range view.OpenFiles() {
-		bases[location] = &basis{version: protocol.NewOptional(version)}
-	}
 	for _, project := range view.Projects {
 		for rest := view.Findings(project); len(rest) > 0; {
 			file, n := view.File(rest[0].Location.File), 1
@@ -59,6 +56,12 @@ func basesOf(view *workspace.View) map[uri.URI]*basis {
 			}
 			rest = rest[n:]
 		}
+	}
+	for location, version := range view.OpenFiles() {
+		if bases[location] == nil {
+			bases[location] = &basis{}
+		}
+		bases[location].version = protocol.NewOptional(version)
 	}
 	return bases
 }

@@ -8,6 +8,7 @@ import (
 	"sandline/cmd/sandline/internal/console"
 	"sandline/exec"
 	"sandline/platform"
+	"sandline/platform/stack"
 )
 
 func main() {
@@ -16,5 +17,6 @@ func main() {
 		console.DieBy(result.Signal)
 		os.Exit(result.ExitCode)
 	}
+	stack.Reserve()
 	os.Exit(cli.Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }

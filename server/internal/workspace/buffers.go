@@ -70,7 +70,8 @@ func (w *Workspace) Edit(params *protocol.DidChangeTextDocumentParams) {
 }
 
 func holds(file, text string) bool {
-	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size()-int64(len(text)) > int64(len(document.ByteOrderMark)) {
+	info, err := os.Stat(file)
+	if size := int64(len(text)); err != nil || !info.Mode().IsRegular() || info.Size() != size && info.Size() != size+int64(len(document.ByteOrderMark)) {
 		return false
 	}
 	data, _ := os.ReadFile(file) // an unreadable file holds nothing

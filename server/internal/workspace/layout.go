@@ -123,7 +123,7 @@ func reads(layout []*root, target string) bool {
 func (r *root) project(open map[string]*buffer) *Project {
 	var unsaved map[string]string
 	for target, b := range open {
-		for _, file := range r.saved.byTarget[target] {
+		for _, file := range r.saved.files().byTarget[target] {
 			if text := b.content(); !file.Exists || text != file.Text {
 				if unsaved == nil {
 					unsaved = map[string]string{}

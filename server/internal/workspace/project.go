@@ -17,24 +17,35 @@ type Project struct {
 	Unsaved []string
 
 	root     *root
+	files    func() fileIndex
+	findings func() []policy.Finding
+}
+
+type fileIndex struct {
 	byPath   map[string]policy.File
 	byTarget map[string][]policy.File
-	findings func() []policy.Finding
 }
 
 func (r *root) load(unsaved map[string]string) *Project {
 	input := r.input
 	input.Buffers = unsaved
-	snapshot := policy.Load(input)
-	files := snapshot.Files()
+	snapshot, disk := policy.Load(input), r.disk
 	p := &Project{
 		Snapshot: snapshot, Folder: r.Folder, Saved: r.saved, Unsaved: slices.Sorted(maps.Keys(unsaved)), root: r,
-		byPath: make(map[string]policy.File, len(files)), byTarget: make(map[string][]policy.File, len(files)),
 		findings: sync.OnceValue(snapshot.Findings),
+		files: sync.OnceValue(func() fileIndex {
+			files := snapshot.Files()
+			index := fileIndex{make(map[string]policy.File, len(files)), make(map[string][]policy.File, len(files))}
+			for _, file := range files {
+				target := disk.RealPath(file.Path)
+				index.byPath[file.Path], index.byTarget[target] = file, append(index.byTarget[target], file)
+			}
+			return index
+		}),
 	}
-	for _, file := range files {
-		target := r.disk.RealPath(file.Path)
-		p.byPath[file.Path], p.byTarget[target] = file, append(p.byTarget[target], file)
+	// What is saved is read now, to be compared with the disk later. After an edit, the checks read the files side by side.
+	if unsaved == nil {
+		p.files()
 	}
 	return p
 }
@@ -43,7 +54,7 @@ func (r *root) load(unsaved map[string]string) *Project {
 func (p *Project) Findings() []policy.Finding { return p.findings() }
 
 // Source returns one of the project's files. It is the zero File if the project does not read that path.
-func (p *Project) Source(path string) policy.File { return p.byPath[path] }
+func (p *Project) Source(path string) policy.File { return p.files().byPath[path] }
 
 // IsLoose reports whether the project is one file that is checked alone.
 func (p *Project) IsLoose() bool { return p.root.loose != "" }
@@ -57,4 +68,4 @@ func (p *Project) owns(file string) bool {
 	return policy.Classify(p.root.input, file).Project == p.Folder.Real
 }
 
-func (p *Project) reads(target string) bool { return len(p.byTarget[target]) > 0 }
+func (p *Project) reads(target string) bool { return len(p.files().byTarget[target]) > 0 }

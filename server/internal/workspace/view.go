@@ -102,7 +102,7 @@ func (v *View) File(path string) *File {
 		return known.(*File)
 	}
 	for _, p := range v.Projects {
-		if source, found := p.byPath[path]; found {
+		if source, found := p.files().byPath[path]; found {
 			known, _ := v.files.LoadOrStore(path, v.newFile(p, source))
 			return known.(*File)
 		}
@@ -162,7 +162,7 @@ func (v *View) Find(location uri.URI) (found *File, readers []*Project) {
 	}
 	target := diskcache.RealPath(wanted)
 	for _, project := range v.Projects {
-		for _, source := range project.byTarget[target] {
+		for _, source := range project.files().byTarget[target] {
 			file := v.File(source.Path)
 			if PathOf(file.URI) != wanted || found != nil && found != file {
 				continue
