@@ -8,9 +8,16 @@ import (
 
 // beside measures a check and an edit by turns with the build that SANDLINE_BESIDE names, if any.
 func (b bench) beside() error {
-	other := os.Getenv("SANDLINE_BESIDE")
-	if other == "" {
+	if os.Getenv("SANDLINE_BESIDE") == "" {
 		return nil
+	}
+	this, err := b.copyProgram(b.sandline, "this")
+	if err != nil {
+		return err
+	}
+	other, err := b.copyProgram(os.Getenv("SANDLINE_BESIDE"), "other")
+	if err != nil {
+		return err
 	}
 	compare := func(work string, rounds int, ours, theirs trial) error {
 		took, err := medians(rounds, ours, theirs)
@@ -19,7 +26,7 @@ func (b bench) beside() error {
 		}
 		return err
 	}
-	if err := compare("`check`, one project", 1000, b.timed("project", 1, b.sandline, "check"), b.timed("project", 1, other, "check")); err != nil {
+	if err := compare("`check`, one project", 1000, b.timed("project", 1, this, "check"), b.timed("project", 1, other, "check")); err != nil {
 		return err
 	}
 	for _, rules := range []int{30, 330} {
@@ -28,7 +35,7 @@ func (b bench) beside() error {
 			return err
 		}
 		var edits []trial
-		for _, binary := range []string{b.sandline, other} {
+		for _, binary := range []string{this, other} {
 			e, err := b.openSettings(dir, rules, binary, "serve")
 			if err != nil {
 				return err
@@ -41,4 +48,14 @@ func (b bench) beside() error {
 		}
 	}
 	return nil
+}
+
+// copyProgram puts builds on an equal footing. How a file came into the page cache, by a linker, a
+// copy or a read, changes a check's time by a tenth or more.
+func (b bench) copyProgram(binary, name string) (string, error) {
+	data, err := os.ReadFile(binary)
+	if err != nil {
+		return "", err
+	}
+	return b.Path(name), os.WriteFile(b.Path(name), data, 0o700)
 }
