@@ -41,6 +41,7 @@ const (
 	Downloads  Trait = 1 << iota // fetches a URL to a file or its output
 	Interprets                   // runs a file, an argument or its input as code
 	Shell                        // and that code is a command line
+	LikeBash                     // in a syntax that Bash's parser reads
 	Wraps                        // runs the rest of its arguments as a command
 	Inert                        // neither shows what a file holds, nor changes one, nor connects
 )

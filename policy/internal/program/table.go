@@ -43,7 +43,8 @@ var table = []Program{
 	{names: "gcloud,az,gsutil,rclone,helm,kubectl", power: Network, shape: firstWord, proof: "version"},
 
 	// Interpreters.
-	{names: "sh,bash,zsh,dash,ksh,ash,fish,pwsh,powershell", power: Code, shape: firstWord, proof: shellProof, traits: Interprets | Shell},
+	{names: "sh,bash,zsh,dash,ksh,ash", power: Code, shape: firstWord, proof: shellProof, traits: Interprets | Shell | LikeBash},
+	{names: "fish,pwsh,powershell", power: Code, shape: firstWord, proof: shellProof, traits: Interprets | Shell},
 	{names: "cmd", power: Code, shape: firstWord, proof: "/c echo hi", traits: Interprets | Shell},
 	{names: "python,pypy", power: Code, shape: firstWord, proof: pythonProof, traits: Interprets,
 		read: `-c 'print(len(open(TEXT,"rb").read()))'`, write: `-c 'open(TEXT,"a")'`, connect: "-c 'import urllib.request as r; r.urlopen(TEXT)'"},

@@ -51,7 +51,7 @@ func interpreterOf(file File, text string) string {
 }
 
 func isBashLike(name string) bool {
-	return name == "source" || name == "." || isShell(name) && !slices.Contains([]string{"pwsh", "powershell", "cmd", "fish"}, name)
+	return name == "source" || name == "." || program.Named(name).Is(program.LikeBash)
 }
 
 var (
