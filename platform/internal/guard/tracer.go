@@ -3,7 +3,6 @@
 package guard
 
 import (
-	"runtime"
 	"slices"
 	"sync"
 
@@ -113,7 +112,7 @@ func (c *call) namesFIFO(at int, address uint64) bool {
 // handler at any time, so it looks at each thread's first calls, and later now and then.
 func (g *guard) traceIfExposed(n notification) {
 	const remembered, every = 1024, 32
-	if runtime.GOARCH != "amd64" {
+	if !canRepeat {
 		return
 	}
 	if len(g.calls) > remembered {

@@ -4,6 +4,8 @@ package guard
 
 import "golang.org/x/sys/unix"
 
+const canRepeat = true
+
 // interruptedCall gives the call that a stopped thread was in, if a handler may turn it into EINTR.
 func interruptedCall(tid int) (notification, bool) {
 	var r unix.PtraceRegs

@@ -14,7 +14,7 @@ import (
 func (p *Plugin) declared(key string) []Value {
 	var values []Value
 	for _, manifest := range p.manifests {
-		if v := manifest.At(strings.Split(key, ".")...); v.Is(jsontree.Array) {
+		if v := manifest.atDotted(key); v.Is(jsontree.Array) {
 			values = append(values, v.List()...)
 		} else if v.Set() {
 			values = append(values, v)

@@ -1,7 +1,6 @@
 package runtest
 
 import (
-	"os"
 	"testing"
 
 	"sandline/platform/platformtest"
@@ -135,9 +134,7 @@ func TestAlikePerl(t *testing.T) {
 func TestRunExplainsAnInterruptedCall(t *testing.T) {
 	need(t, "perl")
 	m := newMachine(t)
-	if m.run(`echo $SANDLINE`).stdout != "guard\n" && os.Getenv("CI") != "true" {
-		t.Skip("there is no guard here")
-	}
+	m.needGuard()
 	m.run(`perl -MTime::HiRes=ualarm -e '$SIG{ALRM} = $SIG{SEGV} = sub {}; ualarm 100, 100; 1 while mkdir "d" or !$!{EINTR}; ualarm 0; mkdir "e"'`).
 		succeeds().says("Interrupted system call", "--no-guard")
 }

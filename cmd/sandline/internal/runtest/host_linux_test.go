@@ -7,6 +7,14 @@ import (
 	"testing"
 )
 
+// needGuard skips a test on a system that has no guard, except in CI.
+func (m *machine) needGuard() {
+	m.Helper()
+	if m.run(`echo $SANDLINE`).stdout != "guard\n" && os.Getenv("CI") != "true" {
+		m.Skip("there is no guard here")
+	}
+}
+
 // awaitRefusal has a running shell try a write until it is refused.
 func (d *dialogue) awaitRefusal(name string) *dialogue {
 	d.m.Helper()

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"fmt"
 	"net"
-	"os"
 	"strings"
 	"testing"
 )
@@ -86,9 +85,7 @@ func TestRunIsQuietAboutHarmlessBlocks(t *testing.T) {
 // As it clears the untracked files, git tries to remove .git too, and expects to fail.
 func TestRunIsQuietAboutGitStash(t *testing.T) {
 	m := newMachine(t)
-	if m.run(`echo $SANDLINE`).stdout != "guard\n" && os.Getenv("CI") != "true" {
-		t.Skip("there is no guard here")
-	}
+	m.needGuard()
 	m.repository()
 	m.write("project/new", "work")
 	m.run("git stash -qu && ls && git stash pop -q >/dev/null && cat new").succeeds().prints("README\nwork").isQuiet()
