@@ -5,7 +5,7 @@ import (
 	"path"
 	"strings"
 
-	"sandline/policy/internal/gitindex"
+	"sandline/policy/gitindex"
 )
 
 // Tracked yields the files that git tracks in this checkout, relative to its root.
@@ -23,7 +23,7 @@ func (s *Settings) Tracked() iter.Seq[string] {
 		if text, _ := s.Disk.ReadFile(path.Join(s.Repository.CommonDir, "config")); strings.Contains(text, "objectformat = sha256") {
 			hashSize = 32
 		}
-		gitindex.Names(index, hashSize, yield)
+		gitindex.Read(index, hashSize, func(e gitindex.Entry) bool { return yield(e.Name) })
 	}
 }
 
