@@ -4,6 +4,7 @@ import (
 	"sandline/policy/internal/amend"
 	"sandline/policy/internal/setup"
 	"sandline/policy/internal/toolchain"
+	"sandline/policy/message"
 )
 
 // A Proposal is a change that a user has asked for. It has no edits if all is as it should be.
@@ -13,10 +14,12 @@ type Proposal struct {
 	Folders []string
 	// Notes are sentences to show with it.
 	Notes []string
+	// Advice holds the same sentences as data, for an editor that offers an action in place of a flag.
+	Advice []message.Message
 }
 
 func (s *Snapshot) propose(c amend.Change, tightens bool) Proposal {
-	p := Proposal{Fix: Fix{ID: c.ID, Safe: tightens, change: c.Edit}, Folders: c.Folders}
+	p := Proposal{Fix: Fix{ID: c.ID, Safe: tightens, change: c.Edit}, Folders: c.Folders, Advice: c.Notes}
 	if !c.Title.IsZero() {
 		p.Title = s.printer().Text(c.Title)
 	}
@@ -49,10 +52,11 @@ func (s *Snapshot) Init(options InitOptions) (Proposal, error) {
 
 // A Request names something to allow or deny.
 type Request struct {
-	// Action is "read", "write", "connect" or, for Allow, "cache".
+	// Action is "read", "write", "connect" or, for Allow, "cache", "push" or "secret".
 	Action string
 	// Target is a file or folder, which may start with "~/" or be relative to the start folder; a
-	// host, with or without a port; or one of Toolchains.
+	// host, with or without a port; "unix:" and a socket's path; one of Toolchains; a pattern of
+	// branches; or the name of a variable.
 	Target string
 	// Scope is "project", "local" or "user". If it is empty, one is chosen.
 	Scope string
@@ -62,6 +66,15 @@ type Request struct {
 	CommandsOnly bool
 	// Force makes Allow grant what is risky, with the risks as notes.
 	Force bool
+	// For makes Allow grant to one hook, server, helper or command alone, as in "command:npm run dev".
+	For string
+	// Host is where a secret's real value may go. Visible passes the secret in as it is instead.
+	Host    string
+	Visible bool
+	// Show is what Deny puts, read-only, in the place of a hidden path.
+	Show string
+	// AcceptHistory is the reason for which Deny accepts a copy of the path in git's history.
+	AcceptHistory string
 }
 
 // Allow opens a path or host to sandboxed commands and to the agent's tools, in a file where that

@@ -16,7 +16,7 @@ func Hover(s *config.Settings, f *config.File, offset int) (Page, *jsontree.Node
 	if f == nil {
 		return nil, nil
 	}
-	for _, explain := range []func(*config.Settings, cursor) (Page, *jsontree.Node){outsidePage, settingPage, extensionPage, workflowPage} {
+	for _, explain := range []func(*config.Settings, cursor) (Page, *jsontree.Node){ownPage, outsidePage, settingPage, extensionPage, workflowPage} {
 		if p, n := explain(s, cursor{f, offset}); p != nil {
 			return p, n
 		}

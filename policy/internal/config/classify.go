@@ -30,7 +30,9 @@ func (in *Input) Classify(file string) (place Place, known bool) {
 	if userDir == "" {
 		userDir = path.Join(in.Home, ".claude")
 	}
-	if rest, below := strings.CutPrefix(file, userDir+"/"); below {
+	if rest, below := strings.CutPrefix(file, userDir+"/"); rest == userOwnName && below {
+		return Place{OwnFile, User, ""}, true
+	} else if below {
 		if place, known = placeOf("/.claude/" + rest); known && place.Project == "/" && place.Scope != Local {
 			return Place{place.Kind, User, ""}, true
 		}

@@ -96,13 +96,15 @@ func (s *Settings) followConfigDir(files []*File) (moved bool) {
 }
 
 // UserOwnFile is the .sandline.json that holds for every project of the user's.
-func (s *Settings) UserOwnFile() string { return path.Join(s.ConfigDir, "sandline.json") }
+func (s *Settings) UserOwnFile() string { return path.Join(s.ConfigDir, userOwnName) }
+
+const userOwnName = "sandline.json"
 
 func loadOwnFile(s *Settings) {
 	if !s.NoOwnFile {
 		s.add(path.Join(s.Dir, ".sandline.json"), OwnFile, Project)
 	}
-	if s.wholeMachine() && s.Disk.Exists(s.UserOwnFile()) {
+	if s.wholeMachine() {
 		s.add(s.UserOwnFile(), OwnFile, User)
 	}
 }

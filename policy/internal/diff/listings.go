@@ -38,7 +38,7 @@ type meaning struct {
 }
 
 func (c *comparison) compareListings() {
-	listings := []func(side) []item{side.outsiders, side.modelHooks, side.marketplaces, side.directories, side.promises, side.variables,
+	listings := []func(side) []item{side.outsiders, side.modelHooks, side.marketplaces, side.directories, side.promises, side.ownGrants, side.variables,
 		side.inlineCommands, side.references, side.unread}
 	if c.bothSandboxed() {
 		listings = append(listings, side.switches)

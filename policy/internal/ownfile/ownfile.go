@@ -1,5 +1,5 @@
-// Package ownfile reads .sandline.json: the findings a project has accepted,
-// and the things it says must never be reachable.
+// Package ownfile reads and edits sandline's own files, which hold what Claude Code's settings have
+// no key for: the project's .sandline.json, and the user's sandline.json in Claude Code's folder.
 package ownfile
 
 import (
@@ -17,10 +17,16 @@ const Version = 1
 
 // Contents is what the file says. A faulty entry is left out and listed under Problems.
 type Contents struct {
-	Ignores  []Ignore
-	Grants   []Grant
-	Nevers   []Never
+	Ignores []Ignore
+	Grants  []Grant
+	Nevers  []Never
+	Shows   []Show
+	// Pushes and Secrets come from the user's file alone.
+	Pushes   []Push
+	Secrets  []Secret
 	Problems []Problem
+
+	settings *config.Settings
 }
 
 // An Ignore accepts a check's findings: those about Value or, if that is empty, all.
@@ -35,6 +41,8 @@ type Never struct {
 	Source       config.Value
 	// Strict also forbids whatever lies outside the limits, as "reach --strict" does.
 	Strict bool
+	// AcceptHistory is set if the entry accepts that git's history has a copy. Its text is the reason.
+	AcceptHistory config.Value
 }
 
 // A Problem is a value that makes no sense, other than bad JSON.
@@ -43,17 +51,31 @@ type Problem struct {
 	Message message.Message
 }
 
-// Of reads the project's file, once per snapshot. The result is empty if there is none.
+// Of reads the project's file and the user's, once per snapshot. Of the user's "projects", only
+// this project's section counts.
 func Of(s *config.Settings) *Contents { return config.Derive(s, read) }
 
 func read(s *config.Settings) *Contents {
-	c := &Contents{}
+	c := &Contents{settings: s}
 	for _, f := range s.Files {
-		if f.Kind == config.OwnFile && f.Tree.Root.Is(jsontree.Object) {
-			c.readRoot(config.Value{File: f, Node: f.Tree.Root})
+		if f.Kind == config.OwnFile {
+			c.readFile(f)
 		}
 	}
 	return c
+}
+
+// OfFile reads one file, such as that of a folder above the start folder.
+func OfFile(s *config.Settings, f *config.File) *Contents {
+	c := &Contents{settings: s}
+	c.readFile(f)
+	return c
+}
+
+func (c *Contents) readFile(f *config.File) {
+	if f.Tree.Root.Is(jsontree.Object) {
+		c.readRoot(config.Value{File: f, Node: f.Tree.Root})
+	}
 }
 
 func (c *Contents) problem(at config.Value, says message.Message) {
@@ -70,7 +92,7 @@ func (c *Contents) readRoot(root config.Value) {
 	case !version.Is(jsontree.Number) || version.Num != Version:
 		c.problem(version, message.New("finding.own-bad-version", message.Number("version", Version)))
 	}
-	c.onlyKeys(root, "version", config.ReleaseKey, "ignore", "never", "grants")
+	c.onlyKeys(root, "version", config.ReleaseKey, "ignore", "never", "grants", "show", "push", "secrets", "projects")
 	if named := root.At(config.ReleaseKey); named.Set() {
 		if _, valid := release.Parse(named.Text()); !valid {
 			c.problem(named, message.New("judged.bad-own-value", message.Code("key", config.ReleaseKey), message.Text("newest", string(release.Newest))))
@@ -82,10 +104,30 @@ func (c *Contents) readRoot(root config.Value) {
 	for _, entry := range c.entries(root.At("never")) {
 		c.readNever(entry)
 	}
-	for _, entry := range c.entries(root.At("grants")) {
-		c.readGrant(entry)
+	c.readSection(root)
+	if projects := c.personal(root.At("projects")); projects.Set() {
+		c.readProjects(projects)
 	}
 }
+
+// readSection reads the keys that can stand at the top of a file, or under one of "projects".
+func (c *Contents) readSection(section config.Value) {
+	for _, entry := range c.entries(section.At("grants")) {
+		c.readGrant(entry)
+	}
+	for _, entry := range c.entries(section.At("show")) {
+		c.readShow(entry)
+	}
+	for _, pattern := range c.texts(c.personal(section.At("push"))) {
+		c.readPush(pattern)
+	}
+	for _, entry := range c.entries(c.personal(section.At("secrets"))) {
+		c.readSecret(entry)
+	}
+}
+
+// grantsAnything is false for a value in a file with bad JSON, which may not say what was meant.
+func grantsAnything(v config.Value) bool { return v.File.Status == config.Loaded }
 
 // onlyKeys reports other keys, and whether there were none. Keys such as "$schema" and "//" are notes.
 func (c *Contents) onlyKeys(object config.Value, known ...string) bool {
@@ -130,7 +172,12 @@ func (c *Contents) readIgnore(entry config.Value) {
 }
 
 func (c *Contents) readNever(entry config.Value) {
-	known := c.onlyKeys(entry, "read", "write", "connect", "strict", "reason")
+	known := c.onlyKeys(entry, "read", "write", "connect", "strict", "acceptHistory", "reason")
+	accept := entry.At("acceptHistory")
+	if accept.Set() && strings.TrimSpace(accept.Text()) == "" {
+		c.problem(accept, message.New("own.history-no-reason"))
+		accept = config.Value{}
+	}
 	strict := entry.At("strict")
 	if strict.Set() && !strict.Is(jsontree.Bool) {
 		c.problem(strict, message.New("finding.own-bad-strict"))
@@ -140,7 +187,7 @@ func (c *Contents) readNever(entry config.Value) {
 		target := entry.At(verb)
 		named = named || target.Set()
 		if target.Text() != "" {
-			c.Nevers = append(c.Nevers, Never{verb, target.Str, target, strict.Set() && strict.Value() != false})
+			c.Nevers = append(c.Nevers, Never{verb, target.Str, target, strict.Set() && strict.Value() != false, accept})
 		} else if target.Set() {
 			c.problem(target, message.New("finding.own-bad-target", message.Text("key", verb)))
 		}
@@ -148,16 +195,4 @@ func (c *Contents) readNever(entry config.Value) {
 	if known && !named {
 		c.problem(entry, message.New("finding.own-no-verb"))
 	}
-}
-
-// AddIgnore writes an entry into f, creating the file if need be.
-func AddIgnore(d *config.Draft, f *config.File, check, value, reason string) {
-	if !f.Value("version").Set() {
-		d.Set(f, "version", Version)
-	}
-	entry := jsontree.Fields{{Name: "check", Value: check}}
-	if value != "" {
-		entry = append(entry, jsontree.Field{Name: "value", Value: value})
-	}
-	d.Append(f, "ignore", append(entry, jsontree.Field{Name: "reason", Value: reason}))
 }

@@ -38,7 +38,7 @@ func (d Domain) Match(host string) bool {
 		return false
 	}
 	for i, pattern := range patterns {
-		if !matchStars(pattern, labels[i]) {
+		if !MatchStars(pattern, labels[i]) {
 			return false
 		}
 	}

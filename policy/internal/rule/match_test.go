@@ -25,8 +25,8 @@ func TestWildcardsAgreeWithRegularExpressions(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		pattern, subject := text("ab*", 8).Draw(t, "pattern"), text("ab", 10).Draw(t, "subject")
 		want := regexp.MustCompile("^" + strings.ReplaceAll(pattern, "*", ".*") + "$").MatchString(subject)
-		if got := matchStars(pattern, subject); got != want {
-			t.Fatalf("matchStars = %v", got)
+		if got := MatchStars(pattern, subject); got != want {
+			t.Fatalf("MatchStars = %v", got)
 		}
 		if got, _ := countedMatch(pattern, subject); got != want {
 			t.Fatalf("matchSequence = %v", got)

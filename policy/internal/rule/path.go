@@ -114,7 +114,7 @@ func (p Path) Keys() []string {
 
 func matchName(pattern, name string) bool {
 	if !strings.ContainsAny(pattern, `?[\`) {
-		return matchStars(pattern, name)
+		return MatchStars(pattern, name)
 	}
 	elements, runes := splitElements(inUnits(pattern)), []rune(inUnits(name))
 	return matchSequence(len(elements), len(runes),

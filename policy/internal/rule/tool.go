@@ -74,7 +74,7 @@ func (r *Rule) MatchesTool(tool string) bool {
 	if r.Kind != WholeTool {
 		return false
 	}
-	if matchStars(r.Tool, tool) {
+	if MatchStars(r.Tool, tool) {
 		return true
 	}
 	if !IsMCP(r.Tool) {
@@ -89,7 +89,7 @@ func (r *Rule) MatchesTool(tool string) bool {
 type Parameter struct{ Name, Value string }
 
 // Matches reports whether the field's value, written as text, meets the condition.
-func (p Parameter) Matches(value string) bool { return matchStars(p.Value, value) }
+func (p Parameter) Matches(value string) bool { return MatchStars(p.Value, value) }
 
 func parseParameter(content string) Parameter {
 	name, value, _ := strings.Cut(content, ":")

@@ -2,8 +2,8 @@ package rule
 
 import "strings"
 
-// matchStars matches text against a pattern in which only * is special.
-func matchStars(pattern, text string) bool {
+// MatchStars matches text against a pattern in which only * is special.
+func MatchStars(pattern, text string) bool {
 	if !strings.Contains(pattern, "*") {
 		return pattern == text
 	}

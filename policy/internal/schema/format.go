@@ -74,7 +74,7 @@ func (f format) objection(n *jsontree.Node) message.Message {
 		return message.New("schema.absolute", message.Part("subject", subject(n)))
 	case f == address && !isURL(s):
 		return message.New("schema.url", message.Part("subject", subject(n)))
-	case f == identifier && !isIdentifier(s):
+	case f == identifier && !IsIdentifier(s):
 		return message.New("schema.variable", message.Part("subject", subject(n)))
 	case f == serviceName && strings.Contains(strings.TrimSuffix(s, "*"), "*"):
 		return message.New("schema.star", message.Part("subject", subject(n)))
@@ -111,7 +111,8 @@ func isURL(s string) bool {
 	return err == nil && parsed.Scheme != "" && parsed.Host+parsed.Opaque+strings.Trim(parsed.Path, "/") != ""
 }
 
-func isIdentifier(s string) bool {
+// IsIdentifier reports whether a text can be the name of a variable.
+func IsIdentifier(s string) bool {
 	for i, c := range s {
 		if c != '_' && (c|0x20 < 'a' || c|0x20 > 'z') && (i == 0 || c < '0' || c > '9') {
 			return false

@@ -30,17 +30,25 @@ type opening struct {
 	rule func(*config.File) string
 	// create is set for a folder that must be made first.
 	create bool
+	notes  []message.Message
 }
 
 // Allow opens a path or host to sandboxed commands and to the agent's tools. Unless a scope is
 // given it writes to the local settings or, where those would not count, to the user's.
 func Allow(s *config.Settings, r Request) (amend.Change, error) {
 	files, err := filesFor(s, r)
-	if err != nil {
+	if err = cmp.Or(err, r.checkOptions()); err != nil {
 		return amend.Change{}, err
 	}
-	if r.Action == "cache" {
+	switch {
+	case r.Action == "cache":
 		return allowCache(s, r, files[0])
+	case r.Action == "push":
+		return allowPush(s, r)
+	case r.Action == "secret":
+		return allowSecret(s, r)
+	case r.For != "":
+		return allowNamed(s, r)
 	}
 	o, err := openingOf(s, r)
 	if err != nil {
@@ -56,9 +64,10 @@ func Allow(s *config.Settings, r Request) (amend.Change, error) {
 			refusal = err
 			continue
 		}
+		change.Notes = append(change.Notes, o.notes...)
 		risks := risksOf(s, r.Action, o.file, change.Edit)
 		if len(risks) > 0 && !r.Force {
-			refusal = message.New("setup.risky", message.Text("target", o.name), message.Sentences("risks", risks)).Err()
+			refusal = riskError(o.name, risks)
 			continue
 		}
 		if change.Notes = append(change.Notes, risks...); changes(change) {
@@ -68,6 +77,14 @@ func Allow(s *config.Settings, r Request) (amend.Change, error) {
 		return change, nil
 	}
 	return amend.Change{}, refusal
+}
+
+func riskError(target string, risks []message.Message) error {
+	return message.New("setup.risky", message.Text("target", target), message.Sentences("risks", risks)).Err()
+}
+
+func deniedError(s *config.Settings, target string, by config.Value) error {
+	return message.New("setup.denied", message.Text("target", target), message.Part("why", cite(s, grant.Origin{Value: by}))).Err()
 }
 
 func changes(c amend.Change) bool {
@@ -119,6 +136,9 @@ func allowCache(s *config.Settings, r Request, f *config.File) (amend.Change, er
 func openingOf(s *config.Settings, r Request) (opening, error) {
 	switch r.Action {
 	case "connect":
+		if isSocket(r.Target) {
+			return socketOpening(s, r.Target)
+		}
 		return hostOpening(r.Target)
 	case "read", "write":
 		return pathOpening(s, r)
@@ -196,6 +216,9 @@ func writeVerdict(s *config.Settings, trusted bool, file, probe string) grant.Ve
 // openIn writes to one file what each side lacks, and fails if the target would stay closed.
 func (o opening) openIn(s *config.Settings, f *config.File, trusted bool) (amend.Change, error) {
 	toolVerdict := func(s *config.Settings) decide.Verdict {
+		if o.rule == nil {
+			return decide.Verdict{}
+		}
 		return decide.For(s).Decide(example.In(decide.DefaultMode, o.call))
 	}
 	// A grant that the user has for themselves does nothing for teammates.
@@ -246,7 +269,7 @@ func (o opening) refusal(after *config.Settings, f *config.File, v grant.Verdict
 	case slices.Contains([]grant.Default{grant.WritesClosed, grant.UnlistedHost, grant.CredentialStore}, v.Default):
 		return message.New("setup.no-effect", message.Text("target", target), message.Text("file", after.Short(f.Path))).Err()
 	case v.Value.Set():
-		return message.New("setup.denied", message.Text("target", target), message.Part("why", why)).Err()
+		return deniedError(after, target, v.Value)
 	}
 	return message.New("setup.never", message.Text("target", target), message.Part("why", why)).Err()
 }

@@ -1,6 +1,8 @@
 package setup
 
 import (
+	"cmp"
+
 	"sandline/policy/internal/amend"
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/decide"
@@ -13,7 +15,7 @@ import (
 // denies changes. Its notes say what is still open afterwards.
 func Deny(s *config.Settings, r Request) (amend.Change, error) {
 	var f *config.File
-	err := CheckLoaded(s)
+	err := cmp.Or(CheckLoaded(s), r.checkOptions())
 	if err == nil && r.Scope != "" {
 		var files []*config.File
 		if files, err = filesFor(s, r); err == nil {
@@ -25,6 +27,9 @@ func Deny(s *config.Settings, r Request) (amend.Change, error) {
 	}
 	change, target, err := denial(s, r, f)
 	if err != nil {
+		return amend.Change{}, err
+	}
+	if change, err = withOwnEntries(s, r, target, change); err != nil {
 		return amend.Change{}, err
 	}
 	after := amend.After(s, change.Edit)
@@ -42,6 +47,9 @@ func Deny(s *config.Settings, r Request) (amend.Change, error) {
 func denial(s *config.Settings, r Request, f *config.File) (change amend.Change, target string, err error) {
 	switch r.Action {
 	case "connect":
+		if isSocket(r.Target) {
+			return change, "", message.New("setup.deny-socket").Err()
+		}
 		host, err := hostOf(r.Target)
 		if err != nil {
 			return change, "", err

@@ -6,20 +6,22 @@ package setup
 import (
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"sandline/policy/internal/amend"
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/example"
 	"sandline/policy/internal/grant"
+	"sandline/policy/internal/ownfile"
 	"sandline/policy/message"
 )
 
 // A Request names something to allow or deny.
 type Request struct {
-	// Action is "read", "write", "connect" or, for Allow, "cache".
+	// Action is "read", "write", "connect" or, for Allow, "cache", "push" or "secret".
 	Action string
-	// Target is a path, a host or a toolchain.
+	// Target is a path, a host, "unix:PATH", a toolchain, a pattern of branches or a variable's name.
 	Target string
 	// Scope is "project", "local" or "user". If it is empty, one is chosen.
 	Scope string
@@ -29,6 +31,15 @@ type Request struct {
 	CommandsOnly bool
 	// Force allows what is risky.
 	Force bool
+	// For makes Allow grant to one hook, server, helper or command alone, as in "command:npm run dev".
+	For string
+	// Host is where a secret's real value may go. Visible passes the secret in as it is instead.
+	Host    string
+	Visible bool
+	// Show is what Deny puts, read-only, in the place of a hidden path.
+	Show string
+	// AcceptHistory is the reason for which Deny accepts a copy of the path in git's history.
+	AcceptHistory string
 }
 
 // Command is the line that a user would type to allow it.
@@ -41,10 +52,36 @@ func (r Request) Command(s *config.Settings) string {
 	if r.Scope != "" {
 		command += " --scope " + r.Scope
 	}
+	if r.For != "" {
+		command += " --for " + example.Quote(r.For)
+	}
 	if r.CommandsOnly {
 		command += " --commands-only"
 	}
 	return command
+}
+
+// checkOptions refuses an option that the action does not take.
+func (r Request) checkOptions() error {
+	for _, o := range []struct {
+		flag    string
+		given   bool
+		actions []string
+	}{
+		{"--for", r.For != "", []string{"read", "write", "connect", "secret"}},
+		{"--host", r.Host != "", []string{"secret"}},
+		{"--visible", r.Visible, []string{"secret"}},
+		{"--show", r.Show != "", []string{"read"}},
+		{"--accept-history", r.AcceptHistory != "", []string{"read"}},
+	} {
+		if o.given && !slices.Contains(o.actions, r.Action) {
+			return message.New("setup.wrong-option", message.Text("flag", o.flag), message.Choices("actions", message.Each(o.actions, message.Quoted))).Err()
+		}
+	}
+	if r.For != "" && !ownfile.IsGrantee(r.For) {
+		return message.New("setup.bad-grantee", message.Code("who", r.For)).Err()
+	}
+	return nil
 }
 
 // CheckLoaded fails if Claude Code would drop a settings file, since an edit could then be judged wrongly or lost.

@@ -13,22 +13,33 @@ import (
 
 func (a *app) allowCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "allow read|write|connect|cache TARGET",
-		Short: "Open a path or host to commands and to the agent's tools",
-		Long: `Open a path or host, in a settings file where that takes effect: the local settings
-if this folder is trusted, and otherwise your own. A missing folder is created.
-"cache" gives a toolchain a cache of its own, as init does.
+		Use:   "allow read|write|connect|cache|push|secret TARGET",
+		Short: "Open a path, host or socket, approve pushes, or let a secret be used",
+		Long: `Open a path, a host or one Unix socket, in a settings file where that takes effect: the
+local settings if this folder is trusted, and otherwise your own. A missing folder is
+created. "cache" gives a toolchain a cache of its own, as init does.
+
+"push" approves pushes to some branches of this project's remotes, and "secret" lets
+commands use a secret variable. These, and grants made with --for, are stored in your
+home folder, so that no repository can make them.
 
 What no setting can open is refused, with the reason. So is a grant that would earn
 a warning, unless you add --force.`,
 		Example: `  sandline allow write ~/.cache/my-tool
   sandline allow connect example.com
   sandline allow connect localhost:5432
-  sandline allow cache go`,
+  sandline allow connect unix:/run/postgresql/.s.PGSQL.5432
+  sandline allow cache go
+  sandline allow push 'feature/*'
+  sandline allow secret API_TOKEN --host api.example.com
+  sandline allow read .env --for 'command:npm run dev'`,
 	}
-	request := a.takeRequest(cmd, (*policy.Snapshot).Allow, "read", "write", "connect", "cache")
+	request := a.takeRequest(cmd, (*policy.Snapshot).Allow, "read", "write", "connect", "cache", "push", "secret")
 	cmd.Flags().BoolVar(&request.CommandsOnly, "commands-only", false, "open it to sandboxed commands, but not to the agent's file and web tools")
 	cmd.Flags().BoolVar(&request.Force, "force", false, "allow it even if that is risky")
+	cmd.Flags().StringVar(&request.For, "for", "", "grant it to `WHO` alone: command:PREFIX, hook:NAME, server:NAME, helper:NAME or claude")
+	cmd.Flags().StringVar(&request.Host, "host", "", "send the secret's real value to this `HOST` only; commands see a placeholder")
+	cmd.Flags().BoolVar(&request.Visible, "visible", false, "pass the secret to commands as it is")
 	return cmd
 }
 
@@ -39,10 +50,13 @@ func (a *app) denyCommand() *cobra.Command {
 		Long: `Close a path or host. A host, or a path in the project, goes to the shared settings,
 and any other path to the local ones. Denying a read also denies changes.`,
 		Example: `  sandline deny read data/
+  sandline deny read data/ --show fixtures/data/
   sandline deny write migrations/
   sandline deny connect '*.example.com'`,
 	}
-	a.takeRequest(cmd, (*policy.Snapshot).Deny, "read", "write", "connect")
+	request := a.takeRequest(cmd, (*policy.Snapshot).Deny, "read", "write", "connect")
+	cmd.Flags().StringVar(&request.Show, "show", "", "show commands this `PATH`, read-only, in the place of the hidden one")
+	cmd.Flags().StringVar(&request.AcceptHistory, "accept-history", "", "accept, for this `REASON`, that git's history has a copy which commands can read")
 	return cmd
 }
 
@@ -57,7 +71,7 @@ func (a *app) takeRequest(cmd *cobra.Command, propose func(*policy.Snapshot, pol
 			return actions, cobra.ShellCompDirectiveNoFileComp
 		case len(args) == 1 && args[0] == "cache":
 			return policy.Toolchains(), cobra.ShellCompDirectiveNoFileComp
-		case len(args) == 1 && args[0] != "connect":
+		case len(args) == 1 && (args[0] == "read" || args[0] == "write"):
 			return nil, cobra.ShellCompDirectiveDefault
 		}
 		return nil, cobra.ShellCompDirectiveNoFileComp
@@ -71,7 +85,7 @@ func (a *app) takeRequest(cmd *cobra.Command, propose func(*policy.Snapshot, pol
 			return err
 		}
 		p := loadProject(in)
-		request.Action, request.Target = args[0], platform.ToSlash(args[1])
+		request.Action, request.Target, request.Show = args[0], platform.ToSlash(args[1]), platform.ToSlash(request.Show)
 		proposal, err := propose(p.Snapshot, *request)
 		if err != nil {
 			return err
