@@ -10,20 +10,8 @@ import (
 	"path/filepath"
 )
 
-// WriteFile replaces a file's content, keeping its mode, owner, extended attributes and the links
-// that lead to it. It takes one step, unless only writing in place can keep those. It does nothing,
-// and says so, unless the file still holds before; a nil before means that it must not exist yet.
-// After a failure the file is as it was.
-func WriteFile(path string, before, after []byte) error {
-	if err := replaceContent(filepath.FromSlash(path), before, after); err != nil {
-		if cause, ok := errors.AsType[*fs.PathError](err); ok {
-			err = cause.Err
-		}
-		return fmt.Errorf("%s was left alone: %w", path, err)
-	}
-	return nil
-}
-
+// replaceContent keeps a file's mode, owner, extended attributes and the links that lead to it. It
+// takes one step, unless only writing in place can keep those. After a failure the file is as it was.
 func replaceContent(path string, before, after []byte) error {
 	var existing fs.FileInfo
 	if target, err := filepath.EvalSymlinks(path); err == nil {
@@ -33,8 +21,6 @@ func replaceContent(path string, before, after []byte) error {
 		}
 	} else if _, absent := os.Lstat(path); absent == nil {
 		return errors.New("it is a symbolic link that leads nowhere")
-	} else if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
 	}
 	draft := filepath.Join(filepath.Dir(path), fmt.Sprintf(".sandline-%x", rand.Uint64()))
 	defer os.Remove(draft)
@@ -43,13 +29,9 @@ func replaceContent(path string, before, after []byte) error {
 	if err != nil {
 		return err
 	}
-	// Compared last, so that the slow part is not between the check and the rename.
-	current, err := os.ReadFile(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	// Compared last, for the sake of other programs, which do not take our lock.
+	if err := holds(path, before); err != nil {
 		return err
-	}
-	if (err != nil) != (before == nil) || !bytes.Equal(current, before) {
-		return errors.New("it changed after it was read")
 	}
 	if standsIn {
 		return os.Rename(draft, path)
@@ -59,6 +41,17 @@ func replaceContent(path string, before, after []byte) error {
 	}
 	if err := overwrite(path, after); err != nil {
 		return errors.Join(err, overwrite(path, before))
+	}
+	return nil
+}
+
+func holds(path string, content []byte) error {
+	current, err := os.ReadFile(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if (err != nil) != (content == nil) || !bytes.Equal(current, content) {
+		return ErrChanged
 	}
 	return nil
 }

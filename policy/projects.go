@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"sandline/policy/folders"
 	"sandline/policy/internal/config"
 	"sandline/policy/message"
 )
@@ -65,7 +66,7 @@ func (w *projectWalker) visit(dir string) {
 	for _, entry := range entries {
 		name := entry.Name()
 		isProject = isProject || name == ".mcp.json" || name == ".sandline.json" || name == ".claude" && w.configures(path.Join(dir, name))
-		if !entry.IsDir() || holdsDependencies(name) {
+		if !entry.IsDir() || folders.IsForeign(name) {
 			continue
 		}
 		// The worktrees that Claude Code keeps in .claude count only for a path in one of them.
@@ -91,13 +92,4 @@ func (w *projectWalker) configures(claudeDir string) bool {
 	return errors.Is(err, fs.ErrPermission) || slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
 		return slices.Contains([]string{"settings.json", "settings.local.json", "skills", "commands", "agents"}, entry.Name())
 	})
-}
-
-func holdsDependencies(name string) bool {
-	switch name {
-	case "node_modules", "bower_components", "vendor", "site-packages", "__pycache__", "Pods",
-		".git", ".hg", ".svn", ".venv", "venv", ".tox", ".yarn", ".pnpm-store", ".gradle", ".terraform", ".cache":
-		return true
-	}
-	return false
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"sandline/policy/folders"
 	"sandline/policy/internal/config"
 )
 
@@ -113,14 +114,14 @@ func namesManager(s *config.Settings, dir, manager string) bool {
 	return strings.HasPrefix(strings.TrimLeft(rest, ": \t\r\n"), `"`+manager+"@")
 }
 
-type folders []folder
+type folderList []folder
 
 // projectFolders lists the start folder and those up to two levels below, where a repository of
 // several parts keeps them.
-func projectFolders(s *config.Settings) folders {
+func projectFolders(s *config.Settings) folderList {
 	const deepest, most = 2, 300
-	return config.Derive(s, func(s *config.Settings) folders {
-		found := folders{{path: s.Dir}}
+	return config.Derive(s, func(s *config.Settings) folderList {
+		found := folderList{{path: s.Dir}}
 		for i := 0; i < len(found); i++ {
 			dir := found[i].path
 			entries, _ := s.Disk.ReadDir(dir)
@@ -128,7 +129,7 @@ func projectFolders(s *config.Settings) folders {
 			for _, entry := range entries {
 				name := entry.Name()
 				found[i].files[name] = !entry.IsDir()
-				skipped := name[0] == '.' || slices.Contains([]string{"node_modules", "vendor", "third_party", "testdata", "venv", "target"}, name)
+				skipped := name[0] == '.' || name == "testdata" || folders.KindOf(name) != folders.Own
 				if entry.IsDir() && !skipped && len(found) < most && strings.Count(dir[len(s.Dir):], "/") < deepest {
 					found = append(found, folder{path: path.Join(dir, name)})
 				}

@@ -84,13 +84,8 @@ func (a *app) takeRequest(cmd *cobra.Command, propose func(*policy.Snapshot, pol
 		if err != nil {
 			return err
 		}
-		p := loadProject(in)
 		request.Action, request.Target, request.Show = args[0], platform.ToSlash(args[1]), platform.ToSlash(request.Show)
-		proposal, err := propose(p.Snapshot, *request)
-		if err != nil {
-			return err
-		}
-		return a.carryOut(p, proposal, *dryRun)
+		return a.carryOut(in, func(s *policy.Snapshot) (policy.Proposal, error) { return propose(s, *request) }, *dryRun)
 	}
 	return request
 }

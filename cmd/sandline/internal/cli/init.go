@@ -54,23 +54,18 @@ func (a *app) init(flags initFlags) error {
 	if flags.Scope == "managed" {
 		return a.printManaged(in, flags.InitOptions)
 	}
-	p := loadProject(in)
-	proposal, err := p.Init(flags.InitOptions)
-	if err != nil {
-		return err
-	}
-	flags.AutoAllow = true
-	quieter, _ := p.Init(flags.InitOptions)
-	offer := flags.mayAsk && !p.Apply(proposal.Edits()).AutoAllows() && p.Apply(quieter.Edits()).AutoAllows()
+	offer := flags.mayAsk && couldAutoAllow(policy.Load(in), flags.InitOptions)
 	if offer && !flags.dryRun && term.IsTerminal(a.stdin) && term.IsTerminal(a.stderr) {
-		if offer = false; a.confirm(message.New("setup.ask-auto-allow")) {
-			proposal = quieter
+		offer, flags.AutoAllow = false, a.confirm(message.New("setup.ask-auto-allow"))
+	}
+	err = a.carryOut(in, func(s *policy.Snapshot) (policy.Proposal, error) {
+		proposal, err := s.Init(flags.InitOptions)
+		if offer {
+			proposal.Notes = append(proposal.Notes, a.printer().Text(message.New("setup.offer-auto-allow")))
 		}
-	}
-	if offer {
-		proposal.Notes = append(proposal.Notes, a.printer().Text(message.New("setup.offer-auto-allow")))
-	}
-	if err := a.carryOut(p, proposal, flags.dryRun); err != nil || flags.dryRun {
+		return proposal, err
+	}, flags.dryRun)
+	if err != nil || flags.dryRun {
 		return err
 	}
 	fmt.Fprintln(a.stdout)
@@ -80,6 +75,16 @@ func (a *app) init(flags initFlags) error {
 		a.print(message.New("setup.next"))
 	}
 	return nil
+}
+
+// couldAutoAllow reports whether --auto-allow would make a difference.
+func couldAutoAllow(s *policy.Snapshot, options policy.InitOptions) bool {
+	allows := func(asked bool) bool {
+		options.AutoAllow = asked
+		proposal, err := s.Init(options)
+		return err == nil && s.Apply(proposal.Edits()).AutoAllows()
+	}
+	return !allows(false) && allows(true)
 }
 
 func (a *app) confirm(question message.Message) bool {

@@ -37,22 +37,28 @@ func (a *app) text(m message.Message) string { return message.Escape(a.printer()
 
 func (a *app) print(m message.Message) { fmt.Fprintln(a.stdout, a.text(m)) }
 
-// carryOut saves a proposal, unless this is a dry run, and shows its diff and notes.
-func (a *app) carryOut(p project, proposal policy.Proposal, dryRun bool) error {
-	edits := proposal.Edits()
+// carryOut works out a proposal and saves it, unless this is a dry run, and shows its diff and
+// notes. If another program saves the same files meanwhile, it starts again from what that wrote.
+func (a *app) carryOut(in policy.Input, propose func(*policy.Snapshot) (policy.Proposal, error), dryRun bool) error {
+	var p project
+	var proposal policy.Proposal
 	var created []string
-	if !dryRun {
-		var err error
-		if created, err = makeFolders(proposal.Folders); err != nil {
+	err := platform.Retry(func() (err error) {
+		p = loadProject(in)
+		if proposal, err = propose(p.Snapshot); err != nil || dryRun {
 			return err
 		}
-	}
-	for _, edit := range edits {
-		if !dryRun {
-			if err := fixer.Save(p.Snapshot, edit); err != nil {
-				return err
-			}
+		made, err := makeFolders(proposal.Folders)
+		if created = append(created, made...); err != nil {
+			return err
 		}
+		return fixer.Save(p.Snapshot, proposal.Edits()...)
+	})
+	if err != nil {
+		return err
+	}
+	edits := proposal.Edits()
+	for _, edit := range edits {
 		a.showEdit(a.stdout, p, edit, dryRun)
 	}
 	for _, folder := range created {

@@ -61,10 +61,8 @@ func (a *app) tidy(ctx context.Context, flags tidyFlags) error {
 	case before == after:
 		a.print(message.New("tidy.nothing", message.Number("count", before)))
 	case flags.write:
-		for _, edit := range result.Edits() {
-			if err := fixer.Save(p.Snapshot, edit); err != nil {
-				return err
-			}
+		if err := fixer.Save(p.Snapshot, result.Edits()...); err != nil {
+			return err
 		}
 		a.print(message.New("tidy.went", message.Number("before", before), message.Number("after", after)))
 	default:

@@ -10,12 +10,13 @@ func Preview(s *policy.Snapshot, edit policy.FileEdit) Change {
 	return Change{File: edit.File, Before: s.Mask(fileAt(s, edit.File).Text), After: s.Apply([]policy.FileEdit{edit}).Mask(edit.Text)}
 }
 
-// Save writes an edit in the file's own encoding, unless the file has changed since the snapshot read it.
-func Save(s *policy.Snapshot, edit policy.FileEdit) error {
-	file := fileAt(s, edit.File)
-	var stored []byte
-	if file.Exists {
-		stored = append([]byte{}, file.Encode(file.Text)...)
+// Save writes all the edits or none, each in its file's own encoding. It fails with
+// platform.ErrChanged if a file has changed since the snapshot read it.
+func Save(s *policy.Snapshot, edits ...policy.FileEdit) error {
+	stored := make([]platform.Edit, len(edits))
+	for i, edit := range edits {
+		stored[i].Path = edit.File
+		stored[i].Before, stored[i].After = s.Stored(edit)
 	}
-	return platform.WriteFile(file.Path, stored, file.Encode(edit.Text))
+	return platform.Save(stored...)
 }
