@@ -130,7 +130,7 @@ func (p *player) path() string {
 	case 2, 3, 4:
 		return p.names() + pick(p, "/", "//", "/.")
 	case 5, 6, 7, 8, 9:
-		return pick(p, p.base+"/", "/proc/self/cwd/", fmt.Sprintf("/proc/self/fd/%d/", p.dir)) + p.names()
+		return pick(p, p.base+"/", "/proc/self/cwd/", "/proc/self/root"+p.base+"/", "/proc/thread-self/./cwd/", fmt.Sprintf("/proc/self/fd/%d/", p.dir)) + p.names()
 	}
 	return p.names()
 }
@@ -145,7 +145,9 @@ func (p *player) at() int {
 func (p *player) play() (string, error) {
 	at, path, toAt, to := p.at(), p.path(), p.at(), p.path()
 	mode := pick[uint32](p, 0o777, 0o777, 0o777, 0o755, 0o700, 0o500, 0o1777, 0o2775)
-	describe := func(name string, more ...any) string { return fmt.Sprintf("%s %d %.40q %v", name, at, path, more) }
+	describe := func(name string, more ...any) string {
+		return fmt.Sprintf("%s %d %.40q %v", name, at, strings.ReplaceAll(path, p.base, "BASE"), more)
+	}
 	switch p.IntN(16) {
 	case 0, 1, 2, 3:
 		call, err := p.open(at, path, mode)

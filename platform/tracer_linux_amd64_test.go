@@ -103,3 +103,17 @@ func TestSandboxGivesATracedCommandsOwnEnd(t *testing.T) {
 		t.Errorf("SIGTERM gave %+v", exit)
 	}
 }
+
+// The kernel drops a signal that a program ignores, unless the program is traced.
+func TestSandboxGuardLetsNoIgnoredSignalEndAWait(t *testing.T) {
+	w := worldIn(t, platform.ModeGuard)
+	w.perl(`$SIG{ALRM} = $SIG{USR2} = sub {}; $SIG{USR1} = 'IGNORE';
+		my ($epoll, $event) = (syscall(291, 0), "\0" x 12);
+		for my $signal (qw(CHLD WINCH CONT USR1 USR2)) {
+			ready until traced eq "traced\n";
+			my $child = fork || do { for (;;) { sleep .005; kill $signal => getppid } };
+			print "$signal: ", syscall(232, $epoll, $event, 1, $signal eq 'USR2' ? -1 : 100) ? "$!\n" : "timed out\n";
+			kill KILL => $child; waitpid $child, 0;
+		}`,
+		"CHLD: timed out\nWINCH: timed out\nCONT: timed out\nUSR1: timed out\nUSR2: Interrupted system call\n")
+}

@@ -67,6 +67,12 @@ func (s status) handles(signal unix.Signal) bool {
 	return caught&(1<<(signal-1)) != 0
 }
 
+func (s status) ignores(signal unix.Signal) bool {
+	ignored, _ := s.number("SigIgn", 16)
+	byDefault := signal == unix.SIGCHLD || signal == unix.SIGWINCH || signal == unix.SIGURG || signal == unix.SIGCONT
+	return ignored&(1<<(signal-1)) != 0 || byDefault && !s.handles(signal)
+}
+
 func (s status) traced() bool {
 	tracer, _ := s.number("TracerPid", 10)
 	return tracer != 0
@@ -104,12 +110,17 @@ func (c *call) text(address uint64) (string, error) {
 }
 
 // descriptor opens what one of the caller's descriptors, or AT_FDCWD, refers to.
-func (c *call) descriptor(fd int) (int, error) {
+func (c *call) descriptor(fd int) (int, error) { return c.reopen(fd, 0) }
+
+// folder is like descriptor, for one at which a lookup starts.
+func (c *call) folder(fd int) (int, error) { return c.reopen(fd, unix.O_DIRECTORY) }
+
+func (c *call) reopen(fd, flags int) (int, error) {
 	name := "cwd"
 	if fd != unix.AT_FDCWD {
 		name = "fd/" + strconv.Itoa(fd)
 	}
-	own, err := c.own(c.withTask(func(t task) (int, error) { return unix.Openat(t.dir, name, unix.O_PATH|unix.O_CLOEXEC, 0) }))
+	own, err := c.own(c.withTask(func(t task) (int, error) { return unix.Openat(t.dir, name, flags|unix.O_PATH|unix.O_CLOEXEC, 0) }))
 	if errors.Is(err, unix.EACCES) {
 		return c.borrow(fd) // a non-dumpable program's fd folder is closed to us
 	}

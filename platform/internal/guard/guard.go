@@ -82,6 +82,8 @@ type addFD struct {
 var (
 	errKernel = errors.New("left to the kernel")
 	errWait   = errors.New("would block")
+	// The guard answers one call at a time, but the host and other sandboxes do not wait for it.
+	errChanged = errors.New("the entry changed after it was looked at")
 )
 
 // Serve answers trapped calls, one at a time, until the listener fails. The
@@ -136,12 +138,18 @@ func (g *guard) poll(milliseconds int) int16 {
 	return listener[0].Revents
 }
 
+// promptTries is how often a call is tried on an entry that keeps changing, before others get a turn.
+const promptTries = 4
+
 func (g *guard) answer(w waiter) {
 	n := w.notification
 	c := call{guard: g, notification: n, rules: g.Layout()}
 	value, err := c.dispatch()
+	for tries := 1; errors.Is(err, errChanged) && tries < promptTries; tries++ {
+		value, err = c.dispatch()
+	}
 	c.close()
-	if errors.Is(err, errWait) {
+	if errors.Is(err, errWait) || errors.Is(err, errChanged) {
 		if !c.signalled() {
 			g.postpone(w)
 			return
@@ -172,6 +180,13 @@ func (c *call) own(fd int, err error) (int, error) {
 		c.opened = append(c.opened, fd)
 	}
 	return fd, err
+}
+
+// closeLast closes the descriptor that was opened last.
+func (c *call) closeLast() {
+	last := len(c.opened) - 1
+	unix.Close(c.opened[last])
+	c.opened = c.opened[:last]
 }
 
 func (c *call) close() {

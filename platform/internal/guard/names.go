@@ -38,8 +38,11 @@ func (c *call) mkdir(at, address uint64, mode uint32) error {
 }
 
 func (c *call) mknod(at, address uint64, mode uint32, device int) error {
-	p, err := c.permitted(at, address, needAbsent)
-	if err := cmp.Or(err, c.adoptUmask()); err != nil {
+	p, err := c.placeAt(at, address, false)
+	if err != nil {
+		return firstFailure(unix.Mknodat(noFolder, "name", mode, device), err)
+	}
+	if err := cmp.Or(c.permit(p, needAbsent), c.adoptUmask()); err != nil {
 		return err
 	}
 	return unix.Mknodat(p.dir, p.name, mode, device)
@@ -47,8 +50,8 @@ func (c *call) mknod(at, address uint64, mode uint32, device int) error {
 
 func (c *call) symlink(targetAddress, at, address uint64) error {
 	target, err := c.text(targetAddress)
-	if err != nil {
-		return err
+	if err != nil || target == "" {
+		return errKernel
 	}
 	p, err := c.permitted(at, address, needAbsent)
 	if err != nil {
@@ -60,7 +63,7 @@ func (c *call) symlink(targetAddress, at, address uint64) error {
 func (c *call) unlink(at, address uint64, flags int) error {
 	p, err := c.placeAt(at, address, false)
 	if err != nil {
-		return err
+		return firstFailure(unix.Unlinkat(noFolder, "name", flags), err)
 	}
 	// Git tries to remove each folder that it cleans, and expects this answer. It is no blocked write.
 	if flags == unix.AT_REMOVEDIR && !p.granted && p.status != layout.Open && p.holdsEntries() {
@@ -83,8 +86,11 @@ func (c *call) link(fromAt, fromAddress, toAt, toAddress uint64, flags int) erro
 	} else {
 		from, err = c.locate(lookup{at: int(int32(fromAt)), path: path, follow: flags&unix.AT_SYMLINK_FOLLOW != 0})
 	}
-	if err != nil || from.kind() == 0 {
-		return errKernel
+	if err == nil {
+		_, err = from.stat()
+	}
+	if err != nil {
+		return err
 	}
 	to, err := c.permitted(toAt, toAddress, needAbsent)
 	if err != nil {
@@ -104,8 +110,8 @@ func (c *call) link(fromAt, fromAddress, toAt, toAddress uint64, flags int) erro
 func (c *call) rename(fromAt, fromAddress, toAt, toAddress uint64, flags uint) error {
 	from, fromErr := c.placeAt(fromAt, fromAddress, false)
 	to, toErr := c.placeAt(toAt, toAddress, false)
-	if fromErr != nil || toErr != nil {
-		return errKernel
+	if err := cmp.Or(fromErr, toErr); err != nil {
+		return firstFailure(unix.Renameat2(noFolder, "name", noFolder, "name", flags), err)
 	}
 	c.denyNewMatches(from, &to)
 	needs := needNothing

@@ -63,41 +63,60 @@ func (c *call) open(at, address uint64, how unix.OpenHow) (int, error) {
 		return c.openTmpfile(l, how)
 	}
 	p, err := c.locate(l)
-	if err != nil || strings.HasSuffix(p.name, "/") {
-		return 0, cmp.Or(err, errKernel)
+	if err != nil {
+		return 0, openFailure(how, err)
 	}
-	if how.Flags&writeFlags == unix.O_CREAT && p.kind() != 0 {
-		return 0, errKernel // it only reads, as flock(1) does
-	}
-	if p.status != layout.Open && p.kind() == unix.S_IFDIR {
+	if strings.HasSuffix(p.name, "/") || p.status != layout.Open && p.kind() == unix.S_IFDIR {
 		return 0, errKernel // it fails anyway
+	}
+	if how.Flags&writeFlags == unix.O_CREAT { // it only reads a file that exists, as flock(1) does
+		if kind := p.kind(); kind == unix.S_IFIFO || kind != 0 && p.status != layout.Open {
+			return 0, errKernel
+		}
 	}
 	if err := c.permit(p, needs); err != nil {
 		return 0, err
 	}
-	return c.openFor(p, how)
+	fd, err := c.openFor(p, how)
+	if errors.Is(err, unix.ELOOP) && l.follow {
+		return 0, errChanged // it has just become a symlink
+	}
+	return fd, err
+}
+
+func openFailure(how unix.OpenHow, lookupErr error) error {
+	_, trial := unix.Openat2(noFolder, "name", &how)
+	return firstFailure(trial, lookupErr)
 }
 
 // openTmpfile makes a nameless file wherever an ordinary name would be allowed.
 func (c *call) openTmpfile(l lookup, how unix.OpenHow) (int, error) {
-	if l.path == "" {
-		return 0, errKernel
-	}
-	if !l.follow && !strings.HasSuffix(l.path, "/") {
-		if p, err := c.locate(l); err != nil || p.kind() != unix.S_IFDIR {
-			return 0, cmp.Or(err, errKernel)
-		}
-	}
-	l.path, l.follow = l.path+"/#tmpfile", false
-	p, err := c.locate(l)
-	if err == nil {
-		err = c.permit(p, needNothing)
-	}
+	p, err := c.locateTmpfile(l)
 	if err != nil {
+		return 0, openFailure(how, err)
+	}
+	if err := c.permit(p, needNothing); err != nil {
 		return 0, err
 	}
 	p.name = "."
 	return c.openFor(p, how)
+}
+
+func (c *call) locateTmpfile(l lookup) (place, error) {
+	if l.path == "" {
+		return place{}, errKernel
+	}
+	if !l.follow && !strings.HasSuffix(l.path, "/") {
+		folder, err := c.locate(l)
+		if err != nil {
+			return place{}, err
+		}
+		if kind, err := folder.stat(); kind != unix.S_IFDIR {
+			return place{}, cmp.Or[error](err, unix.ENOTDIR)
+		}
+	}
+	l.path, l.follow = l.path+"/#tmpfile", false
+	return c.locate(l)
 }
 
 // openFor opens a permitted place, and gives the file to the caller. That fails if
@@ -115,14 +134,14 @@ func (c *call) openFor(p place, how unix.OpenHow) (int, error) {
 	} else if empties {
 		first.Flags &^= unix.O_TRUNC
 	}
-	if creates || how.Flags&tmpfileFlag != 0 {
+	if how.Flags&createFlags != 0 {
 		if err := c.adoptUmask(); err != nil {
 			return 0, err
 		}
 	}
 	fd, err := c.openEntry(p, first)
-	if errors.Is(err, unix.EEXIST) && how.Flags&unix.O_EXCL == 0 && p.kind() != 0 {
-		return 0, errWait // the host has just made it
+	if errors.Is(err, unix.EEXIST) && how.Flags&unix.O_EXCL == 0 {
+		return 0, errChanged // it has just been made
 	}
 	if how.Flags&unix.O_NONBLOCK == 0 {
 		leased := errors.Is(err, unix.EWOULDBLOCK) && how.Resolve&resolveCached == 0
@@ -161,14 +180,32 @@ func (c *call) openEntry(p place, how unix.OpenHow) (int, error) {
 
 func (c *call) truncate(address uint64, length int64) error {
 	p, err := c.placeAt(cwd, address, true)
-	if err != nil || length < 0 || p.kind() != unix.S_IFREG {
+	if length < 0 || p.granted {
 		return errKernel
+	}
+	if err != nil {
+		return err
+	}
+	switch kind, err := p.stat(); {
+	case err != nil:
+		return err
+	case kind == unix.S_IFDIR:
+		return unix.EISDIR
+	case kind == unix.S_IFLNK:
+		return errChanged
+	case kind != unix.S_IFREG:
+		return unix.EINVAL
 	}
 	if err := c.permit(p, needPresent); err != nil {
 		return err
 	}
 	fd, err := c.openEntry(p, unix.OpenHow{Flags: unix.O_WRONLY})
-	if err != nil {
+	switch {
+	case errors.Is(err, unix.ELOOP), errors.Is(err, unix.ENXIO):
+		return errChanged
+	case errors.Is(err, unix.EWOULDBLOCK):
+		return errWait // for a lease to be given up
+	case err != nil:
 		return err
 	}
 	return unix.Ftruncate(fd, length)

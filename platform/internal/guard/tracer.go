@@ -5,6 +5,7 @@ package guard
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sys/unix"
 
@@ -14,7 +15,7 @@ import (
 // Tracer has the kernel repeat a call that a signal ended before the guard received it.
 // Without it the call fails with EINTR, unless the signal's handler has SA_RESTART.
 //
-// A traced thread stops before each handler, and only then. The tracer changes nothing but
+// A traced thread stops at each signal, and only then. The tracer changes nothing but
 // the result of the interrupted call, which is trapped afresh and judged like any other.
 type Tracer struct {
 	// Enter gives the calling goroutine a thread such as Serve needs.
@@ -22,8 +23,9 @@ type Tracer struct {
 	// Interruptions hears of each repeated call.
 	Interruptions *Interruptions
 
-	start sync.Once
-	work  chan func(*guard) // nil if there is no thread
+	start    sync.Once
+	work     chan func(*guard) // nil if there is no thread
+	released atomic.Bool       // a thread has been let go, and is to be traced again at its next call
 }
 
 // onThread runs work on the tracer's thread: the kernel accepts requests from no other.
@@ -64,6 +66,9 @@ func (t *Tracer) trace(tid uint32) {
 func (t *Tracer) Stopped(tid int, why unix.WaitStatus) {
 	go t.onThread(func(reader *guard) {
 		if event := why >> 16; event != 0 {
+			if why.StopSignal() == unix.SIGTRAP {
+				resumeWait(tid) // SIGCONT woke it, though it was not stopped
+			}
 			// A new program, or job control. Both work best untraced, and a later call starts the tracing again.
 			ptrace(unix.PTRACE_DETACH, tid, 0)
 			return
@@ -71,8 +76,20 @@ func (t *Tracer) Stopped(tid int, why unix.WaitStatus) {
 		if n, ok := interruptedCall(tid); ok && !reader.waitsOutside(n) && repeatCall(tid) == nil {
 			t.Interruptions.repeated()
 		}
-		ptrace(unix.PTRACE_CONT, tid, uintptr(why.StopSignal()))
+		next := uintptr(unix.PTRACE_CONT)
+		if waitFailed(tid) && reader.ignores(tid, why.StopSignal()) {
+			// Only a traced thread is woken for such a signal. The wait starts again with its whole
+			// timeout, so the thread is let go: a stream of signals would keep it waiting for ever.
+			resumeWait(tid)
+			next = unix.PTRACE_DETACH
+			defer t.released.Store(true)
+		}
+		ptrace(next, tid, uintptr(why.StopSignal()))
 	})
+}
+
+func (g *guard) ignores(tid int, signal unix.Signal) bool {
+	return (&call{guard: g, notification: notification{tid: uint32(tid)}}).status().ignores(signal)
 }
 
 // ptrace ignores failure, since the thread may be killed at any moment.
@@ -115,7 +132,7 @@ func (g *guard) traceIfExposed(n notification) {
 	if !canRepeat {
 		return
 	}
-	if len(g.calls) > remembered {
+	if len(g.calls) > remembered || g.Tracer.released.Swap(false) {
 		clear(g.calls)
 	}
 	g.calls[n.tid]++

@@ -15,12 +15,27 @@ func interruptedCall(tid int) (notification, bool) {
 }
 
 // repeatCall makes the call's result ERESTARTNOINTR: run the handler, then repeat the call.
-func repeatCall(tid int) error {
-	const restartAlways = 513
+func repeatCall(tid int) error { return setFailure(tid, 513) }
+
+// waitFailed reports whether a stopped thread was in a call, such as epoll_wait, that any signal
+// ends with EINTR. A close that fails so has closed its descriptor, and must not be repeated.
+func waitFailed(tid int) bool {
+	var r unix.PtraceRegs
+	return unix.PtraceGetRegs(tid, &r) == nil && -r.Rax == uint64(unix.EINTR) && int64(r.Orig_rax) >= 0 && r.Orig_rax != unix.SYS_CLOSE
+}
+
+// resumeWait makes such a call's result ERESTARTNOHAND: repeat it, unless a handler runs.
+func resumeWait(tid int) {
+	if waitFailed(tid) {
+		_ = setFailure(tid, 514) // the thread may be killed at any moment
+	}
+}
+
+func setFailure(tid int, errno uint64) error {
 	var r unix.PtraceRegs
 	if err := unix.PtraceGetRegs(tid, &r); err != nil {
 		return err
 	}
-	r.Rax = 1<<64 - restartAlways
+	r.Rax = -errno
 	return unix.PtraceSetRegs(tid, &r)
 }

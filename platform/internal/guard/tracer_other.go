@@ -9,3 +9,5 @@ const canRepeat = false
 
 func interruptedCall(int) (notification, bool) { return notification{}, false }
 func repeatCall(int) error                     { return errors.ErrUnsupported }
+func waitFailed(int) bool                      { return false }
+func resumeWait(int)                           {}
