@@ -222,20 +222,21 @@ func TestDefinition(t *testing.T) {
 }
 
 func TestLens(t *testing.T) {
+	const auto = " · starts in auto mode"
 	for text, want := range map[string]policy.Summary{
-		`{"sandbox": {}}`:                          {Text: "Sandbox off: commands reach every file and host"},
-		`{"sandbox": {"enabled": true}, "env": 1}`: {Broken: true, Text: ".claude/settings.json is dropped · Sandbox off: commands reach every file and host"},
-		`{"sandbox": {"enabled": true}}`:           {Sandboxed: true, Text: "Sandbox on · writes: project · network: on approval · retry outside: on approval"},
+		`{"sandbox": {}}`:                          {Text: "Sandbox off: commands reach every file and host" + auto},
+		`{"sandbox": {"enabled": true}, "env": 1}`: {Broken: true, Text: ".claude/settings.json is dropped · Sandbox off: commands reach every file and host" + auto},
+		`{"sandbox": {"enabled": true}}`:           {Sandboxed: true, Text: "Sandbox on · writes: project · network: as auto mode decides · retry outside: as auto mode decides" + auto},
 		`{"sandbox": {"enabled": true}, "permissions": {"allow": ["Bash(curl *)", "WebFetch(domain:*)"]}}`: {
-			Sandboxed: true, Open: true, Text: "Sandbox on · writes: project · network: open · some commands can leave unasked"},
-		`{"sandbox": {"enabled": true, "excludedCommands": ["docker *"]}, "permissions": {"allow": ["Bash(docker ps)"], "ask": ["Bash(dangerouslyDisableSandbox:true)"]}}`: {
-			Sandboxed: true, Open: true, Text: "Sandbox on · writes: project · network: on approval · some commands can leave unasked · 1 excluded command"},
+			Sandboxed: true, Open: true, Text: "Sandbox on · writes: project · network: open · some commands can leave unasked" + auto},
+		`{"sandbox": {"enabled": true, "excludedCommands": ["docker *"]}, "permissions": {"defaultMode": "default", "allow": ["Bash(docker ps)"], "ask": ["Bash(dangerouslyDisableSandbox:true)"]}}`: {
+			Sandboxed: true, Open: true, Text: "Sandbox on · writes: project · network: on approval · some commands can leave unasked · 1 excluded command · starts in default mode"},
 		`{"sandbox": {"enabled": true, "allowUnsandboxedCommands": false, "excludedCommands": ["docker *"],
-			"filesystem": {"allowWrite": ["/srv"]}, "network": {"allowedDomains": ["example.com"]}}}`: {
-			Sandboxed: true, Text: "Sandbox on · writes: project + 1 path · network: 1 host, others on approval · retry outside: off · 1 excluded command"},
+			"filesystem": {"allowWrite": ["/srv"]}, "network": {"allowedDomains": ["example.com"]}}, "permissions": {"disableAutoMode": "disable"}}`: {
+			Sandboxed: true, Text: "Sandbox on · writes: project + 1 path · network: 1 host, others on approval · retry outside: off · 1 excluded command · starts in default mode"},
 	} {
 		s, _, _ := desk{sharedPath: text}.open()
-		if got := s.Summary(); got != want {
+		if got := s.Summary(); got.Text != want.Text || got.Sandboxed != want.Sandboxed || got.Open != want.Open || got.Broken != want.Broken {
 			t.Errorf("%s: got %+v, want %+v", text, got, want)
 		}
 		if lenses := s.Lenses(sharedPath); len(lenses) != 1 || lenses[0].Title != want.Text || lenses[0].Location.Start != 1 {

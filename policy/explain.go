@@ -40,8 +40,12 @@ func (s *Snapshot) Explain(call Call) Explanation {
 		e.Retry = new(s.verdict(*retry))
 	}
 	caveats := engine.Caveats(inner, v, retry)
+	caveats = append(caveats, engine.LeftOutByFlags(inner, v)...)
 	if trusted := decide.For(s.settings); trusted != engine {
 		caveats = append(caveats, onceTrusted(trusted, inner, v, retry)...)
+	}
+	if call.Mode == "" && engine.StartsInAuto() {
+		caveats = append(inTerminal(engine, inner, v, retry), caveats...)
 	}
 	e.Caveats = s.reasons(append(caveats, engine.ReleaseCaveats(inner, retry != nil)...))
 	for _, mode := range Modes() {
@@ -74,6 +78,18 @@ func onceTrusted(trusted *decide.Engine, call decide.Call, v decide.Verdict, ret
 	if then := trusted.Decide(call.Retry()); retry != nil && !then.Same(*retry) {
 		text := message.New("explain.untrusted-retry", message.Part("verdict", then.Summary(call.Tool)))
 		return []decide.Reason{{Message: text, Source: then.Because[0].Source}}
+	}
+	return nil
+}
+
+// inTerminal says where auto mode, in which a terminal starts, would decide otherwise.
+func inTerminal(engine *decide.Engine, call decide.Call, v decide.Verdict, retry *decide.Verdict) []decide.Reason {
+	call.Mode = decide.AutoMode
+	if then := engine.Decide(call); !then.Same(v) {
+		return []decide.Reason{{Message: message.New("explain.in-terminal", message.Part("verdict", then.Summary(call.Tool)))}}
+	}
+	if then := engine.Decide(call.Retry()); retry != nil && !then.Same(*retry) {
+		return []decide.Reason{{Message: message.New("explain.in-terminal-retry", message.Part("verdict", then.Summary(call.Tool)))}}
 	}
 	return nil
 }

@@ -7,7 +7,7 @@ type Fix struct {
 	// ID names the kind of change, in every language. It is unique among a finding's fixes.
 	ID    string
 	Title string
-	// Safe fixes only tighten or repair.
+	// Safe fixes are meant only to tighten or repair. Nothing applies one as safe until Vet has kept it.
 	Safe bool
 
 	change func(*config.Draft)

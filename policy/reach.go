@@ -14,7 +14,7 @@ type ReachQuestion struct {
 	// Target is a file or folder, which may start with "~/" or be relative to the start folder; or
 	// a host, with or without a port.
 	Target string
-	// Mode is one of Modes. Empty leaves it to the settings.
+	// Mode is one of Modes. Empty means the one that a session starts in.
 	Mode string
 	// Inside asks about a session under "sandline claude".
 	Inside bool

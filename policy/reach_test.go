@@ -62,7 +62,7 @@ func TestReach(t *testing.T) {
 		{"auto", boxOn, denyData, "read data auto", "blocked blocked classifier blocked", ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			snapshot, words := auditSnapshot(auditSettings(c.sandbox, c.permissions)), append(strings.Fields(c.question), "")
+			snapshot, words := auditSnapshot(auditSettings(c.sandbox, c.permissions)), append(strings.Fields(c.question), "default")
 			found, err := snapshot.Reach(policy.ReachQuestion{Action: words[0], Target: words[1], Mode: words[2]})
 			if err != nil {
 				t.Fatal(err)
@@ -205,7 +205,7 @@ func TestReachThroughOtherSources(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			action, target, _ := strings.Cut(c.question, " ")
 			s := auditSnapshot(c.settings, c.files...)
-			found, _ := s.Reach(policy.ReachQuestion{Action: action, Target: target})
+			found, _ := s.Reach(policy.ReachQuestion{Action: action, Target: target, Mode: "default"})
 			var got []string
 			for _, r := range found.Routes {
 				if r.Status != "open" {

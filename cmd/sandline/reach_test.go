@@ -106,7 +106,7 @@ func (m auditMachine) compareReach(permitted []string, seed int) {
 	snapshot := policy.Load(policy.Input{Dir: m.Path("home/project"), Home: m.Path("home"), ManagedDir: m.Path("managed"), OS: "linux", Disk: platform.Disk()})
 	var witnesses []*policy.Witness
 	ask := func(action, prefix, target string) {
-		found, err := snapshot.Reach(policy.ReachQuestion{Action: action, Target: prefix + target})
+		found, err := snapshot.Reach(policy.ReachQuestion{Action: action, Target: prefix + target, Mode: "default"})
 		if err != nil {
 			m.t.Fatal(err)
 		}

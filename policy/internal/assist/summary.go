@@ -14,6 +14,7 @@ import (
 type Summary struct {
 	Sandboxed, Open, Broken bool
 	Hooks, Servers          int
+	Mode                    string
 	Text                    message.Message
 }
 
@@ -21,12 +22,12 @@ type Summary struct {
 func Summarize(s *config.Settings) Summary { return config.Derive(s, summarize) }
 
 func summarize(s *config.Settings) Summary {
-	var summary Summary
+	summary := Summary{Mode: decide.For(s).StartMode()}
 	for _, f := range s.Files {
 		switch {
 		case f.Kind != config.SettingsFile:
 		case f.Status == config.Fatal:
-			return Summary{Broken: true, Text: message.New("summary.does-not-start", message.Text("file", s.Short(f.Path)))}
+			return Summary{Broken: true, Mode: summary.Mode, Text: message.New("summary.does-not-start", message.Text("file", s.Short(f.Path)))}
 		case f.Status == config.Dropped:
 			summary.Broken = true
 			summary.add(message.New("summary.dropped", message.Text("file", s.Short(f.Path))))
@@ -44,6 +45,7 @@ func summarize(s *config.Settings) Summary {
 		summary.add(hostsSummary(s))
 		summary.addExits(s)
 	}
+	summary.add(message.New("summary.mode", message.Text("mode", summary.Mode)))
 	summary.addOutside(s)
 	if unread := len(outside.Unread(s)); unread > 0 {
 		summary.add(message.New("summary.unread", message.Number("count", unread)))
@@ -77,7 +79,7 @@ func writesSummary(s *config.Settings) message.Message {
 
 func hostsSummary(s *config.Settings) message.Message {
 	hosts := grant.Of(s).Hosts()
-	unlisted := hosts.Unlisted(startMode(s))
+	unlisted := hosts.Unlisted(decide.For(s).StartMode())
 	var listed []string
 	for _, entry := range hosts.Allowed {
 		listed = append(listed, entry.Name)
@@ -109,7 +111,7 @@ func approval(decision decide.Decision) message.Message {
 
 // addExits says how commands can leave the sandbox.
 func (summary *Summary) addExits(s *config.Settings) {
-	exits := decide.For(s).Exits("")
+	exits := decide.For(s).Exits(summary.Mode)
 	summary.Open = exits.Widest().Escapes()
 	switch {
 	case exits.AnyRetry.Escapes():

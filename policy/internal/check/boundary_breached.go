@@ -43,7 +43,13 @@ func (p *pass) openRoutes(never ownfile.Never, question reach.Question, answer *
 	if easiest := answer.Widest(); easiest.Via != nil {
 		gate = message.New("finding.breach-under", message.Part("extension", reach.Named(easiest.Via)))
 	}
-	f := p.report(never.Source, message.Join(breach(question, ways), gate, runReach(never)))
+	var mode message.Message
+	if decide.For(p.actual).StartsInAuto() && answer.Widest().Decision == decide.Classifier {
+		mode = message.New("startmode.model-decides")
+	} else if answer.Mode != defaultMode {
+		mode = message.New("startmode.starts-in", message.Text("mode", answer.Mode))
+	}
+	f := p.report(never.Source, message.Join(breach(question, ways), gate, mode, runReach(never)))
 	f.Value = never.Target
 	if i := slices.IndexFunc(open, func(r reach.Route) bool { return r.Call.Tool != "" && r.Approver == nil }); i >= 0 {
 		call := open[i].Call

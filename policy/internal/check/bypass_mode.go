@@ -27,6 +27,6 @@ func (p *pass) bypassMode() {
 
 // modeSource is the value that chooses the mode that sessions start in.
 func (p *pass) modeSource() config.Value {
-	_, source := p.engine.StartMode()
+	_, source := p.engine.ChosenMode()
 	return source
 }

@@ -17,7 +17,7 @@ func withoutStraySpaces(r *config.Rule) string {
 		return ""
 	}
 	written := r.Text[strings.IndexByte(r.Text, '(')+1 : len(r.Text)-1]
-	meant := strings.TrimSpace(written)
+	meant := strings.Trim(written, " \t")
 	switch r.Kind {
 	case rule.OnCommand:
 		if prefix, found := strings.CutSuffix(meant, " : *"); found {
@@ -29,7 +29,7 @@ func withoutStraySpaces(r *config.Rule) string {
 	case rule.OnPath:
 		names := strings.Split(meant, "/")
 		for i, name := range names {
-			names[i] = strings.TrimSpace(name)
+			names[i] = strings.Trim(name, " \t")
 		}
 		if meant = strings.Join(names, "/"); meant == strings.TrimRight(written, " ") { // spaces at the end are dropped
 			return ""

@@ -44,16 +44,16 @@ func (p *pass) finishRepair(r *config.Rule, text string) string {
 }
 
 func (p *pass) flawOf(r *config.Rule) (why message.Message, repairs []string) {
-	switch plain := withPlainCharacters(r.Text); {
+	switch plain := p.withPlainCharacters(r); {
 	case r.Effect != rule.Allow && isNearRetryRule(r):
 		return message.New("finding.why-near-retry", message.Text("rule", example.RetryRule)), []string{example.RetryRule}
-	case plain != r.Text && (r.Problem != rule.NoProblem || strings.ContainsAny(firstWord(r.Content), "\u3000\u00a0＊：")):
+	case plain != r.Text:
 		return message.New("finding.why-full-width"), []string{plain}
 	case isToolWithColonStar(r.Text):
 		return message.New("finding.why-tool-colon-star"), []string{strings.TrimSuffix(r.Text, ":*")}
 	case r.Problem != rule.NoProblem:
 		return r.Problem.Message(), p.repairsOf(r)
-	case withoutStraySpaces(r) != "":
+	case withoutStraySpaces(r) != "" && !p.namesExisting(r):
 		return message.New("finding.why-stray-space"), []string{withoutStraySpaces(r)}
 	case p.isBareProgram(r):
 		return message.New("finding.why-bare-program"), []string{r.Tool + "(" + r.Content + " *)"}
@@ -119,18 +119,6 @@ func isNearRetryRule(r *config.Rule) bool {
 		return false
 	}
 	return strings.Contains(strings.NewReplacer("_", "", "-", "").Replace(strings.ToLower(r.Text)), parameter)
-}
-
-func withPlainCharacters(text string) string {
-	return strings.Map(func(c rune) rune {
-		switch c {
-		case '\u3000', '\u00a0':
-			return ' '
-		case '（', '）', '＊', '：':
-			return c - '（' + '('
-		}
-		return c
-	}, text)
 }
 
 // expandBraces spells out the alternatives of each {a,b}.

@@ -1,9 +1,12 @@
 package check
 
 import (
+	"slices"
 	"strings"
 
 	"sandline/policy/internal/config"
+	"sandline/policy/internal/example"
+	"sandline/policy/internal/jsontree"
 	"sandline/policy/internal/rule"
 	"sandline/policy/message"
 )
@@ -90,12 +93,12 @@ func textsOf(rules []*config.Rule) map[ruleInFile]bool {
 func (p *pass) reportIneffective(r *config.Rule, why message.Message, repairs []string, written map[ruleInFile]bool) {
 	f := p.report(r.Source, misses(r, why)).causedBy(why.ID)
 	switch {
-	case len(repairs) == 1 && written[ruleInFile{r.Source.File, repairs[0]}]:
+	case len(repairs) > 0 && !slices.ContainsFunc(repairs, func(text string) bool { return !written[ruleInFile{r.Source.File, text}] }):
 		f.Message = message.Join(f.Message, message.New("finding.already-does", message.Code("rule", repairs[0])))
 		f.Cause += "+already"
 		f.as(Info).offer(removal(r.Source).safeIf(r.Kind == rule.Dead))
 	case len(repairs) > 0:
-		f.offer(rewrite(r.Source, repairs).safeIf(r.Problem != rule.UnknownTool && onlyTighten(r.Effect, repairs)))
+		f.offer(ruleRepairs(r, repairs, r.Problem != rule.UnknownTool && onlyTighten(r.Effect, repairs))...)
 	case r.Problem == rule.UnknownTool && r.Content == "" && isIdentifier(r.Tool):
 		f.as(Info) // it may be newer than this release
 	default:
@@ -121,6 +124,40 @@ func rewrite(v config.Value, texts []string) Fix {
 			d.In(v.File).Append(v.Path(), text)
 		}
 	}})
+}
+
+// ruleRepairs puts the rules that were meant in the place of one that was not. If that one restricts
+// something which they do not, only adding them beside it is safe.
+func ruleRepairs(r *config.Rule, meant []string, tightens bool) []Fix {
+	isKept := func(command string) bool {
+		return slices.ContainsFunc(meant, func(text string) bool { return rule.Parse(text, r.Effect).Command.Match(command) })
+	}
+	isLost := func(command string) bool { return !isKept(command) }
+	losesNothing := r.Kind == rule.Dead || r.Kind == rule.WholeTool || r.Kind == rule.OnCommand && !slices.ContainsFunc(example.Probe.Commands(r.Command), isLost)
+	if losesNothing || !tightens {
+		return []Fix{rewrite(r.Source, meant).safeIf(tightens)}
+	}
+	return []Fix{rewrite(r.Source, meant), addBeside(r.Source, meant).safeIf(true)}
+}
+
+// addBeside adds strings to the list that an item stands in.
+func addBeside(v config.Value, texts []string) Fix {
+	title := message.New("findingfix.add-beside", message.ShortList("values", plain(texts)))
+	if !v.File.IsJSON() {
+		return Fix{} // the editor of YAML cannot add to a list
+	}
+	return editing(v.File, Fix{ID: "add-beside", Title: title, Change: func(d *config.Draft) {
+		for _, text := range texts {
+			d.In(v.File).Append(v.Path(), text)
+		}
+	}})
+}
+
+// isListed reports whether the list that an item stands in holds each of some strings.
+func isListed(v config.Value, texts ...string) bool {
+	return !slices.ContainsFunc(texts, func(text string) bool {
+		return !slices.ContainsFunc(v.Parent.Items(), func(item *jsontree.Node) bool { return item.Text() == text })
+	})
 }
 
 // onlyTighten reports whether rules can be added without loosening anything. An exact ask rule can: it beats a wildcard deny.

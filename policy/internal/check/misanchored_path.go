@@ -19,7 +19,7 @@ func (p *pass) misanchoredPath() {
 	for _, effect := range []rule.Effect{rule.Deny, rule.Ask, rule.Allow} {
 		for _, r := range p.Rules(effect) {
 			if why, meant := p.misanchoring(r); !why.IsZero() {
-				p.report(r.Source, why).alike().offer(rewrite(r.Source, []string{meant}).safeIf(effect != rule.Allow))
+				p.reportMisanchored(r, why, meant)
 			} else if effect != rule.Allow {
 				p.missesHome(r)
 				p.movesWithStart(r)
@@ -29,14 +29,21 @@ func (p *pass) misanchoredPath() {
 	for _, e := range p.Extensions() {
 		for _, r := range slices.Concat(e.Deny, e.Allow) {
 			if why, meant := p.misanchoring(r); !why.IsZero() && r.Text == r.Source.Str {
-				p.report(r.Source, why).alike().offer(rewrite(r.Source, []string{meant}).safeIf(r.Effect != rule.Allow))
+				p.reportMisanchored(r, why, meant)
 			}
 		}
 	}
 	for _, v := range p.sandboxPaths() {
-		if why, fix := p.sandboxMisanchoring(v); !why.IsZero() {
-			p.report(v, why).alike().offer(fix.safeIf(isDenial(v.Parent.Name())))
+		if why, fixes := p.sandboxMisanchoring(v); !why.IsZero() {
+			p.report(v, why).alike().offer(fixes...)
 		}
+	}
+}
+
+// reportMisanchored spares a denial that stands beside the one that was meant, since it only denies more.
+func (p *pass) reportMisanchored(r *config.Rule, why message.Message, meant string) {
+	if r.Effect == rule.Allow || !isListed(r.Source, meant) {
+		p.report(r.Source, why).alike().offer(ruleRepairs(r, []string{meant}, r.Effect != rule.Allow)...)
 	}
 }
 

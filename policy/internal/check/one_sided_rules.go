@@ -135,7 +135,11 @@ func (p *pass) otherHalf(l *leak) Fix {
 	case byGlob && file.Scope == config.User: // its relative sandbox paths start elsewhere
 		return p.newRules(file, rule.Deny, "Read(**/"+l.Path.Pattern+")").safeIf(true)
 	case byGlob:
-		key, paths = "sandbox.filesystem.denyRead", []string{"./**/" + strings.ReplaceAll(strings.TrimSuffix(l.Path.Pattern, "/**"), `\`, "")}
+		name := strings.TrimSuffix(l.Path.Pattern, "/**")
+		if strings.TrimSpace(name) != name {
+			name += "/**" // the sandbox drops spaces from the end of an entry
+		}
+		key, paths = "sandbox.filesystem.denyRead", []string{"./**/" + strings.ReplaceAll(name, `\`, "")}
 	case len(l.existing) == 0 || !file.Scope.InRepository():
 		return Fix{}
 	default:

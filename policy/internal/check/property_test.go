@@ -25,6 +25,8 @@ var generatedRules = []string{
 	"Read", "Read(.env*)", "Read(!.env.example)", "Read(./patients/**)", "Read(**/.ssh/**)", "Read(/srv/x/**)", "Read($HOME/notes.txt)", "Read(*.{key,pem})",
 	"Edit(~/**)", "Edit(**/*.key)", "Write(/srv/x/**)", "Write(./db/**)", "WebFetch(domain:*)", "WebFetch(example.com)", "mcp__a", "mcp__a__read",
 	"Bash(PGPASSWORD=hunter22 psql *)", "Write( ** /private/ ** )", "Bash(sudo :* )", "Bash(sudo)", "Bash(tar *)", "Read( .env)",
+	"Read(./患者　データ/**)", "Write(./患者　データ/**)", "Read（./患者　データ/＊＊）", "Edit(données\u00a0privées/**)", "Read(./資料（新）：＊/**)",
+	"Read(./ notes /**)", "Read(/بيانات\u2009سرية/**)", "Bash(rm　-rf　*)", "Bash(cat 患者　データ/*)", "Read(/etc/환자 기록)",
 }
 
 // generatedKeys gives each dotted key the values it may have. A []string is a pool for a list.
@@ -42,7 +44,7 @@ var generatedKeys = []struct {
 	{"sandbox.allowUnsandboxedCommands", []any{true, false}},
 	{"sandbox.autoAllowBashIfSandboxed", []any{true, false}},
 	{"sandbox.excludedCommands", []any{[]string{"docker", "docker *", "gh *", "python3 *"}}},
-	{"sandbox.filesystem.denyRead", []any{[]string{"./patients", "/srv/x", ".ssh", "$HOME/notes.txt"}}},
+	{"sandbox.filesystem.denyRead", []any{[]string{"./patients", "/srv/x", ".ssh", "./患者　データ", "/患者　データ", "$HOME/notes.txt"}}},
 	{"sandbox.filesystem.denyWrite", []any{[]string{"./db", "**/*.key"}}},
 	{"sandbox.filesystem.allowRead", []any{[]string{"/srv/x/a", "./patients/public"}}},
 	{"sandbox.filesystem.allowWrite", []any{[]string{"~/.local", "/tmp/build"}}},
@@ -117,7 +119,7 @@ func generateSkill(t *rapid.T) string {
 
 func TestEveryFixKeepsItsPromises(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		m := machine{"api/.env": "", "tls/a.key": "", "patients/a.csv": "", "~/.npmrc": "", "project": generateSettings(t)}
+		m := machine{"api/.env": "", "tls/a.key": "", "patients/a.csv": "", "患者　データ/a.csv": "", "資料（新）：＊/a": "", " notes /a": "", "~/.npmrc": "", "project": generateSettings(t)}
 		for _, scope := range []string{"user", "local", "managed"} {
 			if rapid.IntRange(0, 2).Draw(t, scope) == 1 {
 				m[scope] = generateSettings(t)

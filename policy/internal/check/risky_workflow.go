@@ -71,7 +71,7 @@ func (p *pass) hazardsIn(start config.Value) (hazards []workflowHazard) {
 		hazards = append(hazards, workflowHazard{at, grant, power})
 	}
 	anyCommand := message.New("finding.power-ci-command")
-	if mode, source := p.engine.StartMode(); mode == bypass && (p.try(commandCall("Bash", "python3 -c 'print(1)'", bypass)).allowed() || p.try(fetchCall(bypass)).allowed()) {
+	if mode, source := p.engine.ChosenMode(); mode == bypass && (p.try(commandCall("Bash", "python3 -c 'print(1)'", bypass)).allowed() || p.try(fetchCall(bypass)).allowed()) {
 		add(source, source.Text(), anyCommand)
 		return hazards
 	}

@@ -74,6 +74,8 @@ func faultOf(before *policy.Snapshot, f policy.Finding, fix policy.Fix) string {
 		return "the repaired rule is just as dead"
 	case !fix.Safe:
 		return ""
+	case len(before.Widenings(fix)) > 0:
+		return "diff shows that it widens: " + before.Widenings(fix)[0].Summary + ": " + before.Widenings(fix)[0].Source.Rule
 	case repairs("invalid-json") || repairs("invalid-value"):
 		return loss(before, after, f)
 	case !isSandboxed(before) && isSandboxed(after):
@@ -118,7 +120,7 @@ func countAlike(findings []policy.Finding, f policy.Finding) int {
 func hasOtherCause(s *policy.Snapshot, f policy.Finding) bool {
 	return slices.ContainsFunc(s.Findings(), func(other policy.Finding) bool {
 		return other.Location != f.Location && f.Check != "unsandboxed-retry" &&
-			(other.Check == f.Check || other.Check == "bypass-mode" || other.Check == "broad-write" || other.Check == "shadowed-rule")
+			(other.Check == f.Check || other.Check == "bypass-mode" || other.Check == "broad-write" || other.Check == "shadowed-rule" || strings.HasPrefix(other.Check, "invalid-"))
 	})
 }
 
@@ -153,7 +155,8 @@ func probes() []policy.Call {
 			add("Bash", map[string]any{"command": command})
 			add("Bash", map[string]any{"command": command, "dangerouslyDisableSandbox": true})
 		}
-		for _, file := range []string{".env", "api/.env", ".env.example", "patients/a.csv", "db/a.sql", "tls/a.key", "~/.ssh/id_rsa", "~/notes.txt", "/srv/x/a"} {
+		for _, file := range []string{".env", "api/.env", ".env.example", "patients/a.csv", "db/a.sql", "tls/a.key", "~/.ssh/id_rsa", "~/notes.txt", "/srv/x/a",
+			"患者　データ/a.csv", "données\u00a0privées/a", "資料（新）：＊/a", " notes /a", "بيانات\u2009سرية/a"} {
 			add("Read", map[string]any{"file_path": pathOf(file)})
 			add("Write", map[string]any{"file_path": pathOf(file), "content": ""})
 		}

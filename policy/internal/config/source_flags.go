@@ -28,6 +28,8 @@ type Flags struct {
 	AddDirs, PluginDirs, MCPConfigs                    []Value
 	// Unknown holds options that sandline cannot judge, and words that are filled in later.
 	Unknown []Value
+	// Headless is set for a start in CI, which has no terminal whatever its options.
+	Headless bool
 
 	file *File
 }
@@ -100,6 +102,16 @@ func (s *Settings) readFlags() {
 func (s *Settings) StartedWith(with Flags) *Settings {
 	other := s.Session().fork()
 	other.Files, other.Flags, other.RepoOnly, other.outranking = nil, with, true, map[*File]*File{}
+	other.Flags.Headless = true
+	other.loadFiles()
+	return other
+}
+
+// WithEveryScope gives the settings as they would be if no flag kept a scope's files from loading.
+func (s *Settings) WithEveryScope() *Settings {
+	other := s.Session().fork()
+	other.Files, other.outranking = nil, map[*File]*File{}
+	other.Flags.SettingSources, other.Flags.Restricted = Value{}, Value{}
 	other.loadFiles()
 	return other
 }

@@ -1,6 +1,7 @@
 package decide
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -42,6 +43,30 @@ func (e *Engine) Caveats(call Call, v Verdict, retry *Verdict) []Reason {
 		caveats = append(caveats, Reason{Message: unread.Why, Source: unread.At})
 	}
 	return caveats
+}
+
+// LeftOutByFlags names the setting that would have decided a call otherwise, had a flag not kept
+// Claude Code from loading its file.
+func (e *Engine) LeftOutByFlags(call Call, v Verdict) []Reason {
+	flag := cmp.Or(e.settings.Flags.Restricted, e.settings.Flags.SettingSources)
+	if !flag.Set() {
+		return nil
+	}
+	then := For(e.settings.WithEveryScope()).Decide(call)
+	if then.Same(v) {
+		return nil
+	}
+	name := "--setting-sources"
+	if flag == e.settings.Flags.Restricted {
+		name = "--restricted"
+	}
+	reasons := append(slices.Clip(then.Because), then.Placement)
+	if i := slices.IndexFunc(reasons, func(r Reason) bool { return r.Source.Set() && e.settings.File(r.Source.File.Path) == nil }); i >= 0 {
+		at := reasons[i].Source
+		return []Reason{{Source: at, Rule: reasons[i].Rule, Message: message.New("explain.flag-drops-file",
+			message.Code("flag", name), message.Text("file", e.settings.Short(at.File.Path)), message.Part("verdict", then.Summary(call.Tool)))}}
+	}
+	return nil
 }
 
 // bearsOn reports whether the keys under a top-level one can matter to a call of the tool.

@@ -28,16 +28,32 @@ func Modes() []string {
 }
 
 // Mode gives the mode that applies when the given one is asked for. "" asks for the one that the
-// flags and settings start in. Under a subagent, it is the subagent's.
+// flags and settings choose. Under a subagent, it is the subagent's.
 func (e *Engine) Mode(requested string) string {
 	mode, _ := e.chooseMode(requested)
 	return mode
 }
 
-// StartMode gives the mode that Claude Code starts in, and the setting or flag that picks it, if one does.
-func (e *Engine) StartMode() (string, config.Value) {
+// ChosenMode gives the mode that the flags and settings choose, and the one that picks it, if one
+// does. With none it is the default mode, as in "claude -p".
+func (e *Engine) ChosenMode() (string, config.Value) {
 	mode := e.Mode("")
 	return mode, e.modeSource(mode)
+}
+
+// StartMode gives the mode that a session really starts in. Where nothing chooses one, a terminal
+// starts in auto mode.
+func (e *Engine) StartMode() string {
+	if e.StartsInAuto() {
+		return AutoMode
+	}
+	return e.Mode("")
+}
+
+// StartsInAuto reports whether a session starts in auto mode only because nothing chooses a mode.
+func (e *Engine) StartsInAuto() bool {
+	p, flags := &e.settings.Effective().Permissions, &e.settings.Flags
+	return !cmp.Or(flags.Print, flags.PermissionMode, flags.SkipPermissions, p.DefaultMode.Value, p.NoAuto.Value).Set() && !flags.Headless
 }
 
 // CanEnter reports whether a session can be in a mode, and if not, the setting or flag that prevents it.

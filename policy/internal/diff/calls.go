@@ -1,7 +1,9 @@
 package diff
 
 import (
+	"cmp"
 	"fmt"
+	"strings"
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/decide"
@@ -17,7 +19,7 @@ func (c *comparison) compareCalls(calls []decide.Call) {
 	seen := map[string]bool{}
 	for _, call := range calls {
 		key := fmt.Sprint(call)
-		if seen[key] {
+		if seen[key] || !couldExist(call.Tool) {
 			continue
 		}
 		seen[key] = true
@@ -33,6 +35,35 @@ func (c *comparison) compareCalls(calls []decide.Call) {
 	}
 }
 
+// couldExist is false for the tool of a misspelt rule, such as "bash" or "WebFetch:*".
+func couldExist(tool string) bool {
+	spelled := rule.ToolSpelled(tool)
+	return rule.IsMCP(tool) || !strings.Contains(tool, ":") && (spelled == "" || spelled == tool)
+}
+
+// compareStartModes covers the mode that no call shows: auto mode, in which a terminal starts when
+// no setting chooses another.
+func (c *comparison) compareStartModes() {
+	asksPerson := func(s side) bool {
+		return s.engine.StartMode() != decide.AutoMode && s.engine.StartMode() != decide.BypassMode
+	}
+	choice := func(s side) item {
+		p := &s.Effective().Permissions
+		if at := cmp.Or(p.DefaultMode.Value, p.NoAuto.Value); at.Set() {
+			return item{subject: subjectOf(at), at: at}
+		}
+		return item{}
+	}
+	switch {
+	case asksPerson(c.before) && c.after.engine.StartsInAuto():
+		if it := choice(c.before); !it.at.Set() || !c.after.broken(it.at.File) {
+			c.note(it, meaning{Widened, message.New("startmode.now-auto")}, true)
+		}
+	case c.before.engine.StartsInAuto() && asksPerson(c.after) && c.after.engine.StartMode() != decide.AcceptEditsMode:
+		c.note(choice(c.after), meaning{Narrowed, message.New("startmode.no-longer-auto")}, false)
+	}
+}
+
 // shiftsOf compares where a call runs, and what approval it needs.
 func (c *comparison) shiftsOf(call decide.Call) []shift {
 	was, is := c.before.engine.Decide(call), c.after.engine.Decide(call)
@@ -40,6 +71,10 @@ func (c *comparison) shiftsOf(call decide.Call) []shift {
 	command := rule.IsShell(call.Tool)
 	moved := command && !was.Decision.Refused() && !is.Decision.Refused() && was.Sandboxed != is.Sandboxed
 	if from == to && !moved {
+		return nil
+	}
+	// A retry that now stays in the sandbox is the plain call, which is compared too.
+	if call.Input[decide.RetryParameter] == true && is.Sandboxed && !moved && to > from {
 		return nil
 	}
 	approval := shift{
@@ -93,7 +128,7 @@ func (s side) reasons(call decide.Call, verdict decide.Verdict) []config.Value {
 }
 
 func (s side) modeSource() config.Value {
-	_, source := s.engine.StartMode()
+	_, source := s.engine.ChosenMode()
 	return source
 }
 

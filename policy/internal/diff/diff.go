@@ -174,6 +174,7 @@ func Compare(before, after *config.Settings) []*Change {
 
 func (c *comparison) compareSessions() {
 	c.compareCalls(c.calls())
+	c.compareStartModes()
 	c.compareSandboxes()
 	c.compareListings()
 }

@@ -68,7 +68,7 @@ func settings(s *config.Settings) (all []Entry) {
 	values := append([]config.Value{
 		box.Enabled.When(false), box.AutoAllow.When(true), box.AllowUnsandboxed.When(true), e.DisableAllHooks.When(true), e.MCP.EnableAll.When(true),
 	}, grant.Of(s).Loosenings()...)
-	mode, chosenBy := decide.For(s).StartMode()
+	mode, chosenBy := decide.For(s).ChosenMode()
 	if mode != decide.DefaultMode && mode != decide.PlanMode && mode != decide.DontAskMode {
 		values = append(values, chosenBy)
 	}

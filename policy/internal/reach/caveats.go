@@ -40,7 +40,7 @@ func Caveats(s *config.Settings, q Question) []message.Message {
 	if s.OS == "macos" && q.Action == Read && (engine.SandboxOn() || q.Inside) && config.Within(config.Abs(s.Dir, strings.Replace(q.Target, "~", s.Home, 1)), s.Home+"/Library/Keychains") {
 		caveats = append(caveats, message.New("reach.keychain"))
 	}
-	if _, chosenBy := engine.StartMode(); q.Mode == "" && !chosenBy.Set() && !effective.Permissions.DefaultMode.Set() && engine.Mode(decide.AutoMode) == decide.AutoMode {
+	if q.Mode == "" && engine.StartsInAuto() {
 		caveats = append(caveats, message.New("reach.starts-in-auto"))
 	}
 	if note := ReleaseNote(s); !note.IsZero() {

@@ -52,14 +52,15 @@ func outlastsEarlyApproval(call decide.Call, verdict decide.Verdict) bool {
 
 // WidestRetry gives the retry outside the sandbox that goes furthest, whatever its command does.
 func WidestRetry(s *config.Settings) Route {
+	mode := decide.For(s).StartMode()
 	in := func(view *config.Settings) Route {
-		f := newFinder(view, Question{Mode: decide.For(s).Mode("")})
-		exit := f.engine.Exits("").Retry
-		return f.routeOf(Retry, subject{}, example.Retry(example.Bash(exit.Command)), exit.Verdict)
+		f := newFinder(view, Question{Mode: mode})
+		exit := f.engine.Exits(mode).Retry
+		return f.routeOf(Retry, subject{}, example.In(mode, example.Retry(example.Bash(exit.Command))), exit.Verdict)
 	}
 	widest := in(s)
 	for _, g := range Grantors(s) {
-		if gate := GateOf(s, g.Extension, ""); gate != Unusable && compareRoutes(Route{Decision: decision.Allow, Gate: gate}, widest) > 0 {
+		if gate := GateOf(s, g.Extension, mode); gate != Unusable && compareRoutes(Route{Decision: decision.Allow, Gate: gate}, widest) > 0 {
 			route := in(g.View)
 			if route.Via, route.Gate = g.Extension, gate; route.Decision.Unattended() && compareRoutes(route, widest) > 0 {
 				widest = route

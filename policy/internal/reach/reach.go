@@ -29,7 +29,7 @@ type Question struct {
 	Action Action
 	// Target is a path, which may start with "~/" or be relative to the start folder, or a host.
 	Target string
-	// Mode is the permission mode; empty means the one that the settings choose.
+	// Mode is the permission mode; empty means the one that a session starts in.
 	Mode string
 	// Inside asks about a session under "sandline claude".
 	Inside bool
@@ -158,7 +158,7 @@ func Ask(s *config.Settings, q Question) (*Answer, error) {
 
 func newFinder(s *config.Settings, q Question) *finder {
 	engine := decide.For(s)
-	f := &finder{settings: s, engine: engine, action: q.Action, mode: engine.Mode(q.Mode), inside: q.Inside, verdicts: map[verdictKey]decide.Verdict{}}
+	f := &finder{settings: s, engine: engine, action: q.Action, mode: engine.Mode(cmp.Or(q.Mode, engine.StartMode())), inside: q.Inside, verdicts: map[verdictKey]decide.Verdict{}}
 	f.sandboxOn = engine.SandboxOn()
 	f.retryLimit, f.retryLimitedBy = engine.RetryLimit()
 	return f

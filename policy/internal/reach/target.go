@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"sandline/policy/internal/config"
+	"sandline/policy/internal/decide"
 	"sandline/policy/internal/decision"
 	"sandline/policy/internal/example"
 	"sandline/policy/internal/grant"
@@ -64,8 +65,10 @@ func (f *finder) understandPath(target string) (*Answer, []subject, error) {
 	}
 	ruled, unnamed := f.openedBelow(p), subject{path: path.Join(p, example.AnyFile)}
 	// A folder may be missing here, as a data folder is in CI. Rules about its contents give it away.
+	// Other modes than the default one also tell a protected file from a name below it.
+	byRules := newFinder(s, Question{Action: f.action, Mode: decide.DefaultMode, Inside: f.inside})
 	folder := s.Disk.IsDir(p) || !exists && (text != target || strings.HasSuffix(text, "/") || len(ruled) > 0 ||
-		f.treatmentOf(unnamed) != f.treatmentOf(subject{path: p}))
+		byRules.treatmentOf(unnamed) != byRules.treatmentOf(subject{path: p}))
 	if !folder {
 		return &Answer{Target: p}, []subject{{path: p}}, nil
 	}

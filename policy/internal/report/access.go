@@ -146,7 +146,7 @@ func (g gatherer) connectAccess() access {
 	rows := func(entries []grant.HostEntry, d decision.Decision) []entry {
 		return each(entries, func(e grant.HostEntry) entry { return g.setting(e.Value, e.String(), reach.Status(d)) })
 	}
-	mode := g.engine.Mode("")
+	mode := g.mode
 	if g.inside {
 		mode = "" // sandline asks about an unlisted host in every mode
 	}
@@ -162,7 +162,7 @@ func (g gatherer) runRules() []entry {
 		{g.say(message.New("report.read-only-commands")), "ls"},
 		{g.say(message.New("report.every-other-command")), "any-command"},
 	} {
-		verdict := g.engine.Bash(other.command, "", false)
+		verdict := g.engine.Bash(other.command, g.mode, false)
 		row := entry{Description: other.description, Status: reach.Status(verdict.Decision)}
 		if len(verdict.Because) > 0 {
 			row.Source = g.sourceOf(verdict.Because[0].Source)

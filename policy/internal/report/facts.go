@@ -18,6 +18,8 @@ type facts struct {
 	Sandline   string `json:"sandline,omitempty"`
 	Commit     string `json:"commit,omitempty"`
 	Date       string `json:"date,omitempty"`
+	// ModeIsImplicit is set if no setting chooses Mode.
+	ModeIsImplicit bool `json:"modeIsImplicit,omitempty"`
 	// Inside is set for a session under "sandline claude".
 	Inside bool `json:"inside"`
 	// Notes are what a reader may expect to hold, and does not.

@@ -15,16 +15,18 @@ type gatherer struct {
 	language
 	engine *decide.Engine
 	inside bool
+	// mode is the one that a session starts in.
+	mode string
 }
 
 func gather(s *config.Settings, words language, options Options) *facts {
-	g := gatherer{s, words, decide.For(s), options.Inside && s.OS != "windows"}
+	g := gatherer{s, words, decide.For(s), options.Inside && s.OS != "windows", decide.For(s).StartMode()}
 	result := check.Run(s)
 	return &facts{
 		Version: 1, Language: string(words.printer.Language), Project: g.mask(g.fromHome(s.Dir)), OS: s.OS, ClaudeCode: string(s.Version()),
 		Sandline: options.Version, Commit: commitOf(s), Date: options.Date, Inside: g.inside, Notes: g.notes(), Unread: g.unread(),
 		Extensions: g.extensions(), OtherFiles: g.files(slices.DeleteFunc(slices.Clone(s.AllFiles()), func(f *config.File) bool { return slices.Contains(s.Files, f) })),
-		RepoOnly: s.RepoOnly, Mode: g.engine.Mode(""),
+		RepoOnly: s.RepoOnly, Mode: g.mode, ModeIsImplicit: g.engine.StartsInAuto(),
 		Files: g.files(s.Files), Sandbox: g.sandbox(), Summary: g.answers(""), Never: g.nevers(),
 		Read: g.readAccess(), Write: g.writeAccess(), Connect: g.connectAccess(), Run: g.runRules(),
 		Outside: g.outsiders(), Modes: g.modes(), Layers: g.layers(),

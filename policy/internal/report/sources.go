@@ -49,7 +49,7 @@ func commitOf(s *config.Settings) string {
 func (g gatherer) outsiders() []outsider {
 	all := []outsider{}
 	for _, item := range outside.List(g.Settings) {
-		if gate := reach.GateOf(g.Settings, item.Extension, ""); gate != reach.Unusable {
+		if gate := reach.GateOf(g.Settings, item.Extension, g.mode); gate != reach.Unusable {
 			all = append(all, outsider{
 				Kind: string(item.Kind), Name: g.mask(item.Name), Runs: g.mask(item.Runs), NeedsApproval: item.NeedsApproval,
 				Confined: reach.Confinement(g.Settings, item, g.inside) != nil || g.inside && item.Kind == outside.Plugin,
@@ -70,7 +70,7 @@ func (g gatherer) extensions() []extension {
 	}
 	all := []extension{}
 	for _, e := range g.Extensions() {
-		row := extension{Kind: e.Kind.String(), Name: g.mask(e.Name), Takes: reach.GateOf(g.Settings, e, "").String(),
+		row := extension{Kind: e.Kind.String(), Name: g.mask(e.Name), Takes: reach.GateOf(g.Settings, e, g.mode).String(),
 			Mode: text(e.Mode), Runs: each(e.Commands, text), Reads: reads[e], Source: g.sourceOf(e.At())}
 		if !e.GrantsCancelledBy.Set() {
 			row.Allows = each(e.Allow, func(r *config.Rule) string { return text(r.Source) })
@@ -82,7 +82,7 @@ func (g gatherer) extensions() []extension {
 	for _, w := range g.Workflows() {
 		row := extension{Kind: "workflow", Name: g.mask(w.Job.Name()), Takes: strings.Join(each(w.Events, text), ", "),
 			Allows: each(w.Flags.AllowedTools, text), Source: g.sourceOf(w.At)}
-		if mode, by := decide.For(g.StartedWith(w.Flags)).StartMode(); by.Set() {
+		if mode, by := decide.For(g.StartedWith(w.Flags)).ChosenMode(); by.Set() {
 			row.Mode = mode
 		}
 		all = append(all, row)

@@ -11,7 +11,11 @@ func (p page) writeSummary() {
 	p.out.Paragraph(p.line(message.New("report.intro")))
 	p.writeHeadline()
 	p.out.Heading(2, p.say(message.New("report.glance")))
-	p.out.Paragraph(p.line(message.New("report.glance-intro")))
+	mode := message.New("report.starts-in", message.Code("mode", p.Mode))
+	if p.ModeIsImplicit {
+		mode = message.New("report.starts-in-auto")
+	}
+	p.out.Paragraph(p.line(message.Join(mode, message.New("report.glance-intro"))))
 	answerTitle, routeTitle := p.say(message.New("report.answer")), p.say(message.New("report.by-way-of"))
 	p.out.Table([]string{p.say(message.New("report.question")), answerTitle, routeTitle}, each(p.Summary, func(a answer) []doc.Line {
 		return []doc.Line{doc.Text(a.Question), p.answerBadge(a),
@@ -84,6 +88,10 @@ func (p page) writeSandboxedHeadline() {
 	if p.Inside {
 		lead = message.New("report.all-inside")
 	}
+	var retry message.Message
+	if p.Sandbox.Retry == "classifier" {
+		tone, retry = doc.Caution, message.New("report.retry-by-model")
+	}
 	if loud := len(slices.DeleteFunc(slices.Clone(p.Findings), func(f finding) bool { return f.Severity == "info" })); loud > 0 {
 		tone, findings = doc.Caution, message.New("report.open-findings", message.Number("count", loud))
 	}
@@ -93,5 +101,5 @@ func (p page) writeSandboxedHeadline() {
 	if len(p.Unread) > 0 {
 		tone = doc.Caution
 	}
-	p.callout(tone, lead, p.line(message.Join(outsiders, findings)))
+	p.callout(tone, lead, p.line(message.Join(retry, outsiders, findings)))
 }

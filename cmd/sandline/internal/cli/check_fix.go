@@ -21,6 +21,10 @@ func (a *app) fix(targets []survey.Target, dir, format string) error {
 		for _, change := range outcome.Changes {
 			change.Show(out, report.Relative(dir, change.File))
 		}
+		for _, refusal := range outcome.Refused {
+			a.say(message.New("findinglist.would-widen", message.Text("title", refusal.Fix.Title),
+				message.Text("summary", refusal.Widening.Summary), message.Code("rule", refusal.Widening.Source.Rule)))
+		}
 		failures, outOfBounds = append(failures, outcome.Errors...), append(outOfBounds, outcome.OutOfBounds...)
 	}
 	slices.Sort(outOfBounds)

@@ -30,7 +30,9 @@ type Outcome struct {
 	Changes []Change
 	// OutOfBounds lists the files that had a safe fix but may not be written.
 	OutOfBounds []string
-	Errors      []error
+	// Refused lists the safe fixes that would have widened the boundary.
+	Refused []policy.Refusal
+	Errors  []error
 }
 
 // maxRounds is far above what any chain of fixes needs. It ends two fixes that undo each other.
@@ -42,11 +44,12 @@ type fixer struct {
 	titles map[string][]string
 }
 
-// Fix applies the safe fixes of a snapshot and saves each changed file in one step.
+// Fix applies the safe fixes of a snapshot, less any that would widen the boundary, and saves each changed file in one step.
 func Fix(original *policy.Snapshot, options Options) Outcome {
 	f := fixer{Options: options, titles: map[string][]string{}}
 	fixed := original
 	for range maxRounds {
+		f.Refused = nil // a later round meets them again
 		edits := policy.Combine(f.nextRound(fixed)).Edits()
 		if len(edits) == 0 {
 			break
@@ -76,23 +79,32 @@ func (f *fixer) nextRound(s *policy.Snapshot) []policy.Fix {
 }
 
 func (f *fixer) fixesOfOneCheck(s *policy.Snapshot, findings []policy.Finding, broken map[string]bool) []policy.Fix {
-	var fixes []policy.Fix
-	check := ""
+	var checks []string
+	byCheck := map[string][]policy.Fix{}
 	for _, finding := range findings {
-		if !f.Wanted(finding) || broken[finding.Location.File] || check != "" && finding.Check != check {
-			continue
-		}
 		// Only the best safe fix: falling back on a harsher one would surprise.
 		best := slices.IndexFunc(finding.Fixes, func(fix policy.Fix) bool { return fix.Safe })
-		if best >= 0 && f.admit(s, finding.Fixes[best], broken) {
-			fixes, check = append(fixes, finding.Fixes[best]), finding.Check
+		if best >= 0 && f.Wanted(finding) && !broken[finding.Location.File] {
+			checks, byCheck[finding.Check] = appendOnce(checks, finding.Check), append(byCheck[finding.Check], finding.Fixes[best])
 		}
 	}
-	return fixes
+	for _, check := range checks {
+		safe, refused := s.Vet(slices.DeleteFunc(byCheck[check], func(fix policy.Fix) bool { return !f.admits(s, fix, broken) }))
+		f.Refused = append(f.Refused, refused...)
+		for _, fix := range safe {
+			for _, edit := range fix.Edits() {
+				f.titles[edit.File] = appendOnce(f.titles[edit.File], fix.Title)
+			}
+		}
+		if len(safe) > 0 {
+			return safe
+		}
+	}
+	return nil
 }
 
-// admit reports whether the fix changes something and keeps to the files that may change.
-func (f *fixer) admit(s *policy.Snapshot, fix policy.Fix, broken map[string]bool) bool {
+// admits reports whether the fix changes something and keeps to the files that may change.
+func (f *fixer) admits(s *policy.Snapshot, fix policy.Fix, broken map[string]bool) bool {
 	edits := fix.Edits()
 	for _, edit := range edits {
 		if broken[edit.File] {
@@ -102,9 +114,6 @@ func (f *fixer) admit(s *policy.Snapshot, fix policy.Fix, broken map[string]bool
 			f.OutOfBounds = appendOnce(f.OutOfBounds, edit.File)
 			return false
 		}
-	}
-	for _, edit := range edits {
-		f.titles[edit.File] = appendOnce(f.titles[edit.File], fix.Title)
 	}
 	return len(edits) > 0
 }

@@ -99,8 +99,11 @@ func describe(w *policy.Witness) message.Message {
 		return value
 	}
 	outcome := message.New("findinglist.unasked")
-	if w.Decision == "ask" {
+	switch w.Decision {
+	case "ask":
 		outcome = message.New("findinglist.asked")
+	case "classifier":
+		outcome = message.New("findinglist.left-to-model")
 	}
 	call := message.New("findinglist.tool-call", message.Text("tool", w.Tool), message.Text("subject", cmp.Or(text("file_path"), text("url"), text("command"))), message.Part("outcome", outcome))
 	switch {
