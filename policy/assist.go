@@ -78,12 +78,14 @@ type Summary struct {
 	Text string
 	// Hooks and Servers count those that run outside the sandbox.
 	Hooks, Servers int
+	// Mode is the permission mode that a session starts in, and that the rest describes.
+	Mode string
 }
 
 // Summary describes the boundary that all files together give.
 func (s *Snapshot) Summary() Summary {
 	summary := assist.Summarize(s.settings)
-	return Summary{summary.Sandboxed, summary.Open, summary.Broken, message.Escape(s.printer().Text(summary.Text)), summary.Hooks, summary.Servers}
+	return Summary{summary.Sandboxed, summary.Open, summary.Broken, message.Escape(s.printer().Text(summary.Text)), summary.Hooks, summary.Servers, summary.Mode}
 }
 
 // WhyDropped gives the line and cause for which Claude Code does not load a file, or "" if it does.

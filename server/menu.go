@@ -56,9 +56,11 @@ func (s *session) menuFor(params *protocol.CodeActionParams) *menu {
 	m.version, m.project = file.Version, projects[0]
 	findings := findingsAsked(file, projects, params)
 	for _, finding := range findings {
+		best := slices.IndexFunc(finding.Fixes, func(fix policy.Fix) bool { return fix.Safe })
 		for i, fix := range finding.Fixes {
-			if o := m.addFor(finding, file.Range(finding.Location), fix); o != nil && i == 0 && fix.Safe {
-				o.preferred = true
+			// An editor may apply a preferred fix unseen.
+			if o := m.addFor(finding, file.Range(finding.Location), fix); o != nil && i == best && !o.preferred {
+				o.preferred = len(m.project.Widenings(fix)) == 0
 			}
 		}
 	}

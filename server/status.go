@@ -32,6 +32,8 @@ type projectStatus struct {
 	Servers int                `json:"servers"`
 	Unread  []string           `json:"unread"`
 	Unsaved bool               `json:"unsaved"`
+	// Mode is the permission mode that a session starts in, and that Summary describes.
+	Mode string `json:"mode"`
 	// Release names the release of Claude Code that is judged.
 	Release string `json:"release"`
 }
@@ -80,7 +82,7 @@ func (s *session) statusOf(view *workspace.View, project *workspace.Project) *pr
 	status := &projectStatus{
 		URI: workspace.URIOf(project.Folder.Given), Name: view.NameOf(project),
 		Sandbox: summary.Sandboxed, Open: summary.Open, Broken: summary.Broken, Summary: summary.Text,
-		Hooks: summary.Hooks, Servers: summary.Servers,
+		Hooks: summary.Hooks, Servers: summary.Servers, Mode: summary.Mode,
 	}
 	release := project.Release()
 	status.Release = cmp.Or(release.Note, release.Name)
