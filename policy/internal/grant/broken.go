@@ -1,6 +1,8 @@
 package grant
 
 import (
+	"slices"
+
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/release"
 	"sandline/policy/message"
@@ -9,7 +11,8 @@ import (
 // Broken gives an error for the first settings file that Claude Code would not load. Its denials
 // would be lost, so nothing may run.
 func Broken(s *config.Settings) error {
-	for _, f := range s.As(release.Newest).Files {
+	s = s.As(release.Newest)
+	for _, f := range slices.Concat(s.Files, s.InheritedSettings()) {
 		if f.Kind == config.SettingsFile && (f.Status == config.Dropped || f.Status == config.Fatal) {
 			cause, at := f.Fault()
 			line, _ := f.Position(at.Start)

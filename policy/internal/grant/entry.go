@@ -75,8 +75,12 @@ func (a *Access) written(key string) []config.Value {
 // eachRule visits the content of a tool's rules in one list. The sandbox takes them from every
 // file, even under allowManagedPermissionRulesOnly.
 func (a *Access) eachRule(list, tool string, visit func(v config.Value, content string)) {
+	visitRules(a.written("permissions."+list), tool, visit)
+}
+
+func visitRules(rules []config.Value, tool string, visit func(v config.Value, content string)) {
 	prefix := tool + "("
-	for _, v := range a.written("permissions." + list) {
+	for _, v := range rules {
 		rest, named := strings.CutPrefix(v.Text(), prefix)
 		if content, closed := strings.CutSuffix(rest, ")"); named && closed && content != "" {
 			visit(v, unescapeRule(content))
@@ -96,13 +100,17 @@ func unescapeRule(content string) string {
 func (a *Access) rulePaths(list, tool string) []spelling {
 	var paths []spelling
 	a.eachRule(list, tool, func(v config.Value, content string) {
-		if content = unescapePath(content); strings.HasPrefix(content, "/") && !strings.HasPrefix(content, "//") {
-			paths = append(paths, spelling{a.fileAnchor(v.File), content, v})
-		} else {
-			paths = append(paths, a.spell(v, content, a.settings.Dir))
-		}
+		paths = append(paths, a.rulePath(v, content, a.fileAnchor(v.File), a.settings.Dir))
 	})
 	return paths
+}
+
+// rulePath takes "/x" from fileAnchor, and "x" from dir.
+func (a *Access) rulePath(v config.Value, content, fileAnchor, dir string) spelling {
+	if content = unescapePath(content); strings.HasPrefix(content, "/") && !strings.HasPrefix(content, "//") {
+		return spelling{fileAnchor, content, v}
+	}
+	return a.spell(v, content, dir)
 }
 
 var pathEscape = sync.OnceValue(func() *regexp.Regexp {

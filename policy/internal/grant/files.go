@@ -25,6 +25,9 @@ type Files struct {
 	// These three hold the read denials that some grants cannot get past: any grant at all, a
 	// write grant, and a repository's grant.
 	sealed, shut, shielded *pathSet
+	// neverRead and neverWritten hold the targets of "never" entries, and unheld why one cannot be held.
+	neverRead, neverWritten *pathSet
+	unheld                  error
 	// locked is set when managed settings shield every denial made outside the repository.
 	locked bool
 	// blockOutside is the setting that hides what lies outside the working directories.
@@ -36,12 +39,19 @@ func (a *Access) buildFiles() *Files {
 		access: a, dir: a.settings.Disk.Resolve(a.settings.Dir), Unlimited: a.unlimited(),
 		writable: a.newSet(), writeDenied: a.newSet(), protected: a.newSet(), missing: a.newSet(),
 		hidden: a.newSet(), reopened: a.newSet(), sealed: a.newSet(), shut: a.newSet(), shielded: a.newSet(),
+		neverRead: a.newSet(), neverWritten: a.newSet(),
 		blockOutside: a.effective.Permissions.BlockReads.When(true),
 	}
 	if !f.Unlimited.Set() {
+		if a.enforced() {
+			f.denyNevers()
+			f.hideOwnState()
+		}
 		f.denyReads()
+		f.inheritDenials()
 		f.grantWrites()
 		f.reopenReads()
+		f.inheritExceptions()
 		f.denyWrites()
 		f.protect()
 	}
@@ -50,15 +60,20 @@ func (a *Access) buildFiles() *Files {
 		f.grantNamedPaths()
 		f.openSession()
 	}
+	f.holdNevers()
 	return f
 }
 
 func (a *Access) unlimited() config.Value {
 	if v := a.loosening(a.effective.Sandbox.Filesystem.Disabled); v.Set() && !a.settings.Scrubbed() {
-		if !a.inSession() {
+		switch {
+		case a.inSession():
+			a.note(v, message.New("grant.limits-needed"))
+		case a.hasNeverPath():
+			a.note(v, message.New("never.limits-needed"))
+		default:
 			return v
 		}
-		a.note(v, message.New("grant.limits-needed"))
 	}
 	if v := a.effective.Sandbox.Limits.Value; v.Text() == "network" && !a.linux() {
 		if !a.enforced() {
@@ -97,12 +112,18 @@ func (f *Files) Read(p string) Verdict {
 		return Verdict{Decision: Allow, Origin: Origin{Value: f.Unlimited}}
 	}
 	real := f.disk().Resolve(p)
+	if never := f.neverRead.narrowest(real); never.found() {
+		return refusedByNever(never.Origin)
+	}
 	denial := f.readDenial(p, real)
 	if !denial.found() {
 		return Verdict{Decision: Allow, Origin: Origin{Default: ReadsOpen}}
 	}
 	if opening := f.opening(real, denial); opening.found() {
 		return Verdict{Decision: Allow, Origin: opening.Origin}
+	}
+	if denial.Default == OwnState {
+		return Verdict{Decision: Deny, Origin: denial.Origin, Remedy: message.New("grant.read-outside")}
 	}
 	return f.refuseRead(real, denial)
 }
@@ -145,6 +166,9 @@ func (f *Files) Write(p string) Verdict {
 		return Verdict{Decision: Allow, Origin: Origin{Value: f.Unlimited}}
 	}
 	real := f.disk().Resolve(p)
+	if never := f.neverWritten.narrowest(real); never.found() {
+		return refusedByNever(never.Origin)
+	}
 	if protection := f.protection(real); protection != "" {
 		return Verdict{Decision: Deny, Origin: Origin{Default: protection}, Remedy: message.New("grant.change-outside")}
 	}

@@ -16,8 +16,9 @@ type Access struct {
 	effective *config.Effective
 	profile   Profile
 
-	files func() *Files
-	hosts func() *Hosts
+	files  func() *Files
+	hosts  func() *Hosts
+	nevers func() []Never
 
 	mu    sync.Mutex
 	notes []message.Message
@@ -36,7 +37,7 @@ func For(s *config.Settings, profile Profile) *Access {
 	}
 	profile.Trusted = profile.Trusted || trustRecorded(s)
 	a := &Access{settings: s, effective: s.Effective(), profile: profile}
-	a.files, a.hosts = sync.OnceValue(a.buildFiles), sync.OnceValue(a.buildHosts)
+	a.files, a.hosts, a.nevers = sync.OnceValue(a.buildFiles), sync.OnceValue(a.buildHosts), sync.OnceValue(a.findNevers)
 	return a
 }
 

@@ -17,9 +17,9 @@ type Hosts struct {
 	// HTTPProxy and SOCKSProxy are the ports of the user's own proxy, which replaces the filter.
 	HTTPProxy, SOCKSProxy config.Value
 
-	access          *Access
-	managedOnly     bool
-	allowed, denied map[string][]HostEntry
+	access                 *Access
+	managedOnly            bool
+	allowed, denied, never map[string][]HostEntry
 	// provider holds the hosts that no denial closes, since Claude Code cannot work without them.
 	provider map[string][]HostEntry
 }
@@ -38,6 +38,8 @@ func (a *Access) buildHosts() *Hosts {
 	}
 	h.HTTPProxy = a.widening(network.HTTPProxyPort.Value, network.HTTPProxyPort.All)
 	h.SOCKSProxy = a.widening(network.SOCKSProxyPort.Value, network.SOCKSProxyPort.All)
+	h.denyNevers()
+	h.inheritDenials()
 	h.eachListed(network.AllowedDomains, "allow", h.allow)
 	h.eachListed(network.DeniedDomains, "deny", h.deny)
 	h.readRequestRules()
@@ -135,6 +137,9 @@ func (h *Hosts) Connect(host string, port int, mode string) Verdict {
 	if own := h.OwnProxy(); own.Set() && !h.access.enforced() {
 		// What that proxy lets through is not in the settings, so nothing may be called blocked.
 		return Verdict{Decision: Allow, Origin: Origin{Value: own}}
+	}
+	if e, found := lookUp(h.never, host, port); found {
+		return refusedByNever(e.Origin)
 	}
 	if e, found := lookUp(h.provider, host, port); found {
 		return Verdict{Decision: Allow, Origin: e.Origin, Named: true}
