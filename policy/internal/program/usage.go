@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"sandline/policy/internal/jsontree"
+	"sandline/policy/message"
 )
 
 // WithUsage finds the program, with its subcommand if that matters, that a command starts with.
@@ -61,12 +62,4 @@ func withTarget(arguments, placeholder, target string) string {
 }
 
 // Quote writes text as one word of a shell command.
-func Quote(text string) string {
-	plain := func(c rune) bool {
-		return c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z' || c >= '0' && c <= '9' || strings.ContainsRune("_-./:@%+,", c)
-	}
-	if text != "" && !strings.ContainsFunc(text, func(c rune) bool { return !plain(c) }) {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
-}
+func Quote(text string) string { return message.ShellWord(text) }
