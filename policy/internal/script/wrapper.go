@@ -21,13 +21,20 @@ type Wrapper struct {
 	AddDirs []string
 }
 
+// FailClosed ends the line of a hook that can refuse a call. Claude Code takes only status 2 as a
+// refusal, so without it the call would run where sandline is missing (127) or has no sandbox (125).
+const FailClosed = " || exit $(($? > 124 ? 2 : $?))"
+
+// FailClosedArgv stands for "sandline" in the same way, where no shell reads the command.
+func FailClosedArgv() []string { return []string{"sh", "-c", `sandline "$@"` + FailClosed, "sh"} }
+
 // WrapperOfShell reads a line that a shell interprets. Dir is the folder that it starts in, or ""
 // if that varies, as it does for a hook.
 func WrapperOfShell(line, dir string, places Places) (w Wrapper, found bool) {
 	if !strings.Contains(line, "sandline") {
 		return w, false
 	}
-	file, err := shelltree.Parse(line)
+	file, err := shelltree.Parse(strings.TrimSuffix(line, FailClosed))
 	if err != nil || len(file.Stmts) != 1 {
 		return w, false
 	}
@@ -51,6 +58,9 @@ func WrapperOfShell(line, dir string, places Places) (w Wrapper, found bool) {
 
 // WrapperOfArgv reads a program and its arguments, in which ${NAME} is expanded.
 func WrapperOfArgv(argv []string, dir string, places Places) (w Wrapper, found bool) {
+	if start := FailClosedArgv(); len(argv) > len(start) && slices.Equal(argv[:len(start)], start) {
+		argv = append([]string{"sandline"}, argv[len(start):]...)
+	}
 	r, words := newReader(places), make([]string, len(argv))
 	for i, arg := range argv {
 		words[i] = r.expandBraces(arg)
