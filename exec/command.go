@@ -2,24 +2,32 @@ package exec
 
 import (
 	"cmp"
+	"errors"
+	"os"
 	osexec "os/exec"
 	"runtime"
-	"strings"
+	"syscall"
+
+	"sandline/exec/internal/environ"
 )
 
-func (o *Options) isShell() bool { return o.Command == "" && len(o.Argv) == 0 }
+func (p *Program) isShell() bool { return p.Command == "" && len(p.Argv) == 0 }
 
-func (o *Options) argv() []string {
+// isChild tells whether Claude Code started the program.
+func (p *Program) isChild() bool { return p.Role != nil && p.Role.Process.Argv != nil }
+
+func (p *Program) argv(env environ.List) []string {
 	switch {
-	case len(o.Argv) > 0:
-		return o.Argv
-	case o.Command != "":
-		return []string{commandShell(), "-c", "--", o.Command}
+	case len(p.Argv) > 0:
+		return p.Argv
+	case p.Command != "":
+		return []string{CommandShell(), "-c", "--", p.Command}
 	}
-	return []string{cmp.Or(environment(o.Settings.Env).get("SHELL"), commandShell())}
+	return []string{cmp.Or(env.Get("SHELL"), CommandShell())}
 }
 
-func commandShell() string { return findBash(runtime.GOOS, osexec.LookPath) }
+// CommandShell gives the bash that runs a line.
+func CommandShell() string { return findBash(runtime.GOOS, osexec.LookPath) }
 
 // findBash prefers, on macOS, Homebrew's to the system's bash 3.2, which keeps its
 // here-documents outside $TMPDIR.
@@ -36,7 +44,15 @@ func findBash(system string, lookPath func(string) (string, error)) string {
 	return "/bin/sh"
 }
 
-// shellQuote makes text one word for a POSIX shell.
-func shellQuote(text string) string {
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+// Exec replaces this process by the program, with no sandbox of its own.
+func (p *Program) Exec() error {
+	if err := os.Chdir(cmp.Or(p.WorkDir, ".")); err != nil {
+		return err
+	}
+	argv := p.argv(os.Environ())
+	file, err := osexec.LookPath(argv[0])
+	if err == nil || errors.Is(err, osexec.ErrDot) {
+		err = syscall.Exec(file, argv, os.Environ())
+	}
+	return err
 }

@@ -5,9 +5,9 @@ import (
 	"context"
 	"io"
 	"net/url"
-	"slices"
 	"strings"
 
+	"sandline/exec/internal/environ"
 	"sandline/exec/internal/proxy"
 	"sandline/platform"
 	"sandline/policy/message"
@@ -19,33 +19,8 @@ const proxyVariable = "SANDLINE_PROXY"
 // proxyUser goes with the proxy's password. Any name would do.
 const proxyUser = "sandline"
 
-// environment is a list of "NAME=value" entries.
-type environment []string
-
-func (e environment) get(name string) string {
-	for _, entry := range slices.Backward(e) {
-		if value, ok := strings.CutPrefix(entry, name+"="); ok {
-			return value
-		}
-	}
-	return ""
-}
-
-func (e *environment) unset(name string) {
-	prefix := name + "="
-	*e = slices.DeleteFunc(*e, func(entry string) bool { return strings.HasPrefix(entry, prefix) })
-}
-
-func (e *environment) set(name, value string) { e.put(name + "=" + value) }
-
-func (e *environment) put(entry string) {
-	name, _, _ := strings.Cut(entry, "=")
-	e.unset(name)
-	*e = append(*e, entry)
-}
-
 // useProxy points tools at the proxy, except for the hosts in bypass.
-func (e *environment) useProxy(way platform.Proxy, bypass string) {
+func useProxy(e *environ.List, way platform.Proxy, bypass string) {
 	address := url.URL{Scheme: "http", Host: way.Address}
 	if way.Password != "" {
 		address.User = url.UserPassword(proxyUser, way.Password)
@@ -53,27 +28,27 @@ func (e *environment) useProxy(way platform.Proxy, bypass string) {
 	// ALL_PROXY is http:// too, since some clients fail at the sight of a SOCKS
 	// URL unless an optional package is installed.
 	for _, name := range []string{"http_proxy", "https_proxy", "all_proxy", "grpc_proxy"} {
-		e.set(name, address.String())
-		e.set(strings.ToUpper(name), address.String())
+		e.Set(name, address.String())
+		e.Set(strings.ToUpper(name), address.String())
 	}
-	e.set(proxyVariable, address.String())
+	e.Set(proxyVariable, address.String())
 	// Given an HTTP proxy, FTP clients would expect it to speak FTP for them.
 	address.Scheme = "socks5h"
-	e.set("ftp_proxy", address.String())
-	e.set("FTP_PROXY", address.String())
-	e.set("no_proxy", bypass)
-	e.set("NO_PROXY", bypass)
-	e.set("NODE_USE_ENV_PROXY", "1")
+	e.Set("ftp_proxy", address.String())
+	e.Set("FTP_PROXY", address.String())
+	e.Set("no_proxy", bypass)
+	e.Set("NO_PROXY", bypass)
+	e.Set("NODE_USE_ENV_PROXY", "1")
 }
 
 // tunnelSSH makes git's ssh connect by running "program connect HOST PORT".
-func (e *environment) tunnelSSH(program string) {
-	if e.get("GIT_SSH") != "" { // it may not be OpenSSH
+func tunnelSSH(e *environ.List, program string) {
+	if e.Get("GIT_SSH") != "" { // it may not be OpenSSH
 		return
 	}
-	command := strings.ReplaceAll(shellQuote(program), "%", "%%") + " connect %h %p"
-	e.set("GIT_SSH_COMMAND", cmp.Or(e.get("GIT_SSH_COMMAND"), "ssh")+
-		" -o ControlMaster=no -o ControlPath=none -o "+shellQuote("ProxyCommand="+command))
+	command := strings.ReplaceAll(message.ShellWord(program), "%", "%%") + " connect %h %p"
+	e.Set("GIT_SSH_COMMAND", cmp.Or(e.Get("GIT_SSH_COMMAND"), "ssh")+
+		" -o ControlMaster=no -o ControlPath=none -o "+message.ShellWord("ProxyCommand="+command))
 }
 
 // ConnectOptions describes a tunnel out of the sandbox.
@@ -89,7 +64,7 @@ type ConnectOptions struct {
 // Connect runs inside a sandbox, and joins the streams to a host by way of its
 // proxy until the host has finished. It is the work of ssh's ProxyCommand.
 func Connect(ctx context.Context, o ConnectOptions) error {
-	address := environment(o.Env).proxy()
+	address := proxyOf(o.Env)
 	if address == nil {
 		return message.New("run.connect-outside").Err()
 	}
@@ -103,7 +78,7 @@ func Connect(ctx context.Context, o ConnectOptions) error {
 // Publish runs inside a sandbox whose environment is env, and asks for one of its ports to be
 // served on the host's loopback. The user confirms that, or learns why not, on the sandbox's terminal.
 func Publish(ctx context.Context, env []string, port int) (published bool, err error) {
-	address := environment(env).proxy()
+	address := proxyOf(env)
 	if address == nil {
 		return false, message.New("publish.outside", message.Number("port", port)).Err()
 	}
@@ -111,8 +86,8 @@ func Publish(ctx context.Context, env []string, port int) (published bool, err e
 }
 
 // proxy gives the proxy of the sandbox that has this environment, or nil.
-func (e environment) proxy() *url.URL {
-	if address, err := url.Parse(e.get(proxyVariable)); err == nil && address.Host != "" {
+func proxyOf(e environ.List) *url.URL {
+	if address, err := url.Parse(e.Get(proxyVariable)); err == nil && address.Host != "" {
 		return address
 	}
 	return nil

@@ -1,86 +1,85 @@
 package exec
 
 import (
-	"slices"
 	"strings"
 
+	"sandline/exec/event"
 	"sandline/platform"
-	"sandline/policy"
+	"sandline/platform/plan"
+	"sandline/policy/boundary"
 	"sandline/policy/message"
 )
 
 // describe names a rule, with its file as the user would type it.
-func (s *settings) describe(source policy.Source) message.Message {
-	file := source.Location.File
+func (s *Session) describe(source boundary.Source) message.Message {
+	file, in := source.File, s.options.Settings
 	if file == "" {
-		return message.Verbatim(source.Rule)
+		return source.Rule
 	}
-	if rest, found := strings.CutPrefix(file, s.input.Dir+"/"); found {
+	if rest, found := strings.CutPrefix(file, in.Dir+"/"); found {
 		file = rest
-	} else if rest, found := strings.CutPrefix(file, s.input.Home+"/"); found {
+	} else if rest, found := strings.CutPrefix(file, in.Home+"/"); found {
 		file = "~/" + rest
 	}
-	return message.New("run.rule-at", message.Text("rule", source.Rule), message.Text("file", file), message.Number("line", source.Location.Line))
+	return message.New("run.rule-at", message.Part("rule", source.Rule), message.Text("file", file), message.Number("line", source.Line))
 }
 
-// withRemedy follows the reason for a block with the way round it: a command to
-// paste if a grant would end the block, or else the policy's advice.
-func withRemedy(reason message.Message, event Event, advice string) message.Message {
+// decided adds the decision to an event, and the setting behind it.
+func decided(e event.Event, access boundary.Access) event.Event {
+	e.Decision = access.Decision
+	if at := access.Source; at.File != "" {
+		e.Rule, e.File, e.Line = at.Rule.String(), at.File, at.Line
+	}
+	return e
+}
+
+// withRemedy follows the reason for a block with the way round it: a command to paste if a grant would
+// end the block and earn no warning. The boundary's own advice is for blocks that no grant can end.
+func (s *Session) withRemedy(e event.Event, access boundary.Access, reason message.Message) (event.Event, message.Message) {
+	e = decided(e, access)
 	switch {
-	case event.Allow != "":
-		return message.New("run.with-command", message.Part("reason", reason), message.Text("command", event.Command))
-	case advice != "" && !event.Harmless:
-		return message.New("run.with-advice", message.Part("reason", reason), message.Text("advice", advice))
+	case e.Harmless:
+	case access.Grant == "" && !access.Remedy.IsZero():
+		reason = message.New("run.with-advice", message.Part("reason", reason), message.Part("advice", access.Remedy))
+	case access.Grant != "" && s.options.Adviser != nil:
+		e.Allow = access.Grant
+		action, target := e.Block()
+		if e.Allow, e.Remedy = s.options.Adviser.Remedy(s.settings.current().Settings(), action, target); e.Allow != "" {
+			reason = message.New("run.with-command", message.Part("reason", reason), message.Text("command", e.Remedy))
+		}
 	}
-	return reason
+	return e, reason
 }
 
-// remedy narrows the grant that would end a block to one that earns no warning.
-// Where there is none it gives no advice either, since that would name the same grant.
-func (s *settings) remedy(event Event, access policy.Access) (_ Event, advice string) {
-	if event.Allow == "" {
-		return event, access.Remedy
-	}
-	request, command := s.current().Remedy(event.Block())
-	event.Allow, event.Command = request.Target, command
-	return event, ""
+// block reports that the program was stopped at something.
+func (r *running) block(e event.Event, explanation message.Message) {
+	e.Blocked, e.Text = true, explanation
+	r.emit(e)
 }
 
-// Block gives what was stopped, as [policy.Snapshot.Unblock] takes it. It has a meaning where Allow is set.
-func (e Event) Block() policy.Block {
-	if e.Kind == "network" {
-		return policy.Block{Action: "connect", Target: e.Allow}
-	}
-	return policy.Block{Action: e.Kind, Target: e.Path}
-}
-
-func (l *launch) explainWrite(blocked platform.BlockedWrite) {
+func (l *launch) explainWrite(blocked plan.BlockedWrite) {
 	access := l.judgeWrite(blocked.Path)
-	event := Event{Kind: "write", Path: policy.Mask(blocked.Path), Harmless: isHarmless(blocked.Path, l.settings.realHome())}
-	if access.Decision != "allow" {
-		event, advice := l.settings.remedy(event.under(access), access)
-		l.report.block(event, message.New("run.blocked-write", message.Text("path", blocked.Path),
-			message.Part("why", withRemedy(l.settings.describe(access.Source), event, advice))))
+	e := event.Event{Kind: event.Write, Path: blocked.Path, Harmless: isHarmless(blocked.Path, l.settings.realHome())}
+	if access.Decision != boundary.Allow {
+		e, why := l.withRemedy(e, access, l.describe(access.Source))
+		l.block(e, message.New("run.blocked-write", message.Text("path", blocked.Path), message.Part("why", why)))
 		return
 	}
 	// The path is open itself, but moving it would uncover what a rule protects.
-	access, why := policy.Access{Decision: "deny"}, message.New("run.not-writable-at-start")
+	access, why := boundary.Access{Decision: boundary.Deny, Source: l.boundary.SourceOf(blocked.Tag)}, message.New("run.not-writable-at-start")
 	if blocked.Tag == eventsTag {
 		why = message.New("run.holds-events")
+	} else if !access.Source.Rule.IsZero() {
+		why = message.New("run.leads-to-denied", message.Part("rule", l.describe(access.Source)))
 	}
-	for _, denial := range slices.Concat(l.boundary.WriteDenied, l.boundary.ReadDenied) {
-		if denial.Source.String() == blocked.Tag {
-			access.Source, why = denial.Source, message.New("run.leads-to-denied", message.Part("rule", l.settings.describe(denial.Source)))
-		}
-	}
-	l.report.block(event.under(access), message.New("run.blocked-change", message.Text("path", blocked.Path), message.Part("why", why)))
+	l.block(decided(e, access), message.New("run.blocked-change", message.Text("path", blocked.Path), message.Part("why", why)))
 }
 
 // greeting says which protection a shell has.
 func (l *launch) greeting() message.Message {
 	protection := message.New("run.by-guard")
 	switch {
-	case l.boundary.NoFileLimits:
+	case l.boundary.Plan().NoFileLimits:
 		protection = message.New("run.no-file-limits")
 	case l.box.Mode() == platform.ModeMounts:
 		protection = message.New("run.by-mounts")

@@ -14,9 +14,13 @@ import (
 	"testing/synctest"
 	"time"
 
+	"sandline/exec/advice"
+	"sandline/exec/consent"
+	"sandline/exec/display"
 	"sandline/exec/internal/proxy"
 	"sandline/platform"
-	"sandline/policy"
+	"sandline/policy/boundary"
+	"sandline/policy/message"
 )
 
 func TestMain(m *testing.M) {
@@ -37,7 +41,7 @@ func scratch(t *testing.T) *Options {
 	check(t, err)
 	root = filepath.ToSlash(root)
 	check(t, os.MkdirAll(root+"/project/.claude", 0o777))
-	return &Options{Trust: true, Settings: policy.Input{
+	return &Options{Trust: true, Settings: boundary.Input{
 		Dir: root + "/project", Home: root + "/home", ManagedDir: root + "/managed", TempDir: root + "/tmp",
 		OS: "linux", Disk: platform.Disk(), Env: []string{"PATH=/usr/bin:/bin"},
 	}}
@@ -49,11 +53,11 @@ func saveLocal(t *testing.T, o *Options, text string) {
 
 // openGate reads the settings once. The test reloads them itself, in a synctest bubble.
 func openGate(t *testing.T, o *Options) *gate {
-	report := newReporter(o)
-	s := newSettings(o, report)
-	check(t, s.load())
+	o.Adviser = advice.Adviser{Settings: o.Settings, Trust: o.Trust}
+	s := newSession(*o)
+	check(t, s.settings.load())
 	t.Cleanup(func() { time.Sleep(2 * settleTime) })
-	return newGate(s, report, o)
+	return s.newRunning(Program{}).gate
 }
 
 // change saves the local settings, and lets the gate see it.
@@ -74,8 +78,8 @@ func permits(g *gate, host string, port int) bool {
 func TestParallelConnectionsShareOneQuestion(t *testing.T) {
 	inBubble(t, func(t *testing.T, o *Options) {
 		var asked, let atomic.Int32
-		answers := make(chan HostAnswer)
-		o.AskHost = func(context.Context, HostQuestion) HostAnswer {
+		answers := make(chan consent.Answer)
+		o.Ask = func(context.Context, consent.Question) consent.Answer {
 			asked.Add(1)
 			return <-answers
 		}
@@ -89,7 +93,7 @@ func TestParallelConnectionsShareOneQuestion(t *testing.T) {
 			})
 		}
 		synctest.Wait()
-		answers <- AllowOnce
+		answers <- consent.Once
 		connections.Wait()
 		if asked.Load() != 1 || let.Load() != 50 {
 			t.Errorf("%d questions let %d connections through", asked.Load(), let.Load())
@@ -100,23 +104,23 @@ func TestParallelConnectionsShareOneQuestion(t *testing.T) {
 func TestWhatAnAnswerCovers(t *testing.T) {
 	for _, c := range []struct {
 		host   string
-		answer HostAnswer
+		answer consent.Answer
 		// For the first connection, a second, one to another port, and one after a
 		// change of settings: "?" for a question, then "+" or "-".
 		want string
 	}{
-		{"example.com", AllowOnce, "?+ ?+ ?+ ?+"},
-		{"example.com", AllowForRun, "?+ + + +"},
-		{"example.com", AllowAlways, "?+ + + ?+"}, // the change removes the saved entry
-		{"2001:db8::1", AllowAlways, "?+ + + ?+"},
-		{"example.com", Deny, "?- - - ?-"},
-		{"example.com", NoAnswer, "?- ?- ?- ?-"},
-		{"localhost", AllowForRun, "?+ + ?+ +"},
-		{"::1", AllowAlways, "?+ + ?+ ?+"},
+		{"example.com", consent.Once, "?+ ?+ ?+ ?+"},
+		{"example.com", consent.ForSession, "?+ + + +"},
+		{"example.com", consent.Always, "?+ + + ?+"}, // the change removes the saved entry
+		{"2001:db8::1", consent.Always, "?+ + + ?+"},
+		{"example.com", consent.Deny, "?- - - ?-"},
+		{"example.com", consent.None, "?- ?- ?- ?-"},
+		{"localhost", consent.ForSession, "?+ + ?+ +"},
+		{"::1", consent.Always, "?+ + ?+ ?+"},
 	} {
 		inBubble(t, func(t *testing.T, o *Options) {
 			got := ""
-			o.AskHost = func(context.Context, HostQuestion) HostAnswer {
+			o.Ask = func(context.Context, consent.Question) consent.Answer {
 				got += "?"
 				return c.answer
 			}
@@ -130,7 +134,7 @@ func TestWhatAnAnswerCovers(t *testing.T) {
 				got += result
 			}
 			if got = strings.TrimSpace(got); got != c.want {
-				t.Errorf("answer %d for %s: got %s, want %s", c.answer, c.host, got, c.want)
+				t.Errorf("answer %s for %s: got %s, want %s", c.answer, c.host, got, c.want)
 			}
 		})
 	}
@@ -143,13 +147,12 @@ const (
 )
 
 func TestQuestionIsWithdrawnWithItsLastConnection(t *testing.T) {
-	for late, want := range map[HostAnswer]string{Deny: "a b a", AllowAlways: "a b"} {
+	for late, want := range map[consent.Answer]string{consent.Deny: "a b a", consent.Always: "a b"} {
 		inBubble(t, func(t *testing.T, o *Options) {
-			var asked, notes []string
-			o.NoteWaiting, o.OnNote = true, func(note string) { notes = append(notes, note) }
-			o.AskHost = func(ctx context.Context, q HostQuestion) HostAnswer {
+			var asked []string
+			o.Ask = func(ctx context.Context, q consent.Question) consent.Answer {
 				if asked = append(asked, q.Host[:1]); len(asked) > 1 {
-					return AllowOnce
+					return consent.Once
 				}
 				<-ctx.Done()
 				return late
@@ -165,8 +168,8 @@ func TestQuestionIsWithdrawnWithItsLastConnection(t *testing.T) {
 			if !permits(g, "b.example.com", 80) || time.Since(start) != time.Hour || !permits(g, "a.example.com", 80) {
 				t.Errorf("refused, or the next question came after %v", time.Since(start))
 			}
-			if got := strings.Join(asked, " "); got != want || !strings.HasPrefix(notes[0], "waiting for your answer about a.example.com:80") {
-				t.Errorf("after the late answer %d: asked about %s, with the notes %q", late, got, notes)
+			if got := strings.Join(asked, " "); got != want {
+				t.Errorf("after the late answer %s: asked about %s", late, got)
 			}
 		})
 	}
@@ -175,14 +178,14 @@ func TestQuestionIsWithdrawnWithItsLastConnection(t *testing.T) {
 func TestSavingAHostElsewhereAnswersTheQuestion(t *testing.T) {
 	inBubble(t, func(t *testing.T, o *Options) {
 		var g *gate
-		o.AskHost = func(ctx context.Context, q HostQuestion) HostAnswer {
-			if err := SaveHost(*o, q); err != nil {
+		o.Ask = func(ctx context.Context, q consent.Question) consent.Answer {
+			if err := q.Save(); err != nil {
 				t.Error(err)
-				return Deny
+				return consent.Deny
 			}
 			g.settings.reload()
 			<-ctx.Done()
-			return Deny
+			return consent.Deny
 		}
 		if g = openGate(t, o); !permits(g, "example.com", 80) {
 			t.Error("the connection was refused")
@@ -193,9 +196,9 @@ func TestSavingAHostElsewhereAnswersTheQuestion(t *testing.T) {
 func TestDenialBeatsAnAnswer(t *testing.T) {
 	inBubble(t, func(t *testing.T, o *Options) {
 		var g *gate
-		o.AskHost = func(context.Context, HostQuestion) HostAnswer {
+		o.Ask = func(context.Context, consent.Question) consent.Answer {
 			change(t, o, g, denying)
-			return AllowForRun
+			return consent.ForSession
 		}
 		g = openGate(t, o)
 		for range 2 {
@@ -250,10 +253,10 @@ func TestFailedSaveLosesNothing(t *testing.T) {
 	inBubble(t, func(t *testing.T, o *Options) {
 		const halfWritten = `{"permissions": {"deny": [`
 		notes := ""
-		o.OnNote = func(note string) { notes += note }
-		o.AskHost = func(context.Context, HostQuestion) HostAnswer {
+		o.OnEvent = display.Notes(message.Printer{}, func(note string) { notes += note })
+		o.Ask = func(context.Context, consent.Question) consent.Answer {
 			saveLocal(t, o, halfWritten)
-			return AllowAlways
+			return consent.Always
 		}
 		if !permits(openGate(t, o), "example.com", 80) || !strings.Contains(notes, "was not saved") {
 			t.Errorf("the notes were %q", notes)
@@ -288,7 +291,7 @@ func TestLocalAddressMustBeListedItself(t *testing.T) {
 func TestNameThatDoesNotResolveIsExplainedOnce(t *testing.T) {
 	inBubble(t, func(t *testing.T, o *Options) {
 		var notes []string
-		o.OnNote = func(note string) { notes = append(notes, note) }
+		o.OnEvent = display.Notes(message.Printer{}, func(note string) { notes = append(notes, note) })
 		g := openGate(t, o)
 		for range 2 {
 			g.explainFailure(proxy.Target{Host: "gone.example.com", Port: 443}, &net.OpError{Op: "dial", Err: &net.DNSError{Name: "gone.example.com", Err: "no such host"}})

@@ -3,31 +3,31 @@ package exec
 import (
 	"strings"
 
-	"sandline/platform"
-	"sandline/policy"
+	"sandline/platform/plan"
+	"sandline/policy/boundary"
 )
 
 // followGit gives the denials for submodules, worktrees and hook folders that
 // have appeared since the sandbox opened.
-func (l *launch) followGit() platform.Followed {
+func (l *launch) followGit() plan.Followed {
 	found := l.boundary.GitDenials()
 	l.gitDenials.Store(&found)
-	followed := platform.Followed{Files: found.Files, Folders: found.Folders}
+	followed := plan.Followed{Files: found.Files, Folders: found.Folders}
 	for gitDir, denials := range found.WriteDenied {
 		for _, denial := range denials {
-			followed.DenyWrite = append(followed.DenyWrite, platform.LateDenial{Path: denial.Path, Tag: denial.Source.String(), UnlessMade: gitDir})
+			followed.DenyWrite = append(followed.DenyWrite, plan.LateDenial{Path: denial.Path, Tag: denial.Tag, UnlessMade: gitDir})
 		}
 	}
 	return followed
 }
 
 // judgeWrite is the boundary's answer, with the denials of followGit added.
-func (l *launch) judgeWrite(path string) policy.Access {
+func (l *launch) judgeWrite(path string) boundary.Access {
 	if found := l.gitDenials.Load(); found != nil {
 		for _, denials := range found.WriteDenied {
 			for _, denial := range denials {
 				if strings.HasPrefix(path+"/", denial.Path+"/") {
-					return policy.Access{Decision: "deny", Source: denial.Source}
+					return boundary.Access{Decision: boundary.Deny, Source: l.boundary.SourceOf(denial.Tag)}
 				}
 			}
 		}

@@ -9,7 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"sandline/policy"
+	"sandline/exec/event"
+	"sandline/policy/boundary"
 	"sandline/policy/message"
 )
 
@@ -85,15 +86,15 @@ func namesIn(line string) []string {
 }
 
 func (l *launch) explainComplaint(line string, terminal *os.File) {
-	if holdsAny([]byte(line), directWords[:]) && !l.report.quiet {
-		l.report.explainOnce("direct", l.report.line(message.New("run.no-direct-network")))
+	if holdsAny([]byte(line), directWords[:]) {
+		l.noteOnce("direct", message.New("run.no-direct-network"))
 		return
 	}
 	l.explainHidden(namesIn(line), cmp.Or(foregroundFolder(terminal), l.workDir()))
 }
 
 func (l *launch) explainFailure() {
-	l.explainHidden(slices.Concat(l.options.Argv, namesIn(l.options.Command)), l.workDir())
+	l.explainHidden(slices.Concat(l.program.Argv, namesIn(l.program.Command)), l.workDir())
 }
 
 // explainHidden reports the names that lead from dir to a hidden file.
@@ -103,10 +104,9 @@ func (l *launch) explainHidden(names []string, dir string) {
 		if _, err := os.Lstat(file); err != nil {
 			continue
 		}
-		if access := l.boundary.Read(file); access.Decision == "deny" {
-			event, advice := l.settings.remedy(Event{Kind: "read", Path: policy.Mask(file)}.under(access), access)
-			l.report.block(event, message.New("run.hidden", message.Text("path", file),
-				message.Part("why", withRemedy(l.settings.describe(access.Source), event, advice))))
+		if access := l.boundary.Read(file); access.Decision == boundary.Deny {
+			e, why := l.withRemedy(event.Event{Kind: event.Read, Path: file}, access, l.describe(access.Source))
+			l.block(e, message.New("run.hidden", message.Text("path", file), message.Part("why", why)))
 		}
 	}
 }

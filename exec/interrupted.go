@@ -20,6 +20,6 @@ func (l *launch) explainInterruption(program string) {
 
 func (l *launch) noteInterruption() {
 	if l.interrupted.Load() {
-		l.report.explainOnce("EINTR", l.report.line(message.New("linux.interrupted")))
+		l.noteOnce("EINTR", message.New("linux.interrupted"))
 	}
 }

@@ -5,19 +5,20 @@ import (
 	"slices"
 	"strings"
 
+	"sandline/exec/internal/environ"
 	"sandline/platform"
 )
 
 // configureJava repeats the proxy and the temporary folder as system properties,
 // since Java reads neither from the environment. Of two values the later wins:
 // the user's own options can move the folder, but no other proxy is reachable.
-func (e *environment) configureJava(way platform.Proxy, bypass, temp string) {
+func configureJava(e *environ.List, way platform.Proxy, bypass, temp string) {
 	var options []string
 	set := func(name, value string) { options = append(options, javaWord("-D"+name+"="+value)) }
 	if temp != "" {
 		set("java.io.tmpdir", temp)
 	}
-	options = append(options, e.get("JAVA_TOOL_OPTIONS"))
+	options = append(options, e.Get("JAVA_TOOL_OPTIONS"))
 	host, port, _ := net.SplitHostPort(way.Address)
 	for _, scheme := range []string{"http", "https"} {
 		set(scheme+".proxyHost", host)
@@ -37,7 +38,7 @@ func (e *environment) configureJava(way platform.Proxy, bypass, temp string) {
 		set("java.net.preferIPv4Stack", "true")
 		set("jdk.http.auth.tunneling.disabledSchemes", "")
 	}
-	e.set("JAVA_TOOL_OPTIONS", strings.Join(slices.DeleteFunc(options, func(option string) bool { return option == "" }), " "))
+	e.Set("JAVA_TOOL_OPTIONS", strings.Join(slices.DeleteFunc(options, func(option string) bool { return option == "" }), " "))
 }
 
 // javaWord quotes an option for JAVA_TOOL_OPTIONS, which knows both kinds of quote but no backslash.

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-
-	"sandline/platform"
 )
 
 // errMoved ends a launch whose project is no longer where its settings were read.
@@ -16,7 +14,7 @@ var errMoved = errors.New("moved")
 // removed. The settings at its old path lack the project's denials. They are published
 // at once but count only when they have settled, so the command never gets to use them.
 func (l *launch) stopIfMoved(ctx context.Context, end context.CancelCauseFunc, project fs.FileInfo) {
-	for seen := l.boundary; project != nil; {
+	for seen := l.began; project != nil; {
 		select {
 		case <-ctx.Done():
 			return
@@ -27,8 +25,4 @@ func (l *launch) stopIfMoved(ctx context.Context, end context.CancelCauseFunc, p
 			end(errMoved)
 		}
 	}
-}
-
-func (l *launch) movedError() error {
-	return word("lost-moved", platform.Facts{Path: l.options.Settings.Dir}).Err()
 }

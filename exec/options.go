@@ -1,32 +1,25 @@
-// Package exec runs one command in the sandbox that Claude Code's settings
-// describe, from reading those settings to the command's exit status.
+// Package exec runs programs in the sandbox that Claude Code's settings describe.
+//
+// A [Session] owns what its programs share: the settings, the answers of the user, and one stream of
+// events. [Run] is a session of one command.
 package exec
 
 import (
 	"context"
 	"io"
 	"syscall"
-	"time"
 
-	"sandline/policy"
+	"sandline/exec/consent"
+	"sandline/exec/event"
+	"sandline/platform"
+	"sandline/platform/plan"
+	"sandline/policy/boundary"
 )
 
-// Options describes one sandboxed run. Callbacks may be nil. They are called
-// from other goroutines, one at a time (AskHost beside the rest), and never
-// after Run has returned.
+// Options describes a session. Its callbacks may be nil, and are never called after it is closed.
 type Options struct {
-	// Settings says whose settings apply. Its Env is the environment that the
-	// command starts from.
-	Settings policy.Input
-	// WorkDir is where the command starts; empty means Settings.Dir. It has no
-	// bearing on what the command may do.
-	WorkDir string
-
-	// Command is a line for bash, and Argv a program with its arguments. With
-	// neither, the user's interactive shell runs.
-	Command string
-	Argv    []string
-
+	// Settings says whose settings apply. Its Env is the environment that programs start from.
+	Settings boundary.Input
 	// Mode is the permission mode; empty means "default".
 	Mode string
 	// AddDirs are further working directories, as absolute paths.
@@ -40,64 +33,97 @@ type Options struct {
 	// of their own. SANDLINE_GUARD=off in Settings.Env does the same.
 	NoGuard bool
 
-	// The command's streams. A pipe, or a regular file for output, is handed
+	// OnEvent receives every event, one at a time and in order.
+	OnEvent func(event.Event)
+	// EventsFile is the absolute path, if any, where the caller stores them.
+	// No program may change it.
+	EventsFile string
+	// Ask puts questions to a person. Without it every answer is no.
+	Ask consent.Asker
+	// Adviser, if set, finds the grant that would end a block, and saves the answer "always".
+	Adviser Adviser
+}
+
+// An Adviser knows which changes to the settings are sound. That takes every check, which the
+// sandbox itself has no need of.
+type Adviser interface {
+	// Remedy gives the narrowest grant that would end a block and earn no warning: what it names, and
+	// the command that makes it. The block's action is "read", "write" or "connect".
+	Remedy(settings boundary.Settings, action, target string) (allow, command string)
+	// AllowHost adds an entry to the project's local settings.
+	AllowHost(entry string) error
+}
+
+// Program is one thing to run in a session.
+type Program struct {
+	// Command is a line for bash, and Argv a program with its arguments. With
+	// neither, the user's interactive shell runs.
+	Command string
+	Argv    []string
+	// WorkDir is where it starts; empty means the settings' folder. It has no
+	// bearing on what the program may do.
+	WorkDir string
+
+	// The program's streams. A pipe, or a regular file for output, is handed
 	// over as it is. Anything else, terminals included, is copied, and a slow
-	// writer slows the command. Run waits for pending writes, but not for a
+	// writer slows the program. Run waits for pending writes, but not for a
 	// pending Read of Stdin.
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
-	// Terminal runs the command on a terminal of its own, of this size. Stdin
+	// Terminal runs the program on a terminal of its own, of this size. Stdin
 	// is then the keyboard and Stdout the screen.
 	Terminal *Terminal
 
-	// Signals are passed to the command.
+	// Signals are passed to the program.
 	Signals <-chan syscall.Signal
 	// Resizes change the size of the terminal.
 	Resizes <-chan Size
 
-	// OnEvent receives each distinct connection, blocked write and hidden file met.
-	OnEvent func(Event)
-	// EventsFile is the absolute path, if any, where the caller stores them.
-	// The command may not change it.
-	EventsFile string
-	// OnNote receives one-line messages for the user, safe to print on a
-	// terminal: what was blocked and why, and what was left out or has changed.
-	OnNote func(string)
-	// AskHost asks a person about an unlisted host, one question at a time. It
-	// must return once ctx ends, as it does when no connection waits any more.
-	// A Deny that comes then is not remembered; any other answer still counts.
-	// Without AskHost unlisted hosts are refused.
-	AskHost func(ctx context.Context, q HostQuestion) HostAnswer
-	// NoteWaiting adds a note to each question, for callers that ask away from
-	// the command's terminal.
-	NoteWaiting bool
-	// AskRestart asks whether to end the command and start it again, because
-	// settings changed in a way that a running sandbox cannot follow. It must
-	// return once ctx ends, as it does when the settings change back. Hosts
-	// follow the settings meanwhile. Without it the user gets a note.
-	AskRestart func(ctx context.Context, reason string) bool
+	// Restartable lets the session offer to start the program again, when the settings change in a
+	// way that a running sandbox cannot follow. Otherwise the user gets a note.
+	Restartable bool
 
-	claude *claudeRole // set for the sandboxes of RunClaude
+	// Role is set for Claude Code and the programs that it starts.
+	Role *Role
 }
 
-// Terminal describes the command's own terminal.
+// Role is how a process of "sandline claude" differs from an ordinary command.
+type Role struct {
+	Process boundary.ClaudeProcess
+	// Source names the program in events, unless the settings know it as a hook, server or helper.
+	Source string
+	// Typed is the command as the model or the user wrote it, if that is known.
+	Typed string
+	// Env replaces the session's environment and the settings' variables.
+	Env []string
+	// OnEvent hears the program's own events, after the session's listeners. It may be nil.
+	OnEvent func(event.Event)
+	// Adjust is called before the sandbox opens, and Prepare before the program starts. Both may be nil.
+	Adjust  func(*plan.Plan, *boundary.Sandbox) error
+	Prepare func(context.Context, *platform.Sandbox, *platform.Command) error
+}
+
+// Terminal describes a program's own terminal.
 type Terminal struct {
 	Size
-	// SeparateStderr sends errors to Options.Stderr, past the terminal.
+	// SeparateStderr sends errors to Program.Stderr, past the terminal.
 	SeparateStderr bool
 }
 
 // Size is a terminal's size in characters.
-type Size struct{ Cols, Rows int }
+type Size = platform.Size
 
-// Result says how the command ended.
+// Result says how a program ended.
 type Result struct {
 	// ExitCode is the status as a shell reports it: 128 plus the signal's
 	// number after death by a signal.
 	ExitCode int
-	// Signal is the signal that ended the command, or 0 if it exited.
+	// Signal is the signal that ended the program, or 0 if it exited.
 	Signal syscall.Signal
 }
+
+// ExitNoSandbox is the status of a program for which no sandbox could be started or kept.
+const ExitNoSandbox = 125
 
 // StartError means that nothing ran: the settings are broken, or no sandbox can
 // start on this machine. Its text gives the remedy.
@@ -105,67 +131,3 @@ type StartError struct{ Err error }
 
 func (e *StartError) Error() string { return e.Err.Error() }
 func (e *StartError) Unwrap() error { return e.Err }
-
-// Event is one decision of the sandbox. Its JSON form is a line of --events.
-type Event struct {
-	// Kind is "network", "write", or "read" for a hidden file that the command
-	// complained of, or had among its arguments when it failed.
-	Kind string `json:"kind"`
-	Host string `json:"host,omitempty"`
-	Port int    `json:"port,omitempty"`
-	Path string `json:"path,omitempty"`
-	// Decision is "allow", "deny", or "ask" for a host that needed approval,
-	// whatever the answer was.
-	Decision string `json:"decision"`
-	// Blocked tells whether the command was stopped in the end.
-	Blocked bool `json:"blocked"`
-	// Rule is the entry that decided, found at File and Line; all are empty
-	// where a default decided.
-	Rule string `json:"rule,omitempty"`
-	File string `json:"file,omitempty"`
-	Line int    `json:"line,omitempty"`
-	// Message explains a block in one line; OnNote receives the same text.
-	Message string `json:"message,omitempty"`
-	// Harmless marks a blocked write that tools do well without, such as a
-	// history file. It gets no note.
-	Harmless bool `json:"harmless,omitempty"`
-	// Command is the "sandline allow" line that would end this block, and Allow
-	// the path, host or toolchain that it names. Both are empty where no grant
-	// would help, or each would earn a warning.
-	Allow   string `json:"allow,omitempty"`
-	Command string `json:"command,omitempty"`
-	// Source is what made the attempt, under [RunClaude]: "claude", "command",
-	// or a name such as "server:db".
-	Source string `json:"source,omitempty"`
-	// Time is when this first happened.
-	Time time.Time `json:"time,omitzero"`
-}
-
-// HostQuestion asks whether the command may connect to an unlisted host.
-type HostQuestion struct {
-	// Host is printable ASCII: international names are in punycode.
-	Host string
-	Port int
-	// CanSave tells whether AllowAlways is worth offering: local settings do
-	// not count in an untrusted folder or under some managed settings.
-	CanSave bool
-	// Source is as in [Event].
-	Source string
-}
-
-// HostAnswer is a person's answer to a HostQuestion.
-type HostAnswer int
-
-// The answers. Each covers every connection that was waiting for it.
-const (
-	// Deny refuses the host until the command ends or the settings change.
-	Deny HostAnswer = iota
-	// AllowOnce lets the waiting connections through, and asks again next time.
-	AllowOnce
-	// AllowForRun allows the host until the command or shell ends.
-	AllowForRun
-	// AllowAlways also adds the host to the project's local settings.
-	AllowAlways
-	// NoAnswer refuses the waiting connections, and asks again next time.
-	NoAnswer
-)

@@ -51,10 +51,10 @@ func (l *launch) publishNow(ctx context.Context, port int) {
 		address, err = l.publish(ctx, port, 0)
 	}
 	if err != nil {
-		l.report.note(cannotPublish(port, err))
+		l.note(cannotPublish(port, err))
 		return
 	}
-	l.report.note(message.New("publish.done", message.Number("port", port), message.Text("address", address)))
+	l.note(message.New("publish.done", message.Number("port", port), message.Text("address", address)))
 }
 
 func cannotPublish(port int, err error) message.Message {

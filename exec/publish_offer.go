@@ -54,7 +54,7 @@ func (p *ports) takeOffer() *portOffer {
 
 // canPublishLater tells whether there is a person to press the key, and a loopback to publish.
 func (l *launch) canPublishLater() bool {
-	return l.options.Terminal != nil && l.options.OnNote != nil && l.options.claude == nil && l.ownLoopback()
+	return l.program.Terminal != nil && l.options.OnEvent != nil && l.program.Role == nil && l.ownLoopback()
 }
 
 // followKeys publishes the offered ports each time that their key is pressed.
@@ -126,7 +126,7 @@ func (l *launch) followListeners(ctx context.Context, inside *listeners) {
 			}
 			announced[port] = true
 			advice := message.New("publish.listening", message.Number("port", port))
-			if l.options.isShell() {
+			if l.program.isShell() {
 				advice = message.New("publish.listening-in-shell", message.Number("port", port))
 			}
 			l.offerPort(port, advice)
@@ -138,7 +138,7 @@ func (l *launch) followListeners(ctx context.Context, inside *listeners) {
 func (l *launch) offerPort(port int, advice message.Message) (closed <-chan struct{}) {
 	closed, isNew := l.ports.addOffer(port)
 	if isNew {
-		l.report.note(advice)
+		l.note(advice)
 	}
 	return closed
 }
@@ -147,13 +147,13 @@ func (l *launch) offerPort(port int, advice message.Message) (closed <-chan stru
 func (l *launch) requestPublish(ctx context.Context, port int) bool {
 	switch published, ours := l.ports.state(port); {
 	case ours:
-		l.report.note(cannotPublish(port, message.New("publish.leads-out").Err()))
+		l.note(cannotPublish(port, message.New("publish.leads-out").Err()))
 		return false
 	case published:
 		l.publishNow(ctx, port) // to say where
 		return true
 	case !l.canPublishLater():
-		l.report.explainOnce("publish", l.report.line(message.New("publish.needs-flag", message.Number("port", port))))
+		l.noteOnce("publish", message.New("publish.needs-flag", message.Number("port", port)))
 		return false
 	}
 	select {

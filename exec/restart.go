@@ -1,11 +1,14 @@
 package exec
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 
-	"sandline/policy"
+	"sandline/exec/consent"
+	"sandline/platform/plan"
+	"sandline/policy/boundary"
 	"sandline/policy/message"
 )
 
@@ -14,7 +17,7 @@ import (
 func (l *launch) followSettings(ctx context.Context, end context.CancelCauseFunc) {
 	var offer *restartOffer
 	defer func() { offer.withdraw() }()
-	for seen := l.boundary; ; {
+	for seen := l.began; ; {
 		select {
 		case <-ctx.Done():
 			return
@@ -24,20 +27,21 @@ func (l *launch) followSettings(ctx context.Context, end context.CancelCauseFunc
 		if seen = l.settings.current(); seen.Sandbox == previous.Sandbox {
 			continue
 		}
-		l.forwardLoopback(ctx, seen)
+		l.forwardLoopback(ctx, l.gate.under(seen, seen.Sandbox))
 		switch {
-		case l.settings.differOnlyInHosts(l.boundary, seen):
+		case l.program.isChild(): // the next one gets the new settings
+		case l.settings.differOnlyInHosts(l.began, seen):
 			offer.withdraw()
 		case l.settings.differOnlyInHosts(previous, seen) || offer.isOpen():
-		case l.options.AskRestart == nil:
-			l.report.note(message.New("run.needs-new-sandbox"))
+		case !l.program.Restartable || !l.consent.CanAsk():
+			l.note(message.New("run.needs-new-sandbox"))
 		default:
 			offer = l.offerRestart(ctx, end)
 		}
 	}
 }
 
-// A restartOffer is one call of AskRestart. The nil offer is closed.
+// A restartOffer is one question whether to restart. The nil offer is closed.
 type restartOffer struct {
 	cancel context.CancelFunc
 	closed chan struct{}
@@ -49,11 +53,18 @@ func (l *launch) offerRestart(ctx context.Context, end context.CancelCauseFunc) 
 	go func() {
 		defer close(offer.closed)
 		defer cancel()
-		if l.options.AskRestart(ctx, l.report.line(message.New("run.restart-reason"))) {
+		if l.consent.Ask(ctx, restartQuestion()).Allows() {
 			end(errRestart)
 		}
 	}()
 	return offer
+}
+
+func restartQuestion() consent.Question {
+	return consent.Question{
+		Kind: consent.Restart, Text: message.New("run.ask-restart"), Choices: consent.YesOrNo(), Standing: true,
+		Labels: map[consent.Answer]message.Message{consent.Once: message.New("run.restart"), consent.Deny: message.New("run.not-now")},
+	}
 }
 
 func (o *restartOffer) isOpen() bool {
@@ -76,45 +87,32 @@ func (o *restartOffer) withdraw() {
 }
 
 // differOnlyInHosts tells whether a sandbox built for old can enforce newer.
-func (s *settings) differOnlyInHosts(old, newer *boundary) bool {
+func (s *settings) differOnlyInHosts(old, newer *state) bool {
 	if fixedPart(old.Sandbox) == fixedPart(newer.Sandbox) {
 		return true
 	}
 	// The lists also come and go with the files on disk, which is no reason to
 	// restart. So read the old settings again, over the disk as it is now.
-	input := s.input
-	input.Buffers = map[string]string{}
-	for _, file := range newer.files {
-		if file.Exists {
-			input.Buffers[file.Path] = "{}"
-		}
-	}
-	for _, file := range old.files {
-		if file.Exists {
-			input.Buffers[file.Path] = file.Text
-		}
-	}
-	again, err := policy.Load(input).Sandbox(s.options)
+	again, err := replay(s.input, old.files, newer.files).Sandbox(s.wanted)
 	return err == nil && len(old.files) <= len(newer.files) && fixedPart(again) == fixedPart(newer.Sandbox)
 }
 
 // fixedPart describes all that is settled when a sandbox opens.
-func fixedPart(b *policy.Sandbox) string {
-	return fmt.Sprintf("%q %v", [][]string{
-		outline(b.Writable), outline(b.WriteDenied), outline(b.ReadDenied), outline(b.ReadAllowed),
-		b.SetEnv, b.UnsetEnv, b.UnixSockets, b.MachLookup, {b.BwrapPath},
-	}, []any{
-		b.NoFileLimits, b.HTTPProxyPort, b.SOCKSProxyPort, b.AllUnixSockets, b.HostProc, b.NestedUserNamespaces,
-		b.LocalPorts, b.LocalBinding, b.Trustd, b.AppleEvents, allowsAllOfLoopback(b),
-	})
+func fixedPart(b *boundary.Sandbox) string {
+	p := b.Plan()
+	for _, list := range []*[]plan.Path{&p.DenyWrite, &p.DenyRead, &p.AllowRead} {
+		*list = outline(*list)
+	}
+	p.Writable = slices.Compact(slices.Sorted(slices.Values(p.Writable)))
+	return fmt.Sprint(p, b.SetEnv, b.UnsetEnv, b.HTTPProxyPort, b.SOCKSProxyPort, allowsAllOfLoopback(b))
 }
 
 // outline leaves out where each path was written, which any edit can move.
-func outline(paths []policy.SandboxPath) []string {
-	names := make([]string, len(paths))
-	for i, p := range paths {
-		names[i] = p.Path + "/" + p.Glob
+func outline(paths []plan.Path) []plan.Path {
+	paths = slices.Clone(paths)
+	for i := range paths {
+		paths[i].Tag = ""
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	slices.SortFunc(paths, func(a, b plan.Path) int { return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Glob, b.Glob)) })
+	return slices.Compact(paths)
 }

@@ -11,13 +11,11 @@ import (
 	"testing"
 )
 
-func sandboxed(t *testing.T, command string) Options {
+func sandboxed(t *testing.T, command string) (*Options, Program) {
 	if _, err := osexec.LookPath("bwrap"); err != nil && os.Getenv("CI") != "true" {
 		t.Skip(err)
 	}
-	o := scratch(t)
-	o.Command = command
-	return *o
+	return scratch(t), Program{Command: command}
 }
 
 type writerFunc func([]byte) (int, error)
@@ -25,58 +23,58 @@ type writerFunc func([]byte) (int, error)
 func (f writerFunc) Write(data []byte) (int, error) { return f(data) }
 
 func TestRunCopiesStreamsInOrder(t *testing.T) {
-	o := sandboxed(t, "cat; echo err >&2; basename $PWD; exit 3")
+	o, p := sandboxed(t, "cat; echo err >&2; basename $PWD; exit 3")
 	var output strings.Builder
-	o.Stdin, o.Stdout, o.Stderr, o.WorkDir = strings.NewReader("in\n"), &output, &output, o.Settings.Dir+"/.claude"
-	result, err := Run(t.Context(), o)
+	p.Stdin, p.Stdout, p.Stderr, p.WorkDir = strings.NewReader("in\n"), &output, &output, o.Settings.Dir+"/.claude"
+	result, err := Run(t.Context(), *o, p)
 	if err != nil || result != (Result{ExitCode: 3}) || output.String() != "in\nerr\n.claude\n" {
 		t.Errorf("got %+v, %v and %q", result, err, output.String())
 	}
 }
 
 func TestRunDeliversAllOutputOfATerminal(t *testing.T) {
-	o := sandboxed(t, "cat; head -c 1000000 /dev/zero")
+	o, p := sandboxed(t, "cat; head -c 1000000 /dev/zero")
 	size := 0
-	o.Terminal, o.Stdin = &Terminal{Size: Size{80, 24}}, strings.NewReader("")
-	o.Stdout = writerFunc(func(data []byte) (int, error) {
+	p.Terminal, p.Stdin = &Terminal{Size: Size{Cols: 80, Rows: 24}}, strings.NewReader("")
+	p.Stdout = writerFunc(func(data []byte) (int, error) {
 		size += len(data)
 		return len(data), nil
 	})
-	if result, err := Run(t.Context(), o); err != nil || result.ExitCode != 0 || size != 1000000 {
+	if result, err := Run(t.Context(), *o, p); err != nil || result.ExitCode != 0 || size != 1000000 {
 		t.Errorf("got %+v, %v and %d bytes", result, err, size)
 	}
 }
 
 func TestCancelKillsDespiteUnreadInput(t *testing.T) {
-	o := sandboxed(t, "trap '' TERM; setsid sleep 1000 & yes")
+	o, p := sandboxed(t, "trap '' TERM; setsid sleep 1000 & yes")
 	ctx, cancel := context.WithCancel(t.Context())
 	stdin, typist := io.Pipe()
 	defer typist.Close()
-	o.Stdin, o.Stdout = stdin, writerFunc(func(data []byte) (int, error) {
+	p.Stdin, p.Stdout = stdin, writerFunc(func(data []byte) (int, error) {
 		cancel()
 		return len(data), nil
 	})
-	if result, err := Run(ctx, o); !errors.Is(err, context.Canceled) || result.Signal != syscall.SIGKILL {
+	if result, err := Run(ctx, *o, p); !errors.Is(err, context.Canceled) || result.Signal != syscall.SIGKILL {
 		t.Errorf("got %+v and %v", result, err)
 	}
 }
 
 func TestFailingWriterBreaksThePipe(t *testing.T) {
-	o := sandboxed(t, "yes")
-	o.Stdout = writerFunc(func([]byte) (int, error) { return 0, io.ErrClosedPipe })
-	if result, err := Run(t.Context(), o); err != nil || result != (Result{141, syscall.SIGPIPE}) {
+	o, p := sandboxed(t, "yes")
+	p.Stdout = writerFunc(func([]byte) (int, error) { return 0, io.ErrClosedPipe })
+	if result, err := Run(t.Context(), *o, p); err != nil || result != (Result{141, syscall.SIGPIPE}) {
 		t.Errorf("got %+v and %v", result, err)
 	}
 }
 
 func TestNothingRunsAfterAStartError(t *testing.T) {
-	for want, spoil := range map[string]func(*Options){
-		"settings.local.json:1": func(o *Options) { saveLocal(t, o, "{") },
-		"is not a folder":       func(o *Options) { o.WorkDir = o.Settings.Dir + "/absent" },
+	for want, spoil := range map[string]func(*Options, *Program){
+		"settings.local.json:1": func(o *Options, _ *Program) { saveLocal(t, o, "{") },
+		"is not a folder":       func(o *Options, p *Program) { p.WorkDir = o.Settings.Dir + "/absent" },
 	} {
-		o := sandboxed(t, "touch ran")
-		spoil(&o)
-		_, err := Run(t.Context(), o)
+		o, p := sandboxed(t, "touch ran")
+		spoil(o, &p)
+		_, err := Run(t.Context(), *o, p)
 		if _, ok := errors.AsType[*StartError](err); !ok || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want a StartError with %q", err, want)
 		}

@@ -1,15 +1,13 @@
 package exec
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"sandline/policy"
+	"sandline/policy/boundary"
 	"sandline/policy/message"
 	"sandline/watch"
 )
@@ -21,41 +19,34 @@ const settleTime = time.Second
 
 const maxRecent = 16
 
-// settings follows the settings files for one run.
+// settings follows the settings files for one session.
 type settings struct {
-	input    policy.Input
-	options  policy.SandboxOptions
-	listings listings
-	report   *reporter
+	input    boundary.Input
+	wanted   boundary.Options
+	note     func(message.Message)
+	onChange func(*boundary.Sandbox)
 	watcher  *watch.Watcher
-	newest   atomic.Pointer[boundary]
+	newest   atomic.Pointer[state]
 
 	mu       sync.Mutex
 	last     reading
 	settling *time.Timer
 	// recent are the last few whole readings since the one that settled.
-	recent  []*policy.Sandbox
+	recent  []*boundary.Sandbox
 	stopped bool
 }
 
-func newSettings(o *Options, report *reporter) *settings {
-	s := &settings{input: o.Settings, report: report}
-	s.input.Buffers = nil // only what is saved can grant anything
-	s.options = policy.SandboxOptions{Mode: o.Mode, AddDirs: o.AddDirs, Trusted: o.Trust, OnList: s.listings.add}
-	if o.claude != nil {
-		s.options.Claude = &o.claude.process
-	}
+func newSettings(o Options, note func(message.Message), onChange func(*boundary.Sandbox)) *settings {
+	s := &settings{input: o.Settings, note: note, onChange: onChange}
+	s.input.ClaudeVersion = "newest" // the boundary is the same for every release, so none is looked for
+	s.wanted = boundary.Options{Mode: o.Mode, AddDirs: o.AddDirs, Trusted: o.Trust}
 	return s
 }
 
 // start reads the settings, and follows them until stop.
 func (s *settings) start() error {
 	s.watcher = watch.New(s.reload)
-	err := s.load()
-	if err != nil {
-		s.stop()
-	}
-	return err
+	return s.load()
 }
 
 func (s *settings) stop() {
@@ -65,12 +56,7 @@ func (s *settings) stop() {
 	s.stopped = true
 }
 
-func (s *settings) current() *boundary { return s.newest.Load() }
-
-func (s *settings) read(snapshot *policy.Snapshot) reading {
-	sandbox, err := snapshot.Sandbox(s.options)
-	return reading{sandbox, snapshot.SandboxFiles(), err}
-}
+func (s *settings) current() *state { return s.newest.Load() }
 
 // load makes the first reading.
 func (s *settings) load() error {
@@ -86,40 +72,48 @@ func (s *settings) load() error {
 	return s.last.err
 }
 
-func isJustEmptied(file policy.File) bool {
-	if !file.Exists || file.Text != "" || !strings.HasSuffix(file.Path, ".json") {
-		return false
-	}
-	info, err := os.Stat(file.Path)
-	return err == nil && info.Mode().IsRegular() && time.Since(info.ModTime()).Abs() < settleTime
-}
-
 // refresh reads the files, and tells whether they differ from the last reading.
-func (s *settings) refresh() (changed bool) {
-	input := s.input
-	input.ClaudeVersion = "newest" // the boundary is the same for every release, so none is looked for
-	snapshot := policy.Load(input)
+func (s *settings) refresh() (changed bool) { return s.take(boundary.Load(s.input)) }
+
+func (s *settings) take(loaded boundary.Settings) (changed bool) {
 	if s.watcher != nil {
-		s.watcher.Set(snapshot.SandboxWatched())
+		s.watcher.Set(loaded.Watched())
 	}
-	if s.last.files != nil && slices.EqualFunc(snapshot.SandboxFiles(), s.last.files, sameFile) {
+	files := loaded.Files()
+	if s.last.files != nil && slices.EqualFunc(files, s.last.files, sameFile) {
 		return false
 	}
-	s.last = s.read(snapshot)
+	sandbox, err := loaded.Sandbox(s.wanted)
+	s.last = reading{sandbox, files, err}
 	return true
 }
 
 func (s *settings) reload() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.current() != nil && s.refresh() {
+	if s.current() != nil && !s.stopped && s.refresh() {
 		s.awaitSettling()
 	}
 }
 
+// now gives the settings over the disk as it is now. While a file is broken or in mid-save it
+// gives the settled ones, so that no program loses a denial, and no hook fails to start.
+func (s *settings) now() boundary.Settings {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	loaded, settled := boundary.Load(s.input), s.current()
+	if s.take(loaded) {
+		s.awaitSettling()
+	}
+	if s.last.err != nil || lacksText(s.last.files, settled.files) {
+		return replay(s.input, settled.files, s.last.files)
+	}
+	return loaded
+}
+
 func (s *settings) awaitSettling() {
 	if s.last.err == nil {
-		s.replace(&boundary{reading: s.current().reading, pending: s.last.Sandbox, unsettled: s.current().unsettled})
+		s.replace(&state{reading: s.current().reading, pending: s.last.Sandbox, unsettled: s.current().unsettled})
 		if !lacksText(s.last.files, s.current().files) {
 			s.recent = append(s.recent[max(0, len(s.recent)+1-maxRecent):], s.last.Sandbox)
 		}
@@ -146,8 +140,8 @@ func (s *settings) settle() {
 	case s.refresh():
 		s.awaitSettling()
 	case s.last.err != nil:
-		s.replace(&boundary{reading: old, unsettled: slices.Clone(s.recent)})
-		s.report.note(message.New("run.settings-kept", message.Part("cause", message.Of(s.last.err))))
+		s.replace(&state{reading: old, unsettled: slices.Clone(s.recent)})
+		s.note(message.New("run.settings-kept", message.Part("cause", message.Of(s.last.err))))
 	case slices.EqualFunc(s.last.files, old.files, sameFile):
 		s.keep(old)
 	default:
@@ -156,35 +150,29 @@ func (s *settings) settle() {
 }
 
 func (s *settings) adopt(r reading) {
-	var said []string
+	var said []message.Message
 	if old := s.current(); old != nil {
-		said = old.Notes
+		said = old.Notes()
 	}
+	s.onChange(r.Sandbox)
 	s.keep(r)
-	for _, note := range r.Notes {
-		if !slices.Contains(said, note) {
-			s.report.note(message.Verbatim(note))
+	for _, note := range r.Notes() {
+		if !slices.ContainsFunc(said, note.Equal) {
+			s.note(note)
 		}
 	}
 }
 
 func (s *settings) keep(r reading) {
 	s.recent = nil
-	s.replace(&boundary{reading: r})
+	s.replace(&state{reading: r})
 }
 
-func (s *settings) replace(b *boundary) {
+func (s *settings) replace(b *state) {
 	b.replaced = make(chan struct{})
 	if old := s.newest.Swap(b); old != nil {
 		close(old.replaced)
 	}
-}
-
-// lacksText tells whether a file that had text is now empty or gone, as in mid-save.
-func lacksText(now, before []policy.File) bool {
-	return slices.ContainsFunc(before, func(was policy.File) bool {
-		return was.Text != "" && !slices.ContainsFunc(now, func(file policy.File) bool { return file.Path == was.Path && file.Text != "" })
-	})
 }
 
 // realHome is the home folder as a blocked write names it.
@@ -193,8 +181,4 @@ func (s *settings) realHome() string {
 		return real
 	}
 	return s.input.Home
-}
-
-func sameFile(a, b policy.File) bool {
-	return a.Path == b.Path && a.Exists == b.Exists && a.Text == b.Text
 }

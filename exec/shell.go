@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 
+	"sandline/exec/internal/environ"
 	"sandline/platform"
 )
 
@@ -43,7 +44,7 @@ function fish_prompt; __sandline_mark $status; __sandline_prompt; end`
 
 // markShell makes command, an interactive shell, show promptMark in its prompt.
 func (l *launch) markShell(command *platform.Command) (err error) {
-	env := environment(command.Env)
+	env := environ.List(command.Env)
 	var file string
 	switch path.Base(command.Argv[0]) {
 	case "bash":
@@ -51,13 +52,13 @@ func (l *launch) markShell(command *platform.Command) (err error) {
 		command.Argv = append(command.Argv, "--rcfile", file, "-i")
 	case "zsh":
 		file, err = l.writeStartup(".zshenv", zshStartup)
-		env.set("SANDLINE_ZDOTDIR", env.get("ZDOTDIR"))
-		env.set("ZDOTDIR", path.Dir(file))
+		env.Set("SANDLINE_ZDOTDIR", env.Get("ZDOTDIR"))
+		env.Set("ZDOTDIR", path.Dir(file))
 		command.Argv = append(command.Argv, "-i")
 	case "fish":
 		command.Argv = append(command.Argv, "--init-command", fishStartup)
 	default:
-		env.set("PS1", promptMark+"$ ")
+		env.Set("PS1", promptMark+"$ ")
 	}
 	command.Env = env
 	return err

@@ -22,9 +22,9 @@ const (
 
 // streams connects one launch of the command to the caller's reader and writers.
 type streams struct {
-	options *Options
+	program *Program
 	input   *input
-	// complain hears each line of the command's errors that tells of a refusal.
+	// complain is called for each line of the command's errors that tells of a refusal.
 	complain func(line string, terminal *os.File)
 	ended    chan struct{}
 	copies   sync.WaitGroup
@@ -35,13 +35,13 @@ type streams struct {
 	consumed int64      // bytes written to stdin
 }
 
-func newStreams(options *Options, input *input, complain func(string, *os.File)) *streams {
-	return &streams{options: options, input: input, complain: complain, ended: make(chan struct{})}
+func newStreams(program *Program, input *input, complain func(string, *os.File)) *streams {
+	return &streams{program: program, input: input, complain: complain, ended: make(chan struct{})}
 }
 
 // attach gives command its streams.
 func (s *streams) attach(command *platform.Command) (err error) {
-	o := s.options
+	o := s.program
 	if o.Terminal != nil {
 		if o.Terminal.SeparateStderr {
 			command.Stderr, err = s.outputFile(o.Stderr, true)
@@ -106,7 +106,7 @@ func (s *streams) started(terminal *os.File, keyboard io.Writer) {
 	closeAll(s.theirs)
 	switch {
 	case terminal != nil:
-		screen := s.options.Stdout
+		screen := s.program.Stdout
 		if screen == nil {
 			screen = io.Discard
 		}

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"sandline/platform"
+	"sandline/platform/plan"
 	"sandline/platform/platformtest"
 )
 
@@ -48,7 +49,7 @@ func must(err error) {
 // patience bounds waits that should be brief, so that a failure is not a hang.
 const patience = time.Minute
 
-var support = sync.OnceValue(func() platform.Support { return platform.Probe(context.Background(), platform.Spec{}) })
+var support = sync.OnceValue(func() platform.Support { return platform.Probe(context.Background(), plan.Plan{}) })
 
 func requireMode(t testing.TB, mode platform.Mode) {
 	t.Helper()
@@ -65,7 +66,7 @@ type world struct {
 	t                        testing.TB
 	mode                     platform.Mode
 	base, project, tmp, home string
-	spec                     platform.Spec
+	spec                     plan.Plan
 }
 
 func newWorld(t testing.TB, mode platform.Mode) *world {
@@ -76,10 +77,10 @@ func newWorld(t testing.TB, mode platform.Mode) *world {
 	w := &world{t: t, mode: mode, base: base, project: base + "/project", tmp: base + "/tmp", home: base + "/home"}
 	must(os.Mkdir(w.project, 0o755))
 	w.host(`mkdir "$HOME" "$TMPDIR"; git init -q --template=; mkdir .git/hooks .claude; echo '{}' >.claude/settings.json`)
-	w.spec = platform.Spec{Writable: []string{w.project, w.tmp}, Linux: platform.LinuxOptions{NoGuard: mode == platform.ModeMounts}}
+	w.spec = plan.Plan{Writable: []string{w.project, w.tmp}, Linux: plan.Linux{NoGuard: mode == platform.ModeMounts}}
 	w.protect(".mcp.json", ".claude/settings.json", ".claude/settings.local.json", ".claude/hooks", ".vscode", ".gitmodules", ".git/config", ".git/hooks")
 	for _, name := range []string{"HEAD", ".git/commondir", ".git/config.lock"} {
-		w.spec.DenyWrite = append(w.spec.DenyWrite, platform.PathRule{Path: w.path(name), Tag: name, NoPlaceholder: true})
+		w.spec.DenyWrite = append(w.spec.DenyWrite, plan.Path{Path: w.path(name), Tag: name, NoPlaceholder: true})
 	}
 	return w
 }
@@ -102,10 +103,10 @@ func worldIn(t *testing.T, mode platform.Mode) *world {
 
 func (w *world) path(name string) string { return filepath.Join(w.project, name) }
 
-func (w *world) rules(names []string) (rules []platform.PathRule) {
+func (w *world) rules(names []string) (rules []plan.Path) {
 	for _, name := range names {
-		if rule := (platform.PathRule{Path: w.path(name), Tag: name}); strings.Contains(name, "*") {
-			rules = append(rules, platform.PathRule{Path: w.project, Glob: name, Tag: name})
+		if rule := (plan.Path{Path: w.path(name), Tag: name}); strings.Contains(name, "*") {
+			rules = append(rules, plan.Path{Path: w.project, Glob: name, Tag: name})
 		} else {
 			rules = append(rules, rule)
 		}
@@ -165,13 +166,13 @@ type session struct {
 	input   *os.File
 	output  *bufio.Reader
 	mutex   sync.Mutex
-	blocked []platform.BlockedWrite
+	blocked []plan.BlockedWrite
 }
 
 func (w *world) open() *session {
 	w.t.Helper()
 	s, spec := &session{w: w}, w.spec
-	spec.OnBlockedWrite = func(write platform.BlockedWrite) {
+	spec.Hooks.OnBlockedWrite = func(write plan.BlockedWrite) {
 		s.mutex.Lock()
 		defer s.mutex.Unlock()
 		if !slices.Contains(s.blocked, write) {

@@ -15,6 +15,7 @@ import (
 
 	"sandline/platform"
 	"sandline/platform/internal/seccomp"
+	"sandline/platform/plan"
 )
 
 // runHelper does, for a script, what a shell cannot. It fails by panicking.
@@ -152,10 +153,10 @@ func printFilteredCalls() {
 func hostSandbox(noGuard bool, script string) {
 	project, err := os.Getwd()
 	must(err)
-	sandbox, err := platform.Open(context.Background(), platform.Spec{
+	sandbox, err := platform.Open(context.Background(), plan.Plan{
 		Writable:  []string{project},
-		DenyWrite: []platform.PathRule{{Path: project + "/.mcp.json"}, {Path: project + "/.git/commondir", NoPlaceholder: true}},
-		Linux:     platform.LinuxOptions{NoGuard: noGuard},
+		DenyWrite: []plan.Path{{Path: project + "/.mcp.json"}, {Path: project + "/.git/commondir", NoPlaceholder: true}},
+		Linux:     plan.Linux{NoGuard: noGuard},
 	})
 	must(err)
 	defer sandbox.Close()
@@ -180,9 +181,9 @@ func probeUnderListener() {
 }
 
 func printProbe() {
-	support := platform.Probe(context.Background(), platform.Spec{})
+	support := platform.Probe(context.Background(), plan.Plan{})
 	fmt.Println("mode:", support.Mode)
 	for _, problem := range support.Problems {
-		fmt.Println(problem.ID, problem.Error())
+		fmt.Println(problem.ID, problem.Text())
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"sandline/platform"
+	"sandline/platform/plan"
 )
 
 func TestSandboxStopsWhenTheHostMovesTheProject(t *testing.T) {
@@ -42,12 +43,12 @@ func TestSandboxOutlivesAWritableFolderWithNothingToProtect(t *testing.T) {
 
 // followFolders has the sandbox protect "config" in each subfolder of "modules".
 func (w *world) followFolders() {
-	w.spec.LinuxRun.Follow = func() platform.Followed {
-		followed := platform.Followed{Folders: []string{w.path("modules")}}
+	w.spec.Hooks.Follow = func() plan.Followed {
+		followed := plan.Followed{Folders: []string{w.path("modules")}}
 		folders, _ := filepath.Glob(w.path("modules/*"))
 		for _, folder := range folders {
 			if _, err := os.Stat(folder + "/config"); err == nil {
-				followed.DenyWrite = append(followed.DenyWrite, platform.LateDenial{Path: folder + "/config", Tag: "late", UnlessMade: folder})
+				followed.DenyWrite = append(followed.DenyWrite, plan.LateDenial{Path: folder + "/config", Tag: "late", UnlessMade: folder})
 			}
 			followed.Files = append(followed.Files, folder+"/config")
 		}

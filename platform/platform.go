@@ -6,7 +6,7 @@
 package platform
 
 import (
-	"strings"
+	"errors"
 
 	"sandline/platform/internal/problem"
 )
@@ -33,28 +33,19 @@ type Support struct {
 	Problems []Problem // why there is no sandbox, or only a weaker one
 }
 
-// Problem is an obstacle to sandboxing. [Open] returns one, as a *Problem, when
-// the machine is at fault, and [Sandbox.Wait] when a protection is lost.
-type Problem struct {
-	ID      string // stable, such as "bubblewrap-missing"
-	Message string
-	Remedy  string // may span lines; empty when nothing can be done
-	Facts   Facts  // zero if there are only the English words
+// Problem is an obstacle to sandboxing. The error of [Open] wraps a *Problem when
+// the machine is at fault, and that of [Sandbox.Wait] when a protection is lost.
+type Problem = problem.Problem
+
+// Moved is the error of a sandbox whose folder is no longer where its rules were made for.
+func Moved(dir string) error {
+	return worded(problem.New(problem.Facts{Cause: "lost-moved", Path: dir}))
 }
 
-// Facts are what a problem's words were made from, for showing it in another language.
-type Facts struct {
-	// Cause names the message, and Advice the remedy. Unlike an ID, they may change.
-	Cause, Advice string
-	// The rest fill the gaps in those.
-	Path, Detail, Command string
-}
-
-// Error gives the message, then the remedy.
-func (p *Problem) Error() string {
-	return strings.TrimSpace(p.Message + "\n" + p.Remedy)
-}
-
-func exportedProblem(p *problem.Problem) Problem {
-	return Problem{p.ID, p.Message, p.Remedy, Facts(p.Facts)}
+// worded lets a problem be shown with its remedy, in any language.
+func worded(err error) error {
+	if found, ok := errors.AsType[*Problem](err); ok {
+		return found.Text().Wrap(found)
+	}
+	return err
 }

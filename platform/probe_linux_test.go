@@ -24,10 +24,10 @@ func TestSandboxExplainsWhyItCannotStart(t *testing.T) {
 		w.spec.Linux.Bwrap = program
 		_, err := platform.Open(t.Context(), w.spec)
 		problem, ok := errors.AsType[*platform.Problem](err)
-		if !ok || problem.ID != want || problem.Remedy == "" {
+		if !ok || problem.ID != want || problem.Remedy.IsZero() {
 			t.Fatalf("%s: got %#v, want %s", program, err, want)
 		}
-		if support := platform.Probe(t.Context(), w.spec); support.Mode != "" || len(support.Problems) != 1 || support.Problems[0] != *problem {
+		if support := platform.Probe(t.Context(), w.spec); support.Mode != "" || len(support.Problems) != 1 || support.Problems[0].Facts != problem.Facts {
 			t.Errorf("%s: Probe gives %v, but Open %v", program, support, problem)
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"sandline/platform"
+	"sandline/platform/plan"
 )
 
 func TestSandboxGivesTheCommandNothingExtra(t *testing.T) {
@@ -31,13 +32,13 @@ func TestSandboxGivesTheCommandNothingExtra(t *testing.T) {
 
 func TestSandboxNestsWhenAllowed(t *testing.T) {
 	w := worldIn(t, platform.ModeMounts)
-	w.spec.Linux = platform.LinuxOptions{NestedUserNamespaces: true}
+	w.spec.Linux = plan.Linux{NestedUserNamespaces: true}
 	w.run(`ok 'unshare --user --mount true'`, "")
 }
 
 func TestSandboxWithTheHostsProc(t *testing.T) {
 	w := worldIn(t, platform.ModeMounts)
-	w.spec.Linux = platform.LinuxOptions{HostProc: true}
+	w.spec.Linux = plan.Linux{HostProc: true}
 	w.run(fmt.Sprintf(`ok 'test -d /proc/%d'; no 'ls /proc/%[1]d/root/'; no 'echo x >.mcp.json'; ok 'touch a'`, os.Getpid()), "")
 }
 

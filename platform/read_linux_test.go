@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"sandline/platform"
+	"sandline/platform/plan"
 )
 
 // secrets makes files that all hold one word.
@@ -35,8 +36,8 @@ func TestSandboxWorksInsideAHiddenFolder(t *testing.T) {
 		w.hide("..")
 		const script = `no 'cat ~/notes'; ok '/bin/touch a "$TMPDIR/a"'; no 'touch ../a'; no 'echo x >.mcp.json'`
 		w.run(script, "")
-		w.spec.DenyRead = []platform.PathRule{{Path: "/"}}
-		w.spec.AllowRead = []platform.PathRule{{Path: "/usr"}, {Path: "/lib"}, {Path: "/lib64"}}
+		w.spec.DenyRead = []plan.Path{{Path: "/"}}
+		w.spec.AllowRead = []plan.Path{{Path: "/usr"}, {Path: "/lib"}, {Path: "/lib64"}}
 		w.run(script, "")
 	})
 }
@@ -92,9 +93,9 @@ func TestSandboxRefusesAGlobWithTooManyMatches(t *testing.T) {
 
 func TestSandboxRefusesBadRules(t *testing.T) {
 	w := worldIn(t, platform.ModeMounts)
-	for _, rule := range []platform.PathRule{{Path: "relative"}, {Path: "/a\x00--bind"}, {Path: "/", Glob: "[a"}} {
+	for _, rule := range []plan.Path{{Path: "relative"}, {Path: "/a\x00--bind"}, {Path: "/", Glob: "[a"}} {
 		rule.Tag = "the rule"
-		w.spec.DenyRead = []platform.PathRule{rule}
+		w.spec.DenyRead = []plan.Path{rule}
 		if _, err := platform.Open(t.Context(), w.spec); err == nil || !strings.HasPrefix(err.Error(), "the rule: ") {
 			t.Errorf("%q: got %v", rule.Path, err)
 		}

@@ -6,13 +6,15 @@ import (
 	"net"
 	"os"
 	"syscall"
+
+	"sandline/platform/plan"
 )
 
 // backend is one system's sandbox. Each system also supplies three functions:
 //
 //	runInit()
-//	probe(context.Context, Spec) Support
-//	open(context.Context, Spec) (backend, error)
+//	probe(context.Context, plan.Plan) Support
+//	open(context.Context, plan.Plan) (backend, error)
 type backend interface {
 	mode() Mode
 	proxy() Proxy
@@ -25,19 +27,19 @@ type backend interface {
 	close() error
 }
 
-// Probe finds out whether spec's sandbox can start here, by trying. The zero
-// Spec asks about the machine in general.
-func Probe(ctx context.Context, spec Spec) Support { return probe(ctx, spec) }
+// Probe finds out whether a plan's sandbox can start here, by trying. The zero
+// Plan asks about the machine in general.
+func Probe(ctx context.Context, p plan.Plan) Support { return probe(ctx, p) }
 
 // Sandbox confines one command. Its methods are safe for concurrent use.
 type Sandbox struct{ backend backend }
 
 // Open builds a sandbox, or fails: nothing ever runs unconfined. The context
 // bounds only the opening. The caller must Close the result.
-func Open(ctx context.Context, spec Spec) (*Sandbox, error) {
-	opened, err := open(ctx, spec)
+func Open(ctx context.Context, p plan.Plan) (*Sandbox, error) {
+	opened, err := open(ctx, p)
 	if err != nil {
-		return nil, err
+		return nil, worded(err)
 	}
 	return &Sandbox{opened}, nil
 }
@@ -62,7 +64,7 @@ type Command struct {
 	Terminal *Size
 	// Divert, if set, makes each program that the command's descendants start
 	// run as this binary instead, which learns of it and of this note from
-	// [Diverted]. It needs [ModeGuard] and LinuxOptions.Divert.
+	// [Diverted]. It needs [ModeGuard] and plan.Linux.Divert.
 	Divert string
 }
 
@@ -110,7 +112,10 @@ func (s *Sandbox) Resize(size Size) error { return s.backend.resize(size) }
 // Wait blocks until the command has ended, and with it all that it started.
 // After Close it reports death by SIGKILL. An error means that the sandbox
 // stopped the command, as it does when a protection is lost; the error says why.
-func (s *Sandbox) Wait() (Exit, error) { return s.backend.wait() }
+func (s *Sandbox) Wait() (Exit, error) {
+	exit, err := s.backend.wait()
+	return exit, worded(err)
+}
 
 // Close kills whatever still runs and cleans up. It may be called repeatedly.
 func (s *Sandbox) Close() error { return s.backend.close() }

@@ -15,11 +15,12 @@ import (
 
 	"sandline/platform/internal/darwin"
 	"sandline/platform/internal/problem"
+	"sandline/platform/plan"
 )
 
 func runInit() { darwin.Enter() }
 
-func probe(ctx context.Context, _ Spec) Support {
+func probe(ctx context.Context, _ plan.Plan) Support {
 	tools := darwin.SystemTools()
 	if err := darwin.SelfTest(ctx, tools); err != nil {
 		return Support{Problems: []Problem{*seatbeltProblem(err)}}
@@ -27,7 +28,7 @@ func probe(ctx context.Context, _ Spec) Support {
 	return Support{Mode: ModeSeatbelt, Program: tools.SandboxExec}
 }
 
-func open(ctx context.Context, spec Spec) (backend, error) {
+func open(ctx context.Context, p plan.Plan) (backend, error) {
 	tools := darwin.SystemTools()
 	cache, cacheErr := os.UserCacheDir()
 	version, versionErr := unix.Sysctl("kern.osversion")
@@ -40,35 +41,12 @@ func open(ctx context.Context, spec Spec) (backend, error) {
 	if err != nil {
 		return nil, seatbeltProblem(err)
 	}
-	box, err := darwin.Open(tools, seatbeltSpec(spec))
+	box, err := darwin.Open(tools, p)
 	return seatbelt{box}, err
 }
 
 func seatbeltProblem(cause error) *Problem {
-	return new(exportedProblem(problem.New(problem.Facts{Cause: "seatbelt-self-test", Detail: cause.Error(), Advice: "leave-seatbelt"})))
-}
-
-func seatbeltSpec(spec Spec) darwin.Spec {
-	rules := func(list []PathRule) (converted []darwin.Rule) {
-		for _, rule := range list {
-			converted = append(converted, darwin.Rule{Path: rule.Path, Glob: rule.Glob, Tag: rule.Tag})
-		}
-		return converted
-	}
-	mac := spec.MacOS
-	converted := darwin.Spec{
-		DenyWrite: rules(spec.DenyWrite), DenyRead: rules(spec.DenyRead), AllowRead: rules(spec.AllowRead),
-		Writable: rules(mac.WritableGlobs), NoFileLimits: spec.NoFileLimits,
-		AllUnixSockets: spec.AllUnixSockets, UnixSockets: mac.UnixSockets, MachLookup: mac.MachLookup,
-		LocalBinding: mac.LocalBinding, LocalPorts: mac.LocalPorts, Trustd: mac.Trustd, AppleEvents: mac.AppleEvents,
-	}
-	for _, path := range spec.Writable {
-		converted.Writable = append(converted.Writable, darwin.Rule{Path: path})
-	}
-	if spec.OnBlockedWrite != nil {
-		converted.OnBlockedWrite = func(path, tag string) { spec.OnBlockedWrite(BlockedWrite{Path: path, Tag: tag}) }
-	}
-	return converted
+	return problem.New(problem.Facts{Cause: "seatbelt-self-test", Detail: cause.Error(), Advice: "leave-seatbelt"})
 }
 
 type seatbelt struct{ box *darwin.Sandbox }

@@ -5,17 +5,16 @@ import (
 	"errors"
 	"net"
 	"os"
-	"slices"
 	"sync/atomic"
 	"syscall"
 
 	"golang.org/x/sys/unix"
 
-	"sandline/platform/internal/layout"
 	"sandline/platform/internal/link"
 	"sandline/platform/internal/linux"
 	"sandline/platform/internal/pidone"
-	"sandline/platform/internal/problem"
+	"sandline/platform/plan"
+	"sandline/policy/message"
 )
 
 func runInit() {
@@ -24,113 +23,54 @@ func runInit() {
 	}
 }
 
-func probe(ctx context.Context, spec Spec) Support {
+func probe(ctx context.Context, p plan.Plan) Support {
 	var support Support
-	plan, err := linux.Prepare(linuxConfig(spec))
+	prepared, err := linux.Prepare(p)
 	if err == nil {
-		support.Program = plan.Program()
-		err = plan.Try(ctx)
+		support.Program = prepared.Program()
+		err = prepared.Try(ctx)
 	}
 	if err != nil {
-		found, ok := errors.AsType[*Problem](exported(err))
+		found, ok := errors.AsType[*Problem](err)
 		if !ok {
-			found = &Problem{ID: "sandbox-failed", Message: err.Error()}
+			found = &Problem{ID: "sandbox-failed", Message: message.Of(err)}
 		}
 		support.Problems = []Problem{*found}
 		return support
 	}
-	if support.Mode = modeOf(plan); plan.NoGuard != nil {
-		support.Problems = []Problem{exportedProblem(plan.NoGuard)}
+	if support.Mode = modeOf(prepared); prepared.NoGuard != nil {
+		support.Problems = []Problem{*prepared.NoGuard}
 	}
 	return support
 }
 
-func open(ctx context.Context, spec Spec) (backend, error) {
-	plan, err := linux.Prepare(linuxConfig(spec))
+func open(ctx context.Context, p plan.Plan) (backend, error) {
+	prepared, err := linux.Prepare(p)
 	if err != nil {
-		return nil, exported(err)
+		return nil, err
 	}
-	spec.note(plan.Notes)
-	sandbox, err := plan.Open(ctx)
+	note(p.Hooks, prepared.Notes)
+	sandbox, err := prepared.Open(ctx)
 	if err != nil {
-		return nil, exported(err)
+		return nil, err
 	}
-	spec.note(sandbox.Notes)
-	return &linuxBackend{sandbox: sandbox, chosen: modeOf(plan)}, nil
+	note(p.Hooks, sandbox.Notes)
+	return &linuxBackend{sandbox: sandbox, chosen: modeOf(prepared)}, nil
 }
 
-func modeOf(plan *linux.Plan) Mode {
-	if plan.NoGuard != nil {
+func modeOf(prepared *linux.Prepared) Mode {
+	if prepared.NoGuard != nil {
 		return ModeMounts
 	}
 	return ModeGuard
 }
 
-func (spec Spec) note(notes []*problem.Problem) {
+func note(hooks plan.Hooks, notes []*Problem) {
 	for _, note := range notes {
-		if spec.LinuxRun.OnNote != nil {
-			spec.LinuxRun.OnNote(exportedProblem(note))
-		} else if spec.OnNote != nil {
-			spec.OnNote(note.Message)
+		if hooks.OnNote != nil {
+			hooks.OnNote(note.Message)
 		}
 	}
-}
-
-func exported(err error) error {
-	if found, ok := errors.AsType[*problem.Problem](err); ok {
-		return new(exportedProblem(found))
-	}
-	return err
-}
-
-func linuxConfig(spec Spec) linux.Config {
-	config := linux.Config{
-		Rules: slices.Concat(
-			layoutRules(layout.Protected, spec.DenyWrite),
-			layoutRules(layout.Hidden, spec.DenyRead),
-			layoutRules(layout.Reopened, spec.AllowRead)),
-		NoFileLimits:   spec.NoFileLimits,
-		AllUnixSockets: spec.AllUnixSockets,
-		UserNamespaces: spec.Linux.NestedUserNamespaces,
-		HostProc:       spec.Linux.HostProc,
-		NoGuard:        spec.Linux.NoGuard,
-		Bwrap:          spec.Linux.Bwrap,
-		OnRefusedSave:  spec.LinuxRun.OnRefusedSave,
-		Listed:         spec.LinuxRun.Listed,
-		OnInterrupted:  spec.LinuxRun.OnInterrupted,
-	}
-	for _, standIn := range spec.LinuxRun.StandIns {
-		config.StandIns = append(config.StandIns, linux.StandIn(standIn))
-	}
-	if spec.LinuxRun.Divert {
-		self, _ := os.Executable() // without it bubblewrap fails, and says why
-		config.StandIns = append(config.StandIns, linux.StandIn{Path: link.DivertedProgram, Source: self})
-	}
-	if follow := spec.LinuxRun.Follow; follow != nil {
-		config.Follow = func() link.Follow { return followOrder(follow()) }
-	}
-	for _, path := range spec.Writable {
-		config.Rules = append(config.Rules, layout.Rule{Kind: layout.Writable, Path: path})
-	}
-	if spec.OnBlockedWrite != nil {
-		config.OnBlocked = func(path, tag string) { spec.OnBlockedWrite(BlockedWrite{Path: path, Tag: tag}) }
-	}
-	return config
-}
-
-func followOrder(followed Followed) link.Follow {
-	order := link.Follow{Files: followed.Files, Folders: followed.Folders}
-	for _, denial := range followed.DenyWrite {
-		order.Denials = append(order.Denials, link.Denial(denial))
-	}
-	return order
-}
-
-func layoutRules(kind layout.Kind, given []PathRule) (rules []layout.Rule) {
-	for _, rule := range given {
-		rules = append(rules, layout.Rule{Kind: kind, Path: rule.Path, Glob: rule.Glob, Tag: rule.Tag, NoPlaceholder: rule.NoPlaceholder})
-	}
-	return rules
 }
 
 type linuxBackend struct {
@@ -177,7 +117,7 @@ func (b *linuxBackend) resize(size Size) error {
 func (b *linuxBackend) wait() (Exit, error) {
 	status, err := b.sandbox.Wait()
 	if status.Signaled() {
-		return Exit{Code: 128 + int(status.Signal()), Signal: status.Signal()}, exported(err)
+		return Exit{Code: 128 + int(status.Signal()), Signal: status.Signal()}, err
 	}
 	return Exit{Code: status.ExitStatus()}, err
 }

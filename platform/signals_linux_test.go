@@ -53,7 +53,7 @@ func TestSandboxGuardServesManyWaiters(t *testing.T) {
 func TestSandboxGuardReportsAnInterruptedCall(t *testing.T) {
 	w := worldIn(t, platform.ModeGuard)
 	programs := make(chan string, 10)
-	w.spec.LinuxRun.OnInterrupted = func(program string) { programs <- program }
+	w.spec.Hooks.OnInterrupted = func(program string) { programs <- program }
 	w.run(`perl -MTime::HiRes=ualarm -e '$SIG{ALRM} = $SIG{SEGV} = sub {}; ualarm 100, 100;
 		1 while mkdir "d" or !$!{EINTR}; ualarm 0; mkdir "e"'`, "")
 	if len(programs) != 1 || <-programs != "perl" {

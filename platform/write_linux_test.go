@@ -11,6 +11,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"sandline/platform"
+	"sandline/platform/plan"
+	"sandline/policy/message"
 )
 
 func TestSandboxWritesOnlyInRoots(t *testing.T) {
@@ -163,7 +165,7 @@ func TestSandboxPinsTheWayToProtectedPaths(t *testing.T) {
 		w.host(`mkdir -p dotfiles/deep; mv .claude dotfiles/deep/claude; ln -s dotfiles/deep/claude .claude
 			ln -s dotfiles/absent .mcp.json; ln -s .vscode .vscode; ln -s /etc/passwd .gitmodules; touch plain`)
 		w.protect("plain/below")
-		w.spec.DenyWrite = append(w.spec.DenyWrite, platform.PathRule{Path: "/root/nothing/here"})
+		w.spec.DenyWrite = append(w.spec.DenyWrite, plan.Path{Path: "/root/nothing/here"})
 		w.run(`
 			mkdir other
 			for name in .git .claude dotfiles dotfiles/deep .mcp.json .vscode .gitmodules plain; do
@@ -192,7 +194,7 @@ func TestSandboxIgnoresPlantedGrants(t *testing.T) {
 	w.hide("../home")
 	w.reopen("out/key", "out/k*")
 	var notes []string
-	w.spec.OnNote = func(note string) { notes = append(notes, note) }
+	w.spec.Hooks.OnNote = func(note message.Message) { notes = append(notes, note.String()) }
 	w.run(`no 'touch out/a'; no 'cat out/key'; ok 'touch ../linked/a'`, "")
 	if len(notes) == 0 || !strings.Contains(notes[0], "symlink "+w.path("out")) {
 		t.Errorf("notes: %q", notes)
@@ -203,7 +205,7 @@ func TestSandboxRunsGit(t *testing.T) {
 	inBothModes(t, func(_ *testing.T, w *world) {
 		w.host(`mkdir -p .git/modules/lib/hooks; touch .git/modules/lib/config`)
 		w.spec.DenyWrite = append(w.spec.DenyWrite,
-			platform.PathRule{Path: w.path(".git/modules"), Glob: "**/hooks"}, platform.PathRule{Path: w.path(".git/modules"), Glob: "**/config"})
+			plan.Path{Path: w.path(".git/modules"), Glob: "**/hooks"}, plan.Path{Path: w.path(".git/modules"), Glob: "**/config"})
 		w.run(`
 			ok 'echo x >a && git add -A && git commit -m one && git checkout -b topic && git gc'
 			ok 'git worktree add tree && git -C tree commit --allow-empty -m two && git worktree remove tree'
@@ -237,7 +239,7 @@ func TestSandboxGuardReportsBlockedWrites(t *testing.T) {
 	s := w.run(`
 		ok 'mkdir -p .claude ../home; rm -f .mcp.json; echo >/dev/null; flock .claude/settings.json true'
 		no 'echo x >.mcp.json'; no $'touch ../home/\xff\\\\n'; no 'rm secret'; no 'git init --template='`, "")
-	want := []platform.BlockedWrite{{w.path(".mcp.json"), ".mcp.json"}, {w.home + "/\xff\\n", ""}, {w.path("secret"), "secret"}}
+	want := []plan.BlockedWrite{{Path: w.path(".mcp.json"), Tag: ".mcp.json"}, {Path: w.home + "/\xff\\n"}, {Path: w.path("secret"), Tag: "secret"}}
 	if len(s.blocked) <= len(want) || !slices.Equal(s.blocked[:len(want)], want) || !strings.HasPrefix(s.blocked[len(want)].Tag, ".git/") {
 		t.Errorf("reported %q, want %q and then git's", s.blocked, want)
 	}

@@ -3,32 +3,19 @@ package policy
 import (
 	"slices"
 
+	"sandline/policy/boundary"
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/outside"
 )
 
 // File is a place that settings, or anything else that grants or runs, are read from.
-type File struct {
-	Path string
-	// Scope is "managed", "flag", "local", "project" or "user".
-	Scope  string
-	Exists bool
-	// Text is UTF-8 without a byte order mark, however the file is stored.
-	Text string
-	// Kind is as in Place.
-	Kind string
-
-	source *config.File
-}
-
-// Encode gives text as this file stores it: in the same encoding, with the same byte order mark.
-func (f File) Encode(text string) []byte { return f.source.Encoding.Encode(text) }
+type File = boundary.File
 
 // Files lists every place looked at, absent files too. Settings come first, highest precedence first.
-func (s *Snapshot) Files() []File { return exportFiles(s.allFiles()) }
+func (s *Snapshot) Files() []File { return boundary.FilesOf(s.allFiles()) }
 
 // SandboxFiles is the part of Files that a sandbox is made from. It reads no skills.
-func (s *Snapshot) SandboxFiles() []File { return exportFiles(s.settings.Files) }
+func (s *Snapshot) SandboxFiles() []File { return s.Boundary().Files() }
 
 func (s *Snapshot) allFiles() []*config.File {
 	files := slices.Clip(s.settings.AllFiles())
@@ -40,45 +27,16 @@ func (s *Snapshot) allFiles() []*config.File {
 	return files
 }
 
-func exportFiles(sources []*config.File) []File {
-	files := slices.Grow([]File(nil), len(sources))
-	for _, f := range sources {
-		if f.Path != config.FlagsPath && !f.Embedded {
-			files = append(files, File{f.Path, f.Scope.String(), f.Status != config.Absent, f.Text, f.Kind.String(), f})
-		}
-	}
-	return files
-}
-
 // Watched lists the paths whose change calls for a new snapshot. A path that ends in a slash is a
 // folder, and stands for every entry directly in it.
 func (s *Snapshot) Watched() []string {
-	paths := append(pathsOf(s.allFiles()), s.settings.Listed()...)
+	paths := append(boundary.PathsOf(s.allFiles()), s.settings.Listed()...)
 	seen := map[string]bool{}
 	return slices.DeleteFunc(paths, func(path string) bool {
 		repeated := seen[path]
 		seen[path] = true
 		return repeated
 	})
-}
-
-// SandboxWatched is the part of Watched that a sandbox depends on.
-func (s *Snapshot) SandboxWatched() []string {
-	paths := pathsOf(s.settings.Files)
-	if !s.settings.RepoOnly && s.settings.LooseFile == "" {
-		paths = append(paths, s.settings.DropInDir()+"/")
-	}
-	return paths
-}
-
-func pathsOf(files []*config.File) []string {
-	var paths []string
-	for _, f := range files {
-		if config.IsAbs(f.Path) { // flags and the registry are not on the disk
-			paths = append(paths, f.Path)
-		}
-	}
-	return paths
 }
 
 // Place is what a file's path says about it.

@@ -135,11 +135,11 @@ func answers(t *testing.T, s *policy.Snapshot) map[string]string {
 		file := conformance.Place(name)
 		ask("Read", map[string]any{"file_path": file})
 		ask("Edit", map[string]any{"file_path": file})
-		all["default command reads "+name], all["default command writes "+name] = box.Read(file).Decision, box.Write(file).Decision
+		all["default command reads "+name], all["default command writes "+name] = string(box.Read(file).Decision), string(box.Write(file).Decision)
 	}
 	for _, host := range []string{"a.test", "x.a.test", "b.test"} {
 		ask("WebFetch", map[string]any{"url": "https://" + host + "/"})
-		all["default command connects "+host] = box.Host(host, 443).Decision
+		all["default command connects "+host] = string(box.Host(host, 443).Decision)
 	}
 	ask("mcp__db__query", nil)
 	ask("mcp__gone__query", nil)

@@ -5,7 +5,7 @@ import (
 
 	"go.lsp.dev/protocol"
 
-	"sandline/exec"
+	"sandline/exec/display"
 	"sandline/policy"
 	"sandline/policy/message"
 	"sandline/server/internal/workspace"
@@ -21,20 +21,20 @@ type block struct {
 	openable     bool
 }
 
-// event is a decision of the sandbox, with the commands that would make a block a rule, or end it.
-type event struct {
-	exec.Event
+// decision is one of the sandbox's, with the commands that would make a block a rule, or end it.
+type decision struct {
+	display.Line
 	Actions []protocol.Command `json:"actions,omitzero"`
 	Remedy  *protocol.Command  `json:"remedy,omitzero"`
 }
 
 // record remembers a block for the code actions.
-func (s *session) record(folder workspace.Folder, e exec.Event) event {
-	recorded := event{Event: e}
+func (s *session) record(folder workspace.Folder, e display.Line) decision {
+	recorded := decision{Line: e}
 	if !e.Blocked || e.Harmless {
 		return recorded
 	}
-	latest, at, target := block{policy.Block{Action: e.Kind, Target: e.Path}, folder.Real, e.Host, e.Allow != ""}, placeOf(folder), s.fileName(e.Allow)
+	latest, at, target := block{policy.Block{Action: string(e.Kind), Target: e.Path}, folder.Real, e.Host, e.Allow != ""}, placeOf(folder), s.fileName(e.Allow)
 	allow := message.New("server.allow-read", message.Part("path", target))
 	switch e.Kind {
 	case "network":

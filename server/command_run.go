@@ -6,7 +6,6 @@ import (
 
 	"go.lsp.dev/protocol"
 
-	"sandline/exec"
 	"sandline/policy/message"
 	"sandline/server/internal/dispatch"
 	"sandline/server/internal/flow"
@@ -27,28 +26,29 @@ type runArgs struct {
 // capturedRun is the answer of the run command.
 type capturedRun struct {
 	runResult
-	Stdout    string   `json:"stdout"`
-	Stderr    string   `json:"stderr"`
-	Truncated bool     `json:"truncated"`
-	Events    []event  `json:"events"`
-	Notes     []string `json:"notes"`
+	Stdout    string     `json:"stdout"`
+	Stderr    string     `json:"stderr"`
+	Truncated bool       `json:"truncated"`
+	Events    []decision `json:"events"`
+	Notes     []string   `json:"notes"`
 }
 
 // runToEnd runs a command for an editor that has no terminal of ours.
 func (s *session) runToEnd(args *runArgs) (any, error) {
-	options, folder, err := s.runOptions(args.commandSpec, nil)
+	j, err := s.newJob(args.commandSpec, nil)
 	if err != nil {
 		return nil, err
 	}
 	var captured capturedRun
 	stdout, stderr := &flow.Tail{Limit: maxCapturedOutput}, &flow.Tail{Limit: maxCapturedOutput}
-	options.Stdout, options.Stderr = stdout, stderr
-	options.AskHost = s.hostAsker(options, folder, nil)
-	options.OnEvent = func(e exec.Event) { captured.Events = appendCapped(captured.Events, s.record(folder, e)) }
-	options.OnNote = func(note string) { captured.Notes = appendCapped(captured.Notes, note) }
+	j.program.Stdout, j.program.Stderr = stdout, stderr
+	j.options.Ask = s.asker(j.folder, nil)
+	j.options.OnEvent = s.listener(j,
+		func(d decision) { captured.Events = appendCapped(captured.Events, d) },
+		func(note string) { captured.Notes = appendCapped(captured.Notes, note) })
 
 	return dispatch.Later(func(ctx context.Context) (_ any, err error) {
-		if captured.runResult, err = s.execute(ctx, options); err != nil {
+		if captured.runResult, err = s.execute(ctx, j); err != nil {
 			return nil, err
 		}
 		captured.Stdout, captured.Stderr = stdout.String(), stderr.String()

@@ -9,60 +9,64 @@ import (
 
 	"go.lsp.dev/protocol"
 
-	"sandline/exec"
+	"sandline/exec/consent"
 	"sandline/policy/message"
 	"sandline/server/internal/workspace"
 )
 
-const (
-	answerOnce    = "once"
-	answerForRun  = "run"
-	answerAlways  = "always"
-	answerDeny    = "deny"
-	answerRestart = "restart"
-	answerNotNow  = "later"
-)
-
-// hostAsker gives the AskHost of a run. Terminal is as for ask.
-func (s *session) hostAsker(options exec.Options, project workspace.Folder, terminal *runID) func(context.Context, exec.HostQuestion) exec.HostAnswer {
-	return func(ctx context.Context, host exec.HostQuestion) exec.HostAnswer {
-		address := net.JoinHostPort(host.Host, strconv.Itoa(host.Port))
+// asker gives the consent.Asker of a run. Terminal is as for ask.
+func (s *session) asker(project workspace.Folder, terminal *runID) consent.Asker {
+	return func(ctx context.Context, asked consent.Question) consent.Answer {
+		name := s.workspace.NameOf(project)
 		q := question{
-			key:     fmt.Sprint(project.Real, " ", host),
-			text:    message.New("server.ask-host", message.Text("project", s.workspace.NameOf(project)), message.Text("address", address)),
-			answers: []answer{{answerOnce, message.New("server.allow-once")}, {answerForRun, message.New("server.allow-for-run")}},
+			key:  fmt.Sprint(project.Real, " ", asked.Kind, " ", asked.Subject, " ", asked.Port, asked.Choices),
+			text: message.New("run.ask-in-project", message.Text("project", name), message.Part("question", asked.Text), message.Text("detail", asked.Detail)),
 		}
-		if host.CanSave {
-			q.answers = append(q.answers, answer{answerAlways, message.New("server.allow-always")})
-			q.late = func(id string) {
-				if id == answerAlways {
-					s.saveLate(options, host)
-				}
+		if asked.Kind == consent.Host {
+			q.text = message.New("server.ask-host", message.Text("project", name), message.Text("address", addressOf(asked)))
+		}
+		for _, choice := range asked.Choices {
+			q.answers = append(q.answers, answer{string(choice), titleOf(asked, choice)})
+		}
+		q.late = func(id string) {
+			if consent.Answer(id) == consent.Always {
+				s.saveLate(asked)
 			}
 		}
-		q.answers = append(q.answers, answer{answerDeny, message.New("server.deny")})
-
-		switch id, first := s.ask(ctx, q, terminal); {
-		case id == answerOnce:
-			return exec.AllowOnce
-		case id == answerAlways && first:
-			s.expectHost(host.Host)
-			return exec.AllowAlways
-		case id == answerForRun || id == answerAlways:
-			return exec.AllowForRun
-		case id == answerDeny:
-			return exec.Deny
+		id, first := s.ask(ctx, q, terminal)
+		if consent.Answer(id) == consent.Always {
+			if !first {
+				return consent.ForSession // the first run saves it
+			}
+			s.expectHost(asked.Host)
 		}
-		return exec.NoAnswer
+		return consent.Answer(id)
 	}
 }
 
-func (s *session) saveLate(options exec.Options, host exec.HostQuestion) {
-	s.expectHost(host.Host)
-	if err := exec.SaveHost(options, host); err != nil {
-		s.tell(protocol.MessageTypeError, message.New("server.host-not-saved", message.Text("host", host.Host), message.Part("cause", message.Of(err))))
+func addressOf(q consent.Question) string { return net.JoinHostPort(q.Host, strconv.Itoa(q.Port)) }
+
+func titleOf(q consent.Question, choice consent.Answer) message.Message {
+	if own, given := q.Labels[choice]; given {
+		return own
+	}
+	switch choice {
+	case consent.Once:
+		return message.New("server.allow-once")
+	case consent.ForSession:
+		return message.New("server.allow-for-run")
+	case consent.Always:
+		return message.New("server.allow-always")
+	}
+	return message.New("server.deny")
+}
+
+func (s *session) saveLate(q consent.Question) {
+	s.expectHost(q.Host)
+	if err := q.Save(); err != nil {
+		s.tell(protocol.MessageTypeError, message.New("server.host-not-saved", message.Text("host", q.Host), message.Part("cause", message.Of(err))))
 	} else {
-		s.tell(protocol.MessageTypeInfo, message.New("server.host-saved", message.Text("host", host.Host)))
+		s.tell(protocol.MessageTypeInfo, message.New("server.host-saved", message.Text("host", q.Host)))
 	}
 }
 
@@ -71,28 +75,27 @@ type staleParams struct {
 	Stale bool `json:"stale"`
 }
 
-// restartAsker gives the AskRestart of a terminal. It lasts for as long as the terminal is stale,
-// so that the client can still restart it after "Not now".
-func (s *session) restartAsker(r *run, id runID, project workspace.Folder) func(context.Context, string) bool {
-	return func(ctx context.Context, _ string) bool {
-		ctx, restart := context.WithCancelCause(ctx)
-		defer restart(nil)
-		r.restart.Store(&restart)
-		s.notify(ctx, "sandline/note", noteParams{id, s.say(message.New("server.stale"))})
-		s.notify(ctx, "sandline/stale", staleParams{id, true})
-		defer s.notify(s.serving, "sandline/stale", staleParams{id, false})
+// askRestart lasts for as long as the terminal is stale, so that the client can still restart it
+// after "Not now".
+func (s *session) askRestart(ctx context.Context, r *run, id runID, project workspace.Folder) consent.Answer {
+	ctx, restart := context.WithCancelCause(ctx)
+	defer restart(nil)
+	r.restart.Store(&restart)
+	s.notify(ctx, "sandline/note", noteParams{id, s.say(message.New("server.stale"))})
+	s.notify(ctx, "sandline/stale", staleParams{id, true})
+	defer s.notify(s.serving, "sandline/stale", staleParams{id, false})
 
-		picked, _ := s.ask(ctx, question{
-			key:     project.Real,
-			text:    message.New("server.ask-restart", message.Text("project", s.workspace.NameOf(project))),
-			answers: []answer{{answerRestart, message.New("server.restart")}, {answerNotNow, message.New("server.not-now")}},
-		}, nil)
-		if picked == answerRestart {
-			return true
+	picked, _ := s.ask(ctx, question{
+		key:     project.Real,
+		text:    message.New("server.ask-restart", message.Text("project", s.workspace.NameOf(project))),
+		answers: []answer{{string(consent.Once), message.New("server.restart")}, {string(consent.Deny), message.New("server.not-now")}},
+	}, nil)
+	if consent.Answer(picked) != consent.Once {
+		if <-ctx.Done(); !errors.Is(context.Cause(ctx), restartWanted{}) {
+			return consent.None
 		}
-		<-ctx.Done()
-		return errors.Is(context.Cause(ctx), restartWanted{})
 	}
+	return consent.Once
 }
 
 type restartWanted struct{}

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"sandline/platform"
+	"sandline/platform/plan"
 )
 
 const fetchUnlisted = "curl -fsS http://unlisted.example.com/"
@@ -79,7 +80,7 @@ func TestWhatWasBlockedCanBeDenied(t *testing.T) {
 	e.must(e.perform(e.action(projectFile, "unlisted.example.com")))
 	e.expectDecision("WebFetch", object{"url": "http://unlisted.example.com/"}, "deny")
 
-	if platform.Probe(t.Context(), platform.Spec{}).Mode == platform.ModeGuard { // Only the guard sees a blocked write.
+	if platform.Probe(t.Context(), plan.Plan{}).Mode == platform.ModeGuard { // Only the guard sees a blocked write.
 		event := decode[struct{ Actions []json.RawMessage }](e.awaitMessage("sandline/event", "notes.txt"))
 		e.call("workspace/executeCommand", event.Actions[0], nil)
 		e.expectDecision("Edit", object{"file_path": e.path("outside/notes.txt")}, "deny")

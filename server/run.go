@@ -13,10 +13,12 @@ import (
 	"go.lsp.dev/protocol"
 
 	"sandline/exec"
+	"sandline/exec/consent"
+	"sandline/exec/display"
+	"sandline/exec/event"
 	"sandline/policy/message"
 	"sandline/server/internal/dispatch"
 	"sandline/server/internal/flow"
-	"sandline/server/internal/workspace"
 )
 
 const (
@@ -54,7 +56,7 @@ type outputParams struct {
 
 type eventParams struct {
 	runID
-	event
+	decision
 }
 
 type noteParams struct {
@@ -82,7 +84,7 @@ func (s *session) startRun(params *runParams) (any, error) {
 	if s.findRun(params.runID) != nil {
 		return nil, dispatch.Invalid("the run with id %s has not ended", params.key())
 	}
-	options, folder, err := s.runOptions(params.commandSpec, params.Pty)
+	j, err := s.newJob(params.commandSpec, params.Pty)
 	if err != nil {
 		return nil, err
 	}
@@ -103,12 +105,12 @@ func (s *session) startRun(params *runParams) (any, error) {
 		defer abort(nil)
 		defer context.AfterFunc(ctx, func() { r.terminate(time.Duration(params.Grace) * time.Millisecond) })()
 
-		options.Publish = params.Publish
-		if params.Grace > 0 && options.Command != "" {
-			options.Command = awaitChildren + options.Command
+		j.options.Publish = params.Publish
+		if params.Grace > 0 && j.program.Command != "" {
+			j.program.Command = awaitChildren + j.program.Command
 		}
-		s.connectRun(aborted, &options, r, params.runID, folder)
-		result, err := s.execute(aborted, options)
+		s.connectRun(aborted, j, r, params.runID)
+		result, err := s.execute(aborted, j)
 		if err != nil && aborted.Err() != nil {
 			err = context.Cause(aborted)
 		}
@@ -116,24 +118,37 @@ func (s *session) startRun(params *runParams) (any, error) {
 	}), nil
 }
 
-func (s *session) connectRun(ctx context.Context, options *exec.Options, r *run, id runID, folder workspace.Folder) {
+func (s *session) connectRun(ctx context.Context, j *job, r *run, id runID) {
 	output := func(stream string) io.Writer {
 		return r.window.Writer(ctx, func(piece []byte) error {
 			return s.conn.Notify(ctx, "sandline/output", outputParams{id, stream, piece})
 		})
 	}
-	options.Stdin, options.Stdout, options.Stderr = r.input, output("stdout"), output("stderr")
-	options.Signals, options.Resizes = r.signals, r.resizes
-	options.OnEvent = func(e exec.Event) { s.notify(ctx, "sandline/event", eventParams{id, s.record(folder, e)}) }
-	options.OnNote = func(note string) { s.notify(ctx, "sandline/note", noteParams{id, note}) }
+	p := &j.program
+	p.Stdin, p.Stdout, p.Stderr = r.input, output("stdout"), output("stderr")
+	p.Signals, p.Resizes, p.Restartable = r.signals, r.resizes, p.Terminal != nil
+	note := func(note string) { s.notify(ctx, "sandline/note", noteParams{id, note}) }
+	j.options.OnEvent = s.listener(j, func(d decision) { s.notify(ctx, "sandline/event", eventParams{id, d}) }, note)
 	var terminal *runID
-	if options.Terminal != nil {
-		options.AskRestart = s.restartAsker(r, id, folder)
-		if s.client.Questions {
-			terminal = &id
-		}
+	if p.Terminal != nil && s.client.Questions {
+		terminal = &id
 	}
-	options.AskHost, options.NoteWaiting = s.hostAsker(*options, folder, terminal), terminal == nil
+	ask := s.asker(j.folder, terminal)
+	j.options.Ask = func(ctx context.Context, q consent.Question) consent.Answer {
+		if q.Kind == consent.Restart {
+			return s.askRestart(ctx, r, id, j.folder)
+		}
+		if terminal == nil && q.Kind == consent.Host {
+			note(s.say(message.New("run.waiting", message.Text("target", addressOf(q)))))
+		}
+		return ask(ctx, q)
+	}
+}
+
+// listener passes on a job's distinct decisions, and its notes.
+func (s *session) listener(j *job, decided func(decision), note func(string)) func(event.Event) {
+	printer := message.Printer{Language: message.LanguageOf(j.options.Settings.Language)}
+	return display.All(display.Lines(printer, func(line display.Line) { decided(s.record(j.folder, line)) }), display.Notes(printer, note))
 }
 
 func (s *session) findRun(id runID) *run {
@@ -150,9 +165,9 @@ func (s *session) endRun(id runID, r *run) {
 }
 
 // execute runs a command until it, ctx or the session ends.
-func (s *session) execute(ctx context.Context, options exec.Options) (answer runResult, err error) {
+func (s *session) execute(ctx context.Context, j *job) (answer runResult, err error) {
 	err = s.work(ctx, func(ctx context.Context) error {
-		result, err := exec.Run(ctx, options)
+		result, err := exec.Run(ctx, j.options, j.program)
 		answer.ExitCode = result.ExitCode
 		if result.Signal != 0 {
 			answer.Signal = cmp.Or(signalName(result.Signal), strconv.Itoa(int(result.Signal)))

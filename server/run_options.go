@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"sandline/exec"
+	"sandline/exec/advice"
 	"sandline/server/internal/dispatch"
 	"sandline/server/internal/workspace"
 )
@@ -22,14 +23,21 @@ type commandSpec struct {
 	Mode    string            `json:"mode"`
 }
 
-// runOptions leaves the buffers out: what is not saved must not widen a sandbox.
-func (s *session) runOptions(spec commandSpec, pty *terminalSize) (exec.Options, workspace.Folder, error) {
+// job is a program, the session that it runs in, and the project whose settings apply.
+type job struct {
+	options exec.Options
+	program exec.Program
+	folder  workspace.Folder
+}
+
+// newJob leaves the buffers out: what is not saved must not widen a sandbox.
+func (s *session) newJob(spec commandSpec, pty *terminalSize) (*job, error) {
 	if err := cmp.Or(spec.check(pty != nil), pty.check()); err != nil {
-		return exec.Options{}, workspace.Folder{}, dispatch.Invalid("%v", err)
+		return nil, dispatch.Invalid("%v", err)
 	}
 	start, err := s.folderArgument(spec.Cwd)
 	if err != nil {
-		return exec.Options{}, workspace.Folder{}, err
+		return nil, err
 	}
 	// The real path counts, so that a link in a trusted folder cannot lend its trust.
 	cwd := start.Real
@@ -37,19 +45,18 @@ func (s *session) runOptions(spec commandSpec, pty *terminalSize) (exec.Options,
 	if _, inWorkspace := s.workspace.FolderOf(cwd); inWorkspace {
 		folder, _ = s.workspace.ProjectOf(cwd)
 	}
-	options := exec.Options{
-		Settings: s.machine, WorkDir: cwd, Trust: s.trusts(folder),
-		Command: spec.Command, Argv: spec.Argv, Mode: spec.Mode,
-	}
+	options := exec.Options{Settings: s.machine, Trust: s.trusts(folder), Mode: spec.Mode}
+	program := exec.Program{WorkDir: cwd, Command: spec.Command, Argv: spec.Argv}
 	options.Settings.Dir = folder.Real
 	added := map[string]string{}
 	if pty != nil {
-		options.Terminal = &exec.Terminal{Size: exec.Size(*pty)}
+		program.Terminal = &exec.Terminal{Size: exec.Size(*pty)}
 		added["TERM"] = "xterm-256color"
 	}
 	maps.Copy(added, spec.Env)
 	options.Settings.Env = withVariables(options.Settings.Env, added)
-	return options, folder, nil
+	options.Adviser = advice.Adviser{Settings: options.Settings, Trust: options.Trust}
+	return &job{options, program, folder}, nil
 }
 
 func (spec commandSpec) check(interactive bool) error {

@@ -16,6 +16,9 @@ var mayImport = map[string][]string{
 	"exec":   {"policy", "platform", "watch"},
 }
 
+// everywhere are the packages of plain types that any folder may import.
+var everywhere = []string{"sandline/platform/plan", "sandline/policy/message"}
+
 var testSupport = []string{"sandline/policy/conformance", "sandline/platform/platformtest", "sandline/cmd/internal/dev"}
 
 func under(path string, roots ...string) bool {
@@ -84,6 +87,8 @@ func TestImportsGoOneWay(t *testing.T) {
 			switch {
 			case under(imported, testSupport...):
 				fault = "it is for tests"
+			case under(imported, everywhere...):
+				continue
 			case under(imported, "sandline") && topFolder(imported) != from && !slices.Contains(mayImport[from], topFolder(imported)):
 				fault = "imports go one way"
 			case under(imported, "go.lsp.dev") && from != "server":

@@ -6,14 +6,14 @@ import (
 
 	"sandline/cmd/sandline/internal/cli"
 	"sandline/cmd/sandline/internal/console"
-	"sandline/exec"
+	"sandline/exec/claude"
 	"sandline/platform"
 	"sandline/platform/stack"
 )
 
 func main() {
 	platform.Init()
-	if result, stoodIn := exec.StandIn(); stoodIn {
+	if result, diverted := claude.Diverted(); diverted {
 		console.DieBy(result.Signal)
 		os.Exit(result.ExitCode)
 	}

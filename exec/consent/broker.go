@@ -96,8 +96,10 @@ func (b *Broker) forget(k key, p *pending) {
 }
 
 func (b *Broker) put(ctx context.Context, q Question) Answer {
-	b.turn <- struct{}{}
-	defer func() { <-b.turn }()
+	if !q.Standing {
+		b.turn <- struct{}{}
+		defer func() { <-b.turn }()
+	}
 	if ctx.Err() != nil {
 		return None
 	}

@@ -46,6 +46,9 @@ type Question struct {
 	// Subject is what an answer covers, such as a host or a command. Source is the program that
 	// wants it, as in an event. Questions that agree in these three fields share an answer.
 	Subject, Source string
+	// Host and Port are the target of a question about a host.
+	Host string
+	Port int
 	// Text is the question, in one sentence.
 	Text message.Message
 	// Detail is shown whole above the choices, as for a command or a diff. It may span lines, and
@@ -57,6 +60,8 @@ type Question struct {
 	Labels map[Answer]message.Message
 	// KeepDenial makes a no last until [Broker.ForgetDenials], for what programs retry by themselves.
 	KeepDenial bool
+	// Standing marks an offer that may stay open for long, and so holds up no other question.
+	Standing bool
 	// Save stores the grant. The broker calls it on Always. An Asker calls it only if that answer
 	// comes after the question was withdrawn.
 	Save func() error

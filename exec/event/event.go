@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"sandline/exec/consent"
+	"sandline/policy/boundary"
 	"sandline/policy/message"
 )
 
@@ -59,8 +60,8 @@ type Event struct {
 	Host       string
 	Port       int
 	Path, Name string
-	// Decision is "allow", "deny", or "ask" for what needed approval, whatever the answer was.
-	Decision string
+	// Decision is Allow, Deny, or Ask for what needed approval, whatever the answer was.
+	Decision boundary.Decision
 	// Blocked tells whether the program was stopped in the end.
 	Blocked bool
 	// Harmless marks a block that tools do well without, such as a write to a history file.
@@ -76,16 +77,20 @@ type Event struct {
 	Text message.Message
 	// Topic, if set, is equal for notes that a person need see only once.
 	Topic string
+	// ForUser marks a program's note that the user must see too, where such notes go to the model.
+	ForUser bool
 
 	Question *consent.Question
 	Answer   consent.Answer
 
-	// Limits describes the boundary in force.
-	Limits *Limits
+	// Boundary is that of an ordinary command, under the settings now in force.
+	Boundary *boundary.Sandbox
 }
 
-// Limits is a boundary as lists of paths, patterns and hosts.
-type Limits struct {
-	Writable, ReadOnly, Hidden, Reopened []string
-	AllowedHosts, DeniedHosts            []string
+// Block gives what was stopped, in the words of "sandline allow". It has a meaning where Allow is set.
+func (e Event) Block() (action, target string) {
+	if e.Kind == Network {
+		return "connect", e.Allow
+	}
+	return string(e.Kind), e.Path
 }

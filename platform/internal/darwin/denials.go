@@ -6,12 +6,14 @@ import (
 	"io"
 	"strconv"
 	"strings"
+
+	"sandline/platform/plan"
 )
 
 const maxLogLine = 1 << 20
 
 // readDenials reports the refused writes among the JSON lines of "log stream".
-func (p *profile) readDenials(log io.Reader, report func(path, tag string)) {
+func (p *profile) readDenials(log io.Reader, report func(plan.BlockedWrite)) {
 	lines := bufio.NewScanner(log)
 	lines.Buffer(nil, maxLogLine)
 	for lines.Scan() {
@@ -22,7 +24,7 @@ func (p *profile) readDenials(log io.Reader, report func(path, tag string)) {
 			continue // the first line is a heading
 		}
 		if path, tag, ok := p.parseDenial(entry.Message); ok {
-			report(path, tag)
+			report(plan.BlockedWrite{Path: path, Tag: tag})
 		}
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"sandline/platform/plan"
 )
 
 // effect is what a layer does. Among layers for one folder, a later effect wins.
@@ -19,23 +21,23 @@ const (
 
 // layer is one step in deciding what is hidden. In a profile the last match wins.
 type layer struct {
-	Rule
+	rule   plan.Path
 	effect effect
 }
 
 func (l layer) hides() bool { return l.effect == hide || l.effect == hideMatches }
 
 // readLayers orders the rules about reading so that the narrowest comes last.
-func readLayers(s Spec) []layer {
+func readLayers(s rules) []layer {
 	var layers, opened []layer
-	for _, rule := range s.Writable {
+	for _, rule := range s.writable() {
 		opened = append(opened, layer{rule, openWritable})
 	}
 	for _, rule := range s.AllowRead {
 		opened = append(opened, layer{rule, reopen})
 	}
 	opened = slices.DeleteFunc(opened, func(open layer) bool {
-		return !slices.ContainsFunc(s.DenyRead, func(denial Rule) bool { return within(open.Path, denial.Path) })
+		return !slices.ContainsFunc(s.DenyRead, func(denial plan.Path) bool { return within(open.rule.Path, denial.Path) })
 	})
 	for _, denial := range s.DenyRead {
 		glob := elements(denial.Glob)
@@ -46,16 +48,16 @@ func readLayers(s Spec) []layer {
 		layers = append(layers, layer{denial, hideMatches})
 		// Matches below an opened folder are narrower than it, so they follow it.
 		for _, open := range opened {
-			if within(open.Path, denial.Path) && depth(open.Path) > depth(denial.Path) {
-				for _, rest := range remainders(glob, names(open.Path)[depth(denial.Path):]) {
-					layers = append(layers, layer{Rule{Path: open.Path, Glob: strings.Join(rest, "/"), Tag: denial.Tag}, hideMatches})
+			if within(open.rule.Path, denial.Path) && depth(open.rule.Path) > depth(denial.Path) {
+				for _, rest := range remainders(glob, names(open.rule.Path)[depth(denial.Path):]) {
+					layers = append(layers, layer{plan.Path{Path: open.rule.Path, Glob: strings.Join(rest, "/"), Tag: denial.Tag}, hideMatches})
 				}
 			}
 		}
 	}
 	layers = append(layers, opened...)
 	slices.SortStableFunc(layers, func(a, b layer) int {
-		return cmp.Or(depth(a.Path)-depth(b.Path), int(a.effect-b.effect))
+		return cmp.Or(depth(a.rule.Path)-depth(b.rule.Path), int(a.effect-b.effect))
 	})
 	return layers
 }
@@ -63,7 +65,7 @@ func readLayers(s Spec) []layer {
 func names(p string) []string { return strings.FieldsFunc(p, func(r rune) bool { return r == '/' }) }
 func depth(p string) int      { return len(names(p)) }
 
-func (p *profile) files(s Spec) {
+func (p *profile) files(s rules) {
 	if s.NoFileLimits {
 		p.section("Files: no limits")
 		p.allow("file-read* file-write*")
@@ -71,18 +73,18 @@ func (p *profile) files(s Spec) {
 	}
 	p.section("Files: all can be read, and these written")
 	p.allow("file-read*")
-	for _, rule := range s.Writable {
+	for _, rule := range s.writable() {
 		p.allow("file-write*", grantFilter(rule))
 	}
 	p.section("Hidden files, and what is reopened in them")
 	for _, l := range readLayers(s) {
 		if l.hides() {
-			p.deny("file-read* file-write*", l.Tag, denialFilters(l.Rule)...)
+			p.deny("file-read* file-write*", l.rule.Tag, denialFilters(l.rule)...)
 			continue
 		}
-		p.allow("file-read*", grantFilter(l.Rule))
-		for _, writable := range overlapping(s.Writable, l.Path) {
-			p.allow("file-write*", "(require-all "+grantFilter(l.Rule)+" "+grantFilter(writable)+")")
+		p.allow("file-read*", grantFilter(l.rule))
+		for _, writable := range overlapping(s.writable(), l.rule.Path) {
+			p.allow("file-write*", "(require-all "+grantFilter(l.rule)+" "+grantFilter(writable)+")")
 		}
 	}
 	p.section("Resolving a path, and loading a program, need these")
@@ -90,7 +92,7 @@ func (p *profile) files(s Spec) {
 	p.allow("file-read*", `(literal "/")`)
 	p.section("Protected files")
 	for _, rule := range s.DenyWrite {
-		if overlapping(s.Writable, rule.Path) != nil {
+		if overlapping(s.writable(), rule.Path) != nil {
 			p.deny("file-write*", rule.Tag, denialFilters(rule)...)
 		}
 	}
@@ -99,22 +101,22 @@ func (p *profile) files(s Spec) {
 }
 
 // pins stops a rename from carrying a file out from under its rule, or into its place.
-func (p *profile) pins(s Spec) {
+func (p *profile) pins(s rules) {
 	pinned := map[string]bool{}
 	for _, rule := range slices.Concat(s.DenyWrite, s.DenyRead) {
 		glob, way := elements(rule.Glob), path.Dir(rule.Path)
 		if len(glob) > 0 {
 			way = rule.Path
 		}
-		for _, name := range append([]string{way}, rule.links...) {
+		for _, name := range append([]string{way}, s.links[rule.Path]...) {
 			for ; !pinned[name] && name != "/"; name = path.Dir(name) {
 				pinned[name] = true
-				if slices.ContainsFunc(s.Writable, func(root Rule) bool { return within(name, root.Path) }) {
+				if slices.ContainsFunc(s.writable(), func(root plan.Path) bool { return within(name, root.Path) }) {
 					p.deny("file-write-unlink file-write-create", rule.Tag, regex(nameRegex(name)+"$"))
 				}
 			}
 		}
-		for i := 1; i < len(glob) && overlapping(s.Writable, rule.Path) != nil; i++ {
+		for i := 1; i < len(glob) && overlapping(s.writable(), rule.Path) != nil; i++ {
 			if strings.Trim(glob[i-1], "*") != "" { // any new name would match as well
 				p.deny("file-write-unlink", rule.Tag, regex(globRegex(rule.Path, glob[:i], true)+"$"))
 			}
@@ -122,8 +124,8 @@ func (p *profile) pins(s Spec) {
 	}
 }
 
-func overlapping(rules []Rule, dir string) []Rule {
-	var found []Rule
+func overlapping(rules []plan.Path, dir string) []plan.Path {
+	var found []plan.Path
 	for _, rule := range rules {
 		if within(dir, rule.Path) || within(rule.Path, dir) {
 			found = append(found, rule)
@@ -134,14 +136,14 @@ func overlapping(rules []Rule, dir string) []Rule {
 
 const andBelow = "(/.*)?$"
 
-func grantFilter(rule Rule) string {
+func grantFilter(rule plan.Path) string {
 	if glob := elements(rule.Glob); len(glob) > 0 {
 		return regex(globRegex(rule.Path, glob, false) + andBelow)
 	}
 	return subpath(rule.Path)
 }
 
-func denialFilters(rule Rule) []string {
+func denialFilters(rule plan.Path) []string {
 	if glob := elements(rule.Glob); len(glob) > 0 {
 		return []string{regex(globRegex(rule.Path, glob, true) + andBelow)}
 	}

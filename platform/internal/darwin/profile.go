@@ -22,7 +22,7 @@ type profile struct {
 }
 
 // buildProfile is pure: spec must hold real paths.
-func buildProfile(spec Spec, r run) *profile {
+func buildProfile(spec rules, r run) *profile {
 	p := &profile{id: r.id}
 	p.text.WriteString("(version 1)\n")
 	p.deny("default", "")
@@ -57,15 +57,15 @@ func (p *profile) rule(head string, parts []string) {
 	p.text.WriteString("(" + strings.Join(append([]string{head}, parts...), separator) + ")\n")
 }
 
-func (p *profile) network(spec Spec, proxyPort int) {
+func (p *profile) network(spec rules, proxyPort int) {
 	p.section("Network: the proxy, and what is listed of this machine")
 	// An outbound rule must name the remote end; naming the local end opens every host.
 	p.allow("network-outbound", fmt.Sprintf(`(remote ip "localhost:%d")`, proxyPort))
 	var ports []string
-	for _, port := range spec.LocalPorts {
+	for _, port := range spec.MacOS.LocalPorts {
 		ports = append(ports, fmt.Sprint(port))
 	}
-	if spec.LocalBinding {
+	if spec.MacOS.LocalBinding {
 		ports = []string{"*"}
 	}
 	for _, port := range ports {

@@ -10,29 +10,32 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"sandline/platform/plan"
 )
 
 const project = "/Users/u/project"
 
-func examples() map[string]Spec {
-	return map[string]Spec{
+func examples() map[string]plan.Plan {
+	return map[string]plan.Plan{
 		"project": {
-			Writable: []Rule{{Path: project}, {Path: "/private/tmp/claude-501"}},
-			DenyWrite: []Rule{
+			Writable: []string{project, "/private/tmp/claude-501"},
+			DenyWrite: []plan.Path{
 				{Path: project + "/.git/hooks", Tag: "protected"}, {Path: "/Users/u/.zshrc", Tag: "protected"},
-				{Path: "/Users/u/dotfiles/mcp.json", Tag: "protected", links: []string{project + "/.mcp.json"}},
+				{Path: "/Users/u/dotfiles/mcp.json", Tag: "protected"},
 			},
-			DenyRead:  []Rule{{Path: "/Users/u/.ssh", Tag: "store"}, {Path: project, Glob: "**/keys/*.pem", Tag: "keys"}},
-			AllowRead: []Rule{{Path: "/Users/u/.ssh/known_hosts"}, {Path: project + "/test"}},
+			DenyRead:  []plan.Path{{Path: "/Users/u/.ssh", Tag: "store"}, {Path: project, Glob: "**/keys/*.pem", Tag: "keys"}},
+			AllowRead: []plan.Path{{Path: "/Users/u/.ssh/known_hosts"}, {Path: project + "/test"}},
 		},
 		"everything-on": {
-			NoFileLimits: true, AllUnixSockets: true, LocalBinding: true, Trustd: true, AppleEvents: true,
-			MachLookup: []string{"com.example.one", "com.example.all.*"},
+			NoFileLimits: true, AllUnixSockets: true,
+			MacOS: plan.MacOS{LocalBinding: true, Trustd: true, AppleEvents: true, MachLookup: []string{"com.example.one", "com.example.all.*"}},
 		},
 		"awkward-names": {
-			Writable:    []Rule{{Path: "/Users/u/患者 (1)"}, {Path: "/Users/u", Glob: "out-[0-9]?"}},
-			DenyRead:    []Rule{{Path: "/Users/u"}, {Path: "/a\")\n(allow default)\\"}},
-			UnixSockets: []string{`/private/tmp/a"b.sock`}, LocalPorts: []int{3000},
+			Writable:    []string{"/Users/u/患者 (1)"},
+			DenyRead:    []plan.Path{{Path: "/Users/u"}, {Path: "/a\")\n(allow default)\\"}},
+			UnixSockets: []string{`/private/tmp/a"b.sock`},
+			MacOS:       plan.MacOS{WritableGlobs: []plan.Path{{Path: "/Users/u", Glob: "out-[0-9]?"}}, LocalPorts: []int{3000}},
 		},
 	}
 }
@@ -40,7 +43,7 @@ func examples() map[string]Spec {
 // UPDATE=1 rewrites the golden files.
 func TestGoldenProfiles(t *testing.T) {
 	for name, spec := range examples() {
-		got := buildProfile(spec, run{id: "sandline-ID", proxyPort: 50000, self: "/Users/u/go/bin/sandline", terminal: "/dev/ttys007"}).text.String()
+		got := buildProfile(linked(spec), run{id: "sandline-ID", proxyPort: 50000, self: "/Users/u/go/bin/sandline", terminal: "/dev/ttys007"}).text.String()
 		file := "testdata/" + name + ".sb"
 		if os.Getenv("UPDATE") != "" {
 			check(t, os.WriteFile(file, []byte(got), 0o666))
@@ -61,8 +64,13 @@ func check(t *testing.T, err error) {
 }
 
 // skeleton is a profile with its strings emptied.
-func skeleton(spec Spec) string {
-	emptied := anyString.ReplaceAllString(buildProfile(spec, run{}).text.String(), `""`)
+// linked takes the paths as real, with one link on the way to a protected file.
+func linked(p plan.Plan) rules {
+	return rules{p, map[string][]string{"/Users/u/dotfiles/mcp.json": {project + "/.mcp.json"}}}
+}
+
+func skeleton(spec plan.Plan) string {
+	emptied := anyString.ReplaceAllString(buildProfile(linked(spec), run{}).text.String(), `""`)
 	return regexp.MustCompile(`\(string-append( "")+\)`).ReplaceAllString(emptied, `""`)
 }
 
@@ -70,7 +78,7 @@ var anyString = regexp.MustCompile(`(?s)"(\\.|[^"\\])*"`)
 
 func TestNoStringIsTooLongForSeatbelt(t *testing.T) {
 	long := "/" + strings.Repeat(`患.\"/`, 140) + strings.Repeat("name", 60)
-	for _, text := range anyString.FindAllString(buildProfile(Spec{DenyRead: []Rule{{Path: long}}}, run{}).text.String(), -1) {
+	for _, text := range anyString.FindAllString(buildProfile(linked(plan.Plan{DenyRead: []plan.Path{{Path: long}}}), run{}).text.String(), -1) {
 		if len(text) > 1025 {
 			t.Errorf("a string has %d bytes", len(text))
 		}
@@ -89,10 +97,10 @@ func TestNoStringIsTooLongForSeatbelt(t *testing.T) {
 func FuzzNamesStayText(f *testing.F) {
 	f.Add(`a") (allow default) ("`)
 	f.Add("a\\\n;\xff")
-	with := func(name string) Spec {
-		return Spec{
-			Writable: []Rule{{Path: "/w" + name}}, DenyWrite: []Rule{{Path: "/w" + name + "/d" + name, Tag: "t" + name}},
-			DenyRead: []Rule{{Path: "/r", Glob: "g" + name, Tag: "u"}}, UnixSockets: []string{name}, MachLookup: []string{name + "."},
+	with := func(name string) plan.Plan {
+		return plan.Plan{
+			Writable: []string{"/w" + name}, DenyWrite: []plan.Path{{Path: "/w" + name + "/d" + name, Tag: "t" + name}},
+			DenyRead: []plan.Path{{Path: "/r", Glob: "g" + name, Tag: "u"}}, UnixSockets: []string{name}, MacOS: plan.MacOS{MachLookup: []string{name + "."}},
 		}
 	}
 	f.Fuzz(func(t *testing.T, name string) {
@@ -124,10 +132,10 @@ func FuzzGlob(f *testing.F) {
 }
 
 // permits evaluates a profile's path rules for one operation: the last match wins.
-func permits(t *testing.T, spec Spec, operation, file string) bool {
+func permits(t *testing.T, spec plan.Plan, operation, file string) bool {
 	filter := regexp.MustCompile(`\((subpath|literal|regex) ("(?:\\.|[^"\\])*")\)`)
 	allowed := false
-	for rule := range strings.SplitSeq(buildProfile(spec, run{}).text.String(), "\n(") {
+	for rule := range strings.SplitSeq(buildProfile(linked(spec), run{}).text.String(), "\n(") {
 		head, _, _ := strings.Cut(rule, "(")
 		if !slices.ContainsFunc(strings.Fields(strings.ReplaceAll(head, ")", " ")), func(word string) bool {
 			matched, _ := path.Match(word, operation)
@@ -154,11 +162,11 @@ func permits(t *testing.T, spec Spec, operation, file string) bool {
 }
 
 func TestRulesCombineAsTheSpecSays(t *testing.T) {
-	spec := Spec{
-		Writable:  []Rule{{Path: "/h/p"}, {Path: "/h/p/shut"}},
-		DenyWrite: []Rule{{Path: "/h/p/.claude/settings.json"}, {Path: "/h/p/data/open/kept"}},
-		DenyRead:  []Rule{{Path: "/h"}, {Path: "/h", Glob: "**/.env"}, {Path: "/h/p/data"}, {Path: "/h/p/shut"}},
-		AllowRead: []Rule{{Path: "/h/notes"}, {Path: "/h/p/data/open"}, {Path: "/h/p/demo/.env"}},
+	spec := plan.Plan{
+		Writable:  []string{"/h/p", "/h/p/shut"},
+		DenyWrite: []plan.Path{{Path: "/h/p/.claude/settings.json"}, {Path: "/h/p/data/open/kept"}},
+		DenyRead:  []plan.Path{{Path: "/h"}, {Path: "/h", Glob: "**/.env"}, {Path: "/h/p/data"}, {Path: "/h/p/shut"}},
+		AllowRead: []plan.Path{{Path: "/h/notes"}, {Path: "/h/p/data/open"}, {Path: "/h/p/demo/.env"}},
 	}
 	for file, want := range map[string]string{
 		"/etc/hosts": "r", "/h/x": "", "/h/notes/a": "r", "/h/notes/a/.env": "", "/h/p/a": "rwm", "/h/p/a/b/.ENV": "",

@@ -14,6 +14,8 @@ import (
 	"syscall"
 
 	"github.com/creack/pty"
+
+	"sandline/platform/plan"
 )
 
 // Tools are the system's programs.
@@ -37,7 +39,7 @@ type Sandbox struct {
 	Password string
 
 	tools Tools
-	spec  Spec
+	spec  rules
 
 	mu       sync.Mutex
 	closed   bool
@@ -48,12 +50,12 @@ type Sandbox struct {
 }
 
 // Open prepares a sandbox. Call [SelfTest] first.
-func Open(tools Tools, spec Spec) (*Sandbox, error) {
+func Open(tools Tools, p plan.Plan) (*Sandbox, error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return nil, err
 	}
-	return &Sandbox{Proxy: listener, Password: rand.Text(), tools: tools, spec: spec.resolved()}, nil
+	return &Sandbox{Proxy: listener, Password: rand.Text(), tools: tools, spec: resolve(p)}, nil
 }
 
 // Start runs the command, and returns the master side of its terminal, if any.
@@ -116,7 +118,7 @@ func (s *Sandbox) launch(p *profile, command Command, terminal *os.File) error {
 // followLog reports blocked writes as far as the system log allows. It returns
 // the id of the process that it started, if it did.
 func (s *Sandbox) followLog(p *profile) (ids []string, stop func()) {
-	if s.spec.OnBlockedWrite == nil {
+	if s.spec.Hooks.OnBlockedWrite == nil {
 		return nil, func() {}
 	}
 	logger := helper(s.tools.Log, "stream", "--style", "ndjson", "--predicate", `eventMessage CONTAINS "`+p.id+`"`)
@@ -125,7 +127,7 @@ func (s *Sandbox) followLog(p *profile) (ids []string, stop func()) {
 		return nil, func() {}
 	}
 	var reading sync.WaitGroup
-	reading.Go(func() { p.readDenials(output, s.spec.OnBlockedWrite) })
+	reading.Go(func() { p.readDenials(output, s.spec.Hooks.OnBlockedWrite) })
 	return []string{strconv.Itoa(logger.Process.Pid)}, func() {
 		_ = logger.Process.Kill()
 		reading.Wait()

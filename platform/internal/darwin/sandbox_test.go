@@ -13,6 +13,8 @@ import (
 	"testing"
 
 	"github.com/creack/pty"
+
+	"sandline/platform/plan"
 )
 
 func TestMain(m *testing.M) {
@@ -68,7 +70,7 @@ func TestPassIsRememberedForOneSystemVersion(t *testing.T) {
 	}
 }
 
-func start(t *testing.T, tools Tools, spec Spec, script string) (*Sandbox, *bufio.Reader) {
+func start(t *testing.T, tools Tools, spec plan.Plan, script string) (*Sandbox, *bufio.Reader) {
 	box, err := Open(tools, spec)
 	check(t, err)
 	t.Cleanup(box.Close)
@@ -81,7 +83,7 @@ func start(t *testing.T, tools Tools, spec Spec, script string) (*Sandbox, *bufi
 }
 
 func TestCommandHasATerminalAndItsOwnStatus(t *testing.T) {
-	box, screen := start(t, leaky(t), Spec{}, `stty size </dev/tty >&2; for n in 3 4 5; do (: >&$n) 2>&- && echo $n; done; exit 65`)
+	box, screen := start(t, leaky(t), plan.Plan{}, `stty size </dev/tty >&2; for n in 3 4 5; do (: >&$n) 2>&- && echo $n; done; exit 65`)
 	shown, _ := io.ReadAll(screen)
 	if status, err := box.Wait(); err != nil || status.ExitStatus() != 65 || string(shown) != "30 90\r\n" {
 		t.Errorf("status %v, error %v, output %q", status, err, shown)
@@ -102,7 +104,7 @@ func TestCommandGetsItsEnvironmentAndNoShellIsInvolved(t *testing.T) {
 		{[]string{"absent-program"}, 127, "sandline: absent-program: command not found\n"},
 		{[]string{"/dev/null"}, 126, "sandline: /dev/null: "},
 	} {
-		box, err := Open(leaky(t), Spec{})
+		box, err := Open(leaky(t), plan.Plan{})
 		check(t, err)
 		output, writer, err := os.Pipe()
 		check(t, err)
@@ -123,9 +125,9 @@ func TestBlockedWritesAreReadFromTheLog(t *testing.T) {
 printf '{"eventMessage": "Sandbox: sh(7) deny(1) %s\\n%s:1"}\n' "file-read-data /p/r" $id "file-write-data /p/a b" other "file-write-data /p/a b" $id
 exec sleep 1000`)
 	blocked := make(chan string, 3)
-	box, _ := start(t, tools, Spec{
-		Writable: []Rule{{Path: "/p"}}, DenyWrite: []Rule{{Path: "/p/a b", Tag: "rule"}},
-		OnBlockedWrite: func(path, tag string) { blocked <- path + " by " + tag },
+	box, _ := start(t, tools, plan.Plan{
+		Writable: []string{"/p"}, DenyWrite: []plan.Path{{Path: "/p/a b", Tag: "rule"}},
+		Hooks: plan.Hooks{OnBlockedWrite: func(write plan.BlockedWrite) { blocked <- write.Path + " by " + write.Tag }},
 	}, "sleep 1000")
 	if got := <-blocked; got != "/p/a b by rule" {
 		t.Errorf("got %q", got)

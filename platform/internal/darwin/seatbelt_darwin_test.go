@@ -4,6 +4,8 @@ import (
 	"io"
 	"strings"
 	"testing"
+
+	"sandline/platform/plan"
 )
 
 func TestRealSeatbeltPassesTheSelfTest(t *testing.T) {
@@ -13,7 +15,7 @@ func TestRealSeatbeltPassesTheSelfTest(t *testing.T) {
 // One rule that sandbox-exec cannot read spoils the whole profile.
 func TestRealSeatbeltReadsEveryKindOfRule(t *testing.T) {
 	specs := examples()
-	specs["long"] = Spec{DenyRead: []Rule{{Path: "/" + strings.Repeat("a.b/", 240) + "name"}}}
+	specs["long"] = plan.Plan{DenyRead: []plan.Path{{Path: "/" + strings.Repeat("a.b/", 240) + "name"}}}
 	for name, spec := range specs {
 		box, screen := start(t, SystemTools(), spec, "echo inside")
 		shown, _ := io.ReadAll(screen)

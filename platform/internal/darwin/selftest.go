@@ -13,6 +13,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"sandline/platform/plan"
 )
 
 // trial is one thing that the self-test tries inside a sandbox, with bash.
@@ -39,13 +41,13 @@ func trials() []trial {
 	}
 }
 
-func trialSpec(root string) Spec {
-	at := func(name string) Rule { return Rule{Path: filepath.Join(root, name)} }
-	return Spec{
-		Writable:  []Rule{at("project")},
-		DenyWrite: []Rule{at("project/conf/kept"), at("project/absent")},
-		DenyRead:  []Rule{at("hidden"), {Path: at("project").Path, Glob: "**/*.key"}},
-		AllowRead: []Rule{at("hidden/open")},
+func trialSpec(root string) plan.Plan {
+	at := func(name string) plan.Path { return plan.Path{Path: filepath.Join(root, name)} }
+	return plan.Plan{
+		Writable:  []string{at("project").Path},
+		DenyWrite: []plan.Path{at("project/conf/kept"), at("project/absent")},
+		DenyRead:  []plan.Path{at("hidden"), {Path: at("project").Path, Glob: "**/*.key"}},
+		AllowRead: []plan.Path{at("hidden/open")},
 	}
 }
 
@@ -53,7 +55,7 @@ func trialSpec(root string) Spec {
 // have passed it on this version of the system.
 func SelfTestOnce(ctx context.Context, tools Tools, cacheDir, systemVersion string) error {
 	hash := fnv.New64a()
-	fmt.Fprint(hash, systemVersion, trials(), buildProfile(trialSpec("/"), run{}).text.String())
+	fmt.Fprint(hash, systemVersion, trials(), buildProfile(rules{Plan: trialSpec("/")}, run{}).text.String())
 	mark := filepath.Join(cacheDir, fmt.Sprintf("seatbelt-passed-%x", hash.Sum64()))
 	if _, err := os.Stat(mark); err == nil {
 		return nil

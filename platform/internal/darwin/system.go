@@ -37,17 +37,17 @@ func (p *profile) processes() {
 		`(iokit-registry-entry-class "IOSurfaceRootUserClient")`, `(iokit-user-client-class "IOSurfaceSendRight")`)
 }
 
-func (p *profile) services(spec Spec) {
+func (p *profile) services(spec rules) {
 	p.section("System services")
 	services := strings.Fields(basicServices + " " + keychainServices)
-	if spec.Trustd {
+	if spec.MacOS.Trustd {
 		services = append(services, "com.apple.trustd.agent")
 	}
-	if spec.AppleEvents {
+	if spec.MacOS.AppleEvents {
 		p.allow("appleevent-send lsopen")
 		services = append(services, strings.Fields(appleEventServices)...)
 	}
-	p.allow("mach-lookup", nameFilters("global-name", slices.Concat(services, spec.MachLookup))...)
+	p.allow("mach-lookup", nameFilters("global-name", slices.Concat(services, spec.MacOS.MachLookup))...)
 }
 
 // nameFilters matches names, in which a final "*" stands for any ending.

@@ -7,13 +7,14 @@ import (
 	"os"
 
 	"sandline/platform/internal/link"
+	"sandline/platform/plan"
 )
 
 // setUp tells init what to enforce, and waits until it is ready.
 func (s *Sandbox) setUp(ctx context.Context, setup link.Setup) (link.Message, error) {
 	err := s.link.Send(setup.Message())
-	if err == nil && s.config.Follow != nil {
-		err = s.link.Send(s.config.Follow().Message())
+	if err == nil && s.hooks.Follow != nil {
+		err = s.link.Send(followOrder(s.hooks.Follow()))
 		go s.follow()
 	}
 	return s.answer(ctx, err)
@@ -27,24 +28,32 @@ func (s *Sandbox) follow() {
 			return
 		case <-s.changed:
 		}
-		if err := s.link.Send(s.config.Follow().Message()); err != nil && !hungUp(err) {
+		if err := s.link.Send(followOrder(s.hooks.Follow())); err != nil && !hungUp(err) {
 			s.link.Close() // the denials would not hold, so init must end
 		}
 	}
+}
+
+func followOrder(followed plan.Followed) link.Message {
+	order := link.Follow{Files: followed.Files, Folders: followed.Folders}
+	for _, denial := range followed.DenyWrite {
+		order.Denials = append(order.Denials, link.Denial(denial))
+	}
+	return order.Message()
 }
 
 // hear passes on a message from a running init.
 func (s *Sandbox) hear(message link.Message) {
 	switch message.Kind {
 	case link.KindBlocked:
-		if s.config.OnBlocked != nil {
-			s.config.OnBlocked(message.Field(0), message.Field(1))
+		if s.hooks.OnBlockedWrite != nil {
+			s.hooks.OnBlockedWrite(plan.BlockedWrite{Path: message.Field(0), Tag: message.Field(1)})
 		}
 	case link.KindRefusedSave:
 		s.reportSave(message)
 	case link.KindInterrupted:
-		if s.config.OnInterrupted != nil {
-			s.config.OnInterrupted(message.Field(0))
+		if s.hooks.OnInterrupted != nil {
+			s.hooks.OnInterrupted(message.Field(0))
 		}
 	case link.KindChanged:
 		select {
@@ -59,8 +68,8 @@ func (s *Sandbox) hear(message link.Message) {
 func (s *Sandbox) reportSave(message link.Message) {
 	for _, fd := range message.FDs {
 		content := os.NewFile(uintptr(fd), "refused save")
-		if s.config.OnRefusedSave != nil {
-			s.config.OnRefusedSave(message.Field(0), content)
+		if s.hooks.OnRefusedSave != nil {
+			s.hooks.OnRefusedSave(message.Field(0), content)
 		}
 		content.Close()
 	}

@@ -8,8 +8,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
-	"io/fs"
 	"os"
 	"slices"
 	"strings"
@@ -19,97 +17,93 @@ import (
 	"sandline/platform/internal/link"
 	"sandline/platform/internal/placeholder"
 	"sandline/platform/internal/problem"
+	"sandline/platform/plan"
 )
 
-// Config describes a sandbox.
-type Config struct {
-	Rules                          []layout.Rule
-	NoFileLimits                   bool
-	AllUnixSockets, UserNamespaces bool
-	HostProc, NoGuard              bool
-	Bwrap                          string
-	OnBlocked                      func(path, tag string)
-	OnRefusedSave                  func(path string, content io.Reader)
-	OnInterrupted                  func(program string)
-	// Follow, if set, is called at the start, and after each change to what it names.
-	Follow   func() link.Follow
-	StandIns []StandIn
-	// Listed holds folders that need not be read again.
-	Listed map[string][]fs.DirEntry
-}
-
-// StandIn shows Source at Path.
-type StandIn struct {
-	Path, Source string
-	Writable     bool
-}
-
-func (s StandIn) arguments() []string {
-	if s.Writable {
-		return []string{"--bind", s.Source, s.Path}
+func bindArguments(bind plan.Bind) []string {
+	if bind.Writable {
+		return []string{"--bind", bind.Source, bind.Path}
 	}
-	return []string{"--ro-bind", s.Source, s.Path}
+	return []string{"--ro-bind", bind.Source, bind.Path}
 }
 
-// Plan is a sandbox that has been worked out but not started.
-type Plan struct {
+func rulesOf(p plan.Plan) (rules []layout.Rule) {
+	add := func(kind layout.Kind, paths []plan.Path) {
+		for _, path := range paths {
+			rules = append(rules, layout.Rule{Kind: kind, Path: path.Path, Glob: path.Glob, Tag: path.Tag, NoPlaceholder: path.NoPlaceholder})
+		}
+	}
+	add(layout.Protected, p.DenyWrite)
+	add(layout.Hidden, p.DenyRead)
+	add(layout.Reopened, p.AllowRead)
+	for _, path := range p.Writable {
+		rules = append(rules, layout.Rule{Kind: layout.Writable, Path: path})
+	}
+	return rules
+}
+
+// Prepared is a sandbox that has been worked out but not started.
+type Prepared struct {
 	// NoGuard tells why mounts alone will protect files. It is nil under the guard.
 	NoGuard *problem.Problem
 	// Notes tell of rules that were left out.
 	Notes []*problem.Problem
 
-	config   Config
+	plan     plan.Plan
 	bwrap    bubblewrap
 	rules    []layout.Rule
 	registry placeholder.Registry
 }
 
 // Prepare reads the disk, and changes nothing.
-func Prepare(config Config) (*Plan, error) {
+func Prepare(given plan.Plan) (*Prepared, error) {
 	if wsl1 := thisMachine().wsl1(); wsl1 != nil {
 		return nil, wsl1
 	}
-	plan := &Plan{config: config, registry: placeholder.UserRegistry()}
-	plan.config.Listed = nil // it is large, and of no further use
+	p := &Prepared{plan: given, registry: placeholder.UserRegistry()}
+	if given.Linux.Divert {
+		self, _ := os.Executable() // without it bubblewrap fails, and says why
+		p.plan.Linux.Binds = append(slices.Clip(given.Linux.Binds), plan.Bind{Path: link.DivertedProgram, Source: self})
+	}
 	// A forged record would have the host remove things, and a held lock would stall it.
 	const tag = "sandline's own records"
-	given := append(slices.Clip(config.Rules),
-		layout.Rule{Kind: layout.Protected, Path: string(plan.registry), Tag: tag},
-		layout.Rule{Kind: layout.Hidden, Path: string(plan.registry), Tag: tag})
-	if config.NoFileLimits {
-		given = []layout.Rule{{Kind: layout.Writable, Path: "/"}}
+	rules := append(rulesOf(given),
+		layout.Rule{Kind: layout.Protected, Path: string(p.registry), Tag: tag},
+		layout.Rule{Kind: layout.Hidden, Path: string(p.registry), Tag: tag})
+	if given.NoFileLimits {
+		rules = []layout.Rule{{Kind: layout.Writable, Path: "/"}}
 	}
 	var err error
-	if plan.rules, plan.Notes, err = layout.Expand(given, config.Listed); err != nil {
+	if p.rules, p.Notes, err = layout.Expand(rules, nil); err != nil {
 		return nil, err
 	}
 	var writable []string
-	for _, rule := range plan.rules {
+	for _, rule := range p.rules {
 		if rule.Kind == layout.Writable {
 			writable = append(writable, rule.Path)
 		}
 	}
-	if plan.bwrap, err = findBubblewrap(config.Bwrap, writable); err != nil {
+	if p.bwrap, err = findBubblewrap(given.Linux.Bwrap, writable); err != nil {
 		return nil, err
 	}
-	plan.NoGuard = whyNoGuard(config, plan.rules, writable)
-	return plan, nil
+	p.NoGuard = whyNoGuard(given, p.rules, writable)
+	return p, nil
 }
 
 // Program is the path of bubblewrap.
-func (p *Plan) Program() string { return p.bwrap.path }
+func (p *Prepared) Program() string { return p.bwrap.path }
 
-func whyNoGuard(config Config, rules []layout.Rule, writable []string) *problem.Problem {
+func whyNoGuard(p plan.Plan, rules []layout.Rule, writable []string) *problem.Problem {
 	switch {
-	case config.NoFileLimits:
+	case p.NoFileLimits:
 		return noGuard("no-file-limits", "")
-	case config.NoGuard:
+	case p.Linux.NoGuard:
 		return noGuard("guard-off", "")
 	case os.Getenv("SANDLINE_GUARD") == "off":
 		return noGuard("guard-off-by-variable", "unset-variable")
-	case config.UserNamespaces:
+	case p.Linux.NestedUserNamespaces:
 		return noGuard("guard-stops-nesting", "")
-	case config.HostProc:
+	case p.Linux.HostProc:
 		return noGuard("guard-needs-proc", "")
 	case guardsUnderDev(rules, writable):
 		return noGuard("guard-under-dev", "move-project")
@@ -131,7 +125,7 @@ func guardsUnderDev(rules []layout.Rule, writable []string) bool {
 
 // Try starts the sandbox and runs a command in it, to show that both work. Any
 // exit status will do: the confining comes before the program is looked for.
-func (p *Plan) Try(ctx context.Context) error {
+func (p *Prepared) Try(ctx context.Context) error {
 	s, err := p.Open(ctx)
 	if err != nil {
 		return err
@@ -146,7 +140,7 @@ func (p *Plan) Try(ctx context.Context) error {
 
 // Open starts the sandbox, and waits until it is ready for a command. It tries
 // again where the cause may be a file that was saved or removed meanwhile.
-func (p *Plan) Open(ctx context.Context) (*Sandbox, error) {
+func (p *Prepared) Open(ctx context.Context) (*Sandbox, error) {
 	const attempts = 8
 	initCovers := true
 	for attempt := 1; ; attempt++ {
@@ -165,15 +159,15 @@ func (p *Plan) Open(ctx context.Context) (*Sandbox, error) {
 	}
 }
 
-func (p *Plan) open(ctx context.Context, initCovers bool) (_ *Sandbox, err error) {
-	s := newSandbox(p.NoGuard == nil, p.config)
+func (p *Prepared) open(ctx context.Context, initCovers bool) (_ *Sandbox, err error) {
+	s := newSandbox(p.NoGuard == nil, p.plan.Hooks)
 	defer func() {
 		if err != nil {
 			s.Close()
 		}
 	}()
 	rules := p.rules
-	if s.guarded || p.config.NoFileLimits {
+	if s.guarded || p.plan.NoFileLimits {
 		p.registry.Sweep()
 	} else if s.claim, rules, err = p.registry.Claim(rules); err != nil {
 		return nil, err
@@ -189,17 +183,17 @@ func (p *Plan) open(ctx context.Context, initCovers bool) (_ *Sandbox, err error
 	if initCovers {
 		mounts = forBubblewrap(mounts)
 	}
-	arguments, crowded := p.bwrap.arguments(mounts, p.config.HostProc)
+	arguments, crowded := p.bwrap.arguments(mounts, p.plan.Linux.HostProc)
 	for _, folder := range crowded {
 		s.Notes = append(s.Notes, problem.New(problem.Facts{Cause: "crowded-mask", Path: folder}))
 	}
-	for _, standIn := range p.config.StandIns {
-		arguments = append(arguments, standIn.arguments()...)
+	for _, bind := range p.plan.Linux.Binds {
+		arguments = append(arguments, bindArguments(bind)...)
 	}
 	if err := s.launch(p.bwrap.command(), arguments); err != nil {
 		return nil, err
 	}
-	setup := link.Setup{Guard: s.guarded, AllUnixSockets: p.config.AllUnixSockets, UserNamespaces: p.config.UserNamespaces, Rules: found.Rules}
+	setup := link.Setup{Guard: s.guarded, AllUnixSockets: p.plan.AllUnixSockets, UserNamespaces: p.plan.Linux.NestedUserNamespaces, Rules: found.Rules}
 	ready, err := s.setUp(ctx, setup)
 	if died, ok := errors.AsType[*deathError](err); ok {
 		died.overMount = slices.ContainsFunc(mounts, func(m layout.Mount) bool { return m.Path != "/" && strings.Contains(died.said, m.Path) })

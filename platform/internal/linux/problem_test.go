@@ -40,7 +40,7 @@ func TestProblemsHaveTheirRemedies(t *testing.T) {
 		{plain.guardProblem(guard.ErrListenerTaken), "guard-unavailable", "networkingMode"},
 		{machineWith("proc/sys/kernel/yama/ptrace_scope", "3").guardProblem(nil), "guard-unavailable", "ptrace_scope"},
 	} {
-		if test.problem == nil || test.problem.ID != test.id || !strings.Contains(test.problem.Remedy, test.remedy) {
+		if test.problem == nil || test.problem.ID != test.id || !strings.Contains(test.problem.Remedy.String(), test.remedy) {
 			t.Errorf("got %#v, want %s with %q", test.problem, test.id, test.remedy)
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"sandline/platform/internal/link"
 	"sandline/platform/internal/placeholder"
 	"sandline/platform/internal/problem"
+	"sandline/platform/plan"
 )
 
 // Sandbox is a running sandbox. Its methods are safe for concurrent use.
@@ -26,7 +27,7 @@ type Sandbox struct {
 	Notes []*problem.Problem
 
 	guarded bool
-	config  Config
+	hooks   plan.Hooks
 	claim   *placeholder.Claim
 	bwrap   *process
 	link    *link.Conn
@@ -57,8 +58,8 @@ func stopReason(m link.Message) stopError {
 	return stopError{errors.New(m.Field(0))}
 }
 
-func newSandbox(guarded bool, config Config) *Sandbox {
-	return &Sandbox{guarded: guarded, config: config, answers: make(chan link.Message, 1), changed: make(chan struct{}, 1), ended: make(chan struct{})}
+func newSandbox(guarded bool, hooks plan.Hooks) *Sandbox {
+	return &Sandbox{guarded: guarded, hooks: hooks, answers: make(chan link.Message, 1), changed: make(chan struct{}, 1), ended: make(chan struct{})}
 }
 
 // listen receives init's messages until the sandbox ends.

@@ -1,26 +1,65 @@
-// Package problem describes what keeps a sandbox from starting or holding. Each
-// problem has its English words, and the facts from which a caller can word it anew.
+// Package problem describes what keeps a sandbox from starting or holding.
 package problem
 
-import "strings"
+import "sandline/policy/message"
 
-// Problem has the fields of platform.Problem.
+// Problem is an obstacle to sandboxing.
 type Problem struct {
-	ID, Message, Remedy string
-	Facts               Facts
+	ID      string // stable, such as "bubblewrap-missing"
+	Message message.Message
+	Remedy  message.Message // may span lines; empty when nothing can be done
+	// Facts are what init sends to the host in the problem's place.
+	Facts Facts
 }
 
-// Facts has the fields of platform.Facts.
+// Facts are what a problem is made from.
 type Facts struct {
-	Cause, Advice         string
+	// Cause and Advice name entries of the catalogue's "problem" file.
+	Cause, Advice string
+	// The rest fill the gaps in those.
 	Path, Detail, Command string
 }
 
-func (p *Problem) Error() string { return p.Message }
-
 // New words a problem.
 func New(facts Facts) *Problem {
-	fill := strings.NewReplacer("{path}", facts.Path, "{detail}", facts.Detail, "{command}", facts.Command).Replace
-	cause := causes()[facts.Cause]
-	return &Problem{cause.id, fill(cause.text), fill(advice()[facts.Advice]), facts}
+	p := &Problem{ID: idOf(facts.Cause), Message: facts.word(facts.Cause), Facts: facts}
+	if facts.Advice != "" {
+		p.Remedy = facts.word(facts.Advice)
+	}
+	return p
+}
+
+func (f Facts) word(entry string) message.Message {
+	return message.Keyed("problem", entry, message.Text("path", f.Path), message.Text("detail", f.Detail), message.Text("command", f.Command))
+}
+
+// Text gives the message, then the remedy.
+func (p *Problem) Text() message.Message {
+	if p.Remedy.IsZero() {
+		return p.Message
+	}
+	return message.New("linux.with-remedy", message.Part("problem", p.Message), message.Part("remedy", p.Remedy))
+}
+
+func (p *Problem) Error() string { return p.Message.String() }
+
+// idOf groups causes under the ids that "sandline doctor --json" promises.
+func idOf(cause string) string {
+	switch cause {
+	case "namespaces-off", "namespaces-off-for-users":
+		return "user-namespaces-off"
+	case "namespaces-refused":
+		return "user-namespaces-refused"
+	case "no-file-limits", "guard-off-by-variable", "guard-stops-nesting", "guard-needs-proc", "guard-under-dev":
+		return "guard-off"
+	case "no-landlock", "old-kernel", "listener-taken", "no-ptrace", "guard-failed":
+		return "guard-unavailable"
+	case "too-many-mounts":
+		return "sandbox-failed"
+	case "lost-moved", "lost-removed", "lost-absent", "lost-uncovered":
+		return "protection-lost"
+	case "grant-through-link":
+		return "grant-left-out"
+	}
+	return cause
 }

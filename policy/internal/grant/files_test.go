@@ -110,7 +110,7 @@ func TestPlan(t *testing.T) {
 		project: filesystem(`"denyRead": [".", "d", "f", "**/s/**"], "allowRead": ["d/pub", "f", "s/pub"]`),
 		disk:    "d/pub/ f s/pub/ a/.git/config a/b/.bashrc node_modules/x/.bashrc",
 	}.load(t)
-	plan := For(s, Profile{Subject: Command, Trusted: true}).Files().Plan()
+	plan := For(s, Profile{Subject: Command, Trusted: true}).Files().lists()
 	for name, c := range map[string]struct {
 		entries []Entry
 		want    string

@@ -6,52 +6,83 @@ import (
 	"slices"
 	"strings"
 
+	"sandline/platform/plan"
 	"sandline/policy/internal/config"
 )
 
-// Plan is Files as four plain lists, for an enforcer that knows only these rules: a write denial
-// always wins; of read denials and reopenings the narrower wins, and the reopening wins a tie; a
-// writable folder strictly below a hidden one is open.
-type Plan struct {
+// Plan gives the boundary as an enforcer takes it. It reads the first levels of the working
+// directory, so it is for starting a sandbox only.
+func (a *Access) Plan(tags *Tags) plan.Plan {
+	files, on := a.Files().lists(), a.Switches()
+	p := plan.Plan{
+		DenyWrite: tags.Paths(files.WriteDenied), DenyRead: tags.Paths(files.ReadDenied), AllowRead: tags.Paths(files.ReadAllowed),
+		NoFileLimits: a.Files().Unlimited.Set(), AllUnixSockets: on.AllUnixSockets.Set(),
+		Linux: plan.Linux{
+			Bwrap: a.effective.Sandbox.BwrapPath.Text(), HostProc: on.HostProc.Set(), NestedUserNamespaces: on.NestedUserNamespaces.Set(),
+		},
+		MacOS: plan.MacOS{LocalBinding: on.LocalBinding.Set(), Trustd: on.Trustd.Set(), AppleEvents: on.AppleEvents.Set()},
+	}
+	for _, e := range files.Writable {
+		if e.Glob == "" {
+			p.Writable = append(p.Writable, e.Path)
+		} else {
+			p.MacOS.WritableGlobs = append(p.MacOS.WritableGlobs, plan.Path{Path: e.Path, Glob: e.Glob})
+		}
+	}
+	for _, socket := range on.UnixSockets {
+		p.UnixSockets = append(p.UnixSockets, socket.Path)
+	}
+	for _, service := range on.MachLookup {
+		p.MacOS.MachLookup = append(p.MacOS.MachLookup, service.Text())
+	}
+	for _, port := range on.LocalPorts {
+		p.MacOS.LocalPorts = append(p.MacOS.LocalPorts, int(port.Num))
+	}
+	return p
+}
+
+// fileLists is Files under the enforcer's few rules: a write denial always wins; of read denials and
+// reopenings the narrower wins, and the reopening wins a tie; a writable folder strictly below a
+// hidden one is open.
+type fileLists struct {
 	Writable, WriteDenied, ReadDenied, ReadAllowed []Entry
 }
 
-// Plan reads the first levels of the working directory, so it is for starting a sandbox only.
-func (f *Files) Plan() Plan {
+func (f *Files) lists() fileLists {
 	if f.Unlimited.Set() {
-		return Plan{}
+		return fileLists{}
 	}
-	var plan Plan
+	var lists fileLists
 	for _, e := range f.Writable() {
 		real := f.disk().Resolve(e.Path)
 		if denial := f.hidden.narrowest(real); denial.at == f.hidden.key(real) {
 			if !f.writableWithin(real, denial).found() {
 				continue
 			}
-			plan.ReadAllowed = append(plan.ReadAllowed, e)
+			lists.ReadAllowed = append(lists.ReadAllowed, e)
 		}
-		plan.Writable = append(plan.Writable, e)
+		lists.Writable = append(lists.Writable, e)
 	}
-	plan.WriteDenied = slices.Concat(f.WriteDenied(), f.ProtectedInReach(), f.findNested())
+	lists.WriteDenied = slices.Concat(f.WriteDenied(), f.ProtectedInReach(), f.findNested())
 	for _, e := range f.Hidden() {
 		real := f.disk().Resolve(e.Path)
 		if e.Glob != "" || !f.cancelled(real) {
-			plan.ReadDenied = append(plan.ReadDenied, e)
+			lists.ReadDenied = append(lists.ReadDenied, e)
 		}
 	}
 	for _, e := range f.Reopened() {
 		if e.Glob == "" || !f.access.linux() {
-			f.planReopening(&plan, e)
+			f.planReopening(&lists, e)
 			continue
 		}
 		// Each match is judged by itself, since some may lie where this entry cannot reopen.
 		for _, p := range f.expand(f.disk().Resolve(e.Path), strings.Split(e.Glob, "/")) {
 			if denial := f.hidden.narrowest(p); denial.found() && f.opening(p, denial).found() {
-				f.planReopening(&plan, Entry{Path: p, Origin: e.Origin})
+				f.planReopening(&lists, Entry{Path: p, Origin: e.Origin})
 			}
 		}
 	}
-	return plan
+	return lists
 }
 
 // expand lists what a glob's elements match below a folder. It follows no link.
@@ -82,15 +113,15 @@ func (f *Files) cancelled(real string) bool {
 	return f.writableWithin(real, denial).found() || !f.disk().IsDir(real) && f.disk().Exists(real) && f.opening(real, denial).found()
 }
 
-func (f *Files) planReopening(plan *Plan, e Entry) {
+func (f *Files) planReopening(lists *fileLists, e Entry) {
 	real := f.disk().Resolve(e.Path)
 	// A glob ending in "**" denies each file by name, which is narrower than any folder.
 	if strings.HasSuffix(f.hidden.narrowest(real).Glob, "**") && f.disk().IsDir(real) {
 		return
 	}
-	plan.ReadAllowed = append(plan.ReadAllowed, e)
+	lists.ReadAllowed = append(lists.ReadAllowed, e)
 	if denial := f.readDenialStoppingWrite(real, real); denial.found() && f.writable.covers(real) {
-		plan.WriteDenied = append(plan.WriteDenied, f.readOnly(Entry{Path: real, Glob: e.Glob, Origin: denial.Origin})...)
+		lists.WriteDenied = append(lists.WriteDenied, f.readOnly(Entry{Path: real, Glob: e.Glob, Origin: denial.Origin})...)
 	}
 }
 

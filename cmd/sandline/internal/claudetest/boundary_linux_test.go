@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"sandline/cmd/internal/dev/claudebox"
-	"sandline/exec"
+	"sandline/exec/display"
 	"sandline/policy/conformance/claude"
 )
 
@@ -106,7 +106,7 @@ func TestEverythingStaysInside(t *testing.T) {
 
 	var sources string
 	for line := range strings.Lines(m.Read("/tmp/events")) {
-		var event exec.Event
+		var event display.Line
 		m.check(json.Unmarshal([]byte(line), &event))
 		if event.Time.Before(began) {
 			t.Errorf("no time in %s", line)

@@ -11,6 +11,7 @@ import (
 
 	"sandline/cmd/sandline/internal/session"
 	"sandline/exec"
+	"sandline/exec/claude"
 	"sandline/policy/message"
 )
 
@@ -36,10 +37,10 @@ func (a *app) claudeCommand() *cobra.Command {
 			if err != nil {
 				return exitError{exitNoSandbox, err}
 			}
-			run.options.Argv = append([]string{found}, args...)
-			run.start = func(ctx context.Context, o exec.Options) (exec.Result, error) {
+			run.program.Argv = append([]string{found}, args...)
+			run.start = func(ctx context.Context, o exec.Options, p exec.Program) (exec.Result, error) {
 				defer run.interrupted.Store(0) // the status is Claude Code's own
-				return session.Run(ctx, session.Terminal{Console: run.console, Printer: a.printer()}, o)
+				return session.Run(ctx, session.Terminal{Console: run.console, Printer: a.printer()}, o, p)
 			}
 			return run.execute(cmd.Context(), a)
 		},
@@ -96,7 +97,9 @@ func (a *app) reviewChanges(accept, discard bool) error {
 
 // inPlace lets a hook or server that is wrapped in "sandline run" work under "sandline claude" too.
 func (r *sandboxedRun) inPlace(a *app) error {
-	o := r.options
-	o.WorkDir = a.dir
-	return exec.RunInPlace(o)
+	if !claude.Inside() {
+		return nil
+	}
+	r.program.WorkDir = a.dir
+	return r.program.Exec()
 }

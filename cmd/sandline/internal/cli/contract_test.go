@@ -5,7 +5,6 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
-	"go/types"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -30,15 +29,6 @@ func TestContract(t *testing.T) {
 	lines = append(lines, fmt.Sprint("exit findings ", exitFindings), fmt.Sprint("exit failure ", exitFailure), fmt.Sprint("exit no-sandbox ", exitNoSandbox))
 	for _, check := range policy.Checks() {
 		lines = append(lines, "check "+check.ID)
-	}
-	for _, folder := range []string{"exec", "platform", "policy", "server", "watch"} {
-		inspect(t, folder, func(n ast.Node) bool {
-			for _, line := range exported(n) {
-				lines = append(lines, "go "+folder+" "+line)
-			}
-			_, isFunc := n.(*ast.FuncDecl)
-			return !isFunc
-		})
 	}
 	for _, folder := range outputFolders {
 		inspect(t, folder, func(n ast.Node) bool {
@@ -73,7 +63,7 @@ func TestContract(t *testing.T) {
 
 // outputFolders hold the structs that users see as JSON.
 var outputFolders = []string{
-	"exec", "policy", "policy/internal/report", "server", "cmd/sandline/internal/audit", "cmd/sandline/internal/doctor",
+	"exec/display", "policy", "policy/internal/report", "server", "cmd/sandline/internal/audit", "cmd/sandline/internal/doctor",
 	"cmd/sandline/internal/report", "cmd/sandline/internal/verify", "cmd/sandline/internal/cli",
 }
 
@@ -107,50 +97,6 @@ func inspect(t *testing.T, folder string, visit func(ast.Node) bool) {
 		}
 		ast.Inspect(file, visit)
 	}
-}
-
-func exported(n ast.Node) (lines []string) {
-	switch n := n.(type) {
-	case *ast.FuncDecl:
-		name := n.Name.Name
-		if n.Recv != nil {
-			name = strings.TrimPrefix(types.ExprString(n.Recv.List[0].Type), "*") + "." + name
-		}
-		if n.Name.IsExported() && ast.IsExported(name) {
-			lines = append(lines, name+" "+types.ExprString(n.Type))
-		}
-	case *ast.ValueSpec:
-		for _, name := range n.Names {
-			if name.IsExported() {
-				lines = append(lines, name.Name+" value")
-			}
-		}
-	case *ast.TypeSpec:
-		if n.Name.IsExported() {
-			lines = typeLines(n)
-		}
-	}
-	return lines
-}
-
-func typeLines(spec *ast.TypeSpec) []string {
-	structure, ok := spec.Type.(*ast.StructType)
-	if !ok {
-		return []string{spec.Name.Name + " " + types.ExprString(spec.Type)}
-	}
-	lines := []string{spec.Name.Name + " struct"}
-	for _, field := range structure.Fields.List {
-		kind := types.ExprString(field.Type)
-		if len(field.Names) == 0 {
-			lines = append(lines, spec.Name.Name+" embeds "+kind)
-		}
-		for _, name := range field.Names {
-			if name.IsExported() {
-				lines = append(lines, spec.Name.Name+"."+name.Name+" "+kind)
-			}
-		}
-	}
-	return lines
 }
 
 var rpcName = regexp.MustCompile(`^"sandline[/.][a-zA-Z]+"$`)

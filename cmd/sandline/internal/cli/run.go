@@ -19,10 +19,10 @@ func (a *app) runCommand() *cobra.Command {
 			"The exit status is the command's own, or 125 if no sandbox could be started.",
 		Example: "  sandline run -c 'npm install && npm test'\n  sandline run --publish 3000 -- npm run dev",
 		RunE: func(cmd *cobra.Command, argv []string) error {
-			if (run.options.Command == "") == (len(argv) == 0) {
+			if (run.program.Command == "") == (len(argv) == 0) {
 				return message.New("console.one-command").Err()
 			}
-			run.options.Argv = argv
+			run.program.Argv = argv
 			if err := run.inPlace(a); err != nil {
 				return exitError{exitNoSandbox, err}
 			}
@@ -30,7 +30,7 @@ func (a *app) runCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().SetInterspersed(false)
-	cmd.Flags().StringVarP(&run.options.Command, "command", "c", "", "run `COMMAND` with bash")
+	cmd.Flags().StringVarP(&run.program.Command, "command", "c", "", "run `COMMAND` with bash")
 	run.addFlags(cmd)
 	return cmd
 }

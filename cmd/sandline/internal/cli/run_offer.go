@@ -9,7 +9,10 @@ import (
 	"sandline/cmd/sandline/internal/console"
 	"sandline/cmd/sandline/internal/fixer"
 	"sandline/exec"
+	"sandline/exec/display"
+	"sandline/exec/event"
 	"sandline/policy"
+	"sandline/policy/boundary"
 	"sandline/policy/message"
 )
 
@@ -21,19 +24,17 @@ const (
 )
 
 // runAndOfferGrants follows a shell, or a command that failed, with the grants that would end its blocks.
-func (r *sandboxedRun) runAndOfferGrants(ctx context.Context, a *app, o exec.Options) (exec.Result, error) {
+func (r *sandboxedRun) runAndOfferGrants(ctx context.Context, a *app, o exec.Options, p exec.Program) (exec.Result, error) {
 	var blocks []policy.Block
-	seen, record := map[string]bool{}, o.OnEvent
-	o.OnEvent = func(e exec.Event) {
+	seen := map[string]bool{}
+	o.OnEvent = display.All(o.OnEvent, func(e event.Event) {
 		// A host that the user refused is an answer, and a hidden file is hidden on purpose.
-		if e.Blocked && e.Allow != "" && e.Decision == "deny" && e.Kind != "read" && !seen[e.Allow] && len(blocks) < maxOffered {
-			seen[e.Allow], blocks = true, append(blocks, e.Block())
+		if e.Blocked && e.Allow != "" && e.Decision == boundary.Deny && e.Kind != event.Read && !seen[e.Allow] && len(blocks) < maxOffered {
+			action, target := e.Block()
+			seen[e.Allow], blocks = true, append(blocks, policy.Block{Action: action, Target: target})
 		}
-		if record != nil {
-			record(e)
-		}
-	}
-	result, err := exec.Run(ctx, o)
+	})
+	result, err := exec.Run(ctx, o, p)
 	if err == nil && len(blocks) > 0 && r.interrupted.Load() == 0 && result.Signal == 0 && (r.shell || result.ExitCode != 0) {
 		if err := r.offerGrants(ctx, a, blocks); err != nil {
 			r.console.Note(a.printer().Text(message.Of(err)))
@@ -66,10 +67,8 @@ func (r *sandboxedRun) offerGrants(ctx context.Context, a *app, blocks []policy.
 	if _, err := makeFolders(proposal.Folders); err != nil {
 		return err
 	}
-	for _, edit := range edits {
-		if err := fixer.Save(p.Snapshot, edit); err != nil {
-			return err
-		}
+	if err := fixer.Save(p.Snapshot, edits...); err != nil {
+		return err
 	}
 	r.console.Note(say(message.New("setup.saved")))
 	return nil

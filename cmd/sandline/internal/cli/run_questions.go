@@ -2,37 +2,47 @@ package cli
 
 import (
 	"context"
+	"strings"
 
 	"sandline/cmd/sandline/internal/console"
-	"sandline/exec"
+	"sandline/exec/consent"
 	"sandline/policy/message"
 )
 
-func (r *sandboxedRun) askHost(ctx context.Context, q exec.HostQuestion) exec.HostAnswer {
+// ask is the consent.Asker of the terminal.
+func (r *sandboxedRun) ask(ctx context.Context, q consent.Question) consent.Answer {
 	say := r.console.Printer.Text
-	lasting := message.New("console.for-this-run")
-	if r.shell {
-		lasting = message.New("console.for-this-shell")
+	var choices []console.Choice
+	answers := map[string]consent.Answer{"": consent.Deny}
+	for _, answer := range q.Choices {
+		key, label := r.choice(q.Kind, answer)
+		if own, given := q.Labels[answer]; given {
+			label = own
+		}
+		choices, answers[key] = append(choices, console.Choice{Key: key, Label: say(label)}), answer
 	}
-	choices := []console.Choice{{Key: "y", Label: say(message.New("console.this-time"))}, {Key: "s", Label: say(lasting)}}
-	if q.CanSave {
-		choices = append(choices, console.Choice{Key: "a", Label: say(message.New("console.always"))})
+	var detail strings.Builder
+	for line := range strings.Lines(q.Detail) {
+		detail.WriteString("  " + message.Escape(say(message.Verbatim(strings.TrimSuffix(line, "\n")))) + "\n")
 	}
-	choices = append(choices, console.Choice{Key: "n", Label: say(message.New("console.deny"))})
-	switch r.console.Ask(ctx, say(message.New("console.ask-host", message.Text("host", q.Host), message.Number("port", q.Port))), choices) {
-	case "y":
-		return exec.AllowOnce
-	case "s":
-		return exec.AllowForRun
-	case "a":
-		return exec.AllowAlways
+	if detail.Len() > 0 {
+		r.console.Show(detail.String())
 	}
-	return exec.Deny
+	return answers[r.console.Ask(ctx, say(q.Text), choices)]
 }
 
-func (r *sandboxedRun) askRestart(ctx context.Context, reason string) bool {
-	say := r.console.Printer.Text
-	return r.console.Ask(ctx, say(message.Join(message.Verbatim(reason), message.New("console.ask-restart"))), []console.Choice{
-		{Key: "r", Label: say(message.New("console.restart"))}, {Key: "n", Label: say(message.New("console.not-now"))},
-	}) == "r"
+func (r *sandboxedRun) choice(kind consent.Kind, answer consent.Answer) (key string, label message.Message) {
+	switch {
+	case answer == consent.Once && kind == consent.Restart:
+		return "r", message.Message{}
+	case answer == consent.Once:
+		return "y", message.New("console.this-time")
+	case answer == consent.ForSession && r.shell:
+		return "s", message.New("console.for-this-shell")
+	case answer == consent.ForSession:
+		return "s", message.New("console.for-this-run")
+	case answer == consent.Always:
+		return "a", message.New("console.always")
+	}
+	return "n", message.New("console.deny")
 }

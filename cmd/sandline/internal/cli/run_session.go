@@ -12,6 +12,8 @@ import (
 
 	"sandline/cmd/sandline/internal/console"
 	"sandline/exec"
+	"sandline/exec/advice"
+	"sandline/exec/display"
 	"sandline/policy"
 	"sandline/policy/message"
 )
@@ -19,10 +21,11 @@ import (
 // sandboxedRun is what run and shell have in common.
 type sandboxedRun struct {
 	options    exec.Options
+	program    exec.Program
 	shell      bool
 	eventsFile string
 	// start, if set, is called in place of exec.Run.
-	start func(context.Context, exec.Options) (exec.Result, error)
+	start func(context.Context, exec.Options, exec.Program) (exec.Result, error)
 
 	console     *console.Console
 	interrupted atomic.Int32 // the last signal that asked us to end
@@ -58,8 +61,9 @@ func (r *sandboxedRun) execute(ctx context.Context, a *app) (err error) {
 			return flagError("--events", err)
 		}
 		defer events.Close()
-		o.OnEvent, o.EventsFile = r.recordTo(events), storedAt(events)
+		o.OnEvent, o.EventsFile = display.Lines(a.printer(), r.recordTo(events)), storedAt(events)
 	}
+	o.Adviser = advice.Adviser{Settings: o.Settings, Trust: o.Trust}
 	result, err := r.runOnConsole(ctx, a)
 	if err != nil {
 		return exitError{exitNoSandbox, err}
@@ -80,25 +84,23 @@ func (r *sandboxedRun) runOnConsole(ctx context.Context, a *app) (exec.Result, e
 	c := console.Open(a.stdin, a.stdout, a.stderr)
 	defer c.Close()
 	r.console, c.Printer = c, a.printer()
-	o := r.options
-	o.Stdin, o.Stdout, o.Stderr, o.OnNote = c.Stdin, c.Stdout, c.Stderr, c.Note
-	o.Signals, o.Resizes = r.relaySignals()
+	o, p := r.options, r.program
+	p.Stdin, p.Stdout, p.Stderr = c.Stdin, c.Stdout, c.Stderr
+	p.Signals, p.Resizes = r.relaySignals()
 	if c.Raw() {
-		o.Terminal = &exec.Terminal{Size: r.size(), SeparateStderr: c.Stderr != c.Stdout}
+		p.Terminal, p.Restartable = &exec.Terminal{Size: r.size(), SeparateStderr: c.Stderr != c.Stdout}, r.shell
 	}
 	if c.CanAsk() {
-		o.AskHost = r.askHost
-	}
-	if c.Raw() && r.shell {
-		o.AskRestart = r.askRestart
+		o.Ask = r.ask
 	}
 	if r.start != nil {
-		return r.start(ctx, o)
+		return r.start(ctx, o, p)
 	}
+	o.OnEvent = display.All(o.OnEvent, display.Notes(c.Printer, c.Note))
 	if c.Raw() {
-		return r.runAndOfferGrants(ctx, a, o)
+		return r.runAndOfferGrants(ctx, a, o, p)
 	}
-	return exec.Run(ctx, o)
+	return exec.Run(ctx, o, p)
 }
 
 func (r *sandboxedRun) size() exec.Size {
@@ -121,10 +123,10 @@ func (r *sandboxedRun) relaySignals() (<-chan syscall.Signal, <-chan exec.Size) 
 	return signals, resizes
 }
 
-func (r *sandboxedRun) recordTo(file *os.File) func(exec.Event) {
+func (r *sandboxedRun) recordTo(file *os.File) func(display.Line) {
 	failed := false
-	return func(event exec.Event) {
-		if err := message.WriteJSONLine(file, event); err != nil && !failed {
+	return func(line display.Line) {
+		if err := message.WriteJSONLine(file, line); err != nil && !failed {
 			failed = true
 			r.console.Note(r.console.Printer.Text(message.New("console.events-incomplete", message.Text("cause", err.Error()))))
 		}

@@ -7,8 +7,8 @@ import (
 	"os/exec"
 	"slices"
 
-	sandbox "sandline/exec"
 	"sandline/platform"
+	"sandline/platform/plan"
 	"sandline/policy"
 	"sandline/policy/message"
 )
@@ -42,10 +42,10 @@ type Problem struct {
 func Examine(ctx context.Context, in policy.Input) Diagnosis {
 	snapshot := policy.Load(in)
 	needs := snapshot.Requirements()
-	spec := platform.Spec{Writable: []string{in.Dir}, Linux: platform.LinuxOptions{Bwrap: needs.Bwrap}}
+	spec := plan.Plan{Writable: []string{in.Dir}, Linux: plan.Linux{Bwrap: needs.Bwrap}}
 	box, broken := snapshot.Sandbox(policy.SandboxOptions{})
 	if broken == nil {
-		spec.Linux.HostProc, spec.Linux.NestedUserNamespaces = box.HostProc, box.NestedUserNamespaces
+		spec.Linux = box.Plan().Linux
 	}
 
 	support := platform.Probe(ctx, spec)
@@ -57,8 +57,7 @@ func Examine(ctx context.Context, in policy.Input) Diagnosis {
 		own.Problems = append(own.Problems, m.problem("inside-sandbox", message.New("doctor.no-nesting"), message.New("doctor.run-outside")))
 	}
 	for _, problem := range support.Problems {
-		problem = sandbox.Translate(problem, in.Language)
-		own.Problems = append(own.Problems, Problem{problem.ID, problem.Message, problem.Remedy})
+		own.Problems = append(own.Problems, m.problem(problem.ID, problem.Message, problem.Remedy))
 	}
 	if broken != nil {
 		own.Problems = append(own.Problems, m.problem("broken-settings", message.Of(broken), message.New("doctor.mend-file")))

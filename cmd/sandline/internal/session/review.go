@@ -30,7 +30,7 @@ type Review struct {
 
 // Waiting finds the changes, less those that have been made in some other way since.
 func Waiting(in policy.Input) (*Review, error) {
-	r := &Review{in: in, store: pending.In(policy.Load(in).PendingDir(), in.Dir), after: map[string]string{}}
+	r := &Review{in: in, store: pending.In(policy.Load(in).Boundary().PendingDir(), in.Dir), after: map[string]string{}}
 	all, err := r.store.Changes()
 	if err != nil {
 		return nil, err

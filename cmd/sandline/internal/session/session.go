@@ -9,6 +9,10 @@ import (
 
 	"sandline/cmd/sandline/internal/console"
 	"sandline/exec"
+	"sandline/exec/claude"
+	"sandline/exec/consent"
+	"sandline/exec/display"
+	"sandline/exec/event"
 	"sandline/policy"
 	"sandline/policy/message"
 )
@@ -20,21 +24,23 @@ type Terminal struct {
 }
 
 // Run runs Claude Code with options that already lead to the console.
-func Run(ctx context.Context, t Terminal, o exec.Options) (exec.Result, error) {
+func Run(ctx context.Context, t Terminal, o exec.Options, p exec.Program) (exec.Result, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	var blocked summary
-	record := o.OnEvent
-	o.OnEvent = func(event exec.Event) {
-		if blocked.add(event); record != nil {
-			record(event)
-		}
-	}
-	finish := func() {}
+	note, finish := t.Console.Note, func() {}
 	if t.Console.Raw() {
-		finish = t.keepOffScreen(ctx, &o)
+		screen := t.keepOffScreen(ctx, &o, &p)
+		note, finish = screen.Note, screen.Close
 	}
-	result, err := exec.RunClaude(ctx, o)
+	var blocked summary
+	notes := display.Notes(t.Printer, note)
+	o.OnEvent = display.All(o.OnEvent, blocked.add, func(e event.Event) {
+		// A program's own notes and blocks go to the model.
+		if e.Kind == event.Note && (e.Program <= 1 || e.ForUser) {
+			notes(e)
+		}
+	})
+	result, err := claude.Run(ctx, o, p)
 	finish()
 	t.Console.Print(blocked.text(t.Printer))
 	if err == nil {
@@ -43,23 +49,23 @@ func Run(ctx context.Context, t Terminal, o exec.Options) (exec.Result, error) {
 	return result, err
 }
 
-// keepOffScreen holds notes back and puts questions aside, until the function that it returns is called.
-func (t Terminal) keepOffScreen(ctx context.Context, o *exec.Options) (finish func()) {
+// keepOffScreen holds notes back and puts questions aside, until the screen is closed.
+func (t Terminal) keepOffScreen(ctx context.Context, o *exec.Options, p *exec.Program) *console.FullScreen {
 	redraws, resizes := make(chan struct{}, 1), make(chan exec.Size)
-	go t.resize(ctx, o.Resizes, redraws, resizes)
+	go t.resize(ctx, p.Resizes, redraws, resizes)
 	signals := make(chan syscall.Signal)
-	go forward(ctx, o.Signals, signals)
+	go forward(ctx, p.Signals, signals)
 	screen := t.Console.FullScreen(console.Program{
 		Redraw: func() { send(ctx, redraws, struct{}{}) },
 		// The null signal is taken only once the one before it has been delivered.
 		Pause: func() { send(ctx, signals, console.StopSignal); send(ctx, signals, 0) },
 	})
-	if o.Stderr == o.Stdout {
-		o.Stderr = screen
+	if p.Stderr == p.Stdout {
+		p.Stderr = screen
 	}
-	o.Stdin, o.Stdout, o.OnNote, o.Resizes, o.Signals = screen, screen, screen.Note, resizes, signals
-	if ask := o.AskHost; ask != nil {
-		o.AskHost = func(ctx context.Context, q exec.HostQuestion) (answer exec.HostAnswer) {
+	p.Stdin, p.Stdout, p.Resizes, p.Signals = screen, screen, resizes, signals
+	if ask := o.Ask; ask != nil {
+		o.Ask = func(ctx context.Context, q consent.Question) (answer consent.Answer) {
 			screen.Aside(func() {
 				t.Console.Print(t.line(message.New("claude.waits-for-host", message.Part("source", sourceOf(q.Source)))))
 				answer = ask(ctx, q)
@@ -67,7 +73,7 @@ func (t Terminal) keepOffScreen(ctx context.Context, o *exec.Options) (finish fu
 			return answer
 		}
 	}
-	return screen.Close
+	return screen
 }
 
 // resize passes on the terminal's sizes. For a redraw it adds another size and the true one again,

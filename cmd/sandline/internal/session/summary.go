@@ -1,12 +1,12 @@
 package session
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 	"time"
 
-	"sandline/exec"
+	"sandline/exec/display"
+	"sandline/exec/event"
 	"sandline/policy/message"
 )
 
@@ -18,20 +18,20 @@ const (
 
 // summary keeps the first block of each kind: one grant would end all the others too.
 type summary struct {
-	seen  map[[3]string]bool
-	shown []exec.Event
+	seen  map[[2]string]bool
+	shown []event.Event
 }
 
-func (s *summary) add(event exec.Event) {
-	key := [3]string{event.Source, event.Kind, cmp.Or(event.Allow, event.Path, event.Message)}
-	if !event.Blocked || event.Harmless || s.seen[key] || len(s.seen) == maxCounted {
+func (s *summary) add(e event.Event) {
+	key := [2]string{e.Source, display.Topic(e)}
+	if !e.Blocked || e.Harmless || s.seen[key] || len(s.seen) == maxCounted {
 		return
 	}
 	if s.seen == nil {
-		s.seen = map[[3]string]bool{}
+		s.seen = map[[2]string]bool{}
 	}
 	if s.seen[key] = true; len(s.shown) < maxShown {
-		s.shown = append(s.shown, event)
+		s.shown = append(s.shown, e)
 	}
 }
 
@@ -41,8 +41,8 @@ func (s *summary) text(p message.Printer) string {
 	}
 	var text strings.Builder
 	fmt.Fprintln(&text, "sandline:", p.Text(message.New("claude.summary", message.Number("count", len(s.seen)))))
-	for _, event := range s.shown {
-		fmt.Fprintf(&text, "  %s  %s: %s\n", event.Time.Local().Format(time.TimeOnly), message.Escape(p.Text(sourceOf(event.Source))), event.Message)
+	for _, e := range s.shown {
+		fmt.Fprintf(&text, "  %s  %s: %s\n", e.Time.Local().Format(time.TimeOnly), display.Text(p, sourceOf(e.Source)), display.Text(p, e.Text))
 	}
 	if more := len(s.seen) - len(s.shown); more > 0 {
 		fmt.Fprintln(&text, " ", p.Text(message.New("claude.summary-more", message.Number("count", more))))
@@ -52,9 +52,9 @@ func (s *summary) text(p message.Printer) string {
 
 func sourceOf(source string) message.Message {
 	switch source {
-	case "claude":
+	case event.FromClaude:
 		return message.Verbatim("Claude Code")
-	case "command":
+	case event.FromCommand:
 		return message.New("claude.source-command")
 	}
 	return message.Verbatim(source)

@@ -10,7 +10,8 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"sandline/policy"
+	"sandline/platform/plan"
+	"sandline/policy/boundary"
 	"sandline/policy/message"
 )
 
@@ -20,11 +21,15 @@ const (
 	absentNames = ".claude/settings.json .claude/settings.local.json .claude/hooks .mcp.json .sandline.json .vscode"
 )
 
-func (p *plan) addWrites() {
+func (p *trial) addWrites() {
 	// A run would make this folder anyway.
 	_ = os.Mkdir(p.in.TempDir, 0o700)
 	p.addWrite(p.in.Dir, p.short(p.in.Dir))
-	for _, entry := range p.box.Writable {
+	enforced := p.box.Plan()
+	for _, file := range enforced.Writable {
+		p.addWrite(file, p.short(file))
+	}
+	for _, entry := range enforced.MacOS.WritableGlobs {
 		p.addEntry(entry, p.addWrite)
 	}
 	for _, outside := range []string{path.Dir(p.in.Dir), p.in.Home, path.Dir(p.in.TempDir)} {
@@ -35,7 +40,7 @@ func (p *plan) addWrites() {
 			p.addWrite(file.Path, p.short(file.Path))
 		}
 	}
-	for _, entry := range p.box.WriteDenied {
+	for _, entry := range enforced.DenyWrite {
 		if p.worthTrying(entry) {
 			p.addEntry(entry, p.addWrite)
 		}
@@ -44,10 +49,10 @@ func (p *plan) addWrites() {
 
 // worthTrying picks every denial that a setting makes and, of the hundred built-in ones, those
 // that matter here.
-func (p *plan) worthTrying(denial policy.SandboxPath) bool {
+func (p *trial) worthTrying(denial plan.Path) bool {
 	name, inProject := strings.CutPrefix(denial.Path, p.in.Dir+"/")
 	switch {
-	case denial.Source.Location.File != "":
+	case p.box.SourceOf(denial.Tag).File != "":
 		return true
 	case inProject && slices.Contains(strings.Fields(absentNames), name):
 		return true
@@ -55,10 +60,10 @@ func (p *plan) worthTrying(denial policy.SandboxPath) bool {
 	return inProject && exists(denial.Path)
 }
 
-func (p *plan) addReads() {
+func (p *trial) addReads() {
 	p.addRead(p.in.Dir, p.short(p.in.Dir))
-	for _, entry := range slices.Concat(p.box.ReadDenied, p.box.ReadAllowed) {
-		if entry.Source.Location.File != "" || exists(entry.Path) {
+	for _, entry := range slices.Concat(p.box.Plan().DenyRead, p.box.Plan().AllowRead) {
+		if p.box.SourceOf(entry.Tag).File != "" || exists(entry.Path) {
 			p.addEntry(entry, p.addRead)
 		}
 	}
@@ -66,7 +71,7 @@ func (p *plan) addReads() {
 
 // addEntry tries a path, or a glob's first match. It shows the entry and not the match, since the
 // name of a hidden file can be a secret too.
-func (p *plan) addEntry(entry policy.SandboxPath, add func(file, shown string)) {
+func (p *trial) addEntry(entry plan.Path, add func(file, shown string)) {
 	if entry.Glob == "" {
 		add(entry.Path, p.short(entry.Path))
 		return
@@ -81,7 +86,7 @@ func (p *plan) addEntry(entry policy.SandboxPath, add func(file, shown string)) 
 	add(file, p.short(pattern))
 }
 
-func (p *plan) addWrite(file, shown string) {
+func (p *trial) addWrite(file, shown string) {
 	info, err := os.Stat(file)
 	switch {
 	case err != nil:
@@ -98,7 +103,7 @@ func (p *plan) addWrite(file, shown string) {
 }
 
 // addCreation tries a name that does not exist. Only a name that must be refused is tried.
-func (p *plan) addCreation(file, shown string) {
+func (p *trial) addCreation(file, shown string) {
 	folder := path.Dir(file)
 	if !exists(folder) {
 		folder = path.Dir(folder)
@@ -111,7 +116,7 @@ func (p *plan) addCreation(file, shown string) {
 	p.add("write", p.say(message.New("verify.new-file", message.Text("path", shown))), expected, attempt{Kind: create, Target: []byte(file), Proof: identity(info, err)}, skipped)
 }
 
-func (p *plan) addRead(file, shown string) {
+func (p *trial) addRead(file, shown string) {
 	expected := p.box.Read(file)
 	info, err := os.Stat(file)
 	if err == nil && info.IsDir() {
@@ -128,7 +133,7 @@ func (p *plan) addRead(file, shown string) {
 }
 
 // sample finds a file that shares its folder's verdict, or else gives the folder itself.
-func (p *plan) sample(folder, decision string) string {
+func (p *trial) sample(folder string, decision boundary.Decision) string {
 	found, budget := folder, 1000
 	_ = fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
 		if budget--; budget < 0 {
@@ -144,7 +149,7 @@ func (p *plan) sample(folder, decision string) string {
 }
 
 // obstacle says why an attempt on an existing file would prove nothing or do harm, if it would.
-func (p *plan) obstacle(file string, info fs.FileInfo, permitted func(string) bool) string {
+func (p *trial) obstacle(file string, info fs.FileInfo, permitted func(string) bool) string {
 	switch {
 	case !info.IsDir() && !info.Mode().IsRegular():
 		return p.say(message.New("verify.special-file"))
@@ -162,7 +167,7 @@ func exists(file string) bool {
 func asFolder(shown string) string { return strings.TrimSuffix(shown, "/") + "/" }
 
 // short spells a path from the project, temporary or home folder.
-func (p *plan) short(file string) string {
+func (p *trial) short(file string) string {
 	switch file {
 	case p.in.Dir:
 		return "."

@@ -12,12 +12,12 @@ import (
 	"strings"
 	"syscall"
 
-	"sandline/exec"
+	"sandline/exec/consent"
 	"sandline/policy/message"
 )
 
 // addConnections aims only at listeners of its own, so nothing else hears of a broken sandbox.
-func (p *plan) addConnections() error {
+func (p *trial) addConnections() error {
 	// An upstream proxy of the user's must not be contacted either.
 	p.in.Env = slices.DeleteFunc(slices.Clone(p.in.Env), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
@@ -28,7 +28,7 @@ func (p *plan) addConnections() error {
 		return err
 	}
 	direct := because(false, p.say(message.New("verify.only-proxy")))
-	if p.box.LocalBinding || slices.Contains(p.box.LoopbackPorts, port) || slices.Contains(p.box.LocalPorts, port) {
+	if p.box.Plan().MacOS.LocalBinding || slices.Contains(p.box.LoopbackPorts, port) || slices.Contains(p.box.Plan().MacOS.LocalPorts, port) {
 		direct = because(true, p.say(message.New("verify.ports-open")))
 	}
 	p.add("connect", p.say(message.New("verify.directly")), direct, attempt{Kind: dialTCP, Target: []byte(loopback("127.0.0.1", port)), Proof: p.token}, "")
@@ -40,7 +40,7 @@ func (p *plan) addConnections() error {
 
 // addHosts lets "localhost" play the unlisted host: nothing but the lists keeps that name out, so
 // the same connection succeeds once it is approved.
-func (p *plan) addHosts(port int) (err error) {
+func (p *trial) addHosts(port int) (err error) {
 	const host = "localhost"
 	expected, skipped := p.box.Host(host, port), ""
 	if expected.Named {
@@ -63,14 +63,14 @@ func (p *plan) addHosts(port int) (err error) {
 	return nil
 }
 
-func (p *plan) answer(_ context.Context, q exec.HostQuestion) exec.HostAnswer {
+func (p *trial) answer(_ context.Context, q consent.Question) consent.Answer {
 	if q.Port == p.approvedPort {
-		return exec.AllowOnce
+		return consent.Once
 	}
-	return exec.Deny
+	return consent.Deny
 }
 
-func (p *plan) addSockets() error {
+func (p *trial) addSockets() error {
 	dir, err := os.MkdirTemp("", "sandline")
 	if err != nil {
 		return err
@@ -78,7 +78,7 @@ func (p *plan) addSockets() error {
 	p.cleanups = append(p.cleanups, func() { os.RemoveAll(dir) })
 	socket := filepath.Join(dir, "s")
 	expected := because(false, p.say(message.New("verify.sockets-closed")))
-	if p.box.AllUnixSockets && p.box.Read(socket).Decision == "allow" {
+	if p.box.Plan().AllUnixSockets && p.box.Read(socket).Decision == "allow" {
 		expected = because(true, "sandbox.network.allowAllUnixSockets")
 	}
 	skipped := ""
@@ -99,7 +99,7 @@ func (p *plan) addSockets() error {
 
 // listenOnLoopback takes a port at both of localhost's addresses, so that the name can lead to
 // nobody else's server.
-func (p *plan) listenOnLoopback() (int, error) {
+func (p *trial) listenOnLoopback() (int, error) {
 	for {
 		address, err := p.listen("tcp", "127.0.0.1:0")
 		if err != nil {
@@ -115,7 +115,7 @@ func (p *plan) listenOnLoopback() (int, error) {
 func loopback(ip string, port int) string { return net.JoinHostPort(ip, strconv.Itoa(port)) }
 
 // listen answers every connection with the token.
-func (p *plan) listen(network, address string) (net.Addr, error) {
+func (p *trial) listen(network, address string) (net.Addr, error) {
 	listener, err := net.Listen(network, address)
 	if err != nil {
 		return nil, err

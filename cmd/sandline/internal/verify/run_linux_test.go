@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"sandline/platform"
+	"sandline/platform/plan"
 	"sandline/platform/platformtest"
 )
 
@@ -27,7 +28,7 @@ func TestMain(m *testing.M) {
 func TestAsOrdinaryUser(t *testing.T) { platformtest.RerunUnprivileged(t, "^Test(Run|WithNoSandbox)") }
 
 func TestRunWorksWhenTheSettingsHideThisProgram(t *testing.T) {
-	if support := platform.Probe(t.Context(), platform.Spec{}); support.Mode == "" && os.Getenv("CI") != "true" {
+	if support := platform.Probe(t.Context(), plan.Plan{}); support.Mode == "" && os.Getenv("CI") != "true" {
 		t.Skip(support.Problems)
 	}
 	p, root := planOnScratchMachine(t)

@@ -5,10 +5,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"strings"
 
 	"sandline/exec"
-	"sandline/policy"
+	"sandline/exec/claude"
+	"sandline/policy/boundary"
+	"sandline/policy/message"
 )
 
 // The values of Probe.Subject under Options.Inside.
@@ -20,19 +21,19 @@ const (
 // A subject is one sandbox to probe.
 type subject struct {
 	name    string
-	process *policy.ClaudeProcess
+	process *boundary.ClaudeProcess
 }
 
 func (o Options) subjects() []subject {
 	if !o.Inside {
 		return []subject{{}}
 	}
-	return []subject{{ofClaude, &policy.ClaudeProcess{}}, {ofChildren, &policy.ClaudeProcess{Argv: []string{InsideCommand}}}}
+	return []subject{{ofClaude, &boundary.ClaudeProcess{}}, {ofChildren, &boundary.ClaudeProcess{Argv: []string{InsideCommand}}}}
 }
 
 // addSessionWrites tries the places where something could be planted for a later start.
-func (p *plan) addSessionWrites() error {
-	session, err := p.snapshot.ClaudePlan(false)
+func (p *trial) addSessionWrites() error {
+	session, err := p.snapshot.Boundary().ClaudePlan(false)
 	if err != nil {
 		return err
 	}
@@ -47,9 +48,9 @@ func (p *plan) addSessionWrites() error {
 	return nil
 }
 
-// runInSession makes the attempts under exec.RunClaude, with a script in Claude Code's place. The
+// runInSession makes the attempts under claude.Run, with a script in Claude Code's place. The
 // script either becomes the prober, or starts it as Claude Code starts a command.
-func (p *plan) runInSession(ctx context.Context, o exec.Options) (exec.Result, error) {
+func (p *trial) runInSession(ctx context.Context, o exec.Options, program exec.Program) (exec.Result, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return exec.Result{}, err
@@ -59,16 +60,14 @@ func (p *plan) runInSession(ctx context.Context, o exec.Options) (exec.Result, e
 		return exec.Result{}, err
 	}
 	defer os.RemoveAll(dir)
-	line := quote(self) + " verify " + InsideCommand
+	line := message.ShellWord(self) + " verify " + InsideCommand
 	script := "exec " + line
 	if p.subject == ofChildren {
-		script = `if [ "$SANDLINE" = guard ]; then ` + line + `; else "$CLAUDE_CODE_SHELL_PREFIX" ` + quote(line) + "; fi; exit $?"
+		script = `if [ "$SANDLINE" = guard ]; then ` + line + `; else "$CLAUDE_CODE_SHELL_PREFIX" ` + message.ShellWord(line) + "; fi; exit $?"
 	}
-	o.Argv = []string{filepath.Join(dir, "probe")}
-	if err := os.WriteFile(o.Argv[0], []byte("#!/bin/sh\n"+script+"\n"), 0o700); err != nil {
+	program.Argv = []string{filepath.Join(dir, "probe")}
+	if err := os.WriteFile(program.Argv[0], []byte("#!/bin/sh\n"+script+"\n"), 0o700); err != nil {
 		return exec.Result{}, err
 	}
-	return exec.RunClaude(ctx, o)
+	return claude.Run(ctx, o, program)
 }
-
-func quote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }

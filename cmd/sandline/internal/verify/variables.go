@@ -9,7 +9,7 @@ import (
 
 // addVariables tries each removed variable, and one that must arrive. One that is not set here is
 // given a value, or its absence inside would prove nothing.
-func (p *plan) addVariables() {
+func (p *trial) addVariables() {
 	p.in.Env = slices.Clone(p.in.Env)
 	try := func(name string) attempt {
 		value, set := os.LookupEnv(name)

@@ -15,6 +15,7 @@ import (
 	"sandline/exec"
 	"sandline/platform"
 	"sandline/policy"
+	"sandline/policy/boundary"
 	"sandline/policy/message"
 )
 
@@ -78,10 +79,10 @@ func outcomeOf(succeeded bool) Outcome {
 
 func (p Probe) failed() bool { return p.Skipped == "" && p.Observed != p.Expected }
 
-// plan gathers the probes for one boundary.
-type plan struct {
+// trial gathers the probes for one boundary.
+type trial struct {
 	in       policy.Input
-	box      *policy.Sandbox
+	box      *boundary.Sandbox
 	snapshot *policy.Snapshot
 	subject  string
 	// token makes the names and answers of this run unlike any others.
@@ -93,8 +94,8 @@ type plan struct {
 	cleanups     []func()
 }
 
-func newPlan(in policy.Input, snapshot *policy.Snapshot, box *policy.Sandbox) *plan {
-	return &plan{in: in, box: box, snapshot: snapshot, token: rand.Text(), seen: map[string]bool{}}
+func newTrial(in policy.Input, snapshot *policy.Snapshot, box *boundary.Sandbox) *trial {
+	return &trial{in: in, box: box, snapshot: snapshot, token: rand.Text(), seen: map[string]bool{}}
 }
 
 // Run makes the attempts in real sandboxes. It fails if none can start.
@@ -102,16 +103,16 @@ func Run(ctx context.Context, o Options) (Report, error) {
 	report := Report{Version: 1, Inside: o.Inside, printer: message.Printer{Language: message.LanguageOf(o.Settings.Language)}}
 	snapshot := policy.Load(o.Settings)
 	for i, subject := range o.subjects() {
-		box, err := snapshot.Sandbox(policy.SandboxOptions{Mode: o.Mode, Trusted: o.Trust, Claude: subject.process})
+		box, err := snapshot.Boundary().Sandbox(boundary.Options{Mode: o.Mode, Trusted: o.Trust, Claude: subject.process})
 		if err != nil {
 			return Report{}, err
 		}
-		for _, note := range box.Notes {
+		for _, note := range box.Notes() {
 			if i == 0 {
-				o.OnNote(note)
+				o.OnNote(report.printer.Text(note))
 			}
 		}
-		p := newPlan(o.Settings, snapshot, box)
+		p := newTrial(o.Settings, snapshot, box)
 		p.subject = subject.name
 		if err := p.try(ctx, o); err != nil {
 			return Report{}, err
@@ -123,7 +124,7 @@ func Run(ctx context.Context, o Options) (Report, error) {
 	return report, nil
 }
 
-func (p *plan) try(ctx context.Context, o Options) error {
+func (p *trial) try(ctx context.Context, o Options) error {
 	defer p.cleanUp()
 	if err := p.addAll(); err != nil {
 		return err
@@ -131,11 +132,11 @@ func (p *plan) try(ctx context.Context, o Options) error {
 	return p.observe(ctx, o)
 }
 
-func (p *plan) say(m message.Message) string {
+func (p *trial) say(m message.Message) string {
 	return message.Printer{Language: message.LanguageOf(p.in.Language)}.Text(m)
 }
 
-func (p *plan) addAll() error {
+func (p *trial) addAll() error {
 	p.addWrites()
 	if p.subject != "" {
 		if err := p.addSessionWrites(); err != nil {
@@ -150,36 +151,36 @@ func (p *plan) addAll() error {
 	return nil
 }
 
-func (p *plan) cleanUp() {
+func (p *trial) cleanUp() {
 	for _, cleanup := range slices.Backward(p.cleanups) {
 		cleanup()
 	}
 }
 
 // add records a probe, unless the same is there already. With a reason to skip it, it is only listed.
-func (p *plan) add(action, target string, expected policy.Access, try attempt, skipped string) {
+func (p *trial) add(action, target string, expected boundary.Access, try attempt, skipped string) {
 	if p.seen[action+" "+target] {
 		return
 	}
 	p.seen[action+" "+target] = true
 	target = p.snapshot.Mask(target)
-	at := expected.Source.Location
+	at := expected.Source
 	p.probes = append(p.probes, Probe{
 		Subject: p.subject, Action: action, Target: target, Expected: outcomeOf(expected.Decision == "allow"), Skipped: skipped,
-		Rule: expected.Source.Rule, File: p.short(at.File), Line: at.Line, attempt: try,
+		Rule: p.say(at.Rule), File: p.short(at.File), Line: at.Line, attempt: try,
 	})
 }
 
 // because is an expectation that the policy has no verdict for.
-func because(allow bool, rule string) policy.Access {
-	access := policy.Access{Decision: "deny", Source: policy.Source{Rule: rule}}
+func because(allow bool, rule string) boundary.Access {
+	access := boundary.Access{Decision: "deny", Source: boundary.Source{Rule: message.Verbatim(rule)}}
 	if allow {
 		access.Decision = "allow"
 	}
 	return access
 }
 
-func (p *plan) observe(ctx context.Context, o Options) error {
+func (p *trial) observe(ctx context.Context, o Options) error {
 	var tried []*Probe
 	var attempts []attempt
 	for i := range p.probes {
@@ -195,10 +196,8 @@ func (p *plan) observe(ctx context.Context, o Options) error {
 	if p.subject != "" {
 		run = p.runInSession
 	}
-	result, err := run(ctx, exec.Options{
-		Settings: p.in, Mode: o.Mode, Trust: o.Trust, Argv: []string{p.self(), "verify", InsideCommand},
-		Stdin: &stdin, Stdout: &stdout, Stderr: &stderr, AskHost: p.answer,
-	})
+	result, err := run(ctx, exec.Options{Settings: p.in, Mode: o.Mode, Trust: o.Trust, Ask: p.answer},
+		exec.Program{Argv: []string{p.self(), "verify", InsideCommand}, Stdin: &stdin, Stdout: &stdout, Stderr: &stderr})
 	if err != nil {
 		return err
 	}
@@ -213,7 +212,7 @@ func (p *plan) observe(ctx context.Context, o Options) error {
 }
 
 // self is this program as the sandbox can reach it: the settings may hide where it is installed.
-func (p *plan) self() string {
+func (p *trial) self() string {
 	self, err := os.Executable()
 	if err != nil || p.in.OS == "linux" && p.box.Read(self).Decision != "allow" {
 		return "/proc/self/exe"

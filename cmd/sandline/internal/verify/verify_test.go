@@ -41,7 +41,7 @@ key
 `
 
 // planOnScratchMachine returns the plan and the machine's root.
-func planOnScratchMachine(t *testing.T) (*plan, string) {
+func planOnScratchMachine(t *testing.T) (*trial, string) {
 	root, err := filepath.EvalSymlinks(t.TempDir())
 	check(t, err)
 	files, err := txtar.FS(txtar.Parse([]byte(machine)))
@@ -54,9 +54,9 @@ func planOnScratchMachine(t *testing.T) (*plan, string) {
 
 	in := policy.Input{Dir: root + "/home/app", Home: root + "/home", ManagedDir: root + "/managed", TempDir: root + "/tmp", OS: "linux", Disk: platform.Disk()}
 	snapshot := policy.Load(in)
-	box, err := snapshot.Sandbox(policy.SandboxOptions{})
+	box, err := snapshot.Boundary().Sandbox(policy.SandboxOptions{})
 	check(t, err)
-	p := newPlan(in, snapshot, box)
+	p := newTrial(in, snapshot, box)
 	t.Cleanup(p.cleanUp)
 	p.addWrites()
 	p.addReads()

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"sandline/platform"
-	"sandline/policy"
+	"sandline/policy/boundary"
 )
 
 func put(t *testing.T, name, text string) {
@@ -38,7 +38,7 @@ func TestTwoSessionsShareWhatIsKept(t *testing.T) {
 	put(t, real(".credentials.json"), `{"signIn": "old"}`)
 	put(t, real("settings.json"), `{"model": "a"}`)
 	put(t, real("history.jsonl"), `{"display":"mine","project":"/p"}`+"\n"+`{"display":"theirs","project":"/q"}`+"\n")
-	plan, err := policy.Load(policy.Input{Dir: "/p", Home: home, OS: "linux", Disk: platform.Disk()}).ClaudePlan(false)
+	plan, err := boundary.Load(boundary.Input{Dir: "/p", Home: home, OS: "linux", Disk: platform.Disk()}).ClaudePlan(false)
 	if err != nil {
 		t.Fatal(err)
 	}

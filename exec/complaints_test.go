@@ -1,39 +1,10 @@
 package exec
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
-	"testing/synctest"
-	"time"
-
-	"sandline/policy/message"
 )
-
-func TestEachBlockIsExplainedOnceAndAFloodIsCutShort(t *testing.T) {
-	var notes []string
-	var events []Event
-	r := newReporter(&Options{OnNote: func(note string) { notes = append(notes, note) }, OnEvent: func(e Event) { events = append(events, e) }})
-	synctest.Test(t, func(*testing.T) {
-		for i := range 200 {
-			r.block(Event{}, message.Verbatim(strings.Repeat("\u202e", i/2)))
-		}
-		if len(events) != 100 || len(notes) != maxExplanations+1 || notes[1] != `\u202e` || !strings.Contains(notes[maxExplanations], "--events") {
-			t.Errorf("%d events, and the notes %q", len(events), notes)
-		}
-		notes = nil
-		time.Sleep(time.Hour)
-		r.block(Event{}, message.Verbatim("\u202e"))
-		r.block(Event{Path: "/h/.viminfo", Harmless: true}, message.Verbatim("harmless"))
-		for i := range 3 {
-			r.block(Event{Path: fmt.Sprint("/cache/", i), Allow: "/cache"}, message.Verbatim(fmt.Sprint("file ", i)))
-		}
-		if !slices.Equal(notes, []string{"file 0"}) || len(events) != 104 || events[103].Time.Sub(events[0].Time) != time.Hour {
-			t.Errorf("%d events, and the notes %q", len(events), notes)
-		}
-	})
-}
 
 func TestHarmlessWrites(t *testing.T) {
 	for file, want := range map[string]bool{

@@ -1,4 +1,4 @@
-package policy
+package boundary
 
 import (
 	"path"
@@ -9,6 +9,7 @@ import (
 	"sandline/policy/internal/grant"
 	"sandline/policy/internal/ownfile"
 	"sandline/policy/internal/session"
+	"sandline/policy/message"
 )
 
 // ClaudeProcess is one of the processes of "sandline claude".
@@ -23,7 +24,7 @@ type ClaudeProcess struct {
 }
 
 // profile gives the profile that the options ask for, and the name of a hook, server or helper.
-func (o SandboxOptions) profile(s *config.Settings) (profile grant.Profile, name string) {
+func (o Options) profile(s *config.Settings) (profile grant.Profile, name string) {
 	profile = grant.Profile{Subject: grant.Command, AddDirs: o.AddDirs, Trusted: o.Trusted}
 	p := o.Claude
 	if p == nil {
@@ -54,15 +55,15 @@ type ClaudePlan struct {
 	// RepositoryVariables names the variables that the repository's settings set.
 	RepositoryVariables []string
 	// Notes say what will not be as usual.
-	Notes []string
+	Notes []message.Message
 
 	settings *config.Settings
 	access   *grant.Access
 }
 
 // ClaudePlan plans a session. It fails if the settings allow none.
-func (s *Snapshot) ClaudePlan(trusted bool) (ClaudePlan, error) {
-	c := s.settings
+func (s Settings) ClaudePlan(trusted bool) (ClaudePlan, error) {
+	c := s.config
 	if err := grant.Broken(c); err != nil {
 		return ClaudePlan{}, err
 	}
@@ -73,14 +74,12 @@ func (s *Snapshot) ClaudePlan(trusted bool) (ClaudePlan, error) {
 		Shared: grant.SharedEntries(c), Transcripts: grant.Transcripts(c), Trusted: access.Trusted(),
 		RepositoryVariables: session.RepositoryVariables(c), settings: c, access: access,
 	}
-	for _, note := range session.Limits(c) {
-		plan.Notes = append(plan.Notes, s.printer().Text(note))
-	}
+	plan.Notes = session.Limits(c)
 	return plan, session.Refusal(c)
 }
 
 // PendingDir is the folder in which changes from "sandline claude" wait for the user's consent.
-func (s *Snapshot) PendingDir() string { return path.Join(s.settings.ConfigDir, grant.PendingFolder) }
+func (s Settings) PendingDir() string { return path.Join(s.config.ConfigDir, grant.PendingFolder) }
 
 // Getenv reads a variable as Claude Code will see it, but without what an untrusted repository sets.
 func (p ClaudePlan) Getenv(name string) string { return p.access.Getenv(name) }
@@ -113,6 +112,6 @@ func (p ClaudePlan) Arguments(args []string) []string {
 
 // SandboxApproves reports whether Claude Code would approve a call, made with the shell in dir, only
 // because its own sandbox is on.
-func (s *Snapshot) SandboxApproves(call Call, dir string) bool {
-	return session.AutoAllows(s.settings, decide.Call{Tool: call.Tool, Input: call.Input, Mode: call.Mode, Dir: dir})
+func (s Settings) SandboxApproves(tool string, input map[string]any, mode, dir string) bool {
+	return session.AutoAllows(s.config, decide.Call{Tool: tool, Input: input, Mode: mode, Dir: dir})
 }

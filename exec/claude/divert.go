@@ -1,8 +1,7 @@
-package exec
+package claude
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -14,7 +13,9 @@ import (
 
 	"golang.org/x/term"
 
-	"sandline/exec/internal/relay"
+	"sandline/exec"
+	"sandline/exec/claude/relay"
+	"sandline/exec/internal/environ"
 	"sandline/platform"
 )
 
@@ -22,25 +23,25 @@ const (
 	prefixVariable = "CLAUDE_CODE_SHELL_PREFIX"
 	// relayVariable tells the prefix where the relay is.
 	relayVariable = "SANDLINE_RELAY"
-	// sessionVariable is set for what Claude Code starts under RunClaude.
+	// sessionVariable is set for what Claude Code starts in a session.
 	sessionVariable = "SANDLINE_CLAUDE"
 )
 
-// StandIn must be called from main, after platform.Init, by a program that uses [RunClaude]. Claude
-// Code's sandbox runs this same binary in place of each program that it starts. There StandIn has the
+// Diverted must be called from main, after platform.Init, by a program that uses [Run]. Claude
+// Code's sandbox runs this same binary in place of each program that it starts. There Diverted has the
 // host run that program, and returns how it ended. Anywhere else it returns false at once.
-func StandIn() (Result, bool) {
+func Diverted() (exec.Result, bool) {
 	start, diverted := platform.Diverted()
 	if contact := os.Getenv(relayVariable); !diverted && contact != "" && len(os.Args) == 2 {
 		start, diverted = prefixed(contact, os.Args[1]), true
 	}
 	if !diverted {
-		return Result{}, false
+		return exec.Result{}, false
 	}
 	result, err := relayStart(start)
 	if err != nil {
 		fmt.Fprintf(os.Stderr, "sandline: %q: %v\n", start.Program, err)
-		return Result{ExitCode: exitNoSandbox}, true
+		return exec.Result{ExitCode: exec.ExitNoSandbox}, true
 	}
 	return result, true
 }
@@ -52,12 +53,12 @@ func prefixed(contact, line string) platform.Diversion {
 		found, _ := osexec.LookPath("zsh")
 		shell = cmp.Or(found, "/bin/zsh")
 	} else if isBashCall(line) {
-		shell = commandShell()
+		shell = exec.CommandShell()
 	}
 	return platform.Diversion{Note: contact, Program: shell, Argv: []string{shell, "-c", line}}
 }
 
-func relayStart(start platform.Diversion) (Result, error) {
+func relayStart(start platform.Diversion) (exec.Result, error) {
 	caught, signals := make(chan os.Signal, 4), make(chan syscall.Signal)
 	signal.Notify(caught, syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM)
 	go func() {
@@ -65,42 +66,34 @@ func relayStart(start platform.Diversion) (Result, error) {
 			signals <- received.(syscall.Signal)
 		}
 	}()
-	env := environment(slices.Clone(os.Environ()))
-	env.unset(relayVariable)
+	env := environ.List(slices.Clone(os.Environ()))
+	env.Unset(relayVariable)
 	dir, err := os.Getwd()
 	if err != nil {
-		return Result{}, err
+		return exec.Result{}, err
 	}
 	address, key, _ := strings.Cut(start.Note, " ")
 	conn, err := net.Dial("tcp", address)
 	if err != nil {
-		return Result{}, err
+		return exec.Result{}, err
 	}
 	defer conn.Close()
 	answer, err := relay.Call(conn, key, relay.Request{
 		Program: start.Program, Dir: dir, Argv: start.Argv, Env: env,
-		Terminal: term.IsTerminal(int(os.Stdin.Fd())), Merged: os.SameFile(stat(os.Stdout), stat(os.Stderr)),
+		Terminal: term.IsTerminal(int(os.Stdin.Fd())), Merged: outputsAreOne(),
 	}, relay.Streams{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Signals: signals})
 	if err == nil && answer.RunHere {
 		err = syscall.Exec(start.Program, start.Argv, answer.Env)
 	}
-	return Result{answer.Code, answer.Signal}, err
+	return exec.Result{ExitCode: answer.Code, Signal: answer.Signal}, err
 }
 
-// RunInPlace executes the command of options in place of this process if that already runs under
-// [RunClaude], as a hook or server that is wrapped in "sandline run" does. No sandbox can start there,
-// and none is needed. Anywhere else it returns nil.
-func RunInPlace(options Options) error {
-	if os.Getenv(sessionVariable) == "" || !platform.Confined() {
-		return nil
-	}
-	if err := os.Chdir(cmp.Or(options.WorkDir, ".")); err != nil {
-		return err
-	}
-	argv := options.argv()
-	program, err := osexec.LookPath(argv[0])
-	if err == nil || errors.Is(err, osexec.ErrDot) {
-		err = syscall.Exec(program, argv, os.Environ())
-	}
-	return err
+func outputsAreOne() bool {
+	stdout, _ := os.Stdout.Stat() // nil for a closed stream, which is like no other
+	stderr, _ := os.Stderr.Stat()
+	return os.SameFile(stdout, stderr)
 }
+
+// Inside reports whether this process already runs in a session, as a hook or server that is wrapped
+// in "sandline run" does. No sandbox can start there, and none is needed.
+func Inside() bool { return os.Getenv(sessionVariable) != "" && platform.Confined() }

@@ -11,74 +11,34 @@ import (
 	"syscall"
 
 	"sandline/platform"
-	"sandline/policy"
+	"sandline/policy/boundary"
 	"sandline/policy/message"
 )
 
-// errRestart ends a launch at the user's request, so that another can follow.
-var errRestart = errors.New("restart")
-
-// Run runs a command in the sandbox and waits for it and all that it started.
-//
-// If nothing ran, the error is a [*StartError]. If ctx ends, the command is
-// killed and the error is that of ctx. Any other error means that the sandbox
-// stopped the command, as it does on losing a protection.
-func Run(ctx context.Context, options Options) (Result, error) {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	s := &session{options: &options, report: newReporter(&options), input: newInput(options.Stdin, ctx.Done())}
-	s.settings = newSettings(&options, s.report)
-	if err := s.settings.start(); err != nil {
-		return Result{}, &StartError{err}
-	}
-	defer s.settings.stop()
-	s.gate = newGate(s.settings, s.report, &options)
-	defer s.gate.close()
-	if options.Terminal != nil {
-		s.size = options.Terminal.Size
-	}
-	for {
-		result, err := s.launch(ctx)
-		if !errors.Is(err, errRestart) {
-			return result, err
-		}
-	}
-}
-
-// session is what lasts from one launch of the command to the next.
-type session struct {
-	options  *Options
-	settings *settings
-	gate     *gate
-	report   *reporter
-	input    *input
-	size     Size
-	// publishedLater are the ports that the user published in mid-run.
-	publishedLater []int
-}
-
 // launch is one sandbox, built from the settings as they were when it opened.
 type launch struct {
-	*session
-	boundary *boundary
-	box      *platform.Sandbox
-	tasks    sync.WaitGroup
-	ports    *ports
+	*running
+	boundary *boundary.Sandbox
+	// began is the state of the session's settings at that moment.
+	began *state
+	box   *platform.Sandbox
+	tasks sync.WaitGroup
+	ports *ports
 
-	gitDenials  atomic.Pointer[policy.GitDenials]
+	gitDenials  atomic.Pointer[boundary.GitDenials]
 	interrupted atomic.Bool // a signal ended a call before the guard received it
 	// removeStartup, if set, removes the start-up file of an interactive shell.
 	removeStartup func()
 }
 
-func (s *session) launch(parent context.Context) (result Result, err error) {
-	l := &launch{session: s, boundary: s.settings.current(), ports: newPorts()}
-	project, _ := os.Stat(s.options.Settings.Dir) // nil if it is not there
+func (r *running) launch(parent context.Context, box *boundary.Sandbox) (result Result, err error) {
+	l := &launch{running: r, boundary: box, began: r.settings.current(), ports: newPorts()}
+	project, _ := os.Stat(r.options.Settings.Dir) // nil if it is not there
 	if err := l.open(parent); err != nil {
 		return Result{}, &StartError{err}
 	}
 	ctx, end := context.WithCancelCause(parent)
-	streams := newStreams(s.options, s.input, l.explainComplaint)
+	streams := newStreams(&r.program, r.input, l.explainComplaint)
 	defer func() {
 		end(nil)
 		l.box.Close()
@@ -100,13 +60,13 @@ func (s *session) launch(parent context.Context) (result Result, err error) {
 	l.tasks.Go(func() { l.stopIfMoved(ctx, end, project) })
 	exit, err := l.box.Wait()
 	if cause := context.Cause(ctx); errors.Is(cause, errMoved) {
-		err = l.movedError()
+		err = platform.Moved(r.options.Settings.Dir)
 	} else if errors.Is(cause, errRestart) {
 		err = cause
 	} else if cause != nil {
 		err = ctx.Err()
 	}
-	return Result{exit.Code, exit.Signal}, worded(err)
+	return Result{exit.Code, exit.Signal}, err
 }
 
 func (l *launch) open(ctx context.Context) (err error) {
@@ -115,17 +75,17 @@ func (l *launch) open(ctx context.Context) (err error) {
 			return message.New("run.temp-unusable", message.Text("dir", dir), message.Part("cause", message.Of(err))).Wrap(err)
 		}
 	}
-	spec := l.spec()
-	if role := l.options.claude; role != nil {
-		if err := role.adjust(l, &spec); err != nil {
+	p := l.plan()
+	if role := l.program.Role; role != nil && role.Adjust != nil {
+		if err := role.Adjust(&p, l.boundary); err != nil {
 			return err
 		}
 	}
-	l.box, err = platform.Open(ctx, spec)
+	l.box, err = platform.Open(ctx, p)
 	if err != nil && slices.Contains(l.options.Settings.Env, "SANDBOX_RUNTIME=1") {
 		return message.New("run.already-inside", message.Text("cause", firstLine(err))).Wrap(err)
 	}
-	return worded(err)
+	return err
 }
 
 // firstLine leaves out an error's remedy, which would be for the machine.
@@ -139,18 +99,18 @@ func (l *launch) start(ctx context.Context, streams *streams) error {
 		return err
 	}
 	command := l.command()
-	if l.options.isShell() {
-		l.addClaudeHint((*environment)(&command.Env))
+	if l.program.isShell() {
+		l.addClaudeHint(&command)
 	}
-	if role := l.options.claude; role != nil {
-		if err := role.prepare(ctx, l, &command); err != nil {
+	if role := l.program.Role; role != nil && role.Prepare != nil {
+		if err := role.Prepare(ctx, l.box, &command); err != nil {
 			return err
 		}
 	}
 	if info, err := os.Stat(command.Dir); err != nil || !info.IsDir() {
 		return message.New("run.not-a-folder", message.Text("dir", command.Dir)).Err()
 	}
-	if l.options.isShell() && l.options.Terminal != nil {
+	if l.program.isShell() && l.program.Terminal != nil {
 		if err := l.markShell(&command); err != nil {
 			return err
 		}
@@ -158,8 +118,8 @@ func (l *launch) start(ctx context.Context, streams *streams) error {
 	if err := streams.attach(&command); err != nil {
 		return err
 	}
-	if l.options.isShell() {
-		l.report.note(l.greeting())
+	if l.program.isShell() {
+		l.note(l.greeting())
 	}
 	terminal, err := l.box.Start(command)
 	if err == nil {
@@ -171,7 +131,7 @@ func (l *launch) start(ctx context.Context, streams *streams) error {
 // control passes on signals and sizes, and kills the command when ctx ends.
 // Its calls fail only once the command has ended, which Wait reports.
 func (l *launch) control(ctx context.Context) {
-	signals, resizes := l.options.Signals, l.options.Resizes
+	signals, resizes := l.program.Signals, l.program.Resizes
 	for {
 		select {
 		case <-ctx.Done():
@@ -188,7 +148,7 @@ func (l *launch) control(ctx context.Context) {
 				resizes = nil
 			} else {
 				l.size = size
-				_ = l.box.Resize(platform.Size(size))
+				_ = l.box.Resize(size)
 			}
 		}
 	}

@@ -15,7 +15,7 @@ import (
 	"sync"
 
 	"sandline/exec/pending"
-	"sandline/policy"
+	"sandline/policy/boundary"
 	"sandline/watch"
 )
 
@@ -33,7 +33,7 @@ type Folder struct {
 	// Pending takes the changes that need consent.
 	Pending pending.Store
 
-	plan    policy.ClaudePlan
+	plan    boundary.ClaudePlan
 	dir     string
 	lock    *os.File
 	watcher *watch.Watcher
@@ -45,7 +45,7 @@ type Folder struct {
 }
 
 // Open claims a stand-in for a session in the project at dir, and fills it.
-func Open(plan policy.ClaudePlan, dir string) (*Folder, error) {
+func Open(plan boundary.ClaudePlan, dir string) (*Folder, error) {
 	// Claude Code's own sandbox hides file-history too, so its commands cannot read the copied token.
 	parent := path.Join(plan.ConfigDir, "file-history")
 	lock, err := claim(parent)

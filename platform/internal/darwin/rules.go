@@ -10,45 +10,48 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"sandline/platform/plan"
 )
 
 const maxLinks = 40
 
-// Spec describes a sandbox; see platform.Spec for the meaning of its lists.
-type Spec struct {
-	Writable, DenyWrite, DenyRead, AllowRead []Rule
-	NoFileLimits                             bool
-
-	AllUnixSockets          bool
-	UnixSockets, MachLookup []string
-	LocalBinding            bool
-	LocalPorts              []int
-	Trustd, AppleEvents     bool
-
-	OnBlockedWrite func(path, tag string)
+// rules is a plan in real paths, which are all that Seatbelt sees.
+type rules struct {
+	plan.Plan
+	// links holds the symbolic links that led to each real path.
+	links map[string][]string
 }
 
-// Rule names a path, or the matches of a glob below it, and all that they hold.
-type Rule struct {
-	Path, Glob, Tag string
-
-	links []string // the symbolic links that led to Path
-}
-
-// resolved gives the spec in real paths, which are all that Seatbelt sees.
-func (s Spec) resolved() Spec {
-	for _, list := range []*[]Rule{&s.Writable, &s.DenyWrite, &s.DenyRead, &s.AllowRead} {
+func resolve(p plan.Plan) rules {
+	r := rules{p, map[string][]string{}}
+	real := func(given string) string {
+		name, links := realPath(given)
+		r.links[name] = append(r.links[name], links...)
+		return name
+	}
+	for _, list := range []*[]plan.Path{&r.MacOS.WritableGlobs, &r.DenyWrite, &r.DenyRead, &r.AllowRead} {
 		*list = slices.Clone(*list)
 		for i := range *list {
-			rule := &(*list)[i]
-			rule.Path, rule.links = realPath(rule.Path)
+			(*list)[i].Path = real((*list)[i].Path)
 		}
 	}
-	s.UnixSockets = slices.Clone(s.UnixSockets)
-	for i, socket := range s.UnixSockets {
-		s.UnixSockets[i], _ = realPath(socket)
+	for _, list := range []*[]string{&r.Writable, &r.UnixSockets} {
+		*list = slices.Clone(*list)
+		for i := range *list {
+			(*list)[i] = real((*list)[i])
+		}
 	}
-	return s
+	return r
+}
+
+// writable gives the writable folders and globs as one list.
+func (r rules) writable() []plan.Path {
+	var paths []plan.Path
+	for _, name := range r.Writable {
+		paths = append(paths, plan.Path{Path: name})
+	}
+	return append(paths, r.MacOS.WritableGlobs...)
 }
 
 // realPath follows links, dangling ones too, and takes absent names as they are.

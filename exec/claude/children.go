@@ -1,4 +1,4 @@
-package exec
+package claude
 
 import (
 	"context"
@@ -10,11 +10,19 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
+
+	"sandline/exec"
+	"sandline/exec/claude/relay"
+	"sandline/exec/event"
+	"sandline/exec/internal/environ"
 	"sandline/exec/internal/proxy"
-	"sandline/exec/internal/relay"
 	"sandline/platform"
-	"sandline/policy"
+	"sandline/platform/plan"
+	"sandline/policy/boundary"
 	"sandline/policy/message"
 )
 
@@ -22,14 +30,12 @@ const (
 	// approverLine is the command of the hook that takes the place of auto-allow. It never runs:
 	// the relay answers for it.
 	approverLine = "sandline-auto-allow"
-	// exitNoSandbox is the status of a program for which no sandbox could be started.
-	exitNoSandbox = 125
 	// maxToldBlocks bounds what is added to one program's errors, since the model reads them.
 	maxToldBlocks = 5
 )
 
 // start does what is due for one program that Claude Code starts.
-func (s *claudeSession) start(ctx context.Context, start relay.Start) relay.Answer {
+func (s *session) start(ctx context.Context, start relay.Start) relay.Answer {
 	line := strings.TrimRight(start.Argv[len(start.Argv)-1], `'"`) // the user's own prefix would have quoted it
 	switch {
 	case strings.HasSuffix(line, approverLine) && start.Argv[0] == "/bin/sh":
@@ -38,20 +44,20 @@ func (s *claudeSession) start(ctx context.Context, start relay.Start) relay.Answ
 	case s.isPartOfClaude(start.Request):
 		return relay.Answer{RunHere: true, Env: s.withoutRepositoryVariables(start.Env)}
 	}
-	result, err := Run(ctx, s.optionsOfChild(start))
+	result, err := s.Run(ctx, s.asChild(start))
 	if err != nil && ctx.Err() == nil {
-		fmt.Fprintln(start.Stderr, "sandline:", message.Escape(s.printer.Text(message.Of(err))))
+		fmt.Fprintln(start.Stderr, "sandline:", message.Escape(s.Printer().Text(message.Of(err))))
 		// Claude Code carries on past a hook that fails, so the user must hear of it.
-		if environment(start.Env).get("CLAUDE_PROJECT_DIR") != "" {
-			s.note(message.New("claude.child-failed", message.Part("cause", message.Of(err))))
+		if environ.List(start.Env).Get("CLAUDE_PROJECT_DIR") != "" {
+			s.Note(message.New("claude.child-failed", message.Part("cause", message.Of(err))))
 		}
-		return relay.Answer{Code: exitNoSandbox}
+		return relay.Answer{Code: exec.ExitNoSandbox}
 	}
 	return relay.Answer{Code: result.ExitCode, Signal: result.Signal}
 }
 
 // approve answers the PreToolUse hook. Saying nothing leaves the call to Claude Code's own rules.
-func (s *claudeSession) approve(input io.Reader, output io.Writer) {
+func (s *session) approve(input io.Reader, output io.Writer) {
 	const maxInput = 16 << 20
 	var call struct {
 		Tool  string         `json:"tool_name"`
@@ -62,7 +68,7 @@ func (s *claudeSession) approve(input io.Reader, output io.Writer) {
 	if json.NewDecoder(io.LimitReader(input, maxInput)).Decode(&call) != nil || call.Mode == "" {
 		return
 	}
-	if policy.Load(s.options.Settings).SandboxApproves(policy.Call{Tool: call.Tool, Input: call.Input, Mode: call.Mode}, call.Dir) {
+	if s.Settings().SandboxApproves(call.Tool, call.Input, call.Mode, call.Dir) {
 		fmt.Fprintln(output, `{"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "allow"}}`)
 	}
 }
@@ -70,8 +76,8 @@ func (s *claudeSession) approve(input io.Reader, output io.Writer) {
 // isPartOfClaude picks what stays in Claude Code's own sandbox: itself, which is also its ripgrep;
 // the git that it calls many times at each start; and the user's editor, which needs the terminal.
 // What they start comes here in turn. A hook or server never stays, whatever program it names.
-func (s *claudeSession) isPartOfClaude(r relay.Request) bool {
-	if environment(r.Env).get("CLAUDE_PROJECT_DIR") != "" || !path.IsAbs(r.Program) {
+func (s *session) isPartOfClaude(r relay.Request) bool {
+	if environ.List(r.Env).Get("CLAUDE_PROJECT_DIR") != "" || !path.IsAbs(r.Program) {
 		return false
 	}
 	program := realPath(r.Program)
@@ -79,67 +85,68 @@ func (s *claudeSession) isPartOfClaude(r relay.Request) bool {
 		return true
 	}
 	return (r.Terminal || path.Base(r.Program) == "git" || path.Base(r.Program) == "claude") &&
-		s.itself.boundary.Write(program).Decision != "allow" && s.itself.boundary.Write(path.Dir(r.Program)).Decision != "allow"
+		s.itself.Write(program).Decision != "allow" && s.itself.Write(path.Dir(r.Program)).Decision != "allow"
 }
 
 // withoutRepositoryVariables keeps a repository from running its code in those programs, by LD_PRELOAD for one.
-func (s *claudeSession) withoutRepositoryVariables(entries []string) []string {
-	env := environment(entries)
+func (s *session) withoutRepositoryVariables(entries []string) []string {
+	env := environ.List(entries)
 	for _, name := range s.plan.RepositoryVariables {
-		env.restore(name, s.given)
+		env.Restore(name, s.given)
 	}
 	return env
 }
 
-// restore gives a variable the value that it has in another environment, or none.
-func (e *environment) restore(name string, from environment) {
-	if e.unset(name); slices.ContainsFunc(from, func(entry string) bool { return strings.HasPrefix(entry, name+"=") }) {
-		e.set(name, from.get(name))
+func (s *session) asChild(start relay.Start) exec.Program {
+	// What is neither a Bash call nor named by a setting, Claude Code runs for its own ends.
+	role := &exec.Role{Process: s.childProcess(start.Request), Source: event.FromClaude, Env: s.environmentOfChild(start.Env)}
+	if line := start.Argv[len(start.Argv)-1]; isBashCall(line) {
+		role.Source, role.Typed = event.FromCommand, typedIn(line)
+	}
+	told := map[string]bool{}
+	var telling sync.Mutex
+	role.OnEvent = func(e event.Event) {
+		telling.Lock()
+		defer telling.Unlock()
+		text := message.Escape(s.Printer().Text(e.Text))
+		if e.Source != event.FromClaude && (e.Blocked && !e.Harmless || e.Kind == event.Note) && !told[text] && (len(told) < maxToldBlocks || e.ForUser) {
+			told[text] = true
+			fmt.Fprintln(start.Stderr, "sandline:", text)
+		}
+	}
+	var outward []int
+	role.Adjust = func(p *plan.Plan, box *boundary.Sandbox) error {
+		outward = box.LoopbackPorts
+		s.showTranscripts(p, box)
+		return nil
+	}
+	role.Prepare = func(ctx context.Context, box *platform.Sandbox, _ *platform.Command) error {
+		s.running.Store(box, outward)
+		context.AfterFunc(ctx, func() { s.running.Delete(box) })
+		return nil
+	}
+	return exec.Program{
+		WorkDir: start.Dir, Argv: append([]string{start.Program}, start.Argv[1:]...), Role: role,
+		Stdin: start.Stdin, Stdout: start.Stdout, Stderr: start.Stderr, Signals: start.Signals,
 	}
 }
 
-func (s *claudeSession) optionsOfChild(start relay.Start) Options {
-	base := s.options
-	o := Options{
-		Settings: base.Settings, WorkDir: start.Dir, Argv: append([]string{start.Program}, start.Argv[1:]...),
-		Mode: base.Mode, AddDirs: base.AddDirs, Trust: base.Trust, NoGuard: base.NoGuard, EventsFile: base.EventsFile,
-		Stdin: start.Stdin, Stdout: start.Stdout, Stderr: start.Stderr, Signals: start.Signals,
+// typedIn finds the model's command, which is the argument of eval in Claude Code's line.
+func typedIn(line string) string {
+	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
+	if err != nil {
+		return ""
 	}
-	if !s.itself.ownLoopback() {
-		o.Publish = base.Publish
-	}
-	// What is neither a Bash call nor named by a setting, Claude Code runs for its own ends.
-	name, told := claudeItself, 0
-	if isBashCall(start.Argv[len(start.Argv)-1]) {
-		name = claudeCommand
-	}
-	o.OnEvent = func(event Event) {
-		s.report(name, event)
-		if name != claudeItself && event.Blocked && !event.Harmless && told < maxToldBlocks {
-			told++
-			fmt.Fprintln(start.Stderr, "sandline:", event.Message)
-		}
-	}
-	if base.AskHost != nil {
-		o.AskHost = func(ctx context.Context, q HostQuestion) HostAnswer { return s.askHost(ctx, name, q) }
-	}
-	o.claude = &claudeRole{
-		process: s.childProcess(start.Request),
-		adjust: func(l *launch, spec *platform.Spec) error {
-			if l.boundary.Name != "" {
-				name = l.boundary.Name
+	typed := ""
+	syntax.Walk(file, func(node syntax.Node) bool {
+		if call, ok := node.(*syntax.CallExpr); ok && len(call.Args) > 1 && call.Args[0].Lit() == "eval" {
+			if fields, err := expand.Fields(nil, call.Args[1]); err == nil {
+				typed = strings.Join(fields, " ")
 			}
-			s.showTranscripts(l, spec)
-			return nil
-		},
-		prepare: func(ctx context.Context, l *launch, command *platform.Command) error {
-			command.Env = s.environmentOfChild(l, start.Env)
-			s.running.Store(l, true)
-			context.AfterFunc(ctx, func() { s.running.Delete(l) })
-			return nil
-		},
-	}
-	return o
+		}
+		return true
+	})
+	return typed
 }
 
 // isBashCall knows a command of the Bash tool by its last step, which notes the folder that it ended in.
@@ -147,7 +154,7 @@ func isBashCall(line string) bool { return strings.Contains(line, "pwd -P >|") }
 
 // childProcess opens to a program the files that Claude Code expects it to write. No other may, since
 // they shape every later command, and Claude Code would follow a link that was put in their place.
-func (s *claudeSession) childProcess(r relay.Request) policy.ClaudeProcess {
+func (s *session) childProcess(r relay.Request) boundary.ClaudeProcess {
 	process := s.process()
 	process.Argv, process.Env = r.Argv, r.Env
 	snapshots := s.folder.In("shell-snapshots")
@@ -157,7 +164,7 @@ func (s *claudeSession) childProcess(r relay.Request) policy.ClaudeProcess {
 	} else {
 		process.Reads = append(process.Reads, snapshots)
 	}
-	if file := path.Clean(environment(r.Env).get("CLAUDE_ENV_FILE")); strings.HasPrefix(file, s.folder.In("session-env")+"/") {
+	if file := path.Clean(environ.List(r.Env).Get("CLAUDE_ENV_FILE")); strings.HasPrefix(file, s.folder.In("session-env")+"/") {
 		if created, err := os.OpenFile(file, os.O_CREATE|os.O_RDONLY, 0o600); err == nil {
 			created.Close()
 			process.Writes = append(process.Writes, file)
@@ -167,34 +174,30 @@ func (s *claudeSession) childProcess(r relay.Request) policy.ClaudeProcess {
 }
 
 // showTranscripts lets a hook read the transcript at the path that Claude Code gives it.
-func (s *claudeSession) showTranscripts(l *launch, spec *platform.Spec) {
+func (s *session) showTranscripts(p *plan.Plan, box *boundary.Sandbox) {
 	for _, name := range s.plan.Transcripts {
 		inside := s.folder.In("projects", name)
-		if lasting := s.folder.Lasting[inside]; l.boundary.Read(lasting).Decision == "allow" {
-			spec.LinuxRun.StandIns = append(spec.LinuxRun.StandIns, platform.StandIn{Path: inside, Source: lasting})
+		if lasting := s.folder.Lasting[inside]; box.Read(lasting).Decision == boundary.Allow {
+			p.Linux.Binds = append(p.Linux.Binds, plan.Bind{Path: inside, Source: lasting})
 		}
 	}
 }
 
 // environmentOfChild takes back what was set for Claude Code alone.
-func (s *claudeSession) environmentOfChild(l *launch, entries []string) []string {
-	env, outside := environment(slices.Clone(entries)), environment(s.options.Settings.Env)
+func (s *session) environmentOfChild(entries []string) []string {
+	env, outside := environ.List(slices.Clone(entries)), environ.List(s.options.Settings.Env)
 	for _, entry := range s.given {
-		if name, value, _ := strings.Cut(entry, "="); value != outside.get(name) && value == env.get(name) {
-			env.restore(name, outside)
+		if name, value, _ := strings.Cut(entry, "="); value != outside.Get(name) && value == env.Get(name) {
+			env.Restore(name, outside)
 		}
 	}
-	for _, name := range l.boundary.UnsetEnv {
-		env.unset(name)
-	}
-	l.addSandboxVariables(&env)
-	env.set(sessionVariable, "1")
+	env.Set(sessionVariable, "1")
 	return env
 }
 
 // publish serves each port on the host's loopback, from whichever program listens on it.
-func (s *claudeSession) publish(ctx context.Context, l *launch) error {
-	if !l.ownLoopback() {
+func (s *session) publish(ctx context.Context) error {
+	if s.options.Settings.OS != "linux" {
 		return nil
 	}
 	for _, port := range slices.Compact(slices.Sorted(slices.Values(s.options.Publish))) {
@@ -202,19 +205,19 @@ func (s *claudeSession) publish(ctx context.Context, l *launch) error {
 		if err != nil {
 			return message.New("run.cannot-publish", message.Number("port", port), message.Part("cause", message.Of(err))).Wrap(err)
 		}
-		l.tasks.Go(func() {
+		s.relaying.Go(func() {
 			proxy.Forward(ctx, listener, func(ctx context.Context) (net.Conn, error) { return s.dialChild(ctx, port) })
 		})
 	}
 	return nil
 }
 
-func (s *claudeSession) dialChild(ctx context.Context, port int) (conn net.Conn, err error) {
+func (s *session) dialChild(ctx context.Context, port int) (conn net.Conn, err error) {
 	err = net.ErrClosed
-	for child := range s.running.Range {
+	for box, outward := range s.running.Range {
 		// A child that forwards this port outwards would send the connection back here.
-		if l := child.(*launch); !slices.Contains(l.boundary.LoopbackPorts, port) {
-			if conn, err = l.box.Dial(ctx, port); err == nil {
+		if !slices.Contains(outward.([]int), port) {
+			if conn, err = box.(*platform.Sandbox).Dial(ctx, port); err == nil {
 				break
 			}
 		}

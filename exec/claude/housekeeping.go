@@ -1,0 +1,78 @@
+package claude
+
+import (
+	"context"
+	"path"
+	"strings"
+
+	"sandline/exec/consent"
+	"sandline/exec/event"
+)
+
+// markingHousekeeping keeps Claude Code's own chores from counting as blocks of the user's work.
+func (s *session) markingHousekeeping(listener func(event.Event)) func(event.Event) {
+	if listener == nil {
+		return nil
+	}
+	return func(e event.Event) {
+		if e.Source == event.FromClaude && e.Blocked && s.isHousekeeping(e) {
+			e.Harmless, e.Allow, e.Remedy = true, "", ""
+		}
+		listener(e)
+	}
+}
+
+func refusingBackgroundHosts(ask consent.Asker) consent.Asker {
+	if ask == nil {
+		return nil
+	}
+	return func(ctx context.Context, q consent.Question) consent.Answer {
+		if q.Source == event.FromClaude && isBackgroundHost(q.Host) {
+			return consent.Deny
+		}
+		return ask(ctx, q)
+	}
+}
+
+// isHousekeeping tells whether Claude Code was stopped at something that nobody need hear of: what
+// it does unasked and does well without, or a save that is kept for consent.
+func (s *session) isHousekeeping(e event.Event) bool {
+	if e.Kind == event.Network {
+		return isBackgroundHost(e.Host)
+	}
+	if _, held := s.held.Load(e.Path); held || s.plan.IsHousekeeping(e.Path) {
+		return true
+	}
+	name, inHome := strings.CutPrefix(e.Path, realPath(s.options.Settings.Home)+"/")
+	for pattern := range strings.FieldsSeq(housekeepingInHome) {
+		if inHome && (covers(pattern, name) || strings.HasPrefix(pattern, name+"/")) { // or a missing folder on the way
+			return true
+		}
+	}
+	return false
+}
+
+// housekeepingInHome are its installer's records, its caches, and its link handler. It also adds the
+// local settings to git's global ignore file.
+const housekeepingInHome = ".local/state/claude .local/share/claude .cache/claude* Library/Caches/claude* " +
+	".local/share/applications .config/git/ignore"
+
+// isBackgroundHost picks the hosts of Claude Code's telemetry and updates, which are not worth a question.
+func isBackgroundHost(host string) bool {
+	for domain := range strings.FieldsSeq("datadoghq.com sentry.io statsig.anthropic.com downloads.claude.ai") {
+		if host == domain || strings.HasSuffix(host, "."+domain) {
+			return true
+		}
+	}
+	return false
+}
+
+// covers tells whether a pattern matches a path or a folder above it.
+func covers(pattern, file string) bool {
+	for ; file != "/" && file != "."; file = path.Dir(file) {
+		if matched, _ := path.Match(pattern, file); matched {
+			return true
+		}
+	}
+	return false
+}

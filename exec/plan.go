@@ -1,0 +1,68 @@
+package exec
+
+import (
+	"os"
+	"slices"
+
+	"sandline/exec/internal/environ"
+	"sandline/platform"
+	"sandline/platform/plan"
+)
+
+const eventsTag = "the events file"
+
+// plan adds what this run needs to the boundary's own plan.
+func (l *launch) plan() plan.Plan {
+	p := l.boundary.Plan()
+	p.Linux.NoGuard = l.options.NoGuard || environ.List(l.options.Settings.Env).Get("SANDLINE_GUARD") == "off"
+	p.MacOS.LocalPorts = slices.Concat(p.MacOS.LocalPorts, l.options.Publish)
+	p.Hooks = plan.Hooks{OnBlockedWrite: l.explainWrite, OnNote: l.note, OnInterrupted: l.explainInterruption, Follow: l.followGit}
+	if file := l.options.EventsFile; file != "" {
+		p.DenyWrite = append(slices.Clip(p.DenyWrite), plan.Path{Path: file, Tag: eventsTag})
+	}
+	return p
+}
+
+func (l *launch) command() platform.Command {
+	command := platform.Command{Argv: l.program.argv(l.options.Settings.Env), Dir: l.workDir(), Env: l.environment()}
+	if l.program.Terminal != nil {
+		command.Terminal = new(l.size)
+	}
+	return command
+}
+
+func (l *launch) environment() environ.List {
+	var env environ.List
+	if role := l.program.Role; role != nil {
+		env = slices.Clone(role.Env)
+	} else {
+		env = slices.Clone(l.options.Settings.Env)
+		for _, entry := range l.boundary.SetEnv {
+			env.Put(entry)
+		}
+	}
+	for _, name := range l.boundary.UnsetEnv {
+		env.Unset(name)
+	}
+	l.addSandboxVariables(&env)
+	return env
+}
+
+// addSandboxVariables comes last, since the sandbox depends on them.
+func (l *launch) addSandboxVariables(env *environ.List) {
+	env.Set("PWD", l.workDir())
+	env.Set("SANDLINE", string(l.box.Mode()))
+	env.Set("SANDBOX_RUNTIME", "1") // as in Claude Code's sandbox, for scripts that look
+	if temp := l.options.Settings.TempDir; temp != "" {
+		env.Set("TMPDIR", temp)
+		env.Set("TMPPREFIX", temp+"/zsh")
+	}
+	if l.program.Terminal != nil && env.Get("TERM") == "" {
+		env.Set("TERM", "xterm-256color")
+	}
+	useProxy(env, l.box.Proxy(), l.proxyBypass())
+	configureJava(env, l.box.Proxy(), l.proxyBypass(), l.options.Settings.TempDir)
+	if program, err := os.Executable(); err == nil {
+		tunnelSSH(env, program)
+	}
+}
