@@ -2,7 +2,9 @@ package grant
 
 import (
 	"path"
+	"sync"
 
+	"sandline/policy/credential"
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/release"
 	"sandline/policy/message"
@@ -32,6 +34,9 @@ type Files struct {
 	locked bool
 	// blockOutside is the setting that hides what lies outside the working directories.
 	blockOutside config.Value
+
+	surveyed sync.Once
+	secrets  *credential.Inventory
 }
 
 func (a *Access) buildFiles() *Files {

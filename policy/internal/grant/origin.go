@@ -30,6 +30,7 @@ const (
 	NewRepository    Default = "new-repository"
 	GitTarget        Default = "git-target"
 	CredentialStore  Default = "credential-store"
+	PrivateStore     Default = "private-store"
 	ClaudeState      Default = "claude-state"
 	PublicSSHFile    Default = "public-ssh-file"
 	NeededByTools    Default = "needed-by-tools"

@@ -10,18 +10,12 @@ import (
 	"sandline/policy/message"
 )
 
-// credentialStores lists what the "standard" preset hides.
+// credentialStores lists what Claude Code's "standard" preset hides. Our own sandbox hides more.
 func credentialStores(s *config.Settings) []string {
 	return slices.Concat(
 		under(s.Home, ".ssh", ".aws", ".config/gcloud", ".azure", ".okta", ".vault-token", ".terraformrc",
 			".terraform.d/credentials.tfrc.json", ".gnupg", ".claude/.credentials.json"),
 		under(s.ConfigDir, ".credentials.json", ".device-keys.json", "ide"))
-}
-
-// CredentialFiles lists the usual places of credentials, whether or not anything hides them.
-func CredentialFiles(s *config.Settings) []string {
-	return slices.Concat(credentialStores(s), under(s.Home, ".npmrc", ".pypirc", ".netrc", ".git-credentials", ".pgpass",
-		".kube/config", ".docker/config.json", ".config/gh/hosts.yml", ".cargo/credentials.toml", ".gem/credentials"))
 }
 
 func under(dir string, names ...string) []string {
@@ -62,6 +56,7 @@ func (f *Files) denyReads() {
 		f.reopenUnlessDenied(PublicSSHFile, config.Value{}, f.publicSSHFiles())
 		f.putDefaults(credentialStores(s), CredentialStore, f.hidden, f.shielded)
 	}
+	f.hideStores()
 }
 
 func (f *Files) hide(paths []spelling, also ...*pathSet) {
@@ -87,7 +82,9 @@ func (a *Access) credentials(list config.List) []config.Value {
 		if v.Get("mode").Text() != "mask" {
 			return false
 		}
-		a.note(v.At("mode"), message.New("grant.mask-denied"))
+		if a.enforced() {
+			return a.honoursMask(v) && v.Get("name") != nil // a masked file is hidden behind its copy
+		}
 		// Claude Code ignores a repository's masks, and by default exposes what "extract" misses.
 		return !a.enforced() && (v.File.Scope.InRepository() || v.Get("extract") != nil && a.linux())
 	})
@@ -122,6 +119,7 @@ func (f *Files) publicSSHFiles() []string {
 
 func (f *Files) reopenReads() {
 	a := f.access
+	f.hideSettingsWithSecrets()
 	for _, p := range a.listed(a.effective.Sandbox.Filesystem.AllowRead.Items) {
 		for _, e := range a.entries(p) {
 			real := f.disk().Resolve(e.Path)

@@ -29,7 +29,9 @@ func addEntry(entry, key string, scope config.Scope) message.Message {
 func (f *Files) refuseRead(real string, denial match) Verdict {
 	v := Verdict{Decision: Deny, Origin: denial.Origin}
 	switch {
-	case denial.Default == CredentialStore || denial.Default == ClaudeState:
+	case f.access.enforced() && (denial.Default == CredentialStore || denial.Default == PrivateStore) && !f.sealed.covers(real) && !f.isClaudes(real):
+		v.Remedy = message.New("secrets.allow-read", message.Text("path", f.short(real)))
+	case denial.Default == CredentialStore || denial.Default == PrivateStore || denial.Default == ClaudeState:
 		v.Remedy = message.New("grant.read-outside")
 	case f.sealed.covers(real):
 		v.Remedy = message.New("grant.remove-entry")
