@@ -112,11 +112,13 @@ func (f *Files) Hidden() []Entry { return f.hidden.entries }
 func (f *Files) Reopened() []Entry { return f.reopened.entries }
 
 // Read says whether a command may read the file at an absolute path.
-func (f *Files) Read(p string) Verdict {
+func (f *Files) Read(p string) Verdict { return f.ReadAt(p, f.disk().Resolve(p)) }
+
+// ReadAt is Read for a path that is known to lead to real.
+func (f *Files) ReadAt(p, real string) Verdict {
 	if f.Unlimited.Set() {
 		return Verdict{Decision: Allow, Origin: Origin{Value: f.Unlimited}}
 	}
-	real := f.disk().Resolve(p)
 	if never := f.neverRead.narrowest(real); never.found() {
 		return refusedByNever(never.Origin)
 	}
@@ -166,11 +168,13 @@ func (f *Files) writableWithin(real string, denial match) match {
 }
 
 // Write says whether a command may create or change the file at an absolute path.
-func (f *Files) Write(p string) Verdict {
+func (f *Files) Write(p string) Verdict { return f.WriteAt(p, f.disk().Resolve(p)) }
+
+// WriteAt is Write for a path that is known to lead to real.
+func (f *Files) WriteAt(p, real string) Verdict {
 	if f.Unlimited.Set() {
 		return Verdict{Decision: Allow, Origin: Origin{Value: f.Unlimited}}
 	}
-	real := f.disk().Resolve(p)
 	if never := f.neverWritten.narrowest(real); never.found() {
 		return refusedByNever(never.Origin)
 	}
