@@ -71,7 +71,19 @@ func (a allowance) try(s *config.Settings, call decide.Call) trial {
 			return trial{a.under(call), v}
 		}
 	}
+	// A skill that aborts in this mode still grants in auto mode, or once its command is allowed.
+	if a.inSkill() && aborts(s, a.via, call.Mode) {
+		return trial{a.under(call), decide.For(reach.ViewOf(s, a.skill)).Decide(call)}
+	}
 	return trial{a.under(call), decide.For(s).Decide(a.under(call))}
+}
+
+func aborts(s *config.Settings, via decide.Via, mode string) bool {
+	if via.Name == "" || s.Skill(via.Name) == nil {
+		return false
+	}
+	command, _ := decide.For(s).Aborts(s.Skill(via.Name), mode)
+	return command.Set()
 }
 
 func withEverySkill(s *config.Settings) *config.Settings {

@@ -4,8 +4,10 @@ import (
 	"strings"
 
 	"sandline/policy/internal/config"
+	"sandline/policy/internal/grant"
 	"sandline/policy/internal/jsontree"
 	"sandline/policy/internal/schema"
+	"sandline/policy/internal/script"
 	"sandline/policy/message"
 )
 
@@ -23,6 +25,11 @@ func (p *pass) ignoredOnPlatform() {
 	}
 	for _, block := range p.Written("sandbox") {
 		p.platformKeys(block)
+	}
+	for _, v := range p.sandbox.Network.AllowedDomains.Items {
+		if host, valid := grant.ParseHostPattern(v.Text()); valid && script.IsLoopback(host.Name) && p.platformsOf(v.File)&schema.Linux != 0 {
+			p.report(v, message.New("loopback.does-nothing", message.Code("entry", v.Str))).alike()
+		}
 	}
 	for _, v := range p.sandboxPaths() {
 		list := v.Parent.Name()

@@ -28,6 +28,7 @@ func (p *pass) notLoaded() {
 			p.lostFrontMatter(e, page.Lost)
 		}
 		p.misnamedFields(e)
+		p.abortedSkill(e)
 	}
 }
 

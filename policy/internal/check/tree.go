@@ -2,6 +2,7 @@ package check
 
 import (
 	"iter"
+	"sandline/policy/folders"
 	"strings"
 )
 
@@ -16,7 +17,7 @@ func (p *pass) projectTree(mostFolders int, enters func(name string) bool) iter.
 			entries, _ := p.Disk.ReadDir(dir)
 			for _, entry := range entries {
 				name, file := entry.Name(), strings.TrimSuffix(dir, "/")+"/"+entry.Name()
-				if name == ".git" || name == "node_modules" || name == "vendor" || name == ".venv" {
+				if folders.IsForeign(name) {
 					continue
 				}
 				if !yield(file, entry.IsDir()) {

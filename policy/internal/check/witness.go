@@ -47,7 +47,7 @@ func (t trial) escapes() bool { return t.allowed() && !t.Sandboxed }
 // stand: it may not, while a file that takes part is dropped.
 func (p *pass) prove(f *Finding, t trial) *Finding {
 	// In these cases the call goes the way it does for another reason, and no fix would stop it.
-	if f.File.Status != config.Loaded || t.call.Tool == "Bash" && decide.For(p.actual).SandboxOn() != p.sandboxed {
+	if f.File.Status != config.Loaded || t.call.Tool == "Bash" && decide.For(p.actual).SandboxOn() != p.sandboxed || aborts(p.actual, t.call.Via, t.call.Mode) {
 		return f
 	}
 	if p.Settings != p.actual {

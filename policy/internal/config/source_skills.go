@@ -146,7 +146,7 @@ func (f *finder) addSkill(e *Extension, taken map[string]*Extension) {
 	f.addOwnHooks(e)
 	if page := e.File.Page; page != nil {
 		for _, mention := range valuesIn(e.File, page.References) {
-			f.references = append(f.references, Reference{e.Origin(), mention, f.referred(f.Dir, f.expand(mention.Str, e)), true})
+			f.references = append(f.references, Reference{e.Origin(), mention, f.referred(f.Dir, e.Expand(f.Settings, mention.Str)), true})
 		}
 	}
 }
@@ -154,14 +154,15 @@ func (f *finder) addSkill(e *Extension, taken map[string]*Extension) {
 func (f *finder) rulesOf(e *Extension, list Value, effect rule.Effect) []*Rule {
 	var rules []*Rule
 	for _, entry := range toolsIn(list) {
-		rules = append(rules, &Rule{rule.Parse(f.expand(entry.Str, e), effect), entry})
+		rules = append(rules, &Rule{rule.Parse(e.Expand(f.Settings, entry.Str), effect), entry})
 	}
 	return rules
 }
 
-func (f *finder) expand(text string, e *Extension) string {
+// Expand fills in the variables that name the folders of the project, the skill and its plugin.
+func (e *Extension) Expand(s *Settings, text string) string {
 	if strings.Contains(text, "${") {
-		for name, dir := range e.Origin().Variables(f.Settings) {
+		for name, dir := range e.Origin().Variables(s) {
 			text = strings.ReplaceAll(text, "${"+name+"}", dir)
 		}
 	}

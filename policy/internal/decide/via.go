@@ -86,7 +86,11 @@ func (e *Engine) enterSkill(via Via, mode string) (*config.Extension, Reason) {
 		return nil, e.notLoaded(via.Name, false)
 	case via.Kind == ViaCommand && skill.NotForUser.Set():
 		return nil, Reason{Message: message.New("decide.not-for-user", message.Text("name", via.Name)), Source: skill.NotForUser}
-	case via.Kind == ViaCommand:
+	}
+	if command, v := e.Aborts(skill, mode); command.Set() {
+		return nil, Reason{Source: command, Message: message.New("skills.aborts", message.Text("name", via.Name), message.Code("command", command.Str), message.Part("cause", v.Because[0].Message))}
+	}
+	if via.Kind == ViaCommand {
 		return skill, Reason{Message: message.New("decide.via-command", message.Text("name", via.Name)), Source: skill.At()}
 	}
 	switch entry := e.Decide(via.Entry(mode)); {
@@ -98,6 +102,33 @@ func (e *Engine) enterSkill(via Via, mode string) (*config.Extension, Reason) {
 		return skill, Reason{Message: message.New("decide.via-approved-skill", message.Text("name", via.Name)), Source: skill.At()}
 	}
 	return skill, Reason{Message: message.New("decide.via-skill", message.Text("name", via.Name)), Source: skill.At()}
+}
+
+// Aborts gives the inline command, if any, that ends a skill before it has granted anything, and the
+// verdict on it. Claude Code never prompts for one. Auto mode goes on where its model would decide.
+func (e *Engine) Aborts(skill *config.Extension, mode string) (config.Value, Verdict) {
+	if len(skill.Commands) == 0 {
+		return config.Value{}, Verdict{}
+	}
+	within := For(e.settings.Within(skill))
+	for _, command := range skill.Commands {
+		line := skill.Expand(e.settings, command.Str)
+		if takesArguments(line) {
+			continue // whoever invokes the skill may choose some that are allowed
+		}
+		v := within.Decide(Call{Tool: "Bash", Input: map[string]any{"command": line}, Mode: mode, Later: true})
+		if v.Decision == Ask || v.Decision == Deny {
+			return command, v
+		}
+	}
+	return config.Value{}, Verdict{}
+}
+
+// takesArguments reports whether Claude Code fills something into an inline command.
+func takesArguments(line string) bool {
+	return slices.ContainsFunc(strings.Split(line, "$")[1:], func(name string) bool {
+		return strings.HasPrefix(name, "ARGUMENTS") || strings.HasPrefix(name, "{CLAUDE_") || name != "" && '0' <= name[0] && name[0] <= '9'
+	})
 }
 
 func (e *Engine) notLoaded(name string, agent bool) Reason {

@@ -9,6 +9,7 @@ import (
 	"sandline/policy/internal/example"
 	"sandline/policy/internal/grant"
 	"sandline/policy/internal/rule"
+	"sandline/policy/internal/script"
 	"sandline/policy/message"
 )
 
@@ -73,6 +74,9 @@ func overlapsAny(lead string, others []string) bool {
 // tryEachWay tries a command as it is, and as a retry outside the sandbox.
 func (f *finder) tryEachWay(a attempt, at subject, inside grant.Verdict) {
 	plain := f.try(a, at, false)
+	if plain.Verdict.Sandboxed && f.hasOwnLoopback(at) {
+		plain = f.try(throughProxy(a), at, false)
+	}
 	switch {
 	case !f.sandboxOn && !f.inside:
 		plain.Kind = NoSandbox
@@ -92,6 +96,19 @@ func (f *finder) tryEachWay(a attempt, at subject, inside grant.Verdict) {
 		retry.Kind = Retry
 		f.record(a, retry)
 	}
+}
+
+// hasOwnLoopback reports whether an ordinary request for the subject stays inside Claude Code's sandbox.
+func (f *finder) hasOwnLoopback(at subject) bool {
+	return f.action == Connect && !f.inside && f.settings.OS == "linux" && script.IsLoopback(at.host)
+}
+
+// throughProxy asks the sandbox's proxy for this machine's loopback, which it serves if that is listed.
+func throughProxy(a attempt) attempt {
+	if a.remark = message.New("loopback.only-through-proxy"); strings.HasPrefix(a.command, "curl ") {
+		a.command += " --noproxy ''"
+	}
+	return a
 }
 
 func (f *finder) try(a attempt, at subject, retry bool) Route {

@@ -11,7 +11,7 @@ import (
 // tryGrantors asks again under each skill and subagent that can open more, and keeps what it opens.
 func (f *finder) tryGrantors(subjects []subject, first bool) {
 	for _, g := range Grantors(f.settings) {
-		gate := GateOf(f.settings, g.Extension, f.mode)
+		gate := g.gateIn(f.settings, f.mode)
 		if gate == Unusable || first && f.opensWithin(gate) {
 			continue
 		}

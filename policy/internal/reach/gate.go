@@ -111,6 +111,14 @@ type Grantor struct {
 	View *config.Settings
 }
 
+// gateIn is GateOf for what a grantor allows, which it does not in a mode where it aborts.
+func (g Grantor) gateIn(s *config.Settings, mode string) Gate {
+	if command, _ := decide.For(s.Session()).Aborts(g.Extension, mode); command.Set() {
+		return Unusable
+	}
+	return GateOf(s, g.Extension, mode)
+}
+
 // Grantors lists the skills and commands with allow rules, the subagents with a mode of their own,
 // and whatever brings a hook that approves.
 func Grantors(s *config.Settings) []Grantor {

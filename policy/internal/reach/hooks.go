@@ -60,7 +60,7 @@ func WidestRetry(s *config.Settings) Route {
 	}
 	widest := in(s)
 	for _, g := range Grantors(s) {
-		if gate := GateOf(s, g.Extension, mode); gate != Unusable && compareRoutes(Route{Decision: decision.Allow, Gate: gate}, widest) > 0 {
+		if gate := g.gateIn(s, mode); gate != Unusable && compareRoutes(Route{Decision: decision.Allow, Gate: gate}, widest) > 0 {
 			route := in(g.View)
 			if route.Via, route.Gate = g.Extension, gate; route.Decision.Unattended() && compareRoutes(route, widest) > 0 {
 				widest = route

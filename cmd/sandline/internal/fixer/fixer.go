@@ -4,7 +4,6 @@ package fixer
 import (
 	"slices"
 
-	"sandline/platform"
 	"sandline/policy"
 	"sandline/policy/message"
 )
@@ -44,7 +43,7 @@ type fixer struct {
 	titles map[string][]string
 }
 
-// Fix applies the safe fixes of a snapshot, less any that would widen the boundary, and saves each changed file in one step.
+// Fix applies the safe fixes of a snapshot, less any that would widen the boundary, and saves the changed files in one step.
 func Fix(original *policy.Snapshot, options Options) Outcome {
 	f := fixer{Options: options, titles: map[string][]string{}}
 	fixed := original
@@ -118,21 +117,23 @@ func (f *fixer) admits(s *policy.Snapshot, fix policy.Fix, broken map[string]boo
 	return len(edits) > 0
 }
 
+// save writes all the files or none, since a fix may move a rule from one to another.
 func (f *fixer) save(original, fixed *policy.Snapshot) {
+	var edits []policy.FileEdit
+	var changes []Change
 	for _, before := range original.Files() {
-		after := fileAt(fixed, before.Path)
-		if len(f.titles[before.Path]) == 0 || after.Text == before.Text {
+		if len(f.titles[before.Path]) == 0 {
 			continue
 		}
-		var stored []byte
-		if before.Exists {
-			stored = append([]byte{}, before.Encode(before.Text)...)
+		if after := fileAt(fixed, before.Path); after.Text != before.Text {
+			edits = append(edits, policy.FileEdit{File: before.Path, Text: after.Text})
+			changes = append(changes, Change{before.Path, original.Mask(before.Text), original.Mask(after.Text), f.titles[before.Path], f.Printer})
 		}
-		if err := platform.WriteFile(before.Path, stored, before.Encode(after.Text)); err != nil {
-			f.Errors = append(f.Errors, message.New("findinglist.not-fixed", message.Part("cause", message.Of(err))).Wrap(err))
-			continue
-		}
-		f.Changes = append(f.Changes, Change{before.Path, original.Mask(before.Text), original.Mask(after.Text), f.titles[before.Path], f.Printer})
+	}
+	if err := Save(original, edits...); err != nil {
+		f.Errors = append(f.Errors, message.New("findinglist.not-fixed", message.Part("cause", message.Of(err))).Wrap(err))
+	} else {
+		f.Changes = changes
 	}
 }
 
