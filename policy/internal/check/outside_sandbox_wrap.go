@@ -2,12 +2,14 @@ package check
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/jsontree"
 	"sandline/policy/internal/outside"
 	"sandline/policy/internal/program"
+	"sandline/policy/internal/script"
 	"sandline/policy/message"
 )
 
@@ -26,6 +28,14 @@ func (p *pass) wrapFixes(items []outside.Item) []Fix {
 	return fixes
 }
 
+// Wrap gives the fix that puts one hook or server into "sandline run", if that can be done.
+func Wrap(s *config.Settings, item outside.Item) (fix Fix, found bool) {
+	if !(&pass{Settings: s}).canWrap(item) {
+		return fix, false
+	}
+	return wrap(item, "wrap"), true
+}
+
 // canWrap leaves out a plugin's files, which an update would overwrite, and front matter.
 func (p *pass) canWrap(item outside.Item) bool {
 	v := item.Value
@@ -40,20 +50,27 @@ func wrap(item outside.Item, id string) Fix {
 	fix := Fix{ID: id, Title: message.New("wrap.hook", message.Code("command", item.Runs))}
 	// A hook starts wherever the shell has moved to, and the boundary must be the project's.
 	words := []any{"-C", "${CLAUDE_PROJECT_DIR}", "run", "--", command.Str}
+	start, end := []string{"sandline"}, ""
+	if item.Kind == outside.Hook && slices.Contains([]string{"PreToolUse", "PermissionRequest", "UserPromptSubmit", "ConfigChange"}, item.Name) {
+		start, end = script.FailClosedArgv(), script.FailClosed
+	}
 	switch {
 	case item.Kind == outside.Server:
 		fix.Title, words = message.New("wrap.server", message.Code("name", item.Name)), words[2:]
 	case !args.Set():
 		fix.Change = func(d *config.Draft) {
-			d.Replace(command, `sandline -C "$CLAUDE_PROJECT_DIR" run -c `+program.Quote(command.Str))
+			d.Replace(command, `sandline -C "$CLAUDE_PROJECT_DIR" run -c `+program.Quote(command.Str)+end)
 		}
 		return fix
+	}
+	for i, word := range start[1:] {
+		words = slices.Insert(words, i, any(word))
 	}
 	for _, arg := range args.Items() {
 		words = append(words, arg)
 	}
 	fix.Change = func(d *config.Draft) {
-		d.Replace(command, "sandline")
+		d.Replace(command, start[0])
 		if args.Set() {
 			d.Replace(args, words)
 		} else {
