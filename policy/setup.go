@@ -39,6 +39,12 @@ type InitOptions struct {
 	Toolchains []string
 	// Trusted is as in SandboxOptions.
 	Trusted bool
+	// Mode is the permission mode that sessions start in. If it is empty, one that is set stays.
+	Mode string
+	// OpenHome leaves the home folder readable.
+	OpenHome bool
+	// Require makes Claude Code refuse to work unless "sandline claude" started it.
+	Require bool
 }
 
 // Toolchains lists the package managers and build tools that Init knows.

@@ -2,6 +2,7 @@ package policy_test
 
 import (
 	"maps"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -21,7 +22,7 @@ func mustInit(t *testing.T, l laptop, options policy.InitOptions) (policy.Propos
 
 func expectOwnCaches(t *testing.T, l laptop, box *policy.Sandbox) {
 	for _, entry := range box.SetEnv {
-		if dir := entry[strings.LastIndex(entry, "=")+1:]; dir != "copy" && box.Write(dir+"/x").Decision != "allow" {
+		if dir := entry[strings.LastIndex(entry, "=")+1:]; path.IsAbs(dir) && box.Write(dir+"/x").Decision != "allow" {
 			t.Errorf("%s is not writable", entry)
 		}
 	}
@@ -81,6 +82,11 @@ func TestInitDetectsToolchainsAndRegistries(t *testing.T) {
 			"~/.config/go/env": "GOPROXY=https://a.example|https://b.example"}, "GOPATH", "a.example b.example sum.example"},
 		{laptop{"requirements.txt": "--extra-index-url https://p.example/simple # not https://q.example\nflask"}, "PIP_CACHE_DIR", "p.example"},
 		{laptop{"uv.lock": "source = { registry = \"https://i.example/simple\" }\nsdist = { url = \"https://f.example/a.tar.gz\" }"}, "UV_CACHE_DIR", "f.example i.example"},
+		{laptop{"package.json": `{"packageManager": "yarn@4.1.0"}`}, "YARN_HTTPS_PROXY=${HTTPS_PROXY:-}", ""},
+		{laptop{"bun.lock": "", "bunfig.toml": "[install]\nregistry = \"https://b.example\""}, "BUN_INSTALL_CACHE_DIR", "b.example"},
+		{laptop{"poetry.lock": "", "pyproject.toml": "homepage_url = \"https://h.example\"\n[[tool.poetry.source]]\nname = \"a\"\nurl = \"https://p.example/simple\""}, "POETRY_CACHE_DIR", "p.example"},
+		{laptop{"requirements.txt": "", "/usr/bin/uv": ""}, "UV_TOOL_DIR", ""},
+		{laptop{".pre-commit-config.yaml": ""}, "PRE_COMMIT_HOME", ""},
 		{laptop{"Cargo.toml": "", "~/.cargo/config.toml": `registry = "sparse+https://c.example/index/"`}, "CARGO_HOME", "c.example"},
 		{laptop{"pom.xml": "", "~/.m2/settings.xml": "<!--\n<url>http://sample.example</url>\n-->\n<url>https://m.example/repo</url>"}, "MAVEN_OPTS", "m.example"},
 		{laptop{"build.gradle.kts": "", "gradle/wrapper/gradle-wrapper.properties": `distributionUrl=https\://g.example/g.zip`}, "GRADLE_USER_HOME", "g.example"},
@@ -99,6 +105,20 @@ func TestInitDetectsToolchainsAndRegistries(t *testing.T) {
 		variables := strings.Join(sandboxOf(t, after).SetEnv, " ")
 		if slices.Sort(hosts); strings.Join(hosts, " ") != c.hosts || !strings.Contains(variables, c.variable) || c.variable == "" && variables != "" {
 			t.Errorf("%s: hosts %q and variables %q", c.variable, hosts, variables)
+		}
+	}
+}
+
+// npm 11 warns of each variable that it does not know.
+func TestInitGivesNpmsVariablesOnlyToOldPnpm(t *testing.T) {
+	installed := laptop{"pnpm-lock.yaml": "", "/usr/bin/pnpm": "-> ../lib/pnpm/bin/pnpm", "/usr/lib/pnpm/bin/pnpm": "",
+		"/usr/lib/pnpm/package.json": `{"version": "11.0.0", "bin": {"pnpm": "bin/pnpm"}}`}
+	pinned := maps.Clone(installed)
+	pinned["package.json"] = `{"packageManager": "pnpm@10.1.0"}`
+	for want, l := range map[bool]laptop{false: installed, true: pinned} {
+		_, after := mustInit(t, l, policy.InitOptions{})
+		if variables := strings.Join(sandboxOf(t, after).SetEnv, " "); strings.Contains(" "+variables, " npm_config_cache_dir") != want {
+			t.Errorf("want npm's variables to be %v: %s", want, variables)
 		}
 	}
 }

@@ -19,6 +19,8 @@ type Change struct {
 	Edit  func(*config.Draft)
 	// Folders must exist for the change to take effect.
 	Folders []string
+	// Grants are the values by which it widens the sandbox, as ownfile.Claim writes them.
+	Grants []string
 	// Notes are what the user should know before accepting it.
 	Notes []message.Message
 }

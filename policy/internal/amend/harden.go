@@ -10,13 +10,12 @@ import (
 	"sandline/policy/message"
 )
 
-// secretRules hide the secrets that builds seldom need. Registry tokens such as ~/.npmrc are left
-// readable, since installs break without them.
+// secretRules keep the file tools, and the commands of teammates who have not run init, from the
+// commonest stores of keys.
 var secretRules = []string{
-	"Read(**/.env)", "Read(**/.env.local)", "Read(**/.env.production)",
 	"Read(~/.ssh/**)", "Read(~/.gnupg/**)", "Read(~/.aws/**)", "Read(~/.azure/**)", "Read(~/.config/gcloud/**)",
 	"Read(~/.kube/config)", "Read(~/.docker/config.json)", "Read(~/.config/gh/hosts.yml)",
-	"Read(~/.git-credentials)", "Read(~/.netrc)",
+	"Read(~/.git-credentials)", "Read(~/.netrc)", "Read(**/.env)",
 }
 
 // Harden writes a baseline into a file: a sandbox that must start, no way out of it without a

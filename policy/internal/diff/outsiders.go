@@ -11,7 +11,7 @@ import (
 
 func (s side) outsiders() []item {
 	var items []item
-	for _, o := range outside.List(s.Settings) {
+	for _, o := range outside.Acting(s.Settings) {
 		kind := message.Keyed("outsiders", string(o.Kind))
 		it := listed(outsiderKey(o), strings.TrimSuffix(o.Name+": "+o.Runs, ": "), o.Value,
 			meaning{Widened, message.New("diff.outsider-added", message.Part("kind", kind))},

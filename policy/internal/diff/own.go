@@ -5,7 +5,8 @@ import (
 	"sandline/policy/message"
 )
 
-// ownGrants are what sandline's own files let through, and the fake data that they show.
+// ownGrants are what sandline's own files let through, the fake data that they show, and the hook
+// that requires sandline.
 func (s side) ownGrants() []item {
 	var items []item
 	own := ownfile.Of(s.Settings)
@@ -17,6 +18,12 @@ func (s side) ownGrants() []item {
 		subject := s.Short(show.From) + " -> " + s.Short(show.Path)
 		items = append(items, listed("show "+subject, subject, show.Source,
 			meaning{Changed, message.New("own.show-added")}, meaning{Changed, message.New("own.show-removed")}))
+	}
+	for _, h := range s.Hooks() {
+		if h.RequiresSandline() {
+			items = append(items, listed("require "+h.Value.File.Path, "sandline init --require", h.Value,
+				meaning{Narrowed, message.New("own.require-added")}, meaning{Widened, message.New("own.require-removed")}))
+		}
 	}
 	return items
 }

@@ -120,11 +120,15 @@ func (f *Files) publicSSHFiles() []string {
 func (f *Files) reopenReads() {
 	a := f.access
 	f.hideSettingsWithSecrets()
+	var links []Entry
 	for _, p := range a.listed(a.effective.Sandbox.Filesystem.AllowRead.Items) {
 		for _, e := range a.entries(p) {
 			real := f.disk().Resolve(e.Path)
-			isLink := real != path.Join(f.disk().Resolve(path.Dir(e.Path)), path.Base(e.Path))
-			if isLink && e.Glob == "" && e.Path != a.settings.Dir && a.linux() || !f.mayGrant(e, real) {
+			if !f.mayGrant(e, real) {
+				continue
+			}
+			if f.skipsLink(p, e) {
+				links = append(links, e)
 				continue
 			}
 			if a.enforced() && !a.linux() && e.Glob != "" && (f.sealed.reachesInto(real) || e.inRepository() && f.shielded.reachesInto(real)) {
@@ -134,6 +138,22 @@ func (f *Files) reopenReads() {
 			f.reopened.add(e, real)
 		}
 	}
+	// A link in a hidden folder comes back if what it leads to is readable anyway, as ~/.gitconfig
+	// must where it leads to a folder of dotfiles.
+	for _, e := range links {
+		if folder := path.Dir(e.Path); !f.Read(folder).Allowed() && f.Read(e.Path).Allowed() {
+			f.reopened.add(e, f.disk().Resolve(e.Path))
+		}
+	}
+}
+
+// skipsLink reports whether an entry is a symbolic link that does not open its target. Claude Code
+// does follow one that is written as a folder; we do not, since a command may have made the link.
+func (f *Files) skipsLink(p spelling, e Entry) bool {
+	a := f.access
+	isLink := f.disk().Resolve(e.Path) != path.Join(f.disk().Resolve(path.Dir(e.Path)), path.Base(e.Path))
+	asFolder := strings.HasSuffix(p.text, "/") || strings.HasSuffix(p.text, "/.") || strings.HasSuffix(p.text, "/**")
+	return isLink && e.Glob == "" && e.Path != a.settings.Dir && a.linux() && (a.enforced() || !asFolder)
 }
 
 // mayGrant reports whether a read or write grant from a settings file counts.

@@ -85,7 +85,7 @@ func entries(s *config.Settings) []Entry {
 
 // programs counts a wrapped one too: the repository's own settings would shape that sandbox.
 func programs(s *config.Settings) (all []Entry) {
-	for _, item := range outside.List(s) {
+	for _, item := range outside.Acting(s) {
 		e := Entry{Kind: string(item.Kind), Name: item.Name, Source: item.Value, Via: item.Extension, Gate: reach.GateOf(s, item.Extension, "")}
 		if item.Runs != "" {
 			e.Subjects = []string{item.Runs}

@@ -5,6 +5,7 @@ package outside
 import (
 	"encoding/json"
 	"maps"
+	"slices"
 	"strings"
 
 	"sandline/policy/internal/config"
@@ -73,6 +74,11 @@ func list(s *config.Settings) []Item {
 			NeedsApproval: server.NeedsApproval, Approval: server.Approval, Value: server.Value})
 	}
 	return append(items, plugins(s)...)
+}
+
+// Acting is List without the hook of "init --require", which only refuses prompts.
+func Acting(s *config.Settings) []Item {
+	return slices.DeleteFunc(slices.Clone(List(s)), func(item Item) bool { return item.Hook != nil && item.Hook.RequiresSandline() })
 }
 
 // runs reads what a hook, helper or server runs or calls.

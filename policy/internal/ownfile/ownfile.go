@@ -27,6 +27,8 @@ type Contents struct {
 	Problems []Problem
 
 	settings *config.Settings
+	// trusted holds the claims of this project's "trusted".
+	trusted map[string]bool
 }
 
 // An Ignore accepts a check's findings: those about Value or, if that is empty, all.
@@ -56,7 +58,7 @@ type Problem struct {
 func Of(s *config.Settings) *Contents { return config.Derive(s, read) }
 
 func read(s *config.Settings) *Contents {
-	c := &Contents{settings: s}
+	c := &Contents{settings: s, trusted: map[string]bool{}}
 	for _, f := range s.Files {
 		if f.Kind == config.OwnFile {
 			c.readFile(f)
@@ -67,7 +69,7 @@ func read(s *config.Settings) *Contents {
 
 // OfFile reads one file, such as that of a folder above the start folder.
 func OfFile(s *config.Settings, f *config.File) *Contents {
-	c := &Contents{settings: s}
+	c := &Contents{settings: s, trusted: map[string]bool{}}
 	c.readFile(f)
 	return c
 }

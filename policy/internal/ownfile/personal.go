@@ -40,8 +40,9 @@ func (c *Contents) readProjects(projects config.Value) {
 		case !member.Is(jsontree.Object) || !config.IsAbs(member.Name()):
 			c.problem(section, message.New("own.bad-projects"))
 		case config.Abs("/", member.Name()) == here:
-			c.onlyKeys(section, "grants", "show", "push", "secrets")
+			c.onlyKeys(section, "grants", "show", "push", "secrets", trustedKey)
 			c.readSection(section)
+			c.readTrusted(section.At(trustedKey))
 		}
 	}
 }

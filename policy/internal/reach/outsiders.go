@@ -44,7 +44,7 @@ type Outsider struct {
 func (a *Answer) Outside() []Outsider {
 	f, s := a.finder, a.finder.settings
 	var all []Outsider
-	for _, item := range outside.List(s) {
+	for _, item := range outside.Acting(s) {
 		if o, reaches := f.outsider(item); reaches {
 			all = append(all, o)
 		}

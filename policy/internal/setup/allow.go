@@ -12,6 +12,7 @@ import (
 	"sandline/policy/internal/decision"
 	"sandline/policy/internal/example"
 	"sandline/policy/internal/grant"
+	"sandline/policy/internal/ownfile"
 	"sandline/policy/internal/rule"
 	"sandline/policy/internal/toolchain"
 	"sandline/policy/message"
@@ -59,7 +60,7 @@ func Allow(s *config.Settings, r Request) (amend.Change, error) {
 	}
 	var refusal error
 	for _, f := range files {
-		change, err := o.openIn(s, f, r.Trusted || r.Scope != "" && f.Scope.InRepository())
+		change, err := o.openIn(s, f, r.Trusted || f.Scope.InRepository())
 		if err != nil {
 			refusal = err
 			continue
@@ -72,6 +73,9 @@ func Allow(s *config.Settings, r Request) (amend.Change, error) {
 		}
 		if change.Notes = append(change.Notes, risks...); changes(change) {
 			change.Notes = append(change.Notes, notesOn(s, r, f, change)...)
+		}
+		if changes(change) || !o.sandbox(s, r.Trusted).Allowed() && !o.create {
+			change = vouched(s, change, f, r.Trusted)
 		}
 		change.ID, change.Title = "allow-"+r.Action, message.Keyed("setup.allow", r.Action, message.Text("target", o.name), message.Text("file", s.Short(f.Path)))
 		return change, nil
@@ -105,14 +109,13 @@ func filesFor(s *config.Settings, r Request) ([]*config.File, error) {
 	case r.Scope != "" || user == nil:
 		f, err := fileNamed(s, cmp.Or(r.Scope, "local"))
 		return []*config.File{f}, err
-	case local != nil && (r.Trusted || isTrusted(s)):
+	case local != nil && (r.Trusted || isTrusted(s) || ownfile.TrustsAny(s)):
 		return []*config.File{local, user}, nil
 	}
 	return []*config.File{user}, nil
 }
 
-func notesOn(s *config.Settings, r Request, f *config.File, change amend.Change) []message.Message {
-	notes := trustNotes(s, f, r.Trusted)
+func notesOn(s *config.Settings, r Request, f *config.File, change amend.Change) (notes []message.Message) {
 	if r.Scope == "" && f.Scope == config.User {
 		notes = append(notes, message.New("setup.went-to-user"))
 	}
@@ -129,6 +132,7 @@ func allowCache(s *config.Settings, r Request, f *config.File) (amend.Change, er
 	}
 	change := together([]amend.Change{caches(s, []toolchain.Toolchain{t}, f, !decide.For(s).SandboxOn() && amend.TakesRules(s, f))})
 	change.Notes = append(change.Notes, notesOn(s, r, f, change)...)
+	change = vouched(s, change, f, r.Trusted)
 	change.ID, change.Title = "allow-cache", message.Keyed("setup.allow", "cache", message.Text("target", t.Name), message.Text("file", s.Short(f.Path)))
 	return change, nil
 }
@@ -236,6 +240,10 @@ func (o opening) openIn(s *config.Settings, f *config.File, trusted bool) (amend
 			d.Append(f, amend.ListOf(rule.Allow), o.rule(f))
 		}
 	}}
+	change.Grants = []string{ownfile.Claim(o.key, o.entry(f))}
+	if o.rule != nil {
+		change.Grants = append(change.Grants, ownfile.Claim(amend.ListOf(rule.Allow), o.rule(f)))
+	}
 	if o.create {
 		change.Folders = []string{o.file}
 	}

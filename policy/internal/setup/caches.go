@@ -12,6 +12,7 @@ import (
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/grant"
 	"sandline/policy/internal/outside"
+	"sandline/policy/internal/ownfile"
 	"sandline/policy/internal/rule"
 	"sandline/policy/internal/shell"
 	"sandline/policy/internal/toolchain"
@@ -24,7 +25,16 @@ const writeKey = "sandbox.filesystem.allowWrite"
 // them runs later in the user's own terminal, outside any sandbox. byRule opens the folder by an
 // Edit rule, for settings that have no sandbox to configure.
 func caches(s *config.Settings, tools []toolchain.Toolchain, f *config.File, byRule bool) amend.Change {
-	open := opener(s, f, byRule)
+	grantOf := func(folder string) (key, entry string) {
+		if byRule {
+			return amend.ListOf(rule.Allow), amend.PlaceOf(s, f, folder).Rule("Edit", true)
+		}
+		return writeKey, amend.PlaceOf(s, f, folder).Entry()
+	}
+	open := func(d *config.Draft, folder string) {
+		key, entry := grantOf(folder)
+		d.Append(f, key, entry)
+	}
 	root := cacheRoot(s, f)
 	mayOpen := s.TempDir == "" || grant.Of(amend.After(s, func(d *config.Draft) { open(d, root) })).Files().Write(path.Join(root, "x")).Allowed()
 	if !mayOpen {
@@ -44,6 +54,7 @@ func caches(s *config.Settings, tools []toolchain.Toolchain, f *config.File, byR
 			}
 			if uses = true; values[c.Variable] == "" {
 				values[c.Variable], order = value, append(order, c.Variable)
+				change.Grants = append(change.Grants, ownfile.Claim("env."+c.Variable, freshValue(s, c, root)))
 			}
 			if hidden := path.Join(s.Home, c.Hides); c.Hides != "" && s.Disk.Exists(hidden) {
 				change.Notes = append(change.Notes, message.New("setup.hides", message.Text("name", t.Name), message.Text("file", s.Short(hidden))))
@@ -60,6 +71,9 @@ func caches(s *config.Settings, tools []toolchain.Toolchain, f *config.File, byR
 		return noteOnly(change.Notes...)
 	}
 	change.Notes = slices.Insert(change.Notes, 0, message.New("setup.caches", message.List("names", moved), message.Text("folder", s.Short(root))))
+	for _, folder := range change.Folders {
+		change.Grants = append(change.Grants, ownfile.Claim(grantOf(folder)))
+	}
 	change.Edit = func(d *config.Draft) {
 		for _, name := range order {
 			d.Set(f, "env."+name, values[name])
@@ -71,17 +85,6 @@ func caches(s *config.Settings, tools []toolchain.Toolchain, f *config.File, byR
 		}
 	}
 	return change
-}
-
-// opener gives the edit that makes a folder writable.
-func opener(s *config.Settings, f *config.File, byRule bool) func(*config.Draft, string) {
-	return func(d *config.Draft, folder string) {
-		if place := amend.PlaceOf(s, f, folder); byRule {
-			d.Append(f, amend.ListOf(rule.Allow), place.Rule("Edit", true))
-		} else {
-			d.Append(f, writeKey, place.Entry())
-		}
-	}
 }
 
 // cacheRoot picks the folder for a file's caches. Each project has its own, so that one cannot
@@ -116,20 +119,29 @@ func withoutLinks(s *config.Settings, file string) string {
 	return real
 }
 
+// freshValue is the value that moves a cache into root where no settings give the variable.
+func freshValue(s *config.Settings, c toolchain.Cache, root string) string {
+	if c.Option == "" {
+		return cmp.Or(c.Value, path.Join(root, c.Folder))
+	}
+	current, _ := s.Getenv(c.Variable)
+	if option := c.Option + path.Join(root, c.Folder); !strings.Contains(current, option) {
+		current += " " + option
+	}
+	return strings.TrimSpace(current)
+}
+
 // valueFor gives the value that moves a cache into root, unless the settings already place it elsewhere.
 func valueFor(s *config.Settings, c toolchain.Cache, root string) (value string, ours bool) {
-	current, _ := s.Getenv(c.Variable)
 	set := slices.IndexFunc(s.Effective().Variables, func(v config.Value) bool { return v.Name() == c.Variable })
-	if set >= 0 {
-		current = s.Effective().Variables[set].Text()
+	if set < 0 {
+		return freshValue(s, c, root), true
 	}
-	value = cmp.Or(c.Value, c.Option+path.Join(root, c.Folder))
+	current, value := s.Effective().Variables[set].Text(), cmp.Or(c.Value, c.Option+path.Join(root, c.Folder))
 	switch {
-	case set >= 0 && strings.Contains(current, value):
+	case strings.Contains(current, value):
 		return current, true
-	case c.Option == "":
-		return value, set < 0
-	case set >= 0 && strings.Contains(current, c.Option):
+	case c.Option == "" || strings.Contains(current, c.Option):
 		return "", false
 	}
 	return strings.TrimSpace(current + " " + value), true

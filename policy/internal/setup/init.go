@@ -9,6 +9,7 @@ import (
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/decide"
 	"sandline/policy/internal/example"
+	"sandline/policy/internal/ownfile"
 	"sandline/policy/internal/rule"
 	"sandline/policy/internal/toolchain"
 	"sandline/policy/message"
@@ -29,6 +30,12 @@ type InitOptions struct {
 	Toolchains []string
 	// Trusted is as in Request.
 	Trusted bool
+	// Mode is the permission mode that sessions start in. If it is empty, one that is set stays.
+	Mode string
+	// OpenHome leaves the home folder readable.
+	OpenHome bool
+	// Require makes Claude Code refuse to work unless "sandline claude" started it.
+	Require bool
 }
 
 // Init gives the baseline, and what the project's toolchains need. With the default scope, what
@@ -46,7 +53,18 @@ func Init(s *config.Settings, options InitOptions) (amend.Change, error) {
 	if shared.Scope == config.Project {
 		personal = cmp.Or(amend.FirstFile(s, config.Local), shared)
 	}
-	parts := []amend.Change{amend.Harden(s, shared)}
+	mode, err := startMode(s, shared, options.Mode)
+	if err != nil {
+		return amend.Change{}, err
+	}
+	parts := []amend.Change{amend.Harden(s, shared), mode, hideEnvFiles(s, shared)}
+	if options.Require {
+		requirement, err := requireSandline(s, shared, personal)
+		if err != nil {
+			return amend.Change{}, err
+		}
+		parts = append(parts, requirement)
+	}
 	if options.AutoAllow {
 		parts = append(parts, autoAllow(s, shared))
 	}
@@ -55,9 +73,15 @@ func Init(s *config.Settings, options InitOptions) (amend.Change, error) {
 	} else if len(tools) == 0 {
 		parts = append(parts, noteOnly(message.New("setup.no-toolchain", message.List("names", message.Each(toolchain.Names(), message.Verbatim)))))
 	} else if parts = append(parts, registries(s, tools, shared, personal)); shared.Scope != config.Managed {
-		parts = append(parts, caches(s, tools, personal, false), noteOnly(trustNotes(s, personal, options.Trusted)...))
+		parts = append(parts, caches(s, tools, personal, false))
 	}
-	change := together(parts)
+	if s.OS != "windows" && personal.Scope == config.Local && !options.OpenHome {
+		parts = append(parts, closeHome(s, personal))
+	}
+	if shared.Scope != config.Managed {
+		parts = append(parts, hideStores(amend.After(s, together(parts).Edit), s, personal))
+	}
+	change := vouched(s, together(parts), personal, options.Trusted)
 	change.ID, change.Title = "init", message.New("setup.init")
 	return change, nil
 }
@@ -92,7 +116,7 @@ func together(parts []amend.Change) amend.Change {
 		}
 	}}, map[string]bool{}
 	for _, part := range parts {
-		whole.Folders = append(whole.Folders, part.Folders...)
+		whole.Folders, whole.Grants = append(whole.Folders, part.Folders...), append(whole.Grants, part.Grants...)
 		for _, note := range part.Notes {
 			if !said[note.String()] {
 				said[note.String()], whole.Notes = true, append(whole.Notes, note)
@@ -102,12 +126,44 @@ func together(parts []amend.Change) amend.Change {
 	return whole
 }
 
-func trustNotes(s *config.Settings, f *config.File, trusted bool) []message.Message {
-	notes := keepOutOfGit(s, f)
-	if f.Scope.InRepository() && !trusted && !isTrusted(s) {
-		notes = append(notes, message.New("setup.needs-trust"))
+// vouched makes a change to a repository's file count in a folder that is not trusted. The user
+// asked for these very grants, so they go on record in the user's own file. Nothing else that the
+// repository says gains by it.
+func vouched(s *config.Settings, change amend.Change, f *config.File, trusted bool) amend.Change {
+	change.Notes = append(change.Notes, keepOutOfGit(s, f)...)
+	if !f.Scope.InRepository() || trusted || isTrusted(s) {
+		return change
 	}
-	return notes
+	section, err := ownSection(s, "")
+	if err != nil || len(change.Grants) == 0 {
+		change.Notes = append(change.Notes, message.New("setup.needs-trust"))
+		return change
+	}
+	edit := change.Edit
+	change.Edit = func(d *config.Draft) {
+		edit(d)
+		section.Trust(d, change.Grants)
+	}
+	change.Notes = append(change.Notes, message.New("setup.vouched", message.Text("file", s.Short(section.File.Path))))
+	return change
+}
+
+// startMode writes the mode on purpose: with none, a terminal starts in auto mode, where a model
+// answers most prompts.
+func startMode(s *config.Settings, f *config.File, asked string) (amend.Change, error) {
+	mode := s.Effective().Permissions.DefaultMode
+	if asked == "" && mode.Set() {
+		return amend.Change{}, nil
+	}
+	name := cmp.Or(asked, decide.DefaultMode)
+	change := amend.Change{Edit: func(d *config.Draft) { d.Set(f, mode.Setting, name) }}
+	switch after := amend.After(s, change.Edit); {
+	case asked == "":
+		change.Notes = []message.Message{message.New("setup.mode")}
+	case after.Effective().Permissions.DefaultMode.Text() != name:
+		return change, message.New("setup.mode-ignored", message.Text("mode", name), message.Text("file", s.Short(f.Path))).Err()
+	}
+	return change, nil
 }
 
 func autoAllow(s *config.Settings, f *config.File) amend.Change {
@@ -160,7 +216,7 @@ func registries(s *config.Settings, tools []toolchain.Toolchain, shared, persona
 				parts = append(parts, noteOnly(message.New("setup.registry-refused", message.Text("host", entry), message.Part("why", cite(s, v.Origin)))))
 			} else {
 				note := message.New("setup.registry", message.Text("host", entry), message.Text("source", r.From))
-				parts = append(parts, amend.Change{Edit: edit, Notes: []message.Message{note}})
+				parts = append(parts, amend.Change{Edit: edit, Grants: []string{ownfile.Claim(hostsKey, entry)}, Notes: []message.Message{note}})
 			}
 		}
 	}

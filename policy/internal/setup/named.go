@@ -64,7 +64,9 @@ func allowNamed(s *config.Settings, r Request) (amend.Change, error) {
 	if o.create {
 		change.Folders = []string{o.file}
 	}
-	change.Notes = append(change.Notes, trustNotes(s, section.File, r.Trusted)...)
+	if section.File.Scope.InRepository() {
+		change = vouched(s, change, section.File, r.Trusted)
+	}
 	// Reading a credential is what such a grant is for, so only the other risks count.
 	if r.Action != "read" {
 		risks := risksOf(s, r.Action, o.file, func(d *config.Draft) {

@@ -3,6 +3,7 @@ package setup
 import (
 	"path"
 	"slices"
+	"strings"
 	"sync"
 
 	"sandline/policy/internal/amend"
@@ -94,13 +95,16 @@ func candidates(s *config.Settings, b Block) []Request {
 	return requests
 }
 
+// isSharedFolder reports whether many programs keep their files in a folder.
+func isSharedFolder(s *config.Settings, dir string) bool {
+	rest, inHome := strings.CutPrefix(dir, s.Home+"/")
+	return config.Within(s.Home, dir) || inHome && slices.Contains([]string{
+		".cache", ".config", ".local", ".local/share", ".local/state", "Library", "Library/Caches", "Library/Application Support",
+	}, rest)
+}
+
 func isCommonGround(s *config.Settings, dir string) bool {
-	if rest := s.Short(dir); slices.Contains([]string{
-		"~/.cache", "~/.config", "~/.local", "~/.local/share", "~/.local/state", "~/Library", "~/Library/Caches", "~/Library/Application Support",
-	}, rest) {
-		return true
-	}
-	return config.Within(s.Home, dir) || config.Within(s.Dir, dir) || path.Dir(dir) == "/" || slices.Contains([]string{"/var/tmp", "/private/tmp", "/usr/local"}, dir)
+	return isSharedFolder(s, dir) || config.Within(s.Dir, dir) || path.Dir(dir) == "/" || slices.Contains([]string{"/var/tmp", "/private/tmp", "/usr/local"}, dir)
 }
 
 // Unblock gives one change with the narrowest grants for the blocks. Where the sandbox is on, they

@@ -8,6 +8,22 @@ func npmRegistries(more ...source) []source {
 	}, more...)
 }
 
+func pipIndexes(more ...source) []source {
+	return append([]source{
+		{variable: "PIP_INDEX_URL"}, {variable: "PIP_EXTRA_INDEX_URL"},
+		{file: "~/.config/pip/pip.conf", key: "index-url"}, {file: "~/.pip/pip.conf", key: "index-url"}, {file: "/etc/pip.conf", key: "index-url"},
+		{file: "~/Library/Application Support/pip/pip.conf", key: "index-url"},
+	}, more...)
+}
+
+const pythonMarkers = "requirements.txt requirements-dev.txt pyproject.toml setup.py Pipfile"
+
+const virtualenvData = ".cache/virtualenv .local/share/virtualenv"
+
+func virtualenvCache() Cache {
+	return Cache{Variable: "VIRTUALENV_OVERRIDE_APP_DATA", Folder: "virtualenv"}
+}
+
 func gradleRegistries() []source {
 	sources := []source{{file: "gradle/wrapper/gradle-wrapper.properties", key: "distributionUrl"}}
 	for _, file := range []string{"build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"} {
@@ -28,9 +44,9 @@ func All() []Toolchain {
 		Replaces: "npm", locks: "pnpm-store-operation-locks-",
 		usual: ".local/share/pnpm/store .local/state/pnpm .cache/pnpm Library/pnpm/store Library/Caches/pnpm",
 		Caches: []Cache{
-			// pnpm 11 reads only its own variables, and earlier releases only npm's.
-			{Variable: "pnpm_config_store_dir", Folder: "pnpm/store"}, {Variable: "npm_config_store_dir", Folder: "pnpm/store"},
-			{Variable: "pnpm_config_cache_dir", Folder: "pnpm/cache"}, {Variable: "npm_config_cache_dir", Folder: "pnpm/cache"},
+			// pnpm 11 reads only its own variables, and earlier releases only npm's, of which npm 11 warns.
+			{Variable: "pnpm_config_store_dir", Folder: "pnpm/store"}, {Variable: "npm_config_store_dir", Folder: "pnpm/store", when: oldPnpm},
+			{Variable: "pnpm_config_cache_dir", Folder: "pnpm/cache"}, {Variable: "npm_config_cache_dir", Folder: "pnpm/cache", when: oldPnpm},
 			{Variable: "COREPACK_HOME", Folder: "corepack"},
 		},
 		sources: npmRegistries(source{file: "pnpm-lock.yaml", key: "tarball:"}),
@@ -38,12 +54,18 @@ func All() []Toolchain {
 		Name: "yarn", markers: "yarn.lock .yarnrc.yml", manager: "yarn", Launchers: "yarn", Replaces: "npm",
 		usual: ".cache/yarn .yarn/berry Library/Caches/Yarn",
 		Caches: []Cache{
-			{Variable: "YARN_CACHE_FOLDER", Folder: "yarn/cache", unless: ".yarnrc.yml"}, // Yarn 2 may keep its cache in git
+			{Variable: "YARN_CACHE_FOLDER", Folder: "yarn/cache", when: classicYarn}, // Yarn 2 may keep its cache in git
 			{Variable: "YARN_GLOBAL_FOLDER", Folder: "yarn/global"}, {Variable: "COREPACK_HOME", Folder: "corepack"},
+			// Yarn 2 and later read no other proxy variables. They fill these in themselves, in either sandbox or none.
+			{Variable: "YARN_HTTP_PROXY", Value: "${HTTP_PROXY:-}", when: modernYarn}, {Variable: "YARN_HTTPS_PROXY", Value: "${HTTPS_PROXY:-}", when: modernYarn},
 		},
 		sources: npmRegistries(source{variable: "YARN_REGISTRY"}, source{variable: "YARN_NPM_REGISTRY_SERVER"},
 			source{file: "~/.yarnrc", key: "registry"}, source{file: "~/.yarnrc.yml", key: "npmRegistryServer"},
 			source{file: ".yarnrc.yml", key: "npmRegistryServer"}, source{file: "yarn.lock", key: "resolved "}),
+	}, {
+		Name: "bun", markers: "bun.lock bun.lockb bunfig.toml", manager: "bun", Launchers: "bun bunx", Replaces: "npm", usual: ".bun/install/cache",
+		Caches:  []Cache{{Variable: "BUN_INSTALL_CACHE_DIR", Folder: "bun/install"}, {Variable: "BUN_RUNTIME_TRANSPILER_CACHE_PATH", Folder: "bun/transpiled"}},
+		sources: npmRegistries(source{variable: "BUN_CONFIG_REGISTRY"}, source{file: "~/.bunfig.toml", key: "registry"}, source{file: "bunfig.toml", key: "registry"}),
 	}, {
 		Name: "go", markers: "go.mod go.work", Launchers: "go", usual: "go .cache/go-build Library/Caches/go-build",
 		// The checksum database is kept under GOPATH, whatever GOMODCACHE says.
@@ -56,22 +78,35 @@ func All() []Toolchain {
 			{beside: "go", file: "../go.env", key: "GOPROXY=", setting: "proxy"}, {beside: "go", file: "../go.env", key: "GOSUMDB=", setting: "sumdb"},
 		},
 	}, {
-		Name: "pip", markers: "requirements.txt requirements-dev.txt pyproject.toml setup.py Pipfile", Launchers: "pipx",
+		Name: "pip", markers: pythonMarkers, Launchers: "pipx",
 		usual: ".cache/pip Library/Caches/pip", Caches: []Cache{{Variable: "PIP_CACHE_DIR", Folder: "pip"}},
-		sources: []source{
-			{variable: "PIP_INDEX_URL"}, {variable: "PIP_EXTRA_INDEX_URL"},
-			{file: "~/.config/pip/pip.conf", key: "index-url"}, {file: "~/.pip/pip.conf", key: "index-url"}, {file: "/etc/pip.conf", key: "index-url"},
-			{file: "~/Library/Application Support/pip/pip.conf", key: "index-url"},
-			{file: "requirements.txt", key: "index-url"}, {file: "Pipfile", key: "url ="},
-		},
+		sources: pipIndexes(source{file: "requirements.txt", key: "index-url"}, source{file: "Pipfile", key: "url ="}),
 	}, {
-		Name: "uv", markers: "uv.lock uv.toml", withProgram: "pyproject.toml", Launchers: "uv uvx", Replaces: "pip", usual: ".cache/uv",
-		// A hard link cannot cross from one of the sandbox's mounts to another.
-		Caches: []Cache{{Variable: "UV_CACHE_DIR", Folder: "uv"}, {Variable: "UV_LINK_MODE", Value: "copy"}},
+		Name: "uv", markers: "uv.lock uv.toml", withProgram: pythonMarkers, Launchers: "uv uvx", Replaces: "pip", usual: ".cache/uv .local/share/uv",
+		Caches: []Cache{
+			{Variable: "UV_CACHE_DIR", Folder: "uv"}, {Variable: "UV_TOOL_DIR", Folder: "uv-tools"}, {Variable: "UV_TOOL_BIN_DIR", Folder: "uv-bin"},
+			{Variable: "UV_PYTHON_INSTALL_DIR", Folder: "uv-python"}, {Variable: "UV_PYTHON_BIN_DIR", Folder: "uv-bin"},
+			{Variable: "UV_LINK_MODE", Value: "copy"}, // a hard link cannot cross from one of the sandbox's mounts to another
+		},
 		sources: []source{
 			{variable: "UV_DEFAULT_INDEX"}, {variable: "UV_INDEX"}, {variable: "UV_INDEX_URL"}, {variable: "UV_EXTRA_INDEX_URL"},
 			{file: "~/.config/uv/uv.toml", key: "url ="}, {file: "uv.toml", key: "url ="}, {file: "uv.lock", key: "registry ="}, {file: "uv.lock", key: "{ url ="},
 		},
+	}, {
+		Name: "poetry", markers: "poetry.lock poetry.toml", withProgram: "pyproject.toml", Launchers: "poetry", Replaces: "pip",
+		usual:  ".cache/pypoetry Library/Caches/pypoetry " + virtualenvData,
+		Caches: []Cache{{Variable: "POETRY_CACHE_DIR", Folder: "poetry"}, virtualenvCache()},
+		sources: []source{
+			{file: "pyproject.toml", key: "url", from: "[[tool.poetry.source]]", to: "url"}, {file: "poetry.lock", key: "url =", from: `type = "legacy"`, to: "url"},
+		},
+	}, {
+		// It builds an environment for each hook, with the package manager of the hook's language.
+		Name: "pre-commit", markers: ".pre-commit-config.yaml", Launchers: "pre-commit", usual: ".cache/pre-commit " + virtualenvData,
+		Caches: []Cache{
+			{Variable: "PRE_COMMIT_HOME", Folder: "pre-commit"}, virtualenvCache(), {Variable: "PIP_CACHE_DIR", Folder: "pip"},
+			{Variable: "npm_config_cache", Folder: "npm"}, {Variable: "GOCACHE", Folder: "go-build"},
+		},
+		sources: pipIndexes(),
 	}, {
 		Name: "cargo", markers: "Cargo.toml", Launchers: "cargo", usual: ".cargo/registry .cargo/git .cargo/.package-cache .cargo/.global-cache",
 		Caches: []Cache{{Variable: "CARGO_HOME", Folder: "cargo", Hides: ".cargo/credentials.toml"}},

@@ -2,6 +2,7 @@
 package toolchain
 
 import (
+	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -20,7 +21,7 @@ type Toolchain struct {
 	Replaces string
 
 	// A project uses it if it has one of the markers, if its package.json names the manager, or
-	// if it has the file withProgram and the tool is installed.
+	// if it has one of withProgram and the tool is installed.
 	markers, manager, withProgram string
 	// usual lists where below the home folder it keeps its caches when left to itself.
 	usual string
@@ -39,8 +40,8 @@ type Cache struct {
 	// Hides is a file in the home folder that the tool no longer reads once the folder has moved.
 	Hides string
 
-	// unless is a file of the project whose presence leaves this cache where it is.
-	unless string
+	// when, if set, tells whether the project's release of the tool takes this variable.
+	when func(*config.Settings) bool
 }
 
 // Named finds a toolchain.
@@ -68,9 +69,7 @@ func Detect(s *config.Settings) []Toolchain {
 
 // CachesIn lists the caches that should move in this project.
 func (t Toolchain) CachesIn(s *config.Settings) []Cache {
-	return slices.DeleteFunc(slices.Clone(t.Caches), func(c Cache) bool {
-		return c.unless != "" && slices.ContainsFunc(projectFolders(s), func(f folder) bool { return f.files[c.unless] })
-	})
+	return slices.DeleteFunc(slices.Clone(t.Caches), func(c Cache) bool { return c.when != nil && !c.when(s) })
 }
 
 // LockFolder gives the folder of the tool's locks, or "" if it needs none.
@@ -81,6 +80,18 @@ func (t Toolchain) LockFolder(s *config.Settings) string {
 	}
 	base, _ := s.Getenv("XDG_RUNTIME_DIR")
 	return path.Join(config.Abs("/tmp", base), t.locks+user)
+}
+
+// UsualCacheOverlapping gives a toolchain's usual cache that holds a path or lies in it, or "".
+func UsualCacheOverlapping(s *config.Settings, file string) (t Toolchain, cache string) {
+	for _, t := range All() {
+		for usual := range strings.FieldsSeq(t.usual) {
+			if cache := path.Join(s.Disk.Resolve(s.Home), usual); config.Within(file, cache) || config.Within(cache, file) {
+				return t, cache
+			}
+		}
+	}
+	return Toolchain{}, ""
 }
 
 // WritesTo reports whether the tool, left to itself, would write to a path: one of its usual
@@ -100,18 +111,15 @@ type folder struct {
 func (t Toolchain) foldersIn(s *config.Settings) []string {
 	var found []string
 	for _, f := range projectFolders(s) {
-		if slices.ContainsFunc(strings.Fields(t.markers), func(name string) bool { return f.files[name] }) ||
-			f.files[t.withProgram] && onPath(s, t.Name) != "" || t.manager != "" && f.files["package.json"] && namesManager(s, f.path, t.manager) {
+		if f.hasAny(t.markers) || f.hasAny(t.withProgram) && onPath(s, t.Name) != "" || t.manager != "" && f.pinned(s, t.manager) != "" {
 			found = append(found, f.path)
 		}
 	}
 	return found
 }
 
-func namesManager(s *config.Settings, dir, manager string) bool {
-	text, _ := s.Disk.ReadFile(path.Join(dir, "package.json"))
-	_, rest, _ := strings.Cut(text, `"packageManager"`)
-	return strings.HasPrefix(strings.TrimLeft(rest, ": \t\r\n"), `"`+manager+"@")
+func (f folder) hasAny(names string) bool {
+	return slices.ContainsFunc(strings.Fields(names), func(name string) bool { return f.files[name] })
 }
 
 type folderList []folder
@@ -137,6 +145,19 @@ func projectFolders(s *config.Settings) folderList {
 		}
 		return found
 	})
+}
+
+// ProjectFiles yields the files in the start folder and those near it, where markers are looked for.
+func ProjectFiles(s *config.Settings) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for _, f := range projectFolders(s) {
+			for name, isFile := range f.files {
+				if isFile && !yield(path.Join(f.path, name)) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // SearchPath lists the folders on PATH.

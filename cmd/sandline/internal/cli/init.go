@@ -27,10 +27,12 @@ func (a *app) initCommand() *cobra.Command {
 		Use:   "init",
 		Short: "Turn the sandbox on, with what this project's toolchains need",
 		Long: `Write a sound baseline: a sandbox that must start, no way out of it without a prompt,
-and the usual secrets hidden. Each toolchain that the project uses gets a cache of its
-own and its registry's host. What is already in the settings stays, and the diff is shown.`,
+and the usual secrets hidden. The home folder is closed, except for what your tools need.
+Each toolchain that the project uses gets a cache of its own and its registry's host.
+What is already in the settings stays, and the diff is shown.`,
 		Example: `  sandline init --dry-run
   sandline init --auto-allow
+  sandline init --require
   sandline init --scope managed >baseline.json`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -40,6 +42,9 @@ own and its registry's host. What is already in the settings stays, and the diff
 	}
 	cmd.Flags().BoolVar(&flags.dryRun, "dry-run", false, "show the diff, and change nothing")
 	cmd.Flags().BoolVar(&flags.AutoAllow, "auto-allow", false, "run sandboxed commands with no prompt, except destructive ones")
+	cmd.Flags().BoolVar(&flags.Require, "require", false, `make Claude Code refuse to work here unless "sandline claude" started it`)
+	cmd.Flags().BoolVar(&flags.OpenHome, "open-home", false, "leave the home folder readable, except for the secrets in it")
+	addChoiceFlag(cmd, &flags.Mode, "mode", "the permission mode that sessions start in", "default", "acceptEdits", "plan", "auto", "dontAsk")
 	cmd.Flags().StringSliceVar(&flags.Toolchains, "toolchain", nil, "set up this toolchain too: `NAME` is one of "+strings.Join(policy.Toolchains(), ", "))
 	_ = cmd.RegisterFlagCompletionFunc("toolchain", cobra.FixedCompletions(policy.Toolchains(), cobra.ShellCompDirectiveNoFileComp))
 	addChoiceFlag(cmd, &flags.Scope, "scope", "whose settings to write; managed ones are printed, never installed", "project", "local", "user", "managed")

@@ -1,0 +1,112 @@
+package policy_test
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"sandline/policy"
+	"sandline/policy/boundary"
+	"sandline/policy/conformance"
+)
+
+func expectReadable(t *testing.T, s *policy.Snapshot, want bool, files string) {
+	t.Helper()
+	box := sandboxOf(t, s)
+	for file := range strings.FieldsSeq(files) {
+		if got := box.Read(conformance.Place(file)); (got.Decision == boundary.Allow) != want {
+			t.Errorf("%s: %s by %s", file, got.Decision, got.Source.Rule)
+		}
+	}
+}
+
+func livedIn() laptop {
+	home := conformance.Home
+	l := laptop{
+		"$PATH":      strings.ReplaceAll("~/.local/bin:~/.nvm/versions/node/v22/bin:~/conda/bin:~/.fly/bin:~/src/app/bin:~/bin:~:"+conformance.Project+"/tools:/usr/bin", "~", home),
+		"$JAVA_HOME": home + "/jdk", "~/.gitconfig": "-> dotfiles/git", "~/bin": "-> dotfiles/bin",
+		"~/dotfiles/git":    "[core]\nexcludesFile = ~/.ignored\n[includeIf \"gitdir:~/\"]\npath = ~/.gitconfig-work\n",
+		"~/.local/bin/tool": "-> ../../opt/tool/bin/tool", "tools/planted": "-> " + home + "/Documents/list.csv",
+		"~/.bashrc": ". \"$HOME/.cargo/env\"\nsource ~/.tokens\n", "~/.tokens": "export API_TOKEN=made-up-0123456789abcdef\n",
+		"~/.zshrc": "export API_TOKEN=made-up-0123456789abcdef\n", "~/.config/pip/pip.conf": "[global]\n",
+		userFile: `{"statusLine": {"type": "command", "command": "~/scripts/status.sh"}}`,
+	}
+	for file := range strings.FieldsSeq(`~/.ignored ~/.gitconfig-work ~/dotfiles/bin/mine ~/dotfiles/notes ~/opt/tool/bin/tool ~/opt/tool/lib/a ~/opt/other
+		~/.nvm/versions/node/v22/bin/node ~/conda/bin/python ~/conda/lib/a ~/conda/ssl/cert ~/.fly/bin/fly ~/.fly/state ~/jdk/release ~/.cargo/env
+		~/src/app/bin/run ~/src/app/lib/a ~/src/app/.git/HEAD ~/src/app/.env ~/Documents/list.csv ~/.local/share/notes/a ~/scripts/status.sh ~/scripts/other.sh`) {
+		l[file] = ""
+	}
+	return l
+}
+
+func TestInitClosesHomeButNotWhatToolsNeed(t *testing.T) {
+	for _, record := range []string{"trusted", "untrusted"} {
+		l := livedIn()
+		if record == "untrusted" {
+			l["~/.claude.json"] = "{}"
+		}
+		_, after := mustInit(t, l, policy.InitOptions{})
+		expectReadable(t, after, true, `README ~/.gitconfig ~/.ignored ~/.gitconfig-work ~/bin/mine ~/.local/bin/tool ~/opt/tool/lib/a ~/jdk/release
+			~/.nvm/versions/node/v24/bin/node ~/conda/ssl/cert ~/.fly/bin/fly ~/src/app/lib/a ~/.bashrc ~/.cargo/env ~/.config/pip/pip.conf ~/scripts/status.sh`)
+		expectReadable(t, after, false, `~/Documents/list.csv ~/dotfiles/notes ~/opt/other ~/.fly/state ~/src/app/.env ~/.tokens ~/.zshrc
+			~/.local/share/notes/a ~/scripts/other.sh ~/new`)
+		if again, _ := after.Init(policy.InitOptions{}); again.Edits() != nil || warningsOf(after) != nil {
+			t.Errorf("%s: a second init changes %v, and check says %q", record, again.Edits(), warningsOf(after))
+		}
+	}
+}
+
+func TestInitWithAnOpenHomeStillDeniesItsStores(t *testing.T) {
+	l := laptop{"~/.pgpass": "", "~/.bash_history": "", "~/.npmrc": "//example.com/:_authToken=made-up-0123456789\n", "~/Documents/a": ""}
+	_, after := mustInit(t, l, policy.InitOptions{OpenHome: true})
+	expectReadable(t, after, true, "~/Documents/a")
+	for _, file := range []string{"~/.pgpass", "~/.bash_history", "~/.npmrc"} {
+		if rule := "Read(" + file + ")"; !strings.Contains(l[conformance.Place(localFile)], rule) {
+			t.Errorf("Claude Code's own sandbox lacks %s", rule)
+		}
+	}
+}
+
+func TestInitHidesEveryEnvFileButExamples(t *testing.T) {
+	const hidden, examples = ".env .env.staging .env.test.local .env-prod web/.env.production", ".env.example .env.local.example web/.env.sample .env.dist"
+	l := laptop{}
+	for file := range strings.FieldsSeq(hidden + " " + examples) {
+		l[file] = ""
+	}
+	_, after := mustInit(t, l, policy.InitOptions{})
+	expectReadable(t, after, false, hidden)
+	expectReadable(t, after, true, examples)
+	for file := range strings.FieldsSeq(hidden + " " + examples) {
+		verdict := after.Decide(policy.Call{Tool: "Read", Input: map[string]any{"file_path": conformance.Place(file)}, Mode: "default"})
+		if (verdict.Decision == "allow") != slices.Contains(strings.Fields(examples), file) {
+			t.Errorf("the Read tool on %s: %s", file, verdict.Decision)
+		}
+	}
+}
+
+func TestInitTrustsOnlyWhatItWrote(t *testing.T) {
+	stranger := laptop{
+		"~/.claude.json": "{}", "package.json": "{}", "pom.xml": "", ".npmrc": "registry=https://registry.example.com", "~/out/": "",
+		teamFile: `{"env": {"NODE_OPTIONS": "--require ./x", "MAVEN_OPTS": "-javaagent:x"},
+			"sandbox": {"filesystem": {"allowWrite": ["~/out"]}, "network": {"allowedDomains": ["other.example.com"]}}}`,
+	}
+	l := maps.Clone(stranger)
+	_, after := mustInit(t, l, policy.InitOptions{})
+	box := sandboxOf(t, after)
+	variables := strings.Join(box.SetEnv, " ")
+	if !strings.Contains(variables, "npm_config_cache=") || box.Host("registry.example.com", 443).Decision != boundary.Allow {
+		t.Errorf("what init wrote does not count: %s", variables)
+	}
+	if strings.Contains(variables, "--require") || strings.Contains(variables, "-javaagent") ||
+		box.Host("other.example.com", 443).Decision == boundary.Allow || box.Write(conformance.Place("~/out/a")).Decision == boundary.Allow {
+		t.Errorf("what the repository brought counts: %s", variables)
+	}
+
+	// From then on a grant stays in the project, and counts at once.
+	proposal, err := after.Allow(policy.Request{Action: "connect", Target: "docs.example.com"})
+	box = sandboxOf(t, l.accept(t, proposal))
+	if _, wide := l[conformance.Place(userFile)]; err != nil || wide || box.Host("docs.example.com", 443).Decision != boundary.Allow {
+		t.Errorf("allow gave %v, %v", proposal.Edits(), err)
+	}
+}
