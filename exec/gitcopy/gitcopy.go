@@ -102,15 +102,14 @@ func exists(file string) bool {
 
 // Message says what was found, and how to remove it.
 func (c *Copy) Message() message.Message {
-	name, scope := message.Code("name", c.Name), message.Text("path", message.ShellWord(c.scope))
-	id := message.Text("id", c.ID[:min(len(c.ID), 12)])
+	id, scope := c.ID[:min(len(c.ID), 12)], message.ShellWord(c.scope)
 	switch c.Place {
 	case InIndex:
-		return message.New("never.in-index", name, scope)
+		return message.New("never.in-index", message.Code("name", c.Name), message.Text("path", scope))
 	case InCommit:
-		return message.New("never.in-commit", name, id, scope)
+		return message.New("never.in-commit", message.Code("name", c.Name), message.Text("id", id), message.Text("path", scope))
 	case InReflog:
-		return message.New("never.in-reflog", name, id)
+		return message.New("never.in-reflog", message.Code("name", c.Name), message.Text("id", id))
 	}
-	return message.New("never.unreferenced", name, id)
+	return message.New("never.unreferenced", message.Code("name", c.Name), message.Text("id", id))
 }

@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"path"
 
 	"sandline/exec/event"
+	"sandline/platform/plan"
+	"sandline/policy/boundary"
 	"sandline/policy/record"
 )
 
@@ -37,7 +40,7 @@ func (r *Recorder) isRepeat(e event.Event) bool {
 	case event.Exit:
 		delete(r.seen, e.Program)
 	case event.Network, event.Write, event.Read:
-		key := access{e.Kind, e.Host + e.Path, e.Port, e.Decision, e.Blocked}
+		key := access{e.Kind, e.Host + e.Path, e.Port, string(e.Decision), e.Blocked}
 		if r.seen[e.Program][key] {
 			return true
 		}
@@ -55,7 +58,7 @@ func (r *Recorder) entryOf(e event.Event) record.Entry {
 		Header:  record.Header{Kind: string(e.Kind)},
 		Program: e.Program, Source: r.text(e.Source), ID: r.text(e.ID), Dir: r.text(e.Dir), Outside: e.Outside,
 		Host: r.text(e.Host), Port: e.Port, Path: r.text(e.Path), Name: r.text(e.Name),
-		Decision: e.Decision, Blocked: e.Blocked, Harmless: e.Harmless,
+		Decision: string(e.Decision), Blocked: e.Blocked, Harmless: e.Harmless,
 	}
 	if !e.Time.IsZero() {
 		entry.Time = timeOf(e.Time)
@@ -66,7 +69,7 @@ func (r *Recorder) entryOf(e event.Event) record.Entry {
 	}
 	switch e.Kind {
 	case event.SessionStart:
-		entry.User, entry.UID, entry.Sandline, entry.Claude = cmp.Or(os.Getenv("USER"), os.Getenv("LOGNAME")), new(os.Getuid()), r.Sandline, e.Release
+		entry.User, entry.UID, entry.Sandline, entry.Claude = cmp.Or(os.Getenv("USER"), os.Getenv("LOGNAME")), new(os.Getuid()), r.Sandline, cmp.Or(e.Release, r.Claude)
 		entry.Machine, _ = os.Hostname()
 	case event.Exit, event.SessionEnd:
 		entry.Code, entry.Signal = &e.Code, int(e.Signal)
@@ -75,12 +78,27 @@ func (r *Recorder) entryOf(e event.Event) record.Entry {
 		entry.About, entry.Subject, entry.Answer = string(q.Kind), r.text(q.Subject), cmp.Or(string(e.Answer), "none")
 		entry.Source = cmp.Or(entry.Source, r.text(q.Source))
 	}
-	if l := e.Limits; l != nil {
-		entry.Limits = &record.Limits{
-			Writable: l.Writable, ReadOnly: l.ReadOnly, Hidden: l.Hidden, Reopened: l.Reopened, AllowedHosts: l.AllowedHosts, DeniedHosts: l.DeniedHosts,
-		}
+	if e.Boundary != nil {
+		entry.Limits = limitsOf(e.Boundary)
 	}
 	return entry
+}
+
+func limitsOf(box *boundary.Sandbox) *record.Limits {
+	patterns := func(paths []plan.Path) []string {
+		names := make([]string, len(paths))
+		for i, p := range paths {
+			names[i] = path.Join(p.Path, p.Glob)
+		}
+		return names
+	}
+	p := box.Plan()
+	limits := &record.Limits{
+		Writable: p.Writable, ReadOnly: patterns(p.DenyWrite), Hidden: patterns(p.DenyRead), Reopened: patterns(p.AllowRead),
+		Sockets: p.UnixSockets, AllSockets: p.AllUnixSockets, NoFileLimits: p.NoFileLimits,
+	}
+	limits.AllowedHosts, limits.DeniedHosts = box.Hosts()
+	return limits
 }
 
 func (r *Recorder) mask(text string) string {

@@ -21,9 +21,9 @@ import (
 // Options describe the session to record.
 type Options struct {
 	StateDir string
-	// Dir is the folder that the session starts in, and Sandline is this program's release.
-	Dir, Sandline string
-	Keep          Retention
+	// Dir is the folder that the session starts in. Sandline and Claude are the two programs' releases.
+	Dir, Sandline, Claude string
+	Keep                  Retention
 	// Mask, if set, hides the secrets that the session knows by value.
 	Mask func(string) string
 	// Now is for a record of made-up sessions. Nil means the clock.

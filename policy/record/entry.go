@@ -112,12 +112,15 @@ type Entry struct {
 
 // Limits is a boundary as lists of paths, patterns and hosts.
 type Limits struct {
-	Writable     []string `json:"writable"`
-	ReadOnly     []string `json:"readOnly"`
-	Hidden       []string `json:"hidden"`
-	Reopened     []string `json:"reopened"`
-	AllowedHosts []string `json:"allowedHosts"`
-	DeniedHosts  []string `json:"deniedHosts"`
+	Writable     []string `json:"writable,omitempty"`
+	ReadOnly     []string `json:"readOnly,omitempty"`
+	Hidden       []string `json:"hidden,omitempty"`
+	Reopened     []string `json:"reopened,omitempty"`
+	AllowedHosts []string `json:"allowedHosts,omitempty"`
+	DeniedHosts  []string `json:"deniedHosts,omitempty"`
+	Sockets      []string `json:"sockets,omitempty"`
+	AllSockets   bool     `json:"allSockets,omitempty"`
+	NoFileLimits bool     `json:"noFileLimits,omitempty"`
 }
 
 // A Target is what a "never" entry names, and how a session found it.

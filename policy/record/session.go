@@ -13,10 +13,10 @@ import (
 // ReadSession checks a session's file against its chain and the index, and gives the damage that it
 // finds. If visit is set, it gets each entry up to the first damaged one.
 func ReadSession(folder fs.FS, s *Listed, visit func(*Entry)) (damage message.Message) {
-	name := message.Text("file", SessionFile(s.ID))
-	file, err := folder.Open(SessionFile(s.ID))
+	name := SessionFile(s.ID)
+	file, err := folder.Open(name)
 	if errors.Is(err, fs.ErrNotExist) {
-		return message.New("record.missing", name, message.Text("time", s.Time), message.Text("dir", s.Dir))
+		return message.New("record.missing", message.Text("file", name), message.Text("time", s.Time), message.Text("dir", s.Dir))
 	}
 	c := chain{last: s.opening}
 	if err == nil {
@@ -30,11 +30,11 @@ func ReadSession(folder fs.FS, s *Listed, visit func(*Entry)) (damage message.Me
 	}
 	switch closed := s.Closed; {
 	case err != nil:
-		return message.New("record.unreadable", name, message.Part("cause", message.Of(err)))
+		return message.New("record.unreadable", message.Text("file", name), message.Part("cause", message.Of(err)))
 	case c.broken != 0:
-		return message.New("record.broken", name, message.Number("line", c.broken))
+		return message.New("record.broken", message.Text("file", name), message.Number("line", c.broken))
 	case closed != nil && (c.size != closed.Size || c.lines > 0 && c.last != closed.Last):
-		return message.New("record.other-end", name)
+		return message.New("record.other-end", message.Text("file", name))
 	}
 	return message.Message{}
 }

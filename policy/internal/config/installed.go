@@ -56,6 +56,14 @@ func (in *Input) firstOnPath() string {
 	return ""
 }
 
+// ReleaseOf gives the release of one program, or "" if the place where it is installed does not tell.
+func (in *Input) ReleaseOf(program string) release.Version {
+	if found := in.installedAt(program); len(found) > 0 {
+		return found[0].Version
+	}
+	return ""
+}
+
 // installedAt reads a program's release from where it leads: the native installer and Homebrew put
 // it in the path, and npm in the package file.
 func (in *Input) installedAt(program string) []Sighting {
