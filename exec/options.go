@@ -42,6 +42,11 @@ type Options struct {
 	Ask consent.Asker
 	// Adviser, if set, finds the grant that would end a block, and saves the answer "always".
 	Adviser Adviser
+
+	// Release is sandline's own, for the record of an agent's session.
+	Release string
+	// Rehearsal marks a session whose "Claude Code" is a probe of ours. It leaves no record.
+	Rehearsal bool
 }
 
 // An Adviser knows which changes to the settings are sound. That takes every check, which the

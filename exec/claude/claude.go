@@ -30,7 +30,7 @@ import (
 // Run runs Claude Code, whose program and arguments are program.Argv. Changes to settings are not
 // made, but kept for the user's consent. The caller's main must call [Diverted].
 func Run(ctx context.Context, options exec.Options, program exec.Program) (exec.Result, error) {
-	s, err := open(options, program.Argv)
+	s, err := open(ctx, options, program.Argv)
 	if err != nil {
 		return exec.Result{}, &exec.StartError{Err: err}
 	}
@@ -64,7 +64,7 @@ type session struct {
 	running  sync.Map // the sandboxes of children, for published ports
 }
 
-func open(o exec.Options, argv []string) (*session, error) {
+func open(ctx context.Context, o exec.Options, argv []string) (*session, error) {
 	s := &session{named: argv[0]}
 	var err error
 	if s.program, err = filepath.EvalSymlinks(argv[0]); err != nil {
@@ -86,7 +86,12 @@ func open(o exec.Options, argv []string) (*session, error) {
 			s.settingsFiles = append(s.settingsFiles, file.Path)
 		}
 	}
-	if s.Session, err = exec.Open(o); err != nil {
+	if o.Rehearsal {
+		s.Session, err = exec.Open(o)
+	} else {
+		s.Session, err = exec.OpenForAgent(ctx, o, s.named, o.Release)
+	}
+	if err != nil {
 		return nil, err
 	}
 	if s.folder, err = standin.Open(s.plan, o.Settings.Dir); err != nil {

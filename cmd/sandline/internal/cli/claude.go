@@ -37,7 +37,7 @@ func (a *app) claudeCommand() *cobra.Command {
 			if err != nil {
 				return exitError{exitNoSandbox, err}
 			}
-			run.program.Argv = append([]string{found}, args...)
+			run.program.Argv, run.options.Release = append([]string{found}, args...), currentVersion()
 			run.start = func(ctx context.Context, o exec.Options, p exec.Program) (exec.Result, error) {
 				defer run.interrupted.Store(0) // the status is Claude Code's own
 				return session.Run(ctx, session.Terminal{Console: run.console, Printer: a.printer()}, o, p)
