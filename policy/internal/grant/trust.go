@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"sandline/policy/internal/config"
+	"sandline/policy/internal/ownfile"
 	"sandline/policy/message"
 )
 
@@ -21,7 +22,7 @@ func trustRecorded(s *config.Settings) bool {
 
 // mayWiden reports whether a value that widens the sandbox counts, and remembers it if it does not.
 func (a *Access) mayWiden(v config.Value) bool {
-	if a.profile.Trusted || !v.File.Scope.InRepository() {
+	if a.profile.Trusted || !v.File.Scope.InRepository() || ownfile.Trusts(a.settings, v) {
 		return true
 	}
 	a.mu.Lock()
