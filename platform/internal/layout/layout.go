@@ -20,6 +20,7 @@ type Layout struct {
 
 	top        *node
 	writeGlobs Globs
+	matching   Globs
 }
 
 // node is a real name that some rule mentions or passes through.
@@ -29,7 +30,7 @@ type node struct {
 	children []*node
 	byFold   map[string][]*node // the children, by folded name
 
-	writable, reopened, hidden, protected bool
+	writable, reopened, hidden, protected, latent bool
 
 	pinned bool // on the way to a denial, so it must stay what it is
 	keep   bool // a symlink on the way to a grant
@@ -46,7 +47,7 @@ func Build(rules []Rule, onLook func(name string)) (*Layout, error) {
 	b := builder{finder: newFinder(onLook)}
 	b.Layout = &Layout{Rules: slices.Clip(rules), top: &node{path: "/", entry: entry{shape: folder}}}
 	b.nodes = map[string]*node{"/": b.top}
-	var writeRules []Rule
+	var writeRules, matchingRules []Rule
 	for _, rule := range rules {
 		if rule.Kind == Writable {
 			b.Roots = append(b.Roots, rule.Path)
@@ -54,6 +55,8 @@ func Build(rules []Rule, onLook func(name string)) (*Layout, error) {
 			b.excused = append(b.excused, rule.Path)
 		} else if rule.Kind == Protected && rule.Glob != "" {
 			writeRules = append(writeRules, rule)
+		} else if rule.Kind == Matching {
+			matchingRules = append(matchingRules, rule)
 		}
 	}
 	for _, rule := range rules {
@@ -65,7 +68,10 @@ func Build(rules []Rule, onLook func(name string)) (*Layout, error) {
 	if b.writeGlobs, err = compile(writeRules, b.finder); err != nil {
 		return nil, err
 	}
-	b.Globs, err = compile(rules, b.finder)
+	if b.matching, err = compile(matchingRules, b.finder); err != nil {
+		return nil, err
+	}
+	b.Globs, err = compile(searched(rules), b.finder)
 	return b.Layout, err
 }
 
@@ -89,13 +95,14 @@ func (b builder) add(rule Rule) error {
 			return err
 		}
 		b.node(rule.Path).keep = true
-	case Writable, Reopened:
+	case Writable, Reopened, Latent:
 		if _, err := b.finder.find(rule.Path); err != nil {
 			return err
 		}
 		granted := b.node(rule.Path)
 		granted.writable = granted.writable || rule.Kind == Writable
 		granted.reopened = granted.reopened || rule.Kind == Reopened
+		granted.latent = granted.latent || rule.Kind == Latent
 	}
 	return nil
 }
@@ -177,11 +184,14 @@ func (b builder) node(name string) *node {
 
 // view gathers what the nodes on a path say of its end.
 type view struct {
-	writable, protected, hidden bool
-	tag                         string
+	writable, protected, hidden, latent bool
+	tag                                 string
 }
 
 func (v view) enter(n *node) view {
+	if n.latent {
+		v.latent, v.writable, v.protected = true, false, false
+	}
 	if !v.protected && (n.protected || n.hidden) {
 		v.tag = n.tag
 	}
@@ -205,7 +215,7 @@ func (v view) access() Access {
 	switch {
 	case v.hidden:
 		return Masked
-	case v.writable && !v.protected:
+	case (v.writable || v.latent) && !v.protected:
 		return ReadWrite
 	default:
 		return ReadOnly

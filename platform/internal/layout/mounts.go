@@ -116,7 +116,7 @@ func (l *Layout) Held() map[string]string {
 func (l *Layout) Unguarded() []string {
 	var roots []string
 	l.visit(func(n *node, _, at view) {
-		if !l.outermost(n) || at.access() != ReadWrite || n.holdsDenial() {
+		if !l.outermost(n) || at.access() != ReadWrite || n.latent || n.holdsDenial() {
 			return
 		}
 		if inside, _ := l.writeGlobs.follow(n.path); len(inside) == 0 {
@@ -145,6 +145,6 @@ func (l *Layout) outermost(n *node) bool {
 
 func (n *node) holdsDenial() bool {
 	return slices.ContainsFunc(n.children, func(child *node) bool {
-		return child.protected || child.hidden || child.pinned || child.holdsDenial()
+		return child.protected || child.hidden || child.pinned || child.latent || child.holdsDenial()
 	})
 }

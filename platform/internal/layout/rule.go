@@ -37,6 +37,12 @@ const (
 	// Added is Protected for a name that came up during the run. No placeholder
 	// stands in for it, so without the guard it is protected only while it exists.
 	Added
+	// Latent is a folder that is mounted writable but grants nothing, so that the guard can grant
+	// names in it that do not exist yet, or that come up later. It overrides the rules above it,
+	// except those that hide. Without the guard it would be an open door.
+	Latent
+	// Matching grants the matches of a glob inside a latent folder, whether or not they exist.
+	Matching
 )
 
 // Rule applies to Path and everything below it, or to the matches of Glob there.
@@ -46,7 +52,10 @@ type Rule struct {
 	NoPlaceholder   bool
 }
 
-func (r Rule) grants() bool { return r.Kind == Writable || r.Kind == Reopened }
+func (r Rule) grants() bool { return r.Kind == Writable || r.Kind == Reopened || r.NeedsGuard() }
+
+// NeedsGuard reports whether the rule must be left out where there are mounts alone.
+func (r Rule) NeedsGuard() bool { return r.Kind == Latent || r.Kind == Matching }
 
 func (r Rule) String() string { return cmp.Or(r.Tag, path.Join(r.Path, r.Glob)) }
 
@@ -70,7 +79,7 @@ func Expand(given []Rule, listed map[string][]fs.DirEntry) (rules []Rule, notes 
 		if !path.IsAbs(rule.Path) || strings.ContainsRune(rule.Path, 0) {
 			return nil, nil, fmt.Errorf("%s: %q is not an absolute path", rule, rule.Path)
 		}
-		if strings.Trim(rule.Glob, "/") == "**" {
+		if strings.Trim(rule.Glob, "/") == "**" && rule.Kind != Matching {
 			rule.Glob = ""
 		}
 		if rule.Kind == Hidden && rule.Path == "/" && rule.Glob == "" {
@@ -78,7 +87,7 @@ func Expand(given []Rule, listed map[string][]fs.DirEntry) (rules []Rule, notes 
 		}
 		rules = append(rules, rule)
 	}
-	globs, err := compile(rules, finder)
+	globs, err := compile(searched(rules), finder)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -117,6 +126,11 @@ type Globs struct {
 	rules    []Rule
 	bases    []string // the real path of each rule
 	reopened []Rule
+}
+
+// searched leaves out the globs that only the guard matches.
+func searched(rules []Rule) []Rule {
+	return slices.DeleteFunc(slices.Clone(rules), func(r Rule) bool { return r.Kind == Matching })
 }
 
 func compile(rules []Rule, finder *finder) (Globs, error) {
@@ -177,7 +191,7 @@ func (f *finder) fixGrants(rules []Rule, roots []string) (fixed []Rule, notes []
 			fixed = append(fixed, rule)
 			continue
 		}
-		if rule.Glob != "" {
+		if rule.Glob != "" && rule.Kind != Matching {
 			continue // its matches stand for it
 		}
 		found, err := f.find(rule.Path)
@@ -192,7 +206,7 @@ func (f *finder) fixGrants(rules []Rule, roots []string) (fixed []Rule, notes []
 			notes = append(notes, problem.New(problem.Facts{Cause: "grant-through-link", Path: rule.Path, Detail: found.links[planted], Command: found.path}))
 			continue
 		}
-		fixed = append(fixed, Rule{Kind: rule.Kind, Path: found.path})
+		fixed = append(fixed, Rule{Kind: rule.Kind, Path: found.path, Glob: rule.Glob})
 		for _, link := range found.links {
 			fixed = append(fixed, Rule{Kind: Link, Path: link})
 		}

@@ -40,8 +40,13 @@ func (l *Layout) Verdict(name string) (Status, string) {
 	if seen.protected || seen.hidden {
 		return Denied, seen.tag
 	}
-	if !seen.writable {
+	if !seen.writable && !seen.latent {
 		return Outside, ""
+	}
+	if !seen.writable {
+		if _, matched := l.matching.follow(name); matched == nil {
+			return Denied, ""
+		}
 	}
 	if _, matched := l.writeGlobs.follow(name); matched != nil {
 		return Denied, matched.Tag

@@ -42,3 +42,27 @@ func TestVerdictWhereTheDiskMayFold(t *testing.T) {
 		}
 	}
 }
+
+func TestALatentFolderGrantsOnlyWhatIsNamed(t *testing.T) {
+	home := t.TempDir()
+	rules, _, err := Expand([]Rule{
+		{Kind: Latent, Path: home}, {Kind: Matching, Path: home, Glob: "state.tmp.*"}, {Kind: Protected, Path: home + "/state.tmp.no"},
+	}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	l, err := Build(append(rules, Rule{Kind: Writable, Path: home + "/late"}), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, want := range map[string]Status{
+		"/other": Denied, "/state.tmp.1": Open, "/state.tmp.1/a": Open, "/state.tmp.no": Denied, "/late/a": Open, "x": Outside,
+	} {
+		if got, _ := l.Verdict(home + name); got != want {
+			t.Errorf("%s has the status %d, want %d", name, got, want)
+		}
+	}
+	if mounts, _ := l.Mounts(false); len(mounts) != 1 || mounts[0].Path != home || mounts[0].Access != ReadWrite {
+		t.Errorf("the mounts are %+v", mounts)
+	}
+}
