@@ -16,10 +16,12 @@ type Proposal struct {
 	Notes []string
 	// Advice holds the same sentences as data, for an editor that offers an action in place of a flag.
 	Advice []message.Message
+	// Hides is a path of which git's history should hold no copy, if there is one. Only git can tell.
+	Hides string
 }
 
 func (s *Snapshot) propose(c amend.Change, tightens bool) Proposal {
-	p := Proposal{Fix: Fix{ID: c.ID, Safe: tightens, change: c.Edit}, Folders: c.Folders, Advice: c.Notes}
+	p := Proposal{Fix: Fix{ID: c.ID, Safe: tightens, change: c.Edit}, Folders: c.Folders, Advice: c.Notes, Hides: c.Hides}
 	if !c.Title.IsZero() {
 		p.Title = s.printer().Text(c.Title)
 	}
@@ -101,7 +103,10 @@ type Block struct {
 	// Action is "read", "write" or "connect".
 	Action string
 	// Target is an absolute path, or a host as sandbox.network.allowedDomains would spell it.
+	// A path ends in a slash if the command tried to make a folder there.
 	Target string
+	// For names the hook, server or helper that was blocked, as in Request.
+	For string
 }
 
 // Remedy gives the narrowest request that would end a block and earn no warning, and the command
@@ -113,9 +118,6 @@ func (s *Snapshot) Remedy(b Block, trusted bool) (r Request, command string) {
 	}
 	return Request(remedy.Request), remedy.Command
 }
-
-// Remedy is Snapshot.Remedy for something that this sandbox blocked.
-func (b *Sandbox) Remedy(block Block) (r Request, command string) { return b.remedy(block) }
 
 // Unblock joins the remedies of several blocks into one change.
 func (s *Snapshot) Unblock(blocks []Block, trusted bool) Proposal {

@@ -162,13 +162,13 @@ func TestAllowOpensBothSidesWhereItTakesEffect(t *testing.T) {
 		// probe is a file that must be open afterwards, if not one in the target.
 		probe string
 	}{
-		"missing folder":   {laptop{}, "write", "~/out", localFile, ""},
+		"missing folder":   {laptop{}, "write", "~/out/", localFile, ""},
 		"file":             {laptop{"~/notes.txt": ""}, "write", "~/notes.txt", localFile, "~/notes.txt"},
 		"in the project":   {laptop{}, "write", "src/", localFile, ""},
-		"odd name":         {laptop{}, "write", "/srv/a [1] (old)", localFile, ""},
+		"odd name":         {laptop{}, "write", "/srv/a [1] (old)/", localFile, ""},
 		"through a link":   {laptop{"~/data": "-> ../../srv/data", "/srv/data/": ""}, "write", "~/data", localFile, ""},
-		"untrusted":        {laptop{"~/.claude.json": "{}"}, "write", "../out", userFile, ""},
-		"admin required":   {laptop{adminFile: strictBox}, "write", "~/out", userFile, ""},
+		"untrusted":        {laptop{"~/.claude.json": "{}"}, "write", "../out/", userFile, ""},
+		"admin required":   {laptop{adminFile: strictBox}, "write", "~/out/", userFile, ""},
 		"read outside":     {laptop{"~/docs/": ""}, "read", "~/docs", localFile, ""},
 		"part of a hidden": {laptop{userFile: `{"sandbox": {"filesystem": {"denyRead": ["~/docs"]}}}`, "~/docs/public/": ""}, "read", "~/docs/public", userFile, ""},
 	} {
@@ -207,11 +207,15 @@ func TestAllowRefusesWithTheReason(t *testing.T) {
 		{Action: "write", Target: "~"}:                                    "home folder",
 		{Action: "write", Target: "~/.config"}:                            "--force",
 		{Action: "write", Target: "~/other"}:                              "--force",
-		{Action: "write", Target: "/srv/tools"}:                           "/srv/tools/bin is on your PATH",
+		{Action: "write", Target: "/srv/tools/"}:                          "/srv/tools/bin is on your PATH",
 		{Action: "connect", Target: "*"}:                                  "--force",
 		{Action: "read", Target: "~/.ssh"}:                                "--force",
 		{Action: "read", Target: "~/.npmrc"}:                              "--force",
 		{Action: "read", Target: "~/.ssh", Scope: "project", Force: true}: "would have no effect",
+		{Action: "write", Target: "~/NOTES"}:                              "create the file first",
+		{Action: "write", Target: "~/.npm/"}:                              "sandline allow cache npm",
+		{Action: "write", Target: "~/.claude/"}:                           "--force",
+		{Action: "write", Target: "/tmp/"}:                                "--force",
 		{Action: "write", Target: "~/a/*.log"}:                            "wildcard",
 		{Action: "write", Target: "a\x1b[2Jb"}:                            "is not a path",
 		{Action: "write", Target: ""}:                                     "is not a path",
@@ -228,13 +232,18 @@ func TestRemediesWorkAndEarnNoWarning(t *testing.T) {
 		"~/.npm/_cacache":           "sandline allow cache npm",
 		"~/go":                      "sandline allow cache go",
 		"~/.cache/go-build/ab/cd-a": "sandline allow cache go",
-		"~/.cache/pip":              "sandline allow write ~/.cache/pip",
+		"~/.cache/pip":              "sandline allow cache pip",
+		"~/.made/":                  "sandline allow write ~/.made/",
+		"~/.claude/notes/a":         "",
+		"~/.claude/a.log":           "",
+		"/tmp/out":                  "",
+		"/tmp/tool/":                "sandline allow write /tmp/tool/",
 		"~/.config/tool":            "sandline allow write ~/.config/tool",
 		"~/.tool/state.json":        "sandline allow write ~/.tool",
-		"~/my notes/a.txt":          "sandline allow write ~/'my notes'",
-		"/srv/$(x)'/a":              `sandline allow write '/srv/$(x)'\'''`,
+		"~/my notes/a.txt":          "sandline allow write ~/'my notes/'",
+		"/srv/$(x)'/a":              `sandline allow write '/srv/$(x)'\''/'`,
 		"~/notes.txt":               "sandline allow write ~/notes.txt",
-		"~/granted/a":               "sandline allow write ~/granted",
+		"~/granted/a":               "sandline allow write ~/granted/",
 		"~/.bashrc":                 "",
 		"~/.local/bin/tool":         "",
 		"~/.config/fish/config":     "",
@@ -249,7 +258,7 @@ func TestRemediesWorkAndEarnNoWarning(t *testing.T) {
 				"~/.config/fish/": "", "~/.tool/": "", "~/notes.txt": "", "~/.bashrc": "", "~/.local/bin/": "", "~/other/.git/hooks/": "", "~/.ssh/": "",
 			}
 			file := conformance.Place(blocked)
-			request, command := l.load(t).Remedy(policy.Block{Action: "write", Target: file}, false)
+			request, command := l.load(t).Remedy(policy.Block{Action: "write", Target: file + blocked[len(strings.TrimSuffix(blocked, "/")):]}, false)
 			if command != want {
 				t.Errorf("%s under %s: %q, want %q", blocked, settings, command, want)
 			}
@@ -265,6 +274,26 @@ func TestRemediesWorkAndEarnNoWarning(t *testing.T) {
 			if err != nil || box.Write(file).Decision != "allow" || warningsOf(after) != nil {
 				t.Errorf("%s under %s: error %v, warnings %q, access %+v", command, settings, err, warningsOf(after), box.Write(file))
 			}
+		}
+	}
+}
+
+func TestRemedyForAFileMakesNoFolder(t *testing.T) {
+	s := laptop{teamFile: strictBox}.load(t)
+	block := policy.Block{Action: "write", Target: conformance.Place("~/NOTES")}
+	if _, command := s.Remedy(block, false); command != "touch ~/NOTES && sandline allow write ~/NOTES" {
+		t.Errorf("the remedy is %q", command)
+	}
+	if offer := s.Unblock([]policy.Block{block}, false); offer.Folders != nil {
+		t.Errorf("the offer makes %v", offer.Folders)
+	}
+}
+
+func TestRemedyForAServerIsForItAlone(t *testing.T) {
+	s := laptop{teamFile: strictBox, "~/.db/": "", "~/.npm/": "", "/tmp/": ""}.load(t)
+	for blocked, want := range map[string]string{"~/.db/log": "sandline allow write ~/.db --for server:db", "~/.npm/a": "", "/tmp/a": "", "~/.claude/a": ""} {
+		if _, command := s.Remedy(policy.Block{Action: "write", Target: conformance.Place(blocked), For: "server:db"}, false); command != want {
+			t.Errorf("%s: %q, want %q", blocked, command, want)
 		}
 	}
 }

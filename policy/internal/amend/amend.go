@@ -21,6 +21,8 @@ type Change struct {
 	Folders []string
 	// Grants are the values by which it widens the sandbox, as ownfile.Claim writes them.
 	Grants []string
+	// Hides is a path that it hides, unless the user has accepted that git's history has a copy.
+	Hides string
 	// Notes are what the user should know before accepting it.
 	Notes []message.Message
 }

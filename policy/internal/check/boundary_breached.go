@@ -68,6 +68,7 @@ func (p *pass) pastTheRoutes(never ownfile.Never, answer *reach.Answer) {
 	var others []reach.Outsider
 	for _, o := range answer.Outside() {
 		switch {
+		case o.Kind == reach.GitCopy && never.AcceptHistory.Set():
 		case o.Kind == reach.GitCopy:
 			f := p.report(never.Source, message.New("finding.git-has-copy", message.Code("target", never.Target), message.Code("command", o.Runs)))
 			f.Value = "git:" + never.Target

@@ -61,9 +61,9 @@ const (
 type Verdict struct {
 	Decision Decision
 	Origin
-	// Remedy says which change of settings would allow what was not allowed.
+	// Remedy says how to go on without a grant.
 	Remedy message.Message
-	// Grant is the path or host that "sandline allow" should be given, if that would be sound advice.
+	// Grant is the path or host, if a grant could open it. Which one is sound is for package setup to say.
 	Grant string
 	// Named is set when an entry names this very host, and not by a wildcard.
 	Named bool

@@ -74,7 +74,7 @@ func expect(t *testing.T, action string, judge func(string) Verdict, paths strin
 		name, refused := strings.CutPrefix(name, "!")
 		if verdict := judge(absolute(name)); verdict.Allowed() == refused {
 			t.Errorf("%s %s: %s because of %s", action, name, verdict.Decision, verdict.Rule())
-		} else if refused && verdict.Remedy.IsZero() {
+		} else if refused && verdict.Remedy.IsZero() && verdict.Grant == "" {
 			t.Errorf("%s %s is refused without a remedy", action, name)
 		}
 	}

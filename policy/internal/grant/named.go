@@ -46,6 +46,14 @@ func (h *Hosts) allowNamedHosts() {
 	}
 }
 
+// Grantee names the hook, server or helper that a grant should be for, or is "" for a command.
+func (a *Access) Grantee() string {
+	if a.profile.Subject != ClaudeChild || len(a.profile.Names) == 0 {
+		return ""
+	}
+	return a.profile.Names[0]
+}
+
 // ByName turns the advice in a refusal of "read", "write" or "connect" into a grant for this hook,
 // server or helper alone. "sandline allow" would open the same to every command.
 func (a *Access) ByName(action string, v Verdict) Verdict {

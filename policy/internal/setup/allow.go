@@ -185,8 +185,9 @@ func pathOpening(s *config.Settings, r Request) (opening, error) {
 	}
 	file = withoutLinks(s, file)
 	missing := !s.Disk.Exists(file)
-	// A name such as notes.txt is taken for a file, and .cache or build for a folder.
-	folder = folder || missing && path.Ext(path.Base(file)[1:]) == ""
+	// A guess is harmless unless the folder would be made, where a file of that name could then never be.
+	makes := r.Action == "write" && !config.Within(file, s.Dir)
+	folder = folder || missing && hasNoExtension(file) && (!makes || !isMissingFile(s, file))
 	probe, tool := file, "Read"
 	if folder {
 		probe = path.Join(file, example.AnyFile)
@@ -197,7 +198,7 @@ func pathOpening(s *config.Settings, r Request) (opening, error) {
 		sandbox: func(s *config.Settings, trusted bool) grant.Verdict { return sandboxOf(s, trusted).Files().Read(probe) },
 	}
 	if r.Action == "write" {
-		tool, o.key, o.create = "Edit", writeKey, missing && folder && !config.Within(file, s.Dir)
+		tool, o.key, o.create = "Edit", writeKey, missing && folder && makes
 		o.sandbox = func(s *config.Settings, trusted bool) grant.Verdict { return writeVerdict(s, trusted, file, probe) }
 		if v := o.sandbox(s, true); missing && !folder && v.Default == grant.WritesClosed && s.OS == "linux" {
 			return o, message.New("setup.missing-file", message.Text("path", o.name)).Err()
@@ -206,6 +207,16 @@ func pathOpening(s *config.Settings, r Request) (opening, error) {
 	o.call = example.File(tool, probe)
 	o.rule = func(f *config.File) string { return amend.PlaceOf(s, f, file).Rule(tool, folder) }
 	return o, nil
+}
+
+func hasNoExtension(file string) bool { return path.Ext(path.Base(file)[1:]) == "" }
+
+// isMissingFile reports whether an absolute target is missing and may be meant as a file. A name with
+// no extension in a place such as ~/.cache is taken for a program's folder.
+func isMissingFile(s *config.Settings, target string) bool {
+	parent := path.Dir(target)
+	programsFolder := isSharedFolder(s, target) || hasNoExtension(target) && isSharedFolder(s, parent) && !config.Within(s.Home, parent)
+	return s.OS == "linux" && !strings.HasSuffix(target, "/") && !s.Disk.Exists(target) && !programsFolder
 }
 
 // writeVerdict is the sandbox's verdict once a missing folder has been made.

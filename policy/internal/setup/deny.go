@@ -2,11 +2,13 @@ package setup
 
 import (
 	"cmp"
+	"slices"
 
 	"sandline/policy/internal/amend"
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/decide"
 	"sandline/policy/internal/example"
+	"sandline/policy/internal/ownfile"
 	"sandline/policy/internal/reach"
 	"sandline/policy/message"
 )
@@ -33,6 +35,10 @@ func Deny(s *config.Settings, r Request) (amend.Change, error) {
 		return amend.Change{}, err
 	}
 	after := amend.After(s, change.Edit)
+	accepted := slices.ContainsFunc(neversOn(after, target), func(n ownfile.Never) bool { return n.AcceptHistory.Set() })
+	if r.Action == "read" && !accepted {
+		change.Hides = target
+	}
 	answer, err := reach.Ask(after, reach.Question{Action: reach.Action(r.Action), Target: target})
 	switch command := "sandline reach " + r.Action + " " + example.Quote(s.Short(target)); {
 	case !decide.For(after).SandboxOn():

@@ -39,6 +39,15 @@ func risksOf(s *config.Settings, action, file string, edit func(*config.Draft)) 
 			return []message.Message{message.New("setup.on-path", message.Text("folder", s.Short(dirs[i])))}
 		}
 	}
+	if t, cache := toolchain.UsualCacheOverlapping(s, s.Disk.Resolve(file)); action == "write" && cache != "" {
+		return []message.Message{message.New("setup.usual-cache", message.Text("folder", s.Short(cache)), message.Text("name", t.Name))}
+	}
+	if action == "write" && grant.IsSharedTemp(s.Disk.Resolve(file)) {
+		return []message.Message{message.New("setup.shared-temp", message.Text("folder", file))}
+	}
+	if action == "write" && overlaps(s.ConfigDir) {
+		return []message.Message{message.New("setup.claudes-folder", message.Text("folder", s.Short(s.ConfigDir)))}
+	}
 	for _, credential := range grant.CredentialFiles(s) {
 		if overlaps(credential) && (config.Within(file, credential) || s.Disk.Exists(credential)) {
 			return []message.Message{message.New("setup.credentials", message.Text("path", s.Short(credential)))}

@@ -42,13 +42,17 @@ type Request struct {
 	AcceptHistory string
 }
 
+// typed writes a target as a word for the shell.
+func typed(s *config.Settings, target string) string {
+	if rest, inHome := strings.CutPrefix(target, s.Home+"/"); inHome && rest != "" {
+		return "~/" + example.Quote(rest)
+	}
+	return example.Quote(target)
+}
+
 // Command is the line that a user would type to allow it.
 func (r Request) Command(s *config.Settings) string {
-	target := example.Quote(r.Target)
-	if rest, inHome := strings.CutPrefix(r.Target, s.Home+"/"); inHome && rest != "" {
-		target = "~/" + example.Quote(rest)
-	}
-	command := "sandline allow " + r.Action + " " + target
+	command := "sandline allow " + r.Action + " " + typed(s, r.Target)
 	if r.Scope != "" {
 		command += " --scope " + r.Scope
 	}

@@ -64,8 +64,11 @@ func Names() []string {
 
 // Detect lists the toolchains that the project uses.
 func Detect(s *config.Settings) []Toolchain {
-	return slices.DeleteFunc(All(), func(t Toolchain) bool { return len(t.foldersIn(s)) == 0 })
+	return slices.DeleteFunc(All(), func(t Toolchain) bool { return !t.IsUsed(s) })
 }
+
+// IsUsed reports whether the project uses the toolchain.
+func (t Toolchain) IsUsed(s *config.Settings) bool { return len(t.foldersIn(s)) > 0 }
 
 // CachesIn lists the caches that should move in this project.
 func (t Toolchain) CachesIn(s *config.Settings) []Cache {
@@ -82,11 +85,18 @@ func (t Toolchain) LockFolder(s *config.Settings) string {
 	return path.Join(config.Abs("/tmp", base), t.locks+user)
 }
 
-// UsualCacheOverlapping gives a toolchain's usual cache that holds a path or lies in it, or "".
+func (t Toolchain) usualCaches(s *config.Settings) (caches []string) {
+	for usual := range strings.FieldsSeq(t.usual) {
+		caches = append(caches, path.Join(s.Disk.Resolve(s.Home), usual))
+	}
+	return caches
+}
+
+// UsualCacheOverlapping gives a toolchain's usual cache that holds a real path or lies in it, or "".
 func UsualCacheOverlapping(s *config.Settings, file string) (t Toolchain, cache string) {
 	for _, t := range All() {
-		for usual := range strings.FieldsSeq(t.usual) {
-			if cache := path.Join(s.Disk.Resolve(s.Home), usual); config.Within(file, cache) || config.Within(cache, file) {
+		for _, cache := range t.usualCaches(s) {
+			if config.Within(file, cache) || config.Within(cache, file) {
 				return t, cache
 			}
 		}
@@ -94,12 +104,11 @@ func UsualCacheOverlapping(s *config.Settings, file string) (t Toolchain, cache 
 	return Toolchain{}, ""
 }
 
-// WritesTo reports whether the tool, left to itself, would write to a path: one of its usual
-// caches, something in it, or a missing folder on the way there.
+// WritesTo reports whether the tool, left to itself, would write to a real path: one of its usual
+// caches, something in it or, if the project uses the tool, a missing folder on the way there.
 func (t Toolchain) WritesTo(s *config.Settings, file string) bool {
-	return slices.ContainsFunc(strings.Fields(t.usual), func(usual string) bool {
-		usual = path.Join(s.Disk.Resolve(s.Home), usual)
-		return config.Within(file, usual) || config.Within(usual, file) && !s.Disk.Exists(file)
+	return slices.ContainsFunc(t.usualCaches(s), func(cache string) bool {
+		return config.Within(file, cache) || config.Within(cache, file) && !s.Disk.Exists(file) && t.IsUsed(s)
 	})
 }
 

@@ -66,9 +66,26 @@ func installFromNpm(t *testing.T, dist string) {
 	if err := play(binary, t.Output()); err != nil {
 		t.Error(err)
 	}
-	mustHold(t, finish(t, m.Command("tmp", binary, "run", "-c", "echo ran; exit 7"), 7), "ran")
+	for _, node := range []string{"node20", "node22", "node24"} {
+		t.Run(node, func(t *testing.T) {
+			if _, err := exec.LookPath(node); err != nil && os.Getenv("CI") != "true" {
+				t.Skip("run .ci/tools, and put the folder that it prints on PATH")
+			}
+			launchWith(t, m, node, binary)
+		})
+	}
+}
 
-	cmd := m.Command("tmp", binary, "run", "-c", "trap 'exit 9' TERM; echo; sleep 600 & wait")
+// launchWith checks that nothing is lost on the way through the npm package's launcher.
+func launchWith(t *testing.T, m scratch.Machine, node, launcher string) {
+	run := func(script string) *exec.Cmd { return m.Command("tmp", node, launcher, "run", "-c", script) }
+	mustHold(t, finish(t, run(`echo "ran in $LANG"; exit 7`), 7), "ran in C.UTF-8")
+
+	// Each pipe is full, or empty, for a while: a non-blocking one would fail there.
+	const pipeline = `(sleep 0.5; head -c 1000000 /dev/zero) | "$@" run -- cat | (sleep 1; wc -c)`
+	mustHold(t, finish(t, m.Command("tmp", "bash", "-o", "pipefail", "-c", pipeline, "bash", node, launcher), 0), "1000000\n")
+
+	cmd := run("trap 'exit 9' TERM; echo; sleep 600 & wait")
 	ready, _ := cmd.StdoutPipe()
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)

@@ -76,7 +76,7 @@ func (a *app) takeRequest(cmd *cobra.Command, propose func(*policy.Snapshot, pol
 		}
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
-	cmd.RunE = func(_ *cobra.Command, args []string) error {
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(args) != 2 || !slices.Contains(actions, args[0]) {
 			return message.New("setup.usage", message.Text("actions", strings.Join(actions, "|"))).Err()
 		}
@@ -85,7 +85,7 @@ func (a *app) takeRequest(cmd *cobra.Command, propose func(*policy.Snapshot, pol
 			return err
 		}
 		request.Action, request.Target, request.Show = args[0], platform.ToSlash(args[1]), platform.ToSlash(request.Show)
-		return a.carryOut(in, func(s *policy.Snapshot) (policy.Proposal, error) { return propose(s, *request) }, *dryRun)
+		return a.carryOut(cmd.Context(), in, func(s *policy.Snapshot) (policy.Proposal, error) { return propose(s, *request) }, *dryRun)
 	}
 	return request
 }

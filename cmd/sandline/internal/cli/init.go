@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"context"
 	"fmt"
 	"path"
 	"slices"
@@ -37,7 +38,7 @@ What is already in the settings stays, and the diff is shown.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			flags.mayAsk = !cmd.Flags().Changed("auto-allow")
-			return a.init(flags)
+			return a.init(cmd.Context(), flags)
 		},
 	}
 	cmd.Flags().BoolVar(&flags.dryRun, "dry-run", false, "show the diff, and change nothing")
@@ -51,7 +52,7 @@ What is already in the settings stays, and the diff is shown.`,
 	return cmd
 }
 
-func (a *app) init(flags initFlags) error {
+func (a *app) init(ctx context.Context, flags initFlags) error {
 	in, err := a.input()
 	if err != nil {
 		return err
@@ -63,7 +64,7 @@ func (a *app) init(flags initFlags) error {
 	if offer && !flags.dryRun && term.IsTerminal(a.stdin) && term.IsTerminal(a.stderr) {
 		offer, flags.AutoAllow = false, a.confirm(message.New("setup.ask-auto-allow"))
 	}
-	err = a.carryOut(in, func(s *policy.Snapshot) (policy.Proposal, error) {
+	err = a.carryOut(ctx, in, func(s *policy.Snapshot) (policy.Proposal, error) {
 		proposal, err := s.Init(flags.InitOptions)
 		if offer {
 			proposal.Notes = append(proposal.Notes, a.printer().Text(message.New("setup.offer-auto-allow")))

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"os"
@@ -9,6 +10,7 @@ import (
 
 	"sandline/cmd/internal/term"
 	"sandline/cmd/sandline/internal/fixer"
+	"sandline/exec/advice"
 	"sandline/platform"
 	"sandline/policy"
 	"sandline/policy/message"
@@ -37,26 +39,37 @@ func (a *app) text(m message.Message) string { return message.Escape(a.printer()
 
 func (a *app) print(m message.Message) { fmt.Fprintln(a.stdout, a.text(m)) }
 
-// carryOut works out a proposal and saves it, unless this is a dry run, and shows its diff and
-// notes. If another program saves the same files meanwhile, it starts again from what that wrote.
-func (a *app) carryOut(in policy.Input, propose func(*policy.Snapshot) (policy.Proposal, error), dryRun bool) error {
-	var p project
-	var proposal policy.Proposal
-	var created []string
-	err := platform.Retry(func() (err error) {
-		p = loadProject(in)
-		if proposal, err = propose(p.Snapshot); err != nil || dryRun {
+// A saved proposal comes with the project that it was worked out from, and the folders made for it.
+type saved struct {
+	project
+	policy.Proposal
+	created []string
+}
+
+// save works out a proposal and saves it, unless this is a dry run. If another program saves the
+// same files meanwhile, it starts again from what that wrote.
+func save(in policy.Input, propose func(*policy.Snapshot) (policy.Proposal, error), dryRun bool) (result saved, err error) {
+	err = platform.Retry(func() (err error) {
+		result.project = loadProject(in)
+		if result.Proposal, err = propose(result.Snapshot); err != nil || dryRun {
 			return err
 		}
-		made, err := makeFolders(proposal.Folders)
-		if created = append(created, made...); err != nil {
+		made, err := makeFolders(result.Folders)
+		if result.created = append(result.created, made...); err != nil {
 			return err
 		}
-		return fixer.Save(p.Snapshot, proposal.Edits()...)
+		return advice.Save(result.Snapshot, result.Proposal.Edits()...)
 	})
+	return result, err
+}
+
+// carryOut saves a proposal, and shows its diff and notes.
+func (a *app) carryOut(ctx context.Context, in policy.Input, propose func(*policy.Snapshot) (policy.Proposal, error), dryRun bool) error {
+	result, err := save(in, propose, dryRun)
 	if err != nil {
 		return err
 	}
+	p, proposal, created := result.project, result.Proposal, result.created
 	edits := proposal.Edits()
 	for _, edit := range edits {
 		a.showEdit(a.stdout, p, edit, dryRun)
@@ -66,6 +79,9 @@ func (a *app) carryOut(in policy.Input, propose func(*policy.Snapshot) (policy.P
 	}
 	if len(edits)+len(created) == 0 {
 		a.print(message.New("setup.unchanged"))
+	}
+	if note := advice.OnGitCopy(ctx, proposal, p.short(proposal.Hides)); !note.IsZero() {
+		proposal.Notes = append(proposal.Notes, a.printer().Text(note))
 	}
 	showNotes(a.stdout, proposal.Notes)
 	return nil

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"sandline/cmd/sandline/internal/console"
-	"sandline/cmd/sandline/internal/fixer"
 	"sandline/exec"
 	"sandline/exec/display"
 	"sandline/exec/event"
@@ -64,10 +63,9 @@ func (r *sandboxedRun) offerGrants(ctx context.Context, a *app, blocks []policy.
 	if r.console.Ask(ctx, say(message.New("setup.ask-save")), choices) != "y" {
 		return nil
 	}
-	if _, err := makeFolders(proposal.Folders); err != nil {
-		return err
-	}
-	if err := fixer.Save(p.Snapshot, edits...); err != nil {
+	// The settings may have changed while the question waited.
+	unblock := func(s *policy.Snapshot) (policy.Proposal, error) { return s.Unblock(blocks, r.options.Trust), nil }
+	if _, err := save(r.options.Settings, unblock, false); err != nil {
 		return err
 	}
 	r.console.Note(say(message.New("setup.saved")))

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"sandline/cmd/internal/term"
-	"sandline/cmd/sandline/internal/fixer"
+	"sandline/exec/advice"
 	"sandline/policy"
 	"sandline/policy/message"
 )
@@ -61,7 +61,7 @@ func (a *app) tidy(ctx context.Context, flags tidyFlags) error {
 	case before == after:
 		a.print(message.New("tidy.nothing", message.Number("count", before)))
 	case flags.write:
-		if err := fixer.Save(p.Snapshot, result.Edits()...); err != nil {
+		if err := advice.Save(p.Snapshot, result.Edits()...); err != nil {
 			return err
 		}
 		a.print(message.New("tidy.went", message.Number("before", before), message.Number("after", after)))
