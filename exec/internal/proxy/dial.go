@@ -20,6 +20,7 @@ const (
 	plainHTTP protocol = iota
 	connectHTTP
 	socks
+	forwarded // it connected to a port that stands for the host's
 )
 
 // refusal marks an error as our own decision, not a fault of the network.
@@ -31,43 +32,58 @@ type route struct {
 	// relay is set when stream ends at an HTTP proxy that expects a plain
 	// request with a full URL, not at the target.
 	relay *url.URL
+
+	target Target
+	asked  protocol
+	opened time.Time
+	// inside is set if it leads to a server in the sandbox, which anything there may have started.
+	inside bool
 }
 
 // open checks target and connects to it.
 func (s *Server) open(ctx context.Context, client *stream, target Target, asked protocol) (route, error) {
-	remote, err := s.findRoute(ctx, client, target, asked)
-	if err != nil && asRefusal(err) == nil && ctx.Err() == nil && s.Failed != nil {
-		s.Failed(target, err)
+	if s.DialInside != nil && target.IsLoopback() && asked != forwarded {
+		if conn, err := s.DialInside(ctx, target.Port); err == nil {
+			return route{stream: newStream(ctx, conn), target: target, inside: true}, nil
+		}
+	}
+	if s.ownProxy(asked) == nil {
+		waiting, stop := client.whileWaiting(ctx)
+		err := s.Permit(waiting, target)
+		if stop(); err != nil {
+			return route{}, refusal{err}
+		}
+	}
+	remote, err := s.dial(ctx, target, asked)
+	if err != nil && asRefusal(err) == nil && asked != forwarded { // a closed port speaks for itself
+		s.report(ctx, target, err)
 	}
 	return remote, err
 }
 
-func (s *Server) findRoute(ctx context.Context, client *stream, target Target, asked protocol) (route, error) {
-	if s.DialInside != nil && target.IsLoopback() {
-		if conn, err := s.DialInside(ctx, target.Port); err == nil {
-			return route{stream: newStream(ctx, conn)}, nil
+func (s *Server) report(ctx context.Context, target Target, err error) {
+	if ctx.Err() == nil && s.Failed != nil {
+		s.Failed(target, err)
+	}
+}
+
+// dial connects to a permitted target outside the sandbox.
+func (s *Server) dial(ctx context.Context, target Target, asked protocol) (remote route, err error) {
+	via := s.ownProxy(asked)
+	if via == nil {
+		if via, err = s.Upstream.choose(target, asked); err != nil {
+			return route{}, err
 		}
 	}
-	if own := s.ownProxy(asked); own != nil {
-		return dialThrough(ctx, own, target, asked)
+	if via != nil {
+		remote, err = s.Upstream.dialThrough(ctx, via, target, asked)
+	} else if conn, dialErr := s.dialDirect(ctx, target); dialErr == nil {
+		remote.stream = newStream(ctx, conn)
+	} else {
+		err = dialErr
 	}
-	waiting, stop := client.whileWaiting(ctx)
-	err := s.Permit(waiting, target)
-	if stop(); err != nil {
-		return route{}, refusal{err}
-	}
-	upstream, err := s.Upstream.choose(target, asked)
-	if err != nil {
-		return route{}, err
-	}
-	if upstream != nil {
-		return dialThrough(ctx, upstream, target, asked)
-	}
-	conn, err := s.dialDirect(ctx, target)
-	if err != nil {
-		return route{}, err
-	}
-	return route{stream: newStream(ctx, conn)}, nil
+	remote.target, remote.asked, remote.opened = target, asked, time.Now()
+	return remote, err
 }
 
 func (s *Server) ownProxy(asked protocol) *url.URL {
@@ -75,7 +91,7 @@ func (s *Server) ownProxy(asked protocol) *url.URL {
 	if asked == socks {
 		scheme, port = "socks5", s.SOCKSPort
 	}
-	if port == 0 {
+	if port == 0 || asked == forwarded {
 		return nil
 	}
 	return &url.URL{Scheme: scheme, Host: Target{"127.0.0.1", port}.String()}

@@ -17,19 +17,19 @@ import (
 	"golang.org/x/net/dns/dnsmessage"
 )
 
-// log collects strings from many goroutines.
-type log struct {
+// journal collects strings from many goroutines.
+type journal struct {
 	mu      sync.Mutex
 	entries []string
 }
 
-func (l *log) add(entry string) {
+func (l *journal) add(entry string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.entries = append(l.entries, entry)
 }
 
-func (l *log) all() []string {
+func (l *journal) all() []string {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return slices.Clone(l.entries)
@@ -48,8 +48,8 @@ func portOf(listener net.Listener) int { return listener.Addr().(*net.TCPAddr).P
 
 // allowing permits the given hosts. Every name resolves to 127.0.0.1, which is
 // permitted too, and is added to the returned log.
-func allowing(hosts ...string) (*Server, *log) {
-	lookups := &log{}
+func allowing(hosts ...string) (*Server, *journal) {
+	lookups := &journal{}
 	return &Server{
 		Permit: func(_ context.Context, target Target) error {
 			if !slices.Contains(hosts, target.Host) {
@@ -66,7 +66,7 @@ func allowing(hosts ...string) (*Server, *log) {
 	}, lookups
 }
 
-func answerDNS(conn net.Conn, lookups *log) {
+func answerDNS(conn net.Conn, lookups *journal) {
 	defer conn.Close()
 	var size uint16
 	if binary.Read(conn, binary.BigEndian, &size) != nil {
@@ -110,8 +110,8 @@ func echo(conn net.Conn) { _, _ = io.Copy(struct{ io.Writer }{conn}, struct{ io.
 
 // serveWeb answers "reached" and the request's body. It logs each request as
 // "METHOD host resource credentials".
-func serveWeb(t testing.TB) (port int, requests *log) {
-	requests = &log{}
+func serveWeb(t testing.TB) (port int, requests *journal) {
+	requests = &journal{}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		requests.add(r.Method + " " + r.Host + " " + r.RequestURI + " " + r.Header.Get("Proxy-Authorization"))
 		body, _ := io.ReadAll(r.Body)

@@ -1,111 +1,109 @@
 package proxy
 
 import (
+	"bytes"
 	"context"
+	"encoding/base64"
+	"errors"
 	"io"
-	"strconv"
-	"sync"
+	"net"
+	"net/http"
+	"strings"
 )
 
-const statusSwitchingProtocols = 101
-
+// serveHTTP answers a client that speaks to us as an HTTP proxy. Each request on its connection is
+// checked by itself, and is written afresh for the host that was checked.
 func (s *Server) serveHTTP(ctx context.Context, client *stream) {
-	r, err := readRequest(client.reader)
+	serveRequests(ctx, client.asConn(), func(w http.ResponseWriter, r *http.Request) {
+		target, err := targetOf(r)
+		switch {
+		case err != nil:
+			fail(w, http.StatusBadRequest, "Bad Request", err)
+		case !s.accepts(proxyPassword(r)):
+			w.Header().Set("Proxy-Authenticate", `Basic realm="sandline"`)
+			fail(w, http.StatusProxyAuthRequired, "Proxy Authentication Required", errors.New("use the password in HTTP_PROXY"))
+		case target.Host == publishHost:
+			s.servePublish(ctx, w, client, target.Port)
+		case target.Host == callHost && s.Call != nil && r.Method == http.MethodConnect:
+			s.serveCall(ctx, w, client)
+		case r.Method == http.MethodConnect:
+			s.serveConnect(ctx, w, r, client, target)
+		default:
+			s.servePlain(ctx, w, r, client, target)
+		}
+	})
+}
+
+func targetOf(r *http.Request) (Target, error) {
+	switch {
+	case r.Method == http.MethodConnect:
+		return parseAuthority(r.RequestURI, 0)
+	case r.URL.Scheme != "http":
+		return Target{}, errors.New("this is a proxy: send a full http:// URL, or use CONNECT for anything else")
+	}
+	return parseAuthority(r.URL.Host, 80)
+}
+
+func proxyPassword(r *http.Request) string {
+	scheme, encoded, _ := strings.Cut(r.Header.Get("Proxy-Authorization"), " ")
+	decoded, err := base64.StdEncoding.DecodeString(encoded)
+	if err != nil || !strings.EqualFold(scheme, "Basic") {
+		return ""
+	}
+	_, password, _ := strings.Cut(string(decoded), ":")
+	return password
+}
+
+func (s *Server) serveConnect(ctx context.Context, w http.ResponseWriter, r *http.Request, client *stream, target Target) {
+	remote, err := s.open(ctx, client, target, connectHTTP)
 	if err != nil {
-		sendLast(client, errorPage("400 Bad Request", err.Error()))
-		return
-	}
-	if !s.accepts(r.password()) {
-		sendLast(client, errorPage("407 Proxy Authentication Required", "use the password in HTTP_PROXY",
-			field{"Proxy-Authenticate", `Basic realm="sandline"`}))
-		return
-	}
-	client.limitWait(0)
-	if r.target.Host == publishHost {
-		s.servePublish(ctx, client, r.target.Port)
-		return
-	}
-	asked := plainHTTP
-	if r.isConnect() {
-		asked = connectHTTP
-	}
-	remote, err := s.open(ctx, client, r.target, asked)
-	if err != nil {
-		sendLast(client, failurePage(err))
+		failWith(w, err)
 		return
 	}
 	defer remote.Close()
-	if !r.isConnect() {
-		exchange(client, remote, r)
-	} else if _, err := io.WriteString(client, "HTTP/1.1 200 Connection established\r\n\r\n"); err == nil {
-		tunnel(client, remote.stream)
-	}
-}
-
-// exchange relays one request and its answer, and tells both sides to close.
-// Nothing more that the client sends goes out, so a connection that it keeps
-// alive cannot carry a request for a host that was never checked.
-func exchange(client *stream, remote route, r *request) {
-	_, _ = remote.Write(r.outgoing(remote.relay)) // a failure shows as a missing answer
-	var upload sync.WaitGroup
-	defer upload.Wait()
-	send := func() {
-		if r.copyBody(remote, client.reader) != nil {
-			remote.closeWrite()
-		}
-		if _, err := io.Copy(io.Discard, client); err != nil {
-			remote.Close()
-		}
-		remote.closeWrite()
-	}
-	if !r.wantsUpgrade() {
-		upload.Go(send)
-	}
-	response, status, err := readFinalResponse(client, remote.stream)
 	switch {
-	case err != nil:
-		_, _ = client.Write(failurePage(err))
-		client.closeWrite()
-	case r.wantsUpgrade() && status == statusSwitchingProtocols:
-		_, _ = client.Write(response.bytes())
+	case !establish(w, client):
+	case isJava(r.UserAgent()) && !s.TrustedByAll:
 		tunnel(client, remote.stream)
 	default:
-		if r.wantsUpgrade() {
-			upload.Go(send)
-		}
-		response.markLast()
-		_, _ = client.Write(response.bytes())
-		pump(client, remote.stream)
-	}
-	remote.Close()
-	client.limitWait(lingerTime)
-}
-
-// readFinalResponse passes interim answers, such as 100 Continue, to the client.
-func readFinalResponse(client, remote *stream) (response, int, error) {
-	for {
-		r, status, err := readResponse(remote.reader)
-		if err != nil || status >= 200 || status == statusSwitchingProtocols {
-			return r, status, err
-		}
-		if _, err := client.Write(r.bytes()); err != nil {
-			return response{}, 0, err
-		}
+		s.join(ctx, client, remote)
 	}
 }
 
-func failurePage(err error) []byte {
-	if reason := asRefusal(err); reason != nil {
-		return errorPage("403 Blocked by sandline", reason.Error())
+// establish agrees to a CONNECT, and takes the client's stream back from net/http.
+func establish(w http.ResponseWriter, client *stream) bool {
+	_, buffered, err := http.NewResponseController(w).Hijack()
+	if err != nil {
+		return false
 	}
-	return errorPage("502 Bad Gateway", err.Error())
+	early, _ := buffered.Peek(buffered.Reader.Buffered())
+	client.unread(bytes.Clone(early))
+	_, err = io.WriteString(client, "HTTP/1.1 200 Connection established\r\n\r\n")
+	return err == nil
 }
 
-func errorPage(status, reason string, extra ...field) []byte {
-	body := "sandline: " + reason + "\n"
-	page := head{"HTTP/1.1 " + status, extra}
-	page.add("Content-Type", "text/plain; charset=utf-8")
-	page.add("Content-Length", strconv.Itoa(len(body)))
-	page.add("Connection", "close")
-	return append(page.bytes(), body...)
+// isJava recognises the clients that read no variable to learn which authorities to trust. Their
+// connections stay closed, so that they work as far as they can without a secret.
+func isJava(agent string) bool {
+	return strings.Contains(agent, "Java") || strings.Contains(agent, "JDK") || strings.HasPrefix(agent, "Gradle/") || strings.HasPrefix(agent, "okhttp/")
+}
+
+func (s *Server) servePlain(ctx context.Context, w http.ResponseWriter, r *http.Request, client *stream, target Target) {
+	remote, err := s.open(ctx, client, target, plainHTTP)
+	if err != nil {
+		failWith(w, err)
+		return
+	}
+	defer remote.Close()
+	transport := newTransport(func(context.Context, string, string) (net.Conn, error) { return remote.asConn(), nil })
+	transport.DisableKeepAlives, transport.Proxy = true, http.ProxyURL(remote.relay)
+	if wrap := s.middleware(remote, false); wrap != nil {
+		relayIntercepted(w, r, client, "http", target, wrap(transport))
+		return
+	}
+	// The request's own context ends when the client stops sending, and some do before they read.
+	lasting, cancel := context.WithCancel(context.WithoutCancel(r.Context()))
+	defer cancel()
+	defer context.AfterFunc(ctx, cancel)()
+	relay(w, r.WithContext(lasting), client, "http", target, transport)
 }

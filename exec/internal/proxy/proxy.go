@@ -1,13 +1,14 @@
 // Package proxy is a sandbox's only way to the network: an HTTP, CONNECT and
 // SOCKS5 proxy on one port that asks before it resolves or dials anything.
 //
-// It reads HTTP itself, because linking net/http would slow the start of every
-// command, and because a filter must forward exactly what it has understood.
+// TLS passes through unopened, unless an [Interceptor] wants the requests inside.
 package proxy
 
 import (
 	"context"
 	"crypto/subtle"
+	"crypto/tls"
+	"io"
 	"net"
 	"net/netip"
 	"time"
@@ -31,6 +32,8 @@ type Server struct {
 
 	// Publish, if set, answers [RequestPublish]. Its context is like that of Permit.
 	Publish func(ctx context.Context, port int) (published bool)
+	// Call, if set, answers [Call].
+	Call func(ctx context.Context, in io.Reader, out io.Writer)
 
 	// Password, if set, is required of every client, with any user name.
 	Password string
@@ -43,6 +46,13 @@ type Server struct {
 	// inside the sandbox is found by clients that send localhost to the proxy.
 	DialInside func(ctx context.Context, port int) (net.Conn, error)
 
+	// Interceptors are asked about each permitted connection. The first is nearest to the client.
+	Interceptors []Interceptor
+	// Certify gives the certificate with which a host's TLS is opened.
+	Certify func(host string) (*tls.Certificate, error)
+	// TrustedByAll is set if even the clients that take no authority from a variable accept it.
+	TrustedByAll bool
+
 	// Resolver replaces the system's.
 	Resolver *net.Resolver
 }
@@ -51,6 +61,20 @@ type Server struct {
 // the listener and every connection, and waits for them.
 func (s *Server) Serve(ctx context.Context, listener net.Listener) {
 	accept(ctx, listener, s.handle)
+}
+
+// ServeLoopback takes each connection on listener for one to a port of this machine, as if the
+// client had asked the proxy for it. It ends as [Server.Serve] does.
+func (s *Server) ServeLoopback(ctx context.Context, listener net.Listener, target func() Target) {
+	accept(ctx, listener, func(ctx context.Context, client *stream) {
+		remote, err := s.open(ctx, client, target(), forwarded)
+		if err != nil {
+			client.dropOnClose()
+			return
+		}
+		defer remote.Close()
+		s.join(ctx, client, remote)
+	})
 }
 
 // Forward joins each connection on listener to one from dial. It ends as

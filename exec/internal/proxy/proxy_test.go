@@ -26,7 +26,7 @@ func wantIn(t *testing.T, got, want string) {
 	}
 }
 
-func wantLog(t *testing.T, got *log, want ...string) {
+func wantLog(t *testing.T, got *journal, want ...string) {
 	t.Helper()
 	if !slices.Equal(got.all(), want) {
 		t.Errorf("got %q, want %q", got.all(), want)
@@ -116,7 +116,7 @@ func TestUpstreamProxy(t *testing.T) {
 	for _, scheme := range []string{"http", "socks5"} {
 		server, lookups := allowing("good.example.com", "near.example.com", "other.example.com", "localhost")
 		server.Upstream = environment(map[string]string{
-			"HTTP_PROXY": scheme + "://u:p%40ss@" + corporateAddress, "no_proxy": "near.example.com",
+			"HTTP_PROXY": scheme + "://u:p%40ss@" + corporateAddress, "no_proxy": "a.example.com near.example.com, b.example.com",
 		})
 		address := serve(t, server)
 		for _, client := range []string{"http://", "socks5h://"} {
@@ -132,9 +132,9 @@ func TestUpstreamProxy(t *testing.T) {
 
 func TestUnsupportedUpstreamIsNotBypassed(t *testing.T) {
 	server, lookups := allowing("good.example.com")
-	server.Upstream = environment(map[string]string{"http_proxy": "https://u:hunter2@127.0.0.1:1"})
+	server.Upstream = environment(map[string]string{"http_proxy": "gopher://u:hunter2@127.0.0.1:1"})
 	got := get("http://"+serve(t, server), "http://good.example.com/")
-	wantIn(t, got, "only http:// and socks5:// proxies are supported")
+	wantIn(t, got, "proxies are supported, not gopher://")
 	if strings.Contains(got, "hunter2") {
 		t.Errorf("the password shows in %q", got)
 	}
@@ -180,7 +180,7 @@ func TestServeEndsOpenConnections(t *testing.T) {
 	listener := listen()
 	var serving sync.WaitGroup
 	serving.Go(func() { server.Serve(t.Context(), listener) })
-	remote := must(dialThrough(t.Context(), &url.URL{Scheme: "http", Host: listener.Addr().String()},
+	remote := must(Upstream{}.dialThrough(t.Context(), &url.URL{Scheme: "http", Host: listener.Addr().String()},
 		Target{"localhost", serveTCP(t, echo)}, connectHTTP))
 	listener.Close()
 	serving.Wait()
@@ -195,7 +195,7 @@ func TestThousandParallelConnections(t *testing.T) {
 	routes := make([]route, 1000)
 	for i := range routes {
 		via := &url.URL{Scheme: []string{"http", "socks5"}[i%2], Host: address}
-		routes[i] = must(dialThrough(t.Context(), via, target, connectHTTP))
+		routes[i] = must(Upstream{}.dialThrough(t.Context(), via, target, connectHTTP))
 	}
 	var clients errgroup.Group
 	for i, remote := range routes {
@@ -252,5 +252,5 @@ func BenchmarkDownload(b *testing.B) {
 		}
 	}
 	b.Run("direct", download(func() io.ReadCloser { return must(DialLoopback(b.Context(), target)) }))
-	b.Run("proxy", download(func() io.ReadCloser { return must(dialThrough(b.Context(), via, target, connectHTTP)) }))
+	b.Run("proxy", download(func() io.ReadCloser { return must(Upstream{}.dialThrough(b.Context(), via, target, connectHTTP)) }))
 }

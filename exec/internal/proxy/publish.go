@@ -2,6 +2,8 @@ package proxy
 
 import (
 	"context"
+	"errors"
+	"net/http"
 	"net/url"
 )
 
@@ -14,19 +16,17 @@ func RequestPublish(ctx context.Context, address *url.URL, port int) error {
 	if err != nil {
 		return err
 	}
-	remote, err := dialThrough(ctx, address, target, connectHTTP)
+	remote, err := Upstream{}.dialThrough(ctx, address, target, connectHTTP)
 	if err != nil {
 		return err
 	}
 	return remote.Close()
 }
 
-func (s *Server) servePublish(ctx context.Context, client *stream, port int) {
+func (s *Server) servePublish(ctx context.Context, w http.ResponseWriter, client *stream, port int) {
 	waiting, stop := client.whileWaiting(ctx)
 	published := s.Publish != nil && s.Publish(waiting, port)
-	if stop(); published {
-		sendLast(client, []byte("HTTP/1.1 200 Published\r\n\r\n"))
-	} else {
-		sendLast(client, errorPage("403 Not published", "the port was not published"))
+	if stop(); !published {
+		fail(w, http.StatusForbidden, "Not published", errors.New("the port was not published"))
 	}
 }

@@ -37,18 +37,18 @@ const (
 func (s *Server) serveSOCKS(ctx context.Context, client *stream) {
 	target, rejection := s.readSOCKS(client)
 	if rejection != nil {
-		sendLast(client, rejection)
+		sendLast(client.asConn(), rejection)
 		return
 	}
 	client.limitWait(0)
 	remote, err := s.open(ctx, client, target, socks)
 	if err != nil {
-		sendLast(client, socksReply(replyFor(err)))
+		sendLast(client.asConn(), socksReply(replyFor(err)))
 		return
 	}
 	defer remote.Close()
 	if _, err := client.Write(socksReply(replySucceeded)); err == nil {
-		tunnel(client, remote.stream)
+		s.join(ctx, client, remote)
 	}
 }
 

@@ -2,17 +2,20 @@ package proxy
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"errors"
 	"io"
 	"net"
-	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
 )
 
-const drainPollTime = 10 * time.Millisecond
+const (
+	drainPollTime  = 10 * time.Millisecond
+	hangUpPollTime = 100 * time.Millisecond
+)
 
 // stream is a connection with the bytes already read from it. It is closed
 // when its context ends, which is what stops every blocked read and write.
@@ -50,6 +53,30 @@ func (s *stream) Close() error {
 	return s.conn.Close()
 }
 
+// unread puts bytes back in front of what is yet to be read.
+func (s *stream) unread(data []byte) {
+	if len(data) > 0 {
+		s.reader = bufio.NewReader(io.MultiReader(bytes.NewReader(data), s.reader))
+	}
+}
+
+// streamConn is a stream for the libraries that need a [net.Conn].
+type streamConn struct {
+	net.Conn
+	stream *stream
+}
+
+func (s *stream) asConn() net.Conn { return streamConn{s.conn, s} }
+
+func (c streamConn) Read(data []byte) (int, error)  { return c.stream.Read(data) }
+func (c streamConn) Write(data []byte) (int, error) { return c.stream.Write(data) }
+func (c streamConn) Close() error                   { return c.stream.Close() }
+
+func (c streamConn) CloseWrite() error {
+	c.stream.closeWrite()
+	return nil
+}
+
 // limitWait makes reads fail after limit; 0 lifts the limit.
 func (s *stream) limitWait(limit time.Duration) {
 	var deadline time.Time
@@ -60,8 +87,10 @@ func (s *stream) limitWait(limit time.Duration) {
 }
 
 // closeWrite tells the peer that no more will come, and leaves reading open.
-func (s *stream) closeWrite() {
-	if half, ok := s.conn.(interface{ CloseWrite() error }); ok {
+func (s *stream) closeWrite() { closeWrite(s.conn) }
+
+func closeWrite(conn net.Conn) {
+	if half, ok := conn.(interface{ CloseWrite() error }); ok {
 		_ = half.CloseWrite() // the peer may be gone already
 	}
 }
@@ -101,23 +130,20 @@ func (s *stream) hasHungUp() (gone bool) {
 	return gone
 }
 
-// whileWaiting gives a context that ends when the peer hangs up. Nothing may
-// read until stop has returned.
+// whileWaiting gives a context that ends when the peer hangs up. It polls, since net/http may be
+// reading the connection.
 func (s *stream) whileWaiting(parent context.Context) (ctx context.Context, stop func()) {
 	ctx, cancel := context.WithCancel(parent)
-	var watching sync.WaitGroup
-	if raw := s.socket(); raw != nil {
-		watching.Go(func() {
-			_ = raw.Read(peerHungUp) // asks again after each event on the socket
+	var poll func()
+	poll = func() {
+		if s.hasHungUp() {
 			cancel()
-		})
+		} else if ctx.Err() == nil {
+			time.AfterFunc(hangUpPollTime, poll)
+		}
 	}
-	return ctx, func() {
-		_ = s.conn.SetReadDeadline(time.Unix(1, 0))
-		watching.Wait()
-		s.limitWait(0)
-		cancel()
-	}
+	time.AfterFunc(hangUpPollTime, poll)
+	return ctx, cancel
 }
 
 func (s *stream) socket() syscall.RawConn {

@@ -3,6 +3,7 @@ package proxy
 import (
 	"errors"
 	"io"
+	"net"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -67,9 +68,9 @@ func splice(to, from *stream) {
 
 // sendLast writes a final answer. Closing with input unread would reset the
 // connection and could lose the answer, so it reads that input first.
-func sendLast(client *stream, answer []byte) {
+func sendLast(client net.Conn, answer []byte) {
 	_, _ = client.Write(answer)
-	client.closeWrite()
-	client.limitWait(lingerTime)
+	closeWrite(client)
+	_ = client.SetReadDeadline(time.Now().Add(lingerTime))
 	_, _ = io.Copy(io.Discard, client)
 }

@@ -3,11 +3,13 @@ package proxy
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
 	"net"
+	"net/http"
 	"net/url"
 	"strings"
 
@@ -19,15 +21,19 @@ import (
 
 // Upstream holds the proxy settings of this machine. Its zero value means
 // direct connections.
-type Upstream struct{ config httpproxy.Config }
+type Upstream struct {
+	config httpproxy.Config
+	// Trust verifies an https:// proxy, and the servers of opened connections.
+	Trust *Trust
+}
 
 // UpstreamFrom reads the usual proxy variables, in either case.
 func UpstreamFrom(getenv func(string) string) Upstream {
 	get := func(name string) string { return cmp.Or(getenv(name), getenv(strings.ToUpper(name))) }
-	return Upstream{httpproxy.Config{
+	return Upstream{Trust: TrustFrom(getenv), config: httpproxy.Config{
 		HTTPProxy:  cmp.Or(get("http_proxy"), get("all_proxy")),
 		HTTPSProxy: cmp.Or(get("https_proxy"), get("all_proxy"), get("http_proxy")),
-		NoProxy:    get("no_proxy"),
+		NoProxy:    strings.Join(strings.Fields(get("no_proxy")), ","), // curl takes spaces for commas
 	}}
 }
 
@@ -46,7 +52,7 @@ func (u Upstream) choose(target Target, asked protocol) (*url.URL, error) {
 // Connect joins in and out to target by way of the proxy at address, until the
 // far side has finished. It is what ssh needs of a ProxyCommand.
 func Connect(ctx context.Context, address *url.URL, target Target, in io.Reader, out io.Writer) error {
-	remote, err := dialThrough(ctx, address, target, connectHTTP)
+	remote, err := Upstream{}.dialThrough(ctx, address, target, connectHTTP)
 	if err != nil {
 		return err
 	}
@@ -60,23 +66,24 @@ func Connect(ctx context.Context, address *url.URL, target Target, in io.Reader,
 }
 
 // dialThrough reaches target by way of another proxy, which resolves its name.
-func dialThrough(ctx context.Context, via *url.URL, target Target, asked protocol) (route, error) {
-	handshake, defaultPort := shakeHTTP, "80"
+func (u Upstream) dialThrough(ctx context.Context, via *url.URL, target Target, asked protocol) (route, error) {
+	dial, handshake, isHTTP := (&net.Dialer{Timeout: dialTimeout}).DialContext, shakeHTTP, true
 	switch via.Scheme {
 	case "http":
+	case "https":
+		dial = (&tls.Dialer{NetDialer: &net.Dialer{Timeout: dialTimeout}, Config: u.Trust.config(via.Hostname())}).DialContext
 	case "socks5", "socks5h":
-		handshake, defaultPort = shakeSOCKS, "1080"
+		handshake, isHTTP = shakeSOCKS, false
 	default:
 		return route{}, message.New("run.proxy-scheme", message.Text("proxy", via.Host), message.Text("scheme", via.Scheme)).Err()
 	}
-	dialer := net.Dialer{Timeout: dialTimeout}
-	conn, err := dialer.DialContext(ctx, "tcp", net.JoinHostPort(via.Hostname(), cmp.Or(via.Port(), defaultPort)))
+	conn, err := dial(ctx, "tcp", net.JoinHostPort(via.Hostname(), cmp.Or(via.Port(), usualPort(via.Scheme))))
 	if err != nil {
 		return route{}, fmt.Errorf("proxy %s: %w", via.Host, err)
 	}
 	remote := newStream(ctx, conn)
-	if via.Scheme == "http" && asked == plainHTTP {
-		return route{remote, via}, nil
+	if isHTTP && asked == plainHTTP {
+		return route{stream: remote, relay: &url.URL{Scheme: "http", User: via.User, Host: via.Host}}, nil // its TLS is done
 	}
 	if err := handshake(remote, via, target); err != nil {
 		remote.Close()
@@ -86,15 +93,17 @@ func dialThrough(ctx context.Context, via *url.URL, target Target, asked protoco
 }
 
 func shakeHTTP(remote *stream, via *url.URL, target Target) error {
-	request := head{start: "CONNECT " + target.String() + " HTTP/1.1"}
-	request.add("Host", target.String())
-	request.authorize(via)
-	if _, err := remote.Write(request.bytes()); err != nil {
+	request := &http.Request{Method: http.MethodConnect, URL: &url.URL{Opaque: target.String()}, Host: target.String(), Header: http.Header{"User-Agent": nil}}
+	if via.User != nil {
+		password, _ := via.User.Password()
+		request.Header.Set("Proxy-Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(via.User.Username()+":"+password)))
+	}
+	if err := request.Write(remote); err != nil {
 		return err
 	}
-	response, status, err := readResponse(remote.reader)
-	if err == nil && status/100 != 2 {
-		err = fmt.Errorf("answered %+.80q", response.start)
+	response, err := http.ReadResponse(remote.reader, request) //nolint:bodyclose // what follows is the tunnel
+	if err == nil && response.StatusCode/100 != 2 {
+		err = fmt.Errorf("answered %+.80q", response.Proto+" "+response.Status)
 	}
 	return err
 }
@@ -119,11 +128,3 @@ func shakeSOCKS(remote *stream, via *url.URL, target Target) error {
 type connected struct{ conn net.Conn }
 
 func (c connected) Dial(string, string) (net.Conn, error) { return c.conn, nil }
-
-// authorize adds the credentials in a proxy's URL, if it has any.
-func (h *head) authorize(via *url.URL) {
-	if via.User != nil {
-		password, _ := via.User.Password()
-		h.add("Proxy-Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(via.User.Username()+":"+password)))
-	}
-}

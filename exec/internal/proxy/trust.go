@@ -1,0 +1,92 @@
+package proxy
+
+import (
+	"bytes"
+	"crypto/tls"
+	"crypto/x509"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// NodeVariable names a file of authorities that Node.js trusts besides its own.
+const NodeVariable = "NODE_EXTRA_CA_CERTS"
+
+// BundleVariables name, each for some tools, the file of all the authorities that they trust.
+func BundleVariables() []string {
+	return strings.Fields(`SSL_CERT_FILE CURL_CA_BUNDLE REQUESTS_CA_BUNDLE PIP_CERT GIT_SSL_CAINFO AWS_CA_BUNDLE CARGO_HTTP_CAINFO
+		DENO_CERT CLOUDSDK_CORE_CUSTOM_CA_CERTS_FILE NIX_SSL_CERT_FILE HTTPLIB2_CA_CERTS GRPC_DEFAULT_SSL_ROOTS_FILE_PATH`)
+}
+
+// systemBundles are where systems keep their authorities. The first that exists counts.
+const systemBundles = "/etc/ssl/certs/ca-certificates.crt /etc/pki/tls/certs/ca-bundle.crt /etc/ssl/ca-bundle.pem /etc/ssl/cert.pem"
+
+// Trust is the authorities that the user trusts: the system's, and those that their tools are given.
+// It reads nothing until it is used. A nil Trust has the system's alone.
+type Trust struct {
+	files []string
+	roots func() *x509.CertPool
+}
+
+// TrustFrom reads the usual variables, and adds further files of certificates.
+func TrustFrom(getenv func(string) string, more ...string) *Trust {
+	t := &Trust{files: slices.Clone(more)}
+	for _, name := range append(BundleVariables(), NodeVariable) {
+		file := getenv(name)
+		if filepath.IsAbs(file) && !slices.Contains(t.files, file) && !slices.Contains(strings.Fields(systemBundles), file) {
+			t.files = append(t.files, file)
+		}
+	}
+	t.roots = sync.OnceValue(func() *x509.CertPool {
+		pool, err := x509.SystemCertPool()
+		if err != nil {
+			pool = x509.NewCertPool()
+		}
+		pool.AppendCertsFromPEM(t.Added())
+		return pool
+	})
+	return t
+}
+
+func (t *Trust) config(serverName string) *tls.Config {
+	config := &tls.Config{ServerName: serverName, MinVersion: tls.VersionTLS12}
+	if t != nil {
+		config.RootCAs = t.roots()
+	}
+	return config
+}
+
+// Added gives the certificates that the user added, as PEM.
+func (t *Trust) Added() (certificates []byte) {
+	for _, file := range t.files {
+		certificates = append(certificates, Certificates(file)...)
+	}
+	return certificates
+}
+
+// System gives the system's certificates, as PEM.
+func System() []byte {
+	for file := range strings.FieldsSeq(systemBundles) {
+		if bundle, err := os.ReadFile(file); err == nil {
+			return append(bundle, '\n')
+		}
+	}
+	return nil
+}
+
+// Certificates gives those of a PEM file, and nothing else of it: it may hold a key too.
+func Certificates(file string) (certificates []byte) {
+	const begin, end = "-----BEGIN CERTIFICATE-----", "-----END CERTIFICATE-----"
+	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	text, _ := os.ReadFile(file) // tools pass over a file that they cannot read, or report it themselves
+	for _, block := range bytes.Split(text, []byte(begin))[1:] {
+		if body, _, closed := bytes.Cut(block, []byte(end)); closed {
+			certificates = append(append(append(certificates, begin...), body...), end+"\n"...)
+		}
+	}
+	return certificates
+}
