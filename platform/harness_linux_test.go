@@ -67,6 +67,7 @@ type world struct {
 	mode                     platform.Mode
 	base, project, tmp, home string
 	spec                     plan.Plan
+	loopback                 *platform.Loopback
 }
 
 func newWorld(t testing.TB, mode platform.Mode) *world {
@@ -180,7 +181,7 @@ func (w *world) open() *session {
 		}
 	}
 	var err error
-	if s.Sandbox, err = platform.Open(w.t.Context(), spec); err != nil {
+	if s.Sandbox, err = w.loopback.Open(w.t.Context(), spec); err != nil {
 		w.t.Fatal(err)
 	}
 	w.t.Cleanup(func() { s.Close() })

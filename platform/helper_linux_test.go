@@ -25,6 +25,10 @@ func runHelper(name string, args []string) {
 		raceToCreate(args[0], args[1])
 	case "operations":
 		printRandomOperations(args[0])
+	case "contend":
+		printContendedResults(args[0])
+	case "churn":
+		churn(args[0])
 	case "fifo":
 		openFIFOUnderSignals(args[0])
 	case "undumpable":
@@ -60,10 +64,16 @@ func runHelper(name string, args []string) {
 		_, err = io.Copy(os.Stdout, conn)
 		must(err)
 	case "serve":
-		listener, err := net.Listen("tcp", args[0])
+		listener, err := net.Listen(args[0], args[1])
 		must(err)
 		fmt.Println("listening")
 		greet(listener)
+	case "sockets":
+		printSocketCalls()
+	case "swap":
+		connectWhileSwapping(args[0], args[1])
+	case "without":
+		probeWithout(args[0])
 	case "calls":
 		printFilteredCalls()
 	case "host":
@@ -178,6 +188,30 @@ func probeUnderListener() {
 	_, err = unix.Dup(listener) // a copy that outlives exec
 	must(err)
 	must(unix.Exec("/proc/self/exe", os.Args, append(os.Environ(), "FILTERED=1")))
+}
+
+// probeWithout probes as on a machine that lacks a feature, by failing the call that uses it.
+func probeWithout(feature string) {
+	refusal := map[string]struct {
+		call, argument, value uint32
+		errno                 unix.Errno
+	}{
+		"killable-waits": {unix.SYS_SECCOMP, 1, unix.SECCOMP_FILTER_FLAG_NEW_LISTENER | unix.SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV, unix.EINVAL},
+		"own-mounts":     {unix.SYS_UNSHARE, 0, unix.CLONE_NEWNS, unix.EPERM},
+	}[feature]
+	const load, unlessEqual = unix.BPF_LD | unix.BPF_W | unix.BPF_ABS, unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K
+	filter := []unix.SockFilter{
+		{Code: load}, {Code: unlessEqual, K: refusal.call, Jf: 3},
+		{Code: load, K: 16 + 8*refusal.argument}, {Code: unlessEqual, K: refusal.value, Jf: 1},
+		{Code: unix.BPF_RET, K: unix.SECCOMP_RET_ERRNO | uint32(refusal.errno)}, {Code: unix.BPF_RET, K: unix.SECCOMP_RET_ALLOW},
+	}
+	program := unix.SockFprog{Len: uint16(len(filter)), Filter: &filter[0]}
+	runtime.LockOSThread()
+	must(unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
+	if _, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, 0, uintptr(unsafe.Pointer(&program))); errno != 0 {
+		panic(errno)
+	}
+	must(unix.Exec("/proc/self/exe", []string{os.Args[0], "helper", "probe"}, os.Environ()))
 }
 
 func printProbe() {

@@ -4,9 +4,6 @@ import (
 	"io"
 	"net"
 	"testing"
-
-	"sandline/platform"
-	"sandline/platform/internal/guard"
 )
 
 func listen(t *testing.T, network, address string) net.Listener {
@@ -46,7 +43,7 @@ func TestSandboxCanBeDialled(t *testing.T) {
 			addresses = append(addresses, "[::1]:3000")
 		}
 		for _, address := range addresses {
-			_, err := io.WriteString(s.input, "helper serve "+address+"\n")
+			_, err := io.WriteString(s.input, "helper serve tcp "+address+"\n")
 			must(err)
 			s.readUntil("listening\n")
 			conn, err := s.Dial(t.Context(), 3000)
@@ -56,19 +53,5 @@ func TestSandboxCanBeDialled(t *testing.T) {
 			}
 			conn.Close()
 		}
-	})
-}
-
-func TestSandboxUnixSockets(t *testing.T) {
-	inBothModes(t, func(t *testing.T, w *world) {
-		listen(t, "unix", w.tmp+"/s")
-		const own = `'helper loop unix own && cd "$TMPDIR" && helper loop unix own'`
-		if w.mode == platform.ModeGuard && guard.ConfinesSockets() {
-			w.run(`no 'helper dial unix ../tmp/s'; ok `+own, "")
-		} else {
-			w.run(`no 'helper dial unix ../tmp/s'; no `+own, "")
-		}
-		w.spec.AllUnixSockets = true
-		w.run(`helper dial unix ../tmp/s; ok `+own, "hello\n")
 	})
 }

@@ -49,6 +49,8 @@ func TestSandboxFallsBackToMounts(t *testing.T) {
 	for script, want := range map[string]string{
 		`helper probe`:                    "mode: guard\n",
 		`SANDLINE_GUARD=off helper probe`: "mode: mounts\nguard-off ",
+		`helper without killable-waits`:   "mode: mounts\nguard-unavailable ", // as on RHEL 9.6
+		`helper without own-mounts`:       "mode: guard\ncannot-mount ",       // as under Ubuntu's bwrap-userns-restrict
 		`helper supervised`:               "mode: mounts\nguard-unavailable ",
 	} {
 		if got := w.host(script); !strings.HasPrefix(got, want) {

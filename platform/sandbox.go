@@ -20,6 +20,7 @@ type backend interface {
 	proxy() Proxy
 	listen(port int) (net.Listener, error)
 	dial(ctx context.Context, port int) (net.Conn, error)
+	ports() []int
 	start(Command) (terminal *os.File, err error)
 	signal(syscall.Signal) error
 	resize(Size) error
@@ -92,6 +93,10 @@ func (s *Sandbox) Listen(port int) (net.Listener, error) { return s.backend.list
 func (s *Sandbox) Dial(ctx context.Context, port int) (net.Conn, error) {
 	return s.backend.dial(ctx, port)
 }
+
+// Ports lists, in order, the TCP ports at which something listens on the sandbox's loopback, the
+// caller's own listeners included. It is empty where that loopback is the host's.
+func (s *Sandbox) Ports() []int { return s.backend.ports() }
 
 // Start runs the command; it may be called once. If the command asks for a
 // terminal, Start returns the master side, which the caller must close. Reading

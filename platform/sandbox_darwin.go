@@ -63,6 +63,8 @@ func (seatbelt) dial(ctx context.Context, port int) (net.Conn, error) {
 	return new(net.Dialer).DialContext(ctx, "tcp", "localhost:"+strconv.Itoa(port))
 }
 
+func (seatbelt) ports() []int { return nil }
+
 func (s seatbelt) start(c Command) (*os.File, error) {
 	command := darwin.Command{Argv: c.Argv, Env: c.Env, Dir: c.Dir, Stdin: c.Stdin, Stdout: c.Stdout, Stderr: c.Stderr}
 	if c.Terminal != nil {

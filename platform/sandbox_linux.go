@@ -28,7 +28,7 @@ func probe(ctx context.Context, p plan.Plan) Support {
 	prepared, err := linux.Prepare(p)
 	if err == nil {
 		support.Program = prepared.Program()
-		err = prepared.Try(ctx)
+		support.Problems, err = prepared.Try(ctx)
 	}
 	if err != nil {
 		found, ok := errors.AsType[*Problem](err)
@@ -38,17 +38,18 @@ func probe(ctx context.Context, p plan.Plan) Support {
 		support.Problems = []Problem{*found}
 		return support
 	}
-	if support.Mode = modeOf(prepared); prepared.NoGuard != nil {
-		support.Problems = []Problem{*prepared.NoGuard}
-	}
+	support.Mode = modeOf(prepared)
 	return support
 }
 
-func open(ctx context.Context, p plan.Plan) (backend, error) {
+func open(ctx context.Context, p plan.Plan) (backend, error) { return openOn(ctx, p, nil) }
+
+func openOn(ctx context.Context, p plan.Plan, loopback *linux.Loopback) (backend, error) {
 	prepared, err := linux.Prepare(p)
 	if err != nil {
 		return nil, err
 	}
+	prepared.Loopback = loopback
 	note(p.Hooks, prepared.Notes)
 	sandbox, err := prepared.Open(ctx)
 	if err != nil {
@@ -82,7 +83,7 @@ type linuxBackend struct {
 func (b *linuxBackend) mode() Mode { return b.chosen }
 
 func (b *linuxBackend) proxy() Proxy {
-	return Proxy{Listener: b.sandbox.Proxy, Address: b.sandbox.Proxy.Addr().String()}
+	return Proxy{Listener: b.sandbox.Proxy, Address: b.sandbox.Proxy.Addr().String(), Password: b.sandbox.Password}
 }
 
 func (b *linuxBackend) listen(port int) (net.Listener, error) { return b.sandbox.Listen(port) }
@@ -90,6 +91,8 @@ func (b *linuxBackend) listen(port int) (net.Listener, error) { return b.sandbox
 func (b *linuxBackend) dial(ctx context.Context, port int) (net.Conn, error) {
 	return b.sandbox.Dial(ctx, port)
 }
+
+func (b *linuxBackend) ports() []int { return b.sandbox.Ports() }
 
 func (b *linuxBackend) start(command Command) (*os.File, error) {
 	start := link.Start{Dir: command.Dir, Argv: command.Argv, Env: command.Env, Divert: command.Divert}

@@ -64,6 +64,6 @@ func TestSandboxGuardReportsAnInterruptedCall(t *testing.T) {
 func TestSandboxGuardSaysNothingOfAFolderThatIsNotEmpty(t *testing.T) {
 	w := worldIn(t, platform.ModeGuard)
 	if s := w.run(`rmdir .git 2>&1`, "rmdir: failed to remove '.git': Directory not empty\n"); len(s.blocked) > 0 {
-		t.Errorf("reported %q", s.blocked)
+		t.Errorf("reported %v", s.blocked)
 	}
 }

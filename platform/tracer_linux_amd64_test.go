@@ -36,7 +36,7 @@ func TestSandboxGuardRepeatsInterruptedCalls(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := worldIn(t, platform.ModeGuard)
-			w.spec.LinuxRun.OnInterrupted = func(program string) { t.Errorf("reported %q, which saw no EINTR", program) }
+			w.spec.Hooks.OnInterrupted = func(program string) { t.Errorf("reported %q, which saw no EINTR", program) }
 			w.perl(program, "handled\n")
 		})
 	}

@@ -241,7 +241,7 @@ func TestSandboxGuardReportsBlockedWrites(t *testing.T) {
 		no 'echo x >.mcp.json'; no $'touch ../home/\xff\\\\n'; no 'rm secret'; no 'git init --template='`, "")
 	want := []plan.BlockedWrite{{Path: w.path(".mcp.json"), Tag: ".mcp.json"}, {Path: w.home + "/\xff\\n"}, {Path: w.path("secret"), Tag: "secret"}}
 	if len(s.blocked) <= len(want) || !slices.Equal(s.blocked[:len(want)], want) || !strings.HasPrefix(s.blocked[len(want)].Tag, ".git/") {
-		t.Errorf("reported %q, want %q and then git's", s.blocked, want)
+		t.Errorf("reported %v, want %v and then git's", s.blocked, want)
 	}
 }
 

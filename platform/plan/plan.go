@@ -24,7 +24,7 @@ type Plan struct {
 	// NoFileLimits lifts all four lists above.
 	NoFileLimits bool
 
-	// UnixSockets may be connected to, and on macOS also bound.
+	// UnixSockets, and those below a folder named here, may be connected to, and on macOS also bound.
 	UnixSockets []string
 	// AllUnixSockets lets the command connect to any Unix socket it can see.
 	AllUnixSockets bool
@@ -97,6 +97,12 @@ type Hooks struct {
 	// so that the call may have failed with EINTR. It gets the name of the program
 	// that most likely made it, or "".
 	OnInterrupted func(program string)
+	// OnRefusedSocket hears, under the guard, of each Unix socket that the command
+	// could not connect to although something listens there.
+	OnRefusedSocket func(path string)
+	// OnClosedPort hears, under the guard, of each connection to a port of the
+	// sandbox's loopback at which nothing listens.
+	OnClosedPort func(port int)
 	// Follow gives further write denials on Linux. It is called while the sandbox
 	// opens, and again after each change to the files and folders that it last named.
 	Follow func() Followed
@@ -106,6 +112,8 @@ type Hooks struct {
 type BlockedWrite struct {
 	Path string // chosen by the command: escape it before showing it
 	Tag  string // the denial's; empty when the path is just outside Writable
+	// Folder is set if the command tried to make a folder.
+	Folder bool
 }
 
 // Followed is an answer of Hooks.Follow.

@@ -3,9 +3,7 @@
 package guard
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/binary"
 	"errors"
 	"path"
 	"slices"
@@ -22,15 +20,14 @@ const (
 
 // bind handles Unix sockets with a path, since binding one makes a file.
 func (c *call) bind(callerFD int, address uint64, size int) error {
-	if size <= socketPathAt || size > unix.SizeofSockaddrUnix {
+	if size < 0 || size > unix.SizeofSockaddrUnix {
 		return errKernel
 	}
 	raw := c.read(address, c.buffer[:size])
-	if len(raw) < size || binary.NativeEndian.Uint16(raw) != unix.AF_UNIX {
+	given := socketPath(raw)
+	if len(raw) < size || given == "" {
 		return errKernel
 	}
-	text, _, _ := bytes.Cut(raw[socketPathAt:], []byte{0})
-	given := string(text)
 	p, err := c.locate(lookup{at: unix.AT_FDCWD, path: given})
 	if err == nil {
 		err = c.permit(p, needAbsent)

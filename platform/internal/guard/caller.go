@@ -129,13 +129,13 @@ func (c *call) reopen(fd, flags int) (int, error) {
 
 // borrow duplicates one of the caller's descriptors.
 func (c *call) borrow(fd int) (int, error) {
-	pid, err := c.status().number("Tgid", 10)
+	const ofThread = unix.O_EXCL // PIDFD_THREAD, from Linux 6.9
+	process, err := c.own(unix.PidfdOpen(int(c.tid), ofThread))
 	if err != nil {
-		return -1, err
-	}
-	process, err := c.own(unix.PidfdOpen(int(pid), 0))
-	if err != nil {
-		return -1, err
+		pid, _ := c.status().number("Tgid", 10) // 0 is refused
+		if process, err = c.own(unix.PidfdOpen(int(pid), 0)); err != nil {
+			return -1, err
+		}
 	}
 	return c.own(unix.PidfdGetfd(process, fd, 0))
 }

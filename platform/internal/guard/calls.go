@@ -25,6 +25,8 @@ func Traps() []seccomp.Trap {
 		{Number: unix.SYS_RENAMEAT},
 		{Number: unix.SYS_RENAMEAT2},
 		{Number: unix.SYS_BIND},
+		{Number: unix.SYS_LISTEN},
+		{Number: unix.SYS_CONNECT},
 	}, legacyTraps()...)
 }
 
@@ -56,6 +58,10 @@ func (c *call) dispatch() (int, error) {
 		return 0, unix.ENOSYS // the C library falls back to execve
 	case unix.SYS_BIND:
 		return 0, c.bind(int(int32(a[0])), a[1], int(int32(a[2])))
+	case unix.SYS_LISTEN:
+		return 0, c.listen(int(int32(a[0])))
+	case unix.SYS_CONNECT:
+		return 0, c.connect(int(int32(a[0])), a[1], int(int32(a[2])))
 	}
 	return 0, errKernel
 }

@@ -19,6 +19,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"sandline/platform/internal/layout"
+	"sandline/platform/plan"
 )
 
 // Options configure Serve.
@@ -29,13 +30,14 @@ type Options struct {
 	// Layout gives the present rules.
 	Layout func() *layout.Layout
 	// OnBlocked hears of a refusal before the caller does.
-	OnBlocked func(path, tag string)
+	OnBlocked func(plan.BlockedWrite)
 	// OnRefusedSave, if set, is lent a file that could not be renamed onto a denied path.
 	OnRefusedSave func(path string, fd int)
 	// Divert is the note for diverted programs. See DivertTraps.
 	Divert string
 	// OnFolder hears of each folder that the guard has made, before the caller does.
 	OnFolder func(path string)
+	Sockets  Sockets
 	Tracer   *Tracer
 }
 
@@ -51,6 +53,8 @@ type guard struct {
 	yielded    time.Time
 	apartUntil time.Time // see keepApart
 	waiting    []waiter  // in the order of their next try
+
+	landlockConfinesSockets bool
 }
 
 // notification is struct seccomp_notif.
@@ -102,7 +106,7 @@ func Serve(options Options) error {
 	if err != nil {
 		return os.NewSyscallError("open /proc/self/fd", err)
 	}
-	g := &guard{Options: options, ownFDs: ownFDs, umask: -1, calls: map[uint32]int{}}
+	g := &guard{Options: options, ownFDs: ownFDs, umask: -1, calls: map[uint32]int{}, landlockConfinesSockets: ConfinesSockets()}
 	g.wakePromptly()
 	for {
 		g.retryUntilCalled()
@@ -143,7 +147,7 @@ const promptTries = 4
 
 func (g *guard) answer(w waiter) {
 	n := w.notification
-	c := call{guard: g, notification: n, rules: g.Layout()}
+	c := call{guard: g, notification: n, rules: g.Layout(), waited: w.waited}
 	value, err := c.dispatch()
 	for tries := 1; errors.Is(err, errChanged) && tries < promptTries; tries++ {
 		value, err = c.dispatch()
@@ -154,7 +158,9 @@ func (g *guard) answer(w waiter) {
 			g.postpone(w)
 			return
 		}
-		err = errRestart
+		if err = errRestart; c.status().traced() {
+			g.Tracer.endedWaits.Store(int(n.tid), true)
+		}
 	}
 	reply := response{id: n.id}
 	if errno, failed := errors.AsType[unix.Errno](err); failed {
@@ -172,7 +178,8 @@ type call struct {
 	*guard
 	notification
 	rules  *layout.Layout
-	opened []int // closed before the caller resumes
+	waited time.Duration // in earlier tries
+	opened []int         // closed before the caller resumes
 }
 
 func (c *call) own(fd int, err error) (int, error) {

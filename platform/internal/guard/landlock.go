@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"strconv"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -33,7 +34,7 @@ func Available() error {
 	switch version := landlockVersion(); {
 	case version == 0:
 		return ErrNoLandlock
-	case version < referVersion:
+	case version < referVersion || !seccomp.CanTrap(): // RHEL 9 has the one and not the other
 		return ErrOldKernel
 	}
 	if mode, err := unix.PrctlRetInt(unix.PR_GET_SECCOMP, 0, 0, 0, 0); err == nil && mode == 0 {
@@ -56,16 +57,22 @@ func Available() error {
 	return err
 }
 
+// newestLandlock lets a build for tests, by the linker's -X, stand in for an older kernel.
+var newestLandlock string
+
 func landlockVersion() int {
 	version, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, 0, 0, unix.LANDLOCK_CREATE_RULESET_VERSION)
 	if errno != 0 {
 		return 0
 	}
+	if limit, err := strconv.Atoi(newestLandlock); err == nil {
+		return min(int(version), limit)
+	}
 	return int(version)
 }
 
 // ConfinesSockets reports whether Restrict can keep the command from the host's
-// Unix sockets, so that it may have its own.
+// Unix sockets. Where it cannot, that rests on the guard alone.
 func ConfinesSockets() bool { return landlockVersion() >= socketsVersion }
 
 const (
@@ -85,7 +92,7 @@ func Restrict(granted []string, outputs []int, confineSockets bool) error {
 		rights &^= unix.LANDLOCK_ACCESS_FS_TRUNCATE
 	}
 	handled := rights
-	if confineSockets {
+	if confineSockets && ConfinesSockets() {
 		handled |= unix.LANDLOCK_ACCESS_FS_RESOLVE_UNIX
 	}
 	ruleset, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&handled)), unsafe.Sizeof(handled), 0)

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"sandline/platform/internal/layout"
+	"sandline/platform/plan"
 )
 
 // place is an entry in a folder that the guard holds open. The guard acts only
@@ -93,7 +94,8 @@ func (c *call) permit(p place, needs need) error {
 	case needs == needPresent && p.kind() == 0:
 		return unix.ENOENT
 	}
-	c.OnBlocked(p.real, p.tag)
+	number, _ := modernise(c.number, c.args)
+	c.OnBlocked(plan.BlockedWrite{Path: p.real, Tag: p.tag, Folder: number == unix.SYS_MKDIRAT})
 	if p.status == layout.Outside {
 		return errKernel
 	}

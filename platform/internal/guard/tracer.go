@@ -23,9 +23,11 @@ type Tracer struct {
 	// Interruptions hears of each repeated call.
 	Interruptions *Interruptions
 
-	start    sync.Once
-	work     chan func(*guard) // nil if there is no thread
-	released atomic.Bool       // a thread has been let go, and is to be traced again at its next call
+	start sync.Once
+	work  chan func(*guard) // nil if there is no thread
+	// endedWaits holds the threads whose call the guard has ended for a signal, as the kernel would.
+	endedWaits sync.Map
+	released   atomic.Bool // a thread has been let go, and is to be traced again at its next call
 }
 
 // onThread runs work on the tracer's thread: the kernel accepts requests from no other.
@@ -65,6 +67,7 @@ func (t *Tracer) trace(tid uint32) {
 // tracing a thread can wait for another's end to be collected.
 func (t *Tracer) Stopped(tid int, why unix.WaitStatus) {
 	go t.onThread(func(reader *guard) {
+		_, wasWaiting := t.endedWaits.LoadAndDelete(tid)
 		if event := why >> 16; event != 0 {
 			if why.StopSignal() == unix.SIGTRAP {
 				resumeWait(tid) // SIGCONT woke it, though it was not stopped
@@ -73,7 +76,7 @@ func (t *Tracer) Stopped(tid int, why unix.WaitStatus) {
 			ptrace(unix.PTRACE_DETACH, tid, 0)
 			return
 		}
-		if n, ok := interruptedCall(tid); ok && !reader.waitsOutside(n) && repeatCall(tid) == nil {
+		if n, ok := interruptedCall(tid); ok && !wasWaiting && !reader.waitsOutside(n) && repeatCall(tid) == nil {
 			t.Interruptions.repeated()
 		}
 		next := uintptr(unix.PTRACE_CONT)

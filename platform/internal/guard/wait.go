@@ -11,12 +11,12 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// waiter is an open that would block, as on a FIFO with no reader. The guard must
-// not block, so it tries again later, less often the longer the open has waited.
+// waiter is a call that would block, such as an open of a FIFO with no reader. The guard must
+// not block, so it tries again later, less often the longer the call has waited.
 type waiter struct {
 	notification
-	pause time.Duration
-	due   time.Time
+	pause, waited time.Duration
+	due           time.Time
 }
 
 const (
@@ -26,12 +26,13 @@ const (
 
 func (g *guard) postpone(w waiter) {
 	w.pause = min(max(w.pause+w.pause/2, firstPause), longestPause)
+	w.waited += w.pause
 	w.due = time.Now().Add(w.pause)
 	index, _ := slices.BinarySearchFunc(g.waiting, w.due, func(other waiter, due time.Time) int { return other.due.Compare(due) })
 	g.waiting = slices.Insert(g.waiting, index, w)
 }
 
-// retryUntilCalled tries the waiting opens as they fall due, until there are none
+// retryUntilCalled tries the waiting calls as they fall due, until there are none
 // or a new call arrives. It tries at most one ahead of that call.
 func (g *guard) retryUntilCalled() {
 	for called := false; !called && len(g.waiting) > 0; {

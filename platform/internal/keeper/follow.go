@@ -42,7 +42,7 @@ func (k *Keeper) Follow(order link.Follow) {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
 	f.files, f.folders = order.Files, order.Folders
-	for _, denial := range order.Denials {
+	for _, denial := range order.DenyWrite {
 		if then, made := f.made[denial.UnlessMade]; made {
 			if now, _ := identify(denial.UnlessMade); now == then {
 				continue

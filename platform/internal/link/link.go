@@ -20,24 +20,32 @@ type Kind byte
 
 // From the host.
 const (
-	KindSetup      Kind = iota + 1 // see Setup
-	KindStart                      // see Start
-	KindSignal                     // the number
-	KindWantSocket                 // the address family
-	KindFollow                     // see Follow
+	KindSetup        Kind = iota + 1 // see Setup
+	KindStart                        // see Start
+	KindSignal                       // the number
+	KindWantSocket                   // the address family
+	KindFollow                       // see Follow
+	KindHold                         // in place of KindSetup: run no command, and only keep the network alive
+	KindWhoConnected                 // the address of a client of the proxy
+	KindOwner                        // an Owner, in answer to KindListening and KindConnecting
 )
 
 // From init.
 const (
-	KindReady       Kind = iota + 16 // a socket for the proxy
-	KindStarted                      // the terminal's master, if there is one
-	KindSocket                       // an unconnected socket, or why there is none
-	KindBlocked                      // a path and a tag
-	KindExited                       // the raw wait status; nothing runs any more
-	KindRefusedSave                  // a path, and the file that was to replace it
-	KindStopped                      // why init gave up, and any cause, path and detail; nothing runs any more
-	KindChanged                      // something given in KindFollow may have changed
-	KindInterrupted                  // the program whose call a signal ended, or "" if that is not known
+	KindReady         Kind = iota + 32 // whether init can mount; its /proc/self/net, and a socket for the proxy or the held network
+	KindStarted                        // the terminal's master, if there is one
+	KindSocket                         // an unconnected socket, or why there is none
+	KindBlocked                        // a path, a tag, and whether a folder was to be made
+	KindExited                         // the raw wait status; nothing runs any more
+	KindRefusedSave                    // a path, and the file that was to replace it
+	KindStopped                        // why init gave up, and any cause, path and detail; nothing runs any more
+	KindChanged                        // something given in KindFollow may have changed
+	KindInterrupted                    // the program whose call a signal ended, or "" if that is not known
+	KindConnected                      // whether the command connected from the address in KindWhoConnected
+	KindListening                      // a Unix socket that is about to listen
+	KindConnecting                     // the file of a Unix socket that the command wants to connect to
+	KindRefusedSocket                  // a path
+	KindClosedPort                     // a port of the loopback that refused a connection
 )
 
 // Message is one packet. Fields may hold any bytes, which rules out JSON.

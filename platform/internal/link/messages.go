@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"sandline/platform/internal/layout"
+	"sandline/platform/plan"
 )
 
 // The descriptors that init inherits, and the argument by which it knows itself.
@@ -28,64 +29,44 @@ const (
 // Setup tells init what to enforce.
 type Setup struct {
 	Guard, AllUnixSockets, UserNamespaces bool
-	Rules                                 []layout.Rule
+	// UnixSockets are real paths.
+	UnixSockets []string
+	Rules       []layout.Rule
+}
+
+func (s *Setup) describe(c *codec) {
+	c.flag(&s.Guard, &s.AllUnixSockets, &s.UserNamespaces)
+	c.texts(&s.UnixSockets)
+	list(c, &s.Rules, func(rule *layout.Rule) {
+		number(c, &rule.Kind)
+		c.text(&rule.Path, &rule.Glob, &rule.Tag)
+	})
 }
 
 // Message encodes the setup.
-func (s Setup) Message() Message {
-	fields := []string{strconv.FormatBool(s.Guard), strconv.FormatBool(s.AllUnixSockets), strconv.FormatBool(s.UserNamespaces)}
-	for _, rule := range s.Rules {
-		fields = append(fields, strconv.Itoa(int(rule.Kind)), rule.Path, rule.Glob, rule.Tag)
-	}
-	return Message{Kind: KindSetup, Fields: fields}
-}
+func (s Setup) Message() Message { return encode(KindSetup, s.describe) }
 
 // Setup decodes a message of KindSetup.
-func (m Message) Setup() (Setup, error) {
-	if m.Kind != KindSetup || len(m.Fields)%4 != 3 {
-		return Setup{}, errors.New("the setup message is malformed")
-	}
-	setup := Setup{Guard: m.Fields[0] == "true", AllUnixSockets: m.Fields[1] == "true", UserNamespaces: m.Fields[2] == "true"}
-	for rule := range slices.Chunk(m.Fields[3:], 4) {
-		kind, err := strconv.Atoi(rule[0])
-		if err != nil {
-			return Setup{}, err
-		}
-		setup.Rules = append(setup.Rules, layout.Rule{Kind: layout.Kind(kind), Path: rule[1], Glob: rule[2], Tag: rule[3]})
-	}
-	return setup, nil
+func (m Message) Setup() (setup Setup, err error) {
+	err = m.decode(KindSetup, setup.describe)
+	return setup, err
 }
 
 // Follow gives init further denials, and what to watch for changes that may call for more.
-type Follow struct {
-	Denials        []Denial
-	Files, Folders []string
-}
+type Follow plan.Followed
 
-// Denial protects a path, unless the command itself made the folder UnlessMade.
-type Denial struct{ Path, Tag, UnlessMade string }
+func (f *Follow) describe(c *codec) {
+	c.texts(&f.Files, &f.Folders)
+	list(c, &f.DenyWrite, func(denial *plan.LateDenial) { c.text(&denial.Path, &denial.Tag, &denial.UnlessMade) })
+}
 
 // Message encodes the order.
-func (f Follow) Message() Message {
-	fields := slices.Concat([]string{strconv.Itoa(len(f.Files)), strconv.Itoa(len(f.Folders))}, f.Files, f.Folders)
-	for _, denial := range f.Denials {
-		fields = append(fields, denial.Path, denial.Tag, denial.UnlessMade)
-	}
-	return Message{Kind: KindFollow, Fields: fields}
-}
+func (f Follow) Message() Message { return encode(KindFollow, f.describe) }
 
 // Follow decodes a message of KindFollow.
-func (m Message) Follow() (Follow, error) {
-	files, folders := m.Number(0), m.Number(1)
-	if left := len(m.Fields) - 2 - files - folders; files < 0 || folders < 0 || left < 0 || left%3 != 0 {
-		return Follow{}, errors.New("the follow message is malformed")
-	}
-	rest := m.Fields[2:]
-	follow := Follow{Files: rest[:files], Folders: rest[files : files+folders]}
-	for denial := range slices.Chunk(rest[files+folders:], 3) {
-		follow.Denials = append(follow.Denials, Denial{denial[0], denial[1], denial[2]})
-	}
-	return follow, nil
+func (m Message) Follow() (follow Follow, err error) {
+	err = m.decode(KindFollow, follow.describe)
+	return follow, err
 }
 
 // NoStream marks a stream that init must supply.
@@ -99,46 +80,56 @@ type Start struct {
 	Terminal   bool
 	Cols, Rows int
 	Divert     string
+	// ProxyPort, if set, has the guard remember the connections to it, for KindWhoConnected.
+	ProxyPort int
+}
+
+func (s *Start) describe(c *codec) {
+	c.text(&s.Dir, &s.Divert)
+	c.texts(&s.Argv, &s.Env)
+	c.flag(&s.Terminal)
+	for _, value := range []*int{&s.Cols, &s.Rows, &s.ProxyPort, &s.Streams[0], &s.Streams[1], &s.Streams[2]} {
+		number(c, value)
+	}
 }
 
 // Message encodes the command.
 func (s Start) Message() Message {
-	m := Message{Kind: KindStart}
-	for _, fd := range s.Streams {
-		if m.Fields = append(m.Fields, strconv.FormatBool(fd != NoStream)); fd != NoStream {
-			m.FDs = append(m.FDs, fd)
-		}
-	}
-	m.Fields = append(m.Fields, strconv.FormatBool(s.Terminal), strconv.Itoa(s.Cols), strconv.Itoa(s.Rows), s.Dir, s.Divert, strconv.Itoa(len(s.Argv)))
-	m.Fields = slices.Concat(m.Fields, s.Argv, s.Env)
+	m := encode(KindStart, s.describe)
+	m.FDs = slices.DeleteFunc(s.Streams[:], func(fd int) bool { return fd == NoStream })
 	return m
 }
 
 // Start decodes a message of KindStart.
-func (m Message) Start() (Start, error) {
-	const fixed = 9
-	malformed := errors.New("the start message is malformed")
-	count := m.Number(fixed - 1)
-	if count < 1 || count > len(m.Fields)-fixed {
-		return Start{}, malformed
+func (m Message) Start() (start Start, err error) {
+	if err := m.decode(KindStart, start.describe); err != nil {
+		return Start{}, err
 	}
-	start := Start{
-		Terminal: m.Fields[3] == "true", Cols: m.Number(4), Rows: m.Number(5), Dir: m.Fields[6], Divert: m.Fields[7],
-		Argv: m.Fields[fixed : fixed+count], Env: m.Fields[fixed+count:],
+	if len(start.Argv) == 0 {
+		return Start{}, errors.New("the start message has no program")
 	}
 	fds := m.FDs
-	for index := range start.Streams {
-		switch {
-		case m.Fields[index] != "true":
-			start.Streams[index] = NoStream
-		case len(fds) == 0:
-			return Start{}, malformed
-		default:
-			start.Streams[index], fds = fds[0], fds[1:]
+	for index, fd := range start.Streams {
+		if fd == NoStream {
+			continue
 		}
+		if len(fds) == 0 {
+			return Start{}, errors.New("the start message lacks a stream")
+		}
+		start.Streams[index], fds = fds[0], fds[1:]
 	}
 	return start, nil
 }
+
+// Owner says who listens at a Unix socket's file.
+type Owner int
+
+// The owners of a socket.
+const (
+	NotOwned    Owner = iota // a program outside, or nobody
+	OwnedHere                // the sandbox that asks
+	OwnedNearby              // another sandbox on the same loopback
+)
 
 // Numbered returns a message that holds one number.
 func Numbered(kind Kind, number int) Message {

@@ -16,8 +16,8 @@ import (
 	"sandline/platform/internal/link"
 )
 
-// bubblewrap is the program that makes the namespaces.
-type bubblewrap struct {
+// program is one that runs outside the sandbox, to build it.
+type program struct {
 	path   string
 	setuid bool
 }
@@ -30,39 +30,49 @@ func findBubblewrap(chosen string, writable []string) (bubblewrap, error) {
 		if err != nil {
 			return bubblewrap{}, unusableBubblewrap(chosen, err)
 		}
-		return found, nil
+		return bubblewrap(found), nil
 	}
-	folders := []string{"/usr/bin", "/bin", "/usr/local/bin", "/run/current-system/sw/bin"}
-	for _, folder := range append(folders, filepath.SplitList(os.Getenv("PATH"))...) {
-		if found, err := examine(filepath.Join(folder, "bwrap"), writable); err == nil {
-			return found, nil
-		}
+	if found, ok := findProgram("bwrap", writable); ok {
+		return bubblewrap(found), nil
 	}
 	return bubblewrap{}, thisMachine().missingBubblewrap()
 }
 
-func examine(name string, writable []string) (bubblewrap, error) {
+func findProgram(name string, writable []string) (program, bool) {
+	folders := []string{"/usr/bin", "/bin", "/usr/local/bin", "/run/current-system/sw/bin"}
+	for _, folder := range append(folders, filepath.SplitList(os.Getenv("PATH"))...) {
+		if found, err := examine(filepath.Join(folder, name), writable); err == nil {
+			return found, true
+		}
+	}
+	return program{}, false
+}
+
+func examine(name string, writable []string) (program, error) {
 	if !filepath.IsAbs(name) {
-		return bubblewrap{}, fmt.Errorf("%q is not an absolute path", name)
+		return program{}, fmt.Errorf("%q is not an absolute path", name)
 	}
 	real, err := filepath.EvalSymlinks(name)
 	if err != nil {
-		return bubblewrap{}, err
+		return program{}, err
 	}
 	info, err := os.Stat(real)
 	if err != nil || !info.Mode().IsRegular() || unix.Access(real, unix.X_OK) != nil {
-		return bubblewrap{}, fmt.Errorf("%s is not a program", real)
+		return program{}, fmt.Errorf("%s is not a program", real)
 	}
 	folder, _ := filepath.EvalSymlinks(filepath.Dir(name)) // it resolved a moment ago
 	// With all of / writable no copy is safer than another.
 	narrow := slices.DeleteFunc(slices.Clone(writable), func(root string) bool { return root == "/" })
 	for _, place := range []string{name, folder, real} {
 		if layout.WithinAny(place, narrow) {
-			return bubblewrap{}, fmt.Errorf("sandboxed commands can write to %s", place)
+			return program{}, fmt.Errorf("sandboxed commands can write to %s", place)
 		}
 	}
-	return bubblewrap{real, info.Mode()&fs.ModeSetuid != 0 && os.Getuid() != 0}, nil
+	return program{real, info.Mode()&fs.ModeSetuid != 0 && os.Getuid() != 0}, nil
 }
+
+// bubblewrap is the program that makes the namespaces.
+type bubblewrap program
 
 // command is bubblewrap's own command line; the rest comes through argumentsFD.
 func (b bubblewrap) command() []string {
@@ -71,12 +81,14 @@ func (b bubblewrap) command() []string {
 
 const argumentsFD = link.InitBinaryFD + 1
 
+// namespaceArguments leave out the network, which a sandbox may share.
+func namespaceArguments() []string {
+	return []string{"--unshare-user", "--unshare-pid", "--unshare-ipc", "--as-pid-1", "--die-with-parent", "--chdir", "/", "--cap-drop", "ALL"}
+}
+
 // arguments also lists the folders that closeMask could not close.
 func (b bubblewrap) arguments(mounts []layout.Mount, hostProc bool) (arguments, crowded []string) {
-	arguments = []string{
-		"--unshare-user", "--unshare-pid", "--unshare-net", "--unshare-ipc",
-		"--as-pid-1", "--die-with-parent", "--chdir", "/", "--cap-drop", "ALL",
-	}
+	arguments = namespaceArguments()
 	if !b.setuid { // which refuses to pass any on
 		// For init alone: to mount, join its mounts, read trapped calls, and drop all four.
 		for _, capability := range []string{"CAP_SYS_ADMIN", "CAP_SYS_CHROOT", "CAP_SYS_PTRACE", "CAP_SETPCAP"} {

@@ -38,6 +38,9 @@ func (s *Sandbox) Start(command link.Start, streams [3]*os.File) (*os.File, erro
 		}
 		command.Streams[index] = int(stream.Fd())
 	}
+	if proxy, ok := s.Proxy.(ownClients); ok {
+		command.ProxyPort = proxy.port()
+	}
 	if s.started.Swap(true) {
 		return nil, errors.New("the sandbox has already run its command")
 	}

@@ -23,8 +23,8 @@ type process struct {
 	said   string // by bubblewrap and init, never by the command
 }
 
-// launch starts bubblewrap, and in it init.
-func (s *Sandbox) launch(command, arguments []string) error {
+// launch starts bubblewrap, and in it init. The descriptors of inherited follow argumentsFD.
+func (s *Sandbox) launch(command, arguments []string, inherited ...*os.File) error {
 	// Init runs from a descriptor, so the binary need not be visible inside.
 	binary, err := os.Open("/proc/self/exe")
 	if err != nil {
@@ -42,7 +42,7 @@ func (s *Sandbox) launch(command, arguments []string) error {
 	}
 	defer initEnd.Close()
 	p := &process{ended: make(chan struct{})}
-	if err := p.start(command, initEnd, binary, argumentsFile); err != nil {
+	if err := p.start(command, append([]*os.File{initEnd, binary, argumentsFile}, inherited...)); err != nil {
 		conn.Close()
 		return unusableBubblewrap(command[0], err)
 	}
@@ -51,7 +51,7 @@ func (s *Sandbox) launch(command, arguments []string) error {
 	return nil
 }
 
-func (p *process) start(command []string, initEnd, binary, arguments *os.File) error {
+func (p *process) start(command []string, files []*os.File) error {
 	output, err := link.MemoryFile(nil)
 	if err != nil {
 		return err
@@ -60,7 +60,10 @@ func (p *process) start(command []string, initEnd, binary, arguments *os.File) e
 		// Nothing of the user's environment or terminal. Init's threads mostly
 		// sit in system calls, and must not queue for a turn to run.
 		Dir: "/", Env: []string{"GOMAXPROCS=4"}, Sys: &syscall.SysProcAttr{Setsid: true},
-		Files: []uintptr{output.Fd(), output.Fd(), output.Fd(), initEnd.Fd(), binary.Fd(), arguments.Fd()},
+		Files: []uintptr{output.Fd(), output.Fd(), output.Fd()},
+	}
+	for _, file := range files {
+		attributes.Files = append(attributes.Files, file.Fd())
 	}
 	started := make(chan error)
 	go func() {

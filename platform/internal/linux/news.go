@@ -4,6 +4,7 @@ package linux
 
 import (
 	"context"
+	"errors"
 	"os"
 
 	"sandline/platform/internal/link"
@@ -14,7 +15,7 @@ import (
 func (s *Sandbox) setUp(ctx context.Context, setup link.Setup) (link.Message, error) {
 	err := s.link.Send(setup.Message())
 	if err == nil && s.hooks.Follow != nil {
-		err = s.link.Send(followOrder(s.hooks.Follow()))
+		err = s.link.Send(link.Follow(s.hooks.Follow()).Message())
 		go s.follow()
 	}
 	return s.answer(ctx, err)
@@ -28,18 +29,20 @@ func (s *Sandbox) follow() {
 			return
 		case <-s.changed:
 		}
-		if err := s.link.Send(followOrder(s.hooks.Follow())); err != nil && !hungUp(err) {
+		if err := s.link.Send(link.Follow(s.hooks.Follow()).Message()); err != nil && !hungUp(err) {
 			s.link.Close() // the denials would not hold, so init must end
 		}
 	}
 }
 
-func followOrder(followed plan.Followed) link.Message {
-	order := link.Follow{Files: followed.Files, Folders: followed.Folders}
-	for _, denial := range followed.DenyWrite {
-		order.Denials = append(order.Denials, link.Denial(denial))
+// takeReady keeps what KindReady tells, and returns its last descriptor.
+func (s *Sandbox) takeReady(ready link.Message) (int, error) {
+	if len(ready.FDs) != 2 {
+		closeAll(ready.FDs)
+		return -1, errors.New("init's first message is malformed")
 	}
-	return order.Message()
+	s.canMount, s.tables = ready.Field(0) == "true", os.NewFile(uintptr(ready.FDs[0]), "network tables")
+	return ready.FDs[1], nil
 }
 
 // hear passes on a message from a running init.
@@ -47,13 +50,23 @@ func (s *Sandbox) hear(message link.Message) {
 	switch message.Kind {
 	case link.KindBlocked:
 		if s.hooks.OnBlockedWrite != nil {
-			s.hooks.OnBlockedWrite(plan.BlockedWrite{Path: message.Field(0), Tag: message.Field(1)})
+			s.hooks.OnBlockedWrite(plan.BlockedWrite{Path: message.Field(0), Tag: message.Field(1), Folder: message.Field(2) == "true"})
 		}
 	case link.KindRefusedSave:
 		s.reportSave(message)
 	case link.KindInterrupted:
 		if s.hooks.OnInterrupted != nil {
 			s.hooks.OnInterrupted(message.Field(0))
+		}
+	case link.KindListening, link.KindConnecting:
+		s.answerGuard(message)
+	case link.KindRefusedSocket:
+		if s.hooks.OnRefusedSocket != nil {
+			s.hooks.OnRefusedSocket(message.Field(0))
+		}
+	case link.KindClosedPort:
+		if s.hooks.OnClosedPort != nil {
+			s.hooks.OnClosedPort(message.Number(0))
 		}
 	case link.KindChanged:
 		select {

@@ -48,11 +48,14 @@ type Prepared struct {
 	NoGuard *problem.Problem
 	// Notes tell of rules that were left out.
 	Notes []*problem.Problem
+	// Loopback may be set before Open, for the sandbox to join.
+	Loopback *Loopback
 
-	plan     plan.Plan
-	bwrap    bubblewrap
-	rules    []layout.Rule
-	registry placeholder.Registry
+	plan              plan.Plan
+	bwrap             bubblewrap
+	rules             []layout.Rule
+	writable, sockets []string // real paths
+	registry          placeholder.Registry
 }
 
 // Prepare reads the disk, and changes nothing.
@@ -77,17 +80,30 @@ func Prepare(given plan.Plan) (*Prepared, error) {
 	if p.rules, p.Notes, err = layout.Expand(rules, nil); err != nil {
 		return nil, err
 	}
-	var writable []string
 	for _, rule := range p.rules {
 		if rule.Kind == layout.Writable {
-			writable = append(writable, rule.Path)
+			p.writable = append(p.writable, rule.Path)
 		}
 	}
-	if p.bwrap, err = findBubblewrap(given.Linux.Bwrap, writable); err != nil {
+	if p.bwrap, err = findBubblewrap(given.Linux.Bwrap, p.writable); err != nil {
 		return nil, err
 	}
-	p.NoGuard = whyNoGuard(given, p.rules, writable)
-	return p, nil
+	p.NoGuard = whyNoGuard(given, p.rules, p.writable)
+	return p, p.grantSockets()
+}
+
+// grantSockets fixes the granted sockets to real paths.
+func (p *Prepared) grantSockets() error {
+	if len(p.plan.UnixSockets) == 0 || p.plan.AllUnixSockets {
+		return nil
+	}
+	if p.NoGuard != nil {
+		p.Notes = append(p.Notes, problem.New(problem.Facts{Cause: "sockets-need-guard"}))
+		return nil
+	}
+	sockets, notes, err := layout.RealGrants(p.plan.UnixSockets, p.writable)
+	p.sockets, p.Notes = sockets, append(p.Notes, notes...)
+	return err
 }
 
 // Program is the path of bubblewrap.
@@ -123,19 +139,25 @@ func guardsUnderDev(rules []layout.Rule, writable []string) bool {
 	})
 }
 
-// Try starts the sandbox and runs a command in it, to show that both work. Any
-// exit status will do: the confining comes before the program is looked for.
-func (p *Prepared) Try(ctx context.Context) error {
+// Try starts the sandbox and runs a command in it, to show that both work. Any exit status will do:
+// the confining comes before the program is looked for. It lists what makes the sandbox weaker.
+func (p *Prepared) Try(ctx context.Context) (weaknesses []problem.Problem, err error) {
 	s, err := p.Open(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer s.Close()
 	if _, err := s.Start(link.Start{Argv: []string{"true"}}, [3]*os.File{}); err != nil {
-		return err
+		return nil, err
+	}
+	if p.NoGuard != nil {
+		weaknesses = append(weaknesses, *p.NoGuard)
+	}
+	if !s.canMount {
+		weaknesses = append(weaknesses, *thisMachine().cannotMount(p.bwrap))
 	}
 	_, err = s.Wait()
-	return err
+	return weaknesses, err
 }
 
 // Open starts the sandbox, and waits until it is ready for a command. It tries
@@ -190,19 +212,24 @@ func (p *Prepared) open(ctx context.Context, initCovers bool) (_ *Sandbox, err e
 	for _, bind := range p.plan.Linux.Binds {
 		arguments = append(arguments, bindArguments(bind)...)
 	}
-	if err := s.launch(p.bwrap.command(), arguments); err != nil {
+	if err := p.launch(s, arguments); err != nil {
 		return nil, err
 	}
-	setup := link.Setup{Guard: s.guarded, AllUnixSockets: p.plan.AllUnixSockets, UserNamespaces: p.plan.Linux.NestedUserNamespaces, Rules: found.Rules}
-	ready, err := s.setUp(ctx, setup)
+	ready, err := s.setUp(ctx, link.Setup{
+		Guard: s.guarded, AllUnixSockets: p.plan.AllUnixSockets, UserNamespaces: p.plan.Linux.NestedUserNamespaces,
+		UnixSockets: p.sockets, Rules: found.Rules,
+	})
 	if died, ok := errors.AsType[*deathError](err); ok {
 		died.overMount = slices.ContainsFunc(mounts, func(m layout.Mount) bool { return m.Path != "/" && strings.Contains(died.said, m.Path) })
 	}
 	if err != nil {
 		return nil, err
 	}
-	s.Proxy, err = listenOn(ready, 0)
-	return s, err
+	socket, err := s.takeReady(ready)
+	if err != nil {
+		return nil, err
+	}
+	return s, s.openProxy(socket, p.Loopback != nil)
 }
 
 // forBubblewrap drops the mounts that are better left to init, which covers what

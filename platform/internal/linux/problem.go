@@ -110,12 +110,34 @@ func (m machine) diagnose(bwrap, said string) *problem.Problem {
 		return because("namespaces-off", "turn-on", sysctlCommand("user.max_user_namespaces=15000"))
 	case m.read("proc/sys/kernel/unprivileged_userns_clone") == "0":
 		return because("namespaces-off-for-users", "turn-on", sysctlCommand("kernel.unprivileged_userns_clone=1"))
+	case m.inContainer() && m.restrictsNamespaces():
+		// The kernel is the host's, and restricts an unconfined container like any other program.
+		return because("container-apparmor", "unconfine-on-ubuntu", sysctlCommand("kernel.apparmor_restrict_unprivileged_userns=0"))
 	case m.inContainer():
 		return because("container", "unconfine", "")
-	case m.read("proc/sys/kernel/apparmor_restrict_unprivileged_userns") == "1":
+	case m.restrictsNamespaces():
 		return because("apparmor", "add-profile", appArmorProfile(bwrap))
 	}
 	return because("namespaces-refused", "try-unshare", "")
+}
+
+// restrictsNamespaces is true by default from Ubuntu 24.04.
+func (m machine) restrictsNamespaces() bool {
+	return m.read("proc/sys/kernel/apparmor_restrict_unprivileged_userns") == "1"
+}
+
+// cannotMount explains a sandbox that starts, but whose init has no capabilities.
+func (m machine) cannotMount(bwrap bubblewrap) *problem.Problem {
+	facts := problem.Facts{Cause: "cannot-mount"}
+	switch {
+	case bwrap.setuid:
+		facts.Advice, facts.Path = "drop-setuid", bwrap.path
+	case m.has("etc/apparmor.d/bwrap-userns-restrict"):
+		facts.Advice, facts.Command = "replace-profile", appArmorProfile(bwrap.path)
+	case m.restrictsNamespaces():
+		facts.Advice, facts.Command = "add-profile", appArmorProfile(bwrap.path)
+	}
+	return problem.New(facts)
 }
 
 func sysctlCommand(setting string) string {

@@ -15,6 +15,10 @@ func machineWith(name, text string) machine {
 	return machine{fstest.MapFS{name: {Data: []byte(text + "\n")}}}
 }
 
+func ubuntuWith(name string) machine {
+	return machine{fstest.MapFS{name: {}, "proc/sys/kernel/apparmor_restrict_unprivileged_userns": {Data: []byte("1\n")}}}
+}
+
 func TestProblemsHaveTheirRemedies(t *testing.T) {
 	const refused, bwrap = "bwrap: No permissions to create new namespace", "/opt/bwrap"
 	plain := machineWith("empty", "")
@@ -33,6 +37,9 @@ func TestProblemsHaveTheirRemedies(t *testing.T) {
 			machineWith("proc/sys/kernel/apparmor_restrict_unprivileged_userns", "1").diagnose(bwrap, "bwrap: loopback: Failed RTM_NEWADDR: Operation not permitted"),
 			"apparmor", `profile bwrap "/opt/bwrap"`,
 		},
+		{ubuntuWith(".dockerenv").diagnose(bwrap, refused), "container", "apparmor_restrict_unprivileged_userns=0"},
+		{ubuntuWith("etc/apparmor.d/bwrap-userns-restrict").cannotMount(bubblewrap{path: bwrap}), "cannot-mount", "apparmor_parser -R"},
+		{plain.cannotMount(bubblewrap{path: bwrap, setuid: true}), "cannot-mount", "chmod u-s /opt/bwrap"},
 		{plain.diagnose(bwrap, refused), "user-namespaces-refused", "unshare --user"},
 		{plain.diagnose(bwrap, "bwrap: Can't mount proc on /newroot/proc: Operation not permitted"), "proc-refused", "enableWeakerNestedSandbox"},
 		{plain.diagnose(bwrap, "bwrap: Unknown option --as-pid-1"), "bubblewrap-old", "bubblewrap package"},

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"net"
+	"os"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -23,6 +24,8 @@ import (
 type Sandbox struct {
 	// Proxy listens on the sandbox's loopback.
 	Proxy net.Listener
+	// Password, if set, must be asked of the proxy's clients.
+	Password string
 	// Notes tell of masks that could not be made as they should be.
 	Notes []*problem.Problem
 
@@ -31,6 +34,10 @@ type Sandbox struct {
 	claim   *placeholder.Claim
 	bwrap   *process
 	link    *link.Conn
+	sockets *socketFiles
+	tables  *os.File // init's /proc/self/net
+	// canMount is false where AppArmor withholds init's capabilities.
+	canMount bool
 
 	asking  sync.Mutex // init answers in order, so one question is open at a time
 	answers chan link.Message
@@ -151,6 +158,10 @@ func (s *Sandbox) Close() {
 		if s.Proxy != nil {
 			s.Proxy.Close()
 		}
+		if s.sockets != nil {
+			s.sockets.forget(s)
+		}
+		s.tables.Close()
 		if s.claim != nil {
 			s.claim.Release()
 		}

@@ -4,16 +4,20 @@ package pidone
 
 import (
 	"fmt"
+	"strconv"
 
 	"golang.org/x/sys/unix"
 
 	"sandline/platform/internal/guard"
 	"sandline/platform/internal/link"
+	"sandline/platform/plan"
 )
 
 func (s *supervisor) guard(options guard.Options) {
 	options.Layout, options.OnFolder = s.keeper.Layout, s.keeper.Made
-	options.OnBlocked = func(path, tag string) { s.tell(link.KindBlocked, path, tag) }
+	options.OnBlocked = func(write plan.BlockedWrite) {
+		s.tell(link.KindBlocked, write.Path, write.Tag, strconv.FormatBool(write.Folder))
+	}
 	options.OnRefusedSave = s.reportSave
 	options.Tracer = s.tracer
 	err := s.enterAsGuard()

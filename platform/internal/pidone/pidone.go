@@ -32,6 +32,9 @@ type supervisor struct {
 	command  int // its pid and process group, once started
 	finished sync.Once
 	tracer   *guard.Tracer
+
+	proxyClients guard.Clients
+	owners       chan link.Owner // the host's answers to the guard
 }
 
 // Main never returns.
@@ -42,7 +45,7 @@ func Main() {
 		fmt.Fprintln(os.Stderr, "sandline init:", err)
 		os.Exit(1)
 	}
-	s := &supervisor{host: host}
+	s := &supervisor{host: host, owners: make(chan link.Owner, 1)}
 	s.tracer = s.newTracer()
 	if err := s.prepare(); err != nil {
 		s.stop(err)
@@ -67,6 +70,9 @@ func (s *supervisor) prepare() error {
 	if err != nil {
 		return err
 	}
+	if message.Kind == link.KindHold {
+		return s.holdNetwork()
+	}
 	if s.setup, err = message.Setup(); err != nil {
 		return err
 	}
@@ -76,7 +82,7 @@ func (s *supervisor) prepare() error {
 	if s.keeper, err = keeper.New(s.setup.Rules, s.setup.Guard); err != nil {
 		return err
 	}
-	return s.sendSocket(link.KindReady, unix.AF_INET)
+	return s.sendReady(newSocket(unix.AF_INET))
 }
 
 // withholdDescriptors keeps from the command whatever bubblewrap passed on.
@@ -101,7 +107,11 @@ func (s *supervisor) serveHost() {
 		case link.KindStart:
 			err = s.start(order)
 		case link.KindWantSocket:
-			err = s.sendSocket(link.KindSocket, order.Number(0))
+			err = s.sendSocket(order.Number(0))
+		case link.KindWhoConnected:
+			err = s.sendConnected(order.Field(0))
+		case link.KindOwner:
+			s.owners <- link.Owner(order.Number(0))
 		case link.KindFollow:
 			var follow link.Follow
 			if follow, err = order.Follow(); err == nil {
@@ -116,17 +126,6 @@ func (s *supervisor) serveHost() {
 			s.stop(err)
 		}
 	}
-}
-
-// sendSocket hands out a TCP socket. It stays in the sandbox's network,
-// whoever binds or connects it.
-func (s *supervisor) sendSocket(kind link.Kind, family int) error {
-	fd, err := unix.Socket(family, unix.SOCK_STREAM|unix.SOCK_NONBLOCK|unix.SOCK_CLOEXEC, 0)
-	if err != nil {
-		return s.host.Send(link.Message{Kind: kind, Fields: []string{err.Error()}})
-	}
-	defer unix.Close(fd)
-	return s.host.Send(link.Message{Kind: kind, FDs: []int{fd}})
 }
 
 // reap collects orphans until the command itself ends.

@@ -69,17 +69,17 @@ func (s *supervisor) confine(command link.Start, streams streams) error {
 		return err
 	}
 	granted := slices.Concat(s.keeper.Unguarded(), layout.PrivateDirs())
-	confineSockets := !filter.UnixSockets && guard.ConfinesSockets()
-	if err := guard.Restrict(granted, streams.fds[1:], confineSockets); err != nil {
+	if err := guard.Restrict(granted, streams.fds[1:], !s.setup.AllUnixSockets); err != nil {
 		return err
 	}
-	filter.UnixSockets, filter.Traps = filter.UnixSockets || confineSockets, guard.Traps()
+	// The guard judges each connect, but a datagram can be sent to a path without one.
+	filter.UnixStreams, filter.UnixSockets, filter.Traps = true, filter.UnixSockets || guard.ConfinesSockets(), guard.Traps()
 	if command.Divert != "" {
 		filter.Traps = append(filter.Traps, guard.DivertTraps()...)
 	}
 	listener, err := seccomp.Install(filter)
 	if err == nil {
-		go s.guard(guard.Options{Listener: listener, Granted: granted, Divert: command.Divert})
+		go s.guard(guard.Options{Listener: listener, Granted: granted, Divert: command.Divert, Sockets: s.sockets(command)})
 	}
 	return err
 }

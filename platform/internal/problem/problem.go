@@ -58,7 +58,9 @@ func idOf(cause string) string {
 		return "sandbox-failed"
 	case "lost-moved", "lost-removed", "lost-absent", "lost-uncovered":
 		return "protection-lost"
-	case "grant-through-link":
+	case "container-apparmor":
+		return "container"
+	case "grant-through-link", "sockets-need-guard":
 		return "grant-left-out"
 	}
 	return cause

@@ -16,8 +16,10 @@ import (
 
 // Options say what the filter lets through.
 type Options struct {
-	UnixSockets    bool
-	UserNamespaces bool
+	// UnixSockets allows every type of Unix socket. UnixStreams allows only those that reach
+	// nothing until they are connected.
+	UnixSockets, UnixStreams bool
+	UserNamespaces           bool
 	// Traps are the calls to send to the listener.
 	Traps []Trap
 }
@@ -122,17 +124,17 @@ func (o Options) ioctls() program {
 }
 
 func (o Options) sockets() program {
-	families := []uint32{unix.AF_INET, unix.AF_INET6, unix.AF_NETLINK}
-	pairs := allow()
+	// One of a datagram pair can still send to any socket by its path.
+	const typeBits = 0xf
+	pairs := slices.Concat(argument(1), mask(typeBits), onAny(allow(), unix.SOCK_STREAM, unix.SOCK_SEQPACKET), refuse(unix.EPERM))
+	single := refuse(unix.EPERM)
 	if o.UnixSockets {
-		families = append(families, unix.AF_UNIX)
-	} else {
-		// One of a datagram pair can still send to any socket by its path.
-		const typeBits = 0xf
-		pairs = slices.Concat(argument(1), mask(typeBits), onAny(allow(), unix.SOCK_STREAM, unix.SOCK_SEQPACKET), refuse(unix.EPERM))
+		single, pairs = allow(), allow()
+	} else if o.UnixStreams {
+		single = pairs
 	}
 	return slices.Concat(
-		on(unix.SYS_SOCKET, argument(0), onAny(allow(), families...), refuse(unix.EPERM)),
+		on(unix.SYS_SOCKET, argument(0), onAny(allow(), unix.AF_INET, unix.AF_INET6, unix.AF_NETLINK), on(unix.AF_UNIX, single), refuse(unix.EPERM)),
 		on(unix.SYS_SOCKETPAIR, argument(0), on(unix.AF_UNIX, pairs), refuse(unix.EPERM)),
 	)
 }
@@ -144,6 +146,17 @@ func (o Options) namespaces() program {
 	noNewUser := slices.Concat(argument(0), when(bpf.JumpBitsSet, unix.CLONE_NEWUSER, refuse(unix.EPERM)), allow())
 	// A filter cannot see clone3's flags. ENOSYS makes the C library use clone.
 	return slices.Concat(onAny(noNewUser, unix.SYS_CLONE, unix.SYS_UNSHARE), on(unix.SYS_CLONE3, refuse(unix.ENOSYS)))
+}
+
+// Once a call is received only a fatal signal may interrupt it, or a restart would repeat what the
+// listener has done.
+const listenerFlags = unix.SECCOMP_FILTER_FLAG_NEW_LISTENER | unix.SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV
+
+// CanTrap reports whether the kernel knows the flags that Install needs for traps. It checks them
+// before it reads the filter, so a call with none fails with EFAULT only if it does.
+func CanTrap() bool {
+	_, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, listenerFlags, 0)
+	return errno == unix.EFAULT
 }
 
 // Install filters the calling thread, and what it starts, for good. If there
@@ -166,9 +179,7 @@ func Install(options Options) (listener int, err error) {
 	}
 	var flags uintptr
 	if len(options.Traps) > 0 {
-		// Once a call is received only a fatal signal may interrupt it, or a
-		// restart would repeat what the listener has done.
-		flags = unix.SECCOMP_FILTER_FLAG_NEW_LISTENER | unix.SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV
+		flags = listenerFlags
 	}
 	whole := unix.SockFprog{Len: uint16(len(filter)), Filter: &filter[0]}
 	fd, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, flags, uintptr(unsafe.Pointer(&whole)))

@@ -1,0 +1,231 @@
+//go:build linux
+
+package guard
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"net/netip"
+	"strconv"
+	"time"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+
+	"sandline/platform/internal/layout"
+	"sandline/platform/internal/link"
+)
+
+// Sockets say which Unix sockets the command may connect to, and who hears of its connections.
+type Sockets struct {
+	// All opens every socket, and Granted those at or below these real paths.
+	All     bool
+	Granted []string
+	// Listening is lent each Unix socket that is about to listen.
+	Listening func(socket int)
+	// Owner tells who listens at a socket's file.
+	Owner     func(file int) link.Owner
+	OnRefused func(path string)
+	// OnClosedPort hears of each connection to a port of the loopback where nothing listens.
+	OnClosedPort func(port int)
+	// ProxyClients remembers the connections to the proxy.
+	ProxyClients *Clients
+}
+
+// listen lets the host learn the file of a Unix socket, by which the command's own are known.
+func (c *call) listen(callerFD int) error {
+	if socket, err := c.borrow(callerFD); err == nil && family(socket) == unix.AF_UNIX && !isConnected(socket) {
+		c.Sockets.Listening(socket)
+	}
+	return errKernel
+}
+
+func family(socket int) int {
+	domain, _ := unix.GetsockoptInt(socket, unix.SOL_SOCKET, unix.SO_DOMAIN) // AF_UNSPEC if it is no socket
+	return domain
+}
+
+func socketType(socket int) int {
+	kind, _ := unix.GetsockoptInt(socket, unix.SOL_SOCKET, unix.SO_TYPE) // as in family
+	return kind
+}
+
+// connect connects the caller's socket, whatever its family. Where Landlock does not confine Unix
+// sockets no such call may go on to the kernel, for another thread could by then have changed both
+// the descriptor and the address.
+func (c *call) connect(callerFD int, address uint64, size int) error {
+	err := c.connectCopy(callerFD, address, size)
+	if _, failed := errors.AsType[unix.Errno](err); err == nil || failed || errors.Is(err, errWait) || errors.Is(err, errChanged) {
+		return err
+	}
+	if c.kernelMayConnect() {
+		return errKernel
+	}
+	return unix.EACCES
+}
+
+func (c *call) kernelMayConnect() bool { return c.Sockets.All || c.landlockConfinesSockets }
+
+func (c *call) connectCopy(callerFD int, address uint64, size int) error {
+	socket, err := c.borrow(callerFD)
+	if errors.Is(err, unix.EBADF) {
+		return unix.EBADF
+	}
+	if err != nil {
+		return errKernel
+	}
+	const maxAddress = 128 // struct sockaddr_storage
+	if size < 0 || size > maxAddress {
+		return unix.EINVAL
+	}
+	raw := bytes.Clone(c.read(address, c.buffer[:size]))
+	if len(raw) < size {
+		return unix.EFAULT
+	}
+	switch domain := family(socket); {
+	case domain == unix.AF_INET || domain == unix.AF_INET6:
+		return c.connectInternet(socket, raw)
+	case domain == unix.AF_UNIX && socketPath(raw) != "" && !c.Sockets.All:
+		return c.connectPath(socket, socketPath(raw))
+	case c.kernelMayConnect():
+		return errKernel
+	}
+	return c.connectTo(socket, raw) // an abstract name belongs to the sandbox's own network
+}
+
+// socketPath gives the path in a struct sockaddr_un, if it has one.
+func socketPath(raw []byte) string {
+	if len(raw) <= socketPathAt || len(raw) > unix.SizeofSockaddrUnix || binary.NativeEndian.Uint16(raw) != unix.AF_UNIX {
+		return ""
+	}
+	path, _, _ := bytes.Cut(raw[socketPathAt:], []byte{0})
+	return string(path)
+}
+
+// connectPath holds the socket's file open from the verdict to the connection.
+func (c *call) connectPath(socket int, path string) error {
+	p, err := c.locate(lookup{at: unix.AT_FDCWD, path: path, follow: true})
+	if err != nil {
+		return err
+	}
+	flags := unix.O_PATH | unix.O_CLOEXEC | unix.O_NOFOLLOW
+	if p.nameless {
+		flags &^= unix.O_NOFOLLOW
+	}
+	file, err := c.own(unix.Openat(p.dir, p.name, flags, 0))
+	var stat unix.Stat_t
+	if err == nil {
+		err = unix.Fstat(file, &stat)
+	}
+	if err != nil {
+		return err
+	}
+	if stat.Mode&unix.S_IFMT == unix.S_IFLNK {
+		return errChanged
+	}
+	held := append(binary.NativeEndian.AppendUint16(nil, unix.AF_UNIX), "/proc/self/fd/"+strconv.Itoa(file)...)
+	if layout.WithinAny(p.real, c.Sockets.Granted) {
+		return c.connectTo(socket, held)
+	}
+	switch owner := c.Sockets.Owner(file); {
+	case owner == link.OwnedHere && c.landlockConfinesSockets:
+		return errKernel // so that the server learns its client's pid, not init's
+	case owner != link.NotOwned:
+		return c.connectTo(socket, held)
+	}
+	// Programs remove a socket's file once they find that nobody listens, so they must find that.
+	if err := c.probe(held); err != nil {
+		return err
+	}
+	if socketType(socket) != unix.SOCK_DGRAM { // Landlock allows the command's own, which never listen
+		c.Sockets.OnRefused(p.real)
+	}
+	return errKernel
+}
+
+// probe returns nil if some socket is bound at an address. Its owner notices nothing: a datagram
+// socket's connect sends nothing, and fails with EPROTOTYPE at a socket of another type.
+func (c *call) probe(address []byte) error {
+	socket, err := c.own(unix.Socket(unix.AF_UNIX, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, 0))
+	if err == nil {
+		err = rawConnect(socket, address)
+	}
+	if errors.Is(err, unix.ECONNREFUSED) || errors.Is(err, unix.EACCES) {
+		return err
+	}
+	return nil
+}
+
+func (c *call) connectInternet(socket int, raw []byte) error {
+	port := loopbackPort(raw)
+	if clients := c.Sockets.ProxyClients; port != 0 && port == clients.Port {
+		return clients.add(socket, func() error { return c.connectTo(socket, raw) })
+	}
+	err := c.connectTo(socket, raw)
+	// On the loopback a refusal has arrived by now, even if the caller does not wait for it.
+	if port != 0 && (errors.Is(err, unix.ECONNREFUSED) || errors.Is(err, unix.EINPROGRESS) && hasFailed(socket)) {
+		c.Sockets.OnClosedPort(port)
+	}
+	return err
+}
+
+// loopbackPort gives the port of a struct sockaddr_in or sockaddr_in6 that means this machine, or 0.
+func loopbackPort(raw []byte) int {
+	var host netip.Addr
+	switch {
+	case len(raw) >= 8 && binary.NativeEndian.Uint16(raw) == unix.AF_INET:
+		host = netip.AddrFrom4([4]byte(raw[4:]))
+	case len(raw) >= 24 && binary.NativeEndian.Uint16(raw) == unix.AF_INET6:
+		host = netip.AddrFrom16([16]byte(raw[8:])).Unmap()
+	}
+	if !host.IsLoopback() && !host.IsUnspecified() {
+		return 0
+	}
+	return int(binary.BigEndian.Uint16(raw[2:]))
+}
+
+// hasFailed leaves the error for the caller, as reading SO_ERROR would not.
+func hasFailed(socket int) bool {
+	events := []unix.PollFd{{Fd: int32(socket)}}
+	_, _ = unix.Poll(events, 0) // on failure there are no events
+	return events[0].Revents&unix.POLLERR != 0
+}
+
+// connectTo never blocks. If the caller's socket would, the call is tried again later.
+func (c *call) connectTo(socket int, address []byte) error {
+	flags, err := unix.FcntlInt(uintptr(socket), unix.F_GETFL, 0)
+	if err != nil || flags&unix.O_NONBLOCK != 0 || family(socket) == unix.AF_UNSPEC {
+		return rawConnect(socket, address)
+	}
+	if _, err := unix.FcntlInt(uintptr(socket), unix.F_SETFL, flags|unix.O_NONBLOCK); err != nil {
+		return err
+	}
+	defer unix.FcntlInt(uintptr(socket), unix.F_SETFL, flags) //nolint:errcheck // it has just worked
+	if err = rawConnect(socket, address); errors.Is(err, unix.EINPROGRESS) {
+		err = rawConnect(socket, address) // gives the outcome, which on the loopback is usually there
+	}
+	switch {
+	case errors.Is(err, unix.EALREADY):
+		return c.waitOr(socket, unix.EINPROGRESS)
+	case errors.Is(err, unix.EAGAIN) && family(socket) == unix.AF_UNIX: // the server's backlog is full
+		return c.waitOr(socket, unix.EAGAIN)
+	}
+	return err
+}
+
+// waitOr waits until the socket's own timeout, if it has one, and then gives expired.
+func (c *call) waitOr(socket int, expired unix.Errno) error {
+	limit, err := unix.GetsockoptTimeval(socket, unix.SOL_SOCKET, unix.SO_SNDTIMEO)
+	if err == nil && limit.Nano() > 0 && c.waited >= time.Duration(limit.Nano()) {
+		return expired
+	}
+	return errWait
+}
+
+func rawConnect(socket int, address []byte) error {
+	if _, _, errno := unix.Syscall(unix.SYS_CONNECT, uintptr(socket), uintptr(unsafe.Pointer(unsafe.SliceData(address))), uintptr(len(address))); errno != 0 {
+		return errno
+	}
+	return nil
+}
