@@ -71,6 +71,8 @@ type Checkpoint struct {
 	Overlaps []string `json:"overlaps,omitempty"`
 	// Interrupted is set if sandline was killed before the command ended, or a restore stopped early.
 	Interrupted bool `json:"interrupted,omitempty"`
+	// Idle marks the time between two lines of a shell, whose changes are mostly the user's own.
+	Idle bool `json:"idle,omitempty"`
 	// Undoes is the checkpoint that this one took back, if it is a restore.
 	Undoes string `json:"undoes,omitempty"`
 	Files  []File `json:"files"`
@@ -134,23 +136,23 @@ type Omission struct {
 }
 
 // Prepare does the slow part ahead of the first command: it copies what the store lacks, and drops
-// what is past the limits. It returns what is not kept.
-func (s *Store) Prepare(ctx context.Context) (notKept []Omission, err error) {
-	err = s.locked(ctx, func() error {
-		s.recount = true
+// what is past the limits. onNotKept hears what will not be kept, before the copying begins.
+func (s *Store) Prepare(ctx context.Context, onNotKept func([]Omission)) error {
+	return s.locked(ctx, func() error {
+		s.preparing = onNotKept
+		defer func() { s.preparing = nil }()
 		if err := s.refresh(ctx); err != nil {
 			return err
 		}
-		notKept = s.notKept
 		return s.pruneIfDue()
 	})
-	return notKept, err
 }
 
 // Begin records the project as it is, before a command. Commands may overlap, in any processes.
-func (s *Store) Begin(ctx context.Context, command string) (r *Running, err error) {
+// Of the checkpoint, only Command and Idle are given.
+func (s *Store) Begin(ctx context.Context, c Checkpoint) (r *Running, err error) {
 	err = s.locked(ctx, func() error {
-		r, err = s.begin(ctx, Checkpoint{Command: command})
+		r, err = s.begin(ctx, c)
 		return err
 	})
 	return r, err
@@ -173,7 +175,9 @@ func (r *Running) End() (outcome Outcome, err error) {
 	err = s.locked(context.Background(), func() error {
 		made, err := s.end(r)
 		if outcome.NotKept = s.notKept; made != nil {
-			outcome.Checkpoint, outcome.Lost = &made.Checkpoint, s.lostWork(made)
+			if outcome.Checkpoint = &made.Checkpoint; !made.Idle {
+				outcome.Lost = s.lostWork(made)
+			}
 			_ = s.pruneIfDue() // the checkpoint is safe, and the next command prunes again
 		}
 		return err

@@ -12,8 +12,7 @@ import (
 )
 
 // keepFiles copies the files that a walk found new or changed into the store.
-func (w *walk) keepFiles() {
-	files := w.withinLimits(w.unread)
+func (w *walk) keepFiles(files []found) {
 	// Neighbours mostly share a folder, which is then opened once for a batch.
 	batches := make(chan []found)
 	var copiers sync.WaitGroup

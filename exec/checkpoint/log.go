@@ -208,7 +208,7 @@ func (s *Store) finish(r *record, before *entry, file string) (*record, error) {
 		}
 	}
 	for _, other := range during {
-		if other.Start.Before(r.End) && !slices.Contains(r.Overlaps, other.Command) {
+		if other.Start.Before(r.End) && !other.Idle && !slices.Contains(r.Overlaps, other.Command) {
 			r.Overlaps = append(r.Overlaps, other.Command)
 		}
 	}
@@ -291,6 +291,23 @@ func (s *Store) List(ctx context.Context) (checkpoints []Checkpoint, err error) 
 		checkpoints = append(checkpoints, r.Checkpoint)
 	}
 	return checkpoints, nil
+}
+
+// Get gives one checkpoint.
+func (s *Store) Get(id string) (Checkpoint, error) {
+	r, err := s.record(id)
+	if err != nil {
+		return Checkpoint{}, err
+	}
+	return r.Checkpoint, nil
+}
+
+// NotKept gives what a checkpoint would lack now. It is nil for a project with no store.
+func (s *Store) NotKept(ctx context.Context) (notKept []Omission) {
+	if h, _ := readHead(s.dir); h.Version != 0 {
+		_ = s.Prepare(ctx, func(found []Omission) { notKept = found }) // a failure to scan is reported where it costs a checkpoint
+	}
+	return notKept
 }
 
 // Content gives what a file held before and after a checkpoint. That is nil where it was absent,

@@ -44,7 +44,9 @@ func (s *Store) Plan(ctx context.Context, id string) (plan *Plan, err error) {
 		plan = &Plan{Checkpoint: r.Checkpoint, Resumes: resumes}
 		plan.Files, plan.Left = p.summary()
 		for _, other := range s.running() {
-			plan.Running = append(plan.Running, other.Command)
+			if !other.Idle {
+				plan.Running = append(plan.Running, other.Command)
+			}
 		}
 		slices.Sort(plan.Running)
 		return nil
@@ -54,11 +56,12 @@ func (s *Store) Plan(ctx context.Context, id string) (plan *Plan, err error) {
 
 func (s *Store) choose(id string) (r *record, resumes bool, err error) {
 	records := s.records()
-	if id == "" && len(records) == 0 {
+	newest := slices.IndexFunc(records, func(r *record) bool { return !r.Idle })
+	if id == "" && newest < 0 {
 		return nil, false, message.New("undo.none").Err()
 	} else if id == "" {
-		if id = records[0].ID; records[0].Interrupted && records[0].Undoes != "" {
-			id = records[0].Undoes
+		if id = records[newest].ID; records[newest].Interrupted && records[newest].Undoes != "" {
+			id = records[newest].Undoes
 		}
 	}
 	if r, err = s.record(id); err != nil {

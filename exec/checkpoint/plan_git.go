@@ -20,6 +20,11 @@ func (p *planner) planGit() {
 			p.removeOnlyUnused(repository)
 			continue
 		}
+		for _, e := range p.entriesOf(p.lookup(p.after, repository+"/worktrees")) {
+			if gitDir := repository + "/worktrees/" + e.name; p.lookup(p.before, gitDir).kind == absent && len(p.stepsIn(gitDir)) > 0 {
+				p.removeOnlyUnused(gitDir)
+			}
+		}
 		p.followPackedRefs(repository)
 		p.leaveTogether(p.gitGroup)
 		p.respectCheckouts(repository)
@@ -44,7 +49,7 @@ func (p *planner) stepsIn(dir string) []*step {
 	return slices.DeleteFunc(p.ordered(), func(s *step) bool { _, found := below(s.path, dir); return !found })
 }
 
-// removeOnlyUnused removes a repository that the command made either whole, or not at all.
+// removeOnlyUnused removes a git folder that the command made either whole, or not at all.
 func (p *planner) removeOnlyUnused(repository string) {
 	var why Reason
 	steps := p.stepsIn(repository)

@@ -81,7 +81,7 @@ func (p *project) sh(script string) string {
 
 func (p *project) begin(command string) *Running {
 	p.Helper()
-	running, err := p.store.Begin(p.Context(), command)
+	running, err := p.store.Begin(p.Context(), Checkpoint{Command: command})
 	p.check(err)
 	return running
 }

@@ -30,6 +30,11 @@ type Result struct {
 	Checkpoint *Checkpoint
 }
 
+// HasFailures reports whether a file that the plan showed could not be restored.
+func (r Result) HasFailures() bool {
+	return slices.ContainsFunc(r.Left, func(o Omission) bool { return o.Reason == Failed || o.Reason == Damaged })
+}
+
 // Restore carries out a plan. It looks at the project again, and does nothing that the plan did not
 // show. It replaces or removes only what the store holds, so it can itself be taken back.
 func (s *Store) Restore(ctx context.Context, plan *Plan) (result Result, err error) {

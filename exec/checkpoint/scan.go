@@ -56,7 +56,7 @@ func (s *Store) refresh(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.tree, s.notKept, s.recount = tree, notKept, false
+	s.tree, s.notKept = tree, notKept
 	if tree.sum != s.head.Tree || sc.recheck {
 		s.head.Tree, s.head.Rules = tree.sum, s.current.Rules
 		if err := s.saveHead(); err != nil {
@@ -87,12 +87,19 @@ func (sc *scan) run() (*entry, []Omission, error) {
 		return nil, nil, cmp.Or(sc.ctx.Err(), message.New("undo.too-many-entries", message.Number("limit", sc.Limits.Entries)).Err())
 	}
 	w.admitNewFolders()
-	w.keepFiles()
+	files := w.withinLimits(w.unread)
+	if sc.preparing != nil {
+		sc.preparing(w.notKept())
+	}
+	w.keepFiles(files)
 	if err := sc.ctx.Err(); err != nil {
 		return nil, nil, err
 	}
-	slices.SortFunc(w.omitted, func(a, b Omission) int { return cmp.Compare(a.Path, b.Path) })
-	return tree, w.omitted, sc.seal(tree)
+	return tree, w.notKept(), sc.seal(tree)
+}
+
+func (w *walk) notKept() []Omission {
+	return slices.SortedFunc(slices.Values(w.omitted), func(a, b Omission) int { return cmp.Compare(a.Path, b.Path) })
 }
 
 func (w *walk) isOver() bool { return w.count.Load() > w.limit || w.ctx.Err() != nil }
@@ -278,7 +285,7 @@ func (w *walk) enters(l *listing, i int, st stamp) bool {
 		return true
 	case !w.isInGit(child(l.dir, old.name)) && w.current.Rebuilt(absolute):
 		w.omit(w.renew(l, i, st), Rebuilt)
-	case known && old.omitted == TooMany && old.stamp == st && !w.recount:
+	case known && old.omitted == TooMany && old.stamp == st && w.preparing == nil:
 		w.omit(w.renew(l, i, st), TooMany)
 	case w.isNew:
 		return true

@@ -45,7 +45,8 @@ type Store struct {
 	head    head
 	tree    *entry
 	notKept []Omission
-	recount bool // look again at the folders that had too many entries
+	// preparing is set during Prepare, which has time to count again the folders that had too many entries.
+	preparing func(notKept []Omission)
 }
 
 type head struct {

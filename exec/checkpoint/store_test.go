@@ -64,7 +64,7 @@ func TestWhatIsNotKeptIsNamedBeforehand(t *testing.T) {
 
 func TestOverlapsAreNamed(t *testing.T) {
 	p := newProject(t, "echo 1 | tee a b c")
-	server, err := p.open().Begin(t.Context(), "server")
+	server, err := p.open().Begin(t.Context(), Checkpoint{Command: "server"})
 	p.check(err)
 	p.sh("echo 2 >b")
 	short := p.run("rm a b").Checkpoint
@@ -112,7 +112,7 @@ func TestStoresOfOtherProjectsGoWhenOldOrIdleAndOverTheTotal(t *testing.T) {
 	stores := map[string]*Store{}
 	for _, name := range []string{"old", "idle", "busy"} {
 		stores[name] = Open(p.base+"/state", func() Scope { return scopeOf(p.base + "/" + name) })
-		running, err := stores[name].Begin(t.Context(), name)
+		running, err := stores[name].Begin(t.Context(), Checkpoint{Command: name})
 		p.check(err)
 		if t.Cleanup(running.release); name != "busy" {
 			running.release()
@@ -142,7 +142,7 @@ func TestANewerFormatIsLeftAlone(t *testing.T) {
 	p := newProject(t, "")
 	p.run("echo 1 >f")
 	p.sh(`echo '{"version": 2, "tree": []}' >$(echo ../state/*/*/head.json)`)
-	if _, err := p.store.Begin(t.Context(), "x"); err == nil || !strings.Contains(err.Error(), "newer") {
+	if _, err := p.store.Begin(t.Context(), Checkpoint{Command: "x"}); err == nil || !strings.Contains(err.Error(), "newer") {
 		t.Fatal(err)
 	}
 }
