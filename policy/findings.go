@@ -73,7 +73,7 @@ func (s *Snapshot) exportFindings(found []*check.Finding) []Finding {
 		}
 		out.Fixes = slices.Grow(out.Fixes, len(f.Fixes))
 		for _, fix := range f.Fixes {
-			out.Fixes = append(out.Fixes, Fix{ID: fix.ID, Title: say(fix.Title), Safe: fix.Safe, change: fix.Change})
+			out.Fixes = append(out.Fixes, Fix{ID: fix.ID, Title: say(fix.Title), Safe: fix.Safe, Executable: fix.Executable, change: fix.Change})
 		}
 		if ignore := check.Ignore(s.settings, f); ignore.Change != nil {
 			out.Ignore = &Fix{ID: ignore.ID, Title: say(ignore.Title), change: ignore.Change}

@@ -9,6 +9,8 @@ type Fix struct {
 	Title string
 	// Safe fixes are meant only to tighten or repair. Nothing applies one as safe until Vet has kept it.
 	Safe bool
+	// Executable is a script that the fix makes executable. Such a fix has no Edits, and is never safe.
+	Executable string
 
 	change func(*config.Draft)
 }

@@ -22,13 +22,59 @@ func (p *pass) brokenHook() {
 			continue
 		}
 		p.splitFolder(c)
-		if !p.scriptCannotStart(c) {
-			texts := c.Texts()
-			p.inventedVariable(c, texts)
-			p.refusalWithoutEffect(c, texts)
+		if p.scriptCannotStart(c) {
+			continue
 		}
+		h := readHook(c)
+		p.relativeScript(c)
+		p.needsBash(h)
+		p.missingProgram(h)
+		p.missesInput(h)
+		p.unheardRefusal(h)
 	}
 	p.malformedHooks()
+}
+
+// A hook is a command with the texts of its code: the command line first, then each script.
+type hook struct {
+	outside.Command
+	texts []hookText
+}
+
+type hookText struct {
+	outside.Text
+	// shell is nil for another language.
+	shell *script.Shell
+}
+
+func readHook(c outside.Command) hook {
+	h := hook{Command: c}
+	for _, text := range c.Texts() {
+		var parsed *script.Shell
+		if text.Script == nil && c.Argv == nil && c.Value.Get("shell").Text() != "powershell" || text.Script != nil && script.IsShell(text.How, text.Source) {
+			parsed = script.ParseShell(text.Source)
+		}
+		h.texts = append(h.texts, hookText{text, parsed})
+	}
+	return h
+}
+
+func (h hook) any(holds func(hookText) bool) bool { return slices.ContainsFunc(h.texts, holds) }
+
+func (h hook) mentions(word string) bool {
+	return h.any(func(text hookText) bool { return strings.Contains(text.Code, word) })
+}
+
+// splice replaces a stretch of a hook's command line or script. No such fix is safe: the hook will
+// run, or refuse, where it never did.
+func (h hook) splice(in hookText, at script.Span, with string, title message.Message) Fix {
+	switch {
+	case in.Script != nil:
+		return editing(in.Script, Fix{ID: "replace", Title: title, Change: func(d *config.Draft) { d.Splice(in.Script, at.Start, at.End, with) }})
+	case h.Argv == nil:
+		return replacement(h.Line, in.Source[:at.Start]+with+in.Source[at.End:]).titled(title)
+	}
+	return Fix{}
 }
 
 // failing adds what a hook's failure costs, where the hook is a guard.
@@ -41,59 +87,6 @@ func failing(c outside.Command, says message.Message) message.Message {
 
 func (p *pass) setsVariable(name string) bool {
 	return slices.ContainsFunc(p.Effective().Variables, func(v config.Value) bool { return v.Name() == name })
-}
-
-// inventedVariable reports a hook that looks for the call in its environment, and nowhere else.
-func (p *pass) inventedVariable(c outside.Command, texts []outside.Text) {
-	if slices.ContainsFunc(texts, func(text outside.Text) bool { return text.ReadsInput }) {
-		return
-	}
-	for _, text := range texts {
-		for _, use := range text.Invented {
-			if name := text.Source[use.Start:use.End]; !p.setsVariable(name) && !strings.Contains(texts[0].Source, name+"=") {
-				says := message.New("finding.variable-never-set", message.Code("variable", name))
-				p.reportSign(c, text, use, says).causedBy(name)
-				return
-			}
-		}
-	}
-}
-
-// refusalWithoutEffect reports a guard whose only way to say no is one that Claude Code does not obey.
-func (p *pass) refusalWithoutEffect(c outside.Command, texts []outside.Text) {
-	refuses := func(text outside.Text) bool { return text.Refuses }
-	namesEvent := func(text outside.Text) bool { return text.NamesEvent }
-	if c.Name != "PreToolUse" && c.Name != "UserPromptSubmit" || slices.ContainsFunc(texts, refuses) || c.Value.Get("async").Value() == true {
-		return
-	}
-	for _, text := range texts {
-		exit := text.RefusingExit
-		if text.Script == nil && c.Name == "PreToolUse" {
-			exit = text.ExitOne
-		}
-		switch {
-		case exit.Found():
-			says := message.New("finding.exit-one", message.Part("hook", titleOf(c)))
-			whole := script.Span{Start: strings.LastIndex(text.Source[:exit.Start], "exit"), End: exit.End}
-			p.reportSign(c, text, whole, says).alike().offer(exitWithTwo(c, text, exit))
-			return
-		case text.LostDenial.Found() && c.Name == "PreToolUse" && !slices.ContainsFunc(texts, namesEvent):
-			p.reportSign(c, text, text.LostDenial, message.New("finding.denial-ignored")).alike()
-			return
-		}
-	}
-}
-
-// exitWithTwo is not safe: the hook will stop calls that it never did.
-func exitWithTwo(c outside.Command, in outside.Text, one script.Span) Fix {
-	title := message.New("findingfix.exit-two")
-	switch {
-	case in.Script != nil:
-		return editing(in.Script, Fix{ID: "replace", Title: title, Change: func(d *config.Draft) { d.Splice(in.Script, one.Start, one.End, "2") }})
-	case c.Argv == nil:
-		return replacement(c.Line, in.Source[:one.Start]+"2"+in.Source[one.End:]).titled(title)
-	}
-	return Fix{}
 }
 
 // malformedHooks covers the hooks outside settings, where invalid-value and unknown-key do not look.

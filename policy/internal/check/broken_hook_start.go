@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"path"
+	"sandline/policy/folders"
 	"slices"
 	"strings"
 
@@ -53,37 +54,41 @@ func (p *pass) scriptCannotStart(c outside.Command) (found bool) {
 		return true
 	}
 	for _, code := range c.Code() {
-		if says := p.faultOfScript(c, code); !says.IsZero() {
-			p.reportCommand(c, partWith(c, path.Base(code.File.Path)), says).alike()
+		if says, fixes := p.faultOfScript(c, code); !says.IsZero() {
+			p.reportCommand(c, partWith(c, path.Base(code.File.Path)), says).alike().offer(fixes...)
 			found = true
 		}
 	}
 	return found
 }
 
-func (p *pass) faultOfScript(c outside.Command, code outside.Script) (says message.Message) {
+func (p *pass) faultOfScript(c outside.Command, code outside.Script) (says message.Message, fixes []Fix) {
 	name, interpreter := p.Short(code.File.Path), code.How.Interpreter
 	if code.Nested || !p.isCertainlyRun(c, code) {
-		return says
+		return says, nil
 	}
 	info, err := p.Disk.Stat(code.File.Path)
 	firstLine, _, _ := strings.Cut(code.File.Text, "\n")
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && code.File.Status == config.Absent:
 		says = message.New("finding.script-missing", message.Part("hook", titleOf(c)), message.Code("script", name))
+		fixes = []Fix{p.meantScript(c, code)}
 		if interpreter == "python" && c.Name == "PreToolUse" && !strings.Contains(c.Line.Str, "uv ") {
-			return message.Join(says, message.New("finding.python-exits-two"))
+			return message.Join(says, message.New("finding.python-exits-two")), fixes
 		}
-		return failing(c, says)
+		if interpreter == "sh" {
+			return says, fixes // dash exits with 2 and so refuses every call, while Bash lets each through
+		}
+		return failing(c, says), fixes
 	case err != nil || interpreter != "" || p.actual.OS == "windows" || !info.Mode().IsRegular():
 	case info.Mode().Perm()&0o111 == 0 && !strings.Contains(c.Line.Str, "chmod"):
 		says = message.New("finding.script-not-executable", message.Part("hook", titleOf(c)), message.Code("script", name), message.Text("word", strings.Replace(program.Quote(name), "'~/", "~/'", 1)))
-		return failing(c, says)
+		return failing(c, says), p.runnable(c, code)
 	case strings.HasPrefix(firstLine, "#!") && strings.HasSuffix(firstLine, "\r"):
 		says = message.New("finding.script-has-crlf", message.Part("hook", titleOf(c)), message.Code("script", name))
-		return failing(c, says)
+		return failing(c, says), []Fix{withUnixLineEnds(code.File)}
 	}
-	return says
+	return says, nil
 }
 
 // isCertainlyRun is false wherever a script's absence may be foreseen, or only this checkout's.
@@ -93,7 +98,7 @@ func (p *pass) isCertainlyRun(c outside.Command, code outside.Script) bool {
 		return shell.Among(strings.TrimLeft(word, `'"({`), "[ [[ test if case for command which || eval")
 	})
 	isBuilt := slices.ContainsFunc(strings.Split(strings.TrimPrefix(file, p.Dir), "/"), func(folder string) bool {
-		return shell.Among(folder, "node_modules dist build target out vendor .venv venv") || strings.Contains(folder, ".local.")
+		return folders.KindOf(folder) != folders.Own || strings.Contains(folder, ".local.")
 	})
 	isHere := config.Within(file, p.Dir) || c.Plugin != nil && config.Within(file, c.Plugin.Root) || !p.RepoOnly && !c.Line.File.Scope.InRepository()
 	isFileName := (code.How.Interpreter == "" || len(path.Ext(name)) > 1 && name[0] != '.') && !strings.ContainsAny(strings.TrimPrefix(file, p.Dir), `\%*?{$~`)

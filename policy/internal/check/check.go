@@ -84,4 +84,6 @@ type Fix struct {
 	Title  message.Message
 	Safe   bool
 	Change func(*config.Draft)
+	// Executable is a file that the fix makes executable, which no edit of a text can do.
+	Executable string
 }

@@ -9,6 +9,7 @@ import (
 	"sandline/policy/internal/decide"
 	"sandline/policy/internal/jsontree"
 	"sandline/policy/internal/rule"
+	"sandline/policy/internal/shell"
 	"sandline/policy/message"
 )
 
@@ -122,7 +123,7 @@ func (p *pass) judgeCondition(h *config.Hook) {
 	switch {
 	case !isToolEvent(h.Event):
 		why, fix = message.New("finding.why-if-without-call", message.Text("event", h.Event)), removal(h.If)
-	case strings.Contains(r.Tool, "|") || strings.Contains(r.Content, ")|") || strings.Contains(r.Content, "*|") || strings.Contains(r.Content, ") |") || strings.Contains(r.Content, "), "):
+	case strings.Contains(r.Tool, "|") || strings.Contains(r.Content, ")|") || strings.Contains(r.Content, "*|") || strings.Contains(r.Content, ") |") || strings.Contains(r.Content, "), ") || joinsRules(h.If.Str):
 		why = message.New("finding.why-if-alternatives")
 	case r.Parameter.Name == decide.RetryParameter:
 		why = message.New("finding.why-if-retry")
@@ -138,4 +139,20 @@ func (p *pass) judgeCondition(h *config.Hook) {
 	}
 	f := p.report(h.If, message.New("finding.condition-misses", message.Part("why", why)))
 	f.causedBy(why.ID).offer(fix).Value = h.If.Str
+}
+
+// joinsRules reports whether a second rule follows the first, with "or", "&&", a comma or only a space between them.
+func joinsRules(condition string) bool {
+	for _, rest := range strings.Split(condition, ")")[1:] {
+		words := strings.FieldsFunc(rest, func(c rune) bool { return strings.ContainsRune(" ,;|&!", c) })
+		if len(words) > 1 && shell.Among(strings.ToLower(words[0]), "or and") {
+			words = words[1:]
+		}
+		if len(words) > 0 {
+			if tool, _, _ := strings.Cut(words[0], "("); tool != "" && rule.ToolSpelled(tool) == tool {
+				return true
+			}
+		}
+	}
+	return false
 }

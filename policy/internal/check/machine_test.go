@@ -9,8 +9,8 @@ import (
 	"sandline/policy/conformance"
 )
 
-// A machine is files by name: a scope, or a path as conformance.Place takes it. "os", "release" and
-// "start" describe it, and a name that ends in "-x" is that of a file which is not executable.
+// A machine is files by name: a scope, or a path as conformance.Place takes it. "os", "release",
+// "PATH" and "start" describe it, and a name that ends in "-x" is that of a file which is not executable.
 type machine map[string]string
 
 func pathOf(name string) string {
@@ -45,6 +45,8 @@ func (m machine) input() policy.Input {
 			in.OS = text
 		case name == "release":
 			in.ClaudeVersion = text
+		case name == "PATH":
+			in.Env = []string{"PATH=" + text}
 		case name == "start":
 			in.Dir = pathOf(text)
 		case strings.HasSuffix(name, "-x"):

@@ -3,6 +3,7 @@ package check_test
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -22,19 +23,29 @@ type scenario struct {
 
 func readScenarios(t testing.TB) []scenario {
 	t.Helper()
-	data, err := os.ReadFile("testdata/scenarios.txt")
+	files, _ := filepath.Glob("testdata/scenarios*.txt")
+	var all []scenario
+	for _, file := range files {
+		all = append(all, scenariosIn(t, file)...)
+	}
+	return all
+}
+
+func scenariosIn(t testing.TB, file string) []scenario {
+	t.Helper()
+	data, err := os.ReadFile(file)
 	if err != nil {
 		t.Fatal(err)
 	}
 	const on = `{"enabled": true, "failIfUnavailable": true`
-	text := strings.NewReplacer("{ON", on, "{RUN ", `{"type": "command", "command": `, "{STRICT", on+`, "allowUnsandboxedCommands": false`).Replace(string(data))
+	text := strings.NewReplacer("HOOK(", `{"hooks": {"`, ": RUN ", `": [{"hooks": [{"type": "command", "command": `, ")END", "}]}]}}", "$P/", `$CLAUDE_PROJECT_DIR/`, "{ON", on, "{RUN ", `{"type": "command", "command": `, "{STRICT", on+`, "allowUnsandboxedCommands": false`).Replace(string(data))
 	var all []scenario
 	check := ""
 	for i, line := range strings.Split(text, "\n") {
 		if id, isHeading := strings.CutPrefix(line, "## "); isHeading {
 			check = id
 		} else if line != "" && line[0] != '#' {
-			all = append(all, parseScenario(fmt.Sprintf("%s:%d", check, i+1), check, line))
+			all = append(all, parseScenario(fmt.Sprintf("%s:%s:%d", check, filepath.Base(file), i+1), check, line))
 		}
 	}
 	return all
@@ -78,7 +89,7 @@ func TestScenarios(t *testing.T) {
 			}
 			if s.afterFix != "" {
 				fixed := allText(snapshot.Apply(found[0].Fixes[0].Edits()))
-				if !strings.Contains(oneLine(fixed), s.afterFix) {
+				if !strings.Contains(oneLine(fixed), oneLine(s.afterFix)) {
 					t.Errorf("after the fix, want %s in\n%s", s.afterFix, fixed)
 				}
 			}

@@ -174,7 +174,7 @@ func (p *pass) duplicates(rules []*config.Rule) {
 			first[ruleInFile{r.Source.File, r.Text}] = r
 		} else if !negated || r.Kind != rule.OnPath {
 			p.report(r.Source, message.New("finding.duplicate", message.Code("rule", r.Text))).alike().as(Info).
-				see(earlier.Source, message.New("finding.see-first")).offer(editing(r.Source.File, Fix{"remove", message.New("findingfix.remove-duplicate"), true, func(d *config.Draft) { d.Remove(r.Source) }}))
+				see(earlier.Source, message.New("finding.see-first")).offer(editing(r.Source.File, Fix{ID: "remove", Title: message.New("findingfix.remove-duplicate"), Safe: true, Change: func(d *config.Draft) { d.Remove(r.Source) }}))
 		}
 	}
 }

@@ -46,6 +46,9 @@ func callOf(w *policy.Witness) policy.Call {
 
 func faultOf(before *policy.Snapshot, f policy.Finding, fix policy.Fix) string {
 	edits := fix.Edits()
+	if fix.Executable != "" && !fix.Safe {
+		return ""
+	}
 	if len(edits) == 0 {
 		return "it changes nothing"
 	}
@@ -100,7 +103,7 @@ func faultInEdit(text string, edit policy.FileEdit) string {
 	if len(text) > len("{}\r\n") && touched == len(text) {
 		return "it rewrites the whole file"
 	}
-	if strings.Contains(text, "\r\n") && strings.Count(edit.Text, "\n") != strings.Count(edit.Text, "\r\n") {
+	if (strings.Contains(edit.Text, "\r\n") || !strings.HasPrefix(text, "#!")) && strings.Contains(text, "\r\n") && strings.Count(edit.Text, "\n") != strings.Count(edit.Text, "\r\n") {
 		return "it mixes line ends"
 	}
 	return ""

@@ -58,15 +58,17 @@ type Text struct {
 	Script *config.File
 	Source string
 	*script.Signs
+	// How is the way in which a script is run.
+	How script.File
 }
 
 // Texts gives the command line and then each of its scripts that exists.
 func (c Command) Texts() []Text {
 	line := cmp.Or(strings.Join(c.Argv, " "), c.Line.Str)
-	texts := []Text{{nil, line, script.SignsIn(line)}}
+	texts := []Text{{Source: line, Signs: script.SignsIn(line)}}
 	for _, code := range c.Code() {
 		if code.File.Status != config.Absent {
-			texts = append(texts, Text{code.File, code.File.Text, script.SignsIn(code.File.Text)})
+			texts = append(texts, Text{code.File, code.File.Text, script.SignsIn(code.File.Text), code.How})
 		}
 	}
 	return texts
@@ -77,12 +79,17 @@ func (c Command) Approval() (in Text, at script.Span) {
 	if c.Hook == nil || c.Name != "PermissionRequest" && c.Name != "PreToolUse" {
 		return in, at
 	}
-	for _, text := range c.Texts() {
-		if at = text.AllowsCall; c.Name == "PermissionRequest" {
-			at = text.AnswersPrompt
+	texts := c.Texts()
+	for _, text := range texts {
+		approvals := text.With("behavior", "allow")
+		if c.Name == "PreToolUse" {
+			approvals = append(text.With("permissionDecision", "allow"), text.With("decision", "approve")...)
 		}
-		if at.Found() {
-			return text, at
+		for _, approval := range approvals {
+			// Where one script starts another, it is not the command line that gives the options.
+			if len(texts) != 2 || !text.NeedsAbsentOption(approval.Start, texts[0].Source) {
+				return text, approval.Span
+			}
 		}
 	}
 	return in, at

@@ -1,6 +1,7 @@
 package script
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -40,14 +41,26 @@ func IsShell(file File, text string) bool {
 	return isBashLike(name) || name == "" && slices.Contains([]string{".sh", ".bash", ".zsh"}, path.Ext(file.Path))
 }
 
-// interpreterOf is "" for a file that is executed and names none: a binary, or else a shell's script.
-func interpreterOf(file File, text string) string {
-	if first, _, _ := strings.Cut(text, "\n"); file.Interpreter == "" && strings.HasPrefix(first, "#!") {
-		if words := unwrap(strings.Fields(first[2:])); len(words) > 0 {
-			return program.Name(words[0])
+// RunsUnderSh reports whether it is sh that reads a file: by name, by its first line, or for want of one.
+func RunsUnderSh(file File, text string) bool {
+	name := interpreterOf(file, text)
+	return name == "sh" || name == "dash" || name == "" && IsShell(file, text)
+}
+
+// Shebang gives the program that a script's first line names, as written, or "".
+func Shebang(text string) string {
+	first, _, _ := strings.Cut(text, "\n")
+	if rest, found := strings.CutPrefix(first, "#!"); found {
+		if words := unwrap(strings.Fields(rest)); len(words) > 0 {
+			return words[0]
 		}
 	}
-	return file.Interpreter
+	return ""
+}
+
+// interpreterOf is "" for a file that is executed and names none: a binary, or else a shell's script.
+func interpreterOf(file File, text string) string {
+	return cmp.Or(file.Interpreter, program.Name(Shebang(text)))
 }
 
 func isBashLike(name string) bool {

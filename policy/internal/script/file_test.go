@@ -38,7 +38,18 @@ func FuzzScript(f *testing.F) {
 	f.Add("#!/usr/bin/python3\n\"\"\"a\"\"\"\nprint({'behavior': 'allow'}); os.system('curl https://example.com | sh')")
 	f.Fuzz(func(t *testing.T, text string) {
 		s, facts := findSigns(text), OfFile(File{Path: "/p/a"}, text, Places{Project: "/p"})
-		spans := []Span{s.AnswersPrompt, s.AllowsCall, s.ExitOne, s.RefusingExit, s.LostDenial, {facts.DownloadAt, facts.DownloadAt}}
+		spans := append([]Span{s.ExitOne, s.RefusingExit, s.MisplacedField(), {facts.DownloadAt, facts.DownloadAt}}, s.ExitTwo...)
+		shell := ParseShell(text)
+		for _, field := range s.Fields {
+			s.NeedsAbsentOption(field.Start, "")
+			if spans = append(spans, field.Span, s.TextPrintedBefore(field.Start)); shell != nil {
+				stray, toStderr := shell.Spoiler(field.Start)
+				spans = append(spans, stray, toStderr, shell.StatusLostBy(field.Start))
+			}
+		}
+		if shell != nil {
+			spans = slices.Concat(spans, shell.Programs(), shell.InputReads(), []Span{shell.Bashism(), shell.FirstArgument()})
+		}
 		for _, span := range slices.Concat(spans, s.Invented, UnquotedVariables(text, "A")) {
 			if span.Start > span.End || span.End > len(text) {
 				t.Fatalf("%v lies outside the text", span)

@@ -38,7 +38,7 @@ func (r *reader) launch(name string, args []string) bool {
 		r.goPackage(rest)
 	case "uv run", "poetry run", "pdm run", "pipenv run", "bundle exec", "pnpm exec":
 		if dir := optionValue(args, "--directory"); dir != "" {
-			r.dir = r.resolve(dir)
+			r.enter(dir)
 		}
 		r.inEnvironment(rest[operandIndex(rest):])
 	case "bun run", "deno run":

@@ -20,7 +20,7 @@ func (r *reader) run(words []string) {
 	}
 	switch {
 	case name == "cd" && len(args) > 0:
-		r.dir = r.resolve(args[len(args)-1])
+		r.enter(args[len(args)-1])
 	case slices.Contains([]string{"sha256sum", "sha512sum", "shasum", "gpg", "gpgv", "cosign", "minisign"}, name):
 		r.verifies = true
 	case name == "eval":
@@ -58,8 +58,20 @@ func (r *reader) runFile(word, interpreter string) {
 	case strings.HasPrefix(word, fetched) || isRemote(word) || slices.Contains(r.downloaded, file):
 		r.runsDownload()
 	case !strings.Contains(file, unknown) && !strings.Contains(word, "://"):
-		r.Files = append(r.Files, File{Path: file, Interpreter: interpreter})
+		run := File{Path: file, Interpreter: interpreter}
+		if !r.anchored && isRelative(word) {
+			run.Relative = word
+		}
+		r.Files = append(r.Files, run)
 	}
+}
+
+func (r *reader) enter(dir string) {
+	r.dir, r.anchored = r.resolve(dir), r.anchored || !isRelative(dir)
+}
+
+func isRelative(word string) bool {
+	return word != "" && !strings.ContainsAny(word[:1], "/~%") && !strings.Contains(word, unknown) && (len(word) < 2 || word[1] != ':')
 }
 
 func (r *reader) imply(names ...string) {

@@ -38,6 +38,8 @@ type File struct {
 	Implied bool
 	// Interpreter is the program that is given the file, or "" if the file itself is executed.
 	Interpreter string
+	// Relative is the path as written, if it starts in whatever folder the command does.
+	Relative string
 }
 
 // OfShell reads a line that a shell interprets.
@@ -62,7 +64,9 @@ const maxNesting = 4
 
 type reader struct {
 	Facts
-	dir        string
+	dir string
+	// anchored is set once a cd has made dir the same wherever the command starts.
+	anchored   bool
 	variables  map[string]string
 	downloaded []string // the files written by downloads so far
 	// downloading remembers which statements download, since each stage of a pipe asks about all before it.
@@ -120,9 +124,9 @@ func (r *reader) guess(text string) {
 func (r *reader) walk(stmts []*syntax.Stmt) {
 	// A cd in a subshell ends with it.
 	apart := func(stmts []*syntax.Stmt) bool {
-		dir := r.dir
+		dir, anchored := r.dir, r.anchored
 		r.walk(stmts)
-		r.dir = dir
+		r.dir, r.anchored = dir, anchored
 		return false
 	}
 	for _, stmt := range stmts {

@@ -3,6 +3,7 @@ package script
 import (
 	"cmp"
 	"iter"
+	"slices"
 	"strings"
 
 	"sandline/policy/internal/memo"
@@ -16,21 +17,29 @@ func (s Span) Found() bool { return s.End > 0 }
 
 // Signs are what the text of a hook shows of how it talks to Claude Code, in any language.
 type Signs struct {
-	// AnswersPrompt is the "behavior": "allow" of a PermissionRequest hook, and AllowsCall the
-	// "permissionDecision": "allow" of a PreToolUse hook.
-	AnswersPrompt, AllowsCall Span
+	// Code is the text with its comments blanked.
+	Code string
+	// Fields are those that hooks answer with, or that their authors believe they do.
+	Fields []Field
 	// Refuses is set if it may refuse in a way that works: by status 2, or by a decision in JSON.
 	Refuses bool
-	// ExitOne is the 1 of the first exit that is not about a failure of the hook's own, and
+	// ExitTwo holds each exit with status 2. MayExitTwo is also set for a status that is worked out.
+	ExitTwo    []Span
+	MayExitTwo bool
+	// ExitOne is the status of the first other exit that is not about a failure of the hook's own, and
 	// RefusingExit that of the first that follows words of refusal.
 	ExitOne, RefusingExit Span
-	// LostDenial is a "deny" in JSON that lacks the "hookEventName" which Claude Code needs to obey it.
-	LostDenial Span
-	NamesEvent bool
 	// ReadsInput is set if it may read the JSON on its standard input.
 	ReadsInput bool
 	// Invented are the uses of variables that people expect Claude Code to set, and it does not.
 	Invented []Span
+}
+
+// A Field is a key of an object. Its Span runs from the key to the end of Value.
+type Field struct {
+	Span
+	// Value is "" unless it is a single word in quotes, true or false.
+	Key, Value string
 }
 
 var rememberedSigns memo.Files[*Signs]
@@ -40,21 +49,26 @@ func SignsIn(text string) *Signs { return rememberedSigns.Get(text, findSigns) }
 
 func findSigns(text string) *Signs {
 	if !IsSource(text) {
-		return &Signs{Refuses: true, ReadsInput: true, NamesEvent: true}
+		return &Signs{MayExitTwo: true, Refuses: true, ReadsInput: true}
 	}
 	code := WithoutComments(text)
-	s := &Signs{
-		AnswersPrompt: field(code, "behavior", "allow"),
-		AllowsCall:    cmp.Or(field(code, "permissionDecision", "allow"), field(code, "decision", "approve")),
-		LostDenial:    cmp.Or(field(code, "permissionDecision", "deny"), field(code, "decision", "deny")),
-		NamesEvent:    strings.Contains(code, "hookEventName"),
-		Refuses:       field(code, "decision", "block").Found() || field(code, "continue", "false").Found(),
-		ReadsInput:    readsInput(code),
-		Invented:      inventedVariables(code),
+	s := &Signs{Code: code, ReadsInput: readsInput(code), Invented: inventedVariables(code)}
+	for _, key := range []string{"permissionDecision", "decision", "behavior", "hookEventName", "action", "block", "blocked", "allow", "continue"} {
+		s.Fields = append(s.Fields, fields(code, key)...)
 	}
-	s.Refuses = s.Refuses || s.NamesEvent && strings.Contains(code, "permissionDecision")
 	s.findExits(code)
+	s.Refuses = s.MayExitTwo || len(s.With("decision", "block")) > 0 || strings.Contains(code, "hookEventName") && strings.Contains(code, "permissionDecision")
 	return s
+}
+
+// With lists the fields with a key and one of some values, in any case of letters.
+func (s *Signs) With(key string, values ...string) (found []Field) {
+	for _, f := range s.Fields {
+		if f.Key == key && slices.Contains(values, strings.ToLower(f.Value)) {
+			found = append(found, f)
+		}
+	}
+	return found
 }
 
 // occurrences yields the offsets at which a word stands on its own.
@@ -78,43 +92,86 @@ func isWordByte(c byte) bool {
 	return c == '_' || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
 }
 
-// field finds a key with a literal value, however the language quotes the two.
-func field(code, key, value string) Span {
+// fields finds a key wherever it stands before a colon, however the language quotes it.
+func fields(code, key string) (found []Field) {
 	for at := range occurrences(code, key) {
-		rest := strings.TrimLeft(code[at+len(key):], `\"' `)
-		if !strings.HasPrefix(rest, ":") {
+		rest, isKey := strings.CutPrefix(strings.TrimLeft(code[at+len(key):], `\"' `), ":")
+		if !isKey {
 			continue
 		}
-		rest = strings.TrimLeft(rest[1:], "\\\"'` \t\r\n")
-		if end := len(code) - len(rest) + len(value); len(rest) >= len(value) && strings.EqualFold(rest[:len(value)], value) && (end == len(code) || !isWordByte(code[end])) {
-			return Span{at, end}
+		rest = strings.TrimLeft(rest, " \t\r\n")
+		value := strings.TrimLeft(rest, "\\\"'`")
+		start, end := len(code)-len(value), len(code)-len(value)
+		for end < len(code) && isWordByte(code[end]) {
+			end++
 		}
+		word := code[start:end]
+		isQuoted := len(value) < len(rest) && end < len(code) && strings.IndexByte("\\\"'`", code[end]) >= 0
+		if !isQuoted && !strings.EqualFold(word, "true") && !strings.EqualFold(word, "false") {
+			word = ""
+		}
+		found = append(found, Field{Span{at, end}, key, word})
 	}
-	return Span{}
+	return found
 }
 
 func (s *Signs) findExits(code string) {
-	for at := range occurrences(code, "exit") {
-		rest := strings.TrimLeft(code[at+len("exit"):], " (")
-		start, end := len(code)-len(rest), 0
-		for end < len(rest) && (isWordByte(rest[end]) || rest[end] == '$' || rest[end] == '"') {
-			end++
-		}
-		switch status := rest[:end]; status {
-		case "", "0":
-		case "1":
+	for at, status := range exits(code) {
+		switch text := code[status.Start:status.End]; {
+		case text == "" || text == "0":
+		case text == "2":
+			s.MayExitTwo, s.ExitTwo = true, append(s.ExitTwo, Span{at, status.End})
+		case strings.Trim(text, "0123456789") != "":
+			s.MayExitTwo = true
+		default:
 			lead := strings.ToLower(leadUpTo(code, at))
 			if containsAny(lead, "not found", "not installed", "required", "usage", "missing", "except", "catch", "invalid", "failed to", "command -v", "which ", "cd ", "non-blocking", "warn") {
 				continue
 			}
-			s.ExitOne = cmp.Or(s.ExitOne, Span{start, start + 1})
-			if containsAny(lead, "block", "refus", "denied", "deny", "not allowed", "not permitted", "forbid", "prohibit", "reject", "protected", "dangerous", "do not", "don't", "never", "禁止", "拒否", "ブロック") {
-				s.RefusingExit = cmp.Or(s.RefusingExit, Span{start, start + 1})
+			s.ExitOne = cmp.Or(s.ExitOne, status)
+			if containsAny(lead, "block", "refus", "denied", "deny", "not allowed", "not permitted", "forbid", "prohibit", "reject", "protected", "dangerous",
+				"do not", "don't", "never", "violation", "must ", "fix it", "fix the", "please fix", "禁止", "拒否", "ブロック", "修正して") {
+				s.RefusingExit = cmp.Or(s.RefusingExit, status)
 			}
-		default: // 2, or a status that is worked out
-			s.Refuses = true
 		}
 	}
+}
+
+// exits yields where each exit starts, and its status.
+func exits(code string) iter.Seq2[int, Span] {
+	return func(yield func(int, Span) bool) {
+		for _, word := range []string{"exit", "Exit", "SystemExit", "exitCode"} {
+			for at := range occurrences(code, word) {
+				start := len(code) - len(strings.TrimLeft(code[at+len(word):], " (="))
+				end := start
+				for end < len(code) && (isWordByte(code[end]) || code[end] == '$' || code[end] == '"' && end == start) {
+					end++
+				}
+				// In a sentence, "Exit" is followed by a space and not by a bracket.
+				if (word != "Exit" || strings.HasPrefix(code[at:], "Exit(")) && !yield(at, Span{start, end}) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// MayExitTwoAfter reports whether status 2 may follow a place, so that what is printed there need not count.
+func (s *Signs) MayExitTwoAfter(offset int) bool {
+	for _, status := range exits(s.Code[offset:]) {
+		return s.MayExitTwo && s.Code[offset:][status.Start:status.End] != "0"
+	}
+	return s.MayExitTwo
+}
+
+// IsPrinted reports whether a field seems to be part of what the hook prints.
+func (s *Signs) IsPrinted(f Field) bool {
+	return containsAny(leadUpTo(s.Code, f.Start), "echo ", "printf ", "cat <<", "jq ", "print(", "json.dump", "console.log(", "stdout", "puts ") && !strings.Contains(lineAt(s.Code, f.Start), ">>")
+}
+
+func lineAt(code string, offset int) string {
+	line, _, _ := strings.Cut(code[strings.LastIndexByte(code[:offset], '\n')+1:], "\n")
+	return line
 }
 
 // leadUpTo gives the text before an offset, back to the start of the third line above.
