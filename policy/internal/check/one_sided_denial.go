@@ -48,6 +48,10 @@ func (p *pass) openToTool(tool string, denials []grant.Entry, sandbox func(strin
 		if t.Decision == decide.Deny || sandbox(probe).Allowed() && !strings.ContainsAny(e.Path, wildcards) {
 			continue
 		}
+		// A closed home folder is meant to leave the tools their prompt: a Read rule would shut the project too.
+		if !t.allowed() && e.Glob == "" && config.Within(p.Dir, e.Path) {
+			continue
+		}
 		pattern := literalBrackets.Replace(strings.TrimSuffix(p.rulePath(e.Value.File, e.Pattern()), glob)) + glob
 		if isFolder {
 			pattern = strings.TrimSuffix(pattern, "/**") + "/**"

@@ -14,7 +14,7 @@ func outsideSandbox() Check {
 func (p *pass) outsideSandbox() {
 	var files []*config.File
 	byPath := map[string][]outside.Item{}
-	for _, item := range outside.List(p.Settings) {
+	for _, item := range outside.Acting(p.Settings) {
 		if reach.Confinement(p.Settings, item, false) != nil {
 			continue
 		}
