@@ -1,0 +1,4 @@
+module.exports = [
+  { ignores: ["dist/", ".pnp.*", ".yarn/"] },
+  { rules: { "no-unused-vars": "error" } },
+];
