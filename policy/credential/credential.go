@@ -35,6 +35,19 @@ type Host struct {
 	Plaintext bool
 }
 
+// Matches reports whether a host has this name, whatever the port.
+func (h Host) Matches(name string) bool {
+	return h.Name == name || h.Name == "*" || strings.HasPrefix(h.Name, "*.") && strings.HasSuffix(name, h.Name[1:])
+}
+
+// Covers reports whether a secret may go over a connection, which is secure if it has TLS.
+func (h Host) Covers(name string, port int, secure bool) bool {
+	if secure {
+		return h.Matches(name) && port == cmp.Or(h.Port, 443)
+	}
+	return h.Plaintext && h.Matches(name) && port == cmp.Or(h.Port, 80)
+}
+
 // A Service is the kind of server that a secret is for, which decides what counts as writing.
 type Service uint8
 
