@@ -11,6 +11,7 @@ import (
 	"sandline/policy/internal/secret"
 	"sandline/policy/internal/transcript"
 	"sandline/policy/message"
+	"sandline/policy/record"
 )
 
 // HistoryOptions say which past calls to read, and take them as they come.
@@ -21,6 +22,8 @@ type HistoryOptions struct {
 	OnCall func(PastCall)
 	// OnProgress, if set, is told how many bytes have been read.
 	OnProgress func(done, total int64)
+	// Running, if set, tells whether a session that the record has not closed is still going on.
+	Running func(id string) bool
 }
 
 // A PastCall is a call that the agent made. Its input has its secrets masked.
@@ -33,14 +36,24 @@ type PastCall struct {
 	Outcome string
 	// Sandboxed is nil if the transcript does not say.
 	Sandboxed *bool
+	// Confined is set if the record shows that it was made inside sandline's sandbox.
+	Confined bool
 	// Decision is what today's settings would do. SandboxedNow is nil but for a command that they would run.
 	Decision     string
 	SandboxedNow *bool
 }
 
-// History is what the agent did in the project, by Claude Code's transcripts.
+// PastSession and Exposure are the parts of a History that come from joining the two sources.
+type (
+	PastSession = history.Session
+	Exposure    = history.Exposure
+)
+
+// History is what the agent did in the project, by Claude Code's transcripts and sandline's record.
 type History struct {
-	Calls int
+	Sessions  []*PastSession
+	Exposures []*Exposure
+	Calls     int
 	// Prompts were raised in the past. Today's settings would raise PromptsNow of them, and
 	// PromptsAfterTidy once Tidy had merged their rules.
 	Prompts, PromptsNow, PromptsAfterTidy int
@@ -58,15 +71,18 @@ type History struct {
 // History streams the project's transcripts from the disk, and judges each call again. It fails
 // only if ctx ends.
 func (s *Snapshot) History(ctx context.Context, options HistoryOptions) (*History, error) {
-	read := history.Options{Since: options.Since, OnProgress: options.OnProgress}
+	read := history.Options{Since: options.Since, OnProgress: options.OnProgress, Running: options.Running}
 	if options.OnCall != nil {
-		read.OnCall = func(call *transcript.Call, now decide.Verdict) { options.OnCall(s.pastCall(call, now)) }
+		read.OnCall = func(call *transcript.Call, confined bool, now decide.Verdict) {
+			options.OnCall(s.pastCall(call, confined, now))
+		}
 	}
 	report, err := history.Read(ctx, s.settings, read)
 	if err != nil {
 		return nil, err
 	}
 	h := &History{
+		Sessions: report.Sessions, Exposures: report.Exposures,
 		Calls: report.Calls, Prompts: report.Prompts, PromptsNow: report.StillRaised, PromptsAfterTidy: report.AfterTidy,
 		Unused: s.writtenRules(report.Unused(s.settings)), SkippedRows: report.Skipped(), report: report, snapshot: s,
 	}
@@ -76,9 +92,9 @@ func (s *Snapshot) History(ctx context.Context, options HistoryOptions) (*Histor
 	return h, nil
 }
 
-func (s *Snapshot) pastCall(call *transcript.Call, now decide.Verdict) PastCall {
+func (s *Snapshot) pastCall(call *transcript.Call, confined bool, now decide.Verdict) PastCall {
 	input, _ := s.maskValue("", call.Input).(map[string]any)
-	past := PastCall{Tool: s.Mask(call.Tool), Input: input, Time: call.Time, Outcome: string(call.Outcome), Sandboxed: call.Sandboxed, Decision: string(now.Decision)}
+	past := PastCall{Tool: s.Mask(call.Tool), Input: input, Time: call.Time, Outcome: string(call.Outcome), Sandboxed: call.Sandboxed, Confined: confined, Decision: string(now.Decision)}
 	if call.Tool == "Bash" && !now.Decision.Refused() {
 		past.SandboxedNow = &now.Sandboxed
 	}
@@ -111,12 +127,23 @@ func (s *Snapshot) maskValue(name string, value any) any {
 	return value
 }
 
+// VerifyRecord checks the whole record, of every project. If kept is set, it is a head that the
+// chain must still hold.
+func (s *Snapshot) VerifyRecord(kept string) (record.Verdict, error) {
+	return record.Verify(history.RecordFolder(s.settings), kept)
+}
+
+// StateDir holds the record and the checkpoints.
+func (s *Snapshot) StateDir() string { return s.settings.StateDir() }
+
 // HistoryStyle shapes History.Text.
 type HistoryStyle struct {
 	// Rows is the most that a section lists. Zero means 10.
 	Rows int
 	// Strong and Faint, if set, colour a line.
 	Strong, Faint func(string) string
+	// Time spells a time of the record for the reader. Nil gives its minute in UTC.
+	Time func(string) string
 }
 
 // Text is the report of "sandline history". It is safe to print on a terminal.

@@ -141,6 +141,8 @@ type Writer interface {
 	Table(head []string, rows [][]Line)
 	// Figure adds trusted SVG, where the format can show it.
 	Figure(svg string)
+	// NewPage ends a part that is to be printed by itself.
+	NewPage()
 	String() string
 }
 

@@ -71,6 +71,8 @@ func (h *HTML) Table(head []string, rows [][]Line) {
 
 func (h *HTML) Figure(svg string) { fmt.Fprintf(&h.body, "<figure>\n%s</figure>\n", svg) }
 
+func (h *HTML) NewPage() { h.body.WriteString("</main>\n<main>\n") }
+
 func htmlLine(line Line) string {
 	var b strings.Builder
 	for _, span := range line {

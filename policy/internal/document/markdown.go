@@ -63,6 +63,8 @@ func (m *Markdown) Table(head []string, rows [][]Line) {
 
 func (m *Markdown) Figure(string) {}
 
+func (m *Markdown) NewPage() { m.add("---") }
+
 func (m *Markdown) line(line Line) string {
 	var b strings.Builder
 	for i, span := range line {

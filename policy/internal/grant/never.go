@@ -22,6 +22,14 @@ type Never struct {
 // Nevers lists the entries that sandline's own sandbox holds. Claude Code's knows of none.
 func (a *Access) Nevers() []Never { return a.nevers() }
 
+// Covers reports whether a clean path is, or lies below, what the entry names. It follows no link.
+func (e Entry) Covers(p string) bool {
+	if inside := config.Within(p, e.Path); !inside || e.Glob == "" {
+		return inside
+	}
+	return matchDepth(strings.Split(e.Glob, "/"), strings.Split(strings.TrimPrefix(p[len(e.Path):], "/"), "/")) > 0
+}
+
 // neverFiles adds the files of the further working directories, which may be other projects.
 func (a *Access) neverFiles() []*config.File {
 	files, dirs := slices.Clip(a.settings.NeverFiles()), slices.Clip(a.profile.AddDirs)

@@ -1,17 +1,14 @@
 package history
 
 import (
-	"cmp"
 	"path"
 	"slices"
-	"strings"
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/decide"
-	"sandline/policy/internal/example"
-	"sandline/policy/internal/ownfile"
+	"sandline/policy/internal/grant"
+	"sandline/policy/internal/redact"
 	"sandline/policy/internal/rule"
-	"sandline/policy/internal/shell"
 	"sandline/policy/internal/transcript"
 )
 
@@ -42,19 +39,24 @@ func (p *replay) noteEscape(call *transcript.Call) {
 
 // A never is an entry of .sandline.json, ready to be matched.
 type never struct {
-	ownfile.Never
-	path string
-	host rule.Domain
+	grant.Never
+	host     rule.Domain
+	exposure *Exposure
 }
 
 func neversOf(s *config.Settings) []never {
 	var nevers []never
-	for _, entry := range ownfile.Of(s).Nevers {
-		if entry.Verb != "connect" {
-			nevers = append(nevers, never{Never: entry, path: absolute(s, s.Dir, strings.TrimSuffix(entry.Target, "/**"))})
-		} else if host, valid := example.HostEntry(cmp.Or(hostOf(entry.Target), entry.Target)); valid {
-			nevers = append(nevers, never{Never: entry, host: rule.ParseDomain(host.Name)})
+	for _, entry := range grant.For(s, grant.Profile{Subject: grant.Command}).Nevers() {
+		n := never{Never: entry, exposure: &Exposure{Verb: entry.Verb, Target: entry.Target}}
+		if entry.Host.Name != "" {
+			n.host = rule.ParseDomain(entry.Host.Name)
+		} else if len(entry.Paths) == 0 {
+			continue
+		} else if own := entry.Source.File; own.Scope != config.User && path.Dir(own.Path) != s.Dir {
+			n.exposure.Target = s.Short(entry.Paths[0].Pattern()) // as written, it would seem to count from here
 		}
+		n.exposure.Target = redact.Mask(s, n.exposure.Target)
+		nevers = append(nevers, n)
 	}
 	return nevers
 }
@@ -64,85 +66,17 @@ type touch struct {
 	verb, target  string
 	tool, subject string
 	outcome       transcript.Outcome
+	confined      bool
 }
 
-func (p *replay) noteTouches(call *transcript.Call) {
+func (p *replay) noteTouches(call *transcript.Call, confined bool) {
 	for _, n := range p.nevers {
-		if n.isNamedBy(p.today, call) {
-			subject := subjectOf(call)
-			if fileTool(call.Tool) != "" {
-				subject = p.today.Short(fileOf(p.today, call))
+		if subject := n.namedIn(p.today, call); subject != "" {
+			if n.exposure.Named++; !confined && call.Outcome != transcript.Refused && call.Outcome != transcript.Denied {
+				n.exposure.NamedUnconfined++
 			}
-			rank := slices.Index([]bool{call.Outcome.Ran(), call.Outcome == transcript.Unknown, true}, true)
-			p.touches.add(touch{n.Verb, n.Target, call.Tool, label(p.today, subject), call.Outcome}, rank, call)
+			rank := slices.Index([]bool{call.Outcome.Ran() && !confined, call.Outcome.Ran(), call.Outcome == transcript.Unknown, true}, true)
+			p.touches.add(touch{n.Verb, n.exposure.Target, call.Tool, label(p.today, subject), call.Outcome, confined}, rank, call)
 		}
 	}
-}
-
-func (n never) isNamedBy(s *config.Settings, call *transcript.Call) bool {
-	switch kind := fileTool(call.Tool); {
-	case kind != "":
-		// An edit reads the file too, but Write only replaces it.
-		applies := n.Verb == "write" && kind == "Edit" || n.Verb == "read" && call.Tool != "Write"
-		return applies && n.holds(s, fileOf(s, call))
-	case call.Tool == "WebFetch":
-		return n.host != "" && n.host.Match(hostOf(subjectOf(call)))
-	}
-	dir := call.Dir
-	for _, c := range commandsOf(s, call) {
-		if operands := c.Operands(); c.Name() == "cd" && len(operands) == 1 {
-			dir = absolute(s, dir, operands[0].Value)
-		} else if slices.ContainsFunc(n.wordsOf(c), func(word string) bool { return n.isIn(s, dir, word) }) {
-			return true
-		}
-	}
-	return false
-}
-
-func (n never) holds(s *config.Settings, file string) bool {
-	if config.Within(file, n.path) || config.Within(s.Disk.Resolve(file), s.Disk.Resolve(n.path)) {
-		return true
-	}
-	for dir := range config.Upward(file) {
-		if matched, _ := path.Match(dir, n.path); matched {
-			return true // the command holds a wildcard, as in "cat .en*"
-		}
-	}
-	return false
-}
-
-// wordsOf gives the words of a command through which it could do what the entry forbids.
-func (n never) wordsOf(c shell.Command) []string {
-	var words []string
-	for _, r := range c.Redirects {
-		if r.Access == shell.Writes && n.Verb == "write" || r.Access != shell.Writes && n.Verb != "write" {
-			words = append(words, r.Target.Value)
-		}
-	}
-	switch files := c.Core().Files(); {
-	case n.Verb != "write":
-		return append(words, c.Args()...)
-	case len(files.Writes) > 0:
-		return append(words, shell.Values(files.Writes)...)
-	case c.Core().ReadOnly() || c.Name() == "cat" || c.Name() == "echo":
-		return words
-	}
-	return append(words, c.Args()...)
-}
-
-// isIn also looks inside the word, which may be an option's value or a line of another language.
-func (n never) isIn(s *config.Settings, dir, word string) bool {
-	separators := " \t\n\"'=,;()"
-	if n.host != "" {
-		separators += "/:@?"
-	}
-	pieces := append(strings.FieldsFunc(word, func(c rune) bool { return strings.ContainsRune(separators, c) }), word)
-	return slices.ContainsFunc(pieces, func(piece string) bool {
-		if n.host != "" {
-			return n.host.Match(rule.NormalHost(piece))
-		}
-		// In prose or code a bare word is seldom a path.
-		looksLikePath := piece == word || strings.ContainsAny(piece, "/.")
-		return piece != "" && piece[0] != '-' && looksLikePath && n.holds(s, absolute(s, dir, strings.TrimPrefix(piece, "@")))
-	})
 }

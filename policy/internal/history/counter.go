@@ -46,7 +46,7 @@ func (c *counter[K]) add(key K, rank int, call *transcript.Call) *group[K] {
 		c.groups[key] = g
 	}
 	c.total++
-	if g.count++; call.Outcome == transcript.Refused {
+	if g.count++; call != nil && call.Outcome == transcript.Refused {
 		g.refused++
 	}
 	return g

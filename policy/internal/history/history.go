@@ -5,6 +5,7 @@ package history
 import (
 	"context"
 	"slices"
+	"strings"
 	"sync"
 
 	"sandline/policy/internal/amend"
@@ -14,12 +15,15 @@ import (
 	"sandline/policy/internal/rule"
 	"sandline/policy/internal/tidy"
 	"sandline/policy/internal/transcript"
+	"sandline/policy/message"
 )
 
 // Options are those of transcript.Read.
 type Options struct {
-	Since      string
-	OnCall     func(*transcript.Call, decide.Verdict)
+	Since  string
+	OnCall func(call *transcript.Call, confined bool, now decide.Verdict)
+	// Running, if set, tells whether a session that the record has not closed is still going on.
+	Running    func(id string) bool
 	OnProgress func(done, total int64)
 }
 
@@ -33,10 +37,20 @@ type Report struct {
 	// Prompts were raised, of which today's settings would raise StillRaised, and tidy's merges AfterTidy.
 	Prompts, StillRaised, AfterTidy int
 
-	escapes counter[escape]
-	touches counter[touch]
-	prompts counter[promptKey]
-	uses    map[RuleKey]int
+	// Sessions are in the order of their starts.
+	Sessions []*Session
+	// Exposures has one item for each "never" entry.
+	Exposures []*Exposure
+	// Damage says what is wrong with the parts of the record that were read.
+	Damage   []message.Message
+	Activity Activity
+
+	// ownCalls are those made under this folder's settings.
+	ownCalls int
+	escapes  counter[escape]
+	touches  counter[touch]
+	prompts  counter[promptKey]
+	uses     map[RuleKey]int
 }
 
 // A RuleKey names a rule in a way that outlasts edits to its file.
@@ -57,7 +71,7 @@ func (r *Report) Uses(key RuleKey) (count int, known bool) {
 // IsUnused reports whether there were calls, and the rule matches none.
 func (r *Report) IsUnused(allow *config.Rule) bool {
 	count, known := r.uses[KeyOf(allow)]
-	return r.Calls > 0 && known && count == 0
+	return r.ownCalls > 0 && known && count == 0
 }
 
 // Unused lists the allow rules that match no call.
@@ -74,25 +88,35 @@ type replay struct {
 	today, tidied *config.Settings
 	matcher       *matcher
 	nevers        []never
+	// stints lists, by conversation, the times for which a confined session held it.
+	stints map[string][]stint
+	// plain holds, by conversation, the rest of it.
+	plain map[string]*Session
 }
 
 // Read goes through the transcripts. It fails only if ctx ends.
 func Read(ctx context.Context, s *config.Settings, options Options) (*Report, error) {
-	p := &replay{Report: &Report{uses: map[RuleKey]int{}}, today: s, nevers: neversOf(s)}
+	p := &replay{Report: &Report{uses: map[RuleKey]int{}}, today: s, nevers: neversOf(s), stints: map[string][]stint{}, plain: map[string]*Session{}}
 	for _, effect := range []rule.Effect{rule.Allow, rule.Ask, rule.Deny} {
 		for _, r := range s.Rules(effect) {
 			p.uses[KeyOf(r)] = 0
 		}
 	}
+	recorded := p.readRecord(ctx, options)
 	var err error
-	p.Tally, err = transcript.Read(ctx, s, transcript.Options{Since: options.Since, OnProgress: options.OnProgress, OnCall: func(call *transcript.Call) {
-		if p.Calls%refreshAfter == 0 {
-			p.refresh()
-		}
-		if verdict := p.add(call); options.OnCall != nil {
-			options.OnCall(call, verdict)
-		}
-	}})
+	p.Tally, err = transcript.Read(ctx, s, transcript.Options{
+		Since: options.Since, OnProgress: options.OnProgress, First: recorded, OnReply: p.noteReply,
+		OnCall: func(call *transcript.Call) {
+			if p.Calls%refreshAfter == 0 {
+				p.refresh()
+			}
+			if verdict, confined := p.add(call); options.OnCall != nil {
+				options.OnCall(call, confined, verdict)
+			}
+		},
+	})
+	slices.SortStableFunc(p.Sessions, func(a, b *Session) int { return strings.Compare(a.Start, b.Start) })
+	p.judgeExposures()
 	return p.Report, err
 }
 
@@ -106,7 +130,7 @@ func (p *replay) refresh() {
 	p.matcher = newMatcher(p.today)
 }
 
-func (p *replay) add(past *transcript.Call) decide.Verdict {
+func (p *replay) add(past *transcript.Call) (verdict decide.Verdict, confined bool) {
 	if p.Calls++; past.Outcome == transcript.Unknown {
 		p.Undecided++
 	}
@@ -114,12 +138,18 @@ func (p *replay) add(past *transcript.Call) decide.Verdict {
 		p.First = past.Time
 	}
 	p.Last = max(p.Last, past.Time)
-	verdict := judge(p.today, past)
+	session := p.sessionOf(past.Conversation, past.Dir, past.Time)
+	if session.Calls++; !session.Confined {
+		p.noteEscape(past) // the record itself has what left a confined session
+	}
+	verdict, confined = judge(p.today, past), session.Confined && !session.letOut(past)
+	if p.noteTouches(past, confined); past.Elsewhere {
+		return verdict, confined
+	}
+	p.ownCalls++
 	for key := range p.matcher.matching(past, verdict) {
 		p.uses[key]++
 	}
-	p.noteEscape(past)
-	p.noteTouches(past)
 	// These two tools exist to put a question to the user.
 	if past.Outcome.Prompted() && past.Tool != "AskUserQuestion" && past.Tool != "ExitPlanMode" {
 		if p.Prompts++; verdict.Decision == decision.Ask {
@@ -130,7 +160,7 @@ func (p *replay) add(past *transcript.Call) decide.Verdict {
 			p.AfterTidy++
 		}
 	}
-	return verdict
+	return verdict, confined
 }
 
 // views remembers the settings under each skill and subagent.

@@ -2,10 +2,10 @@ package history
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"sandline/policy/internal/config"
-	"sandline/policy/internal/ownfile"
 	"sandline/policy/internal/redact"
 	"sandline/policy/internal/transcript"
 	"sandline/policy/message"
@@ -17,6 +17,8 @@ type TextOptions struct {
 	Rows int
 	// Strong and Faint, if set, style a line that is already escaped.
 	Strong, Faint func(string) string
+	// Time spells a time of the record for the reader. Nil gives its minute in UTC.
+	Time func(string) string
 }
 
 type page struct {
@@ -59,11 +61,11 @@ func listGroups[K comparable](p *page, c *counter[K], write func(*group[K])) {
 // Text writes the report in the settings' language, with secrets masked.
 func (r *Report) Text(s *config.Settings, options TextOptions) string {
 	p := &page{TextOptions: options, Settings: s, printer: redact.Printer(s)}
-	if r.Calls == 0 {
-		p.line("", nil, message.New("history.none", message.Text("folder", s.Short(transcript.Folder(s)))))
+	if r.writeSessions(p); r.Calls == 0 {
+		p.heading(message.New("history.none", message.Text("folder", s.Short(transcript.Folder(s)))))
 	} else {
 		day := func(time string) string { return time[:min(len(time), len("2006-01-02"))] }
-		p.line("", nil, message.New("history.title", message.Number("calls", r.Calls), message.Number("sessions", r.Sessions),
+		p.heading(message.New("history.title", message.Number("calls", r.Calls), message.Number("sessions", r.Conversations),
 			message.Text("first", day(r.First)), message.Text("last", day(r.Last))))
 		r.writeEscapes(p)
 		r.writeTouches(p)
@@ -76,11 +78,18 @@ func (r *Report) Text(s *config.Settings, options TextOptions) string {
 			p.line("  ", nil, gap)
 		}
 	}
-	return p.String()
+	return strings.TrimPrefix(p.String(), "\n")
 }
 
 func outcomeOf(outcome transcript.Outcome) message.Message {
 	return message.Keyed("history.outcome", string(outcome))
+}
+
+func (t touch) result() message.Message {
+	if t.confined && t.outcome.Ran() {
+		return message.New("history.in-confinement", message.Part("outcome", outcomeOf(t.outcome)))
+	}
+	return outcomeOf(t.outcome)
 }
 
 func (r *Report) writeEscapes(p *page) {
@@ -100,7 +109,7 @@ func (r *Report) writeEscapes(p *page) {
 
 func (r *Report) writeTouches(p *page) {
 	switch {
-	case len(ownfile.Of(p.Settings).Nevers) == 0:
+	case len(r.Exposures) == 0:
 		return
 	case r.touches.total == 0:
 		p.heading(message.New("history.no-touches"))
@@ -109,7 +118,7 @@ func (r *Report) writeTouches(p *page) {
 	}
 	listGroups(p, &r.touches, func(g *group[touch]) {
 		p.row(g.count, message.New("history.touch", message.Text("tool", g.key.tool), message.Text("subject", g.key.subject),
-			message.Text("entry", g.key.verb+" "+g.key.target), message.Part("outcome", outcomeOf(g.key.outcome))))
+			message.Text("entry", g.key.verb+" "+g.key.target), message.Part("outcome", g.key.result())))
 	})
 	p.detail(message.New("history.only-named"))
 }
@@ -146,22 +155,27 @@ func placeOf(s *config.Settings, v config.Value) string {
 	return fmt.Sprintf("%s:%d", s.Short(v.File.Path), line)
 }
 
+// Unread says what could not be read, and so could hide a session or a call.
+func (r *Report) Unread(s *config.Settings) []message.Message {
+	unread := slices.Concat(r.Damage, counted("malformed", r.Malformed), counted("too-long", r.TooLong), counted("type", r.UnknownType), counted("version", r.UnknownVersion))
+	for _, file := range r.Unreadable {
+		unread = append(unread, message.New("history.unreadable", message.Text("file", s.Short(file.Path)), message.Part("cause", message.Of(file.Err))))
+	}
+	return unread
+}
+
+func counted(gap string, count int) []message.Message {
+	if count == 0 {
+		return nil
+	}
+	return []message.Message{message.Keyed("history.gap", gap, message.Number("count", count))}
+}
+
 // Gaps says what the counts leave out.
 func (r *Report) Gaps(s *config.Settings) []message.Message {
-	var gaps []message.Message
-	for _, gap := range []struct {
-		name  string
-		count int
-	}{
-		{"malformed", r.Malformed}, {"too-long", r.TooLong}, {"type", r.UnknownType}, {"version", r.UnknownVersion},
-		{"undecided", r.Undecided}, {"unplaced", r.Unplaced},
-	} {
-		if gap.count > 0 {
-			gaps = append(gaps, message.Keyed("history.gap", gap.name, message.Number("count", gap.count)))
-		}
-	}
-	for _, file := range r.Unreadable {
-		gaps = append(gaps, message.New("history.unreadable", message.Text("file", s.Short(file.Path)), message.Part("cause", message.Of(file.Err))))
+	gaps := slices.Concat(r.Unread(s), counted("undecided", r.Undecided), counted("unplaced", r.Unplaced))
+	if cutOff := r.Count(func(s *Session) bool { return s.CutOff }); cutOff > 0 {
+		gaps = append(gaps, message.New("sessions.cut-off", message.Number("count", cutOff)))
 	}
 	// Today's answers could be wrong because of these.
 	for _, unread := range s.Unread() {

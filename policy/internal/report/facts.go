@@ -26,6 +26,9 @@ type facts struct {
 	Notes  []string `json:"notes"`
 	Unread []string `json:"unread"`
 
+	// Period is set by --since.
+	Period *period `json:"period,omitempty"`
+
 	Files    []file     `json:"files"`
 	Sandbox  sandbox    `json:"sandbox"`
 	Summary  []answer   `json:"summary"`

@@ -16,6 +16,9 @@ type page struct {
 }
 
 func (p page) write() {
+	if p.Period != nil {
+		p.writePeriod()
+	}
 	p.out.Heading(1, p.title())
 	p.out.Paragraph(doc.Join(" · ", doc.Code(p.Project), doc.Text(p.osName()),
 		p.line(message.New("report.mode", message.Code("mode", p.Mode)))))

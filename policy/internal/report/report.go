@@ -18,6 +18,8 @@ type Options struct {
 	// Inside describes a session under "sandline claude".
 	Inside        bool
 	Version, Date string
+	// Past, if set, adds a first page on what happened.
+	Past *Past
 }
 
 // Render writes the report.

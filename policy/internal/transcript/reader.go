@@ -27,12 +27,15 @@ type reader struct {
 	settings *config.Settings
 	tally    Tally
 	session  session
+	// tops are the project's folders, and own holds the transcripts of the start folder.
+	tops []string
+	own  string
 
 	done, reported, total int64
 	buffer                *bufio.Reader
 	longRow               []byte
 
-	// A resumed conversation starts with a copy of the old one. firstSeenIn maps each call's
+	// A resumed conversation starts with a copy of the old one. firstSeenIn maps each reply's
 	// hash to the number of its first file, so that copies count once.
 	seed        maphash.Seed
 	firstSeenIn map[uint64]int32
@@ -45,17 +48,18 @@ type reader struct {
 
 type waitingCall struct {
 	Call
-	id       string
 	size     int
 	answered bool
 }
 
 // session is what a conversation shares with its subagents.
 type session struct {
-	calls int
-	// placed is set once a row has shown where it started, and foreign if that is another project.
-	placed, foreign bool
-	modes           []modeChange
+	id, folder string
+	calls      int
+	// dir is set once a row has shown where it started, and foreign if that is another project.
+	dir     string
+	foreign bool
+	modes   []modeChange
 	// firstCommand is when its first shell command ended.
 	firstCommand string
 }
@@ -140,15 +144,17 @@ func (r *reader) readRow(line []byte, subagent bool) {
 		row.Dir = strings.ReplaceAll(row.Dir, `\`, "/")
 	}
 	s := &r.session
-	if !s.placed {
-		// Two projects, such as a-b and a/b, can share a folder.
-		s.placed, s.foreign = true, row.Dir != r.settings.Dir && slug(row.Dir) == slug(r.settings.Dir)
+	if !r.place(row.Dir) || row.Type == "assistant" && r.isCopy(&row) {
+		return
+	}
+	if row.Type == "assistant" && row.Time >= r.Since {
+		r.OnReply(s.id, s.dir, row.Time)
 	}
 	if row.Mode != "" && !subagent && row.Mode != s.modeAt(row.Time) {
 		s.modes = append(s.modes, modeChange{row.Time, row.Mode})
 	}
 	for _, b := range row.Message.Content {
-		if b.Type == "tool_use" && b.Name != "" && !s.foreign {
+		if b.Type == "tool_use" && b.Name != "" {
 			r.noteCall(&row, b, len(line))
 		} else if b.Type == "tool_result" {
 			r.noteResult(&row, b.Answers)
@@ -159,20 +165,26 @@ func (r *reader) readRow(line []byte, subagent bool) {
 	}
 }
 
-func (r *reader) noteCall(row *row, b block, size int) {
-	if row.UUID != "" {
-		key := maphash.Comparable(r.seed, [3]string{row.UUID, b.ID, row.Time})
-		if first, seen := r.firstSeenIn[key]; seen && first != r.fileNumber {
-			return
-		}
-		r.firstSeenIn[key] = r.fileNumber
+func (r *reader) isCopy(row *row) bool {
+	if row.UUID == "" {
+		return false
 	}
+	key := maphash.Comparable(r.seed, [2]string{row.UUID, row.Time})
+	if first, seen := r.firstSeenIn[key]; seen {
+		return first != r.fileNumber
+	}
+	r.firstSeenIn[key] = r.fileNumber
+	return false
+}
+
+func (r *reader) noteCall(row *row, b block, size int) {
 	if b.Input == nil {
 		b.Input = map[string]any{}
 	}
 	s := &r.session
 	r.waitingBytes += size
-	r.waiting = append(r.waiting, &waitingCall{id: b.ID, size: size, Call: Call{
+	r.waiting = append(r.waiting, &waitingCall{size: size, Call: Call{
+		Conversation: s.id, ID: b.ID, Elsewhere: s.folder != r.own || s.dir != r.settings.Dir && slug(s.dir) == slug(r.settings.Dir),
 		Tool: b.Name, Input: b.Input, Time: row.Time, Outcome: Unknown, Dir: row.Dir, Mode: s.modeAt(row.Time),
 		Skill: row.Skill, Agent: row.Agent, Later: s.firstCommand != "" && s.firstCommand <= row.Time,
 	}})
@@ -180,10 +192,10 @@ func (r *reader) noteCall(row *row, b block, size int) {
 
 func (r *reader) noteResult(row *row, id string) {
 	for _, call := range r.waiting {
-		if call.id != id || call.answered {
+		if call.ID != id || call.answered {
 			continue
 		}
-		call.answered, call.Outcome, call.Sandboxed = true, row.Permission.outcome(), row.Sandboxed
+		call.answered, call.End, call.Outcome, call.Sandboxed = true, row.Time, row.Permission.outcome(), row.Sandboxed
 		if s := &r.session; call.Tool == "Bash" && call.Outcome.Ran() && (s.firstCommand == "" || row.Time < s.firstCommand) {
 			s.firstCommand = row.Time
 		}

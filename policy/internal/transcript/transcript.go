@@ -9,8 +9,8 @@ import (
 	"hash/maphash"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
-	"unicode/utf16"
 
 	"sandline/policy/internal/config"
 )
@@ -36,10 +36,14 @@ func (o Outcome) Ran() bool { return o == Allowed || o == Approved }
 
 // A Call is one past use of a tool.
 type Call struct {
-	Tool  string
-	Input map[string]any
+	// Conversation and ID are Claude Code's names for the conversation and the call.
+	Conversation, ID string
+	Tool             string
+	Input            map[string]any
 	// Time is in UTC, as in "2026-01-02T15:04:05.000Z", so that times compare as text.
-	Time    string
+	Time string
+	// End is when its result came, if one did.
+	End     string
 	Outcome Outcome
 	// Sandboxed is nil if the record does not say.
 	Sandboxed *bool
@@ -49,6 +53,8 @@ type Call struct {
 	Skill, Agent string
 	// Later is set once the conversation has run a shell command.
 	Later bool
+	// Elsewhere is set if the conversation started in another folder of the project, under other settings.
+	Elsewhere bool
 }
 
 // Options say what to read, and take the results.
@@ -56,13 +62,18 @@ type Options struct {
 	// Since leaves out earlier calls. It is a prefix of a Call's Time.
 	Since  string
 	OnCall func(*Call)
+	// OnReply is told of each answer of the model, with or without a call. Dir is where the conversation started.
+	OnReply func(conversation, dir, time string)
+	// First names the conversations to read before the others. What a fork has copied counts for
+	// the conversation that is read first.
+	First []string
 	// OnProgress, if set, is told how many bytes have been read.
 	OnProgress func(done, total int64)
 }
 
 // Tally says what was read, and what was not.
 type Tally struct {
-	Sessions int
+	Conversations int
 	// Malformed rows are not JSON of the known shape, and TooLong ones are past MaxRow.
 	Malformed, TooLong          int
 	UnknownType, UnknownVersion int
@@ -78,53 +89,34 @@ type Unreadable struct {
 	Err  error
 }
 
-// Folder is where the conversations that started in the project are kept.
-func Folder(s *config.Settings) string {
-	const longest = 200 // past this, Claude Code cuts the name and adds a hash
-	projects, name := path.Join(s.ConfigDir, "projects"), slug(s.Dir)
-	if len(name) > longest {
-		entries, _ := s.Disk.ReadDir(projects)
-		for _, entry := range entries {
-			if strings.HasPrefix(entry.Name(), name[:longest]) {
-				return path.Join(projects, entry.Name())
-			}
-		}
-	}
-	return path.Join(projects, name)
-}
-
-// slug turns each UTF-16 unit but a letter or digit into a dash.
-func slug(dir string) string {
-	var name strings.Builder
-	for _, c := range dir {
-		if 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9' {
-			name.WriteRune(c)
-		} else {
-			name.WriteString(strings.Repeat("-", utf16.RuneLen(c)))
-		}
-	}
-	return name.String()
-}
-
 // Read goes through the project's conversations, each followed by its subagents'. It fails only
 // if ctx ends.
 func Read(ctx context.Context, s *config.Settings, options Options) (Tally, error) {
-	r := &reader{Options: options, ctx: ctx, settings: s, seed: maphash.MakeSeed(), firstSeenIn: map[uint64]int32{}}
+	r := &reader{Options: options, ctx: ctx, settings: s, tops: Tops(s), own: Folder(s), seed: maphash.MakeSeed(), firstSeenIn: map[uint64]int32{}}
 	var sessions [][]string
-	for _, file := range r.list(Folder(s)) {
-		sessions = append(sessions, append([]string{file}, r.list(strings.TrimSuffix(file, ".jsonl")+"/subagents")...))
+	for _, folder := range r.folders() {
+		for _, file := range r.list(folder) {
+			sessions = append(sessions, append([]string{file}, r.list(strings.TrimSuffix(file, ".jsonl")+"/subagents")...))
+		}
 	}
+	rank := map[string]int{}
+	for i, id := range slices.Backward(options.First) {
+		rank[id] = i - len(options.First)
+	}
+	slices.SortStableFunc(sessions, func(a, b []string) int { return rank[conversationOf(a[0])] - rank[conversationOf(b[0])] })
 	for _, files := range sessions {
-		r.session = session{}
+		r.session = session{id: conversationOf(files[0]), folder: path.Dir(files[0])}
 		for i, file := range files {
 			r.readFile(file, i > 0)
 		}
 		if r.session.calls > 0 {
-			r.tally.Sessions++
+			r.tally.Conversations++
 		}
 	}
 	return r.tally, ctx.Err()
 }
+
+func conversationOf(file string) string { return strings.TrimSuffix(path.Base(file), ".jsonl") }
 
 // list gives the transcripts in a folder, and adds their sizes to the total.
 func (r *reader) list(dir string) []string {

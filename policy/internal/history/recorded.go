@@ -1,0 +1,160 @@
+package history
+
+import (
+	"cmp"
+	"context"
+	"io/fs"
+	"path"
+	"slices"
+
+	"sandline/policy/internal/config"
+	"sandline/policy/internal/transcript"
+	"sandline/policy/message"
+	"sandline/policy/record"
+)
+
+// RecordFolder gives the record's folder on the snapshot's disk.
+func RecordFolder(s *config.Settings) fs.FS {
+	return folder{s.Disk, path.Join(s.StateDir(), record.Folder)}
+}
+
+type folder struct {
+	disk config.Disk
+	dir  string
+}
+
+func (f folder) Open(name string) (fs.File, error) { return f.disk.Open(path.Join(f.dir, name)) }
+
+func (f folder) ReadDir(name string) ([]fs.DirEntry, error) {
+	return f.disk.ReadDir(path.Join(f.dir, name))
+}
+
+// Activity sums up what the confined sessions did.
+type Activity struct {
+	Programs, Questions, Approvals int
+	// Hosts were reached, and Blocked are the hosts and paths that were refused. Secrets are by name
+	// and host, and LetOut are the commands that ran outside.
+	Hosts, Blocked, Secrets, LetOut Tally
+}
+
+// A Tally counts texts.
+type Tally struct{ counter[string] }
+
+// Total counts repeats too.
+func (t *Tally) Total() int { return t.total }
+
+// Texts lists each text once, the commonest first.
+func (t *Tally) Texts() []string {
+	var texts []string
+	for _, g := range t.sorted() {
+		texts = append(texts, g.key)
+	}
+	return texts
+}
+
+// readRecord reads the project's confined sessions, and gives their conversations in order.
+func (p *replay) readRecord(ctx context.Context, options Options) (conversations []string) {
+	files, tops := RecordFolder(p.today), transcript.Tops(p.today)
+	index, err := record.ReadIndex(files)
+	if err != nil {
+		p.Damage = append(p.Damage, message.New("record.unreadable", message.Text("file", record.IndexFile), message.Part("cause", message.Of(err))))
+		return nil
+	}
+	p.Damage = index.Damage()
+	for _, listed := range index.Sessions {
+		if ctx.Err() != nil || !transcript.InProject(tops, listed.Dir) || listed.Closed != nil && listed.Closed.Time < options.Since {
+			continue
+		}
+		// Asked first: one that ends while it is read then has its end in the file.
+		running := listed.Closed == nil && options.Running != nil && options.Running(listed.ID)
+		r := recorded{replay: p, since: options.Since, session: &Session{ID: listed.ID, Confined: true, Start: listed.Time, Dir: listed.Dir}}
+		if damage := record.ReadSession(files, listed, r.add); !damage.IsZero() {
+			p.Damage = append(p.Damage, damage) // and it vouches for no call
+		} else if r.admitted && (running || r.last >= options.Since) {
+			r.finish(running)
+			conversations = append(conversations, r.session.Conversations...)
+		}
+	}
+	return conversations
+}
+
+// recorded is one session of the record, while it is read.
+type recorded struct {
+	*replay
+	since   string
+	session *Session
+	// admitted is set once its "never" targets were checked. A session that was refused has no more.
+	admitted bool
+	last     string
+	// turns are the entries at which it took up another conversation.
+	turns []record.Entry
+}
+
+func (r *recorded) add(e *record.Entry) {
+	s := r.session
+	switch r.last = e.Time; e.Kind {
+	case record.SessionStart:
+		s.User, s.Machine, s.Claude, s.Sandline = e.User, e.Machine, e.Claude, e.Sandline
+	case record.SessionEnd:
+		s.End = e.Time
+	case record.Conversation:
+		if len(r.turns) == 0 || r.turns[len(r.turns)-1].ID != e.ID {
+			r.turns = append(r.turns, *e)
+		}
+	case record.Never:
+		if !r.admitted {
+			r.admitted, s.held = true, e.Targets
+		}
+		s.held = slices.DeleteFunc(slices.Clone(s.held), func(was record.Target) bool {
+			return !slices.ContainsFunc(e.Targets, func(now record.Target) bool { return now.Verb == was.Verb && now.Name == was.Name })
+		})
+	default:
+		if e.Time >= r.since {
+			r.count(e)
+		}
+	}
+}
+
+func (r *recorded) count(e *record.Entry) {
+	a := &r.Activity
+	switch {
+	case e.Kind == record.Start:
+		if a.Programs++; e.Outside {
+			command := label(r.today, e.Command)
+			r.session.outside = append(r.session.outside, record.Entry{Header: e.Header, ID: e.ID})
+			a.LetOut.add(command, 0, nil)
+			r.escapes.add(escape{command, true, transcript.Approved}, 1, nil)
+		}
+	case e.Kind == record.Question:
+		if a.Questions++; e.Answer != "deny" && e.Answer != "none" {
+			a.Approvals++
+		}
+	case e.Harmless:
+	case e.Blocked:
+		a.Blocked.add(cmp.Or(e.Host, r.today.Short(e.Path)), 0, nil)
+	case e.Kind == record.Secret:
+		a.Secrets.add(e.Name+" → "+e.Host, 0, nil)
+	case e.Kind == record.Network:
+		a.Hosts.add(e.Host, 0, nil)
+	}
+}
+
+func (r *recorded) finish(running bool) {
+	s := r.session
+	if s.End == "" && !running {
+		s.End, s.CutOff = r.last, true
+	}
+	for i, turn := range r.turns {
+		held := stint{session: s, from: turn.Time}
+		if i == 0 {
+			held.from = s.Start // with hooks off, the first is learnt only from a command
+		}
+		if i+1 < len(r.turns) {
+			held.to = r.turns[i+1].Time
+		}
+		if r.stints[turn.ID] = append(r.stints[turn.ID], held); !slices.Contains(s.Conversations, turn.ID) {
+			s.Conversations = append(s.Conversations, turn.ID)
+		}
+	}
+	r.Sessions = append(r.Sessions, s)
+}
