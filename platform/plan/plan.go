@@ -60,6 +60,11 @@ type Linux struct {
 	NestedUserNamespaces bool
 	// HostProc shows the host's /proc, for containers that refuse a fresh one.
 	HostProc bool
+	// Latent folders grant nothing, but the guard can grant names in them: those of WritableGlobs, and
+	// of Followed.Writable. Each overrides the write rules above it. Without the guard they are ignored.
+	Latent []string
+	// WritableGlobs make their matches in a latent folder writable, whether or not they exist.
+	WritableGlobs []Path
 	// Binds are shown in place of what is at their paths.
 	Binds []Bind
 	// Divert prepares the sandbox for a command that diverts the programs it starts.
@@ -121,6 +126,8 @@ type Followed struct {
 	// DenyWrite holds for the rest of the run. With mounts alone each path is
 	// protected only while it exists.
 	DenyWrite []LateDenial
+	// Writable are real paths in a latent folder. They too hold for the rest of the run.
+	Writable []string
 	// Files need not exist. Of Folders, the entries are watched.
 	Files, Folders []string
 }
@@ -131,4 +138,6 @@ type LateDenial struct {
 	// UnlessMade is the real path of a folder within Followed.Folders. If the guard
 	// saw the command make that folder, the denial is dropped.
 	UnlessMade string
+	// Hide makes it a denial of reading as well.
+	Hide bool
 }

@@ -3,12 +3,14 @@
 package keeper
 
 import (
+	"slices"
 	"sync"
 
 	"golang.org/x/sys/unix"
 
 	"sandline/platform/internal/layout"
 	"sandline/platform/internal/link"
+	"sandline/platform/plan"
 )
 
 // follower takes in the denials that the host adds during a run.
@@ -17,7 +19,11 @@ type follower struct {
 	files, folders []string
 	rules          []layout.Rule       // not yet learnt
 	made           map[string]identity // what the command has made within folders
-	watched        map[string]bool     // only Run uses it
+	waiting        []chan struct{}     // to be closed once rules are laid out
+
+	// Only Run uses these.
+	watched map[string]bool
+	learnt  []chan struct{} // those of waiting whose rules are learnt
 }
 
 // identity tells a folder from a later one of the same name, which may get the same inode.
@@ -37,7 +43,19 @@ func identify(dir string) (identity, bool) {
 
 // Follow adds denials, and replaces the files and folders to watch for the host.
 // A denial stays for the rest of the run.
+// If the order opens or hides a path, Follow returns only once that has taken effect.
 func (k *Keeper) Follow(order link.Follow) {
+	var applied chan struct{}
+	if len(order.Writable) > 0 || slices.ContainsFunc(order.DenyWrite, func(d plan.LateDenial) bool { return d.Hide }) {
+		applied = make(chan struct{})
+	}
+	k.take(order, applied)
+	if applied != nil {
+		<-applied // if Run fails instead, init ends
+	}
+}
+
+func (k *Keeper) take(order link.Follow, applied chan struct{}) {
 	f := &k.follower
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
@@ -49,6 +67,17 @@ func (k *Keeper) Follow(order link.Follow) {
 			}
 		}
 		f.rules = append(f.rules, layout.Rule{Kind: layout.Added, Path: denial.Path, Tag: denial.Tag})
+		if denial.Hide {
+			f.rules = append(f.rules, layout.Rule{Kind: layout.Hidden, Path: denial.Path, Tag: denial.Tag})
+		}
+	}
+	for _, dir := range order.Writable {
+		if k.guarded {
+			f.rules = append(f.rules, layout.Rule{Kind: layout.Writable, Path: dir})
+		}
+	}
+	if applied != nil {
+		f.waiting = append(f.waiting, applied)
 	}
 	k.watcher.wake()
 }
@@ -69,13 +98,21 @@ func (k *Keeper) Made(dir string) {
 	}
 }
 
+// confirm comes after the rules have been laid out.
+func (f *follower) confirm() {
+	for _, applied := range f.learnt {
+		close(applied)
+	}
+	f.learnt = nil
+}
+
 // catchUp acts on the calls to Follow. The host read each file before it was
 // watched, so after a new watch it must read again.
 func (k *Keeper) catchUp() (hasNewRules, hasNewWatches bool) {
 	f := &k.follower
 	f.mutex.Lock()
 	files, folders, rules := f.files, f.folders, f.rules
-	f.rules = nil
+	f.rules, f.waiting, f.learnt = nil, nil, append(f.learnt, f.waiting...)
 	f.mutex.Unlock()
 
 	for _, rule := range rules {

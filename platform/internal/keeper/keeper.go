@@ -66,6 +66,7 @@ func (k *Keeper) Run(onChange func()) error {
 				return err
 			}
 		}
+		k.follower.confirm()
 		news := k.watcher.wait()
 		if changed = news.missed; changed {
 			k.walkAll()
