@@ -61,7 +61,7 @@ func TestFilterAgreesWithTheDefinition(t *testing.T) {
 		want := []byte(whole)
 		var patterns []pattern
 		for _, value := range values {
-			patterns = append(patterns, patternsOf(value, "")...)
+			patterns = append(patterns, pattern{[]byte(value), []byte(strings.Repeat("*", len(value)))})
 			for at := range whole {
 				if strings.HasPrefix(whole[at:], value) {
 					copy(want[at:], strings.Repeat("*", len(value)))
