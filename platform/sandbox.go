@@ -21,6 +21,7 @@ type backend interface {
 	listen(port int) (net.Listener, error)
 	dial(ctx context.Context, port int) (net.Conn, error)
 	ports() []int
+	follow() error
 	start(Command) (terminal *os.File, err error)
 	signal(syscall.Signal) error
 	resize(Size) error
@@ -97,6 +98,10 @@ func (s *Sandbox) Dial(ctx context.Context, port int) (net.Conn, error) {
 // Ports lists, in order, the TCP ports at which something listens on the sandbox's loopback, the
 // caller's own listeners included. It is empty where that loopback is the host's.
 func (s *Sandbox) Ports() []int { return s.backend.ports() }
+
+// Follow calls the plan's hook of that name now. When it returns, the paths that the hook opens or
+// hides are so, along with the denials that came with them.
+func (s *Sandbox) Follow() error { return worded(s.backend.follow()) }
 
 // Start runs the command; it may be called once. If the command asks for a
 // terminal, Start returns the master side, which the caller must close. Reading

@@ -63,6 +63,8 @@ func (seatbelt) dial(ctx context.Context, port int) (net.Conn, error) {
 	return new(net.Dialer).DialContext(ctx, "tcp", "localhost:"+strconv.Itoa(port))
 }
 
+func (seatbelt) follow() error { return errors.ErrUnsupported }
+
 func (seatbelt) ports() []int { return nil }
 
 func (s seatbelt) start(c Command) (*os.File, error) {

@@ -92,6 +92,8 @@ func (b *linuxBackend) dial(ctx context.Context, port int) (net.Conn, error) {
 	return b.sandbox.Dial(ctx, port)
 }
 
+func (b *linuxBackend) follow() error { return b.sandbox.Follow() }
+
 func (b *linuxBackend) ports() []int { return b.sandbox.Ports() }
 
 func (b *linuxBackend) start(command Command) (*os.File, error) {

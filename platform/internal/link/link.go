@@ -28,6 +28,7 @@ const (
 	KindHold                         // in place of KindSetup: run no command, and only keep the network alive
 	KindWhoConnected                 // the address of a client of the proxy
 	KindOwner                        // an Owner, in answer to KindListening and KindConnecting
+	KindBarrier                      // init sends it back, having carried out all earlier orders
 )
 
 // From init.

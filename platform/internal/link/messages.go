@@ -56,8 +56,11 @@ func (m Message) Setup() (setup Setup, err error) {
 type Follow plan.Followed
 
 func (f *Follow) describe(c *codec) {
-	c.texts(&f.Files, &f.Folders)
-	list(c, &f.DenyWrite, func(denial *plan.LateDenial) { c.text(&denial.Path, &denial.Tag, &denial.UnlessMade) })
+	c.texts(&f.Files, &f.Folders, &f.Writable)
+	list(c, &f.DenyWrite, func(denial *plan.LateDenial) {
+		c.text(&denial.Path, &denial.Tag, &denial.UnlessMade)
+		c.flag(&denial.Hide)
+	})
 }
 
 // Message encodes the order.

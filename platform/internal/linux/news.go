@@ -35,6 +35,18 @@ func (s *Sandbox) follow() {
 	}
 }
 
+// Follow asks for further rules now, and returns once init has them.
+func (s *Sandbox) Follow() error {
+	if s.hooks.Follow == nil {
+		return nil
+	}
+	if err := s.link.Send(link.Follow(s.hooks.Follow()).Message()); err != nil {
+		return err
+	}
+	_, err := s.ask(context.Background(), link.Message{Kind: link.KindBarrier})
+	return err
+}
+
 // takeReady keeps what KindReady tells, and returns its last descriptor.
 func (s *Sandbox) takeReady(ready link.Message) (int, error) {
 	if len(ready.FDs) != 2 {

@@ -39,6 +39,10 @@ func rulesOf(p plan.Plan) (rules []layout.Rule) {
 	for _, path := range p.Writable {
 		rules = append(rules, layout.Rule{Kind: layout.Writable, Path: path})
 	}
+	add(layout.Matching, p.Linux.WritableGlobs)
+	for _, path := range p.Linux.Latent {
+		rules = append(rules, layout.Rule{Kind: layout.Latent, Path: path})
+	}
 	return rules
 }
 
@@ -88,7 +92,9 @@ func Prepare(given plan.Plan) (*Prepared, error) {
 	if p.bwrap, err = findBubblewrap(given.Linux.Bwrap, p.writable); err != nil {
 		return nil, err
 	}
-	p.NoGuard = whyNoGuard(given, p.rules, p.writable)
+	if p.NoGuard = whyNoGuard(given, p.rules, p.writable); p.NoGuard != nil {
+		p.rules = slices.DeleteFunc(p.rules, layout.Rule.NeedsGuard)
+	}
 	return p, p.grantSockets()
 }
 

@@ -117,6 +117,8 @@ func (s *supervisor) serveHost() {
 			if follow, err = order.Follow(); err == nil {
 				s.keeper.Follow(follow)
 			}
+		case link.KindBarrier:
+			err = s.host.Send(order)
 		case link.KindSignal:
 			if s.command > 0 {
 				_ = unix.Kill(-s.command, unix.Signal(order.Number(0))) // it may have just ended
