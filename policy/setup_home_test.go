@@ -59,6 +59,7 @@ func TestInitClosesHomeButNotWhatToolsNeed(t *testing.T) {
 
 func TestInitWithAnOpenHomeStillDeniesItsStores(t *testing.T) {
 	l := laptop{"~/.pgpass": "", "~/.bash_history": "", "~/.npmrc": "//example.com/:_authToken=made-up-0123456789\n", "~/Documents/a": ""}
+	mustInit(t, l, policy.InitOptions{})
 	_, after := mustInit(t, l, policy.InitOptions{OpenHome: true})
 	expectReadable(t, after, true, "~/Documents/a")
 	for _, file := range []string{"~/.pgpass", "~/.bash_history", "~/.npmrc"} {
@@ -77,6 +78,9 @@ func TestInitHidesEveryEnvFileButExamples(t *testing.T) {
 	_, after := mustInit(t, l, policy.InitOptions{})
 	expectReadable(t, after, false, hidden)
 	expectReadable(t, after, true, examples)
+	if advice := sandboxOf(t, after).Read(conformance.Place(".env.staging")).Remedy.String(); !strings.Contains(advice, "allow read .env.staging --for") {
+		t.Errorf("the advice is %q", advice)
+	}
 	for file := range strings.FieldsSeq(hidden + " " + examples) {
 		verdict := after.Decide(policy.Call{Tool: "Read", Input: map[string]any{"file_path": conformance.Place(file)}, Mode: "default"})
 		if (verdict.Decision == "allow") != slices.Contains(strings.Fields(examples), file) {

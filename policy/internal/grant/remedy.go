@@ -30,6 +30,9 @@ func (f *Files) refuseRead(real string, denial match) Verdict {
 		v.Remedy = message.New("grant.remove-entry")
 	case f.access.effective.Sandbox.Filesystem.ManagedReadPathsOnly.When(true).Set():
 		v.Remedy = askAdministrator(f.short(real), allowReadKey)
+	case denial.at == f.hidden.key(real) && denial.Glob != "" && f.access.enforced():
+		// Removing the pattern would uncover its other matches too.
+		v.Remedy = message.New("grant.for-one-command", message.Text("path", message.ShellWord(f.access.settings.Short(real))))
 	case denial.at == f.hidden.key(real):
 		v.Remedy = message.New("grant.remove-entry") // a grant of the very path would contradict it
 	default:

@@ -19,6 +19,19 @@ import (
 	"sandline/policy/message"
 )
 
+const denyReadKey, homeEntry = "sandbox.filesystem.denyRead", "~/"
+
+// openHome takes back the denial of closeHome.
+func openHome(f *config.File) amend.Change {
+	return amend.Change{Edit: func(d *config.Draft) {
+		for _, entry := range f.Value(denyReadKey).List() {
+			if entry.Text() == homeEntry {
+				d.Remove(entry)
+			}
+		}
+	}}
+}
+
 // closeHome hides the home folder from commands, and opens again what they need of it. That list is
 // true of this machine alone, so both go to the local settings.
 func closeHome(s *config.Settings, f *config.File) amend.Change {
@@ -34,7 +47,7 @@ func closeHome(s *config.Settings, f *config.File) amend.Change {
 		entries, change.Grants = append(entries, entry), append(change.Grants, ownfile.Claim(readKey, entry))
 	}
 	change.Edit = func(d *config.Draft) {
-		d.Append(f, "sandbox.filesystem.denyRead", "~/")
+		d.Append(f, denyReadKey, homeEntry)
 		for _, entry := range entries {
 			d.Append(f, readKey, entry)
 		}
@@ -73,7 +86,7 @@ func withinHome(s *config.Settings, places []string) (entries []string) {
 	for _, place := range all {
 		covered := len(entries) > 0 && config.Within(place, entries[len(entries)-1])
 		denial := files.Read(place)
-		denied := !denial.Allowed() && denial.Value.Set() && denial.Value.Text() != "~/"
+		denied := !denial.Allowed() && denial.Value.Set() && denial.Value.Text() != homeEntry
 		if config.Within(place, s.Home) && !covered && !denied && !isSharedFolder(s, place) && !strings.ContainsAny(place[len(s.Home):], "*?[") {
 			entries = append(entries, place)
 		}

@@ -75,7 +75,9 @@ func Init(s *config.Settings, options InitOptions) (amend.Change, error) {
 	} else if parts = append(parts, registries(s, tools, shared, personal)); shared.Scope != config.Managed {
 		parts = append(parts, caches(s, tools, personal, false))
 	}
-	if s.OS != "windows" && personal.Scope == config.Local && !options.OpenHome {
+	if options.OpenHome {
+		parts = append(parts, openHome(personal))
+	} else if s.OS != "windows" && personal.Scope == config.Local {
 		parts = append(parts, closeHome(s, personal))
 	}
 	if shared.Scope != config.Managed {
