@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"sandline/exec/internal/environ"
+	"sandline/exec/internal/hostcall"
 	"sandline/exec/internal/proxy"
 	"sandline/platform"
 	"sandline/policy/boundary"
@@ -18,7 +19,7 @@ func (l *launch) serveNetwork(ctx context.Context) error {
 	way := l.box.Proxy()
 	server := &proxy.Server{
 		Permit: l.gate.permit, PermitLocal: l.gate.permitLocal, Failed: l.gate.explainFailure, Password: way.Password,
-		Publish:  l.requestPublish,
+		Publish: l.requestPublish, Call: hostcall.Handler(l.answerCall).Serve,
 		Upstream: proxy.UpstreamFrom(environ.List(l.options.Settings.Env).Get),
 		HTTPPort: l.boundary.HTTPProxyPort, SOCKSPort: l.boundary.SOCKSProxyPort,
 	}

@@ -32,6 +32,8 @@ type Options struct {
 	// NoGuard protects files by mounts alone, for tools that start a sandbox
 	// of their own. SANDLINE_GUARD=off in Settings.Env does the same.
 	NoGuard bool
+	// Undo takes a checkpoint of the project around each command.
+	Undo bool
 
 	// OnEvent receives every event, one at a time and in order.
 	OnEvent func(event.Event)

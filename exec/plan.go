@@ -64,5 +64,6 @@ func (l *launch) addSandboxVariables(env *environ.List) {
 	configureJava(env, l.box.Proxy(), l.proxyBypass(), l.options.Settings.TempDir)
 	if program, err := os.Executable(); err == nil {
 		tunnelSSH(env, program)
+		l.offerCalls(env, program)
 	}
 }

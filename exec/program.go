@@ -26,6 +26,7 @@ type running struct {
 	gate   *gate
 	input  *input
 	size   Size
+	turn   turn
 	// publishedLater are the ports that the user published in mid-run.
 	publishedLater []int
 }
@@ -54,6 +55,7 @@ func (s *Session) Run(ctx context.Context, program Program) (result Result, err 
 		}
 		r.emit(exit)
 	}()
+	defer r.beginCheckpoint(ctx)()
 	for s.stopped.Err() == nil {
 		if result, err = r.launch(ctx, box); !errors.Is(err, errRestart) {
 			return result, cmp.Or(context.Cause(s.stopped), err)

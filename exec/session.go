@@ -17,6 +17,7 @@ type Session struct {
 	events   event.Stream
 	consent  *consent.Broker
 	settings *settings
+	undo     undo
 
 	programs atomic.Int64 // how many have been started
 	// stopped ends, with the reason as its cause, when no program may run any more.
@@ -43,6 +44,7 @@ func Open(options Options) (*Session, error) {
 		s.Close(Result{ExitCode: ExitNoSandbox})
 		return nil, &StartError{err}
 	}
+	s.startUndo()
 	return s, nil
 }
 
@@ -62,6 +64,7 @@ func newSession(options Options) *Session {
 func (s *Session) Close(result Result) {
 	s.stop(errors.New("the session has ended"))
 	s.consent.Wait()
+	s.undo.preparing.Wait()
 	s.settings.stop()
 	s.events.Emit(event.Event{Kind: event.SessionEnd, Code: result.ExitCode, Signal: result.Signal})
 }

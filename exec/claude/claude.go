@@ -80,6 +80,7 @@ func open(ctx context.Context, o exec.Options, argv []string) (*session, error) 
 	}
 	o.Trust, o.Settings.Env = s.plan.Trusted, s.withUpstreamProxy(o.Settings.Env)
 	o.OnEvent, o.Ask = s.markingHousekeeping(o.OnEvent), refusingBackgroundHosts(o.Ask)
+	o.Undo = true
 	s.options = o
 	for _, file := range settings.Files() {
 		if (file.Kind == "settings" || file.Kind == "mcp") && (file.Scope == "local" || file.Scope == "project") {

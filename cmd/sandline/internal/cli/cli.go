@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sandline/exec"
 	"sandline/policy/message"
 )
 
@@ -42,6 +43,9 @@ func currentVersion() string {
 
 // Main runs one command line and returns its exit status.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	if status, called := exec.Called(args, stdin, stdout, stderr); called {
+		return status
+	}
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
 	root := a.rootCommand(args...)
 	root.SetArgs(args)

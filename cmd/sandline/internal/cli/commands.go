@@ -35,6 +35,7 @@ func (a *app) commands() []command {
 		{"claude", sandboxGroup, a.claudeCommand},
 		{"run", sandboxGroup, a.runCommand},
 		{"shell", sandboxGroup, a.shellCommand},
+		{"undo", sandboxGroup, a.undoCommand},
 		{"publish", sandboxGroup, a.publishCommand},
 		{"connect", sandboxGroup, a.connectCommand},
 		{"verify", sandboxGroup, a.verifyCommand},

@@ -32,6 +32,7 @@ func (a *app) runCommand() *cobra.Command {
 	cmd.Flags().SetInterspersed(false)
 	cmd.Flags().StringVarP(&run.program.Command, "command", "c", "", "run `COMMAND` with bash")
 	run.addFlags(cmd)
+	run.addUndoFlag(cmd)
 	return cmd
 }
 

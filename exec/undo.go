@@ -1,0 +1,130 @@
+package exec
+
+import (
+	"cmp"
+	"context"
+	"strings"
+	"sync"
+
+	"sandline/exec/checkpoint"
+	"sandline/exec/event"
+	"sandline/policy/boundary"
+	"sandline/policy/message"
+)
+
+// Checkpoints gives the store of the project that the settings are for.
+func Checkpoints(in boundary.Input) (*checkpoint.Store, error) {
+	in.Buffers = nil
+	box, err := boundary.Load(in).Sandbox(boundary.Options{})
+	if err != nil {
+		return nil, err
+	}
+	return openCheckpoints(func() *boundary.Sandbox { return box })
+}
+
+func openCheckpoints(current func() *boundary.Sandbox) (*checkpoint.Store, error) {
+	// Every program that the user runs changes the home folder, so a restore there would undo their work.
+	if p := current().Project(); strings.HasPrefix(p.Home+"/", strings.TrimSuffix(p.Dir, "/")+"/") {
+		return nil, message.New("undo.home").Err()
+	}
+	return checkpoint.Open(current().Settings().StateDir(), func() checkpoint.Scope {
+		p := current().Project()
+		git := checkpoint.Repository{Root: p.Repository.Root, Dir: p.Repository.GitDir, CommonDir: p.Repository.CommonDir, Shared: p.SharesGit}
+		return checkpoint.Scope{Dir: p.Dir, Git: git, Hidden: p.Hides, Rebuilt: p.Rebuilds, Protected: p.Protects, Rules: p.Rules()}
+	}), nil
+}
+
+// undo is a session's use of the checkpoints. Its store is nil if there are none.
+type undo struct {
+	store     *checkpoint.Store
+	preparing sync.WaitGroup
+
+	mu   sync.Mutex
+	told map[checkpoint.Omission]bool
+}
+
+// startUndo takes the first checkpoint in the background, while the user writes a first prompt.
+func (s *Session) startUndo() {
+	if !s.options.Undo {
+		return
+	}
+	var err error
+	if s.undo.store, err = openCheckpoints(func() *boundary.Sandbox { return s.settings.current().Sandbox }); err != nil {
+		s.Note(message.Of(err))
+		return
+	}
+	s.undo.told = map[checkpoint.Omission]bool{}
+	s.undo.preparing.Go(func() {
+		// The first command tries again, and reports a failure.
+		_ = s.undo.store.Prepare(s.stopped, func(notKept []checkpoint.Omission) {
+			for _, sentence := range checkpoint.NotKept(notKept) {
+				s.Emit(event.Event{Kind: event.Note, Text: sentence, Topic: sentence.String()})
+			}
+		})
+	})
+}
+
+// noteNotKept tells the user and the model, once, what a command could destroy for good.
+func (r *running) noteNotKept(omissions []checkpoint.Omission) {
+	r.undo.mu.Lock()
+	defer r.undo.mu.Unlock()
+	var fresh []checkpoint.Omission
+	for _, o := range omissions {
+		if !r.undo.told[o] {
+			r.undo.told[o], fresh = true, append(fresh, o)
+		}
+	}
+	for _, sentence := range checkpoint.NotKept(fresh) {
+		r.noteOfUndo(sentence.String(), sentence)
+	}
+}
+
+// beginCheckpoint covers a program, if it is a command. A failure costs the checkpoint, never the command.
+func (r *running) beginCheckpoint(ctx context.Context) (end func()) {
+	if r.undo.store == nil || r.program.Role != nil && r.program.Role.Source != event.FromCommand {
+		return func() {}
+	}
+	r.nextCheckpoint(ctx, &checkpoint.Checkpoint{Command: cmp.Or(r.program.typed(), shellCheckpoint)})
+	return func() { r.nextCheckpoint(ctx, nil) }
+}
+
+// A turn is the checkpoint that a program has open. A shell has one for each line that is typed.
+type turn struct {
+	mu   sync.Mutex
+	open *checkpoint.Running
+}
+
+// nextCheckpoint ends the program's checkpoint, and begins the next unless that is nil.
+func (r *running) nextCheckpoint(ctx context.Context, next *checkpoint.Checkpoint) {
+	r.turn.mu.Lock()
+	defer r.turn.mu.Unlock()
+	if open := r.turn.open; open != nil {
+		r.turn.open = nil
+		r.endCheckpoint(open)
+	}
+	if next == nil {
+		return
+	}
+	open, err := r.undo.store.Begin(ctx, *next)
+	if err == nil {
+		r.turn.open = open
+		r.noteNotKept(open.NotKept)
+	} else if ctx.Err() == nil {
+		r.noteOfUndo("no checkpoint", message.New("undo.no-checkpoint", message.Part("cause", message.Of(err))))
+	}
+}
+
+func (r *running) endCheckpoint(open *checkpoint.Running) {
+	outcome, err := open.End()
+	if err != nil {
+		r.noteOfUndo("unfinished checkpoint", message.New("undo.unfinished", message.Part("cause", message.Of(err))))
+	}
+	if len(outcome.Lost) > 0 {
+		r.noteOfUndo("", message.New("undo.lost", message.ShortList("files", message.Each(outcome.Lost, message.Quoted)), message.Text("id", outcome.Checkpoint.ID)))
+	}
+	r.noteNotKept(outcome.NotKept)
+}
+
+func (r *running) noteOfUndo(topic string, text message.Message) {
+	r.emit(event.Event{Kind: event.Note, Text: text, Topic: topic, ForUser: true})
+}
