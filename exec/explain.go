@@ -37,16 +37,16 @@ func decided(e event.Event, access boundary.Access) event.Event {
 // end the block and earn no warning. The boundary's own advice is for blocks that no grant can end.
 func (s *Session) withRemedy(e event.Event, access boundary.Access, reason message.Message) (event.Event, message.Message) {
 	e = decided(e, access)
-	switch {
-	case e.Harmless:
-	case access.Grant == "" && !access.Remedy.IsZero():
-		reason = message.New("run.with-advice", message.Part("reason", reason), message.Part("advice", access.Remedy))
-	case access.Grant != "" && s.options.Adviser != nil:
+	if access.Grant != "" && s.options.Adviser != nil && !e.Harmless {
 		e.Allow = access.Grant
 		action, target := e.Block()
-		if e.Allow, e.Remedy = s.options.Adviser.Remedy(s.settings.current().Settings(), action, target); e.Allow != "" {
-			reason = message.New("run.with-command", message.Part("reason", reason), message.Text("command", e.Remedy))
-		}
+		e.Allow, e.Remedy = s.options.Adviser.RemedyFor(s.settings.current().Settings(), action, target, access.For)
+	}
+	switch {
+	case e.Remedy != "":
+		reason = message.New("run.with-command", message.Part("reason", reason), message.Text("command", e.Remedy))
+	case !access.Remedy.IsZero() && !e.Harmless:
+		reason = message.New("run.with-advice", message.Part("reason", reason), message.Part("advice", access.Remedy))
 	}
 	return e, reason
 }
@@ -59,7 +59,7 @@ func (r *running) block(e event.Event, explanation message.Message) {
 
 func (l *launch) explainWrite(blocked plan.BlockedWrite) {
 	access := l.judgeWrite(blocked.Path)
-	e := event.Event{Kind: event.Write, Path: blocked.Path, Harmless: isHarmless(blocked.Path, l.settings.realHome())}
+	e := event.Event{Kind: event.Write, Path: blocked.Path, Folder: blocked.Folder, Harmless: isHarmless(blocked.Path, l.settings.realHome())}
 	if access.Decision != boundary.Allow {
 		e, why := l.withRemedy(e, access, l.describe(access.Source))
 		l.block(e, message.New("run.blocked-write", message.Text("path", blocked.Path), message.Part("why", why)))

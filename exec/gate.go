@@ -177,7 +177,7 @@ func (g *gate) permitLocal(target proxy.Target, address netip.Addr) error {
 	if access.Named {
 		return nil
 	}
-	refusal := boundary.Access{Decision: boundary.Deny, Remedy: access.Remedy}
+	refusal := boundary.Access{Decision: boundary.Deny, Remedy: access.Remedy, For: access.For}
 	if access.Grant != "" || access.Decision == boundary.Allow {
 		refusal.Grant = netip.AddrPortFrom(address, uint16(target.Port)).String()
 	}

@@ -54,9 +54,10 @@ type Options struct {
 // An Adviser knows which changes to the settings are sound. That takes every check, which the
 // sandbox itself has no need of.
 type Adviser interface {
-	// Remedy gives the narrowest grant that would end a block and earn no warning: what it names, and
-	// the command that makes it. The block's action is "read", "write" or "connect".
-	Remedy(settings boundary.Settings, action, target string) (allow, command string)
+	// RemedyFor gives the narrowest grant that would end a block and earn no warning: what it names, and
+	// the command that makes it. The block's action is "read", "write" or "connect". If who
+	// names a hook, server or helper, the grant is for it alone, and only the command is given.
+	RemedyFor(settings boundary.Settings, action, target, who string) (allow, command string)
 	// AllowHost adds an entry to the project's local settings.
 	AllowHost(entry string) error
 }

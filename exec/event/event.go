@@ -60,6 +60,8 @@ type Event struct {
 	Host       string
 	Port       int
 	Path, Name string
+	// Folder marks a write that would have made a folder.
+	Folder bool
 	// Decision is Allow, Deny, or Ask for what needed approval, whatever the answer was.
 	Decision boundary.Decision
 	// Blocked tells whether the program was stopped in the end.
@@ -91,6 +93,9 @@ type Event struct {
 func (e Event) Block() (action, target string) {
 	if e.Kind == Network {
 		return "connect", e.Allow
+	}
+	if e.Folder {
+		return string(e.Kind), e.Path + "/"
 	}
 	return string(e.Kind), e.Path
 }

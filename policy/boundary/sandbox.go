@@ -77,13 +77,13 @@ const (
 type Access struct {
 	Decision Decision
 	Source   Source
-	// Remedy says which change of settings would allow what was not allowed.
+	// Remedy says how to go on without a grant.
 	Remedy message.Message
 	// Named is set when an entry allows this very host or address, and not by a wildcard.
 	Named bool
-	// Grant is the path or host to give "sandline allow". It is empty where no grant would help,
-	// or none is advisable.
-	Grant string
+	// Grant is the path or host, if a grant could open it. For names the hook, server or helper
+	// that such a grant should be for, and is empty for a command.
+	Grant, For string
 }
 
 // Sandbox works out the boundary for running commands. It fails if Claude Code would drop a
@@ -151,21 +151,21 @@ func (b *Sandbox) Hosts() (allowed, denied []string) {
 	return allowed, denied
 }
 
-func accessOf(v grant.Verdict) Access {
-	return Access{v.Decision, sourceOf(v.Origin), v.Remedy, v.Named, v.Grant}
+func (b *Sandbox) accessOf(v grant.Verdict) Access {
+	return Access{v.Decision, sourceOf(v.Origin), v.Remedy, v.Named, v.Grant, b.access.Grantee()}
 }
 
 // Read says whether a command may read the file at an absolute path.
 func (b *Sandbox) Read(path string) Access {
-	return accessOf(b.access.ByName("read", b.access.Files().Read(path)))
+	return b.accessOf(b.access.Files().Read(path))
 }
 
 // Write says whether a command may create or change the file at an absolute path.
 func (b *Sandbox) Write(path string) Access {
-	return accessOf(b.access.ByName("write", b.access.Files().Write(path)))
+	return b.accessOf(b.access.Files().Write(path))
 }
 
 // Host says whether a command may connect to a host, given as an ASCII name or an IP address.
 func (b *Sandbox) Host(host string, port int) Access {
-	return accessOf(b.access.ByName("connect", b.access.Hosts().Connect(host, port, b.mode)))
+	return b.accessOf(b.access.Hosts().Connect(host, port, b.mode))
 }

@@ -77,7 +77,7 @@ func TestItWorksAsUsualUnderAManagedSandbox(t *testing.T) {
 		m.expect(steps[i].call.Tool+" "+strconv.Itoa(i), fate+"\n"+o.Text, steps[i].want...)
 	}
 	m.expect("the summary", summary, "blocked 2 things", `server:db: blocked a write to /srv/other/file`,
-		`add {"for": "server:db", "write": ["/srv/other"]} to "grants" in ~/.claude/sandline.json`, "!consent")
+		"sandline allow write /srv/other --for server:db", "!consent")
 	m.expect("what is kept", m.outside("ls made /srv/db/file; cat ~/.claude"+memory+" ~/.claude.json"), "planted", `"userID"`, `"hasTrustDialogAccepted"`)
 	if count, _ := strconv.Atoi(strings.TrimSpace(m.Read("calls"))); count < len(steps) {
 		t.Errorf("the hook found %d calls in the transcript", count)
