@@ -56,3 +56,6 @@ func (s Settings) Masker() func(string) string {
 // ReleaseOf reads the release of a Claude Code program from where it is installed. It is empty if
 // that does not tell.
 func (s Settings) ReleaseOf(program string) string { return string(s.config.ReleaseOf(program)) }
+
+// LauncherHeader starts every launcher that "sandline shim install" has written.
+const LauncherHeader = config.LauncherHeader

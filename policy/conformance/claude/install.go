@@ -36,24 +36,35 @@ func Install(version string) (string, error) {
 	if parsed, _ := release.Parse(version); string(parsed) != version || version == "" {
 		return "", fmt.Errorf("%q is not a version such as %s", version, Release)
 	}
-	folder, err := filepath.Abs(filepath.Join(Cache(), "claude-code-"+version))
+	return install("claude-code-"+version, packageName(), version, "claude")
+}
+
+// InstallSDK fetches the Agent SDK that goes with Release, and gives its one module. It comes without
+// a Claude Code of its own.
+func InstallSDK() (string, error) {
+	version := "0.3." + strings.TrimPrefix(Release, "2.1.")
+	return install("claude-agent-sdk-"+version, "@anthropic-ai/claude-agent-sdk", version, "sdk.mjs")
+}
+
+func install(folderName, pkg, version, file string) (string, error) {
+	folder, err := filepath.Abs(filepath.Join(Cache(), folderName))
 	if err != nil {
 		return "", err
 	}
-	program := filepath.Join(folder, "node_modules", packageName(), "claude")
-	if _, err := os.Stat(program); err == nil {
-		return program, nil
+	file = filepath.Join(folder, "node_modules", pkg, file)
+	if _, err := os.Stat(file); err == nil {
+		return file, nil
 	}
 	// Installing aside keeps another test from starting a half-written program.
 	staged := fmt.Sprint(folder, ".", os.Getpid())
 	defer os.RemoveAll(staged)
-	output, err := exec.Command("npm", "install", "--ignore-scripts", "--prefix", staged, packageName()+"@"+version).CombinedOutput()
+	output, err := exec.Command("npm", "install", "--ignore-scripts", "--omit=optional", "--omit=peer", "--prefix", staged, pkg+"@"+version).CombinedOutput()
 	if err != nil {
-		return "", fmt.Errorf("installing Claude Code %s: %w\n%s", version, err, output)
+		return "", fmt.Errorf("installing %s %s: %w\n%s", pkg, version, err, output)
 	}
 	_ = os.Rename(staged, folder) // it fails if another process got there first
-	_, err = os.Stat(program)
-	return program, err
+	_, err = os.Stat(file)
+	return file, err
 }
 
 // Published lists the releases on npm.

@@ -48,12 +48,20 @@ func (in *Input) firstOnPath() string {
 	}
 	for dir := range strings.SplitSeq(list, separator) {
 		for _, name := range names {
-			if program := path.Join(dir, name); IsAbs(dir) && in.Disk.Exists(program) {
+			if program := path.Join(dir, name); IsAbs(dir) && in.Disk.Exists(program) && !in.isLauncher(program) {
 				return program
 			}
 		}
 	}
 	return ""
+}
+
+// LauncherHeader starts the script that "sandline shim install" puts on the PATH as claude.
+const LauncherHeader = "#!/bin/sh\n# sandline launcher"
+
+func (in *Input) isLauncher(program string) bool {
+	text, _ := in.Disk.readUpTo(program, 4<<10)
+	return strings.HasPrefix(text, LauncherHeader)
 }
 
 // ReleaseOf gives the release of one program, or "" if the place where it is installed does not tell.

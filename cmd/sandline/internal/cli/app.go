@@ -28,6 +28,8 @@ type app struct {
 	lang           string
 
 	notedManagedDir bool
+	// throughShim is set when the launcher named "claude" started us.
+	throughShim bool
 }
 
 // chooseLanguage follows the environment, unless --lang is given or a program reads the output.
