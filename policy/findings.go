@@ -8,7 +8,6 @@ import (
 	"sandline/policy/internal/check"
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/redact"
-	"sandline/policy/message"
 )
 
 // Finding is one problem in the settings. Its texts hold no secret.
@@ -62,7 +61,7 @@ func (s *Snapshot) AllFindings() []Finding { return s.exportFindings(check.Run(s
 func (s *Snapshot) Accepted() []Finding { return s.exportFindings(check.Run(s.settings).Accepted) }
 
 func (s *Snapshot) exportFindings(found []*check.Finding) []Finding {
-	findings, say := make([]Finding, len(found)), sayingEachOnce(s.printer())
+	findings, say := make([]Finding, len(found)), s.printer().Text
 	for i, f := range found {
 		out := Finding{
 			Check: f.Check, Severity: string(f.Severity), Location: locateSpan(f.File, f.Start, f.End),
@@ -81,24 +80,6 @@ func (s *Snapshot) exportFindings(found []*check.Finding) []Finding {
 		findings[i] = out
 	}
 	return findings
-}
-
-// sayingEachOnce spares rendering a message that is the same as the last with its id. Findings
-// of one check share most of their fixes' titles.
-func sayingEachOnce(printer message.Printer) func(message.Message) string {
-	type said struct {
-		message.Message
-		text string
-	}
-	last := map[string]said{}
-	return func(m message.Message) string {
-		before := last[m.ID]
-		if !before.Equal(m) {
-			before = said{m, printer.Text(m)}
-			last[m.ID] = before
-		}
-		return before.text
-	}
 }
 
 // Excerpt is the line on which a location starts, with secrets masked.

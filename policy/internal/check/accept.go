@@ -22,7 +22,8 @@ func accept(s *config.Settings, findings []*Finding) []ownfile.Ignore {
 	}
 	used := map[subject]bool{}
 	for _, f := range findings {
-		for _, about := range []subject{{f.Check, ""}, {f.Check, redact.Mask(s, f.Value)}} {
+		for _, value := range append([]string{"", redact.Mask(s, f.Value)}, f.otherValues...) {
+			about := subject{f.Check, value}
 			if reason, ok := reasons[about]; ok && canIgnore(f) {
 				f.Reason, used[about] = reason, true
 			}

@@ -2,6 +2,7 @@ package check
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"sandline/policy/internal/config"
@@ -20,17 +21,49 @@ func (p *pass) broadAllow() {
 	if p.actual.OS == "windows" {
 		view, confined = p.actual.Repaired(), false
 	}
+	var fileTools []allowance
 	for _, r := range p.allowances() {
 		// In settings, a rule for every host opens the sandbox's network too, which is open-network's to report.
 		if confined && (rule.IsShell(r.Tool) || r.Kind == rule.OnDomain && !r.inSkill()) {
 			continue
 		}
 		if call, power := p.broadUse(r); !power.IsZero() {
-			if t := r.try(view, call); t.escapes() {
+			switch t := r.try(view, call); {
+			case !t.escapes():
+			case r.inSkill() && inProject(r.Text) != "":
+				fileTools = append(fileTools, r)
+			default:
 				p.reportBroad(r, t, power, confined)
 			}
 		}
 	}
+	p.fileToolsInSkills(fileTools)
+}
+
+// inProject gives the rule that keeps a bare file tool to the project, or "" for any other rule.
+func inProject(text string) string {
+	return map[string]string{"Read": "Read(./**)", "Edit": "Edit(./**)", "Write": "Edit(./**)"}[text]
+}
+
+// fileToolsInSkills gives one piece of advice for all of them: most skills write this, and it lasts one turn.
+func (p *pass) fileToolsInSkills(rules []allowance) {
+	if len(rules) == 0 {
+		return
+	}
+	var tools []string
+	var narrowings []Fix
+	skills := map[*config.Extension]bool{}
+	for _, r := range rules {
+		if skills[r.skill] = true; !slices.Contains(tools, r.Text) {
+			tools = append(tools, r.Text)
+		}
+		narrowings = append(narrowings, Fix{Change: func(d *config.Draft) { d.Replace(r.Source, inProject(r.Text)) }})
+	}
+	first := rules[0]
+	call, _ := p.broadUse(first)
+	f := p.report(first.Source, message.New("misread.file-tools-in-skills", message.Number("count", len(skills)), message.List("tools", quoted(tools)))).as(Info)
+	p.prove(f, first.try(p.Settings, call)).otherValues = tools
+	f.offer(editing(first.Source.File, together("replace", message.New("misread.narrow-all"), narrowings...)))
 }
 
 func (p *pass) reportBroad(r allowance, t trial, power message.Message, confined bool) {
@@ -42,14 +75,11 @@ func (p *pass) reportBroad(r allowance, t trial, power message.Message, confined
 		says = message.Join(says, message.New("finding.tools-not-sandboxed"))
 	}
 	f := p.prove(p.report(r.Source, r.qualify(says)).causedBy(cause), t)
-	if r.inSkill() && r.Text == "Read" {
-		f.as(Info) // most skills write this, and it lasts one turn
-	}
 	if t.call.Tool == "Bash" && !p.isExcluded(command) {
 		f.see(p.switchedBy, message.New("finding.see-switch")).offer(p.turnOnSandbox(r.Source.File))
 	}
-	if inProject := map[string]string{"Read": "Read(./**)", "Edit": "Edit(./**)", "Write": "Edit(./**)"}[r.Text]; inProject != "" {
-		f.offer(replacement(r.Source, inProject).titled(message.New("findingfix.narrow-to-project", message.Text("rule", inProject))))
+	if narrow := inProject(r.Text); narrow != "" {
+		f.offer(replacement(r.Source, narrow).titled(message.New("findingfix.narrow-to-project", message.Text("rule", narrow))))
 	}
 	f.offer(removal(r.Source).titled(message.New("findingfix.remove-allow-so-it-asks")))
 	if r.Kind == rule.OnCommand {

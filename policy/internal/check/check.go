@@ -55,6 +55,8 @@ type Finding struct {
 	// Reason is set if .sandline.json accepts the finding.
 	Reason string
 
+	// otherValues also accept a finding that stands for several.
+	otherValues []string
 	// isRepair marks a finding whose fixes mend faulty syntax or a faulty value.
 	isRepair bool
 }

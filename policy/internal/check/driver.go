@@ -3,7 +3,6 @@ package check
 import (
 	"cmp"
 	"slices"
-	"sync"
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/jsontree"
@@ -38,23 +37,11 @@ func Run(s *config.Settings) *Result {
 }
 
 func run(s *config.Settings, checks []Check) *Result {
-	shared := sync.OnceValue(func() *pass { return newPass(s) })
-	found := make([][]*Finding, len(checks))
-	// Most checks would wait for the first two jobs, which need nothing of each other.
-	jobs := append(make([]func(), 0, len(checks)+2), func() { shared() }, func() { s.AllFiles(); redact.Of(s) })
-	for i := range checks {
-		if checks[i].run != nil {
-			jobs = append(jobs, func() {
-				p := *shared()
-				p.check = checks[i]
-				p.check.run(&p)
-				found[i] = p.findings
-			})
-		}
+	p := newPass(s)
+	p.runAll(checks)
+	if installed := s.WithOwnPlugins(); installed != nil {
+		p.findings = append(p.findings, inOwnPlugins(installed, checks, p.findings)...)
 	}
-	sideBySide(jobs)
-	p := shared()
-	p.findings = slices.Concat(found...)
 	result := Result{found: slices.Clone(p.findings)}
 	leftOver := accept(s, p.findings)
 	for _, p.check = range checks {
@@ -109,4 +96,32 @@ func (f *Finding) hide(s *config.Settings) {
 			f.Witness = nil
 		}
 	}
+}
+
+func (p *pass) runAll(checks []Check) {
+	for _, p.check = range checks {
+		if p.check.run != nil {
+			p.check.run(p)
+		}
+	}
+}
+
+// inOwnPlugins gives what installing the folder's own plugins would add to the findings, in their files.
+func inOwnPlugins(installed *config.Settings, checks []Check, known []*Finding) []*Finding {
+	type place struct {
+		check, file string
+		start       int
+	}
+	seen := map[place]bool{}
+	for _, f := range known {
+		seen[place{f.Check, f.File.Path, f.Start}] = true
+	}
+	p := newPass(installed)
+	p.runAll(checks)
+	return slices.DeleteFunc(p.findings, func(f *Finding) bool {
+		// Neither a call in this folder nor a change to its settings says anything of the plugin's users.
+		f.Witness = nil
+		f.Fixes = slices.DeleteFunc(f.Fixes, func(fix Fix) bool { return fix.ID == "turn-on-sandbox" })
+		return seen[place{f.Check, f.File.Path, f.Start}] || f.File.Kind == config.SettingsFile || f.File.Kind == config.OwnFile
+	})
 }

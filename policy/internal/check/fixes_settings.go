@@ -64,7 +64,7 @@ func (p *pass) elsewhere(near, file *config.File, fix Fix) Fix {
 // newRules adds ask or deny rules to the settings near a file, unless managed settings void its rules.
 func (p *pass) newRules(near *config.File, effect rule.Effect, rules ...string) Fix {
 	file, key := p.settingsNear(near), amend.ListOf(effect)
-	if !takesKeys(file) || len(rules) == 0 || p.voids(key, file) {
+	if !takesKeys(file) || len(rules) == 0 || p.Excludes(key, file).Applies() {
 		return Fix{}
 	}
 	title := message.New("findingfix.add-deny-rules", message.ShortList("rules", plain(rules)))
@@ -76,20 +76,6 @@ func (p *pass) newRules(near *config.File, effect rule.Effect, rules ...string) 
 			d.Append(file, key, text)
 		}
 	}})
-}
-
-// voids reports whether a list of rules would count for nothing in a file.
-func (p *pass) voids(key string, file *config.File) bool {
-	if last := &p.lastList; key != last.key || file != last.file {
-		*last = ruleList{key, file, p.Excludes(key, file).Applies()}
-	}
-	return p.lastList.void
-}
-
-type ruleList struct {
-	key  string
-	file *config.File
-	void bool
 }
 
 func (p *pass) denyInstead(r *config.Rule) Fix {

@@ -18,7 +18,7 @@ func (p *pass) ignoredInScope() {
 		for _, ignored := range p.IgnoredIn(file) {
 			v := ignored.Value
 			f := p.report(v, ignoredHere(v, ignored.Reason)).causedBy(ignored.Reason.String()).see(ignored.By, message.New("finding.see-lock"))
-			if p.changesNothing(v) {
+			if p.offerHostList(f, v); p.changesNothing(v) {
 				f.as(Info)
 			} else if ignored.Counts&schema.User != 0 {
 				f.offer(p.moveToUser(v), p.moveWithHosts(v))

@@ -73,7 +73,7 @@ func commandFlaw(pattern rule.Command, effect rule.Effect) (why message.Message,
 		return message.New("finding.why-list"), patterns
 	case pattern.Form == rule.Wildcard && (strings.HasSuffix(text, ": *") && text == word+" *" || strings.HasSuffix(text, ":**") && text == word):
 		return message.New("finding.why-colon"), []string{strings.TrimRight(text, ": *") + " *"}
-	case isOpen && strings.HasPrefix(text, ">"):
+	case isOpen && strings.HasPrefix(text, ">"), effect != rule.Allow && pattern.Form == rule.Wildcard && !isQuoted && hasRedirection(text):
 		return message.New("finding.why-redirection"), nil
 	case effect == rule.Allow && isOpen && !isQuoted && (strings.Contains(text, " && ") || strings.Contains(text, " | ") || strings.Contains(text, "; ")):
 		return message.New("finding.why-chain"), nil
@@ -93,4 +93,11 @@ func looksLikeRegexp(pattern string) bool {
 		return !shell.Among(name[:len(name)-1], "rm ls cat cp mv chmod chown head tail less source cd")
 	}
 	return !shell.Among(name, "mkfs fsck mount python3 python2 pip3")
+}
+
+// hasRedirection leaves out a process substitution, which stays in the command that rules see, and
+// the arrows and comparisons that may stand inside an argument.
+func hasRedirection(pattern string) bool {
+	pattern = strings.NewReplacer("<(", "", ">(", "", "->", "", "=>", "", ">=", "", "<=", "").Replace(pattern)
+	return strings.ContainsAny(pattern, "<>") && !strings.Contains(pattern, "(") && !strings.Contains(pattern, "|")
 }

@@ -20,6 +20,7 @@ func notLoaded() Check {
 
 func (p *pass) notLoaded() {
 	p.ignoreLists()
+	p.strayFiles()
 	for _, loss := range reach.ParentLosses(p.Settings) {
 		p.parentSettings(loss)
 	}

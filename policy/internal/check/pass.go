@@ -7,7 +7,7 @@ import (
 	"sandline/policy/message"
 )
 
-// A pass is one run of a check over one snapshot. Checks run side by side, each with its own.
+// A pass is one run of the checks over one snapshot.
 type pass struct {
 	// Settings counts broken files as far as they can be read, so that one comma hides nothing
 	// else. On Windows, which has no sandbox, it is the view from WSL.
@@ -20,11 +20,8 @@ type pass struct {
 	sandboxed  bool
 	switchedBy config.Value
 
-	check      Check
-	findings   []*Finding
-	retryFixes map[*config.File]retryFixes
-	// lastList is the last answer of voids, since findings come in runs for one file.
-	lastList ruleList
+	check    Check
+	findings []*Finding
 }
 
 func newPass(s *config.Settings) *pass {

@@ -12,11 +12,8 @@ func redundantRule() Check {
 
 func (p *pass) redundantRule() {
 	for _, r := range redundant.Rules(p.Settings) {
-		switch {
-		case r.By != nil && r.By.Text == r.Text && r.By.Source.File == r.Source.File:
+		if r.By != nil && r.By.Text == r.Text && r.By.Source.File == r.Source.File {
 			continue // shadowed-rule reports repeats
-		case r.Kind == redundant.Gone && r.Source.File.Scope == config.Project:
-			continue // a teammate may have it
 		}
 		f := p.report(r.Source, message.New("tidy.finding", message.Code("rule", r.Text), message.Part("why", r.Why))).alike()
 		if r.By != nil {

@@ -22,6 +22,8 @@ func (p *pass) remoteCode() {
 			p.reportCommand(c, wordWith(c, "://"), download).offer(remove)
 		} else if code, found := downloadIn(c.Code()); found {
 			p.reportSign(c, outside.Text{Script: code.File}, lineFrom(code.File, code.DownloadAt), download).offer(remove)
+		} else {
+			p.runsPulled(c)
 		}
 		for _, pkg := range unpinnedIn(c.Facts, c.Code()) {
 			if c.Kind != outside.Server { // a server's are mcp-unpinned's
@@ -34,6 +36,17 @@ func (p *pass) remoteCode() {
 		for _, line := range e.Commands {
 			p.remoteCodeInline(e, line)
 		}
+	}
+}
+
+// runsPulled is milder than a download, since the remote is often the team's own.
+func (p *pass) runsPulled(c outside.Command) {
+	says := message.New("misread.runs-pulled", message.Part("helper", titleOf(c)))
+	if i := slices.IndexFunc(c.Code(), func(s outside.Script) bool { return s.RunsPulled }); c.RunsPulled {
+		p.reportCommand(c, partWith(c, "git "), says).as(Warning).offer(removal(c.Value))
+	} else if i >= 0 {
+		code := c.Code()[i]
+		p.reportSign(c, outside.Text{Script: code.File}, lineFrom(code.File, code.PulledAt), says).as(Warning).offer(removal(c.Value))
 	}
 }
 

@@ -27,6 +27,8 @@ func (p *pass) riskyWorkflow() {
 			says := message.New("finding.workflow-open", message.Code("event", event.Text()), message.Code("grant", hazard.grant), message.Part("power", hazard.power))
 			if gated {
 				says = message.New("finding.workflow-gated", message.Code("event", event.Text()), message.Code("grant", hazard.grant), message.Part("power", hazard.power))
+			} else if label := formLabelIn(w); label != "" {
+				says = message.Join(says, message.New("misread.form-label", message.Code("label", label)))
 			}
 			f := p.report(hazard.at, says).causedBy(w.At.File.Path).see(event, message.New("finding.see-event"))
 			if f.Value = hazard.grant; gated {
@@ -46,12 +48,31 @@ func carriesOutsidersText(event string) bool {
 
 // isGated reports whether it takes someone whom the repository trusts to start the step.
 func isGated(w *config.Workflow) bool {
-	if w.Action == "claude-code-action" && !strings.Contains(w.Outsiders.Text(), "*") || w.Job.Get("environment") != nil {
+	if w.Action == "claude-code-action" && !w.AdmitsAnyone() || w.Job.Get("environment") != nil {
 		return true
 	}
 	condition := w.Job.Get("if").Text() + " " + w.Step.Get("if").Text()
-	return slices.ContainsFunc([]string{"author_association", "actor ==", "login ==", "label.name", "labels.*.name", "permission", "authorized", "head.repo.full_name ==", "head.repo.fork"},
-		func(check string) bool { return strings.Contains(condition, check) })
+	checks := []string{"author_association", "actor ==", "login ==", "permission", "authorized", "head.repo.full_name ==", "head.repo.fork"}
+	if formLabelIn(w) == "" {
+		checks = append(checks, "label.name", "labels.*.name")
+	}
+	return slices.ContainsFunc(checks, func(check string) bool { return strings.Contains(condition, check) })
+}
+
+// formLabelIn gives a label that a step's conditions ask for, and that anyone can get by filling in a form.
+func formLabelIn(w *config.Workflow) string {
+	if !slices.ContainsFunc(w.Events, func(event config.Value) bool {
+		return strings.HasPrefix(event.Text(), "issue") || strings.HasPrefix(event.Text(), "discussion")
+	}) {
+		return ""
+	}
+	condition := strings.ToLower(w.Job.Get("if").Text() + " " + w.Step.Get("if").Text())
+	for _, label := range w.FormLabels {
+		if name := strings.ToLower(label); strings.Contains(condition, "'"+name+"'") || strings.Contains(condition, `"`+name+`"`) {
+			return label
+		}
+	}
+	return ""
 }
 
 type workflowHazard struct {

@@ -35,8 +35,12 @@ func (p *pass) judgeUnknown(v config.Value, unknown schema.Unknown) {
 		place = p.placeByContent(v, unknown.Place())
 	}
 	switch spelling := unknown.Spelling(); {
+	case spelling == "" && p.hostListFor(v) != "":
+		f = p.reportAt(keySpan(v), message.New("finding.key-invented", message.Text("release", schema.Release), message.Code("key", name), message.Text("parent", "network")))
+		p.offerHostList(f, v)
 	case place != nil:
 		f = p.misplaced(v, place)
+		p.mendHostLists(f, v)
 	case spelling != "":
 		f = p.reportAt(keySpan(v), message.New("finding.key-misspelt", message.Code("key", name), message.Code("meant", spelling)))
 		f.offer(rename(v, spelling))

@@ -3,7 +3,6 @@ package check
 import (
 	"slices"
 
-	"sandline/policy/internal/config"
 	"sandline/policy/internal/decide"
 	"sandline/policy/internal/example"
 	"sandline/policy/internal/program"
@@ -22,7 +21,6 @@ func (p *pass) unsandboxedRetry() {
 	if !p.sandboxed || !p.retryIsOpen() {
 		return
 	}
-	p.retryFixes = map[*config.File]retryFixes{}
 	if p.engine.Mode("") == bypass {
 		if t := p.try(retryCall("curl -s "+exampleURL, bypass)); t.escapes() {
 			p.retryInBypass(t)
@@ -112,21 +110,13 @@ func (p *pass) retryOfOthers(rules []allowance) {
 	}
 }
 
-// retryFixes are the same for every finding in one file.
-type retryFixes struct{ ask, forbid Fix }
-
 // closeRetry gives a finding its witness and the two fixes that close the gap for every rule.
 func (p *pass) closeRetry(f *Finding, t trial) *Finding {
-	fixes, known := p.retryFixes[f.File]
-	if !known {
-		fixes.ask = p.newRules(f.File, rule.Ask, example.RetryRule).safeIf(true)
-		fixes.forbid = p.turn(f.File, p.sandbox.AllowUnsandboxed, false).safeIf(!p.autoAllows() && !p.sandbox.AllowUnsandboxed.By.Set())
-		p.retryFixes[f.File] = fixes
-	}
-	p.prove(f, t).causedBy("retry-open").see(p.switchedBy, message.New("finding.see-sandbox-on")).offer(fixes.ask)
+	p.prove(f, t).causedBy("retry-open").see(p.switchedBy, message.New("finding.see-sandbox-on"))
+	f.offer(p.newRules(f.File, rule.Ask, example.RetryRule).safeIf(true))
 	// An excluded command leaves the sandbox without being a retry.
 	if command, _ := t.call.Input["command"].(string); !p.isExcluded(command) {
-		f.offer(fixes.forbid)
+		f.offer(p.turn(f.File, p.sandbox.AllowUnsandboxed, false).safeIf(!p.autoAllows() && !p.sandbox.AllowUnsandboxed.By.Set()))
 	}
 	return f
 }

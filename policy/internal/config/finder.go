@@ -64,7 +64,11 @@ type allFiles struct {
 func (s *Settings) allFiles() allFiles {
 	return Derive(s.Session(), func(s *Settings) allFiles {
 		all := allFiles{byPath: map[string]*File{}}
-		for _, f := range slices.Concat(s.Files, gather(s, func(f *finder) []*File { return f.files })) {
+		files := slices.Concat(s.Files, gather(s, func(f *finder) []*File { return f.files }))
+		if installed := s.WithOwnPlugins(); installed != nil {
+			files = append(files, installed.AllFiles()...)
+		}
+		for _, f := range files {
 			if all.byPath[f.Path] == nil && !f.Embedded {
 				all.list, all.byPath[f.Path] = append(all.list, f), f
 			}

@@ -64,7 +64,9 @@ type Settings struct {
 	// session is these settings without Via.
 	session  *Settings
 	repaired bool
-	derived  sync.Map
+	// installsOwnPlugins marks the view of WithOwnPlugins.
+	installsOwnPlugins bool
+	derived            sync.Map
 	// effective remembers what valuesOf gave for each key.
 	effective sync.Map
 }

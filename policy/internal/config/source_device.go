@@ -92,6 +92,8 @@ func (f *finder) findUnseenPolicy() {
 	}
 	if by := f.windowsInheritance(); by.Set() && f.ManagedDir == "/etc/claude-code" {
 		f.miss(by, message.New("source.registry-from-wsl"))
+	} else if f.platformName() == "wsl" && f.ManagedDir == "/etc/claude-code" {
+		f.miss(Value{}, message.New("source.windows-registry"))
 	}
 }
 

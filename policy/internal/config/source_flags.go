@@ -23,9 +23,11 @@ type Flags struct {
 
 	PermissionMode, SkipPermissions, PermissionPrompts Value
 	Settings, SettingSources, Restricted               Value
-	Agent, Agents                                      Value
-	Bare, SafeMode, NoSkills, StrictMCP, Print         Value
-	AddDirs, PluginDirs, MCPConfigs                    []Value
+	// HostPolicy is --managed-settings, and ActionSettings the "settings" input of a workflow's action.
+	HostPolicy, ActionSettings                 Value
+	Agent, Agents                              Value
+	Bare, SafeMode, NoSkills, StrictMCP, Print Value
+	AddDirs, PluginDirs, MCPConfigs            []Value
 	// Unknown holds options that sandline cannot judge, and words that are filled in later.
 	Unknown []Value
 	// Headless is set for a start in CI, which has no terminal whatever its options.
@@ -38,6 +40,11 @@ type Flags struct {
 func ParseFlags(line Value) Flags {
 	words, closed := flags.Words(line.Text(), jsontree.Locate(line.File.Text, line.Node))
 	parsed := flagsOf(line.File, words)
+	for _, word := range flags.Operands(words) {
+		if strings.Contains(word.Str, "${{") {
+			parsed.Unknown = append(parsed.Unknown, Value{line.File, word})
+		}
+	}
 	if !closed {
 		parsed.Unknown = append(parsed.Unknown, Value{line.File, words[len(words)-1]})
 	}
@@ -50,14 +57,14 @@ func flagsOf(file *File, words []*jsontree.Node) Flags {
 		"permission-mode": &all.PermissionMode, "dangerously-skip-permissions": &all.SkipPermissions, "permission-prompts": &all.PermissionPrompts,
 		"settings": &all.Settings, "setting-sources": &all.SettingSources, "restricted": &all.Restricted, "agent": &all.Agent,
 		"agents": &all.Agents, "bare": &all.Bare, "safe-mode": &all.SafeMode, "disable-slash-commands": &all.NoSkills,
-		"strict-mcp-config": &all.StrictMCP, "print": &all.Print, "tools": &all.ToolsFlag,
+		"managed-settings": &all.HostPolicy, "strict-mcp-config": &all.StrictMCP, "print": &all.Print, "tools": &all.ToolsFlag,
 	}
 	toolLists := map[string]*[]Value{"allowedTools": &all.AllowedTools, "disallowedTools": &all.DisallowedTools, "tools": &all.Tools}
 	lists := map[string]*[]Value{"add-dir": &all.AddDirs, "plugin-dir": &all.PluginDirs, "mcp-config": &all.MCPConfigs}
 	for _, flag := range flags.Parse(words) {
 		last := Value{file, flag.Word}
 		// A prompt tool answers prompts as a PermissionRequest hook does, and we cannot read it.
-		if !flag.Known || flag.Name == "plugin-url" || flag.Name == "permission-prompt-tool" {
+		if !flag.Known || slices.Contains([]string{"plugin-url", "permission-prompt-tool", "args-from-env"}, flag.Name) {
 			all.Unknown = append(all.Unknown, last)
 		}
 		list, tools, one := lists[flag.Name], toolLists[flag.Name], single[flag.Name]
@@ -142,11 +149,11 @@ func (s *Settings) fileOrJSON(arg Value, kind Kind) *File {
 	return f
 }
 
-func (s *Settings) loadFlagSettings() {
-	if !s.Flags.Settings.Set() {
+func (s *Settings) loadFlagSettings(arg Value) {
+	if !arg.Set() {
 		return
 	}
-	f := s.fileOrJSON(s.Flags.Settings, SettingsFile)
+	f := s.fileOrJSON(arg, SettingsFile)
 	if f.Status == Absent {
 		f = &File{Path: f.Path, Kind: SettingsFile, Scope: Flag, Status: Fatal, ReadError: fs.ErrNotExist, Tree: f.Tree}
 	}
@@ -160,6 +167,7 @@ func findInFlags(f *finder) {
 	for _, word := range f.Flags.Unknown {
 		f.miss(word, message.New("source.unknown-flag", message.Code("flag", word.Str)))
 	}
+	f.findUnjudgedHostPolicy()
 	for _, arg := range f.Flags.MCPConfigs {
 		f.addServers(f.openArgument(arg, PluginServersFile).Value("mcpServers"), Origin{})
 	}

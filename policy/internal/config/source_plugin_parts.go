@@ -41,13 +41,13 @@ func (p *Plugin) paths(key, usual string) []string {
 func (p *Plugin) origin() Origin { return Origin{Plugin: p, NeedsTrust: p.NeedsTrust} }
 
 // parts gives the JSON of one part of a plugin, from its files and from within its manifests. A file
-// may hold it bare, or under the part's key.
+// may hold it under the part's key or, unless it is of hooks, bare.
 func (f *finder) parts(p *Plugin, key, usual string, kind Kind) []Value {
 	var parts []Value
 	for _, name := range p.paths(key, usual) {
 		if strings.HasSuffix(name, ".mcpb") || strings.HasSuffix(name, ".dxt") {
 			f.miss(p.EnabledBy, message.New("source.bundle", message.Code("plugin", p.ID), message.Code("file", path.Base(name))))
-		} else if file := f.open(name, kind, p.fileScope); file.Status != Absent {
+		} else if file := f.open(name, kind, p.fileScope); file.Status != Absent && (kind != PluginHooksFile || file.Value(key).Set()) {
 			parts = append(parts, Value{file, file.Tree.Root})
 		}
 	}

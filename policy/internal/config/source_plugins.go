@@ -40,7 +40,10 @@ func (p *Plugin) prefix() string {
 	return p.Name + ":"
 }
 
-const manifestName = ".claude-plugin/plugin.json"
+const (
+	manifestName    = ".claude-plugin/plugin.json"
+	marketplaceName = ".claude-plugin/marketplace.json"
+)
 
 func findPlugins(f *finder) {
 	if f.LooseFile != "" && f.LooseKind == PluginFile {
@@ -64,6 +67,9 @@ func findPlugins(f *finder) {
 				f.addFolderPlugin(root, "skills-dir", Value{}, h.scope)
 			}
 		}
+	}
+	if f.installsOwnPlugins {
+		f.addOwnPlugins()
 	}
 }
 
@@ -160,20 +166,25 @@ func (f *finder) marketplaceDir(known Value) (dir string, local bool) {
 
 // listedPlugin gives a plugin's entry in a marketplace, and its folder if that is in the marketplace's own.
 func (f *finder) listedPlugin(dir, name string) (listing Value, root string) {
-	market := f.open(path.Join(dir, ".claude-plugin/marketplace.json"), PluginDataFile, f.scopeAt(dir))
+	market := f.open(path.Join(dir, marketplaceName), PluginDataFile, f.scopeAt(dir))
 	for _, listing := range market.Value("plugins").List() {
-		source := listing.Get("source")
-		switch {
-		case listing.Get("name").Text() != name:
-		case !source.Is(jsontree.String):
-			return listing, ""
-		case strings.HasPrefix(source.Str, "."):
-			return listing, path.Join(dir, source.Str)
-		default:
-			return listing, path.Join(dir, market.Value("metadata.pluginRoot").Text(), source.Str)
+		if listing.Get("name").Text() == name {
+			return listing, listedFolder(dir, listing)
 		}
 	}
 	return Value{}, ""
+}
+
+// listedFolder is "" for a plugin that its marketplace does not hold itself.
+func listedFolder(marketplace string, listing Value) string {
+	switch source := listing.Get("source"); {
+	case !source.Is(jsontree.String):
+		return ""
+	case strings.HasPrefix(source.Str, "."):
+		return path.Join(marketplace, source.Str)
+	default:
+		return path.Join(marketplace, listing.File.Value("metadata.pluginRoot").Text(), source.Str)
+	}
 }
 
 // installedAt gives the copy installed for this project, or else the one for the user.

@@ -15,7 +15,8 @@ func loadSettings(s *Settings) {
 		s.loadManaged()
 		s.followConfigDir(s.Files)
 	}
-	s.loadFlagSettings()
+	s.loadHostPolicy()
+	s.loadFlagSettings(s.Flags.Settings)
 	const localName = ".claude/settings.local.json"
 	if root := s.Repository.MainRoot; root != "" && root != s.Home && s.OS != "windows" && s.loads(Local) {
 		s.add(path.Join(root, localName), SettingsFile, Local)
@@ -30,6 +31,7 @@ func loadSettings(s *Settings) {
 	if s.loads(User) {
 		s.loadUser(userFile)
 	}
+	s.loadFlagSettings(s.Flags.ActionSettings) // the action writes them to the runner's user settings
 }
 
 // DropInDir is the folder whose files extend the managed settings.

@@ -1,12 +1,12 @@
 package config
 
 import (
-	"cmp"
 	"path"
 	"slices"
 	"strings"
 
 	"sandline/policy/internal/flags"
+	"sandline/policy/internal/frontmatter"
 	"sandline/policy/internal/jsontree"
 	"sandline/policy/internal/yamltree"
 	"sandline/policy/message"
@@ -25,6 +25,10 @@ type Workflow struct {
 	// Outsiders is the input that lets others start claude-code-action, if any.
 	Outsiders Value
 	Flags     Flags
+	// Plugins are those that the action installs, one name each.
+	Plugins []Value
+	// FormLabels are the labels that the repository's issue and discussion forms add for whoever fills one in.
+	FormLabels []string
 }
 
 // Workflows lists those of the repository.
@@ -85,6 +89,12 @@ func (f *finder) addWorkflows(file *File) {
 			for _, w := range f.startsIn(step) {
 				w.Events, w.Job, w.Step = events, job, step
 				f.workflows = append(f.workflows, w)
+				if strings.Contains(job.Get("if").Text()+step.Get("if").Text(), "label") {
+					w.FormLabels = f.formLabels()
+				}
+				for _, plugin := range w.Plugins {
+					f.miss(plugin, message.New("source.workflow-plugin", message.Code("plugin", plugin.Str), message.Code("file", f.Short(plugin.File.Path))))
+				}
 				for _, word := range w.Flags.Unknown {
 					f.miss(word, message.New("source.unknown-workflow-flag", message.Code("flag", word.Str), message.Code("file", f.Short(word.File.Path))))
 				}
@@ -129,7 +139,14 @@ func (f *finder) startsIn(step Value) []*Workflow {
 	in := jsontree.Locate(script.File.Text, script.Node)
 	for _, call := range calls {
 		words, _ := flags.Words(call, in)
-		starts = append(starts, &Workflow{At: Value{script.File, words[0]}, Flags: flagsOf(script.File, words[1:])})
+		w := &Workflow{At: Value{script.File, words[0]}, Flags: flagsOf(script.File, words[1:])}
+		for _, word := range flags.Operands(words[1:]) {
+			// In quotes it is one word, the prompt. Without them, or as an array, it may be any flags.
+			if strings.HasPrefix(word.Str, "$") && (!strings.Contains(call, `"`+word.Str) && !strings.Contains(call, "'"+word.Str) || strings.Contains(word.Str, "@")) {
+				w.Flags.Unknown = append(w.Flags.Unknown, Value{script.File, word})
+			}
+		}
+		starts = append(starts, w)
 	}
 	return starts
 }
@@ -140,7 +157,11 @@ func actionIn(step Value, action string) *Workflow {
 		w.Flags = ParseFlags(args)
 	}
 	// The action's first version took these as inputs of their own.
-	w.Flags.AllowedTools = slices.Concat(w.Flags.AllowedTools, toolsIn(with.At("allowed_tools")))
+	if tools := with.At("allowed_tools"); strings.Contains(tools.Text(), "${{") && !strings.Contains(tools.Text(), "(") || strings.HasPrefix(tools.Text(), "${{") {
+		w.Flags.Unknown = append(w.Flags.Unknown, tools)
+	} else {
+		w.Flags.AllowedTools = slices.Concat(w.Flags.AllowedTools, toolsIn(tools))
+	}
 	w.Flags.DisallowedTools = slices.Concat(w.Flags.DisallowedTools, toolsIn(with.At("disallowed_tools")))
 	input := func(name string) Value {
 		if v := with.At(name); strings.HasPrefix(v.Text(), "${{") {
@@ -150,14 +171,52 @@ func actionIn(step Value, action string) *Workflow {
 		}
 		return Value{}
 	}
-	w.Flags.Settings = cmp.Or(w.Flags.Settings, input("settings"))
+	w.Flags.ActionSettings = input("settings")
+	if plugins := input("plugins"); plugins.Set() {
+		in := jsontree.Locate(plugins.File.Text, plugins.Node)
+		for name := range strings.FieldsSeq(plugins.Str) {
+			w.Plugins = append(w.Plugins, Value{plugins.File, in.Next(name)})
+		}
+	}
 	if servers := input("mcp_config"); servers.Set() {
 		w.Flags.MCPConfigs = append(w.Flags.MCPConfigs, servers)
 	}
 	if users := with.At("allowed_non_write_users"); users.Text() != "" {
-		w.Outsiders = users
+		if w.Outsiders = users; strings.Contains(users.Str, "${{") && !w.AdmitsAnyone() {
+			w.Flags.Unknown = append(w.Flags.Unknown, users)
+		}
 	} else if bots := with.At("allowed_bots"); strings.TrimSpace(bots.Text()) == "*" {
 		w.Outsiders = bots
 	}
 	return w
+}
+
+// AdmitsAnyone reports whether Outsiders lets everyone in: by a "*", or by naming whoever started the run.
+func (w *Workflow) AdmitsAnyone() bool {
+	return slices.ContainsFunc([]string{"*", "github.actor", "triggering_actor", ".login"}, func(word string) bool { return strings.Contains(w.Outsiders.Text(), word) })
+}
+
+// formLabels reads "labels" from each form, and from the front matter of each template in Markdown.
+func (f *finder) formLabels() (labels []string) {
+	for _, dir := range []string{path.Join(f.Dir, ".github/ISSUE_TEMPLATE"), path.Join(f.Dir, ".github/DISCUSSION_TEMPLATE")} {
+		for _, name := range f.list(dir) {
+			text, _ := f.stored(path.Join(dir, name)) // GitHub cannot use a form that does not read either
+			text, _ = jsontree.Decode(text)
+			f.probed = append(f.probed, path.Join(dir, name))
+			var form *jsontree.Node
+			if path.Ext(name) == ".md" {
+				form = frontmatter.Remembered(text).Fields
+			} else if len(text) <= maxWorkflowSize {
+				form, _ = yamltree.Parse(text, 0, len(text))
+			}
+			for _, label := range append(form.Get("labels").Items(), form.Get("labels")) {
+				for name := range strings.SplitSeq(label.Text(), ",") {
+					if name = strings.TrimSpace(name); name != "" {
+						labels = append(labels, name)
+					}
+				}
+			}
+		}
+	}
+	return labels
 }

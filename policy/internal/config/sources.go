@@ -31,6 +31,8 @@ const (
 	// Claude Code loads neither.
 	IgnoreFile
 	ParentSettingsFile
+	// StrayFile lies where people put hooks, rules or servers, and where Claude Code does not look.
+	StrayFile
 	// ScriptFile is code that a hook, helper or server names.
 	ScriptFile
 	kindCount
@@ -74,6 +76,7 @@ func (k Kind) source() *source {
 			WorkflowFile:       {"workflow", []string{".github/workflows/*.yml", ".github/workflows/*.yaml"}, parseWorkflow, nil, findWorkflows},
 			IgnoreFile:         {"ignore", []string{".claudeignore"}, parseText, nil, findIgnoreFile},
 			ParentSettingsFile: {"parent-settings", nil, parseSettings, nil, findParentSettings},
+			StrayFile:          {"stray", nil, parseJSON, nil, findStrayFiles},
 			ScriptFile:         {"script", nil, parseText, nil, nil},
 		}
 	})

@@ -58,7 +58,7 @@ func (s *Settings) Session() *Settings {
 func (s *Settings) fork() *Settings {
 	return &Settings{
 		Input: s.Input, Repository: s.Repository, Files: s.Files, Flags: s.Flags, Via: s.Via,
-		startConfigDir: s.startConfigDir, outranking: s.outranking, repaired: s.repaired,
+		startConfigDir: s.startConfigDir, outranking: s.outranking, repaired: s.repaired, installsOwnPlugins: s.installsOwnPlugins,
 	}
 }
 

@@ -55,10 +55,21 @@ func isOption(word *jsontree.Node) bool { return len(word.Str) > 1 && word.Str[0
 
 // Parse groups words into options. Words of no option, such as the prompt, are left out.
 func Parse(words []*jsontree.Node) []Flag {
-	var found []Flag
+	found, _ := split(words)
+	return found
+}
+
+// Operands gives the words that Parse leaves out, up to a "--".
+func Operands(words []*jsontree.Node) []*jsontree.Node {
+	_, operands := split(words)
+	return operands
+}
+
+func split(words []*jsontree.Node) (found []Flag, operands []*jsontree.Node) {
 	for len(words) > 0 && words[0].Str != "--" {
 		word := words[0]
 		if words = words[1:]; !isOption(word) {
+			operands = append(operands, word)
 			continue
 		}
 		spelling, attached, hasValue := strings.Cut(strings.TrimLeft(word.Str, "-"), "=")
@@ -76,5 +87,5 @@ func Parse(words []*jsontree.Node) []Flag {
 		}
 		found = append(found, flag)
 	}
-	return found
+	return found, operands
 }

@@ -85,6 +85,9 @@ func assess(words []string, open bool) (risk Risk, proof string) {
 		if e.shape == wrapper {
 			return inner, proof
 		}
+		if e.power == Root && open && !inner.Broad && takesOverAsRoot(operands) {
+			return Risk{Program: name, Power: Root, Broad: true}, "--version"
+		}
 		risk.Broad = inner.Broad
 		return risk, proof
 	case name == "git":
@@ -94,6 +97,21 @@ func assess(words []string, open bool) (risk Risk, proof string) {
 		return risk, code
 	}
 	return risk, e.proof
+}
+
+// takesOverAsRoot reports whether further arguments let a command, run as root, change any file or
+// account, which is as good as running any code.
+func takesOverAsRoot(words []string) bool {
+	name, operands := Name(words[0]), withoutOptions(words[1:])
+	switch name {
+	case "tee", "cp", "mv", "install", "ln", "dd", "sed", "chown", "tar", "rsync", "find", "awk", "vi", "vim", "nano", "less", "setfacl":
+		return true
+	case "apt", "apt-get", "dpkg", "dnf", "yum", "rpm", "snap":
+		return len(operands) == 0 || len(operands) == 1 && operands[0] == "install"
+	case "chmod", "systemctl", "crontab", "mount", "chroot", "useradd", "usermod", "passwd", "visudo":
+		return len(operands) == 0
+	}
+	return false
 }
 
 // isCodeOption reports whether arg is the option of the proof, or another that takes a program as text.

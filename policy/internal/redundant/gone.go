@@ -50,6 +50,7 @@ func definedServers(s *config.Settings) map[string]bool {
 func (a absence) why(r *config.Rule) message.Message {
 	switch {
 	case a.RepoOnly || a.LooseFile != "": // the rest of the machine is out of sight
+	case r.Source.File.Scope == config.Project: // a teammate may have it
 	case r.Kind == rule.WholeTool && rule.IsMCP(r.Tool) && a.serverIsGone(r):
 		return message.New("tidy.server-gone", message.Code("server", strings.TrimPrefix(family(r.Tool), "mcp__")))
 	case r.Kind == rule.OnPath:

@@ -58,6 +58,8 @@ func (r *reader) taskFile(name, command string) bool {
 	switch {
 	case command == "npm run" || command == "npm test" || command == "npm start" || name == "pnpm" || name == "yarn":
 		r.imply("package.json")
+	case command == "npm install" || command == "npm ci":
+		r.runs("package.json") // for its install scripts
 	case name == "make":
 		r.imply("Makefile")
 	case name == "just":

@@ -17,6 +17,8 @@ func (r *reader) run(words []string) {
 	name, args := program.Name(words[0]), words[1:]
 	if strings.Contains(words[0], "/") || strings.HasPrefix(words[0], fetched) {
 		r.runFile(words[0], "")
+	} else {
+		r.runsByName(name)
 	}
 	switch {
 	case name == "cd" && len(args) > 0:
@@ -27,8 +29,9 @@ func (r *reader) run(words []string) {
 		r.line(strings.Join(args, " "))
 	case isDownload(words):
 		for _, file := range downloadTargets(name, args) {
-			r.downloaded = append(r.downloaded, r.resolve(file))
+			r.arrives(file, downloaded)
 		}
+	case r.follow(name, args):
 	case r.launch(name, args):
 	case isInterpreter(name):
 		r.interpret(name, args)
@@ -54,9 +57,9 @@ func (r *reader) interpret(name string, args []string) {
 func (r *reader) runFile(word, interpreter string) {
 	file := r.resolve(word)
 	switch {
-	case r.verifies && slices.Contains(r.downloaded, file):
-	case strings.HasPrefix(word, fetched) || isRemote(word) || slices.Contains(r.downloaded, file):
+	case strings.HasPrefix(word, fetched) || isRemote(word):
 		r.runsDownload()
+	case r.runs(word):
 	case !strings.Contains(file, unknown) && !strings.Contains(word, "://"):
 		run := File{Path: file, Interpreter: interpreter}
 		if !r.anchored && isRelative(word) {
@@ -76,7 +79,7 @@ func isRelative(word string) bool {
 
 func (r *reader) imply(names ...string) {
 	for _, name := range names {
-		if file := r.resolve(name); !strings.Contains(file, unknown) {
+		if file := r.resolve(name); !r.runs(name) && !strings.Contains(file, unknown) {
 			r.Files = append(r.Files, File{Path: file, Implied: true})
 		}
 	}
@@ -87,7 +90,7 @@ func (r *reader) resolve(word string) string {
 		return path.Join(r.variables["HOME"], rest)
 	}
 	if strings.Contains(word, unknown) {
-		return unknown + word // so that ".." does not take the unknown part away
+		return unknown + strings.TrimLeft(word, unknown) // so that ".." does not take the unknown part away
 	}
 	if path.IsAbs(word) || len(word) > 2 && word[1] == ':' {
 		return path.Clean(word)

@@ -26,6 +26,9 @@ type Facts struct {
 	RunsDownload bool
 	// DownloadAt is the offset of the statement that does so.
 	DownloadAt int
+	// RunsPulled and PulledAt are the same for code that it pulls from a git remote.
+	RunsPulled bool
+	PulledAt   int
 	Packages   []Package
 	// Missed is why some of its shell code could not be read.
 	Missed error
@@ -66,9 +69,9 @@ type reader struct {
 	Facts
 	dir string
 	// anchored is set once a cd has made dir the same wherever the command starts.
-	anchored   bool
-	variables  map[string]string
-	downloaded []string // the files written by downloads so far
+	anchored  bool
+	variables map[string]string
+	arrivals  []arrival
 	// downloading remembers which statements download, since each stage of a pipe asks about all before it.
 	downloading map[*syntax.Stmt]bool
 	nesting     int
@@ -163,8 +166,15 @@ func (r *reader) pipe(cmd *syntax.BinaryCmd) {
 	if cmd.Op != syntax.Pipe && cmd.Op != syntax.PipeAll {
 		return
 	}
-	if call, ok := cmd.Y.Cmd.(*syntax.CallExpr); ok && runsStdin(unwrap(r.words(call))) && r.downloads(cmd.X) {
+	call, ok := cmd.Y.Cmd.(*syntax.CallExpr)
+	if !ok {
+		return
+	}
+	switch words := unwrap(r.words(call)); {
+	case runsStdin(words) && r.downloads(cmd.X):
 		r.runsDownload()
+	case len(words) > 0 && isUnpacker(program.Name(words[0])) && r.downloads(cmd.X):
+		r.arrives(unpackedInto(words[1:]), downloaded)
 	}
 }
 
@@ -178,7 +188,7 @@ func (r *reader) statement(stmt *syntax.Stmt) {
 		target := r.text(redirect.Word)
 		switch {
 		case redirect.Op == syntax.RdrOut && isDownload(words):
-			r.downloaded = append(r.downloaded, r.resolve(target))
+			r.arrives(target, downloaded)
 		case redirect.Op == syntax.RdrIn && runsStdin(words):
 			r.runFile(target, program.Name(words[0]))
 		case redirect.Op == syntax.WordHdoc && runsStdin(words):

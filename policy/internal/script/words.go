@@ -90,6 +90,9 @@ func (r *reader) output(stmts []*syntax.Stmt) string {
 		if dir := r.folderPrinted(stmt); dir != "" {
 			return dir
 		}
+		if name, _ := callOf(stmt); name == "mktemp" {
+			return unknown + "temporary" + stmt.Pos().String() // not known, but the same at each use
+		}
 		if call, ok := stmt.Cmd.(*syntax.CallExpr); ok && slices.ContainsFunc(call.Args, func(w *syntax.Word) bool {
 			return w.Lit() == "pwd" || w.Lit() == "--show-toplevel"
 		}) {
