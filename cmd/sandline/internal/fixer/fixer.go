@@ -4,6 +4,7 @@ package fixer
 import (
 	"slices"
 
+	"sandline/exec/advice"
 	"sandline/policy"
 	"sandline/policy/message"
 )
@@ -130,7 +131,7 @@ func (f *fixer) save(original, fixed *policy.Snapshot) {
 			changes = append(changes, Change{before.Path, original.Mask(before.Text), original.Mask(after.Text), f.titles[before.Path], f.Printer})
 		}
 	}
-	if err := Save(original, edits...); err != nil {
+	if err := advice.Save(original, edits...); err != nil {
 		f.Errors = append(f.Errors, message.New("findinglist.not-fixed", message.Part("cause", message.Of(err))).Wrap(err))
 	} else {
 		f.Changes = changes
