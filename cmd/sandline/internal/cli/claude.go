@@ -4,12 +4,11 @@ import (
 	"context"
 	"fmt"
 	"os"
-	osexec "os/exec"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"sandline/cmd/sandline/internal/session"
+	"sandline/cmd/sandline/internal/shim"
 	"sandline/exec"
 	"sandline/exec/claude"
 	"sandline/policy/message"
@@ -33,13 +32,14 @@ func (a *app) claudeCommand() *cobra.Command {
 			if os.Getenv("SANDLINE") != "" {
 				return exitError{exitNoSandbox, message.New("claude.not-in-shell").Err()}
 			}
-			found, err := findClaude(program)
+			found, err := shim.Find(program)
 			if err != nil {
 				return exitError{exitNoSandbox, err}
 			}
 			run.program.Argv, run.options.Release = append([]string{found}, args...), currentVersion()
 			run.start = func(ctx context.Context, o exec.Options, p exec.Program) (exec.Result, error) {
 				defer run.interrupted.Store(0) // the status is Claude Code's own
+				a.askThroughSDK(&o, &p)
 				return session.Run(ctx, session.Terminal{Console: run.console, Printer: a.printer()}, o, p)
 			}
 			return run.execute(cmd.Context(), a)
@@ -57,15 +57,6 @@ func (a *app) claudeCommand() *cobra.Command {
 		return fmt.Errorf("%w (Claude Code's own flags go after --; see 'sandline claude --help')", err)
 	})
 	return cmd
-}
-
-func findClaude(program string) (string, error) {
-	found, err := osexec.LookPath(program)
-	if err != nil {
-		return "", message.New("claude.not-found", message.Code("program", program)).Wrap(err)
-	}
-	found, err = filepath.Abs(found)
-	return filepath.ToSlash(found), err
 }
 
 func (a *app) reviewChanges(accept, discard bool) error {

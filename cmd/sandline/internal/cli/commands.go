@@ -24,6 +24,7 @@ func (a *app) commands() []command {
 		{"deny", setupGroup, a.denyCommand},
 		{"tidy", setupGroup, a.tidyCommand},
 		{"history", setupGroup, a.historyCommand},
+		{"shim", setupGroup, a.shimCommand},
 		{"doctor", setupGroup, a.doctorCommand},
 		{"check", reasoningGroup, a.checkCommand},
 		{"checks", reasoningGroup, a.checksCommand},
