@@ -56,7 +56,3 @@ func (l *Loopback) Ports() []int { return l.shared.ports() }
 
 // Close lets no further sandbox open. Those that are open keep the loopback.
 func (l *Loopback) Close() error { return l.shared.close() }
-
-// HostPorts lists the TCP ports at which something listens on this machine's own loopback. It is
-// empty where sandboxes use that loopback too.
-func HostPorts() []int { return hostPorts() }

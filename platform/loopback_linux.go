@@ -29,5 +29,3 @@ func (l linuxLoopback) close() error {
 	l.loopback.Close()
 	return nil
 }
-
-func hostPorts() []int { return linux.HostPorts() }

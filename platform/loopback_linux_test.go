@@ -2,9 +2,7 @@ package platform_test
 
 import (
 	"io"
-	"net"
 	"slices"
-	"strconv"
 	"testing"
 
 	"sandline/platform"
@@ -88,12 +86,4 @@ func TestSandboxesOnALoopbackShareUnixSockets(t *testing.T) {
 	w.shell().serve("unix", "../tmp/db")
 	apart.check(`no 'helper dial unix ../tmp/db'`)
 	w.run(`helper dial unix ../tmp/db`, "hello\n")
-}
-
-func TestHostPorts(t *testing.T) {
-	t.Parallel()
-	_, port, _ := net.SplitHostPort(listen(t, "tcp", "127.0.0.1:0").Addr().String())
-	if ports := platform.HostPorts(); !slices.ContainsFunc(ports, func(p int) bool { return strconv.Itoa(p) == port }) {
-		t.Errorf("%s is not in %v", port, ports)
-	}
 }

@@ -12,5 +12,3 @@ import (
 func newLoopback(context.Context, plan.Plan) (sharedNetwork, error) {
 	return nil, errors.ErrUnsupported
 }
-
-func hostPorts() []int { return nil }

@@ -80,13 +80,45 @@ func TestSandboxSaysThatGrantedSocketsNeedTheGuard(t *testing.T) {
 	}
 }
 
-func TestSandboxReportsAClosedPort(t *testing.T) {
+func TestSandboxRelaysAPortOfTheHost(t *testing.T) {
 	w := worldIn(t, platform.ModeGuard)
-	var ports []int
-	w.spec.Hooks.OnClosedPort = func(port int) { ports = append(ports, port) }
-	w.run(`no 'helper dial tcp 127.0.0.1:5432'; no ': </dev/tcp/127.0.0.1/6379'; ok 'helper loop tcp 127.0.0.1:3000'`, "")
-	if !slices.Equal(ports, []int{5432, 6379}) {
-		t.Errorf("reported %v", ports)
+	w.shareLoopback()
+	other := w.shell()
+	portOf := func(listener net.Listener) int { return listener.Addr().(*net.TCPAddr).Port }
+	allowed, closed := portOf(listen(t, "tcp", "127.0.0.1:0")), portOf(listen(t, "tcp", "127.0.0.1:0"))
+	heard, relays := map[int]bool{}, make(chan net.Listener, 1)
+	w.spec.Hooks.OnHostPort = func(port int) func(net.Listener) {
+		if heard[port] = true; port != allowed {
+			return nil
+		}
+		return func(relay net.Listener) {
+			relays <- relay
+			go func() {
+				for conn, err := relay.Accept(); err == nil; conn, err = relay.Accept() {
+					fmt.Fprintln(conn, "relayed")
+					conn.Close()
+				}
+			}()
+		}
+	}
+	s := w.shell()
+	hosts := []string{"127.0.0.1"}
+	if s.do(`cat /proc/net/if_inet6 2>/dev/null`) != "" {
+		hosts = append(hosts, "::1")
+	}
+	for _, host := range hosts { // Go's sockets do not block, and bash's do
+		if got := s.do(fmt.Sprintf(`helper dial tcp [%s]:%d; cat </dev/tcp/%[1]s/%[2]d`, host, allowed)); got != "relayed\nrelayed\n" {
+			t.Errorf("%s: got %q", host, got)
+		}
+	}
+	s.check(fmt.Sprintf(`no 'helper dial tcp 127.0.0.1:%d'; no 'helper dial tcp 127.0.0.1:1'`, closed))
+	other.check(fmt.Sprintf(`no 'helper dial tcp 127.0.0.1:%d'; helper dial tcp %s`, allowed, (<-relays).Addr()))
+	s.serve("tcp", fmt.Sprint("127.0.0.1:", allowed))
+	if got := s.do(fmt.Sprintf(`no 'helper dial tcp [::1]:%d'; helper dial tcp 127.0.0.1:%[1]d`, allowed)); got != "hello\n" {
+		t.Errorf("its own server gave %q", got)
+	}
+	if s.finish(); len(heard) != 2 || !heard[closed] {
+		t.Errorf("heard of %v", heard)
 	}
 }
 

@@ -4,6 +4,7 @@ package plan
 
 import (
 	"io"
+	"net"
 
 	"sandline/policy/message"
 )
@@ -65,6 +66,11 @@ type Linux struct {
 	Latent []string
 	// WritableGlobs make their matches in a latent folder writable, whether or not they exist.
 	WritableGlobs []Path
+	// Frozen are real paths of folders. Under the guard, a file that later appears or is replaced
+	// directly in one, or in a folder above one, cannot be opened to read, nor can one in a new
+	// subfolder there. So a hidden file is closed even before its mask is back. The guard still
+	// moves and opens what is writable, so the temporary names of such a file need a write denial.
+	Frozen []string
 	// Binds are shown in place of what is at their paths.
 	Binds []Bind
 	// Divert prepares the sandbox for a command that diverts the programs it starts.
@@ -105,9 +111,11 @@ type Hooks struct {
 	// OnRefusedSocket hears, under the guard, of each Unix socket that the command
 	// could not connect to although something listens there.
 	OnRefusedSocket func(path string)
-	// OnClosedPort hears, under the guard, of each connection to a port of the
-	// sandbox's loopback at which nothing listens.
-	OnClosedPort func(port int)
+	// OnHostPort hears, under the guard, of each connection to a port of localhost at which this
+	// machine has a server and the sandbox has none. To let it through, it returns a function. The
+	// first such function for a port is given a listener, at which all those connections arrive; it
+	// must not block. The listener is closed with the sandbox.
+	OnHostPort func(port int) (serve func(net.Listener))
 	// Follow gives further write denials on Linux. It is called while the sandbox
 	// opens, and again after each change to the files and folders that it last named.
 	Follow func() Followed

@@ -10,18 +10,21 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Clients remembers the addresses from which the command has connected to one port. On a shared
-// loopback that tells its connections from other sandboxes' without a password, which browsers
-// and some Java programs would not send.
+// Clients remembers the command's connections to the host's listeners. On a shared loopback that
+// tells them from other sandboxes' without a password, which browsers and some Java programs
+// would not send.
 type Clients struct {
-	Port int
-
 	mutex sync.Mutex
-	from  map[netip.AddrPort]bool
+	made  map[connection]bool
+}
+
+type connection struct {
+	from netip.AddrPort
+	port int
 }
 
 // add makes Claim wait until the connection is both made and remembered.
-func (c *Clients) add(socket int, connect func() error) error {
+func (c *Clients) add(socket, port int, connect func() error) error {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	wasConnected := isConnected(socket)
@@ -30,14 +33,14 @@ func (c *Clients) add(socket int, connect func() error) error {
 	if !underWay || wasConnected || socketType(socket) != unix.SOCK_STREAM {
 		return err
 	}
-	if c.from == nil {
-		c.from = map[netip.AddrPort]bool{}
+	if c.made == nil {
+		c.made = map[connection]bool{}
 	}
 	switch own, _ := unix.Getsockname(socket); own := own.(type) {
 	case *unix.SockaddrInet4:
-		c.from[netip.AddrPortFrom(netip.AddrFrom4(own.Addr), uint16(own.Port))] = true
+		c.made[connection{netip.AddrPortFrom(netip.AddrFrom4(own.Addr), uint16(own.Port)), port}] = true
 	case *unix.SockaddrInet6:
-		c.from[netip.AddrPortFrom(netip.AddrFrom16(own.Addr).Unmap(), uint16(own.Port))] = true
+		c.made[connection{netip.AddrPortFrom(netip.AddrFrom16(own.Addr).Unmap(), uint16(own.Port)), port}] = true
 	}
 	return err
 }
@@ -47,11 +50,11 @@ func isConnected(socket int) bool {
 	return err == nil
 }
 
-// Claim reports whether the command has connected from an address. It says so once for each
-// connection, since another sandbox may use the address later.
-func (c *Clients) Claim(from netip.AddrPort) bool {
+// Claim reports whether the command has connected to a port from an address. It says so once for
+// each connection, since another sandbox may use the address later.
+func (c *Clients) Claim(from netip.AddrPort, port int) bool {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	defer delete(c.from, from)
-	return c.from[from]
+	defer delete(c.made, connection{from, port})
+	return c.made[connection{from, port}]
 }

@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
-	"net/netip"
 	"strconv"
 	"time"
 	"unsafe"
@@ -27,10 +26,12 @@ type Sockets struct {
 	// Owner tells who listens at a socket's file.
 	Owner     func(file int) link.Owner
 	OnRefused func(path string)
-	// OnClosedPort hears of each connection to a port of the loopback where nothing listens.
-	OnClosedPort func(port int)
-	// ProxyClients remembers the connections to the proxy.
-	ProxyClients *Clients
+	// Relay is asked about each connection that the loopback has refused. It gives the port at which
+	// the host will relay it to the machine's own service, or 0.
+	Relay func(port int) int
+	// Clients remembers the connections to relays, and to ProxyPort if that is set.
+	Clients   *Clients
+	ProxyPort int
 }
 
 // listen lets the host learn the file of a Unix socket, by which the command's own are known.
@@ -155,41 +156,6 @@ func (c *call) probe(address []byte) error {
 		return err
 	}
 	return nil
-}
-
-func (c *call) connectInternet(socket int, raw []byte) error {
-	port := loopbackPort(raw)
-	if clients := c.Sockets.ProxyClients; port != 0 && port == clients.Port {
-		return clients.add(socket, func() error { return c.connectTo(socket, raw) })
-	}
-	err := c.connectTo(socket, raw)
-	// On the loopback a refusal has arrived by now, even if the caller does not wait for it.
-	if port != 0 && (errors.Is(err, unix.ECONNREFUSED) || errors.Is(err, unix.EINPROGRESS) && hasFailed(socket)) {
-		c.Sockets.OnClosedPort(port)
-	}
-	return err
-}
-
-// loopbackPort gives the port of a struct sockaddr_in or sockaddr_in6 that means this machine, or 0.
-func loopbackPort(raw []byte) int {
-	var host netip.Addr
-	switch {
-	case len(raw) >= 8 && binary.NativeEndian.Uint16(raw) == unix.AF_INET:
-		host = netip.AddrFrom4([4]byte(raw[4:]))
-	case len(raw) >= 24 && binary.NativeEndian.Uint16(raw) == unix.AF_INET6:
-		host = netip.AddrFrom16([16]byte(raw[8:])).Unmap()
-	}
-	if !host.IsLoopback() && !host.IsUnspecified() {
-		return 0
-	}
-	return int(binary.BigEndian.Uint16(raw[2:]))
-}
-
-// hasFailed leaves the error for the caller, as reading SO_ERROR would not.
-func hasFailed(socket int) bool {
-	events := []unix.PollFd{{Fd: int32(socket)}}
-	_, _ = unix.Poll(events, 0) // on failure there are no events
-	return events[0].Revents&unix.POLLERR != 0
 }
 
 // connectTo never blocks. If the caller's socket would, the call is tried again later.

@@ -84,28 +84,43 @@ const (
 		unix.LANDLOCK_ACCESS_FS_MAKE_BLOCK | unix.LANDLOCK_ACCESS_FS_MAKE_SYM
 )
 
-// Restrict takes from the calling thread, for good, every way to change a file
-// except in the granted paths and in the open files of outputs.
-func Restrict(granted []string, outputs []int, confineSockets bool) error {
+// Limits are what Landlock leaves the command.
+type Limits struct {
+	// Writable are the paths that it may change, and Outputs the open files that it may open again.
+	Writable []string
+	Outputs  []int
+	// Readable, unless nil, are the only paths at or below which it may read files.
+	Readable   []string
+	AllSockets bool
+}
+
+// Restrict puts the calling thread, for good, under the limits.
+func Restrict(limits Limits) error {
 	rights := uint64(allRights)
 	if landlockVersion() < truncateVersion {
 		rights &^= unix.LANDLOCK_ACCESS_FS_TRUNCATE
 	}
 	handled := rights
-	if confineSockets && ConfinesSockets() {
+	if !limits.AllSockets && ConfinesSockets() {
 		handled |= unix.LANDLOCK_ACCESS_FS_RESOLVE_UNIX
+	}
+	if limits.Readable != nil {
+		handled |= unix.LANDLOCK_ACCESS_FS_READ_FILE
 	}
 	ruleset, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&handled)), unsafe.Sizeof(handled), 0)
 	if errno != 0 {
 		return os.NewSyscallError("landlock_create_ruleset", errno)
 	}
 	defer unix.Close(int(ruleset))
-	for _, path := range granted {
+	for _, path := range limits.Readable {
+		_ = grantPath(ruleset, path, unix.LANDLOCK_ACCESS_FS_READ_FILE) // it may have just gone
+	}
+	for _, path := range limits.Writable {
 		if err := grantPath(ruleset, path, rights); err != nil {
 			return fmt.Errorf("granting %s: %w", path, err)
 		}
 	}
-	for _, fd := range outputs {
+	for _, fd := range limits.Outputs {
 		// For /dev/stdout. Pipes and sockets need no rule, and take none.
 		if flags, err := unix.FcntlInt(uintptr(fd), unix.F_GETFL, 0); err == nil && flags&unix.O_ACCMODE != unix.O_RDONLY {
 			_ = grant(ruleset, fd, rights)
@@ -135,7 +150,7 @@ func grant(ruleset uintptr, fd int, rights uint64) error {
 		return err
 	}
 	if stat.Mode&unix.S_IFMT != unix.S_IFDIR {
-		rights &= fileRights
+		rights &= fileRights | unix.LANDLOCK_ACCESS_FS_READ_FILE
 	}
 	rule := unix.LandlockPathBeneathAttr{Allowed_access: rights, Parent_fd: int32(fd)}
 	_, _, errno := unix.Syscall6(unix.SYS_LANDLOCK_ADD_RULE, ruleset, unix.LANDLOCK_RULE_PATH_BENEATH, uintptr(unsafe.Pointer(&rule)), 0, 0, 0)

@@ -26,8 +26,8 @@ const (
 	KindWantSocket                   // the address family
 	KindFollow                       // see Follow
 	KindHold                         // in place of KindSetup: run no command, and only keep the network alive
-	KindWhoConnected                 // the address of a client of the proxy
-	KindOwner                        // an Owner, in answer to KindListening and KindConnecting
+	KindWhoConnected                 // a client's address, and the port of the host's listener
+	KindAnswer                       // to the guard: an Owner for KindListening and KindConnecting, a relay's port or 0 for KindClosedPort
 	KindBarrier                      // init sends it back, having carried out all earlier orders
 )
 
@@ -42,11 +42,11 @@ const (
 	KindStopped                        // why init gave up, and any cause, path and detail; nothing runs any more
 	KindChanged                        // something given in KindFollow may have changed
 	KindInterrupted                    // the program whose call a signal ended, or "" if that is not known
-	KindConnected                      // whether the command connected from the address in KindWhoConnected
+	KindConnected                      // whether the command made the connection in KindWhoConnected
 	KindListening                      // a Unix socket that is about to listen
 	KindConnecting                     // the file of a Unix socket that the command wants to connect to
 	KindRefusedSocket                  // a path
-	KindClosedPort                     // a port of the loopback that refused a connection
+	KindClosedPort                     // a port of the loopback that refused a connection, and a socket for a relay
 )
 
 // Message is one packet. Fields may hold any bytes, which rules out JSON.

@@ -29,14 +29,14 @@ const (
 // Setup tells init what to enforce.
 type Setup struct {
 	Guard, AllUnixSockets, UserNamespaces bool
-	// UnixSockets are real paths.
-	UnixSockets []string
-	Rules       []layout.Rule
+	// UnixSockets and Frozen are real paths.
+	UnixSockets, Frozen []string
+	Rules               []layout.Rule
 }
 
 func (s *Setup) describe(c *codec) {
 	c.flag(&s.Guard, &s.AllUnixSockets, &s.UserNamespaces)
-	c.texts(&s.UnixSockets)
+	c.texts(&s.UnixSockets, &s.Frozen)
 	list(c, &s.Rules, func(rule *layout.Rule) {
 		number(c, &rule.Kind)
 		c.text(&rule.Path, &rule.Glob, &rule.Tag)

@@ -71,15 +71,13 @@ func (s *Sandbox) hear(message link.Message) {
 			s.hooks.OnInterrupted(message.Field(0))
 		}
 	case link.KindListening, link.KindConnecting:
-		s.answerGuard(message)
+		s.answerGuard(int(s.whoListens(message)))
 	case link.KindRefusedSocket:
 		if s.hooks.OnRefusedSocket != nil {
 			s.hooks.OnRefusedSocket(message.Field(0))
 		}
 	case link.KindClosedPort:
-		if s.hooks.OnClosedPort != nil {
-			s.hooks.OnClosedPort(message.Number(0))
-		}
+		s.answerGuard(s.relayFor(message))
 	case link.KindChanged:
 		select {
 		case s.changed <- struct{}{}:
@@ -98,4 +96,8 @@ func (s *Sandbox) reportSave(message link.Message) {
 		}
 		content.Close()
 	}
+}
+
+func (s *Sandbox) answerGuard(answer int) {
+	_ = s.link.Send(link.Numbered(link.KindAnswer, answer)) // listen notices an init that is gone
 }

@@ -223,7 +223,7 @@ func (p *Prepared) open(ctx context.Context, initCovers bool) (_ *Sandbox, err e
 	}
 	ready, err := s.setUp(ctx, link.Setup{
 		Guard: s.guarded, AllUnixSockets: p.plan.AllUnixSockets, UserNamespaces: p.plan.Linux.NestedUserNamespaces,
-		UnixSockets: p.sockets, Rules: found.Rules,
+		UnixSockets: p.sockets, Frozen: p.plan.Linux.Frozen, Rules: found.Rules,
 	})
 	if died, ok := errors.AsType[*deathError](err); ok {
 		died.overMount = slices.ContainsFunc(mounts, func(m layout.Mount) bool { return m.Path != "/" && strings.Contains(died.said, m.Path) })

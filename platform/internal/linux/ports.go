@@ -15,8 +15,8 @@ import (
 // Ports lists the TCP ports that are listened on in the sandbox's network.
 func (s *Sandbox) Ports() []int { return listeningPorts(s.tables) }
 
-// HostPorts lists those on this machine that a connection to localhost would reach.
-func HostPorts() []int {
+// hostPorts lists those on this machine that a connection to localhost would reach.
+func hostPorts() []int {
 	tables, err := os.Open("/proc/self/net")
 	if err != nil {
 		return nil

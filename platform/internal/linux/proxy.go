@@ -6,6 +6,7 @@ import (
 	"context"
 	"crypto/rand"
 	"net"
+	"strconv"
 
 	"sandline/platform/internal/link"
 )
@@ -38,7 +39,7 @@ func (l ownClients) Accept() (net.Conn, error) {
 		if err != nil {
 			return nil, err
 		}
-		question := link.Message{Kind: link.KindWhoConnected, Fields: []string{conn.RemoteAddr().String()}}
+		question := link.Message{Kind: link.KindWhoConnected, Fields: []string{conn.RemoteAddr().String(), strconv.Itoa(l.port())}}
 		if answer, err := l.sandbox.ask(context.Background(), question); err == nil && answer.Field(0) == "true" {
 			return conn, nil
 		}

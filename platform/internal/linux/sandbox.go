@@ -35,6 +35,7 @@ type Sandbox struct {
 	bwrap   *process
 	link    *link.Conn
 	sockets *socketFiles
+	relays  relays
 	tables  *os.File // init's /proc/self/net
 	// canMount is false where AppArmor withholds init's capabilities.
 	canMount bool
@@ -154,6 +155,7 @@ func (s *Sandbox) Close() {
 			<-s.ended
 			force.Stop()
 			s.dropUnclaimedAnswer()
+			s.relays.close()
 		}
 		if s.Proxy != nil {
 			s.Proxy.Close()

@@ -84,8 +84,8 @@ func (f *socketFiles) owner(file *os.File, asker *Sandbox) link.Owner {
 	return link.OwnedNearby
 }
 
-// answerGuard answers KindListening and KindConnecting.
-func (s *Sandbox) answerGuard(question link.Message) {
+// whoListens answers KindListening and KindConnecting.
+func (s *Sandbox) whoListens(question link.Message) link.Owner {
 	owner := link.NotOwned
 	for _, fd := range question.FDs {
 		if question.Kind == link.KindListening {
@@ -97,5 +97,5 @@ func (s *Sandbox) answerGuard(question link.Message) {
 		owner = s.sockets.owner(file, s)
 		file.Close()
 	}
-	_ = s.link.Send(link.Numbered(link.KindOwner, int(owner))) // listen notices an init that is gone
+	return owner
 }

@@ -33,8 +33,8 @@ type supervisor struct {
 	finished sync.Once
 	tracer   *guard.Tracer
 
-	proxyClients guard.Clients
-	owners       chan link.Owner // the host's answers to the guard
+	clients guard.Clients
+	answers chan int // the host's answers to the guard
 }
 
 // Main never returns.
@@ -45,7 +45,7 @@ func Main() {
 		fmt.Fprintln(os.Stderr, "sandline init:", err)
 		os.Exit(1)
 	}
-	s := &supervisor{host: host, owners: make(chan link.Owner, 1)}
+	s := &supervisor{host: host, answers: make(chan int, 1)}
 	s.tracer = s.newTracer()
 	if err := s.prepare(); err != nil {
 		s.stop(err)
@@ -109,9 +109,9 @@ func (s *supervisor) serveHost() {
 		case link.KindWantSocket:
 			err = s.sendSocket(order.Number(0))
 		case link.KindWhoConnected:
-			err = s.sendConnected(order.Field(0))
-		case link.KindOwner:
-			s.owners <- link.Owner(order.Number(0))
+			err = s.sendConnected(order.Field(0), order.Number(1))
+		case link.KindAnswer:
+			s.answers <- order.Number(0)
 		case link.KindFollow:
 			var follow link.Follow
 			if follow, err = order.Follow(); err == nil {

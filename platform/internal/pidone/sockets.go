@@ -55,27 +55,36 @@ func (s *supervisor) holdNetwork() error {
 	return err
 }
 
-func (s *supervisor) sendConnected(address string) error {
+func (s *supervisor) sendConnected(address string, port int) error {
 	from, err := netip.ParseAddrPort(address)
-	connected := err == nil && s.proxyClients.Claim(from)
+	connected := err == nil && s.clients.Claim(from, port)
 	return s.host.Send(link.Message{Kind: link.KindConnected, Fields: []string{strconv.FormatBool(connected)}})
 }
 
 func (s *supervisor) sockets(command link.Start) guard.Sockets {
-	s.proxyClients.Port = command.ProxyPort
 	return guard.Sockets{
-		All: s.setup.AllUnixSockets, Granted: s.setup.UnixSockets, ProxyClients: &s.proxyClients,
-		Listening:    func(socket int) { s.askOwner(link.KindListening, socket) },
-		Owner:        func(file int) link.Owner { return s.askOwner(link.KindConnecting, file) },
-		OnRefused:    func(path string) { s.tell(link.KindRefusedSocket, path) },
-		OnClosedPort: func(port int) { s.tell(link.KindClosedPort, strconv.Itoa(port)) },
+		All: s.setup.AllUnixSockets, Granted: s.setup.UnixSockets, Clients: &s.clients, ProxyPort: command.ProxyPort,
+		Listening: func(socket int) { s.askHost(link.Message{Kind: link.KindListening}, socket) },
+		Owner:     func(file int) link.Owner { return link.Owner(s.askHost(link.Message{Kind: link.KindConnecting}, file)) },
+		OnRefused: func(path string) { s.tell(link.KindRefusedSocket, path) },
+		Relay:     s.askForRelay,
 	}
 }
 
-// askOwner waits for the host's answer. If the host has gone, serveHost ends the sandbox.
-func (s *supervisor) askOwner(question link.Kind, fd int) link.Owner {
-	if s.host.Send(link.Message{Kind: question, FDs: []int{fd}}) != nil {
-		return link.NotOwned
+// askForRelay sends a socket along, as the host cannot ask for one while it answers.
+func (s *supervisor) askForRelay(port int) int {
+	socket, err := newSocket(unix.AF_INET)
+	if err != nil {
+		return 0
 	}
-	return <-s.owners
+	defer unix.Close(socket)
+	return s.askHost(link.Numbered(link.KindClosedPort, port), socket)
+}
+
+// askHost waits for the host's answer. If the host has gone, serveHost ends the sandbox.
+func (s *supervisor) askHost(question link.Message, fd int) int {
+	if question.FDs = []int{fd}; s.host.Send(question) != nil {
+		return 0
+	}
+	return <-s.answers
 }

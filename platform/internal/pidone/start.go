@@ -69,7 +69,11 @@ func (s *supervisor) confine(command link.Start, streams streams) error {
 		return err
 	}
 	granted := slices.Concat(s.keeper.Unguarded(), layout.PrivateDirs())
-	if err := guard.Restrict(granted, streams.fds[1:], !s.setup.AllUnixSockets); err != nil {
+	limits := guard.Limits{Writable: granted, Outputs: streams.fds[1:], AllSockets: s.setup.AllUnixSockets}
+	if len(s.setup.Frozen) > 0 {
+		limits.Readable = append(guard.ReadableBeside(s.keeper.Layout(), s.setup.Frozen), layout.PrivateDirs()...)
+	}
+	if err := guard.Restrict(limits); err != nil {
 		return err
 	}
 	// The guard judges each connect, but a datagram can be sent to a path without one.

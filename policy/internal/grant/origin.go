@@ -39,6 +39,7 @@ const (
 	SessionState     Default = "session-state"
 	ProviderHost     Default = "provider-host"
 	UnlistedHost     Default = "unlisted-host"
+	UnlistedSocket   Default = "unlisted-socket"
 	BypassMode       Default = "bypass-mode"
 	RefusingMode     Default = "refusing-mode"
 )
