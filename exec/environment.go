@@ -31,6 +31,8 @@ func useProxy(e *environ.List, way platform.Proxy, bypass string) {
 		e.Set(name, address.String())
 		e.Set(strings.ToUpper(name), address.String())
 	}
+	e.Set("YARN_HTTP_PROXY", address.String()) // Yarn 2 and later read no other
+	e.Set("YARN_HTTPS_PROXY", address.String())
 	e.Set(proxyVariable, address.String())
 	// Given an HTTP proxy, FTP clients would expect it to speak FTP for them.
 	address.Scheme = "socks5h"

@@ -73,6 +73,8 @@ type Hole struct {
 	Secret
 	// Base64 is set if the text holds the value in that encoding.
 	Base64 bool
+	// Variable, if set, gives a tool the same secret where it cannot find the file.
+	Variable string
 }
 
 // Whole makes a template of a text that is one secret.
@@ -86,11 +88,11 @@ func (t Template) IsWhole() bool {
 }
 
 // Fill gives the text with a placeholder in place of each secret.
-func (t Template) Fill(placeholder func(Secret) string) string {
+func (t Template) Fill(placeholder func(Hole) string) string {
 	var filled strings.Builder
 	at := 0
 	for _, hole := range t.Holes {
-		text := placeholder(hole.Secret)
+		text := placeholder(hole)
 		if hole.Base64 {
 			text = base64.StdEncoding.EncodeToString([]byte(text))
 		}

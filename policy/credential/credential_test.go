@@ -33,7 +33,7 @@ func (d disk) survey(env ...string) *Inventory {
 // describe writes each secret as <its hosts>, and checks that it was cut out exactly.
 func describe(t *testing.T, template Template) string {
 	t.Helper()
-	return template.Fill(func(s Secret) string {
+	return template.Fill(func(s Hole) string {
 		if strings.Contains(s.Value, value) && s.Value != value {
 			t.Errorf("%q is taken for the secret", s.Value)
 		}
@@ -150,7 +150,7 @@ func FuzzFormats(f *testing.F) {
 		for format := range netrc + 1 {
 			r := reader{Inventory: disk{}.survey(), Template: Template{Text: text}}
 			r.read(format)
-			r.Fill(func(Secret) string { return "" }) // panics if holes overlap or stray
+			r.Fill(func(Hole) string { return "" }) // panics if holes overlap or stray
 		}
 	})
 }

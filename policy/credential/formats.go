@@ -57,6 +57,11 @@ func (r *reader) read(f format) {
 		r.markLogins(Registry)
 	case gitConfig:
 		r.markLogins(Forge)
+		for s := range settings(r.Text) {
+			if strings.EqualFold(s.key, "sslCAInfo") {
+				r.trust(s.value)
+			}
+		}
 	case xmlPasswords:
 		r.markXML()
 	case npmrc:
@@ -192,28 +197,29 @@ func (r *reader) markCargoConfig() {
 	}
 	for s := range settings(r.Text) {
 		if s.key == "token" {
-			r.markValue(s.value, s.start, pair{hosts: []Host{r.cargoHost(s.section)}, service: Registry})
+			r.markValue(s.value, s.start, pair{hosts: []Host{r.cargo[cargoName(s.section)]}, service: Registry})
 		}
 	}
 }
 
 func (inv *Inventory) nameCargoRegistry(name, index string) {
 	if host := hostIn(index); host.Name != "" && strings.Contains(index, "://") {
-		name = variableName(strings.Trim(name, `"'`))
+		name = cargoName(name)
 		inv.cargo[name] = host
 		inv.pair("CARGO_REGISTRIES_"+name+"_TOKEN", Registry, host)
 	}
 }
 
-func (inv *Inventory) cargoHost(section string) Host {
-	return inv.cargo[variableName(strings.Trim(strings.TrimPrefix(section, "registries."), `"'`))]
+func cargoName(section string) string {
+	return variableName(strings.Trim(strings.TrimPrefix(section, "registries."), `"'`))
 }
 
 func (r *reader) rewriteCargoTokens() (rewritten Template) {
 	for s := range settings(r.Text) {
-		if host := r.cargoHost(s.section); s.key == "token" && host.Name != "" {
+		if host := r.cargo[cargoName(s.section)]; s.key == "token" && host.Name != "" {
 			rewritten.write("[", s.section, "]\ntoken = \"")
 			rewritten.writeSecret(Secret{Name: r.name, Value: s.value, Hosts: []Host{host}, Service: Registry})
+			rewritten.Holes[len(rewritten.Holes)-1].Variable = "CARGO_REGISTRIES_" + cargoName(s.section) + "_TOKEN" // "init" moves CARGO_HOME
 			rewritten.write("\"\n")
 		}
 	}

@@ -34,6 +34,29 @@ const (
 // Mixed reports whether the store is a file of settings, which is private only if a secret is in it.
 func (s Store) Mixed() bool { return s.Kind == ToolSettings || s.Kind == Startup }
 
+// IsShells reports whether a shell runs the file.
+func (s Store) IsShells() bool {
+	return s.Kind == Startup && s.format == assignments && path.Base(s.Path) != "fish_variables"
+}
+
+// Variable names the variable that makes a tool read another file in the store's place, or another
+// folder in place of the store's. It is "" if there is none.
+func (s Store) Variable() (name string, isFolder bool) {
+	switch base := path.Base(s.Path); {
+	case s.format == npmrc && !strings.Contains(s.Path, "/pnpm/"):
+		return "NPM_CONFIG_USERCONFIG", false
+	case base == "uv.toml":
+		return "UV_CONFIG_FILE", false
+	case s.format == pythonIndexes:
+		return "PIP_CONFIG_FILE", false
+	case s.format == netrc:
+		return "NETRC", false
+	case s.format == ghHosts:
+		return "GH_CONFIG_DIR", true
+	}
+	return "", false
+}
+
 // The places are relative to the home folder, or to the folder that a variable names. A variable
 // alone names the place itself. "_" stands for a space in a name that is in the Library folder.
 // They are text so that loading costs nothing.

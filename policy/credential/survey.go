@@ -83,10 +83,18 @@ func (inv *Inventory) pair(variable string, service Service, hosts ...Host) {
 }
 
 // InFile lists the secrets in a text of NAME=value lines, such as a .env file, and any others that
-// their shape gives away.
+// their shape gives away. A file of one word is taken for a token.
 func InFile(name, text string) []Secret {
 	r := reader{Inventory: &Inventory{}, Template: Template{Text: text}, name: name}
 	r.read(assignments)
+	if words := strings.Fields(text); len(words) == 1 && !strings.ContainsAny(strings.TrimRight(words[0], "="), "=:") {
+		return []Secret{{Name: name, Value: words[0]}}
+	}
+	for line := range strings.Lines(text) {
+		if fields := strings.SplitN(strings.TrimSpace(line), ":", 5); len(fields) == 5 && strings.HasSuffix(name, "pgpass") {
+			r.MarkEach(Secret{Name: name, Value: fields[4]})
+		}
+	}
 	secrets := make([]Secret, len(r.Holes))
 	for i, hole := range r.Holes {
 		secrets[i] = hole.Secret

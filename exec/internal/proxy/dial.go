@@ -35,6 +35,7 @@ type route struct {
 
 	target Target
 	asked  protocol
+	agent  string
 	opened time.Time
 	// inside is set if it leads to a server in the sandbox, which anything there may have started.
 	inside bool

@@ -61,11 +61,7 @@ func (s *Server) serveConnect(ctx context.Context, w http.ResponseWriter, r *htt
 		return
 	}
 	defer remote.Close()
-	switch {
-	case !establish(w, client):
-	case isJava(r.UserAgent()) && !s.TrustedByAll:
-		tunnel(client, remote.stream)
-	default:
+	if remote.agent = r.UserAgent(); establish(w, client) {
 		s.join(ctx, client, remote)
 	}
 }
@@ -82,12 +78,6 @@ func establish(w http.ResponseWriter, client *stream) bool {
 	return err == nil
 }
 
-// isJava recognises the clients that read no variable to learn which authorities to trust. Their
-// connections stay closed, so that they work as far as they can without a secret.
-func isJava(agent string) bool {
-	return strings.Contains(agent, "Java") || strings.Contains(agent, "JDK") || strings.HasPrefix(agent, "Gradle/") || strings.HasPrefix(agent, "okhttp/")
-}
-
 func (s *Server) servePlain(ctx context.Context, w http.ResponseWriter, r *http.Request, client *stream, target Target) {
 	remote, err := s.open(ctx, client, target, plainHTTP)
 	if err != nil {
@@ -95,6 +85,7 @@ func (s *Server) servePlain(ctx context.Context, w http.ResponseWriter, r *http.
 		return
 	}
 	defer remote.Close()
+	remote.agent = r.UserAgent()
 	transport := newTransport(func(context.Context, string, string) (net.Conn, error) { return remote.asConn(), nil })
 	transport.DisableKeepAlives, transport.Proxy = true, http.ProxyURL(remote.relay)
 	if wrap := s.middleware(remote, false); wrap != nil {

@@ -14,10 +14,18 @@ import (
 	"sandline/policy/message"
 )
 
-// An Interceptor takes part in the requests to some targets, and gives nil for the others. secure
-// tells whether they come over TLS. The proxy opens a connection only if an interceptor wants it,
-// and never one to a server inside the sandbox.
-type Interceptor func(target Target, secure bool) Middleware
+// An Interceptor takes part in the requests of some connections, and gives nil for the others. The
+// proxy opens one only if an interceptor wants it, and never one to a server inside the sandbox.
+type Interceptor func(Connection) Middleware
+
+// A Connection is what is known of one before it is opened.
+type Connection struct {
+	Target
+	// Secure is set if it has TLS.
+	Secure bool
+	// Agent is what the client called itself in asking for it, if anything. It may be untrue.
+	Agent string
+}
 
 // A Middleware stands between a client and the real server, which is verified. The URL of each
 // request names the target, and its context ends when the client hangs up. A middleware may change
@@ -43,7 +51,7 @@ const (
 func (s *Server) middleware(remote route, secure bool) Middleware {
 	var chain []Middleware
 	for _, intercept := range s.Interceptors {
-		if wrap := intercept(remote.target, secure); wrap != nil && !remote.inside {
+		if wrap := intercept(Connection{remote.target, secure, remote.agent}); wrap != nil && !remote.inside {
 			chain = append(chain, wrap)
 		}
 	}

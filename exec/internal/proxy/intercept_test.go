@@ -51,8 +51,8 @@ func trusting(t *testing.T, a *Authority) *Trust {
 
 // tagging adds its tag to each request, and refuses those that delete.
 func tagging(tag string) Interceptor {
-	return func(target Target, secure bool) Middleware {
-		if target.Host == "closed.example.com" || !secure {
+	return func(c Connection) Middleware {
+		if c.Host == "closed.example.com" || !c.Secure || c.Agent == "shy" {
 			return nil
 		}
 		return func(next http.RoundTripper) http.RoundTripper {
@@ -102,9 +102,9 @@ func TestOnlyWantedHostsAreOpened(t *testing.T) {
 		wantIn(t, o.ask(client, "DELETE", "open.example.com"), "403 Blocked by sandline: sandline: no deleting")
 		wantIn(t, o.ask(clientOf(t, scheme+address, o.theirs), "GET", "closed.example.com"), "200 OK: HTTP/1.1 front.example.com []")
 	}
-	java := clientOf(t, "http://"+address, o.theirs)
-	java.ProxyConnectHeader = http.Header{"User-Agent": {"Apache-HttpClient/4.5 (Java/21)"}}
-	wantIn(t, o.ask(java, "GET", "open.example.com"), "[]")
+	shy := clientOf(t, "http://"+address, o.theirs)
+	shy.ProxyConnectHeader = http.Header{"User-Agent": {"shy"}}
+	wantIn(t, o.ask(shy, "GET", "open.example.com"), "[]")
 	wantLog(t, o.failures)
 }
 

@@ -50,8 +50,6 @@ type Server struct {
 	Interceptors []Interceptor
 	// Certify gives the certificate with which a host's TLS is opened.
 	Certify func(host string) (*tls.Certificate, error)
-	// TrustedByAll is set if even the clients that take no authority from a variable accept it.
-	TrustedByAll bool
 
 	// Resolver replaces the system's.
 	Resolver *net.Resolver

@@ -32,6 +32,8 @@ type Lender struct {
 	Lookup func(ctx context.Context, argv []string) (string, error)
 	// Excluded hosts are never opened.
 	Excluded []credential.Host
+	// AllClientsTrust is set if the authority is the user's own, which even Java may know.
+	AllClientsTrust bool
 
 	loans []*loan
 }
@@ -54,29 +56,31 @@ func (l *Lender) Lend(s credential.Secret) (placeholder string) {
 	return placeholder
 }
 
-// Hosts lists where the secrets that were lent may go.
-func (l *Lender) Hosts() (hosts []credential.Host) {
-	for _, loan := range l.loans {
-		hosts = append(hosts, loan.Hosts...)
-	}
-	return hosts
+// HasLent reports whether the program can use any secret.
+func (l *Lender) HasLent() bool { return len(l.loans) > 0 }
+
+// isJava recognises the clients that read no variable to learn which authorities to trust. Their
+// connections stay closed, so that they work as far as they can without a secret.
+func isJava(agent string) bool {
+	return strings.Contains(agent, "Java") || strings.Contains(agent, "JDK") || strings.HasPrefix(agent, "Gradle/") || strings.HasPrefix(agent, "okhttp/")
 }
 
 // Intercept is a [proxy.Interceptor].
-func (l *Lender) Intercept(target proxy.Target, secure bool) proxy.Middleware {
+func (l *Lender) Intercept(c proxy.Connection) proxy.Middleware {
 	var own []*loan
 	for _, loan := range l.loans {
-		if slices.ContainsFunc(loan.Hosts, func(h credential.Host) bool { return h.Covers(target.Host, target.Port, secure) }) {
+		if slices.ContainsFunc(loan.Hosts, func(h credential.Host) bool { return h.Covers(c.Host, c.Port, c.Secure) }) {
 			own = append(own, loan)
 		}
 	}
-	if own == nil || secure && slices.ContainsFunc(l.Excluded, func(h credential.Host) bool { return h.Matches(target.Host) }) {
+	excluded := slices.ContainsFunc(l.Excluded, func(h credential.Host) bool { return h.Matches(c.Host) })
+	if own == nil || c.Secure && (excluded || isJava(c.Agent) && !l.AllClientsTrust) {
 		return nil
 	}
 	// Of two loans of one value, that whose writes need consent decides.
 	slices.SortStableFunc(own, func(a, b *loan) int { return int(b.Service) - int(a.Service) })
 	return func(next http.RoundTripper) http.RoundTripper {
-		return proxy.RoundTripFunc(func(r *http.Request) (*http.Response, error) { return l.send(next, r, target, own) })
+		return proxy.RoundTripFunc(func(r *http.Request) (*http.Response, error) { return l.send(next, r, c.Target, own) })
 	}
 }
 

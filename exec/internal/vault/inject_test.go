@@ -55,7 +55,7 @@ func (x *exchange) send(line, body string, header ...string) (string, error) {
 	for i := 0; i < len(header); i += 2 {
 		r.Header.Set(header[i], header[i+1])
 	}
-	response, err := x.Intercept(proxy.Target{Host: "own.example.com", Port: 443}, true)(proxy.RoundTripFunc(func(r *http.Request) (*http.Response, error) {
+	response, err := x.Intercept(proxy.Connection{Target: proxy.Target{Host: "own.example.com", Port: 443}, Secure: true})(proxy.RoundTripFunc(func(r *http.Request) (*http.Response, error) {
 		sent, _ := io.ReadAll(r.Body)
 		x.sent, x.sentBody = r, string(sent)
 		return x.answer(r), nil
@@ -82,9 +82,12 @@ func TestOnlyTheOwnHostIsOpened(t *testing.T) {
 		{"x.b.test", 443, true, true}, {"b.test", 443, true, false}, {"xb.test", 443, true, false}, {"pinned.b.test", 443, true, false},
 		{"c.test", 4873, false, true}, {"c.test", 443, true, false},
 	} {
-		if got := l.Intercept(proxy.Target{Host: c.host, Port: c.port}, c.secure) != nil; got != c.want {
+		if got := l.Intercept(proxy.Connection{Target: proxy.Target{Host: c.host, Port: c.port}, Secure: c.secure}) != nil; got != c.want {
 			t.Errorf("%+v", c)
 		}
+	}
+	if l.Intercept(proxy.Connection{Target: proxy.Target{Host: "a.test", Port: 443}, Secure: true, Agent: "Apache-HttpClient/4.5 (Java/21)"}) != nil {
+		t.Error("Java's connection was opened")
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"sandline/policy/credential"
 	"sandline/policy/internal/config"
+	"sandline/policy/internal/ownfile"
 )
 
 func machineOf(s *config.Settings) credential.Machine {
@@ -103,7 +104,7 @@ func (f *Files) isClaudes(real string) bool {
 
 // A Copy is what a command finds in place of a file that holds secrets.
 type Copy struct {
-	Path string
+	credential.Store
 	credential.Template
 }
 
@@ -117,7 +118,7 @@ func (a *Access) Copies() []Copy {
 	copies := a.maskedFiles()
 	for _, store := range f.inventory().Private {
 		if store.Copy != nil && a.hidesStores() && f.showsCopy(store.Store) {
-			copies = append(copies, Copy{store.Path, *store.Copy})
+			copies = append(copies, Copy{store.Store, *store.Copy})
 		}
 	}
 	return copies
@@ -132,4 +133,35 @@ func (f *Files) showsCopy(store credential.Store) bool {
 		return f.Read(store.Path).Allowed() || f.hidden.narrowest(real).at == f.hidden.key(f.disk().Resolve(f.access.settings.Home))
 	}
 	return !f.Read(store.Path).Allowed() // or else the user has opened the file itself
+}
+
+// GrantedSecrets lists the secrets in the files that grants open to one command, hook or server, and
+// in the stores that the user has opened to all.
+func (a *Access) GrantedSecrets() (secrets []credential.Secret) {
+	const maxSize, maxEntries = 64 << 10, 20
+	f := a.Files()
+	var files []string
+	for _, g := range ownfile.Grants(a.settings) {
+		for _, p := range a.listed(g.Read) {
+			files = append(files, p.literal().Path)
+		}
+	}
+	for _, e := range f.Reopened() {
+		if e.Value.Set() && f.hidden.narrowest(e.Path).Default == PrivateStore {
+			files = append(files, e.Path)
+		}
+	}
+	for _, granted := range files {
+		entries, _ := f.disk().ReadDir(granted)
+		for _, entry := range entries[:min(len(entries), maxEntries)] {
+			files = append(files, path.Join(granted, entry.Name()))
+		}
+	}
+	for _, file := range files {
+		if info, err := f.disk().Stat(file); err == nil && info.Size() <= maxSize && f.hidden.covers(f.disk().Resolve(file)) {
+			text, _ := f.disk().ReadFile(file) // what we cannot read, no command can
+			secrets = append(secrets, credential.InFile(f.short(file), text)...)
+		}
+	}
+	return secrets
 }

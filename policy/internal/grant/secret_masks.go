@@ -156,7 +156,7 @@ func (a *Access) maskedFiles() (copies []Copy) {
 		}
 		t := a.mask(p.value, credential.Secret{Name: f.short(file), Value: text})
 		if !t.IsWhole() || len(t.Holes[0].Hosts) > 0 {
-			copies = append(copies, Copy{file, t})
+			copies = append(copies, Copy{credential.Store{Path: file}, t})
 		}
 	}
 	return copies

@@ -2,6 +2,7 @@ package grant
 
 import (
 	"slices"
+	"strings"
 
 	"sandline/policy/credential"
 	"sandline/policy/internal/config"
@@ -21,8 +22,39 @@ func (v SecretVariable) Withheld() bool {
 	return !v.Visible && v.IsWhole() && len(v.Holes[0].Hosts) == 0
 }
 
-// SecretVariable judges one variable of a program's environment. It reports false for an ordinary one.
-func (a *Access) SecretVariable(name, value string) (v SecretVariable, isSecret bool) {
+// SecretVariables picks the secrets from the "NAME=value" entries of a program's environment. A
+// variable that repeats another's secret is one too.
+func (a *Access) SecretVariables(env []string) (secrets []SecretVariable) {
+	const shortestRepeat = 12
+	var others []SecretVariable
+	for _, entry := range env {
+		name, value, _ := strings.Cut(entry, "=")
+		if v, isSecret := a.secretVariable(name, value); isSecret {
+			secrets = append(secrets, v)
+		} else if len(value) >= shortestRepeat {
+			others = append(others, v)
+		}
+	}
+	found := len(secrets)
+	for _, v := range others {
+		for _, other := range secrets[:found] {
+			for _, hole := range other.Holes {
+				if len(hole.Value) >= shortestRepeat && !other.Visible {
+					v.MarkEach(hole.Secret)
+				}
+			}
+		}
+		if len(v.Holes) > 0 {
+			secrets = append(secrets, v)
+		}
+	}
+	return secrets
+}
+
+// AnswersTo reports whether the grants for a name such as "server:db" apply.
+func (a *Access) AnswersTo(name string) bool { return slices.Contains(a.profile.Names, name) }
+
+func (a *Access) secretVariable(name, value string) (v SecretVariable, isSecret bool) {
 	if !a.enforced() || value == "" {
 		return v, false
 	}
@@ -39,7 +71,7 @@ func (a *Access) SecretVariable(name, value string) (v SecretVariable, isSecret 
 		}
 	}
 	for _, allowed := range ownfile.Of(a.settings).Secrets {
-		if allowed.Name != name || allowed.For != "" && !slices.Contains(a.profile.Names, allowed.For) {
+		if allowed.Name != name || allowed.For != "" && !a.AnswersTo(allowed.For) {
 			continue
 		}
 		if len(v.Holes) == 0 {

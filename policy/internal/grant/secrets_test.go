@@ -20,7 +20,7 @@ func (m machine) withFiles(t *testing.T, profile Profile, files map[string]strin
 	return For(m.loadFrom(t, disk), profile)
 }
 
-func hostsOf(s credential.Secret) string {
+func hostsOf(s credential.Hole) string {
 	var hosts []string
 	for _, h := range s.Hosts {
 		hosts = append(hosts, h.Name)
@@ -101,7 +101,7 @@ func TestWhereAVariableMayGo(t *testing.T) {
 		{files: allowed(`{"name": "MY_TOKEN", "visible": true, "for": "server:db"}`), name: "MY_TOKEN", want: "withheld"},
 		{files: allowed(`{"name": "CONN", "hosts": ["a.test"]}`), name: "CONN", want: "<a.test>"},
 	} {
-		v, isSecret := c.machine.withFiles(t, Profile{Subject: Command, Trusted: true}, c.files).SecretVariable(c.name, "user=me;key=abcd1234")
+		v, isSecret := c.machine.withFiles(t, Profile{Subject: Command, Trusted: true}, c.files).secretVariable(c.name, "user=me;key=abcd1234")
 		got := v.Fill(hostsOf)
 		switch {
 		case !isSecret:
