@@ -5,6 +5,7 @@ import (
 	"context"
 	"strings"
 	"sync"
+	"time"
 
 	"sandline/exec/checkpoint"
 	"sandline/exec/event"
@@ -39,9 +40,16 @@ type undo struct {
 	store     *checkpoint.Store
 	preparing sync.WaitGroup
 
+	// needed ends once a command waits for the first checkpoint.
+	needed context.Context
+	need   context.CancelFunc
+
 	mu   sync.Mutex
 	told map[checkpoint.Omission]bool
 }
+
+// headStart lets Claude Code start before the first checkpoint takes the processors to copy files.
+const headStart = time.Second
 
 // startUndo takes the first checkpoint in the background, while the user writes a first prompt.
 func (s *Session) startUndo() {
@@ -53,12 +61,17 @@ func (s *Session) startUndo() {
 		s.Note(message.Of(err))
 		return
 	}
+	s.undo.needed, s.undo.need = context.WithCancel(s.stopped)
 	s.undo.told = map[checkpoint.Omission]bool{}
 	s.undo.preparing.Go(func() {
 		// The first command tries again, and reports a failure.
 		_ = s.undo.store.Prepare(s.stopped, func(notKept []checkpoint.Omission) {
 			for _, sentence := range checkpoint.NotKept(notKept) {
 				s.Emit(event.Event{Kind: event.Note, Text: sentence, Topic: sentence.String()})
+			}
+			select {
+			case <-time.After(headStart):
+			case <-s.undo.needed.Done():
 			}
 		})
 	})
@@ -84,6 +97,7 @@ func (r *running) beginCheckpoint(ctx context.Context) (end func()) {
 	if r.undo.store == nil || r.program.Role != nil && r.program.Role.Source != event.FromCommand {
 		return func() {}
 	}
+	r.undo.need()
 	r.nextCheckpoint(ctx, &checkpoint.Checkpoint{Command: cmp.Or(r.program.typed(), shellCheckpoint)})
 	return func() { r.nextCheckpoint(ctx, nil) }
 }
