@@ -60,19 +60,3 @@ func Classify(machine Input, path string) Place {
 
 // Patterns lists where the files that Classify knows lie, as globs from the folder that they configure.
 func Patterns() []string { return config.Patterns() }
-
-// Unread is something that could change an answer, and that sandline has not seen.
-type Unread struct {
-	// Location is the file, or the value that names what is missing. It is zero for a folder.
-	Location Location
-	Message  string
-}
-
-// Unread lists all of it. While there is any, no answer of the snapshot is an all-clear.
-func (s *Snapshot) Unread() []Unread {
-	var all []Unread
-	for _, u := range outside.Unread(s.settings) {
-		all = append(all, Unread{locate(u.At), s.printer().Text(u.Why)})
-	}
-	return all
-}

@@ -15,6 +15,8 @@ type Finding struct {
 	Check string
 	// Severity is "error", "warning" or "info".
 	Severity string
+	// Rank is lower for the findings of one severity that should be mended first.
+	Rank int
 	// Location is in a file that does not exist only when there are no settings at all.
 	Location Location
 	Message  string
@@ -64,7 +66,7 @@ func (s *Snapshot) exportFindings(found []*check.Finding) []Finding {
 	findings, say := make([]Finding, len(found)), s.printer().Text
 	for i, f := range found {
 		out := Finding{
-			Check: f.Check, Severity: string(f.Severity), Location: locateSpan(f.File, f.Start, f.End),
+			Check: f.Check, Severity: string(f.Severity), Rank: f.Rank(), Location: locateSpan(f.File, f.Start, f.End),
 			Message: say(f.Message), Cause: f.Cause, Value: f.Value, Witness: (*Witness)(f.Witness), Reason: f.Reason,
 		}
 		for _, related := range f.Related {

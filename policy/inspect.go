@@ -66,7 +66,7 @@ func Inspect(in Input) Inspection {
 	for _, f := range s.settings.Files {
 		// Another release may load what this one drops.
 		if why, at := f.Fault(); !why.IsZero() {
-			found.Unread = append(found.Unread, Unread{locate(at), printer.Text(message.New("inspect.dropped", message.Code("file", s.settings.Short(f.Path)), message.Part("fault", why)))})
+			found.Unread = append(found.Unread, Unread{Location: locate(at), Message: printer.Text(message.New("inspect.dropped", message.Code("file", s.settings.Short(f.Path)), message.Part("fault", why)))})
 		}
 	}
 	if note := inspect.OfferedPlugins(s.settings); !note.IsZero() {

@@ -65,7 +65,7 @@ func (w *projectWalker) visit(dir string) {
 	isProject := false
 	for _, entry := range entries {
 		name := entry.Name()
-		isProject = isProject || name == ".mcp.json" || name == ".sandline.json" || name == ".claude" && w.configures(path.Join(dir, name))
+		isProject = isProject || name == ".mcp.json" || name == ".sandline.json" || name == ".claude-plugin" || name == ".claude" && w.configures(path.Join(dir, name))
 		if !entry.IsDir() || folders.IsForeign(name) {
 			continue
 		}

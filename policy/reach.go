@@ -116,13 +116,6 @@ func (s *Snapshot) Reach(q ReachQuestion) (Reach, error) {
 	return found, nil
 }
 
-func (s *Snapshot) unseen(unread []config.Unread) (all []Unread) {
-	for _, u := range unread {
-		all = append(all, Unread{locate(u.At), s.printer().Text(u.Why)})
-	}
-	return all
-}
-
 func witnessOf(call decide.Call, verdict decide.Verdict, mask func(string) string) *Witness {
 	if call.Tool == "" {
 		return nil

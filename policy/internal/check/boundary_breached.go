@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"sandline/policy/internal/decide"
+	"sandline/policy/internal/outside"
 	"sandline/policy/internal/ownfile"
 	"sandline/policy/internal/program"
 	"sandline/policy/internal/reach"
@@ -93,6 +94,9 @@ func (p *pass) pastTheRoutes(never ownfile.Never, answer *reach.Answer) {
 		}
 	}
 	for _, unread := range reach.Unread(p.actual) {
+		if outside.WhyAccepted(p.actual, unread) != "" {
+			continue
+		}
 		f := p.report(never.Source, message.Join(message.New("finding.strict-unread"), unread.Why))
 		f.causedBy("unread").Value = "unread:" + never.Target
 	}

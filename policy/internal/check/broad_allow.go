@@ -75,6 +75,9 @@ func (p *pass) reportBroad(r allowance, t trial, power message.Message, confined
 		says = message.Join(says, message.New("finding.tools-not-sandboxed"))
 	}
 	f := p.prove(p.report(r.Source, r.qualify(says)).causedBy(cause), t)
+	if r.inSkill() {
+		f.costs(latent)
+	}
 	if t.call.Tool == "Bash" && !p.isExcluded(command) {
 		f.see(p.switchedBy, message.New("finding.see-switch")).offer(p.turnOnSandbox(r.Source.File))
 	}

@@ -21,18 +21,27 @@ func (p *pass) brokenHook() {
 		if c.Kind != outside.Hook {
 			continue
 		}
-		p.splitFolder(c)
-		if p.scriptCannotStart(c) {
-			continue
+		before := len(p.findings)
+		p.judgeHook(c)
+		for _, f := range p.findings[before:] {
+			if !guardsCalls(c.Name) {
+				f.costs(latent)
+			}
 		}
-		h := readHook(c)
-		p.relativeScript(c)
-		p.needsBash(h)
-		p.missingProgram(h)
-		p.missesInput(h)
-		p.unheardRefusal(h)
 	}
 	p.malformedHooks()
+}
+
+func (p *pass) judgeHook(c outside.Command) {
+	if p.splitFolder(c); p.scriptCannotStart(c) {
+		return
+	}
+	h := readHook(c)
+	p.relativeScript(h)
+	p.needsBash(h)
+	p.missingProgram(h)
+	p.missesInput(h)
+	p.unheardRefusal(h)
 }
 
 // A hook is a command with the texts of its code: the command line first, then each script.

@@ -16,7 +16,8 @@ import (
 
 // relativeScript reports a script named by a relative path. A hook starts in whichever folder the
 // agent's shell has moved to.
-func (p *pass) relativeScript(c outside.Command) {
+func (p *pass) relativeScript(h hook) {
+	c := h.Command
 	for _, file := range c.Files {
 		written := file.Relative
 		for _, here := range []string{"$PWD", "${PWD}", "$(pwd)"} {
@@ -30,6 +31,9 @@ func (p *pass) relativeScript(c outside.Command) {
 			continue
 		}
 		f := p.reportCommand(c, partWith(c, written), failing(c, message.New("hookfault.relative", message.Part("hook", titleOf(c)), message.Code("path", written))))
+		if !guardsCalls(c.Name) || !h.any(func(text hookText) bool { return text.Refuses }) {
+			f.costs(convenience)
+		}
 		// These fire before the first cd, and again only when a conversation is cleared or compacted.
 		if f.alike().offer(p.anchor(c, file, written)); c.Name == "SessionStart" || c.Name == "Setup" {
 			f.as(Info)

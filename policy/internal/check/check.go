@@ -55,6 +55,7 @@ type Finding struct {
 	// Reason is set if .sandline.json accepts the finding.
 	Reason string
 
+	stake stake
 	// otherValues also accept a finding that stands for several.
 	otherValues []string
 	// isRepair marks a finding whose fixes mend faulty syntax or a faulty value.

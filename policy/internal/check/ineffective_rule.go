@@ -56,7 +56,7 @@ func (p *pass) ineffectiveInExtensions() {
 		}
 		for _, v := range e.Tools {
 			if tool := scopedTool(v); tool != "" && !listed[tool] {
-				p.report(v, message.New("finding.agent-tool-scope", message.Code("entry", v.Str), message.Text("tool", tool))).alike()
+				p.report(v, message.New("finding.agent-tool-scope", message.Code("entry", v.Str), message.Text("tool", tool))).alike().costs(latent)
 			}
 		}
 		for _, v := range e.DisallowedTools {
@@ -92,6 +92,9 @@ func textsOf(rules []*config.Rule) map[ruleInFile]bool {
 
 func (p *pass) reportIneffective(r *config.Rule, why message.Message, repairs []string, written map[ruleInFile]bool) {
 	f := p.report(r.Source, misses(r, why)).causedBy(why.ID)
+	if r.Effect == rule.Allow {
+		f.costs(convenience)
+	}
 	switch {
 	case len(repairs) > 0 && !slices.ContainsFunc(repairs, func(text string) bool { return !written[ruleInFile{r.Source.File, text}] }):
 		f.Message = message.Join(f.Message, message.New("finding.already-does", message.Code("rule", repairs[0])))

@@ -43,7 +43,10 @@ func (p *pass) misanchoredPath() {
 // reportMisanchored spares a denial that stands beside the one that was meant, since it only denies more.
 func (p *pass) reportMisanchored(r *config.Rule, why message.Message, meant string) {
 	if r.Effect == rule.Allow || !isListed(r.Source, meant) {
-		p.report(r.Source, why).alike().offer(ruleRepairs(r, []string{meant}, r.Effect != rule.Allow)...)
+		f := p.report(r.Source, why).alike().offer(ruleRepairs(r, []string{meant}, r.Effect != rule.Allow)...)
+		if r.Effect == rule.Allow {
+			f.costs(convenience)
+		}
 	}
 }
 

@@ -14,7 +14,7 @@ func (p *pass) abortedSkill(e *config.Extension) {
 	if !command.Set() {
 		return
 	}
-	f := p.report(command, message.New("skills.never-loads", message.Code("name", e.Name), message.Part("cause", verdict.Because[0].Message))).alike()
+	f := p.report(command, message.New("skills.never-loads", message.Code("name", e.Name), message.Part("cause", verdict.Because[0].Message))).alike().costs(convenience)
 	if inTerminal, _ := p.engine.Aborts(e, p.engine.StartMode()); !inTerminal.Set() {
 		f.as(Info).Message = message.Join(f.Message, message.New("skills.loads-in-auto"))
 	}

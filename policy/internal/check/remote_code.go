@@ -28,7 +28,7 @@ func (p *pass) remoteCode() {
 		for _, pkg := range unpinnedIn(c.Facts, c.Code()) {
 			if c.Kind != outside.Server { // a server's are mcp-unpinned's
 				f := p.reportCommand(c, wordWith(c, pkg.Spec), message.New("finding.runs-newest", message.Part("helper", titleOf(c)), message.Code("package", pkg.Name), message.Code("pin", pkg.Pin)))
-				f.as(Warning).causedBy(pkg.Name).seePackage(pkg).offer(remove)
+				f.as(Warning).costs(latent).causedBy(pkg.Name).seePackage(pkg).offer(remove)
 			}
 		}
 	}

@@ -3,6 +3,7 @@ package check
 import (
 	"slices"
 
+	"sandline/policy/internal/outside"
 	"sandline/policy/internal/ownfile"
 	"sandline/policy/message"
 )
@@ -20,6 +21,7 @@ func (p *pass) unusedIgnore(unused []ownfile.Ignore) {
 func (p *pass) leftOver(ignore ownfile.Ignore) {
 	remove := removal(ignore.Source).titled(message.New("findingfix.remove-entry"))
 	switch {
+	case ignore.Check == outside.UnreadCheck: // what one machine lacks, another has
 	case !slices.ContainsFunc(All(), func(c Check) bool { return c.ID == ignore.Check }):
 		p.report(ignore.Source.At("check"), message.New("finding.no-such-check", message.Code("check", ignore.Check))).offer(remove)
 	case p.LooseFile != "": // no settings were read

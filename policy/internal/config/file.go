@@ -82,6 +82,9 @@ type File struct {
 	older      release.Version
 	indexLines sync.Once
 	lineStarts []int
+	// runesBefore counts the characters before each multiple of runeStride bytes, for very long lines.
+	countRunes  sync.Once
+	runesBefore []int
 }
 
 // Position gives the line and the column, in characters, of an offset. Both count from 1.
@@ -98,7 +101,32 @@ func (f *File) Position(offset int) (line, column int) {
 		}
 	})
 	line = sort.SearchInts(f.lineStarts, offset+1)
-	return line, 1 + utf8.RuneCountInString(f.Text[f.lineStarts[line-1]:offset])
+	start := f.lineStarts[line-1]
+	if offset-start <= runeStride {
+		return line, 1 + utf8.RuneCountInString(f.Text[start:offset])
+	}
+	return line, 1 + f.runesUpTo(offset) - f.runesUpTo(start)
+}
+
+const runeStride = 512
+
+func (f *File) runesUpTo(offset int) int {
+	// Counting first bytes gives the same sum wherever the text is cut.
+	count := func(text string) (n int) {
+		for i := range len(text) {
+			if utf8.RuneStart(text[i]) {
+				n++
+			}
+		}
+		return n
+	}
+	f.countRunes.Do(func() {
+		f.runesBefore = make([]int, len(f.Text)/runeStride+1)
+		for i := 1; i < len(f.runesBefore); i++ {
+			f.runesBefore[i] = f.runesBefore[i-1] + count(f.Text[(i-1)*runeStride:i*runeStride])
+		}
+	})
+	return f.runesBefore[offset/runeStride] + count(f.Text[offset-offset%runeStride:offset])
 }
 
 // Editable reports whether sandline may change the file. Claude Code itself keeps rewriting

@@ -14,20 +14,28 @@ type Editor struct {
 	text  string
 	root  *Node // of text; nil after a change
 	edits []Edit
+	// queued are the removals and new strings that have yet to be made, see flush.
+	queued []queuedChange
 }
 
 // NewEditor starts from a text and its tree.
 func NewEditor(text string, tree *Tree) *Editor { return &Editor{text: text, root: tree.Root} }
 
 // Text is the text with every change made.
-func (e *Editor) Text() string { return e.text }
+func (e *Editor) Text() string {
+	e.flush()
+	return e.text
+}
 
 // Edits are sorted, do not touch one another, and refer to the original text.
-func (e *Editor) Edits() []Edit { return e.edits }
+func (e *Editor) Edits() []Edit {
+	e.flush()
+	return e.edits
+}
 
 // Root is the tree of the text as it stands now.
 func (e *Editor) Root() *Node {
-	if e.root == nil {
+	if e.flush(); e.root == nil {
 		e.root = Parse(e.text).Root
 	}
 	return e.root
@@ -35,7 +43,7 @@ func (e *Editor) Root() *Node {
 
 // Set gives the key path a value, creating objects on the way.
 func (e *Editor) Set(path []string, value any) {
-	if strings.TrimSpace(e.text) == "" {
+	if strings.TrimSpace(e.Text()) == "" {
 		e.apply(Edit{0, len(e.text), "{}" + layoutOf(e.text, e.Root()).newline})
 	}
 	n := e.Root()
@@ -77,7 +85,9 @@ func (e *Editor) Insert(container *Node, entry any) {
 
 // Replace puts a value in a node's place.
 func (e *Editor) Replace(node *Node, value any) {
-	if n := e.locate(node); n != nil {
+	if text, isText := value.(string); isText && node.Is(String) {
+		e.queued = append(e.queued, queuedChange{node, Quote(text)})
+	} else if n := e.locate(node); n != nil {
 		e.replace(n, value)
 	}
 }
@@ -90,27 +100,12 @@ func (e *Editor) Rename(member *Node, name string) {
 }
 
 // Remove takes an item or member out of its container, with the comma that goes with it.
-func (e *Editor) Remove(node *Node) {
-	n := e.locate(node)
-	if n == nil || n.Parent == nil {
-		return
-	}
-	siblings := n.Parent.Children
-	switch i := slices.Index(siblings, n); {
-	case i+1 < len(siblings):
-		e.apply(Edit{n.entryStart(), siblings[i+1].entryStart(), ""})
-	case i > 0:
-		e.apply(Edit{siblings[i-1].End, n.End, ""})
-	default:
-		before := strings.TrimRight(e.text[:n.entryStart()], " \t\r\n")
-		after := strings.TrimLeft(e.text[n.End:], " \t\r\n,")
-		e.apply(Edit{len(before), len(e.text) - len(after), ""})
-	}
-}
+func (e *Editor) Remove(node *Node) { e.queued = append(e.queued, queuedChange{node: node}) }
 
 // Splice makes edits given in offsets of the original text, such as problems' repairs. One that
 // overlaps an earlier change is left out.
 func (e *Editor) Splice(edits ...Edit) {
+	e.flush()
 	for _, edit := range edits {
 		if shift, intact := e.shiftAt(edit.Start, edit.End); intact {
 			e.apply(Edit{edit.Start + shift, edit.End + shift, edit.Text})
@@ -158,6 +153,9 @@ func (e *Editor) insert(container *Node, entry any) {
 
 // locate finds a node of the original tree in the present one, or nil if it has been changed.
 func (e *Editor) locate(original *Node) *Node {
+	if e.flush(); len(e.edits) == 0 && original.root() == e.root {
+		return original
+	}
 	shift, intact := e.shiftAt(original.Start, min(original.Start+1, original.End))
 	if !intact {
 		return nil

@@ -22,44 +22,86 @@ func Unasked(found policy.Inspection) (all, beforeTrust int) {
 	return all, beforeTrust
 }
 
-// InspectionText lays out an inspection for a terminal.
-func (v View) InspectionText(found policy.Inspection) string {
+// InspectionText lays out an inspection for a terminal: the verdict, the warnings, and then what they rest on.
+func (v View) InspectionText(found policy.Inspection, all bool) string {
 	var b strings.Builder
+	fmt.Fprintln(&b, v.Style.Bold(v.say(verdictOn(found))))
+	for _, note := range found.Notes {
+		fmt.Fprintln(&b, message.Escape(note))
+	}
+	if len(found.Findings) > 0 {
+		fmt.Fprintf(&b, "\n%s\n", v.Style.Bold(v.say(message.New("inspect.findings"))))
+	}
+	for _, f := range found.Findings {
+		fmt.Fprintf(&b, "  %s%s\n", message.Escape(f.Message), v.aside(f.Check+", "+v.line(f.Location)))
+	}
+	if len(found.Unread) > 0 {
+		b.WriteByte('\n')
+	}
+	v.writeUnread(&b, found.Unread)
 	for _, needsTrust := range []bool{false, true} {
 		title := message.New("inspect.before-trust")
 		if needsTrust {
 			title = message.New("inspect.after-trust")
 		}
-		fmt.Fprintln(&b, v.Style.Bold(v.say(title)))
-		entries := slices.DeleteFunc(slices.Clone(found.Entries), func(e policy.InspectionEntry) bool { return e.NeedsTrust != needsTrust })
-		if len(entries) == 0 {
-			fmt.Fprintln(&b, " ", v.say(message.New("inspect.nothing")))
-		}
-		for i, e := range entries {
-			if i+1 < len(entries) && entries[i+1].Remark == e.Remark && (e.Kind == "mcp-server" || e.Kind == "workflow") {
-				e.Remark = "" // the last of a run carries it for all
-			}
-			v.writeEntry(&b, e)
-		}
-		b.WriteByte('\n')
-	}
-	for i, f := range found.Findings {
-		if i == 0 {
-			fmt.Fprintln(&b, v.Style.Bold(v.say(message.New("inspect.findings"))))
-		}
-		fmt.Fprintf(&b, "  %s%s\n", message.Escape(f.Message), v.aside(f.Check+", "+v.line(f.Location)))
-		if i == len(found.Findings)-1 {
-			b.WriteByte('\n')
-		}
-	}
-	if v.writeUnread(&b, found.Unread); len(found.Unread) > 0 {
-		b.WriteByte('\n')
-	}
-	fmt.Fprintln(&b, v.Style.Bold(v.say(verdictOn(found))))
-	for _, note := range found.Notes {
-		fmt.Fprintln(&b, message.Escape(note))
+		fmt.Fprintf(&b, "\n%s\n", v.Style.Bold(v.say(title)))
+		v.writeEntries(&b, slices.DeleteFunc(slices.Clone(found.Entries), func(e policy.InspectionEntry) bool { return e.NeedsTrust != needsTrust }), all)
 	}
 	return b.String()
+}
+
+// mostInFull is how many of a kind are worth a row each.
+const mostInFull = 3
+
+// writeEntries sums up what many skills allow alike, unless all is set.
+func (v View) writeEntries(b *strings.Builder, entries []policy.InspectionEntry, all bool) {
+	if len(entries) == 0 {
+		fmt.Fprintln(b, " ", v.say(message.New("inspect.nothing")))
+	}
+	alike := map[summary][]policy.InspectionEntry{}
+	for _, e := range entries {
+		if key, sums := summaryOf(e); sums && !all {
+			alike[key] = append(alike[key], e)
+		}
+	}
+	for i, e := range entries {
+		if key, sums := summaryOf(e); sums && len(alike[key]) > mostInFull {
+			if alike[key][0].Location == e.Location {
+				v.writeSummary(b, alike[key])
+			}
+			continue
+		}
+		if i+1 < len(entries) && entries[i+1].Remark == e.Remark && (e.Kind == "mcp-server" || e.Kind == "workflow") {
+			e.Remark = "" // the last of a run carries it for all
+		}
+		v.writeEntry(b, e)
+	}
+}
+
+// A summary is what entries must share to be given one row.
+type summary struct {
+	kind, name string
+	outside    bool
+}
+
+// summaryOf is false for whatever gets outside unasked, or runs there, which is always shown in full.
+func summaryOf(e policy.InspectionEntry) (key summary, sums bool) {
+	return summary{e.Kind, e.Name, e.Outside}, e.Via != "" && !e.Unasked && len(e.Lines) == 0 && (!e.Outside || e.Kind == "grant")
+}
+
+func (v View) writeSummary(b *strings.Builder, entries []policy.InspectionEntry) {
+	sum := policy.InspectionEntry{Kind: entries[0].Kind, Name: entries[0].Name, Outside: entries[0].Outside}
+	var names []string
+	for _, e := range entries {
+		_, name, _ := strings.Cut(e.Via, ":")
+		names, sum.Subjects = append(names, name), append(sum.Subjects, e.Subjects...)
+	}
+	names, sum.Subjects = slices.Compact(names), slices.Compact(slices.Sorted(slices.Values(sum.Subjects)))
+	sum.Condition = v.Printer.Text(message.New("inspect.under-many", message.ShortList("names", message.Each(names, message.Quoted))))
+	if sum.Outside {
+		sum.Remark = v.Printer.Text(message.New("inspect.broad-once-approved"))
+	}
+	v.writeEntry(b, sum)
 }
 
 func (v View) writeEntry(b *strings.Builder, e policy.InspectionEntry) {

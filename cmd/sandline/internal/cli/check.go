@@ -74,6 +74,7 @@ func (a *app) check(cmd *cobra.Command, paths []string, flags checkFlags) error 
 	result := merge(survey.Each(targets, a.stderr, func(t survey.Target) report.Report { return checkTarget(t, flags) }))
 	result.Dir, result.Root, result.Version = machine.Dir, survey.RepositoryRoot(machine.Dir), currentVersion()
 	result.Printer, result.Ungrouped, result.Unread = a.printer(), flags.all, append(result.Unread, unsearched...)
+	result.Strict = flags.strict
 	for _, note := range result.Notes {
 		a.note(note)
 	}
@@ -84,7 +85,7 @@ func (a *app) check(cmd *cobra.Command, paths []string, flags checkFlags) error 
 		return err
 	}
 	fails := func(f report.Finding) bool { return report.Loudness(f.Severity) >= report.Loudness(flags.failOn) }
-	if slices.ContainsFunc(result.Findings, fails) || flags.strict && len(result.Unread) > 0 {
+	if slices.ContainsFunc(result.Findings, fails) || flags.strict && slices.ContainsFunc(result.Unread, func(u report.Unread) bool { return u.Reason == "" }) {
 		return exitError{status: exitFindings}
 	}
 	return nil
@@ -138,7 +139,10 @@ func checkTarget(target survey.Target, flags checkFlags) report.Report {
 		result.Notes = []string{note}
 	}
 	for _, unread := range snapshot.Unread() {
-		result.Unread = append(result.Unread, report.Unread{File: unread.Location.File, Message: unread.Message})
+		if flags.noIgnores {
+			unread.Reason = ""
+		}
+		result.Unread = append(result.Unread, report.Unread{File: unread.Location.File, Message: unread.Message, Value: unread.Value, Reason: unread.Reason})
 	}
 	if target.Only == "" {
 		result.Projects = 1

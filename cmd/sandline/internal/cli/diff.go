@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"sandline/cmd/sandline/internal/audit"
+	"sandline/policy"
 	"sandline/policy/message"
 )
 
@@ -68,7 +69,7 @@ func (a *app) diff(flags diffFlags, args []string) error {
 		return message.New("audit.some-failed").Err()
 	case c.Projects == 0:
 		return message.New("audit.no-projects").Err()
-	case audit.Widenings(changes) > 0 || flags.strict && len(changes.Unread) > 0:
+	case audit.Widenings(changes) > 0 || flags.strict && policy.Unaccepted(changes.Unread) > 0:
 		return exitError{status: exitFindings}
 	}
 	return err

@@ -14,7 +14,7 @@ import (
 )
 
 func (a *app) inspectCommand() *cobra.Command {
-	var strict, asJSON bool
+	var strict, all, asJSON bool
 	cmd := &cobra.Command{
 		Use:   "inspect [DIR]",
 		Short: "Say what a stranger's repository would run or grant",
@@ -32,16 +32,17 @@ The exit status is 1 if anything runs unasked outside the sandbox.`,
 			} else if len(args) > 0 {
 				a.dir = filepath.Join(a.dir, args[0])
 			}
-			return a.inspect(strict, asJSON)
+			return a.inspect(strict, all, asJSON)
 		},
 	}
 	cmd.Flags().BoolVar(&strict, "strict", false, "also fail if anything at all runs or is granted, or was not read")
+	cmd.Flags().BoolVar(&all, "all", false, "give each skill and command a row of its own")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	a.addOSFlag(cmd)
 	return cmd
 }
 
-func (a *app) inspect(strict, asJSON bool) error {
+func (a *app) inspect(strict, all, asJSON bool) error {
 	a.repoOnly = true
 	in, err := a.input()
 	if err != nil {
@@ -56,7 +57,7 @@ func (a *app) inspect(strict, asJSON bool) error {
 	if asJSON {
 		err = a.printJSON(a.view(in).InspectionJSON(found))
 	} else {
-		_, err = io.WriteString(a.stdout, a.view(in).InspectionText(found))
+		_, err = io.WriteString(a.stdout, a.view(in).InspectionText(found, all))
 	}
 	if unasked, _ := audit.Unasked(found); err == nil && (unasked > 0 || strict && len(found.Entries)+len(found.Unread) > 0) {
 		return exitError{status: exitFindings}

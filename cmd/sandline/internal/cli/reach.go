@@ -77,7 +77,7 @@ func (a *app) reach(flags reachFlags, args []string) error {
 	} else {
 		_, err = io.WriteString(a.stdout, a.view(in).ReachText(action, found))
 	}
-	if err == nil && (audit.Unprompted(found) > 0 || flags.strict && len(found.Outside)+len(found.Unread) > 0) {
+	if err == nil && (audit.Unprompted(found) > 0 || flags.strict && len(found.Outside)+policy.Unaccepted(found.Unread) > 0) {
 		return exitError{status: exitFindings}
 	}
 	return err

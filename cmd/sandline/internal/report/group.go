@@ -1,17 +1,19 @@
 package report
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"sandline/policy/message"
 )
 
-// groups gathers the findings of one project that have one cause, in the order of their first.
+// groups gathers the findings of one project that have one cause, the worst first.
 func (r *Report) groups() [][]Finding {
 	type cause struct{ project, check, severity, cause string }
 	var groups [][]Finding
 	index := map[cause]int{}
-	for _, f := range r.Findings {
+	for _, f := range slices.SortedStableFunc(slices.Values(r.Findings), worstFirst) {
 		key := cause{f.Project, f.Check, f.Severity, f.Cause}
 		if i, seen := index[key]; seen && !r.Ungrouped {
 			groups[i] = append(groups[i], f)
@@ -20,6 +22,10 @@ func (r *Report) groups() [][]Finding {
 		}
 	}
 	return groups
+}
+
+func worstFirst(a, b Finding) int {
+	return cmp.Or(Loudness(b.Severity)-Loudness(a.Severity), a.Rank-b.Rank)
 }
 
 // mostListed bounds the other places shown under a group's first finding.

@@ -12,6 +12,8 @@ type jsonReport struct {
 type jsonUnread struct {
 	File    string `json:"file,omitempty"`
 	Message string `json:"message"`
+	Value   string `json:"value,omitempty"`
+	Reason  string `json:"reason,omitempty"`
 }
 
 type jsonFinding struct {
@@ -55,7 +57,7 @@ type jsonFix struct {
 func (r *Report) asJSON() jsonReport {
 	out := jsonReport{Version: 1, Findings: r.jsonFindings(r.Findings), Accepted: r.jsonFindings(r.Accepted)}
 	for _, unread := range r.Unread {
-		out.Unread = append(out.Unread, jsonUnread{Relative(r.Dir, unread.File), message.Escape(unread.Message)})
+		out.Unread = append(out.Unread, jsonUnread{Relative(r.Dir, unread.File), message.Escape(unread.Message), unread.Value, unread.Reason})
 	}
 	return out
 }

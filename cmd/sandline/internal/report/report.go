@@ -23,9 +23,11 @@ type Report struct {
 	Printer message.Printer
 	// Ungrouped shows each finding in full, even beside others of the same cause.
 	Ungrouped bool
-	Version   string
-	Projects  int
-	Findings  []Finding
+	// Strict is set if a source that was not read fails the check.
+	Strict   bool
+	Version  string
+	Projects int
+	Findings []Finding
 	// Accepted holds the findings that .sandline.json accepts.
 	Accepted []Finding
 	// Notes are no part of any format: they go beside it.
@@ -38,6 +40,7 @@ type Finding struct {
 	Check, Severity, Message, Value, Reason string
 	// Project and Cause say which findings the text shows as one.
 	Project, Cause string
+	Rank           int
 	Location       policy.Location
 	Excerpt        policy.Excerpt
 	Related        []policy.Related
@@ -49,6 +52,8 @@ type Finding struct {
 type Unread struct {
 	// File is empty for what is no file, such as a policy on a server.
 	File, Message string
+	// Value and Reason are as in policy.Unread.
+	Value, Reason string
 }
 
 // Fix is the description of a policy.Fix.
@@ -61,7 +66,7 @@ type Fix struct {
 func Detach(s *policy.Snapshot, f policy.Finding) Finding {
 	out := Finding{
 		Check: f.Check, Severity: f.Severity, Message: f.Message, Value: f.Value, Reason: f.Reason, Cause: cmp.Or(f.Cause, f.Message),
-		Location: f.Location, Excerpt: s.Excerpt(f.Location), Related: f.Related, Witness: f.Witness,
+		Rank: f.Rank, Location: f.Location, Excerpt: s.Excerpt(f.Location), Related: f.Related, Witness: f.Witness,
 	}
 	for _, fix := range f.Fixes {
 		out.Fixes = append(out.Fixes, Fix{fix.ID, fix.Title, fix.Safe})

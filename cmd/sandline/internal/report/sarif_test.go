@@ -118,7 +118,7 @@ func TestNoFormatLetsAControlCharacterThrough(t *testing.T) {
 	f := Finding{Check: "broad-allow", Severity: "warning", Message: text, Value: text, Reason: text, Location: at, Excerpt: policy.Excerpt{Culprit: text},
 		Related: []policy.Related{{Location: at, Message: text}}, Fixes: []Fix{{Title: text, Safe: true}},
 		Witness: &policy.Witness{Tool: "Bash", Input: map[string]any{"command": text}}}
-	r := Report{Dir: "/src", Command: text, Findings: []Finding{f, f}, Accepted: []Finding{f}, Unread: []Unread{{text, text}}}
+	r := Report{Dir: "/src", Command: text, Findings: []Finding{f, f}, Accepted: []Finding{f}, Unread: []Unread{{text, text, text, text}}}
 	for _, format := range []string{"text", "json", "sarif", "github"} {
 		var out strings.Builder
 		must(t, r.Write(&out, format))

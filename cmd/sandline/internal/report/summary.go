@@ -44,20 +44,20 @@ func (r *Report) summary() message.Message {
 	return message.New("findinglist.summary", message.Part("line", line))
 }
 
-// nextStep names the one command that does the most about the findings.
+// nextStep says how to mend the worst finding.
 func (r *Report) nextStep() message.Message {
 	if len(r.Findings) == 0 {
 		return message.Message{}
 	}
-	loudest := slices.MaxFunc(r.Findings, func(a, b Finding) int { return Loudness(a.Severity) - Loudness(b.Severity) })
-	wantsSandbox := func(f Finding) bool {
-		return f.Project == r.Dir && f.Severity == loudest.Severity && slices.ContainsFunc(f.Fixes, func(fix Fix) bool { return fix.ID == "turn-on-sandbox" })
-	}
+	worst := slices.MinFunc(r.Findings, worstFirst)
+	place := position(r.Dir, worst.Location)
 	switch {
-	case r.Command != "" && slices.ContainsFunc(r.Findings, Finding.hasSafeFix):
+	case r.Command != "" && worst.hasSafeFix():
 		return message.New("findinglist.next-fix", message.Text("command", r.Command))
-	case r.Projects == 1 && slices.ContainsFunc(r.Findings, wantsSandbox):
+	case len(worst.Fixes) == 0:
+		return message.New("findinglist.next-page", message.Text("place", place), message.Text("check", worst.Check))
+	case r.Projects == 1 && worst.Project == r.Dir && worst.Fixes[0].ID == "turn-on-sandbox":
 		return message.New("findinglist.next-init")
 	}
-	return message.New("findinglist.next-page", message.Text("check", loudest.Check))
+	return message.New("findinglist.next-edit", message.Text("place", place), message.Text("title", worst.Fixes[0].Title), message.Text("check", worst.Check))
 }

@@ -40,6 +40,12 @@ func (r *Report) writeText(w io.Writer) error {
 	}
 	for _, unread := range r.Unread {
 		fmt.Fprintln(out, style.Yellow(r.say(message.New("findinglist.not-read"))), message.Escape(unread.Message))
+		if unread.Reason != "" {
+			fmt.Fprintln(out, " ", style.Dim("="), message.Escape(r.say(message.New("findinglist.unread-accepted", message.Text("reason", unread.Reason)))))
+		} else if r.Strict && unread.Value != "" {
+			entry := fmt.Sprintf(`{"check": "unread", "value": %q, "reason": "…"}`, unread.Value)
+			fmt.Fprintln(out, " ", style.Dim("="), message.Escape(r.say(message.New("findinglist.accept-unread", message.Text("entry", entry)))))
+		}
 	}
 	fmt.Fprintln(out, style.Bold(r.say(r.summary())))
 	if next := r.nextStep(); !next.IsZero() {
