@@ -69,7 +69,11 @@ func (p *pass) platformKeys(object config.Value) {
 		if missing := p.platformsOf(v.File) &^ key.Platforms(); missing == 0 {
 			p.platformKeys(v)
 		} else if !p.WhyIgnored(v).Applies() {
-			p.reportAt(keySpan(v), message.New("finding.key-for-other-os", message.Code("key", v.Name()), message.Part("missing", missing.Message()), message.Part("platforms", key.Platforms().Message()))).causedBy(missing.Message().String()).Value = dotted(v)
+			text := message.New("finding.key-for-other-os", message.Code("key", v.Name()), message.Part("missing", missing.Message()), message.Part("platforms", key.Platforms().Message()))
+			if v.Name() == "allowUnixSockets" {
+				text = message.New("socket.only-sandline", message.Code("key", v.Name()))
+			}
+			p.reportAt(keySpan(v), text).causedBy(missing.Message().String()).Value = dotted(v)
 		}
 	}
 }

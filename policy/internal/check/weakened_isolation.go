@@ -1,10 +1,8 @@
 package check
 
 import (
-	"path"
-	"strings"
-
 	"sandline/policy/internal/config"
+	"sandline/policy/internal/grant"
 	"sandline/policy/internal/jsontree"
 	"sandline/policy/message"
 )
@@ -46,7 +44,7 @@ func (p *pass) weakenedIsolation() {
 		}
 	}
 	for _, v := range p.sandbox.Network.UnixSockets.Items {
-		if opensContainers(v.Text()) {
+		if grant.OpensContainers(v.Text()) {
 			p.report(v, message.New("finding.container-socket", message.Code("entry", v.Str))).
 				offer(removal(v).titled(message.New("findingfix.remove-socket")))
 		}
@@ -57,18 +55,4 @@ func (p *pass) weakenedIsolation() {
 				offer(removal(v).titled(message.New("findingfix.remove-entry")))
 		}
 	}
-}
-
-// opensContainers reports whether a path is a container daemon's socket, or a folder that usually holds one.
-func opensContainers(socket string) bool {
-	if socket == "" {
-		return false
-	}
-	socket = path.Clean(strings.TrimRight(socket, "*") + "/")
-	for _, daemon := range []string{"docker", "podman", "containerd", "crio", "colima", "orbstack"} {
-		if strings.Contains(socket, daemon) {
-			return true
-		}
-	}
-	return socket == "/" || socket == "~" || socket == "/var" || socket == "/var/run" || socket == "/run" || socket == "/private/var/run"
 }
