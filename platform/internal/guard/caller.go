@@ -12,24 +12,27 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// task keeps the latest caller's /proc entries open, as calls come in runs.
-type task struct {
-	tid         uint32
-	dir, status int
-}
+// task holds a caller's /proc entries open, as calls come in runs.
+type task struct{ dir, status int }
+
+// maxTasks is enough for the thread pools that write files, such as Node's and Go's.
+const maxTasks = 32
 
 // withTask runs use on the caller's /proc entries. Kept ones may belong to a
 // dead thread whose number was reused; then use fails and gets fresh ones.
 func (c *call) withTask(use func(task) (int, error)) (int, error) {
-	if c.task.tid == c.tid {
-		if result, err := use(c.task); err == nil {
+	if kept, ok := c.tasks[c.tid]; ok {
+		if result, err := use(kept); err == nil {
 			return result, nil
 		}
 	}
-	if c.task.tid != 0 {
-		unix.Close(c.task.dir)
-		unix.Close(c.task.status)
-		c.task = task{}
+	full := len(c.tasks) >= maxTasks
+	for tid, kept := range c.tasks {
+		if full || tid == c.tid {
+			unix.Close(kept.dir)
+			unix.Close(kept.status)
+			delete(c.tasks, tid)
+		}
 	}
 	dir, err := unix.Open("/proc/"+strconv.Itoa(int(c.tid)), unix.O_PATH|unix.O_CLOEXEC, 0)
 	if err != nil {
@@ -40,8 +43,8 @@ func (c *call) withTask(use func(task) (int, error)) (int, error) {
 		unix.Close(dir)
 		return -1, err
 	}
-	c.task = task{c.tid, dir, status}
-	return use(c.task)
+	c.tasks[c.tid] = task{dir, status}
+	return use(c.tasks[c.tid])
 }
 
 // status is the text of the caller's /proc status file, valid until the buffer's next use.

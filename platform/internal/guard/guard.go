@@ -43,8 +43,8 @@ type Options struct {
 
 type guard struct {
 	Options
-	ownFDs     int // /proc/self/fd
-	task       task
+	ownFDs     int             // /proc/self/fd
+	tasks      map[uint32]task // by thread
 	umask      int
 	buffer     [unix.PathMax]byte
 	command    uint64 // the first process to execute a program
@@ -106,7 +106,7 @@ func Serve(options Options) error {
 	if err != nil {
 		return os.NewSyscallError("open /proc/self/fd", err)
 	}
-	g := &guard{Options: options, ownFDs: ownFDs, umask: -1, calls: map[uint32]int{}, landlockConfinesSockets: ConfinesSockets()}
+	g := &guard{Options: options, ownFDs: ownFDs, umask: -1, tasks: map[uint32]task{}, calls: map[uint32]int{}, landlockConfinesSockets: ConfinesSockets()}
 	g.wakePromptly()
 	for {
 		g.retryUntilCalled()

@@ -48,7 +48,7 @@ func (t *Tracer) serve(ready chan chan func(*guard)) {
 		close(ready)
 		return
 	}
-	queue, reader := make(chan func(*guard)), &guard{}
+	queue, reader := make(chan func(*guard)), &guard{tasks: map[uint32]task{}}
 	ready <- queue
 	for work := range queue {
 		work(reader)
