@@ -5,10 +5,12 @@ package guard
 import (
 	"errors"
 	"strconv"
+	"strings"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
 
+	"sandline/platform/internal/layout"
 	"sandline/platform/internal/link"
 	"sandline/platform/internal/seccomp"
 )
@@ -94,6 +96,15 @@ func (c *call) write(address uint64, data []byte) error {
 		return unix.EACCES
 	}
 	return nil
+}
+
+// steerSave gives the error for a refused open. Claude Code saves its settings in place unless they
+// seem absent. Then it renames a draft onto them, which reportSave can show to the host.
+func (c *call) steerSave(p place, needs need, refusal error) error {
+	if c.Divert != "" && p.status == layout.Denied && needs == needPresent && strings.HasSuffix(p.name, ".json") {
+		return unix.ENOENT
+	}
+	return refusal
 }
 
 // reportSave hands over a file that the caller tried to rename onto a denied name, which is how

@@ -75,7 +75,7 @@ func (c *call) open(at, address uint64, how unix.OpenHow) (int, error) {
 		}
 	}
 	if err := c.permit(p, needs); err != nil {
-		return 0, err
+		return 0, c.steerSave(p, needs, err)
 	}
 	fd, err := c.openFor(p, how)
 	if errors.Is(err, unix.ELOOP) && l.follow {
