@@ -3,7 +3,6 @@ package console
 import (
 	"context"
 	"os"
-	"slices"
 	"strings"
 	"time"
 
@@ -33,29 +32,70 @@ type Choice struct{ Key, Label string }
 // CanAsk tells whether questions have a terminal to appear on.
 func (c *Console) CanAsk() bool { return c.screen != nil }
 
-// Ask puts a question to the user and returns the Key of their choice. With no
-// answer, whether for an empty line, Ctrl-C or want of a person, it returns "".
+// Ask is AskAbout for a question that needs no detail.
 func (c *Console) Ask(ctx context.Context, question string, choices []Choice) string {
-	c.asking.Lock()
-	defer c.asking.Unlock()
-	if !c.CanAsk() || !c.keyboard.available() {
+	return c.AskAbout(ctx, "", question, choices)
+}
+
+// AskAbout puts a question to the user, below detail as Show takes it, and returns the Key of their
+// choice. With no answer, whether for an empty line, Ctrl-C or want of a person, it returns "".
+//
+// A question from a background job does not take the keyboard from a user who is busy at a prompt or in
+// an editor. It is announced, and waits for Ctrl-].
+func (c *Console) AskAbout(ctx context.Context, detail, question string, choices []Choice) string {
+	if !c.CanAsk() || !c.keyboard.available() || !c.awaitPause(ctx) {
 		return ""
 	}
+	defer c.uncover()
+	state := c.screen.state()
+	for waits := state.alternate || state.editing && c.keyboard.isMidLine(); ; waits = true {
+		if waits && !c.awaitRecall(ctx, question) {
+			return ""
+		}
+		if r := c.put(ctx, detail+c.headline(question), choices, state.editing && !waits); !r.forCommand {
+			return r.key
+		}
+	}
+}
+
+func (c *Console) awaitRecall(ctx context.Context, question string) bool {
+	pressed, stop := c.keyboard.awaitRecall()
+	defer stop()
+	c.screen.interject(c.headline(question) + " " + c.Printer.Text(message.New("question.press-to-answer")) + "\n")
+	select {
+	case <-pressed:
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+// put shows the question until it is answered or, if it yields, until the user types something else.
+func (c *Console) put(ctx context.Context, text string, choices []Choice, yields bool) reply {
+	select {
+	case c.turn <- struct{}{}:
+		defer func() { <-c.turn }()
+	case <-ctx.Done():
+		return reply{}
+	}
+	defer c.takeScreen()()
+	c.screen.write(text + "\n")
+	for {
+		if r := c.readReply(ctx, choices, yields); !r.invalid {
+			return r
+		}
+	}
+}
+
+// takeScreen holds the command's output, and moves to an empty line that nothing disguises.
+func (c *Console) takeScreen() (giveBack func()) {
 	lineBreak := c.screen.hold()
-	defer c.screen.release()
-	if !c.awaitPause(ctx) {
-		return ""
-	}
 	c.control(takeOver)
-	defer c.control(handBack)
 	c.screen.write(lineBreak)
 	c.control(clearBelow)
-	c.screen.write(c.headline(question) + "\n")
-	for {
-		line := c.readLine(ctx, c.menu(choices))
-		if line == "" || slices.ContainsFunc(choices, func(choice Choice) bool { return choice.Key == line }) {
-			return line
-		}
+	return func() {
+		c.control(handBack)
+		c.screen.release()
 	}
 }
 
@@ -92,26 +132,28 @@ func (c *Console) menu(choices []Choice) string {
 	return text.String() + "  " + c.Printer.Text(message.New("console.then-enter")) + " "
 }
 
-func (c *Console) readLine(ctx context.Context, prompt string) string {
-	var editor lineEditor
-	lines := make(chan string, 1)
+func (c *Console) readReply(ctx context.Context, choices []Choice, yields bool) reply {
+	reader, replies := newReplyReader(choices, yields), make(chan reply, 1)
 	c.keyboard.divert(func(keys []byte) bool {
-		echo, done := editor.feed(keys)
+		echo, r, done := reader.feed(keys)
 		if c.screen.raw {
 			c.screen.write(echo)
 		}
+		if r.forCommand {
+			c.keyboard.pass(reader.typed)
+		}
 		if done {
-			lines <- strings.ToLower(strings.TrimSpace(string(editor.line)))
+			replies <- r
 		}
 		return done
 	})
-	c.screen.write(prompt)
+	c.screen.write(c.menu(choices))
 	select {
-	case line := <-lines:
-		return line
+	case r := <-replies:
+		return r
 	case <-ctx.Done():
 		c.keyboard.divert(nil)
 		c.screen.write(c.Printer.Text(message.New("console.withdrawn")) + "\n")
-		return ""
+		return reply{}
 	}
 }

@@ -6,13 +6,17 @@ package console
 import (
 	"io"
 	"os"
-	"sync"
+	"sync/atomic"
+	"time"
 
 	xterm "golang.org/x/term"
 
 	"sandline/cmd/internal/term"
 	"sandline/policy/message"
 )
+
+// readingTime is how long a note covers a full-screen program.
+const readingTime = 8 * time.Second
 
 // Console is the user's side of one sandboxed run.
 type Console struct {
@@ -26,17 +30,19 @@ type Console struct {
 	screen   *screen // nil if no output goes to a terminal
 	keyboard *keyboard
 	notes    io.Writer
-	asking   sync.Mutex
+	turn     chan struct{} // held by the question that is showing
 
 	// These are set while the command has a terminal of its own.
 	input, output *os.File
 	cooked        *xterm.State
+	resized       func()
+	shrunk        atomic.Bool
 }
 
 // Open looks at the three streams. If the user sits at the first two, it puts
 // that terminal in raw mode until Close, for a command with its own terminal.
 func Open(stdin io.Reader, stdout, stderr io.Writer) *Console {
-	c := &Console{Stdin: stdin, Stdout: stdout, Stderr: stderr, notes: stderr, keyboard: newKeyboard()}
+	c := &Console{Stdin: stdin, Stdout: stdout, Stderr: stderr, notes: stderr, keyboard: newKeyboard(), turn: make(chan struct{}, 1)}
 	surviveBrokenPipes()
 	if term.IsTerminal(stdout) {
 		c.screen = newScreen(stdout.(*os.File))
@@ -59,6 +65,7 @@ func Open(stdin io.Reader, stdout, stderr io.Writer) *Console {
 	if c.Stdout == io.Writer(c.screen) {
 		if cooked, err := xterm.MakeRaw(int(input.Fd())); err == nil {
 			c.input, c.output, c.cooked, c.screen.raw = input, c.screen.file, cooked, true
+			c.screen.followed = true
 		}
 	}
 	c.keyboard.relay(input)
@@ -85,7 +92,45 @@ func (c *Console) Size() (cols, rows int) {
 	if err != nil || cols == 0 {
 		return 80, 24
 	}
+	if c.shrunk.Load() {
+		cols = max(cols-1, 1)
+	}
 	return cols, rows
+}
+
+// Redraw has the command draw its whole screen again. It gives it another size and then the true one,
+// which is the only request that every full-screen program heeds.
+func (c *Console) Redraw() {
+	const timeToNotice = 150 * time.Millisecond
+	if c.resized == nil || c.shrunk.Swap(true) {
+		return
+	}
+	go func() {
+		c.resized()
+		time.Sleep(timeToNotice)
+		c.shrunk.Store(false)
+		c.resized()
+	}()
+}
+
+// Reset undoes what a command that is being killed has done to the terminal, before another starts.
+func (c *Console) Reset() {
+	s := c.screen
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.modes.alternate {
+		c.control(leaveAlternate)
+	}
+	s.write(s.leaveLine())
+	c.control(stopEditing + showCursor)
+	s.modes, s.line = modes{}, promptLine{}
+}
+
+// uncover takes our own text off the screen of a full-screen program.
+func (c *Console) uncover() {
+	if c.screen.state().alternate {
+		c.Redraw()
+	}
 }
 
 // Note shows one line from sandline among the command's output.
@@ -93,6 +138,9 @@ func (c *Console) Note(text string) {
 	line := term.StyleFor(c.notes).Yellow("sandline:") + " " + message.Escape(text) + "\n"
 	if c.Stderr == io.Writer(c.screen) {
 		c.screen.interject(line)
+		if c.screen.state().alternate {
+			time.AfterFunc(readingTime, c.uncover)
+		}
 		return
 	}
 	_, _ = io.WriteString(c.notes, line) // a note is not worth failing the command for

@@ -1,7 +1,6 @@
 package console
 
 import (
-	"bytes"
 	"io"
 	"sync"
 	"time"
@@ -26,9 +25,7 @@ type FullScreen struct {
 	program Program
 
 	drawing sync.Mutex
-	tail    []byte // the end of the last write, which may hold half a sequence
-	// alternate and hidden are what the program last did with the screen and the cursor.
-	alternate, hidden bool
+	modes
 
 	mu      sync.Mutex
 	started bool
@@ -45,6 +42,7 @@ type Program struct {
 
 // FullScreen gives the stream to use in place of Stdin and Stdout.
 func (c *Console) FullScreen(program Program) *FullScreen {
+	c.screen.followed = false
 	return &FullScreen{console: c, program: program}
 }
 
@@ -55,20 +53,10 @@ func (f *FullScreen) Write(data []byte) (int, error) {
 	f.mu.Unlock()
 	f.drawing.Lock()
 	defer f.drawing.Unlock()
-	f.tail = append(f.tail, data...)
-	f.alternate = lastOf(f.tail, enterAlternate, leaveAlternate, f.alternate)
-	f.hidden = lastOf(f.tail, hideCursor, showCursor, f.hidden)
-	if !f.alternate && !f.hidden && bytes.Contains(f.tail, []byte(showCursor)) {
+	if showsCursor := f.follow(data); showsCursor && !f.alternate && !f.hidden {
 		f.noticeSuspension()
 	}
-	f.tail = append(f.tail[:0], f.tail[max(len(f.tail)-len(enterAlternate)+1, 0):]...)
 	return f.console.screen.Write(data)
-}
-
-// lastOf tells whether on came after off in the data. With neither, the state stays as it was.
-func lastOf(data []byte, on, off string, was bool) bool {
-	at, offAt := bytes.LastIndex(data, []byte(on)), bytes.LastIndex(data, []byte(off))
-	return at > offAt || at == offAt && was
 }
 
 // Note shows a line at once if the program has drawn nothing yet, and otherwise at Close.
@@ -86,7 +74,7 @@ func (f *FullScreen) Note(text string) {
 // Aside calls ask, which may use the console's Ask, and then gives the program its screen back.
 func (f *FullScreen) Aside(ask func()) {
 	f.drawing.Lock()
-	there, back := enterAlternate+"\x1b[H\x1b[2J", leaveAlternate
+	there, back := enterAlternate+clearScreen, leaveAlternate
 	if f.alternate {
 		there, back = leaveAlternate+"\r"+makeRoom, wipe+enterAlternate
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"os"
+	"slices"
 	"sync"
 	"time"
 )
@@ -23,6 +24,10 @@ type keyboard struct {
 	ended    bool
 	lastKey  time.Time
 	question func(keys []byte) (answered bool) // empty keys mean the end of input
+	// typing follows the line that the user is giving the command.
+	typing lineEditor
+	// recalls are the questions that wait for Ctrl-]. It calls up the last, and the command does not get it.
+	recalls []chan struct{}
 }
 
 func newKeyboard() *keyboard {
@@ -64,6 +69,45 @@ func (k *keyboard) divert(question func(keys []byte) bool) {
 	k.startReading()
 }
 
+// awaitRecall gives a channel that Ctrl-] closes, and a function that leaves that key to the command again.
+func (k *keyboard) awaitRecall() (pressed <-chan struct{}, stop func()) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	recall := make(chan struct{})
+	k.recalls = append(k.recalls, recall)
+	return recall, func() {
+		k.mu.Lock()
+		defer k.mu.Unlock()
+		k.recalls = slices.DeleteFunc(k.recalls, func(other chan struct{}) bool { return other == recall })
+	}
+}
+
+// isRecall knows Ctrl-] in each of the forms that terminals send.
+func isRecall(keys []byte) bool {
+	return slices.Contains([]string{"\x1d", "\x1b[93;5u", "\x1b[27;5;93~"}, string(keys))
+}
+
+func (k *keyboard) isMidLine() bool {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return len(k.typing.line) > 0
+}
+
+// pass gives keys to the command. It needs the lock, which a question has while it is called.
+func (k *keyboard) pass(keys []byte) {
+	if !k.relaying || k.ahead.Len() >= maxTypeAhead {
+		return
+	}
+	k.ahead.Write(keys)
+	last := bytes.LastIndexAny(keys, "\r\n\x03\x04")
+	if last >= 0 {
+		k.typing = lineEditor{}
+	}
+	if rest := keys[last+1:]; len(rest) > 0 {
+		k.typing.feed(rest)
+	}
+}
+
 func (k *keyboard) idleFor() time.Duration {
 	k.mu.Lock()
 	defer k.mu.Unlock()
@@ -100,8 +144,12 @@ func (k *keyboard) route(keys []byte) (readOn bool) {
 		}
 	case len(keys) == 0:
 		k.ended = true
-	case k.relaying && k.ahead.Len() < maxTypeAhead:
-		k.ahead.Write(keys)
+	case len(k.recalls) > 0 && isRecall(keys):
+		last := len(k.recalls) - 1
+		close(k.recalls[last])
+		k.recalls = k.recalls[:last]
+	default:
+		k.pass(keys)
 	}
 	k.typed.Broadcast()
 	k.reading = k.wanted()

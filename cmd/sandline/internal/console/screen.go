@@ -5,10 +5,21 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	xterm "golang.org/x/term"
 )
 
-// lineWait is how long a note waits for the command to finish its line.
-const lineWait = 100 * time.Millisecond
+const (
+	// lineWait is how long a note waits for the command to finish its line.
+	lineWait   = 100 * time.Millisecond
+	maxCovered = 8 << 10
+
+	clearRight  = "\x1b[K"
+	clearScreen = "\x1b[H\x1b[2J"
+	// An overlay is drawn over the top of the screen, and leaves the cursor where it was.
+	overlayStart = "\x1b7\x1b[H\x1b[0m"
+	overlayEnd   = "\x1b8"
+)
 
 // screen is a terminal that the command and sandline both write to.
 type screen struct {
@@ -20,6 +31,13 @@ type screen struct {
 	held     bool   // a question is showing
 	waiting  string // notes not yet shown
 	midLine  bool
+
+	// followed is set while the command has a terminal of its own, unless a FullScreen looks after it.
+	followed bool
+	modes    modes
+	line     promptLine
+	// covered holds the notes that were drawn over a full-screen program, to repeat when it ends.
+	covered string
 }
 
 func newScreen(file *os.File) *screen {
@@ -38,6 +56,14 @@ func (s *screen) Write(data []byte) (int, error) {
 	n, err := s.file.Write(data)
 	if n > 0 {
 		s.midLine = data[n-1] != '\n'
+	}
+	if s.followed {
+		s.modes.follow(data[:n])
+		s.line.follow(data[:n])
+	}
+	if !s.modes.alternate && s.covered != "" {
+		s.waiting, s.covered = s.covered+s.waiting, ""
+		time.AfterFunc(lineWait, s.flush)
 	}
 	if !s.midLine {
 		s.showWaiting()
@@ -64,34 +90,70 @@ func (s *screen) flush() {
 }
 
 func (s *screen) showWaiting() {
-	if !s.held && s.waiting != "" {
-		s.write(s.lineBreak() + s.waiting)
-		s.waiting = ""
+	switch {
+	case s.held || s.waiting == "":
+		return
+	case s.modes.alternate:
+		s.write(overlayStart + strings.ReplaceAll(strings.TrimSuffix(s.waiting, "\n"), "\n", clearRight+"\n") + clearRight + overlayEnd)
+		if len(s.covered) < maxCovered {
+			s.covered += s.waiting
+		}
+	default:
+		s.write(s.leaveLine() + s.waiting)
+		s.restoreLine()
 	}
+	s.waiting = ""
 }
 
-// hold stops the command's output until release, and returns what ends its line.
+// state gives the command's modes, which are all off unless it is followed.
+func (s *screen) state() modes {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.modes
+}
+
+// hold stops the command's output until release, and returns what leads to an empty line.
 func (s *screen) hold() (lineBreak string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.held = true
-	return s.lineBreak()
+	if s.held = true; s.modes.alternate {
+		return clearScreen
+	}
+	return s.leaveLine()
 }
 
 func (s *screen) release() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.held = false
+	s.restoreLine()
 	s.showWaiting()
 	s.released.Broadcast()
 }
 
-func (s *screen) lineBreak() string {
+// leaveLine takes a prompt away, with what was typed at it, and ends any other line.
+func (s *screen) leaveLine() string {
 	if !s.midLine {
 		return ""
 	}
 	s.midLine = false
+	if _, width := s.line.redraw(); s.modes.editing && width <= s.columns() {
+		return "\r" + clearRight
+	}
 	return "\n"
+}
+
+// restoreLine puts the prompt back, so that the user can go on typing.
+func (s *screen) restoreLine() {
+	if text, _ := s.line.redraw(); s.modes.editing && !s.modes.alternate && text != "" {
+		s.write(text)
+		s.midLine = true
+	}
+}
+
+func (s *screen) columns() int {
+	cols, _, _ := xterm.GetSize(int(s.file.Fd())) // with none, no line is taken away
+	return cols
 }
 
 // write is for whoever has the lock, or holds the screen.

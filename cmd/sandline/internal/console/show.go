@@ -6,11 +6,6 @@ func (c *Console) Show(text string) {
 	if !c.CanAsk() {
 		return
 	}
-	lineBreak := c.screen.hold()
-	defer c.screen.release()
-	c.control(takeOver)
-	defer c.control(handBack)
-	c.screen.write(lineBreak)
-	c.control(clearBelow)
+	defer c.takeScreen()()
 	c.screen.write(text)
 }

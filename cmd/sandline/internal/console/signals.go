@@ -9,6 +9,7 @@ import (
 // RelaySignals catches the signals meant for the command, for the rest of this
 // process's life. It calls resized when a Raw console changes its size.
 func (c *Console) RelaySignals(send func(syscall.Signal), resized func()) {
+	c.resized = resized
 	caught := make(chan os.Signal, 16)
 	for _, candidate := range relayedSignals() {
 		if !signal.Ignored(candidate) { // as under nohup
