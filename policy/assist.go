@@ -96,24 +96,6 @@ func (s *Snapshot) WhyDropped(file string) string {
 	return ""
 }
 
-// Restore gives the edits that take files back to what they held in an earlier snapshot. It gives
-// none unless every one is a file of settings or servers that can be written back whole.
-func (s *Snapshot) Restore(earlier *Snapshot, files []string) []FileEdit {
-	var edits []FileEdit
-	for _, file := range files {
-		is, was := s.settings.File(file), earlier.settings.File(file)
-		if is == nil || !is.Editable() || is.Kind != config.SettingsFile && is.Kind != config.MCPFile || was != nil && was.ReadError != nil {
-			return nil
-		}
-		text := blank(is.Kind) + "\n"
-		if was != nil && was.Status != config.Absent {
-			text = was.Text
-		}
-		edits = append(edits, FileEdit{File: file, Create: is.Status == config.Absent, Edits: []Edit{{0, len(is.Text), text}}, Text: text})
-	}
-	return edits
-}
-
 // Lens is a line of text to show above a place.
 type Lens struct {
 	Location Location

@@ -35,12 +35,12 @@ func (s *session) codeAction(params *protocol.CodeActionParams) (any, error) {
 
 // action takes the safest form that the client can carry out.
 func (s *session) action(m *menu, o *offer, ref actionRef) protocol.CommandOrCodeAction {
-	c, command := s.client, newCommand(o.Title, commandApplyAction, ref)
+	c, command := s.client, newCommand(s.quote(o.Title), commandApplyAction, ref)
 	// A client that claims neither could not carry out a command either, so it gets the edit.
 	if !c.actionLiterals && c.appliesEdits {
 		return &command
 	}
-	action := &protocol.CodeAction{Title: o.Title, Kind: &o.kind}
+	action := &protocol.CodeAction{Title: command.Title, Kind: &o.kind}
 	for _, finding := range o.findings {
 		action.Diagnostics = append(action.Diagnostics, s.diagnostic(m.view, finding))
 	}
@@ -49,7 +49,7 @@ func (s *session) action(m *menu, o *offer, ref actionRef) protocol.CommandOrCod
 	}
 	switch {
 	// Only a command can refuse with a reason, make folders and show notes.
-	case o.denied != "" && m.project.Summary().Broken, len(o.Folders)+len(o.Notes) > 0 && c.appliesEdits, createsFile(o.edits) && !c.createsFiles:
+	case o.denied != "" && m.project.Summary().Broken, len(o.Folders)+len(o.Advice) > 0 && c.appliesEdits, createsFile(o.edits) && !c.createsFiles:
 		action.Command = command
 	case c.resolvesEdits:
 		action.Data = command.Arguments[0]
@@ -99,8 +99,8 @@ func (s *session) applyAction(ref *actionRef) (any, error) {
 	}
 	return dispatch.Later(func(ctx context.Context) (any, error) {
 		result, err := s.carryOut(ctx, m.view, m.project, o.proposal, o.edits)
-		if err == nil && len(o.Notes) > 0 {
-			s.tell(protocol.MessageTypeInfo, message.Join(message.Each(o.Notes, message.Verbatim)...))
+		if err == nil && len(result.Notes) > 0 {
+			s.tell(protocol.MessageTypeInfo, message.Join(message.Each(result.Notes, message.Verbatim)...))
 		}
 		return result, err
 	}), nil

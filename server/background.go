@@ -63,6 +63,7 @@ func (s *session) diagnose(ctx context.Context) {
 			// What can wait is done between keystrokes, where it delays no diagnostics.
 			step = func() {
 				p.publishStatus(ctx, view)
+				p.publishChanges(ctx, view)
 				if !slices.Equal(view.Projects, watched) {
 					watched, saved = view.Projects, time.After(saveTime)
 					watcher.Set(view.Watched())

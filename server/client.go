@@ -35,6 +35,12 @@ type initializationOptions struct {
 	Status  bool `json:"status"`
 	// Questions says that the client asks about a run's hosts in that run's terminal.
 	Questions bool `json:"questions"`
+	// Sessions says that it takes the questions of sessions that started elsewhere in the same way.
+	Sessions bool `json:"sessions"`
+	// Reviews says that it can show a command's change as a diff before it is made.
+	Reviews bool `json:"reviews"`
+	// Quotes asks for quotation marks in place of backquotes, wherever text is not Markdown.
+	Quotes bool `json:"quotes"`
 }
 
 func newClient(params *protocol.InitializeParams) (client, error) {

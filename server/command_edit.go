@@ -2,10 +2,14 @@ package server
 
 import (
 	"context"
+	"net"
 	"os"
 	"path"
 	"strings"
 
+	"go.lsp.dev/protocol"
+
+	"sandline/exec/advice"
 	"sandline/policy"
 	"sandline/policy/message"
 	"sandline/server/internal/dispatch"
@@ -25,6 +29,9 @@ type editArgs struct {
 	Scope     string `json:"scope,omitzero"`
 	AutoAllow bool   `json:"autoAllow,omitzero"`
 	Merge     bool   `json:"merge,omitzero"`
+	Force     bool   `json:"force,omitzero"`
+	// Row is the id of the row of the boundary, or of the notice, that offered the command.
+	Row string `json:"row,omitzero"`
 
 	Preview bool `json:"preview,omitzero"`
 	// Reviewed, if set, is the id of the only change that may be applied.
@@ -60,7 +67,9 @@ func (s *session) denyPath(args *editArgs) (any, error) {
 		if args.WriteOnly {
 			return denialOf(project.DenyWrite(target), target), nil
 		}
-		return denialOf(project.DenyPath(target), target), nil
+		p := denialOf(project.DenyPath(target), target)
+		p.Hides = target
+		return p, nil
 	})
 }
 
@@ -69,8 +78,21 @@ func (s *session) denyHost(args *editArgs) (any, error) {
 		return nil, dispatch.Invalid("%s needs a host such as example.com", commandDenyHost)
 	}
 	return s.edit(args, func(project *workspace.Project) (proposal, error) {
-		return denialOf(project.DenyHost(args.Host), args.Host), nil
+		return denyHost(project, args.Host)
 	})
+}
+
+// denyHost keeps the denial of one of this machine's ports out of the shared settings.
+func denyHost(project *workspace.Project, host string) (proposal, error) {
+	if name, _, err := net.SplitHostPort(host); err == nil && isThisMachine(name) {
+		p, err := project.Deny(policy.Request{Action: "connect", Target: host, Scope: "local"})
+		return denialOf(p.Fix, host), err
+	}
+	return denialOf(project.DenyHost(host), host), nil
+}
+
+func isThisMachine(host string) bool {
+	return host == "localhost" || strings.HasSuffix(host, ".localhost") || net.ParseIP(host).IsLoopback()
 }
 
 func (s *session) harden(args *editArgs) (any, error) {
@@ -86,19 +108,37 @@ func (s *session) edit(args *editArgs, propose func(*workspace.Project) (proposa
 	return dispatch.Later(func(ctx context.Context) (any, error) {
 		p, err := propose(project)
 		if err != nil {
-			return nil, s.failure(message.Of(err))
+			return s.refusal(args, err)
 		}
 		edits := p.Edits()
+		if len(edits) == 0 {
+			p.Advice = append(p.Advice, s.unsavedOnly(project, propose)...)
+		}
 		switch err := s.checkEffect(project, edits); {
 		case err != nil:
 			return nil, err
 		case args.Preview:
-			return s.preview(view, p, edits), nil
+			return s.preview(view, project, p, edits), nil
 		case args.Reviewed != "" && args.Reviewed != changeID(edits):
 			return nil, s.outdated(p.Title)
 		}
-		return s.carryOut(ctx, view, project, p, edits)
+		result, err := s.carryOut(ctx, view, project, p, edits)
+		if err == nil {
+			s.forgetBlocks(func(b block) bool { return b.id() == args.Row })
+		}
+		return result, err
 	}), nil
+}
+
+// unsavedOnly says so if a change is needless only because of text that Claude Code cannot see yet.
+func (s *session) unsavedOnly(project *workspace.Project, propose func(*workspace.Project) (proposal, error)) []message.Message {
+	if project.Saved == project {
+		return nil
+	}
+	if p, err := propose(project.Saved); err != nil || len(p.Edits()) == 0 {
+		return nil
+	}
+	return []message.Message{message.New("server.only-unsaved", message.ShortList("files", s.fileNames(project.Unsaved)))}
 }
 
 func (s *session) carryOut(ctx context.Context, view *workspace.View, project *workspace.Project, p proposal, edits []policy.FileEdit) (*editResult, error) {
@@ -111,7 +151,10 @@ func (s *session) carryOut(ctx context.Context, view *workspace.View, project *w
 	if err != nil {
 		return nil, err
 	}
-	if result.Notes = p.Notes; p.denied != "" {
+	if note := advice.OnGitCopy(ctx, p.Proposal, s.say(s.fileName(p.Hides))); !note.IsZero() {
+		s.tell(protocol.MessageTypeWarning, note)
+	}
+	if result.Notes, result.Offers = s.adviceOf(project, p); p.denied != "" {
 		s.qualifyDenial(project, p.denied)
 	}
 	return result, nil

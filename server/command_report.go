@@ -19,6 +19,7 @@ type reportArgs struct {
 	Format   string `json:"format,omitzero"`
 	Language string `json:"lang,omitzero"`
 	Show     bool   `json:"show,omitzero"`
+	Quiet    bool   `json:"quiet,omitzero"`
 }
 
 type reportResult struct {
@@ -42,7 +43,7 @@ func (s *session) report(args *reportArgs) (any, error) {
 		if result.Text, err = project.Saved.Report(options); err != nil {
 			return nil, dispatch.Invalid("%s: %v", commandReport, err)
 		}
-		if len(project.Unsaved) > 0 {
+		if len(project.Unsaved) > 0 && !args.Quiet {
 			s.tell(protocol.MessageTypeInfo, message.New("server.report-unsaved", message.ShortList("files", s.fileNames(project.Unsaved))))
 		}
 		if args.Show {

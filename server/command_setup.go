@@ -18,7 +18,7 @@ func (s *session) proposeInit(project *workspace.Project, args *editArgs) (propo
 }
 
 func (s *session) request(project *workspace.Project, args *editArgs) policy.Request {
-	return policy.Request{Action: args.Action, Target: args.Target, Scope: args.Scope, Trusted: s.trusts(project.Folder)}
+	return policy.Request{Action: args.Action, Target: args.Target, Scope: args.Scope, Force: args.Force, Trusted: s.trusts(project.Folder)}
 }
 
 func (s *session) allow(args *editArgs) (any, error) {
@@ -50,7 +50,7 @@ func (s *session) tidy(args *editArgs) (any, error) {
 		tidying, err := project.Tidy(policy.TidyOptions{Merge: args.Merge})
 		p := proposalOf(tidying.Fix)
 		if tidying.After < tidying.Before {
-			p.Notes = []string{s.say(message.New("server.tidied", message.Number("before", tidying.Before), message.Number("after", tidying.After)))}
+			p.Advice = []message.Message{message.New("server.tidied", message.Number("before", tidying.Before), message.Number("after", tidying.After))}
 		}
 		return p, err
 	})

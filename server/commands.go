@@ -13,6 +13,7 @@ import (
 	"go.lsp.dev/uri"
 
 	"sandline/platform"
+	"sandline/policy/message"
 	"sandline/server/internal/dispatch"
 	"sandline/server/internal/workspace"
 )
@@ -30,6 +31,10 @@ const (
 	commandDeny        = "sandline.deny"
 	commandUnblock     = "sandline.unblock"
 	commandTidy        = "sandline.tidy"
+	commandTakeBack    = "sandline.takeBack"
+	commandFixRow      = "sandline.fixRow"
+	commandClearBlocks = "sandline.clearBlocks"
+	commandEndSession  = "sandline.endSession"
 	commandApplyAction = "sandline.applyAction"
 	commandAfterDenial = "sandline.afterDenial"
 )
@@ -50,6 +55,10 @@ func (s *session) commands() map[string]commandHandler {
 		commandDeny:        withArgument("target", s.deny),
 		commandUnblock:     withArgument("target", s.unblock),
 		commandTidy:        withArgument("folder", s.tidy),
+		commandTakeBack:    withArgument("row", s.takeBack),
+		commandFixRow:      withArgument("row", s.fixRow),
+		commandClearBlocks: withArgument("folder", s.clearBlocks),
+		commandEndSession:  withArgument("row", s.endSession),
 		commandApplyAction: withArgument("id", s.applyAction),
 		commandAfterDenial: withArgument("path", s.afterDenial),
 	}
@@ -106,7 +115,7 @@ func (s *session) pathArgument(text string) string {
 func (s *session) folderArgument(text string) (workspace.Folder, error) {
 	folder := s.pathArgument(text)
 	if info, err := os.Stat(folder); err != nil || !info.IsDir() {
-		return workspace.Folder{}, dispatch.Invalid("%s is not a folder on this machine", cmp.Or(folder, text))
+		return workspace.Folder{}, dispatch.Invalid("%s", s.show(message.New("source.not-a-folder", message.Text("path", cmp.Or(folder, text)))))
 	}
 	return workspace.NewFolder(folder), nil
 }

@@ -24,6 +24,7 @@ type publisher struct {
 	sent      map[string]uint64 // the hash of the last message on each topic
 	shown     map[uri.URI]*basis
 	summaries []string
+	saved     []*workspace.Project
 	buffer    []byte // is used for one message after another
 }
 
@@ -136,7 +137,7 @@ func (s *session) diagnostics(view *workspace.View, b *basis) []protocol.Diagnos
 	for i, finding := range findings {
 		diagnostics[i] = s.diagnostic(view, *finding)
 		if names := onlyIn[identify(finding)]; names != nil {
-			diagnostics[i].Message = protocol.String(s.say(message.New("server.only-in", message.ShortList("projects", names), message.Text("finding", finding.Message))))
+			diagnostics[i].Message = protocol.String(s.quote(s.say(message.New("server.only-in", message.ShortList("projects", names), message.Text("finding", finding.Message)))))
 		}
 	}
 	return diagnostics
@@ -149,7 +150,7 @@ func (s *session) diagnostic(view *workspace.View, finding policy.Finding) proto
 		Severity: severityOf(finding),
 		Code:     protocol.String(finding.Check),
 		Source:   protocol.NewOptional(diagnosticSource),
-		Message:  protocol.String(finding.Message),
+		Message:  protocol.String(s.quote(finding.Message)),
 	}
 	if s.client.linksCodes {
 		diagnostic.CodeDescription.Href = s.pageOf(finding.Check)
@@ -157,7 +158,7 @@ func (s *session) diagnostic(view *workspace.View, finding policy.Finding) proto
 	for _, related := range finding.Related {
 		if location, exists := view.Location(related.Location); exists && s.client.relatedInformation {
 			diagnostic.RelatedInformation = append(diagnostic.RelatedInformation,
-				protocol.DiagnosticRelatedInformation{Location: location, Message: related.Message})
+				protocol.DiagnosticRelatedInformation{Location: location, Message: s.quote(related.Message)})
 		}
 	}
 	return diagnostic

@@ -61,6 +61,8 @@ type editResult struct {
 	Applied bool      `json:"applied"`
 	Files   []uri.URI `json:"files"`
 	Notes   []string  `json:"notes,omitzero"`
+	// Offers are the commands that the notes lead to.
+	Offers []protocol.Command `json:"offers,omitzero"`
 	// The rest is for a preview.
 	Edit    *protocol.WorkspaceEdit `json:"edit,omitzero"`
 	ID      string                  `json:"id,omitzero"`
@@ -87,9 +89,13 @@ func (s *session) outdated(title string) error {
 	return jsonrpc2.NewError(protocol.CodeContentModified, s.show(message.New("server.outdated", message.Text("title", title))))
 }
 
-func (s *session) preview(view *workspace.View, p proposal, edits []policy.FileEdit) *editResult {
+func (s *session) preview(view *workspace.View, project *workspace.Project, p proposal, edits []policy.FileEdit) *editResult {
 	result := newEditResult(view, edits)
-	result.Edit, result.ID, result.Title, result.Notes = s.client.workspaceEdit(view, edits), changeID(edits), p.Title, p.Notes
+	result.Edit, result.ID, result.Title = s.client.workspaceEdit(view, edits), changeID(edits), s.quote(p.Title)
+	if len(edits) > 0 && !project.Summary().Sandboxed && project.Apply(edits).Summary().Sandboxed {
+		p.Advice = slices.Insert(slices.Clone(p.Advice), 0, message.New("server.turns-sandbox-on"))
+	}
+	result.Notes, result.Offers = s.adviceOf(project, p)
 	for _, edit := range edits {
 		file := view.File(edit.File)
 		result.Changes = append(result.Changes, fileChange{file.URI, file.Text, edit.Text})
@@ -119,7 +125,7 @@ func (s *session) apply(ctx context.Context, view *workspace.View, title string,
 	}
 	if len(theirs) > 0 {
 		var answer protocol.ApplyWorkspaceEditResult
-		request := &protocol.ApplyWorkspaceEditParams{Label: &title, Edit: *s.client.workspaceEdit(view, theirs)}
+		request := &protocol.ApplyWorkspaceEditParams{Label: new(s.quote(title)), Edit: *s.client.workspaceEdit(view, theirs)}
 		if err := s.call(ctx, protocol.MethodWorkspaceApplyEdit, request, &answer); err != nil {
 			return nil, err
 		}

@@ -35,11 +35,16 @@ func (u *usage) expired() bool {
 	}
 }
 
-// readHistory goes past the workspace's cache of the disk, which must not keep transcripts.
-func (s *session) readHistory(ctx context.Context, project workspace.Folder) (*policy.History, error) {
+// loadSaved reads a project past the workspace's cache of the disk. That cache checks every answer again
+// after each change, so it must not keep transcripts or the thousands of files in a file tree.
+func (s *session) loadSaved(project workspace.Folder) *policy.Snapshot {
 	input := s.machine
 	input.Dir = project.Real
-	return policy.Load(input).History(ctx, policy.HistoryOptions{})
+	return policy.Load(input)
+}
+
+func (s *session) readHistory(ctx context.Context, project workspace.Folder) (*policy.History, error) {
+	return s.loadSaved(project).History(ctx, policy.HistoryOptions{})
 }
 
 // usageOf gives a recent history, or nil while the transcripts are still being read.

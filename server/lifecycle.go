@@ -67,6 +67,7 @@ func (s *session) initialized(*struct{}) error {
 	s.diagnosing.Do(func() {
 		s.background(s.diagnose)
 		s.background(s.search)
+		s.background(s.listen)
 	})
 	return nil
 }

@@ -80,11 +80,7 @@ func (s *session) menuFor(params *protocol.CodeActionParams) *menu {
 			m.add(protocol.CodeActionKindRefactor, params.Range, tidying.Fix)
 		}
 	}
-	for _, finding := range findings {
-		if finding.Ignore != nil {
-			m.addFor(finding, file.Range(finding.Location), *finding.Ignore)
-		}
-	}
+	m.addAcceptances(file, findings)
 	if invoked && len(m.offers) == 0 && !policy.Classify(s.machine, file.Path).Known {
 		return s.fileMenu(params) // a hook's script is also a file like any other
 	}
@@ -120,6 +116,16 @@ func findingsAsked(file *workspace.File, projects []*workspace.Project, params *
 		}
 	}
 	return asked
+}
+
+// addAcceptances offers one acceptance under each title: that of the first finding in the file's own
+// project. Where a place has several of one check, the next is offered once that one is accepted.
+func (m *menu) addAcceptances(file *workspace.File, findings []policy.Finding) {
+	for _, finding := range findings {
+		if finding.Ignore != nil && !slices.ContainsFunc(m.offers, func(o *offer) bool { return o.Title == finding.Ignore.Title }) {
+			m.addFor(finding, file.Range(finding.Location), *finding.Ignore)
+		}
+	}
 }
 
 // addFor returns nil for a fix that changes nothing.

@@ -104,21 +104,22 @@ func (o *outsideChanges) announce(before *policy.Snapshot, now *workspace.Projec
 	if files == nil {
 		files = changed
 	}
-	sentences := []message.Message{message.New("server.widened", message.ShortList("files", o.fileNames(files)), message.Text("change", first.Summary))}
+	sentences := []message.Message{message.New("server.widened", message.ShortList("files", o.fileNames(files)), message.Part("change", describe(first)))}
 	if first.Direction != "widened" {
-		sentences[0] = message.New("server.changed", message.ShortList("files", o.fileNames(files)), message.Text("change", first.Summary))
+		sentences[0] = message.New("server.changed", message.ShortList("files", o.fileNames(files)), message.Part("change", describe(first)))
 	}
 	if w := first.Witness; w != nil {
 		sentences = append(sentences, message.New("server.witness",
 			message.Code("call", cmp.Or(w.Argument(), w.Tool)), message.Text("before", first.Before.Text), message.Text("after", first.After.Text)))
 	}
 	if len(changes) > 1 {
-		sentences = append(sentences, message.New("server.more-changes", message.Number("count", len(changes)-1)))
+		sentences = append(sentences, message.New("server.more-changes", message.ShortList("changes", namesOf(changes[1:]))))
 	}
 
 	var options []option
-	if undo := now.Restore(before, files); len(undo) > 0 {
-		options = append(options, option{message.New("server.undo"), func(ctx context.Context) error { return o.undo(ctx, now, undo) }})
+	if len(now.TakeBack(before, files).Edits()) > 0 {
+		w := o.remember(&widening{before: before, after: now, files: files, changes: changes})
+		options = append(options, option{message.New("server.undo"), func(ctx context.Context) error { return o.offerTakeBack(ctx, w) }})
 	}
 	if at := first.Source.Location; o.client.showsDocuments && now.Source(at.File).Exists {
 		options = append(options, option{message.New("server.show"), func(ctx context.Context) error { return o.reveal(ctx, now.Folder, at) }})
@@ -126,16 +127,26 @@ func (o *outsideChanges) announce(before *policy.Snapshot, now *workspace.Projec
 	o.advise(message.Join(sentences...), options...)
 }
 
-// undo refuses if a file has changed again, since that change would be lost.
-func (s *session) undo(ctx context.Context, changed *workspace.Project, edits []policy.FileEdit) error {
-	view, project := s.workspace.ViewWith(changed.Folder)
-	for _, edit := range edits {
-		if was, is := changed.Source(edit.File), project.Source(edit.File); is.Path == "" || is.Exists != was.Exists || is.Text != was.Text {
-			return message.New("server.undo-too-late", message.Part("file", s.fileName(edit.File))).Err()
+// describe gives a change as a sentence without its full stop, with the rule or server behind it.
+func describe(c policy.Change) message.Message {
+	summary := strings.TrimRight(c.Summary, ".。") // it may end with a whole sentence on a fault
+	if c.Source.Rule == "" {
+		return message.Verbatim(summary)
+	}
+	return message.New("server.change", message.Text("summary", summary), message.Code("rule", c.Source.Rule))
+}
+
+func namesOf(changes []policy.Change) (names []message.Message) {
+	for _, c := range changes {
+		name := message.Quoted(c.Source.Rule)
+		if c.Source.Rule == "" {
+			name = describe(c)
+		}
+		if !slices.ContainsFunc(names, name.Equal) {
+			names = append(names, name)
 		}
 	}
-	_, err := s.apply(ctx, view, s.say(message.New("server.undo")), edits)
-	return err
+	return names
 }
 
 func (s *session) reveal(ctx context.Context, folder workspace.Folder, at policy.Location) error {

@@ -10,6 +10,7 @@ import (
 	"go.lsp.dev/protocol"
 
 	"sandline/exec/consent"
+	"sandline/exec/editorlink"
 	"sandline/policy/message"
 	"sandline/server/internal/workspace"
 )
@@ -26,7 +27,7 @@ func (s *session) asker(project workspace.Folder, terminal *runID) consent.Asker
 			q.text = message.New("server.ask-host", message.Text("project", name), message.Text("address", addressOf(asked)))
 		}
 		for _, choice := range asked.Choices {
-			q.answers = append(q.answers, answer{string(choice), titleOf(asked, choice)})
+			q.answers = append(q.answers, answer{string(choice), editorlink.Title(asked, choice)})
 		}
 		q.late = func(id string) {
 			if consent.Answer(id) == consent.Always {
@@ -45,21 +46,6 @@ func (s *session) asker(project workspace.Folder, terminal *runID) consent.Asker
 }
 
 func addressOf(q consent.Question) string { return net.JoinHostPort(q.Host, strconv.Itoa(q.Port)) }
-
-func titleOf(q consent.Question, choice consent.Answer) message.Message {
-	if own, given := q.Labels[choice]; given {
-		return own
-	}
-	switch choice {
-	case consent.Once:
-		return message.New("server.allow-once")
-	case consent.ForSession:
-		return message.New("server.allow-for-run")
-	case consent.Always:
-		return message.New("server.allow-always")
-	}
-	return message.New("server.deny")
-}
 
 func (s *session) saveLate(q consent.Question) {
 	s.expectHost(q.Host)

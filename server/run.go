@@ -15,10 +15,12 @@ import (
 	"sandline/exec"
 	"sandline/exec/consent"
 	"sandline/exec/display"
+	"sandline/exec/editorlink"
 	"sandline/exec/event"
 	"sandline/policy/message"
 	"sandline/server/internal/dispatch"
 	"sandline/server/internal/flow"
+	"sandline/server/internal/workspace"
 )
 
 const (
@@ -71,6 +73,13 @@ type run struct {
 	signals chan syscall.Signal
 	resizes chan exec.Size
 	abort   context.CancelCauseFunc
+	// about and project say what runs where, and ports which of this machine's it holds.
+	about   editorlink.About
+	project workspace.Folder
+	ports   []int
+	// request ends when the client asks the run to end, and ended is closed once it has.
+	request atomic.Pointer[context.Context]
+	ended   chan struct{}
 	// restart ends the wait of a stale terminal.
 	restart atomic.Pointer[context.CancelCauseFunc]
 }
@@ -95,19 +104,25 @@ func (s *session) startRun(params *runParams) (any, error) {
 		signals: make(chan syscall.Signal, 16),
 		resizes: make(chan exec.Size, 1),
 		abort:   abort,
+		about:   editorlink.About{Kind: "run", Started: time.Now()},
+		project: j.folder,
+		ports:   params.Publish,
+		ended:   make(chan struct{}),
 	}
 	s.mu.Lock()
 	s.runs[params.key()] = r
 	s.mu.Unlock()
+	s.noteActivity()
 
 	return dispatch.Later(func(ctx context.Context) (any, error) {
 		defer s.endRun(params.runID, r)
 		defer abort(nil)
 		defer context.AfterFunc(ctx, func() { r.terminate(time.Duration(params.Grace) * time.Millisecond) })()
 
-		j.options.Publish = params.Publish
-		if params.Grace > 0 && j.program.Command != "" {
-			j.program.Command = awaitChildren + j.program.Command
+		r.request.Store(&ctx)
+		s.awaitPorts(aborted, r)
+		if j.options.Publish = params.Publish; params.Grace > 0 {
+			awaitEveryProcess(&j.program)
 		}
 		s.connectRun(aborted, j, r, params.runID)
 		result, err := s.execute(aborted, j)
@@ -148,7 +163,15 @@ func (s *session) connectRun(ctx context.Context, j *job, r *run, id runID) {
 // listener passes on a job's distinct decisions, and its notes.
 func (s *session) listener(j *job, decided func(decision), note func(string)) func(event.Event) {
 	printer := message.Printer{Language: message.LanguageOf(j.options.Settings.Language)}
-	return display.All(display.Lines(printer, func(line display.Line) { decided(s.record(j.folder, line)) }), display.Notes(printer, note))
+	var latest editorlink.Report
+	keep := func(e event.Event) {
+		if report, wanted := editorlink.ReportOf(e, printer); wanted && report != latest {
+			latest = report
+			s.takeReport(j.folder, report)
+		}
+	}
+	lines := display.Lines(printer, func(line display.Line) { decided(s.decisionOf(block{latest, j.folder}, line)) })
+	return display.All(keep, lines, display.Notes(printer, note))
 }
 
 func (s *session) findRun(id runID) *run {
@@ -162,6 +185,8 @@ func (s *session) endRun(id runID, r *run) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	delete(s.runs, id.key())
+	close(r.ended)
+	s.noteActivity()
 }
 
 // execute runs a command until it, ctx or the session ends.

@@ -3,7 +3,9 @@ package server
 import (
 	"context"
 	"fmt"
+	"maps"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -12,12 +14,37 @@ import (
 	"go.lsp.dev/protocol"
 
 	"sandline/exec"
+	"sandline/policy/message"
 	"sandline/server/internal/dispatch"
 )
 
-// awaitChildren starts a command line. The sandbox ends with bash, which would otherwise die of
-// SIGTERM at once and cut short the programs that are still cleaning up.
-const awaitChildren = "trap 'wait; exit 143' TERM; "
+// awaitEveryProcess gives all of a program's processes their time to clean up. The sandbox ends with the
+// first of them, and one such as npm dies of SIGTERM at once. The null signal finds the rest.
+func awaitEveryProcess(p *exec.Program) {
+	const trap = "trap 'while kill -0 -1 2>/dev/null; do sleep 0.05; done; exit 143' TERM; "
+	for _, word := range p.Argv {
+		p.Command += message.ShellWord(word) + " "
+	}
+	if p.Command != "" {
+		p.Command, p.Argv = trap+p.Command, nil
+	}
+}
+
+// awaitPorts lets a restarted task wait for the run before it, which holds its ports while it cleans up.
+func (s *session) awaitPorts(ctx context.Context, r *run) {
+	s.mu.Lock()
+	others := slices.Collect(maps.Values(s.runs))
+	s.mu.Unlock()
+	for _, other := range others {
+		request := other.request.Load()
+		if other != r && request != nil && (*request).Err() != nil && slices.ContainsFunc(other.ports, func(port int) bool { return slices.Contains(r.ports, port) }) {
+			select {
+			case <-other.ended:
+			case <-ctx.Done():
+			}
+		}
+	}
+}
 
 // terminate asks the command to end, and kills it if it has not done so in time.
 func (r *run) terminate(grace time.Duration) {

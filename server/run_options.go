@@ -3,13 +3,13 @@ package server
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"sandline/exec"
 	"sandline/exec/advice"
+	"sandline/policy/message"
 	"sandline/server/internal/dispatch"
 	"sandline/server/internal/workspace"
 )
@@ -33,7 +33,7 @@ type job struct {
 // newJob leaves the buffers out: what is not saved must not widen a sandbox.
 func (s *session) newJob(spec commandSpec, pty *terminalSize) (*job, error) {
 	if err := cmp.Or(spec.check(pty != nil), pty.check()); err != nil {
-		return nil, dispatch.Invalid("%v", err)
+		return nil, dispatch.Invalid("%s", s.show(message.Of(err)))
 	}
 	start, err := s.folderArgument(spec.Cwd)
 	if err != nil {
@@ -64,11 +64,11 @@ func (spec commandSpec) check(interactive bool) error {
 	case spec.Command != "" && len(spec.Argv) > 0:
 		return errors.New("give either command or argv, not both")
 	case spec.Command == "" && len(spec.Argv) == 0 && !interactive:
-		return errors.New("give a command or an argv; only a run with a pty may leave both out")
+		return message.New("server.no-command").Err()
 	}
 	for name := range spec.Env {
 		if name == "" || strings.Contains(name, "=") {
-			return fmt.Errorf("env: %q is not the name of a variable", name)
+			return message.New("server.bad-variable", message.Code("name", name)).Err()
 		}
 	}
 	return nil

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"sync"
+	"sync/atomic"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
@@ -84,6 +85,8 @@ type session struct {
 	// stale is raised while the diagnostics are out of date.
 	stale, foldersChanged signal
 	diagnosing            sync.Once
+	// active is set when sessions, blocks or checkpoints have changed, until the client is told.
+	active atomic.Bool
 
 	// These are set by initialize.
 	client    client
@@ -96,6 +99,8 @@ type session struct {
 	working    sync.WaitGroup
 	runs       map[string]*run
 	blocks     []block
+	linked     []*linkedSession
+	widenings  []*widening
 	questions  map[string]*openQuestion
 	usage      map[workspace.Folder]*usage
 	savedHosts []string // the hosts that the user has had a run save
@@ -123,6 +128,9 @@ func (s *session) route() {
 	dispatch.Request(s.mux, protocol.MethodWorkspaceExecuteCommand, s.executeCommand)
 
 	dispatch.Request(s.mux, "sandline/project", s.project)
+	dispatch.Request(s.mux, "sandline/access", s.access)
+	dispatch.Request(s.mux, "sandline/boundary", s.boundary)
+	dispatch.Request(s.mux, "sandline/checkpointFile", s.checkpointFile)
 	dispatch.Request(s.mux, "sandline/run", s.startRun)
 	dispatch.Either(s.mux, "sandline/input", s.input)
 	dispatch.Notification(s.mux, "sandline/resize", s.resize)

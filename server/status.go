@@ -34,6 +34,9 @@ type projectStatus struct {
 	Unsaved bool               `json:"unsaved"`
 	// Mode is the permission mode that a session starts in, and that Summary describes.
 	Mode string `json:"mode"`
+	// Blocked counts the recent blocks, and Sessions what runs in the sandbox now.
+	Blocked  int `json:"blocked"`
+	Sessions int `json:"sessions"`
 	// Release names the release of Claude Code that is judged.
 	Release string `json:"release"`
 }
@@ -60,6 +63,29 @@ func (p *publisher) publishStatus(ctx context.Context, view *workspace.View) {
 	p.summaries = summaries
 }
 
+type changedParams struct {
+	// Settings is set if what is saved has changed, and not only sessions, blocks or checkpoints.
+	Settings bool `json:"settings"`
+}
+
+// publishChanges says when to ask for the boundary, the access to paths or the report again.
+func (p *publisher) publishChanges(ctx context.Context, view *workspace.View) {
+	var saved []*workspace.Project
+	for _, project := range view.Projects {
+		saved = append(saved, project.Saved)
+	}
+	settings := !slices.Equal(saved, p.saved)
+	if p.saved = saved; (p.active.Swap(false) || settings) && p.client.Status {
+		p.notify(ctx, "sandline/changed", changedParams{settings})
+	}
+}
+
+// noteActivity has the client told that sessions, blocks or checkpoints have changed.
+func (s *session) noteActivity() {
+	s.active.Store(true)
+	s.stale.raise()
+}
+
 // statuses counts the problems of a folder that has only servers or skills with the project around it.
 func (s *session) statuses(view *workspace.View) (statuses []*projectStatus) {
 	byHost := map[*workspace.Project]*projectStatus{}
@@ -84,10 +110,11 @@ func (s *session) statusOf(view *workspace.View, project *workspace.Project) *pr
 		Sandbox: summary.Sandboxed, Open: summary.Open, Broken: summary.Broken, Summary: summary.Text,
 		Hooks: summary.Hooks, Servers: summary.Servers, Mode: summary.Mode,
 	}
+	status.Blocked, status.Sessions = len(s.blocksIn(project.Folder)), len(s.sessionsIn(project.Folder))
 	release := project.Release()
 	status.Release = cmp.Or(release.Note, release.Name)
 	for _, unread := range project.Unread() {
-		status.Unread = append(status.Unread, unread.Message)
+		status.Unread = append(status.Unread, s.quote(unread.Message))
 	}
 	for _, skipped := range view.Skipped(project) {
 		status.Unread = append(status.Unread, s.say(skipped))

@@ -72,7 +72,8 @@ func TestAWideningFromOutsideIsAnnouncedOnceWithAnUndo(t *testing.T) {
 		t.Errorf("said %q", q.Message)
 	}
 	e.pick(q, "Undo")
-	e.awaitText(userFile, "{ }")
+	e.pick(e.awaitQuestion("Take back"), "Take back")
+	e.awaitText(userFile, "{}")
 	e.update(func() {
 		if len(e.pending) > 0 {
 			t.Errorf("also said %v", e.pending)
@@ -89,6 +90,7 @@ func TestUndoLosesNoLaterChange(t *testing.T) {
 	q := e.awaitQuestion("settings.local.json")
 	e.save(localFile, askRule)
 	e.pick(q, "Undo")
+	e.pick(e.awaitQuestion("Take back"), "Take back")
 	if e.awaitMessage("window/showMessage", "nothing was undone"); e.text(localFile) != askRule {
 		t.Errorf("the file holds %s", e.text(localFile))
 	}

@@ -22,8 +22,24 @@ func (s *session) say(m message.Message) string {
 // failure gives an error whose text is in the user's language.
 func (s *session) failure(m message.Message) error { return errors.New(s.show(m)) }
 
-// show is say for a pop-up.
-func (s *session) show(m message.Message) string { return inert(s.say(m)) }
+// show is say for a pop-up, where advice on flags and commands is of no use.
+func (s *session) show(m message.Message) string { return s.quote(inert(s.say(m.ForEditor()))) }
+
+// quote puts quotation marks in place of each pair of backquotes, for a client that wants that.
+func (s *session) quote(text string) string {
+	marks := strings.Count(text, "`")
+	if !s.client.Quotes || marks == 0 || marks%2 != 0 {
+		return text
+	}
+	open, end := "“", "”"
+	if s.machine.Language == string(message.Japanese) {
+		open, end = "「", "」"
+	}
+	for range marks / 2 {
+		text = strings.Replace(strings.Replace(text, "`", open, 1), "`", end, 1)
+	}
+	return text
+}
 
 func (s *session) tell(kind protocol.MessageType, m message.Message) {
 	s.notify(s.serving, protocol.MethodWindowShowMessage, &protocol.ShowMessageParams{Type: kind, Message: s.show(m)})

@@ -35,7 +35,7 @@ func (l *Link) Beside(terminal consent.Asker) consent.Asker {
 // ask with patience outlasts the editors that pass, since another may yet come, as after a reload.
 func (l *Link) ask(ctx context.Context, q consent.Question, patient bool) consent.Answer {
 	l.search()
-	a := &asking{question: Word(q, l.printer), patient: patient, awaited: map[*editor]bool{}, answer: make(chan consent.Answer, 1)}
+	a := &asking{question: word(q, l.printer), patient: patient, awaited: map[*editor]bool{}, answer: make(chan consent.Answer, 1)}
 	l.mu.Lock()
 	l.lastID++
 	id, nobody := l.lastID, len(l.editors) == 0
@@ -88,15 +88,18 @@ func (a *asking) take(e *editor, answer consent.Answer) {
 	}
 }
 
-// Word puts a question into words for an editor.
-func Word(q consent.Question, p message.Printer) *Question {
-	worded := &Question{Kind: q.Kind, Source: q.Source, Text: p.Text(q.Text), Detail: q.Detail}
+func word(q consent.Question, p message.Printer) *Question {
+	worded := &Question{Kind: q.Kind, Text: p.Text(q.Text), Detail: p.Text(message.Verbatim(q.Detail))}
 	for _, answer := range q.Choices {
-		title := q.Labels[answer]
-		if title.IsZero() {
-			title = message.Keyed("link", string(answer))
-		}
-		worded.Choices = append(worded.Choices, Choice{answer, p.Text(title)})
+		worded.Choices = append(worded.Choices, Choice{answer, p.Text(Title(q, answer))})
 	}
 	return worded
+}
+
+// Title gives the words for the button of one of a question's choices.
+func Title(q consent.Question, choice consent.Answer) message.Message {
+	if own, given := q.Labels[choice]; given {
+		return own
+	}
+	return message.Keyed("link", string(choice))
 }

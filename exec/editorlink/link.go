@@ -45,7 +45,7 @@ type editor struct {
 
 // Join starts to look for editors in the background. State is sandline's state folder.
 func Join(state string, about About, printer message.Printer) *Link {
-	about.PID, about.Started = os.Getpid(), time.Now()
+	about.PID, about.Parent, about.Started = os.Getpid(), os.Getppid(), time.Now()
 	l := &Link{
 		folder: socketFolder(state), about: about, printer: printer, closed: make(chan struct{}),
 		editors: map[string]*editor{}, asking: map[int]*asking{},
@@ -74,6 +74,14 @@ func (l *Link) Close() {
 	l.editors = nil
 	l.mu.Unlock()
 	l.writing.Wait()
+}
+
+// HasEditors reports whether any editor is open now.
+func (l *Link) HasEditors() bool {
+	l.search()
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return len(l.editors) > 0
 }
 
 func (l *Link) search() {
@@ -158,7 +166,7 @@ func (l *Link) receive(e *editor, f frame) {
 	}
 }
 
-// Emit listens to the session's events. It passes on each distinct block and use of a secret.
+// Emit listens to the session's events. It passes on each distinct report, and every exit.
 func (l *Link) Emit(e event.Event) {
 	report, wanted := ReportOf(e, l.printer)
 	l.mu.Lock()
@@ -166,7 +174,9 @@ func (l *Link) Emit(e event.Event) {
 	if !wanted || slices.Contains(l.reports, report) {
 		return
 	}
-	l.reports = append(l.reports[max(len(l.reports)-maxReports+1, 0):], report)
+	if report.Kind != event.Exit {
+		l.reports = append(l.reports[max(len(l.reports)-maxReports+1, 0):], report)
+	}
 	for _, editor := range l.editors {
 		editor.send(frame{Report: &report})
 	}
@@ -174,16 +184,21 @@ func (l *Link) Emit(e event.Event) {
 
 // ReportOf words an event, if it is one that editors show.
 func ReportOf(e event.Event, p message.Printer) (r Report, wanted bool) {
-	if e.Kind != event.Secret && (!e.Blocked || e.Harmless) {
+	switch {
+	case e.Kind == event.Exit:
+		return Report{Kind: event.Exit}, true
+	case e.Kind == event.Question && e.Answer == consent.Always && e.Question.Host != "":
+		return Report{Kind: Saved, Host: e.Question.Host}, true
+	case e.Kind != event.Secret && (!e.Blocked || e.Harmless):
 		return r, false
 	}
 	mask := func(text string) string { return p.Text(message.Verbatim(text)) }
 	r = Report{
-		Kind: string(e.Kind), Host: mask(e.Host), Port: e.Port, Path: mask(e.Path), Name: e.Name, Blocked: e.Blocked,
+		Kind: e.Kind, Host: mask(e.Host), Port: e.Port, Path: mask(e.Path), Folder: e.Folder, Name: e.Name, Blocked: e.Blocked,
 		Allow: e.Allow, File: e.File, Line: e.Line, Source: e.Source,
 	}
 	if !e.Text.IsZero() {
-		r.Text = p.Text(e.Text)
+		r.Text = p.Text(e.Text.ForEditor())
 	}
 	return r, true
 }

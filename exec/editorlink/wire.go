@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"sandline/exec/consent"
+	"sandline/exec/event"
 )
 
 const (
@@ -32,28 +33,33 @@ type About struct {
 	Terminal bool `json:"terminal"`
 	// Join sets these.
 	PID     int       `json:"pid"`
+	Parent  int       `json:"parent"`
 	Started time.Time `json:"started"`
 }
 
-// A Report is a block or a use of a secret. Its fields are those of an event, worded and masked.
+// Saved is the Kind of the report that the user has chosen to allow Host always.
+const Saved event.Kind = "saved"
+
+// A Report is a block, a use of a secret, the exit of a program, or Saved. Its fields are those of an
+// event, worded and masked.
 type Report struct {
-	Kind    string `json:"kind"`
-	Host    string `json:"host,omitempty"`
-	Port    int    `json:"port,omitempty"`
-	Path    string `json:"path,omitempty"`
-	Name    string `json:"name,omitempty"`
-	Blocked bool   `json:"blocked,omitempty"`
-	Allow   string `json:"allow,omitempty"`
-	File    string `json:"file,omitempty"`
-	Line    int    `json:"line,omitempty"`
-	Source  string `json:"source,omitempty"`
-	Text    string `json:"text,omitempty"`
+	Kind    event.Kind `json:"kind"`
+	Host    string     `json:"host,omitempty"`
+	Port    int        `json:"port,omitempty"`
+	Path    string     `json:"path,omitempty"`
+	Folder  bool       `json:"folder,omitempty"`
+	Name    string     `json:"name,omitempty"`
+	Blocked bool       `json:"blocked,omitempty"`
+	Allow   string     `json:"allow,omitempty"`
+	File    string     `json:"file,omitempty"`
+	Line    int        `json:"line,omitempty"`
+	Source  string     `json:"source,omitempty"`
+	Text    string     `json:"text,omitempty"`
 }
 
 // A Question is a consent.Question in words.
 type Question struct {
 	Kind    consent.Kind `json:"kind"`
-	Source  string       `json:"source,omitempty"`
 	Text    string       `json:"text"`
 	Detail  string       `json:"detail,omitempty"`
 	Choices []Choice     `json:"choices"`

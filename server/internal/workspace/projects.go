@@ -5,6 +5,7 @@ import (
 	"os"
 	"path"
 	"slices"
+	"strings"
 
 	"sandline/policy"
 	"sandline/policy/message"
@@ -174,7 +175,7 @@ func nameOf(project Folder, folders []Folder) string {
 	for _, folder := range folders {
 		rest, inside := below(folder.Real, project.Real)
 		if len(folders) > 1 || rest == "" {
-			rest = path.Join(path.Base(folder.Given), rest)
+			rest = path.Join(distinctName(folder, folders), rest)
 		}
 		if inside && (name == "" || len(rest) < len(name)) {
 			name = rest
@@ -182,6 +183,15 @@ func nameOf(project Folder, folders []Folder) string {
 	}
 	if name == "" {
 		return path.Base(project.Given)
+	}
+	return name
+}
+
+// distinctName gives as much of the end of a workspace folder's path as tells it from the others.
+func distinctName(folder Folder, folders []Folder) string {
+	above, name := path.Dir(folder.Given), path.Base(folder.Given)
+	for above != path.Dir(above) && slices.ContainsFunc(folders, func(other Folder) bool { return other != folder && strings.HasSuffix(other.Given, "/"+name) }) {
+		above, name = path.Dir(above), path.Join(path.Base(above), name)
 	}
 	return name
 }

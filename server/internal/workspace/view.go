@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"path"
 	"slices"
 	"sync"
 
@@ -52,19 +53,35 @@ func (v *View) Skipped(p *Project) []message.Message { return v.skipped[p.Folder
 // Host returns the project that governs p's folder. That is p itself, unless p is a nested folder
 // that has only servers or skills, or a loose file in a project.
 func (v *View) Host(p *Project) *Project {
-	governs := func(p *Project) bool {
-		return !p.IsLoose() && (p.root.hasSettings || slices.Contains(v.folders, p.Folder))
-	}
-	if governs(p) {
+	if v.governs(p) {
 		return p
 	}
 	host := p
 	for _, outer := range v.Projects {
-		if _, inside := below(outer.Folder.Real, p.Folder.Real); inside && governs(outer) && (host == p || len(outer.Folder.Real) > len(host.Folder.Real)) {
+		if _, inside := below(outer.Folder.Real, p.Folder.Real); inside && v.governs(outer) && (host == p || len(outer.Folder.Real) > len(host.Folder.Real)) {
 			host = outer
 		}
 	}
 	return host
+}
+
+// Governor returns the project whose settings apply to a file, and the file's path by way of that
+// project's real one. Unlike Workspace.ProjectOf, it does not look for new projects.
+func (v *View) Governor(file string) (governor *Project, located string) {
+	for _, p := range v.Projects {
+		rest, inside := below(p.Folder.Given, file)
+		if !inside {
+			rest, inside = below(p.Folder.Real, file)
+		}
+		if inside && v.governs(p) && (governor == nil || len(p.Folder.Real) > len(governor.Folder.Real)) {
+			governor, located = p, path.Join(p.Folder.Real, rest)
+		}
+	}
+	return governor, located
+}
+
+func (v *View) governs(p *Project) bool {
+	return !p.IsLoose() && (p.root.hasSettings || slices.Contains(v.folders, p.Folder))
 }
 
 // Inherits reports whether p is no workspace folder, and reads file from outside its own folder.
