@@ -25,10 +25,7 @@ func (r *sandboxedRun) ask(ctx context.Context, q consent.Question) consent.Answ
 	for line := range strings.Lines(q.Detail) {
 		detail.WriteString("  " + message.Escape(say(message.Verbatim(strings.TrimSuffix(line, "\n")))) + "\n")
 	}
-	if detail.Len() > 0 {
-		r.console.Show(detail.String())
-	}
-	return answers[r.console.Ask(ctx, say(q.Text), choices)]
+	return answers[r.console.AskAbout(ctx, detail.String(), say(q.Text), choices)]
 }
 
 func (r *sandboxedRun) choice(kind consent.Kind, answer consent.Answer) (key string, label message.Message) {

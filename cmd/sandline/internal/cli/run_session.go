@@ -13,8 +13,12 @@ import (
 	"sandline/cmd/sandline/internal/console"
 	"sandline/exec"
 	"sandline/exec/advice"
+	"sandline/exec/consent"
 	"sandline/exec/display"
+	"sandline/exec/editorlink"
+	"sandline/exec/event"
 	"sandline/policy"
+	"sandline/policy/boundary"
 	"sandline/policy/message"
 )
 
@@ -93,14 +97,41 @@ func (r *sandboxedRun) runOnConsole(ctx context.Context, a *app) (exec.Result, e
 	if c.CanAsk() {
 		o.Ask = r.ask
 	}
+	// A script's command has no person to wait for, unless that command is Claude Code.
+	if c.Raw() || r.start != nil {
+		defer r.joinEditors(&o).Close()
+	}
 	if r.start != nil {
 		return r.start(ctx, o, p)
 	}
 	o.OnEvent = display.All(o.OnEvent, display.Notes(c.Printer, c.Note))
 	if c.Raw() {
+		o.OnEvent = display.All(o.OnEvent, func(e event.Event) {
+			if e.Kind == event.Question && e.Question.Kind == consent.Restart && e.Answer.Allows() {
+				c.Reset()
+			}
+		})
 		return r.runAndOfferGrants(ctx, a, o, p)
 	}
 	return exec.Run(ctx, o, p)
+}
+
+// joinEditors lists the session in the user's editors, and has it ask there too.
+func (r *sandboxedRun) joinEditors(o *exec.Options) *editorlink.Link {
+	about := editorlink.About{Kind: "run", Dir: o.Settings.Dir, Terminal: o.Ask != nil}
+	if r.shell {
+		about.Kind = "shell"
+	} else if r.start != nil {
+		about.Kind = "claude"
+	}
+	link := editorlink.Join(boundary.Load(o.Settings).StateDir(), about, r.console.Printer)
+	o.OnEvent = display.All(o.OnEvent, link.Emit)
+	if about.Terminal {
+		o.Ask = link.Beside(o.Ask)
+	} else if link.HasEditors() {
+		o.Ask = link.Ask
+	}
+	return link
 }
 
 func (r *sandboxedRun) size() exec.Size {
