@@ -28,7 +28,7 @@ func opening(at int, conversation string) []record.Entry {
 	return []record.Entry{
 		entry(at, record.SessionStart, record.Entry{User: "u", Machine: "m"}),
 		entry(at, record.Never, record.Entry{Targets: []record.Target{{Verb: "read", Name: "/home/user/project/data", Found: record.Hidden}}}),
-		entry(at, record.Conversation, record.Entry{ID: conversation}),
+		entry(at, record.Conversation, record.Entry{ID: conversation, Source: "claude"}),
 	}
 }
 
@@ -74,14 +74,16 @@ func TestHistoryJoinsTheRecordWithTheTranscripts(t *testing.T) {
 		"plain at the same time":         {[][]record.Entry{append(opening(1, "a"), ending(5))}, laptop{transcripts + "a.jsonl": commandsAt(2), transcripts + "b.jsonl": commandsAt(3)}, false, "2+ 3 yes"},
 		"resumed inside, and then plain": {[][]record.Entry{append(opening(3, "a"), ending(5))}, laptop{transcripts + "a.jsonl": commandsAt(1, 4, 7)}, false, "1 4+ 7 yes"},
 		"plain after a /clear": {
-			[][]record.Entry{append(opening(1, "a"), entry(3, record.Conversation, record.Entry{ID: "b"}), ending(9))},
+			[][]record.Entry{append(opening(1, "a"), entry(3, record.Conversation, record.Entry{ID: "b", Source: "claude"}), ending(9))},
 			laptop{transcripts + "a.jsonl": commandsAt(2, 5), transcripts + "b.jsonl": commandsAt(4)}, false, "2+ 5 4+ yes",
 		},
-		"forked plain":     {[][]record.Entry{append(opening(1, "b"), ending(3))}, laptop{transcripts + "b.jsonl": commandsAt(2), transcripts + "a.jsonl": commandsAt(2, 6)}, false, "2+ 6 yes"},
-		"killed":           {[][]record.Entry{append(opening(1, "a"), entry(2, record.Start, record.Entry{}))}, laptop{transcripts + "a.jsonl": commandsAt(2, 6)}, false, "2+ 6 yes"},
-		"still running":    {[][]record.Entry{opening(1, "a")}, laptop{transcripts + "a.jsonl": commandsAt(2, 6)}, true, "2+ 6+ no"},
-		"let out":          {[][]record.Entry{append(opening(1, "a"), entry(3, record.Start, record.Entry{Outside: true}), ending(5))}, laptop{transcripts + "a.jsonl": commandsAt(2, 3)}, false, "2+ 3 yes"},
-		"the entry lapsed": {[][]record.Entry{append(opening(1, "a"), entry(3, record.Never, record.Entry{}), ending(5))}, laptop{}, false, "yes"},
+		"resumed from the picker": {[][]record.Entry{append(opening(1, "")[:2], entry(4, record.Conversation, record.Entry{ID: "a", Source: "claude"}), ending(9))}, laptop{transcripts + "a.jsonl": commandsAt(2, 5)}, false, "2 5+ yes"},
+		"with hooks off":          {[][]record.Entry{append(opening(1, "")[:2], entry(4, record.Conversation, record.Entry{ID: "a"}), ending(9))}, laptop{transcripts + "a.jsonl": commandsAt(2, 5)}, false, "2+ 5+ no"},
+		"forked plain":            {[][]record.Entry{append(opening(1, "b"), ending(3))}, laptop{transcripts + "b.jsonl": commandsAt(2), transcripts + "a.jsonl": commandsAt(2, 6)}, false, "2+ 6 yes"},
+		"killed":                  {[][]record.Entry{append(opening(1, "a"), entry(2, record.Start, record.Entry{}))}, laptop{transcripts + "a.jsonl": commandsAt(2, 6)}, false, "2+ 6 yes"},
+		"still running":           {[][]record.Entry{opening(1, "a")}, laptop{transcripts + "a.jsonl": commandsAt(2, 6)}, true, "2+ 6+ no"},
+		"let out":                 {[][]record.Entry{append(opening(1, "a"), entry(3, record.Start, record.Entry{Outside: true}), ending(5))}, laptop{transcripts + "a.jsonl": commandsAt(2, 3)}, false, "2+ 3 yes"},
+		"the entry lapsed":        {[][]record.Entry{append(opening(1, "a"), entry(3, record.Never, record.Entry{}), ending(5))}, laptop{}, false, "yes"},
 		"plain in a subfolder": {nil, laptop{
 			"~/.claude/projects/-home-user-project-web/a.jsonl": inWeb.Replace(commandsAt(2)),
 			"~/.claude/projects/-home-user-project-old/b.jsonl": strings.ReplaceAll(commandsAt(3), "/home/user/project", "/home/user/project-old"),

@@ -86,8 +86,14 @@ type recorded struct {
 	// admitted is set once its "never" targets were checked. A session that was refused has no more.
 	admitted bool
 	last     string
-	// turns are the entries at which it took up another conversation.
-	turns []record.Entry
+	turns    []turn
+}
+
+// A turn is the moment at which a session was seen to hold another conversation.
+type turn struct {
+	conversation, time string
+	// announced is set if Claude Code said so at once. With its hooks off, only a later command shows it.
+	announced bool
 }
 
 func (r *recorded) add(e *record.Entry) {
@@ -98,9 +104,11 @@ func (r *recorded) add(e *record.Entry) {
 	case record.SessionEnd:
 		s.End = e.Time
 	case record.Conversation:
-		if len(r.turns) == 0 || r.turns[len(r.turns)-1].ID != e.ID {
-			r.turns = append(r.turns, *e)
+		if len(r.turns) == 0 || r.turns[len(r.turns)-1].conversation != e.ID {
+			r.turns = append(r.turns, turn{conversation: e.ID, time: e.Time})
 		}
+		latest := &r.turns[len(r.turns)-1]
+		latest.announced = latest.announced || e.Source != ""
 	case record.Never:
 		if !r.admitted {
 			r.admitted, s.held = true, e.Targets
@@ -144,16 +152,17 @@ func (r *recorded) finish(running bool) {
 	if s.End == "" && !running {
 		s.End, s.CutOff = r.last, true
 	}
-	for i, turn := range r.turns {
-		held := stint{session: s, from: turn.Time}
-		if i == 0 {
-			held.from = s.Start // with hooks off, the first is learnt only from a command
+	before := s.Start
+	for i, t := range r.turns {
+		held := stint{session: s, from: before}
+		if before = t.time; t.announced {
+			held.from = t.time
 		}
 		if i+1 < len(r.turns) {
-			held.to = r.turns[i+1].Time
+			held.to = r.turns[i+1].time
 		}
-		if r.stints[turn.ID] = append(r.stints[turn.ID], held); !slices.Contains(s.Conversations, turn.ID) {
-			s.Conversations = append(s.Conversations, turn.ID)
+		if r.stints[t.conversation] = append(r.stints[t.conversation], held); !slices.Contains(s.Conversations, t.conversation) {
+			s.Conversations = append(s.Conversations, t.conversation)
 		}
 	}
 	r.Sessions = append(r.Sessions, s)

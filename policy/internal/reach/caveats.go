@@ -32,7 +32,7 @@ func Caveats(s *config.Settings, q Question) []message.Message {
 			caveats = append(caveats, message.New("reach.file-dropped", message.Text("file", s.Short(f.Path))))
 		}
 	}
-	caveats = append(caveats, NotLoaded(s)...)
+	caveats = append(caveats, NotLoaded(s, q.Inside)...)
 	engine, effective := decide.For(s), s.Effective()
 	if engine.SandboxOn() && !effective.Sandbox.FailIfUnavailable.On && !q.Inside {
 		caveats = append(caveats, message.New("reach.fails-open"))
@@ -50,8 +50,9 @@ func Caveats(s *config.Settings, q Question) []message.Message {
 }
 
 // NotLoaded names, for each settings file above the start folder, the protections that this start lacks.
-func NotLoaded(s *config.Settings) (sentences []message.Message) {
-	for _, loss := range ParentLosses(s) {
+// Inside is set for "sandline claude", which keeps the denials of files and hosts.
+func NotLoaded(s *config.Settings, inside bool) (sentences []message.Message) {
+	for _, loss := range parentLosses(s, inside) {
 		name := strings.Repeat("../", strings.Count(s.Dir, "/")-strings.Count(loss.At.File.Path, "/")+2) + ".claude/settings.json"
 		sentences = append(sentences, message.New("reach.not-loaded", message.Code("file", name), message.ShortList("protections", loss.Names)))
 	}

@@ -25,7 +25,9 @@ type ParentLoss struct {
 }
 
 // ParentLosses has an entry for each such file with a protection that nothing here stands in for.
-func ParentLosses(s *config.Settings) (all []ParentLoss) {
+func ParentLosses(s *config.Settings) []ParentLoss { return parentLosses(s, false) }
+
+func parentLosses(s *config.Settings, inside bool) (all []ParentLoss) {
 	for _, file := range s.Present(config.ParentSettingsFile) {
 		var loss ParentLoss
 		lose := func(at config.Value, names ...message.Message) {
@@ -33,12 +35,12 @@ func ParentLosses(s *config.Settings) (all []ParentLoss) {
 		}
 		box := &s.Effective().Sandbox
 		enabled := file.Kept(box.Enabled.Key)
-		if loss.Sandbox = enabled.Value() == true && !box.Enabled.On; loss.Sandbox {
+		if loss.Sandbox = enabled.Value() == true && !box.Enabled.On && !inside; loss.Sandbox {
 			lose(enabled, message.New("reach.the-sandbox"))
 		}
 		for _, effect := range []rule.Effect{rule.Deny, rule.Ask} {
 			list := file.Kept("permissions").At(effect.String())
-			if rules, portable := missingHere(s, list, effect); len(rules) > 0 {
+			if rules, portable := missingHere(s, list, effect, inside); len(rules) > 0 {
 				lose(list, message.Each(rules, message.Quoted)...)
 				loss.Rules[effect], loss.Other = portable, loss.Other || len(portable) < len(rules)
 			}
@@ -47,7 +49,7 @@ func ParentLosses(s *config.Settings) (all []ParentLoss) {
 			isMissing := func(v config.Value) bool {
 				return !slices.ContainsFunc(list.Items, func(here config.Value) bool { return here.Text() == v.Text() })
 			}
-			if entries := file.Kept(list.Key); slices.ContainsFunc(entries.List(), isMissing) {
+			if entries := file.Kept(list.Key); !inside && slices.ContainsFunc(entries.List(), isMissing) {
 				lose(entries, message.Quoted(list.Key))
 				loss.Other = true
 			}
@@ -66,9 +68,13 @@ func ParentLosses(s *config.Settings) (all []ParentLoss) {
 
 // missingHere gives the rules of a folder above that nothing here stands in for, and those of them
 // that this folder's settings can spell.
-func missingHere(s *config.Settings, list config.Value, effect rule.Effect) (rules, portable []string) {
+func missingHere(s *config.Settings, list config.Value, effect rule.Effect, inside bool) (rules, portable []string) {
 	for _, v := range list.List() {
 		r, text := rule.Parse(v.Text(), effect), v.Text()
+		// The sandbox takes a bare name for the top level only, so a rule for any depth is still lost.
+		if inside && effect == rule.Deny && (r.Kind == rule.OnPath && !r.Path.AnyDepth || r.Kind == rule.OnDomain) {
+			continue
+		}
 		isPinned := r.Kind == rule.OnPath && !r.Path.AnyDepth && !strings.HasPrefix(r.Path.Pattern, "**/") && r.Path.Anchor <= rule.AtSource
 		if isPinned {
 			pattern := path.Join(path.Dir(path.Dir(v.File.Path)), r.Path.Pattern)

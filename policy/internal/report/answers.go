@@ -1,6 +1,8 @@
 package report
 
 import (
+	"slices"
+
 	"path"
 
 	"sandline/policy/internal/config"
@@ -75,13 +77,16 @@ const unknown = "unknown"
 
 // nevers holds each entry to what the check boundary-breached does, so that no cell is green above a breach.
 func (g gatherer) nevers() []never {
-	return each(ownfile.Of(g.Settings).Nevers, func(n ownfile.Never) never {
+	return each(g.neverEntries(), func(n ownfile.Never) never {
 		entry := never{Action: n.Verb, Target: g.mask(n.Target), Status: unknown, Source: g.sourceOf(n.Source), Strict: n.Strict}
 		found, err := g.ask(reach.Action(n.Verb), n.Target, "")
 		if err != nil {
 			return entry
 		}
 		route, outsiders := found.Widest(), found.Outside()
+		if g.inside && !n.AcceptHistory.Set() { // with a copy in git, no session starts
+			outsiders = slices.DeleteFunc(slices.Clone(outsiders), func(o reach.Outsider) bool { return o.Kind == reach.GitCopy })
+		}
 		if entry.Status, entry.Outside = reach.Status(route.Decision), len(outsiders); !route.Decision.Refused() {
 			entry.Route, entry.way = string(route.Kind), g.way(route.Via, route.Gate)
 		}

@@ -15,7 +15,12 @@ func (p page) writeBoundary() {
 		p.out.Paragraph(doc.Join(" ", p.line(message.New("report.inside-nothing")), place(p.Sandbox.Source)))
 	}
 	if items := p.outsideItems(); len(items) > 0 {
-		p.out.Heading(3, p.say(message.New("report.outside-the-sandbox")))
+		if p.Inside {
+			p.out.Heading(3, p.say(message.New("report.services")))
+			p.out.Paragraph(p.line(message.New("report.services-intro")))
+		} else {
+			p.out.Heading(3, p.say(message.New("report.outside-the-sandbox")))
+		}
 		p.out.List(items)
 	}
 }

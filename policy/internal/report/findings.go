@@ -7,7 +7,7 @@ import (
 
 func (p page) writeFindings() {
 	p.out.Heading(2, p.say(message.New("report.findings")))
-	if p.Inside && len(p.Findings) > 0 {
+	if p.Inside {
 		p.out.Paragraph(p.line(message.New("report.findings-inside")))
 	}
 	p.out.Heading(3, p.say(message.New("report.open")))

@@ -21,7 +21,7 @@ type gatherer struct {
 
 func gather(s *config.Settings, words language, options Options) *facts {
 	g := gatherer{s, words, decide.For(s), options.Inside && s.OS != "windows", decide.For(s).StartMode()}
-	result := check.Run(s)
+	result := g.check()
 	return &facts{
 		Version: 1, Language: string(words.printer.Language), Project: g.mask(g.fromHome(s.Dir)), OS: s.OS, ClaudeCode: string(s.Version()),
 		Sandline: options.Version, Commit: commitOf(s), Date: options.Date, Inside: g.inside, Notes: g.notes(), Unread: g.unread(),

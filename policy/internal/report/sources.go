@@ -14,7 +14,7 @@ import (
 )
 
 func (g gatherer) notes() []string {
-	notes := reach.NotLoaded(g.Settings)
+	notes := reach.NotLoaded(g.Settings, g.inside)
 	if note := g.ReleaseNote(); !note.IsZero() {
 		notes = append(notes, note)
 	}
@@ -52,7 +52,7 @@ func (g gatherer) outsiders() []outsider {
 		if gate := reach.GateOf(g.Settings, item.Extension, g.mode); gate != reach.Unusable {
 			all = append(all, outsider{
 				Kind: string(item.Kind), Name: g.mask(item.Name), Runs: g.mask(item.Runs), NeedsApproval: item.NeedsApproval,
-				Confined: reach.Confinement(g.Settings, item, g.inside) != nil || g.inside && item.Kind == outside.Plugin,
+				Confined: reach.Confinement(g.Settings, item, g.inside) != nil || g.inside && (item.Kind == outside.Plugin || item.Value.Get("type").Text() == "mcp_tool"),
 				way:      g.way(item.Extension, gate), Source: g.sourceOf(item.Value),
 			})
 		}

@@ -24,7 +24,7 @@ func (p page) writeSummary() {
 	if len(p.Never) > 0 {
 		p.out.Table([]string{p.say(message.New("report.never")), answerTitle, routeTitle}, each(p.Never, p.neverRow))
 	}
-	if len(p.unconfined()) > 0 {
+	if len(p.unconfined()) > 0 && !p.Inside {
 		p.out.Paragraph(p.line(message.New("report.outsiders-unbound")).Strong())
 	}
 }
@@ -96,7 +96,9 @@ func (p page) writeSandboxedHeadline() {
 		tone, findings = doc.Caution, message.New("report.open-findings", message.Number("count", loud))
 	}
 	if count := len(p.unconfined()); count > 0 {
-		tone, outsiders = doc.Caution, message.New("report.outsider-count", message.Number("count", count))
+		if tone, outsiders = doc.Caution, message.New("report.outsider-count", message.Number("count", count)); p.Inside {
+			outsiders = message.New("report.service-count", message.Number("count", count))
+		}
 	}
 	if len(p.Unread) > 0 {
 		tone = doc.Caution
