@@ -15,7 +15,7 @@ const plainOnly = `boundary-breached excluded-command no-sandbox outside-sandbox
 	sandbox-not-enabled unsandboxed-retry`
 
 // check gives the findings about the one kind of session that the report describes.
-func (g gatherer) check() check.Result {
+func (g gatherer) check() *check.Result {
 	if !g.inside {
 		return check.Run(g.Settings)
 	}
