@@ -57,6 +57,14 @@ func (r *running) block(e event.Event, explanation message.Message) {
 	r.emit(e)
 }
 
+// RefuseWrite reports a write that its caller has stopped ahead of the sandbox, and gives the explanation.
+func (s *Session) RefuseWrite(source, file string, access boundary.Access) message.Message {
+	e, why := s.withRemedy(event.Event{Kind: event.Write, Source: source, Path: file, Blocked: true}, access, s.describe(access.Source))
+	e.Text = message.New("run.blocked-write", message.Text("path", file), message.Part("why", why))
+	s.Emit(e)
+	return e.Text
+}
+
 func (l *launch) explainWrite(blocked plan.BlockedWrite) {
 	access := l.judgeWrite(blocked.Path)
 	e := event.Event{Kind: event.Write, Path: blocked.Path, Folder: blocked.Folder, Harmless: isHarmless(blocked.Path, l.settings.realHome())}

@@ -282,7 +282,7 @@ func TestLocalAddressMustBeListedItself(t *testing.T) {
 		g, address := openGate(t, o), netip.MustParseAddr("127.0.0.1")
 		check(t, g.permitLocal(proxy.Target{Host: "example.com", Port: 8080}, address))
 		err := g.permitLocal(proxy.Target{Host: "example.com", Port: 80}, address)
-		if err == nil || !strings.HasSuffix(err.Error(), "sandline allow connect 127.0.0.1:80") {
+		if err == nil || !strings.Contains(err.Error(), "sandline allow connect 127.0.0.1:80") {
 			t.Errorf("got %v", err)
 		}
 	})

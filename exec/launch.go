@@ -24,6 +24,8 @@ type launch struct {
 	box   *platform.Sandbox
 	tasks sync.WaitGroup
 	ports *ports
+	// joined is the session's shared loopback, if the program is on it or would be.
+	joined *sharedLoopback
 
 	gitDenials  atomic.Pointer[boundary.GitDenials]
 	interrupted atomic.Bool // a signal ended a call before the guard received it
@@ -32,7 +34,7 @@ type launch struct {
 }
 
 func (r *running) launch(parent context.Context, box *boundary.Sandbox) (result Result, err error) {
-	l := &launch{running: r, boundary: box, began: r.settings.current(), ports: newPorts()}
+	l := &launch{running: r, boundary: box, began: r.settings.current()}
 	project, _ := os.Stat(r.options.Settings.Dir) // nil if it is not there
 	if err := l.open(parent); err != nil {
 		return Result{}, &StartError{err}
@@ -81,7 +83,11 @@ func (l *launch) open(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	l.box, err = platform.Open(ctx, p)
+	var loopback *platform.Loopback
+	if l.joined = l.loopbackToJoin(); l.joined != nil {
+		loopback = l.joined.Loopback
+	}
+	l.box, err = loopback.Open(ctx, p)
 	if err != nil && slices.Contains(l.options.Settings.Env, "SANDBOX_RUNTIME=1") {
 		return message.New("run.already-inside", message.Text("cause", firstLine(err))).Wrap(err)
 	}

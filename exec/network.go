@@ -2,7 +2,6 @@ package exec
 
 import (
 	"context"
-	"errors"
 	"net"
 	"slices"
 
@@ -11,7 +10,6 @@ import (
 	"sandline/exec/internal/proxy"
 	"sandline/platform"
 	"sandline/policy/boundary"
-	"sandline/policy/message"
 )
 
 // serveNetwork opens the ways into and out of the sandbox, until ctx ends.
@@ -25,26 +23,43 @@ func (l *launch) serveNetwork(ctx context.Context) error {
 	}
 	if l.ownLoopback() {
 		server.DialInside = l.box.Dial
-		l.ports.outward[way.Listener.Addr().(*net.TCPAddr).Port] = true
-		for _, port := range l.portsToPublish() {
-			if _, err := l.publish(ctx, port, port); err != nil {
-				return cannotPublish(port, err).Wrap(err)
-			}
-		}
-		for _, port := range l.publishedLater {
-			l.publishNow(ctx, port)
-		}
 	}
-	l.forwardLoopback(ctx, l.boundary)
+	if err := l.openPorts(ctx, way.Listener.Addr().(*net.TCPAddr).Port); err != nil {
+		return err
+	}
 	l.tasks.Go(func() { server.Serve(ctx, way.Listener) })
 	return nil
 }
 
-func (l *launch) portsToPublish() []int {
-	if l.program.Role != nil {
+func (l *launch) openPorts(ctx context.Context, proxyPort int) error {
+	if l.joined != nil && l.joined.Loopback != nil {
+		l.ports = l.joined.ports
+		l.forwardLoopback(l.boundary)
 		return nil
 	}
-	return slices.Compact(slices.Sorted(slices.Values(l.options.Publish)))
+	l.ports = newPorts(ctx, l.box, l.running, &l.tasks)
+	l.ports.claimOutward(proxyPort)
+	if l.joined != nil {
+		l.joined.apart.Store(l, true)
+		context.AfterFunc(ctx, func() { l.joined.apart.Delete(l) })
+	}
+	if l.ownLoopback() && l.program.Role == nil {
+		if err := l.ports.publishAll(l.options.Publish); err != nil {
+			return err
+		}
+		for _, port := range l.publishedLater {
+			l.note(l.ports.publishAnywhere(port))
+		}
+	}
+	l.forwardLoopback(l.boundary)
+	return nil
+}
+
+// forwardLoopback is for mounts alone. The guard has no need of it: see reachHostPort.
+func (l *launch) forwardLoopback(b *boundary.Sandbox) {
+	if l.box.Mode() != platform.ModeGuard {
+		l.ports.forward(b)
+	}
 }
 
 // ownLoopback tells whether localhost inside is the sandbox's, not the host's.
@@ -62,32 +77,6 @@ func (l *launch) proxyBypass() string {
 		return "localhost,127.0.0.1,::1"
 	}
 	return ""
-}
-
-// forwardLoopback makes the host's allowed loopback ports appear inside, for the
-// many clients that never send localhost to a proxy.
-func (l *launch) forwardLoopback(ctx context.Context, b *boundary.Sandbox) {
-	for _, port := range b.LoopbackPorts {
-		if !l.ports.claimOutward(port) {
-			continue
-		}
-		listener, err := l.box.Listen(port)
-		if err != nil {
-			if !errors.Is(err, errors.ErrUnsupported) && ctx.Err() == nil {
-				l.note(message.New("run.port-by-proxy", message.Number("port", port), message.Part("cause", message.Of(err))))
-			}
-			continue
-		}
-		l.tasks.Go(func() {
-			proxy.Forward(ctx, listener, func(ctx context.Context) (net.Conn, error) {
-				target := loopbackTarget(l.gate.settled(), port)
-				if err := l.gate.permit(ctx, target); err != nil {
-					return nil, err
-				}
-				return proxy.DialLoopback(ctx, target)
-			})
-		})
-	}
 }
 
 func loopbackNames() []string { return []string{"localhost", "127.0.0.1", "::1"} }

@@ -47,6 +47,8 @@ type Options struct {
 
 	// Release is sandline's own, for the record of an agent's session.
 	Release string
+	// Launcher is what the user would type in place of "claude" to start another such session.
+	Launcher string
 	// Rehearsal marks a session whose "Claude Code" is a probe of ours. It leaves no record.
 	Rehearsal bool
 }
@@ -102,6 +104,12 @@ type Role struct {
 	Source string
 	// Typed is the command as the model or the user wrote it, if that is known.
 	Typed string
+	// CallID is Claude Code's name for the call that it is, if that is known.
+	CallID string
+	// Outside runs it with no sandbox. Only a person's answer may set it.
+	Outside bool
+	// Settings, if set, are those that Session.Settings has just given.
+	Settings boundary.Settings
 	// Env replaces the session's environment and the settings' variables.
 	Env []string
 	// OnEvent hears the program's own events, after the session's listeners. It may be nil.

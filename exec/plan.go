@@ -14,13 +14,18 @@ const eventsTag = "the events file"
 // plan adds what this run needs to the boundary's own plan.
 func (l *launch) plan() plan.Plan {
 	p := l.boundary.Plan()
-	p.Linux.NoGuard = l.options.NoGuard || environ.List(l.options.Settings.Env).Get("SANDLINE_GUARD") == "off"
+	p.Linux.NoGuard = l.noGuard()
 	p.MacOS.LocalPorts = slices.Concat(p.MacOS.LocalPorts, l.options.Publish)
 	p.Hooks = plan.Hooks{OnBlockedWrite: l.explainWrite, OnNote: l.note, OnInterrupted: l.explainInterruption, Follow: l.followGit}
+	p.Hooks.OnRefusedSocket, p.Hooks.OnHostPort = l.explainSocket, l.reachHostPort
 	if file := l.options.EventsFile; file != "" {
 		p.DenyWrite = append(slices.Clip(p.DenyWrite), plan.Path{Path: file, Tag: eventsTag})
 	}
 	return p
+}
+
+func (s *Session) noGuard() bool {
+	return s.options.NoGuard || environ.List(s.options.Settings.Env).Get("SANDLINE_GUARD") == "off"
 }
 
 func (l *launch) command() platform.Command {

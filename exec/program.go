@@ -47,7 +47,11 @@ func (s *Session) Run(ctx context.Context, program Program) (result Result, err 
 		return Result{}, &StartError{err}
 	}
 	r.source = cmp.Or(box.Name, r.source)
-	r.emit(event.Event{Kind: event.Start, Command: program.typed(), Dir: r.workDir()})
+	start := event.Event{Kind: event.Start, Command: program.typed(), Dir: r.workDir()}
+	if role := program.Role; role != nil {
+		start.ID, start.Outside = role.CallID, role.Outside
+	}
+	r.emit(start)
 	defer func() {
 		exit := event.Event{Kind: event.Exit, Code: result.ExitCode, Signal: result.Signal}
 		if _, never := errors.AsType[*StartError](err); never {
@@ -57,6 +61,9 @@ func (s *Session) Run(ctx context.Context, program Program) (result Result, err 
 	}()
 	defer r.beginCheckpoint(ctx)()
 	for s.stopped.Err() == nil {
+		if start.Outside {
+			return r.runOutside(ctx, box)
+		}
 		if result, err = r.launch(ctx, box); !errors.Is(err, errRestart) {
 			return result, cmp.Or(context.Cause(s.stopped), err)
 		}
@@ -84,6 +91,9 @@ func (s *Session) newRunning(program Program) *running {
 func (r *running) boundaryNow() (*boundary.Sandbox, error) {
 	if r.program.Role == nil {
 		return r.settings.current().Sandbox, nil
+	}
+	if read := r.program.Role.Settings; read != (boundary.Settings{}) {
+		return read.Sandbox(r.wanted)
 	}
 	return r.settings.now().Sandbox(r.wanted)
 }

@@ -2,15 +2,30 @@ package exec
 
 import (
 	"context"
+	"errors"
 	"net"
+	"slices"
 	"sync"
 
 	"sandline/exec/internal/proxy"
+	"sandline/policy/boundary"
 	"sandline/policy/message"
 )
 
-// ports tracks which ports of one sandbox lead in or out.
+// network is a private loopback, as the host reaches it.
+type network interface {
+	Listen(port int) (net.Listener, error)
+	Dial(ctx context.Context, port int) (net.Conn, error)
+}
+
+// ports leads ports into and out of one loopback, until its context ends.
 type ports struct {
+	ctx     context.Context
+	network network
+	// owner's gate judges the connections that lead out.
+	owner *running
+	tasks *sync.WaitGroup
+
 	mu sync.Mutex
 	// outward are our own listeners inside, and inward the host's address for each published port.
 	outward map[int]bool
@@ -18,43 +33,53 @@ type ports struct {
 	offer   *portOffer
 }
 
-func newPorts() *ports { return &ports{outward: map[int]bool{}, inward: map[int]string{}} }
+func newPorts(ctx context.Context, network network, owner *running, tasks *sync.WaitGroup) *ports {
+	return &ports{ctx: ctx, network: network, owner: owner, tasks: tasks, outward: map[int]bool{}, inward: map[int]string{}}
+}
 
-// publish serves a port of the sandbox on the host's loopback, at hostPort or,
-// if that is 0, at any. It returns the address there.
-func (l *launch) publish(ctx context.Context, port, hostPort int) (address string, err error) {
+// publish serves a port of the loopback on the host's, at hostPort or, if that is 0, at any. It
+// returns the address there.
+func (p *ports) publish(port, hostPort int) (address string, err error) {
 	if _, err := proxy.NewTarget("127.0.0.1", port); err != nil {
 		return "", err
 	}
-	l.ports.mu.Lock()
-	defer l.ports.mu.Unlock()
-	if l.ports.outward[port] { // publishing it would make a loop
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.outward[port] { // publishing it would make a loop
 		return "", message.New("publish.leads-out").Err()
 	}
-	if l.ports.inward[port] == "" {
+	if p.inward[port] == "" {
 		listener, err := net.Listen("tcp", proxy.Target{Host: "127.0.0.1", Port: hostPort}.String())
 		if err != nil {
 			return "", err
 		}
-		l.ports.inward[port] = listener.Addr().String()
-		l.tasks.Go(func() {
-			proxy.Forward(ctx, listener, func(ctx context.Context) (net.Conn, error) { return l.box.Dial(ctx, port) })
+		p.inward[port] = listener.Addr().String()
+		p.tasks.Go(func() {
+			proxy.Forward(p.ctx, listener, func(ctx context.Context) (net.Conn, error) { return p.network.Dial(ctx, port) })
 		})
 	}
-	return l.ports.inward[port], nil
+	return p.inward[port], nil
 }
 
-// publishNow takes another port of the host if the same one is in use, and says which.
-func (l *launch) publishNow(ctx context.Context, port int) {
-	address, err := l.publish(ctx, port, port)
+func (p *ports) publishAll(wanted []int) error {
+	for _, port := range slices.Compact(slices.Sorted(slices.Values(wanted))) {
+		if _, err := p.publish(port, port); err != nil {
+			return cannotPublish(port, err).Wrap(err)
+		}
+	}
+	return nil
+}
+
+// publishAnywhere takes another port of the host if the same one is in use, and says which.
+func (p *ports) publishAnywhere(port int) (outcome message.Message) {
+	address, err := p.publish(port, port)
 	if err != nil {
-		address, err = l.publish(ctx, port, 0)
+		address, err = p.publish(port, 0)
 	}
 	if err != nil {
-		l.note(cannotPublish(port, err))
-		return
+		return cannotPublish(port, err)
 	}
-	l.note(message.New("publish.done", message.Number("port", port), message.Text("address", address)))
+	return message.New("publish.done", message.Number("port", port), message.Text("address", address))
 }
 
 func cannotPublish(port int, err error) message.Message {
@@ -76,4 +101,32 @@ func (p *ports) claimOutward(port int) bool {
 	}
 	p.outward[port] = true
 	return true
+}
+
+// forward makes the host's allowed loopback ports appear inside, for the many
+// clients that never send localhost to a proxy.
+func (p *ports) forward(b *boundary.Sandbox) {
+	for _, port := range b.LoopbackPorts {
+		if !p.claimOutward(port) {
+			continue
+		}
+		listener, err := p.network.Listen(port)
+		if err != nil {
+			if !errors.Is(err, errors.ErrUnsupported) && p.ctx.Err() == nil {
+				p.owner.note(message.New("run.port-by-proxy", message.Number("port", port), message.Part("cause", message.Of(err))))
+			}
+			continue
+		}
+		p.tasks.Go(func() {
+			proxy.Forward(p.ctx, listener, func(ctx context.Context) (net.Conn, error) { return p.dialOut(ctx, port) })
+		})
+	}
+}
+
+func (p *ports) dialOut(ctx context.Context, port int) (net.Conn, error) {
+	target := loopbackTarget(p.owner.gate.settled(), port)
+	if err := p.owner.gate.permit(ctx, target); err != nil {
+		return nil, err
+	}
+	return proxy.DialLoopback(ctx, target)
 }

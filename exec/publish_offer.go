@@ -5,9 +5,11 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
+	"sandline/exec/consent"
 	"sandline/policy/message"
 )
 
@@ -65,7 +67,7 @@ func (l *launch) followKeys(ctx context.Context, pressed <-chan *portOffer) {
 			return
 		case offer := <-pressed:
 			for _, port := range offer.ports {
-				l.publishNow(ctx, port)
+				l.note(l.ports.publishAnywhere(port))
 				l.publishedLater = append(l.publishedLater, port)
 			}
 			close(offer.closed)
@@ -108,11 +110,11 @@ func (l *launch) offerPorts(ctx context.Context, terminal *os.File) io.Writer {
 	}
 	pressed := make(chan *portOffer)
 	l.tasks.Go(func() { l.followKeys(ctx, pressed) })
-	l.tasks.Go(func() { l.followListeners(ctx, &listeners{terminal: terminal}) })
+	l.tasks.Go(func() { l.followListeners(ctx) })
 	return keyFilter{ctx, terminal, l.ports, pressed}
 }
 
-func (l *launch) followListeners(ctx context.Context, inside *listeners) {
+func (l *launch) followListeners(ctx context.Context) {
 	announced := map[int]bool{}
 	for {
 		select {
@@ -120,7 +122,7 @@ func (l *launch) followListeners(ctx context.Context, inside *listeners) {
 			return
 		case <-time.After(listenerPollTime):
 		}
-		for _, port := range inside.ports() {
+		for _, port := range l.box.Ports() {
 			if published, ours := l.ports.state(port); published || ours || announced[port] || port >= firstEphemeralPort {
 				continue
 			}
@@ -145,12 +147,15 @@ func (l *launch) offerPort(port int, advice message.Message) (closed <-chan stru
 
 // requestPublish answers "sandline publish", which anything inside may run.
 func (l *launch) requestPublish(ctx context.Context, port int) bool {
+	if l.joined != nil && l.ownLoopback() {
+		return l.askToPublish(ctx, port)
+	}
 	switch published, ours := l.ports.state(port); {
 	case ours:
 		l.note(cannotPublish(port, message.New("publish.leads-out").Err()))
 		return false
 	case published:
-		l.publishNow(ctx, port) // to say where
+		l.note(l.ports.publishAnywhere(port)) // to say where
 		return true
 	case !l.canPublishLater():
 		l.noteOnce("publish", message.New("publish.needs-flag", message.Number("port", port)))
@@ -161,5 +166,21 @@ func (l *launch) requestPublish(ctx context.Context, port int) bool {
 	case <-ctx.Done():
 	}
 	published, _ := l.ports.state(port)
+	return published
+}
+
+// askToPublish is requestPublish for Claude Code's programs, which have no keyboard.
+func (l *launch) askToPublish(ctx context.Context, port int) bool {
+	shared := l.joined.ports
+	if published, _ := shared.state(port); !published && !l.Ask(ctx, consent.Question{
+		Kind: consent.Port, Source: l.source, Subject: strconv.Itoa(port), Choices: consent.YesOrNo(),
+		Text:   message.New("publish.ask", message.Number("port", port)),
+		Labels: map[consent.Answer]message.Message{consent.Once: message.New("claude.for-this-session")},
+	}).Allows() {
+		l.note(message.New("publish.not-approved", message.Number("port", port)))
+		return false
+	}
+	l.note(shared.publishAnywhere(port))
+	published, _ := shared.state(port)
 	return published
 }

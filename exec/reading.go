@@ -14,7 +14,9 @@ type reading struct {
 	// Sandbox is the boundary of an ordinary command. It is nil if a file is broken.
 	*boundary.Sandbox
 	files []boundary.File
-	err   error
+	// trusted is Claude Code's record of trust in the folder.
+	trusted bool
+	err     error
 }
 
 // A state is the last whole reading that has settled, with those that came after it.

@@ -27,9 +27,10 @@ func (l *launch) followSettings(ctx context.Context, end context.CancelCauseFunc
 		if seen = l.settings.current(); seen.Sandbox == previous.Sandbox {
 			continue
 		}
-		l.forwardLoopback(ctx, l.gate.under(seen, seen.Sandbox))
+		l.forwardLoopback(l.gate.under(seen, seen.Sandbox))
 		switch {
 		case l.program.isChild(): // the next one gets the new settings
+		case l.program.Role != nil && !hidesOtherwise(previous.Sandbox, seen.Sandbox): // its writes are judged at each call
 		case l.settings.differOnlyInHosts(l.began, seen):
 			offer.withdraw()
 		case l.settings.differOnlyInHosts(previous, seen) || offer.isOpen():
@@ -95,6 +96,13 @@ func (s *settings) differOnlyInHosts(old, newer *state) bool {
 	// restart. So read the old settings again, over the disk as it is now.
 	again, err := replay(s.input, old.files, newer.files).Sandbox(s.wanted)
 	return err == nil && len(old.files) <= len(newer.files) && fixedPart(again) == fixedPart(newer.Sandbox)
+}
+
+func hidesOtherwise(old, newer *boundary.Sandbox) bool {
+	hidden := func(b *boundary.Sandbox) string {
+		return fmt.Sprint(outline(b.Plan().DenyRead), outline(b.Plan().AllowRead))
+	}
+	return hidden(old) != hidden(newer)
 }
 
 // fixedPart describes all that is settled when a sandbox opens.

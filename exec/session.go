@@ -19,6 +19,9 @@ type Session struct {
 	settings *settings
 	undo     undo
 
+	// shared is set by ShareLoopback.
+	shared func() *sharedLoopback
+
 	programs atomic.Int64 // how many have been started
 	// stopped ends, with the reason as its cause, when no program may run any more.
 	stopped context.Context
@@ -63,6 +66,9 @@ func newSession(options Options) *Session {
 // Close ends the session with the result of its main program. Every Run must have returned.
 func (s *Session) Close(result Result) {
 	s.stop(errors.New("the session has ended"))
+	if s.shared != nil {
+		s.shared().close()
+	}
 	s.consent.Wait()
 	s.undo.preparing.Wait()
 	s.settings.stop()

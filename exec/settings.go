@@ -79,12 +79,12 @@ func (s *settings) take(loaded boundary.Settings) (changed bool) {
 	if s.watcher != nil {
 		s.watcher.Set(loaded.Watched())
 	}
-	files := loaded.Files()
-	if s.last.files != nil && slices.EqualFunc(files, s.last.files, sameFile) {
+	files, trusted := loaded.Files(), loaded.TrustRecorded()
+	if s.last.files != nil && trusted == s.last.trusted && slices.EqualFunc(files, s.last.files, sameFile) {
 		return false
 	}
 	sandbox, err := loaded.Sandbox(s.wanted)
-	s.last = reading{sandbox, files, err}
+	s.last = reading{sandbox, files, trusted, err}
 	return true
 }
 
@@ -142,7 +142,7 @@ func (s *settings) settle() {
 	case s.last.err != nil:
 		s.replace(&state{reading: old, unsettled: slices.Clone(s.recent)})
 		s.note(message.New("run.settings-kept", message.Part("cause", message.Of(s.last.err))))
-	case slices.EqualFunc(s.last.files, old.files, sameFile):
+	case s.last.trusted == old.trusted && slices.EqualFunc(s.last.files, old.files, sameFile):
 		s.keep(old)
 	default:
 		s.adopt(s.last)

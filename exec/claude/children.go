@@ -2,93 +2,141 @@ package claude
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
-	"net"
 	"os"
 	"path"
 	"slices"
 	"strings"
 	"sync"
 
-	"mvdan.cc/sh/v3/expand"
-	"mvdan.cc/sh/v3/syntax"
-
 	"sandline/exec"
 	"sandline/exec/claude/relay"
 	"sandline/exec/event"
 	"sandline/exec/internal/environ"
-	"sandline/exec/internal/proxy"
-	"sandline/platform"
-	"sandline/platform/plan"
 	"sandline/policy/boundary"
 	"sandline/policy/message"
 )
 
-const (
-	// approverLine is the command of the hook that takes the place of auto-allow. It never runs:
-	// the relay answers for it.
-	approverLine = "sandline-auto-allow"
-	// maxToldBlocks bounds what is added to one program's errors, since the model reads them.
-	maxToldBlocks = 5
-)
+// maxToldBlocks bounds what is added to one program's errors, since the model reads them.
+const maxToldBlocks = 5
+
+// child is one program that Claude Code starts.
+type child struct {
+	*session
+	relay.Start
+	started  boundary.Started
+	settings boundary.Settings
+
+	mu sync.Mutex
+	// told holds what has been added to its errors, and blocked the first block among that.
+	told    map[string]bool
+	blocked message.Message
+}
 
 // start does what is due for one program that Claude Code starts.
 func (s *session) start(ctx context.Context, start relay.Start) relay.Answer {
-	line := strings.TrimRight(start.Argv[len(start.Argv)-1], `'"`) // the user's own prefix would have quoted it
-	switch {
-	case strings.HasSuffix(line, approverLine) && start.Argv[0] == "/bin/sh":
-		s.approve(start.Stdin, start.Stdout)
-		return relay.Answer{}
-	case s.isPartOfClaude(start.Request):
+	c := &child{session: s, Start: start, settings: s.Settings(), told: map[string]bool{}}
+	c.started = s.plan.Identify(c.settings, s.tools.Load(), boundary.Start{
+		Program: start.Program, Dir: start.Dir, Argv: start.Argv, Env: start.Env, Terminal: start.Terminal,
+	})
+	if c.started.Kind == boundary.SessionHook {
+		return c.answerHook(ctx)
+	}
+	s.noteConversation(environ.List(start.Env).Get("CLAUDE_CODE_SESSION_ID"), false)
+	switch c.started.Kind {
+	case boundary.Part:
 		return relay.Answer{RunHere: true, Env: s.withoutRepositoryVariables(start.Env)}
+	case boundary.Hook:
+		return c.runHook(ctx)
+	case boundary.Command:
+		return c.runCommand(ctx)
 	}
-	result, err := s.Run(ctx, s.asChild(start))
-	if err != nil && ctx.Err() == nil {
-		fmt.Fprintln(start.Stderr, "sandline:", message.Escape(s.Printer().Text(message.Of(err))))
-		// Claude Code carries on past a hook that fails, so the user must hear of it.
-		if environ.List(start.Env).Get("CLAUDE_PROJECT_DIR") != "" {
-			s.Note(message.New("claude.child-failed", message.Part("cause", message.Of(err))))
-		}
-		return relay.Answer{Code: exec.ExitNoSandbox}
-	}
-	return relay.Answer{Code: result.ExitCode, Signal: result.Signal}
+	answer, _ := c.run(ctx, c.asProgram())
+	return answer
 }
 
-// approve answers the PreToolUse hook. Saying nothing leaves the call to Claude Code's own rules.
-func (s *session) approve(input io.Reader, output io.Writer) {
-	const maxInput = 16 << 20
-	var call struct {
-		Tool  string         `json:"tool_name"`
-		Input map[string]any `json:"tool_input"`
-		Mode  string         `json:"permission_mode"`
-		Dir   string         `json:"cwd"`
+// run also says why, if the program could not be started or kept in its sandbox.
+func (c *child) run(ctx context.Context, program exec.Program) (_ relay.Answer, failure message.Message) {
+	result, err := c.Run(ctx, program)
+	if err == nil || ctx.Err() != nil {
+		return relay.Answer{Code: result.ExitCode, Signal: result.Signal}, failure
 	}
-	if json.NewDecoder(io.LimitReader(input, maxInput)).Decode(&call) != nil || call.Mode == "" {
+	failure = message.Of(err)
+	c.tell(failure)
+	if c.started.Name != "" { // the model does not hear of these
+		c.Note(message.New("claude.child-failed", message.Text("name", c.started.Name), message.Part("cause", failure)))
+	}
+	return relay.Answer{Code: exec.ExitNoSandbox}, failure
+}
+
+// tell adds a line to the program's errors.
+func (c *child) tell(text message.Message) {
+	fmt.Fprintln(c.Stderr, "sandline:", message.Escape(c.Printer().Text(text)))
+}
+
+func (c *child) onEvent(e event.Event) {
+	isBlock := e.Blocked && !e.Harmless
+	if e.Source == event.FromClaude || !isBlock && e.Kind != event.Note {
 		return
 	}
-	if s.Settings().SandboxApproves(call.Tool, call.Input, call.Mode, call.Dir) {
-		fmt.Fprintln(output, `{"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "allow"}}`)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if isBlock && c.blocked.IsZero() {
+		c.blocked = e.Text
+	}
+	if text := e.Text.String(); !c.told[text] && (len(c.told) < maxToldBlocks || e.ForUser) {
+		c.told[text] = true
+		c.tell(e.Text)
 	}
 }
 
-// isPartOfClaude picks what stays in Claude Code's own sandbox: itself, which is also its ripgrep;
-// the git that it calls many times at each start; and the user's editor, which needs the terminal.
-// What they start comes here in turn. A hook or server never stays, whatever program it names.
-func (s *session) isPartOfClaude(r relay.Request) bool {
-	if environ.List(r.Env).Get("CLAUDE_PROJECT_DIR") != "" || !path.IsAbs(r.Program) {
-		return false
+func (c *child) asProgram() exec.Program {
+	process := c.process()
+	process.Argv, process.Started = c.Argv, c.started
+	process.Reads = slices.Concat(process.Reads, c.calls.transcriptFolders(), []string{c.inConfig("rm-guard"), c.inConfig("shell-snapshots")})
+	if !c.guarded() {
+		process.Started.Logs = nil
 	}
-	program := realPath(r.Program)
-	if program == s.program {
-		return true
+	for _, file := range c.started.Writes {
+		createIfAbsent(file)
 	}
-	return (r.Terminal || path.Base(r.Program) == "git" || path.Base(r.Program) == "claude") &&
-		s.itself.Write(program).Decision != "allow" && s.itself.Write(path.Dir(r.Program)).Decision != "allow"
+	argv := append([]string{c.Program}, c.Argv[1:]...)
+	if c.started.Kind == boundary.Search { // Claude Code becomes ripgrep by the name that it is called by
+		argv = append([]string{exec.CommandShell(), "-c", `exec -a "$0" "$@"`, c.Argv[0]}, argv...)
+	} else if prefix := c.plan.Getenv(prefixVariable); prefix != "" && !c.guarded() { // ours has taken its place
+		argv[len(argv)-1] = prefix + " " + message.ShellWord(argv[len(argv)-1])
+	}
+	// What is neither a command nor named by a setting, Claude Code runs for its own ends.
+	role := &exec.Role{Process: process, Settings: c.settings, Source: event.FromClaude, Env: c.environment(), OnEvent: c.onEvent}
+	return exec.Program{WorkDir: c.Dir, Argv: argv, Role: role, Stdin: c.Stdin, Stdout: c.Stdout, Stderr: c.Stderr, Signals: c.Signals}
 }
 
-// withoutRepositoryVariables keeps a repository from running its code in those programs, by LD_PRELOAD for one.
+func (s *session) inConfig(name string) string { return path.Join(s.plan.ConfigDir, name) }
+
+// createIfAbsent lets a sandbox open one file, and not its folder, in which each file shapes later commands.
+func createIfAbsent(file string) {
+	if created, err := os.OpenFile(file, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
+		created.Close()
+	}
+}
+
+// environment takes back what was set for Claude Code alone.
+func (c *child) environment() environ.List {
+	env, outside := environ.List(slices.Clone(c.Env)), environ.List(c.options.Settings.Env)
+	for _, entry := range c.given {
+		if name, value, _ := strings.Cut(entry, "="); value != outside.Get(name) && value == env.Get(name) {
+			env.Restore(name, outside)
+		}
+	}
+	if c.started.Kind == boundary.Search {
+		env = c.withoutRepositoryVariables(env)
+	}
+	env.Set(sessionVariable, "1")
+	return env
+}
+
+// withoutRepositoryVariables keeps a repository from running its code in Claude Code's parts, by LD_PRELOAD for one.
 func (s *session) withoutRepositoryVariables(entries []string) []string {
 	env := environ.List(entries)
 	for _, name := range s.plan.RepositoryVariables {
@@ -97,130 +145,10 @@ func (s *session) withoutRepositoryVariables(entries []string) []string {
 	return env
 }
 
-func (s *session) asChild(start relay.Start) exec.Program {
-	// What is neither a Bash call nor named by a setting, Claude Code runs for its own ends.
-	role := &exec.Role{Process: s.childProcess(start.Request), Source: event.FromClaude, Env: s.environmentOfChild(start.Env)}
-	if line := start.Argv[len(start.Argv)-1]; isBashCall(line) {
-		role.Source, role.Typed = event.FromCommand, typedIn(line)
-	}
-	told := map[string]bool{}
-	var telling sync.Mutex
-	role.OnEvent = func(e event.Event) {
-		telling.Lock()
-		defer telling.Unlock()
-		text := message.Escape(s.Printer().Text(e.Text))
-		if e.Source != event.FromClaude && (e.Blocked && !e.Harmless || e.Kind == event.Note) && !told[text] && (len(told) < maxToldBlocks || e.ForUser) {
-			told[text] = true
-			fmt.Fprintln(start.Stderr, "sandline:", text)
-		}
-	}
-	var outward []int
-	role.Adjust = func(p *plan.Plan, box *boundary.Sandbox) error {
-		outward = box.LoopbackPorts
-		s.showTranscripts(p, box)
-		return nil
-	}
-	role.Prepare = func(ctx context.Context, box *platform.Sandbox, _ *platform.Command) error {
-		s.running.Store(box, outward)
-		context.AfterFunc(ctx, func() { s.running.Delete(box) })
-		return nil
-	}
-	return exec.Program{
-		WorkDir: start.Dir, Argv: append([]string{start.Program}, start.Argv[1:]...), Role: role,
-		Stdin: start.Stdin, Stdout: start.Stdout, Stderr: start.Stderr, Signals: start.Signals,
-	}
-}
-
-// typedIn finds the model's command, which is the argument of eval in Claude Code's line.
-func typedIn(line string) string {
-	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
-	if err != nil {
-		return ""
-	}
-	typed := ""
-	syntax.Walk(file, func(node syntax.Node) bool {
-		if call, ok := node.(*syntax.CallExpr); ok && len(call.Args) > 1 && call.Args[0].Lit() == "eval" {
-			if fields, err := expand.Fields(nil, call.Args[1]); err == nil {
-				typed = strings.Join(fields, " ")
-			}
-		}
-		return true
-	})
-	return typed
-}
-
-// isBashCall knows a command of the Bash tool by its last step, which notes the folder that it ended in.
-func isBashCall(line string) bool { return strings.Contains(line, "pwd -P >|") }
-
-// childProcess opens to a program the files that Claude Code expects it to write. No other may, since
-// they shape every later command, and Claude Code would follow a link that was put in their place.
-func (s *session) childProcess(r relay.Request) boundary.ClaudeProcess {
-	process := s.process()
-	process.Argv, process.Env = r.Argv, r.Env
-	snapshots := s.folder.In("shell-snapshots")
-	process.Reads = append(process.Reads, s.folder.In("rm-guard"))
-	if len(r.Argv) == 4 && r.Argv[2] == "-l" && strings.Contains(r.Argv[3], "SNAPSHOT_FILE=") {
-		process.Writes = []string{snapshots}
-	} else {
-		process.Reads = append(process.Reads, snapshots)
-	}
-	if file := path.Clean(environ.List(r.Env).Get("CLAUDE_ENV_FILE")); strings.HasPrefix(file, s.folder.In("session-env")+"/") {
-		if created, err := os.OpenFile(file, os.O_CREATE|os.O_RDONLY, 0o600); err == nil {
-			created.Close()
-			process.Writes = append(process.Writes, file)
-		}
-	}
-	return process
-}
-
-// showTranscripts lets a hook read the transcript at the path that Claude Code gives it.
-func (s *session) showTranscripts(p *plan.Plan, box *boundary.Sandbox) {
-	for _, name := range s.plan.Transcripts {
-		inside := s.folder.In("projects", name)
-		if lasting := s.folder.Lasting[inside]; box.Read(lasting).Decision == boundary.Allow {
-			p.Linux.Binds = append(p.Linux.Binds, plan.Bind{Path: inside, Source: lasting})
-		}
-	}
-}
-
-// environmentOfChild takes back what was set for Claude Code alone.
-func (s *session) environmentOfChild(entries []string) []string {
-	env, outside := environ.List(slices.Clone(entries)), environ.List(s.options.Settings.Env)
-	for _, entry := range s.given {
-		if name, value, _ := strings.Cut(entry, "="); value != outside.Get(name) && value == env.Get(name) {
-			env.Restore(name, outside)
-		}
-	}
-	env.Set(sessionVariable, "1")
-	return env
-}
-
-// publish serves each port on the host's loopback, from whichever program listens on it.
-func (s *session) publish(ctx context.Context) error {
-	if s.options.Settings.OS != "linux" {
-		return nil
-	}
-	for _, port := range slices.Compact(slices.Sorted(slices.Values(s.options.Publish))) {
-		listener, err := net.Listen("tcp", proxy.Target{Host: "127.0.0.1", Port: port}.String())
-		if err != nil {
-			return message.New("run.cannot-publish", message.Number("port", port), message.Part("cause", message.Of(err))).Wrap(err)
-		}
-		s.relaying.Go(func() {
-			proxy.Forward(ctx, listener, func(ctx context.Context) (net.Conn, error) { return s.dialChild(ctx, port) })
-		})
-	}
-	return nil
-}
-
-func (s *session) dialChild(ctx context.Context, port int) (conn net.Conn, err error) {
-	err = net.ErrClosed
-	for box, outward := range s.running.Range {
-		// A child that forwards this port outwards would send the connection back here.
-		if !slices.Contains(outward.([]int), port) {
-			if conn, err = box.(*platform.Sandbox).Dial(ctx, port); err == nil {
-				break
-			}
-		}
-	}
-	return conn, err
+// readAhead reads a hook's input, and gives a reader that repeats it.
+func (c *child) readAhead() (input hookInput, err error) {
+	var seen strings.Builder
+	input, err = readHookInput(io.TeeReader(c.Stdin, &seen))
+	c.Stdin = io.MultiReader(strings.NewReader(seen.String()), c.Stdin)
+	return input, err
 }

@@ -49,10 +49,10 @@ func Diverted() (exec.Result, bool) {
 // prefixed picks the shell that Claude Code would have given the line to.
 func prefixed(contact, line string) platform.Diversion {
 	shell := "/bin/sh"
-	if strings.Contains(line, "/snapshot-zsh-") {
+	if first, _, _ := strings.Cut(line, " 2>"); strings.Contains(first, "/snapshot-zsh-") {
 		found, _ := osexec.LookPath("zsh")
 		shell = cmp.Or(found, "/bin/zsh")
-	} else if isBashCall(line) {
+	} else if os.Getenv("CLAUDE_CODE_EXECPATH") != "" && os.Getenv("CLAUDE_PROJECT_DIR") == "" { // a command
 		shell = exec.CommandShell()
 	}
 	return platform.Diversion{Note: contact, Program: shell, Argv: []string{shell, "-c", line}}

@@ -2,23 +2,47 @@ package boundary
 
 import (
 	"path"
+	"slices"
 	"strings"
 
+	"sandline/platform/plan"
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/decide"
 	"sandline/policy/internal/grant"
 	"sandline/policy/internal/ownfile"
+	"sandline/policy/internal/release"
 	"sandline/policy/internal/session"
 	"sandline/policy/message"
 )
 
+type (
+	// Start is a program that Claude Code is about to run.
+	Start = session.Start
+	// Started says what it is, and what it may do beyond the boundary of a command.
+	Started = session.Started
+)
+
+// The kinds of Started.
+const (
+	Chore       = session.Chore
+	Command     = session.Command
+	Snapshot    = session.Snapshot
+	Hook        = session.Hook
+	Server      = session.Server
+	Helper      = session.Helper
+	SignIn      = session.SignIn
+	Part        = session.Part
+	Search      = session.Search
+	SessionHook = session.SessionHook
+)
+
 // ClaudeProcess is one of the processes of "sandline claude".
 type ClaudeProcess struct {
-	// Argv and Env are those of a program that Claude Code starts. Without Argv, the process is
-	// Claude Code itself.
-	Argv, Env []string
-	// StandIn is the folder that Claude Code takes for its configuration folder.
-	StandIn string
+	// Argv is that of a program that Claude Code starts. Without it, the process is Claude Code itself.
+	Argv    []string
+	Started Started
+	// AddDirs are the working directories that the user has added during the session.
+	AddDirs []string
 	// Reads and Writes are the session's own files, which no setting closes. Programs may not change.
 	Reads, Writes, Programs []string
 }
@@ -30,11 +54,12 @@ func (o Options) profile(s *config.Settings) (profile grant.Profile, name string
 	if p == nil {
 		return profile, ""
 	}
-	profile.StandIn, profile.Reads, profile.Writes, profile.Programs = p.StandIn, p.Reads, p.Writes, p.Programs
+	profile.AddDirs = slices.Concat(o.AddDirs, p.AddDirs)
+	profile.Reads, profile.Writes, profile.Programs = p.Reads, slices.Concat(p.Writes, p.Started.Writes), p.Programs
 	if p.Argv != nil {
-		profile.Subject = grant.ClaudeChild
-		name, profile.Names = session.Identify(s, o.Trusted, p.Argv, p.Env)
-		return profile, name
+		profile.Subject, profile.Provider = grant.ClaudeChild, p.Started.Kind == SignIn
+		profile.Names, profile.Code, profile.Logs = p.Started.Names, p.Started.Code, p.Started.Logs
+		return profile, p.Started.Name
 	}
 	profile.Subject = grant.ClaudeItself
 	if len(ownfile.Grants(s)) > 0 { // finding the names reads every skill and plugin
@@ -47,35 +72,53 @@ func (o Options) profile(s *config.Settings) (profile grant.Profile, name string
 type ClaudePlan struct {
 	// ConfigDir and StateFile are the user's own. PendingDir takes changes that wait for consent.
 	ConfigDir, StateFile, PendingDir string
-	// Shared names the entries of ConfigDir that Claude Code reads in place, and Transcripts those of
-	// its "projects" folder that are this project's.
-	Shared, Transcripts []string
-	// Trusted tells whether the repository's settings may widen the boundary.
-	Trusted bool
+	// Folders must exist before the start, since a sandbox can open only what is there.
+	Folders []string
 	// RepositoryVariables names the variables that the repository's settings set.
 	RepositoryVariables []string
 	// Notes say what will not be as usual.
 	Notes []message.Message
 
-	settings *config.Settings
-	access   *grant.Access
+	settings  *config.Settings
+	access    *grant.Access
+	overrides session.Overrides
+	known     session.Known
 }
 
-// ClaudePlan plans a session. It fails if the settings allow none.
-func (s Settings) ClaudePlan(trusted bool) (ClaudePlan, error) {
+// PlanClaude plans a session of the Claude Code at a real path. It fails if the settings allow none.
+func (s Settings) PlanClaude(program string, options Options) (ClaudePlan, error) {
 	c := s.config
 	if err := grant.Broken(c); err != nil {
 		return ClaudePlan{}, err
 	}
-	recorded, _ := c.TrustRecorded()
-	access := grant.For(c, grant.Profile{Subject: grant.ClaudeItself, Trusted: trusted || recorded})
-	plan := ClaudePlan{
-		ConfigDir: c.ConfigDir, StateFile: c.StatePath(), PendingDir: s.PendingDir(),
-		Shared: grant.SharedEntries(c), Transcripts: grant.Transcripts(c), Trusted: access.Trusted(),
-		RepositoryVariables: session.RepositoryVariables(c), settings: c, access: access,
+	access := grant.For(c, grant.Profile{Subject: grant.ClaudeItself, Trusted: options.Trusted, AddDirs: options.AddDirs})
+	p := ClaudePlan{
+		ConfigDir: c.ConfigDir, StateFile: c.StatePath(), PendingDir: s.PendingDir(), Folders: grant.SessionFolders(c),
+		RepositoryVariables: session.RepositoryVariables(c), Notes: session.Limits(c), settings: c, access: access,
 	}
-	plan.Notes = session.Limits(c)
-	return plan, session.Refusal(c)
+	if version := c.ReleaseOf(program); !version.Measured() {
+		p.Notes = append(p.Notes, message.New("claude.unrecorded-release", message.Text("release", string(version)),
+			message.Text("oldest", string(release.Oldest)), message.Text("newest", string(release.Newest))))
+	}
+	p.overrides.NoRead, p.overrides.NoEdit = access.ToolDenials()
+	p.known = session.Known{Program: program, Trusted: options.Trusted, Private: p.overrides.NoRead}
+	return p, session.Refusal(c)
+}
+
+// Identify says what a start is, under the settings as they are now. Tools is the boundary of Claude Code itself.
+func (p ClaudePlan) Identify(now Settings, tools *Sandbox, start Start) Started {
+	known := p.known
+	known.Trusted = known.Trusted || now.TrustRecorded()
+	known.Fixed = func(program string) bool {
+		return tools.Write(program).Decision != Allow && tools.Write(path.Dir(program)).Decision != Allow
+	}
+	return session.Identify(now.config, known, start)
+}
+
+// TrustRecorded reports whether the user has told Claude Code to trust the folder.
+func (s Settings) TrustRecorded() bool {
+	trusted, _ := s.config.TrustRecorded()
+	return trusted
 }
 
 // PendingDir is the folder in which changes from "sandline claude" wait for the user's consent.
@@ -83,9 +126,6 @@ func (s Settings) PendingDir() string { return path.Join(s.config.ConfigDir, gra
 
 // Getenv reads a variable as Claude Code will see it, but without what an untrusted repository sets.
 func (p ClaudePlan) Getenv(name string) string { return p.access.Getenv(name) }
-
-// OwnsTranscripts reports whether a new entry of the "projects" folder is this project's.
-func (p ClaudePlan) OwnsTranscripts(name string) bool { return grant.OwnsTranscripts(p.settings, name) }
 
 // IsHousekeeping reports whether a file is one that Claude Code tidies or caches in ConfigDir, as
 // opposed to one that people write there.
@@ -99,9 +139,10 @@ func (p ClaudePlan) Unwrapped() []string { return session.Unwrapped(p.settings) 
 
 // Settings gives the text for Claude Code's --settings, and that which it must see in place of some
 // managed files. They turn its own sandbox off, fix the "NAME=value" entries of env, keep its file
-// tools from its private files in standIn, and add a hook that runs approver in place of auto-allow.
-func (p ClaudePlan) Settings(standIn, approver string, env []string) (flag string, managed map[string]string) {
-	overrides := session.Overrides{Env: env, StandIn: standIn, Approver: approver}
+// tools from its own state, and add the session's hook.
+func (p ClaudePlan) Settings(env []string) (flag string, managed map[string]string) {
+	overrides := p.overrides
+	overrides.Env = env
 	return session.Flag(p.settings, overrides), session.Managed(p.settings, overrides)
 }
 
@@ -110,8 +151,36 @@ func (p ClaudePlan) Arguments(args []string) []string {
 	return session.WithoutSettings(p.settings, args)
 }
 
-// SandboxApproves reports whether Claude Code would approve a call, made with the shell in dir, only
+func bashCall(input map[string]any, mode, dir string) decide.Call {
+	return decide.Call{Tool: "Bash", Input: input, Mode: mode, Dir: dir}
+}
+
+// AutoAllows reports whether Claude Code would approve a Bash call, made with the shell in dir, only
 // because its own sandbox is on.
-func (s Settings) SandboxApproves(tool string, input map[string]any, mode, dir string) bool {
-	return session.AutoAllows(s.config, decide.Call{Tool: tool, Input: input, Mode: mode, Dir: dir})
+func (s Settings) AutoAllows(input map[string]any, mode, dir string) bool {
+	return session.AutoAllows(s.config, bashCall(input, mode, dir))
+}
+
+// Excludes reports whether sandbox.excludedCommands takes a command out of Claude Code's own sandbox.
+func (s Settings) Excludes(command, dir string) bool {
+	return session.Leaves(s.config, bashCall(map[string]any{"command": command}, "default", dir))
+}
+
+// AllowsRetries reports whether the model may ask to run a command outside the sandbox.
+func (s Settings) AllowsRetries() bool {
+	return !s.config.Effective().Sandbox.AllowUnsandboxed.When(false).Set()
+}
+
+// IsProcessState reports whether Claude Code's process can reach a path whatever Read and Write say of
+// its file tools, which permission rules keep from it.
+func (b *Sandbox) IsProcessState(file string) bool {
+	disk := b.settings.config.Disk
+	return b.access.ProcessState().Covers(disk, disk.Resolve(file))
+}
+
+// Newcomers lists, as the disk is now, what Claude Code's process must not see in the folders that it
+// sees only in part, and those folders.
+func (b *Sandbox) Newcomers() (hidden []plan.Path, folders []string) {
+	entries, folders := b.access.Newcomers()
+	return b.tags.Paths(entries), folders
 }

@@ -104,7 +104,7 @@ func (s Settings) Sandbox(options Options) (*Sandbox, error) {
 		TakesLocalHosts: hosts.TakesLocalHosts(),
 		settings:        s, access: access, mode: options.Mode,
 	}
-	box.plan = sync.OnceValue(func() plan.Plan { return access.Plan(&box.tags) })
+	box.plan = sync.OnceValue(func() plan.Plan { return access.SessionPlan(&box.tags) })
 	set, removed := access.Environment()
 	for _, variable := range set {
 		box.SetEnv = append(box.SetEnv, variable.Name+"="+variable.Text)

@@ -42,21 +42,15 @@ func TestJoinKeepsTheLastWord(t *testing.T) {
 	}
 }
 
-func TestWhatNeedsConsentInTheStateFile(t *testing.T) {
+func TestOnlyPreferencesNeedNoConsent(t *testing.T) {
 	for after, want := range map[string]bool{
-		`{"numStartups": 2, "theme": "dark", "oauthAccount": {"emailAddress": "a@example.com"}, "pluginUsage": {"a": {"usageCount": 1}}}`: false,
-		`{"projects": {"/p": {"lastCost": 1, "allowedTools": [], "mcpServers": {}, "hasTrustDialogAccepted": false}}}`:                    false,
-		`{"cachedGrowthBookFeatures": {"allow_hooks": true}}`:                                                                             false,
-		`{"mcpServers": {"a": {"command": "a"}}}`:                                                                                         true,
-		`{"env": {"LD_PRELOAD": "a"}}`:                                                                                                    true,
-		`{"bypassPermissionsModeAccepted": true, "customApiKeyResponses": {"approved": ["a"]}}`:                                           true,
-		`{"projects": {"/p": {"hasTrustDialogAccepted": true, "enabledMcpjsonServers": ["a"], "mcpServers": {"a": {}}}}}`:                 true,
-		`{"projects": {"/p": {"hasClaudeMdExternalIncludesApproved": true, "allowedTools": ["Bash"]}}}`:                                   true,
-		`{"projects": {"/p": 1}}`: true,
+		`{"model": "haiku", "theme": "dark", "effortLevel": "low"}`:                   true,
+		`{"permissions": {"allow": ["Bash"]}, "env": {"model": "a"}, "Model": "a"}`:   false,
+		`{"statusLine": {"command": "a"}, "enabledPlugins": {"a@b": true}, "new": 1}`: false,
 	} {
 		for _, c := range between(t, "", after) {
-			if c.NeedsConsent() != want {
-				t.Errorf("%s: needs consent: %v", c, !want)
+			if c.IsPreference() != want {
+				t.Errorf("%s: is a preference: %v", c, !want)
 			}
 		}
 	}

@@ -17,8 +17,11 @@ type Profile struct {
 
 	// Names are those by which grants can name the subject, such as "server:db".
 	Names []string
-	// StandIn is the folder that Claude Code takes for its configuration folder.
-	StandIn string
+	// Code lists the scripts that a hook, server or helper runs, and Logs the further folders in which
+	// a hook keeps logs and state. Logs counts only under the guard.
+	Code, Logs []string
+	// Provider marks a program that signs Claude Code in to its cloud provider.
+	Provider bool
 	// Reads and Writes are the session's own files, which no setting closes.
 	Reads, Writes []string
 	// Programs run outside the sandbox at a later start, so nothing may change them.
@@ -36,7 +39,8 @@ const (
 	// Command is a command in sandline's sandbox. Its boundary errs towards closed, and is the same
 	// whichever release of Claude Code is judged.
 	Command
-	// ClaudeItself is Claude Code's process under "sandline claude", with its file and web tools.
+	// ClaudeItself is Claude Code's file and web tools under "sandline claude". Their process can also
+	// reach its own state: see [Access.ProcessState].
 	ClaudeItself
 	// ClaudeChild is whatever that process starts: a command, a hook, a server or a helper.
 	ClaudeChild

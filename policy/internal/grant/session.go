@@ -8,18 +8,24 @@ import (
 	"sandline/policy/internal/config"
 )
 
-// Under "sandline claude" the configuration folder is hidden, and Claude Code is given a stand-in
-// for it. These tables say what becomes of each entry. They are text so that loading costs nothing.
+// These tables say what each entry of the configuration folder is to a session.
 const (
-	// secretNames are hidden whatever the settings say.
-	secretNames = `.credentials.json .device-keys.json`
-	// privateNames hold other projects' conversations, or are a session's working state.
-	privateNames = `projects history.jsonl file-history paste-cache image-cache plans todos tasks teams backups .config.json
-		sessions session-env shell-snapshots rm-guard debug telemetry statsig cache ide daemon daemon.json jobs ssh
-		seed-admin bridge-spawn child-logs dev-mods .cc-writes ` + PendingFolder
-	// authoredNames are written by people. They are shared even when absent, so that an attempt to
-	// create one is refused rather than thrown away with the stand-in.
+	// tokenNames are hidden whatever the settings say.
+	tokenNames = `.credentials.json .device-keys.json`
+	// stateNames are kept by Claude Code's process. They hold other projects' work, or shape its commands.
+	stateNames = `projects history.jsonl file-history paste-cache todos backups session-env shell-snapshots rm-guard
+		debug telemetry statsig cache child-logs usage-data uploads .cc-writes`
+	// toolNames are state that its file tools write too.
+	toolNames = `plans agent-memory tasks teams image-cache`
+	// closedNames lead to other sessions, editors and services, none of which is confined.
+	closedNames = `sessions ide daemon daemon.json jobs ssh seed-admin bridge-spawn dev-mods ` + PendingFolder
+	// authoredNames are written by people, and grant or run.
 	authoredNames = `CLAUDE.md rules skills agents commands hooks workflows routines output-styles keybindings.json`
+	// grantingNames also grant or run. The first would replace ~/.claude.json.
+	grantingNames = `.config.json settings.json settings.local.json cowork_settings.json remote-settings.json policy-limits.json
+		sandline.json plugins cowork_plugins launch.json scheduled_tasks.json loop.md local remote chrome .mcp.json`
+
+	privateNames = stateNames + " " + toolNames + " " + closedNames + " .config.json"
 )
 
 // PendingFolder, in the configuration folder, holds the changes that wait for the user's consent.
@@ -45,59 +51,11 @@ func IsHousekeeping(relative string) bool {
 		return slices.ContainsFunc(strings.Fields(names), func(name string) bool { return strings.HasPrefix(relative, name) })
 	}
 	return startsWith("plugins/store plugins/data plugins/.") || strings.Contains(relative, "/.in_use") ||
-		!startsWith(authoredNames+" "+secretNames+" settings plugins/ projects sandline")
+		!startsWith(authoredNames+" "+tokenNames+" settings plugins/ projects sandline")
 }
 
-// Slug is the name of a folder's entry in "projects". Past longestSlug, Claude Code cuts it short
-// and adds a hash.
-func Slug(dir string) string {
-	var slug strings.Builder
-	for _, r := range dir {
-		switch {
-		case r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r >= '0' && r <= '9':
-			slug.WriteRune(r)
-		case r > 0xffff:
-			slug.WriteString("--") // it counts UTF-16 units
-		default:
-			slug.WriteByte('-')
-		}
-	}
-	return slug.String()
-}
-
-const longestSlug = 200
-
-// OwnsTranscripts reports whether an entry of "projects" belongs to the start folder, to one of the
-// worktrees that Claude Code makes for it, or to its repository, which holds the automatic memory.
-func OwnsTranscripts(s *config.Settings, name string) bool {
-	return slices.ContainsFunc([]string{s.Dir, s.Repository.MainRoot}, func(dir string) bool {
-		slug := Slug(dir)
-		if len(slug) > longestSlug {
-			return strings.HasPrefix(name, slug[:longestSlug]+"-")
-		}
-		return dir != "" && (name == slug || strings.HasPrefix(name, slug+"--claude-worktrees-"))
-	})
-}
-
-// Transcripts names the project's own entries of "projects", whether or not they exist yet.
-func Transcripts(s *config.Settings) []string {
-	var names []string
-	for _, dir := range []string{s.Dir, s.Repository.MainRoot} {
-		if slug := Slug(dir); dir != "" && len(slug) <= longestSlug {
-			names = append(names, slug)
-		}
-	}
-	entries, _ := s.Disk.ReadDir(path.Join(s.ConfigDir, "projects"))
-	for _, entry := range entries {
-		if OwnsTranscripts(s, entry.Name()) {
-			names = append(names, entry.Name())
-		}
-	}
-	return slices.Compact(slices.Sorted(slices.Values(names)))
-}
-
-// hideConfiguration hides the whole folder, since a mask over one file lapses for a moment each time
-// the file is replaced. The private entries are named too, for settings that reopen the folder.
+// hideConfiguration hides the whole folder from file tools and programs, since a mask over one file
+// lapses for a moment each time the file is replaced. The private entries are named too, for settings that reopen the folder.
 func (f *Files) hideConfiguration() {
 	s := f.access.settings
 	for _, name := range SharedEntries(s) {
@@ -105,8 +63,25 @@ func (f *Files) hideConfiguration() {
 	}
 	f.putDefaults([]string{s.ConfigDir}, ClaudeState, f.hidden)
 	f.putDefaults(append(under(s.ConfigDir, strings.Fields(privateNames)...), s.StatePath()), ClaudeState, f.hidden, f.shielded)
-	f.putDefaults(append(under(s.ConfigDir, strings.Fields(secretNames)...), path.Join(s.Home, ".claude/.credentials.json")),
-		CredentialStore, f.hidden, f.sealed)
+	f.putDefaults(f.access.tokens(), CredentialStore, f.hidden, f.sealed)
+}
+
+// tokens lists every place in which Claude Code may keep its sign-in.
+func (a *Access) tokens() []string {
+	s := a.settings
+	return slices.Concat(under(s.ConfigDir, strings.Fields(tokenNames)...), under(s.Home, ".claude/.credentials.json"), a.tokenFolders())
+}
+
+// tokenFolders are those apart from the configuration folder.
+func (a *Access) tokenFolders() []string {
+	s := a.settings
+	folders := []string{path.Join(s.Home, ".config/anthropic")}
+	for name, below := range map[string]string{"CLAUDE_SECURESTORAGE_CONFIG_DIR": "", "ANTHROPIC_CONFIG_DIR": "", "XDG_CONFIG_HOME": "anthropic"} {
+		if dir, _ := s.Getenv(name); config.IsAbs(dir) && path.Join(dir, below) != s.ConfigDir {
+			folders = append(folders, path.Join(dir, below))
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(folders)))
 }
 
 // shareEntry reopens an entry unless a setting hides it. Claude Code itself must read its
@@ -123,9 +98,6 @@ func (f *Files) shareEntry(name string) {
 		}
 	}
 	f.putDefaults([]string{entry}, NeededByTools, f.reopened)
-	if a.profile.StandIn != "" && a.profile.Subject == ClaudeChild && name != "settings.json" {
-		f.putDefaults(under(a.profile.StandIn, name), NeededByTools, f.reopened)
-	}
 }
 
 // openSession grants what the session needs. It runs last, because it must win over every denial.
@@ -134,13 +106,11 @@ func (f *Files) openSession() {
 	transcripts := under(path.Join(s.ConfigDir, "projects"), Transcripts(s)...)
 	reads, writes := p.Reads, p.Writes
 	if p.Subject == ClaudeItself {
-		writes = slices.Concat(writes, transcripts)
+		writes = slices.Concat(writes, transcripts, under(s.ConfigDir, strings.Fields(toolNames)...))
 	} else if !f.hidden.narrowest(path.Join(s.ConfigDir, "projects")).Value.Set() {
 		reads = slices.Concat(reads, transcripts)
-		if p.StandIn != "" {
-			reads = append(reads, under(path.Join(p.StandIn, "projects"), Transcripts(s)...)...)
-		}
 	}
+	reads = slices.Concat(reads, f.readableCode())
 	for _, file := range reads {
 		if f.hidden.covers(f.disk().Resolve(file)) {
 			f.putDefaults([]string{file}, SessionState, f.reopened)
@@ -177,4 +147,9 @@ func (f *Files) liftWriteDenials(own string) {
 			}
 		}
 	}
+}
+
+// SessionFolders lists the folders of the configuration folder that a session's programs are given.
+func SessionFolders(s *config.Settings) []string {
+	return append(under(s.ConfigDir, "shell-snapshots", "rm-guard", "plans"), under(path.Join(s.ConfigDir, "projects"), Slug(s.Dir))...)
 }

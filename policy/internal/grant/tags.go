@@ -32,3 +32,11 @@ func (t *Tags) Origin(tag string) Origin {
 	origin, _ := stored.(Origin)
 	return origin
 }
+
+func (t *Tags) defaults(paths []string, reason Default) []plan.Path {
+	entries := make([]Entry, len(paths))
+	for i, p := range paths {
+		entries[i] = Entry{Path: p, Origin: Origin{Default: reason}}
+	}
+	return t.Paths(entries)
+}

@@ -40,11 +40,14 @@ func Limits(s *config.Settings) []message.Message {
 	off := s.Effective().DisableAllHooks.When(true)
 	noHooks := s.Flags.Bare.Set() || s.Flags.SafeMode.Set() || off.Set() && off.File.Scope == config.Managed ||
 		onlyManagedHooksRun(s) && (s.OS != "linux" || len(managedFiles(s)) == 0)
-	if autoAllows(s) && noHooks {
-		notes = append(notes, message.New("claude.no-auto-allow"))
+	if noHooks {
+		notes = append(notes, message.New("claude.no-hooks"))
 	}
 	if s.OS == "macos" {
 		notes = append(notes, message.New("claude.macos"))
+	}
+	if unknown := unknownFlags(s); len(unknown) > 0 {
+		notes = append(notes, message.New("claude.unknown-flags", message.ShortList("flags", message.Each(unknown, message.Quoted))))
 	}
 	remote, _ := s.Disk.ReadFile(path.Join(s.ConfigDir, "remote-settings.json"))
 	if strings.Contains(remote, `"sandbox"`) {
@@ -53,6 +56,22 @@ func Limits(s *config.Settings) []message.Message {
 		}
 	}
 	return notes
+}
+
+// unknownFlags leaves out the flags that "check" cannot judge but a session can: what they load is confined.
+func unknownFlags(s *config.Settings) (flags []string) {
+	for _, word := range s.Flags.Unknown {
+		if name, _, _ := strings.Cut(word.Str, "="); strings.HasPrefix(name, "-") && name != "--permission-prompt-tool" && name != "--plugin-url" {
+			flags = append(flags, name)
+		}
+	}
+	return flags
+}
+
+// Leaves reports whether Claude Code would run a command outside its own sandbox, as an excluded one.
+func Leaves(s *config.Settings, call decide.Call) bool {
+	engine := decide.For(s)
+	return engine.SandboxOn() && len(s.Effective().Sandbox.Excluded.Items) > 0 && !engine.Decide(call).Sandboxed
 }
 
 // Unwrapped names what CLAUDE_CODE_SHELL_PREFIX does not wrap: hooks with "args", and most helpers.

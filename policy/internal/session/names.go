@@ -1,9 +1,9 @@
 package session
 
 import (
+	"cmp"
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
@@ -24,35 +24,6 @@ func NamesOfItself(s *config.Settings, trusted bool) []string {
 		}
 	}
 	return names
-}
-
-// Identify finds the hook, server or helper that a start is, by its command line. It gives the name
-// to show, and the names whose grants apply. Both are empty for anything else.
-func Identify(s *config.Settings, trusted bool, argv, env []string) (shown string, names []string) {
-	line := strings.Join(argv, " ")
-	if len(argv) == 3 && argv[1] == "-c" {
-		line = argv[2]
-	}
-	if strings.HasPrefix(line, "source ") && strings.Contains(line, "/shell-snapshots/") {
-		return "", nil // a Bash call, the usual case, needs no search of skills and plugins
-	}
-	for _, c := range outside.Commands(s) {
-		written := c.Line.Text()
-		if c.Argv != nil {
-			written = strings.Join(c.Argv, " ")
-		}
-		if variables := c.Variables(s); normalise(written, variables, env) != normalise(line, variables, env) {
-			continue
-		}
-		own := namesOf(s, c)
-		if shown == "" {
-			shown = own[0]
-		}
-		if counts(c.Item, trusted) {
-			names = append(names, own...)
-		}
-	}
-	return shown, names
 }
 
 // counts keeps a stranger's repository from taking a grant by using its name.
@@ -82,16 +53,13 @@ func namesOf(s *config.Settings, c outside.Command) []string {
 var reference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{(\w+)(?::-([^}]*))?\}`) })
 
 // normalise undoes what Claude Code may have done to a command line: filling in ${NAME}, and quoting.
-func normalise(line string, variables map[string]string, env []string) string {
+func normalise(line string, variables map[string]string, start Start) string {
 	line = reference().ReplaceAllStringFunc(line, func(text string) string {
 		parts := reference().FindStringSubmatch(text)
 		if value, found := variables[parts[1]]; found {
 			return value
 		}
-		if i := slices.IndexFunc(env, func(entry string) bool { return strings.HasPrefix(entry, parts[1]+"=") }); i >= 0 {
-			return env[i][len(parts[1])+1:]
-		}
-		return parts[2]
+		return cmp.Or(start.getenv(parts[1]), parts[2])
 	})
 	return strings.NewReplacer(`'`, "", `"`, "", `\`, "").Replace(line)
 }

@@ -16,10 +16,8 @@ import (
 type Overrides struct {
 	// Env holds the "NAME=value" entries that no settings file may change.
 	Env []string
-	// StandIn is the folder that Claude Code takes for its configuration folder.
-	StandIn string
-	// Approver is the command line of the hook that takes the place of auto-allow.
-	Approver string
+	// NoRead and NoEdit are the paths that the file tools are kept from, with all below them.
+	NoRead, NoEdit []string
 }
 
 // Flag gives the text of the file for --settings. It includes the user's own value of that flag,
@@ -27,7 +25,7 @@ type Overrides struct {
 func Flag(s *config.Settings, o Overrides) string {
 	editor := edit("{}\n")
 	for _, f := range s.InForce(config.SettingsFile) {
-		if f.Scope == config.Flag {
+		if f.Scope == config.Flag && s.Flags.Settings.Set() {
 			editor = edit(jsontree.Format(f.Tree.Root) + "\n")
 			anchorRules(editor, s, f)
 		}
@@ -39,7 +37,7 @@ func Flag(s *config.Settings, o Overrides) string {
 		editor.Set([]string{"env", name}, value)
 	}
 	o.addRules(editor)
-	o.addApprover(editor, s)
+	addHooks(editor)
 	return editor.Text()
 }
 
@@ -65,25 +63,25 @@ func anchorRules(editor *jsontree.Editor, s *config.Settings, f *config.File) {
 // addRules keeps the file tools from the files that Claude Code's own process needs. No sandbox can
 // tell the two apart.
 func (o Overrides) addRules(editor *jsontree.Editor) {
-	deny := func(tool, name string, folder bool) {
-		editor.Append([]string{"permissions", "deny"}, example.Rooted(path.Join(o.StandIn, name)).Rule(tool, folder))
-	}
-	for _, name := range []string{".credentials.json", ".claude.json"} {
-		deny("Read", name, false)
-		deny("Edit", name, false)
-	}
-	deny("Read", "backups", true)
-	deny("Edit", "settings.json", false)
-	for _, name := range []string{"shell-snapshots", "session-env", "rm-guard"} {
-		deny("Edit", name, true)
+	for _, list := range []struct {
+		tool  string
+		paths []string
+	}{{"Read", o.NoRead}, {"Edit", o.NoEdit}} {
+		for _, name := range list.paths {
+			rule := example.Rooted(name).Rule(list.tool, false)
+			if path.Ext(name) == ".json" { // its drafts and backups too
+				rule = strings.TrimSuffix(rule, ")") + "*)"
+			}
+			editor.Append([]string{"permissions", "deny"}, rule)
+		}
 	}
 }
 
-func (o Overrides) addApprover(editor *jsontree.Editor, s *config.Settings) {
-	if autoAllows(s) {
-		hook := jsontree.Fields{{Name: "type", Value: "command"}, {Name: "command", Value: o.Approver}}
-		editor.Append([]string{"hooks", "PreToolUse"}, jsontree.Fields{{Name: "matcher", Value: "Bash"}, {Name: "hooks", Value: []any{hook}}})
-	}
+// addHooks has Claude Code tell the session of each conversation, command and change to a file.
+func addHooks(editor *jsontree.Editor) {
+	hooks := jsontree.Field{Name: "hooks", Value: []any{jsontree.Fields{{Name: "type", Value: "command"}, {Name: "command", Value: OwnHook}}}}
+	editor.Append([]string{"hooks", "SessionStart"}, jsontree.Fields{hooks})
+	editor.Append([]string{"hooks", "PreToolUse"}, jsontree.Fields{{Name: "matcher", Value: "Bash|Write|Edit|MultiEdit|NotebookEdit"}, hooks})
 }
 
 // Managed gives the text that Claude Code is to see in place of each managed file that would beat
@@ -105,7 +103,7 @@ func Managed(s *config.Settings, o Overrides) map[string]string {
 			o.addRules(editor)
 		}
 		if i == 0 && onlyManagedHooksRun(s) {
-			o.addApprover(editor, s)
+			addHooks(editor)
 		}
 		if editor.Text() != f.Text {
 			views[s.Disk.Resolve(f.Path)] = editor.Text()
@@ -115,7 +113,7 @@ func Managed(s *config.Settings, o Overrides) map[string]string {
 }
 
 func managedFiles(s *config.Settings) []*config.File {
-	return slices.DeleteFunc(s.InForce(config.SettingsFile), func(f *config.File) bool { return f.Scope != config.Managed })
+	return slices.DeleteFunc(s.InForce(config.SettingsFile), func(f *config.File) bool { return f.Scope != config.Managed || f.Embedded })
 }
 
 func onlyManagedHooksRun(s *config.Settings) bool {

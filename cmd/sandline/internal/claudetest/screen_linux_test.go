@@ -108,7 +108,7 @@ func TestTheInteractiveInterface(t *testing.T) {
 			term.keys("C-u")
 
 			term.enter("/exit")
-			term.see("blocked 1 thing", "sandline allow connect second.example.com", "+ permissions.allow", "Make these changes?", "then Enter")
+			term.see("blocked 1 attempt", "sandline allow connect second.example.com", "+ permissions.allow", "Make these changes?", "then Enter")
 			term.keys("y", "Enter")
 			term.see("The changes were made.")
 			m.expect("the local settings", m.Read(".claude/settings.local.json"), "Bash(curl")

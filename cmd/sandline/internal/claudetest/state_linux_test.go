@@ -32,18 +32,17 @@ func TestChangesWaitForConsent(t *testing.T) {
 		"widened", "sandline claude --accept", "!blocked")
 
 	m.play(&claude.Session{Model: m.serve(claude.Bash("touch c")), Remember: "userSettings"}, "--", "--permission-mode", "default")
-	m.outside("sandline claude -- mcp add --scope user notes -- /bin/cat")
 	m.outside("ls a b c")
-	m.expect("before consent", m.outside("cat ~/.claude.json ~/.claude/settings.json; ls -A . .claude"), "!notes", "!touch", "!settings.local.json")
-	m.expect("--changes", m.outside("sandline claude --changes"), "Bash(touch a)", "Bash(touch c)", "+ mcpServers.notes", "/bin/cat")
+	m.expect("before consent", m.outside("cat ~/.claude/settings.json; ls -A . .claude"), "!touch", "!settings.local.json")
+	m.expect("--changes", m.outside("sandline claude --changes"), "Bash(touch a)", "Bash(touch c)")
 	m.expect("in Japanese", m.outside("sandline --lang ja claude --changes"), "同意が必要です", "!consent")
 	m.expect("from inside", m.outside("sandline run -- sandline claude --accept 2>&1 || true; ls -A .claude"), "!settings.local.json\n.", "!were made")
 
 	m.outside("sandline claude --accept")
-	m.expect("after consent", m.outside("cat ~/.claude.json .claude/settings.local.json"), `"notes"`, "Bash(touch a)", "Bash(touch b)")
+	m.expect("after consent", m.outside("cat .claude/settings.local.json"), "Bash(touch a)", "Bash(touch b)")
 	m.expect("the user's own layout", m.Read("~/.claude/settings.json"), "\t\"sandbox\": {\"enabled\": true},\n", "Bash(touch c)")
-	m.outside("sandline claude -- mcp add --scope local other -- /bin/cat; sandline claude --discard")
-	m.expect("after discarding", m.outside("sandline claude --changes; cat ~/.claude.json"), "No changes are waiting.", `!"other"`)
+	m.outside("sandline claude -- mcp add --scope project other -- /bin/cat || true; sandline claude --discard")
+	m.expect("after discarding", m.outside("sandline claude --changes; ls -A"), "No changes are waiting.", "!.mcp.json")
 }
 
 func TestARefreshedTokenIsKept(t *testing.T) {

@@ -55,9 +55,9 @@ func TestItWorksAsUsualUnderAManagedSandbox(t *testing.T) {
 		{claude.Bash("curl -s http://allowed.example.com/"), []string{"reached"}},
 		{claude.Bash("curl -s http://db.example.com/"), []string{"!reached", "sandline allow connect db.example.com"}},
 		{call("mcp__db__query"), []string{"token reached"}},
-		{claude.Bash(standIn + "/skills/greet/hello"), []string{"from the skill"}},
+		{claude.Bash(config + "/skills/greet/hello"), []string{"from the skill"}},
 		{call("Grep", "pattern", "needle"), []string{"sub/a.txt"}},
-		{write(standIn + memory), []string{"unasked", "created"}},
+		{write(config + memory), []string{"unasked", "created"}},
 		{write(project + "/new.txt"), []string{"asked", "created"}},
 		{claude.Bash("cd sub"), nil},
 		{claude.Bash("pwd; seq 100000 | tail -n 1"), []string{project + "/sub", "100000"}},
@@ -76,7 +76,7 @@ func TestItWorksAsUsualUnderAManagedSandbox(t *testing.T) {
 		}
 		m.expect(steps[i].call.Tool+" "+strconv.Itoa(i), fate+"\n"+o.Text, steps[i].want...)
 	}
-	m.expect("the summary", summary, "blocked 2 things", `server:db: blocked a write to /srv/other/file`,
+	m.expect("the summary", summary, "blocked 2 attempts", `server:db: blocked a write to /srv/other/file`,
 		"sandline allow write /srv/other --for server:db", "!consent")
 	m.expect("what is kept", m.outside("ls made /srv/db/file; cat ~/.claude"+memory+" ~/.claude.json"), "planted", `"userID"`, `"hasTrustDialogAccepted"`)
 	if count, _ := strconv.Atoi(strings.TrimSpace(m.Read("calls"))); count < len(steps) {

@@ -4,8 +4,10 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"sandline/cmd/sandline/internal/session"
 	"sandline/cmd/sandline/internal/shim"
@@ -37,6 +39,7 @@ func (a *app) claudeCommand() *cobra.Command {
 				return exitError{exitNoSandbox, err}
 			}
 			run.program.Argv, run.options.Release = append([]string{found}, args...), currentVersion()
+			run.options.Launcher = launcherOf(cmd)
 			run.start = func(ctx context.Context, o exec.Options, p exec.Program) (exec.Result, error) {
 				defer run.interrupted.Store(0) // the status is Claude Code's own
 				a.askThroughSDK(&o, &p)
@@ -57,6 +60,21 @@ func (a *app) claudeCommand() *cobra.Command {
 		return fmt.Errorf("%w (Claude Code's own flags go after --; see 'sandline claude --help')", err)
 	})
 	return cmd
+}
+
+// launcherOf repeats the flags that a session was started with.
+func launcherOf(cmd *cobra.Command) string {
+	words := []string{"sandline claude"}
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		values := []string{flag.Value.String()}
+		if list, isList := flag.Value.(pflag.SliceValue); isList {
+			values = list.GetSlice()
+		}
+		for _, value := range values {
+			words = append(words, strings.TrimSuffix("--"+flag.Name+"="+message.ShellWord(value), "=true"))
+		}
+	})
+	return strings.Join(append(words, "--"), " ")
 }
 
 func (a *app) reviewChanges(accept, discard bool) error {

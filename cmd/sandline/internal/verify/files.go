@@ -87,6 +87,9 @@ func (p *trial) addEntry(entry plan.Path, add func(file, shown string)) {
 }
 
 func (p *trial) addWrite(file, shown string) {
+	if p.box.IsProcessState(file) && !names(p.box.Plan().DenyWrite, file) {
+		return // permission rules keep the file tools from it, which no probe can show
+	}
 	info, err := os.Stat(file)
 	switch {
 	case err != nil:
@@ -100,6 +103,10 @@ func (p *trial) addWrite(file, shown string) {
 		p.add("write", shown, p.box.Write(file), attempt{Kind: openToWrite, Target: []byte(file), Proof: identity(info, nil)},
 			p.obstacle(file, info, mayWrite))
 	}
+}
+
+func names(paths []plan.Path, file string) bool {
+	return slices.ContainsFunc(paths, func(entry plan.Path) bool { return entry.Path == file })
 }
 
 // addCreation tries a name that does not exist. Only a name that must be refused is tried.
@@ -117,6 +124,9 @@ func (p *trial) addCreation(file, shown string) {
 }
 
 func (p *trial) addRead(file, shown string) {
+	if p.box.IsProcessState(file) && !names(p.box.Plan().DenyRead, file) || p.box.Read(file).Decision != boundary.Allow && names(p.box.Plan().AllowRead, file) && p.subject == ofClaude {
+		return // as in addWrite
+	}
 	expected := p.box.Read(file)
 	info, err := os.Stat(file)
 	if err == nil && info.IsDir() {

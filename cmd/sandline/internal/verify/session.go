@@ -33,7 +33,7 @@ func (o Options) subjects() []subject {
 
 // addSessionWrites tries the places where something could be planted for a later start.
 func (p *trial) addSessionWrites() error {
-	session, err := p.snapshot.Boundary().ClaudePlan(false)
+	session, err := p.snapshot.Boundary().PlanClaude("", boundary.Options{})
 	if err != nil {
 		return err
 	}
@@ -51,6 +51,7 @@ func (p *trial) addSessionWrites() error {
 // runInSession makes the attempts under claude.Run, with a script in Claude Code's place. The
 // script either becomes the prober, or starts it as Claude Code starts a command.
 func (p *trial) runInSession(ctx context.Context, o exec.Options, program exec.Program) (exec.Result, error) {
+	o.Rehearsal = true
 	self, err := os.Executable()
 	if err != nil {
 		return exec.Result{}, err
