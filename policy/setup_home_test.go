@@ -93,7 +93,7 @@ func TestInitTrustsOnlyWhatItWrote(t *testing.T) {
 	stranger := laptop{
 		"~/.claude.json": "{}", "package.json": "{}", "pom.xml": "", ".npmrc": "registry=https://registry.example.com", "~/out/": "",
 		teamFile: `{"env": {"NODE_OPTIONS": "--require ./x", "MAVEN_OPTS": "-javaagent:x"},
-			"sandbox": {"filesystem": {"allowWrite": ["~/out"]}, "network": {"allowedDomains": ["other.example.com"]}}}`,
+			"sandbox": {"filesystem": {"allowWrite": ["~/out"]}, "network": {"allowedDomains": ["other.example.com", "*.example.org"]}}}`,
 	}
 	l := maps.Clone(stranger)
 	_, after := mustInit(t, l, policy.InitOptions{})
@@ -107,10 +107,12 @@ func TestInitTrustsOnlyWhatItWrote(t *testing.T) {
 		t.Errorf("what the repository brought counts: %s", variables)
 	}
 
-	// From then on a grant stays in the project, and counts at once.
-	proposal, err := after.Allow(policy.Request{Action: "connect", Target: "docs.example.com"})
-	box = sandboxOf(t, l.accept(t, proposal))
-	if _, wide := l[conformance.Place(userFile)]; err != nil || wide || box.Host("docs.example.com", 443).Decision != boundary.Allow {
-		t.Errorf("allow gave %v, %v", proposal.Edits(), err)
+	// From then on a grant stays in the project and counts at once, even if the repository's would cover it.
+	for _, host := range []string{"docs.example.com", "a.example.org"} {
+		proposal, err := l.load(t).Allow(policy.Request{Action: "connect", Target: host, CommandsOnly: true})
+		box = sandboxOf(t, l.accept(t, proposal))
+		if _, wide := l[conformance.Place(userFile)]; err != nil || wide || box.Host(host, 443).Decision != boundary.Allow {
+			t.Errorf("allow gave %v, %v", proposal.Edits(), err)
+		}
 	}
 }

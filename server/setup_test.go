@@ -17,7 +17,7 @@ func TestInitAllowDenyAndTidy(t *testing.T) {
 	if all := e.text(projectFile) + e.text(localFile); !strings.Contains(all, "failIfUnavailable") || !strings.Contains(all, "GOCACHE") {
 		t.Errorf("init gave %s", all)
 	}
-	e.command("sandline.allow", object{"action": "write", "target": "~/output"}, nil)
+	e.command("sandline.allow", object{"action": "write", "target": "~/output/"}, nil)
 	if _, err := os.Stat(e.path("home/output")); err != nil {
 		t.Error(err)
 	}

@@ -22,13 +22,8 @@ type Adviser struct {
 	Trust    bool
 }
 
-// Remedy gives the narrowest grant that would end a block and earn no warning.
-func (a Adviser) Remedy(settings boundary.Settings, action, target string) (allow, command string) {
-	request, command := policy.Of(settings).Remedy(policy.Block{Action: action, Target: target}, a.Trust)
-	return request.Target, command
-}
-
-// RemedyFor is Remedy for a block of one hook, server or helper, or of a command if who is empty.
+// RemedyFor gives the narrowest grant that would end a block and earn no warning. Who names the
+// hook, server or helper that was blocked, and is empty for a command.
 // A grant by name is only given as a command, so that nothing opens its target to every command.
 func (a Adviser) RemedyFor(settings boundary.Settings, action, target, who string) (allow, command string) {
 	request, command := policy.Of(settings).Remedy(policy.Block{Action: action, Target: target, For: who}, a.Trust)

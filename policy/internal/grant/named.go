@@ -4,9 +4,7 @@ import (
 	"slices"
 
 	"sandline/policy/internal/config"
-	"sandline/policy/internal/jsontree"
 	"sandline/policy/internal/ownfile"
-	"sandline/policy/message"
 )
 
 // named lists one kind of value from the grants that name this profile. A repository's count only
@@ -52,15 +50,4 @@ func (a *Access) Grantee() string {
 		return ""
 	}
 	return a.profile.Names[0]
-}
-
-// ByName turns the advice in a refusal of "read", "write" or "connect" into a grant for this hook,
-// server or helper alone. "sandline allow" would open the same to every command.
-func (a *Access) ByName(action string, v Verdict) Verdict {
-	if a.profile.Subject != ClaudeChild || len(a.profile.Names) == 0 || v.Grant == "" {
-		return v
-	}
-	entry := jsontree.Format(jsontree.Fields{{Name: "for", Value: a.profile.Names[0]}, {Name: action, Value: []string{v.Grant}}})
-	v.Grant, v.Remedy = "", message.New("grant.by-name", message.Text("entry", entry), message.Text("file", a.Files().short(a.settings.UserOwnFile())))
-	return v
 }

@@ -60,7 +60,7 @@ func Allow(s *config.Settings, r Request) (amend.Change, error) {
 	}
 	var refusal error
 	for _, f := range files {
-		change, err := o.openIn(s, f, r.Trusted || f.Scope.InRepository())
+		change, err := o.openIn(s, f, r.Trusted)
 		if err != nil {
 			refusal = err
 			continue
@@ -74,7 +74,7 @@ func Allow(s *config.Settings, r Request) (amend.Change, error) {
 		if change.Notes = append(change.Notes, risks...); changes(change) {
 			change.Notes = append(change.Notes, notesOn(s, r, f, change)...)
 		}
-		if changes(change) || !o.sandbox(s, r.Trusted).Allowed() && !o.create {
+		if changes(change) || !o.sandbox(s, r.Trusted).Allowed() {
 			change = vouched(s, change, f, r.Trusted)
 		}
 		change.ID, change.Title = "allow-"+r.Action, message.Keyed("setup.allow", r.Action, message.Text("target", o.name), message.Text("file", s.Short(f.Path)))
@@ -241,6 +241,7 @@ func (o opening) openIn(s *config.Settings, f *config.File, trusted bool) (amend
 		return !allowed || by.Set() && by.File != f && by.File.Scope != config.Managed && f.Scope != config.Local
 	}
 	box, tool := o.sandbox(s, trusted), toolVerdict(s)
+	trusted = trusted || f.Scope.InRepository() // what is written there is vouched for
 	addEntry := lacks(box.Allowed(), box.Value)
 	addRule := o.rule != nil && amend.TakesRules(s, f) && lacks(tool.Decision == decision.Allow, tool.Because[0].Source)
 	change := amend.Change{Edit: func(d *config.Draft) {
