@@ -2,18 +2,19 @@ package platform
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"time"
+
+	"sandline/policy/message"
 )
 
 // ErrChanged is the cause of a failed save if the file no longer holds what the edit was made from.
-var ErrChanged = errors.New("it changed after it was read")
+var ErrChanged = errors.New("changed")
 
-var errLocked = errors.New("another program keeps its folder locked")
+var errLocked = errors.New("locked")
 
 // lockWait is far more than a save takes. It ends the wait for a lock that a stopped process holds.
 const lockWait = 10 * time.Second
@@ -65,7 +66,14 @@ func leftAlone(edit Edit, err error) error {
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		err = cause.Err
 	}
-	return fmt.Errorf("%s was left alone: %w", edit.Path, err)
+	cause := message.Of(err)
+	switch {
+	case errors.Is(err, ErrChanged):
+		cause = message.New("save.changed")
+	case errors.Is(err, errLocked):
+		cause = message.New("save.locked")
+	}
+	return message.New("save.left-alone", message.Text("file", edit.Path), message.Part("cause", cause)).Wrap(err)
 }
 
 func takeBack(done []Edit) (err error) {

@@ -8,6 +8,8 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+
+	"sandline/policy/message"
 )
 
 // replaceContent keeps a file's mode, owner, extended attributes and the links that lead to it. It
@@ -20,7 +22,7 @@ func replaceContent(path string, before, after []byte) error {
 			return err
 		}
 	} else if _, absent := os.Lstat(path); absent == nil {
-		return errors.New("it is a symbolic link that leads nowhere")
+		return message.New("save.dangling").Err()
 	}
 	draft := filepath.Join(filepath.Dir(path), fmt.Sprintf(".sandline-%x", rand.Uint64()))
 	defer os.Remove(draft)
@@ -76,7 +78,7 @@ func writableFile(path string) (fs.FileInfo, error) {
 		return nil, err
 	}
 	if !info.Mode().IsRegular() {
-		return nil, errors.New("it is not a regular file")
+		return nil, message.New("save.irregular").Err()
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY, 0)
 	if err != nil {
