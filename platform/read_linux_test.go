@@ -88,7 +88,7 @@ func TestSandboxRefusesAGlobWithTooManyMatches(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 	w.hide("many") // one mount then does for them all
-	w.run(`no "ls many"`, "")
+	w.run(`ls many`, "")
 }
 
 func TestSandboxRefusesBadRules(t *testing.T) {

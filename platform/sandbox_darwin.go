@@ -7,13 +7,16 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
+	"sync"
 	"syscall"
 
 	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
 
 	"sandline/platform/internal/darwin"
+	"sandline/platform/internal/nested"
 	"sandline/platform/internal/problem"
 	"sandline/platform/plan"
 )
@@ -41,15 +44,20 @@ func open(ctx context.Context, p plan.Plan) (backend, error) {
 	if err != nil {
 		return nil, seatbeltProblem(err)
 	}
+	denials, searchAgain := nested.Search(p.Nested, p.Hooks.OnNewSettings)
+	p.DenyWrite = slices.Concat(p.DenyWrite, denials)
 	box, err := darwin.Open(tools, p)
-	return seatbelt{box}, err
+	return seatbelt{box, sync.OnceFunc(searchAgain)}, err
 }
 
 func seatbeltProblem(cause error) *Problem {
 	return problem.New(problem.Facts{Cause: "seatbelt-self-test", Detail: cause.Error(), Advice: "leave-seatbelt"})
 }
 
-type seatbelt struct{ box *darwin.Sandbox }
+type seatbelt struct {
+	box         *darwin.Sandbox
+	searchAgain func() // for new nested names
+}
 
 func (seatbelt) mode() Mode { return ModeSeatbelt }
 
@@ -84,6 +92,7 @@ func (s seatbelt) resize(size Size) error             { return s.box.Resize(wind
 
 func (s seatbelt) wait() (Exit, error) {
 	status, err := s.box.Wait()
+	s.searchAgain()
 	if status.Signaled() {
 		return Exit{Code: 128 + int(status.Signal()), Signal: status.Signal()}, err
 	}

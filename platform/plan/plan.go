@@ -3,6 +3,7 @@
 package plan
 
 import (
+	"context"
 	"io"
 	"net"
 
@@ -22,7 +23,9 @@ type Plan struct {
 	// AllowRead reopens parts of what DenyRead hides. The narrower path wins,
 	// and AllowRead wins a tie.
 	AllowRead []Path
-	// NoFileLimits lifts all four lists above.
+	// Nested protects further names, at any depth.
+	Nested Nested
+	// NoFileLimits lifts all of the above.
 	NoFileLimits bool
 
 	// UnixSockets, and those below a folder named here, may be connected to, and on macOS also bound.
@@ -47,6 +50,9 @@ type Path struct {
 	// NoPlaceholder marks a write denial at which an empty folder would break
 	// tools. While the name is absent, mounts alone do not protect it.
 	NoPlaceholder bool
+	// Shows is for a read denial without a glob, on Linux: the real path of what appears, read-only,
+	// in its place. That is looked up inside the sandbox, so it must not be hidden.
+	Shows string
 }
 
 // Linux is ignored on other systems.
@@ -116,6 +122,14 @@ type Hooks struct {
 	// first such function for a port is given a listener, at which all those connections arrive; it
 	// must not block. The listener is closed with the sandbox.
 	OnHostPort func(port int) (serve func(net.Listener))
+	// Review decides, under the guard, on a change that git wants to make to protected files. It
+	// may wait for a person, and must return when ctx ends. Calls can overlap.
+	Review func(ctx context.Context, review Review) (accepted bool)
+	// OnHiddenInGit hears, under the guard, of a hidden file that git could not change or record.
+	OnHiddenInGit func(path string)
+	// OnNewSettings hears of each name of Nested that the command makes: at once under the guard,
+	// and otherwise when the command has ended. It may hear of one several times.
+	OnNewSettings func(path string)
 	// Follow gives further write denials on Linux. It is called while the sandbox
 	// opens, and again after each change to the files and folders that it last named.
 	Follow func() Followed

@@ -1,6 +1,9 @@
 package boundary
 
-import "sandline/platform/plan"
+import (
+	"sandline/platform/plan"
+	"sandline/policy/internal/gitconfig"
+)
 
 // GitDenials are the write denials that git's state on disk adds to a [Sandbox]: those for a
 // submodule, a worktree or a core.hooksPath that came after the sandbox was worked out.
@@ -19,4 +22,27 @@ func (b *Sandbox) GitDenials() GitDenials {
 		found.WriteDenied[gitDir] = b.tags.Paths(entries)
 	}
 	return found
+}
+
+// ConfigChange is a key of a repository's configuration whose values would change.
+type ConfigChange = gitconfig.Change
+
+// The risks of a ConfigChange.
+const (
+	ConfigHarmless  = gitconfig.Harmless
+	ConfigRedirects = gitconfig.Redirects
+	ConfigClosed    = gitconfig.Closed
+)
+
+// VetGitConfig lists the changes between two texts. If they are not plain, the list cannot be relied on.
+func VetGitConfig(before, after string) (changes []ConfigChange, plain bool) {
+	return gitconfig.Vet(before, after)
+}
+
+// ClosedBy gives the setting, if there is one, that keeps git from changing a file even where the
+// change is harmless or a person would accept it: a "never" entry, or an administrator's denial.
+// With own, the user's own denials count too.
+func (b *Sandbox) ClosedBy(path string, own bool) (Source, bool) {
+	origin, closed := b.access.Files().ClosedBy(path, own)
+	return sourceOf(origin), closed
 }

@@ -27,7 +27,7 @@ func Traps() []seccomp.Trap {
 		{Number: unix.SYS_BIND},
 		{Number: unix.SYS_LISTEN},
 		{Number: unix.SYS_CONNECT},
-	}, legacyTraps()...)
+	}, append(legacyTraps(), modeTraps()...)...)
 }
 
 func (c *call) dispatch() (int, error) {

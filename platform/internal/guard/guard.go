@@ -39,6 +39,7 @@ type Options struct {
 	OnFolder func(path string)
 	Sockets  Sockets
 	Tracer   *Tracer
+	Vet      *Vet
 }
 
 type guard struct {
@@ -148,9 +149,9 @@ const promptTries = 4
 func (g *guard) answer(w waiter) {
 	n := w.notification
 	c := call{guard: g, notification: n, rules: g.Layout(), waited: w.waited}
-	value, err := c.dispatch()
+	value, err := c.vet()
 	for tries := 1; errors.Is(err, errChanged) && tries < promptTries; tries++ {
-		value, err = c.dispatch()
+		value, err = c.vet()
 	}
 	c.close()
 	if errors.Is(err, errWait) || errors.Is(err, errChanged) {

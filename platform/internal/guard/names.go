@@ -114,9 +114,11 @@ func (c *call) rename(fromAt, fromAddress, toAt, toAddress uint64, flags uint) e
 		return firstFailure(unix.Renameat2(noFolder, "name", noFolder, "name", flags), err)
 	}
 	c.denyNewMatches(from, &to)
+	c.moveNested(&from, to)
 	needs := needNothing
 	if flags&unix.RENAME_EXCHANGE != 0 {
 		c.denyNewMatches(to, &from)
+		c.moveNested(&to, from)
 	} else if flags&unix.RENAME_NOREPLACE != 0 {
 		needs = needAbsent
 	}

@@ -38,6 +38,7 @@ func (c *call) judge(dir int, name string) (place, error) {
 func (c *call) judged(p place) place {
 	if p.granted = layout.WithinAny(p.real, c.Granted); !p.granted {
 		p.status, p.tag = c.rules.Verdict(p.real)
+		c.judgeNested(&p)
 	}
 	return p
 }
@@ -88,6 +89,7 @@ func (c *call) permit(p place, needs need) error {
 	case p.granted:
 		return errKernel
 	case p.status == layout.Open:
+		c.noteNested(p, needs)
 		return nil
 	case needs == needAbsent && p.kind() != 0:
 		return unix.EEXIST

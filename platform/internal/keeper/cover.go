@@ -24,6 +24,8 @@ type target struct {
 
 const noMount = -1
 
+var errOldKernel = errors.New("that needs Linux 5.12 or later")
+
 // cover mounts over name what prepare returns, unless that is noMount. A name
 // that has just changed again is left for the event that reports the change.
 func cover(name string, prepare func(target) (int, error)) error {
@@ -32,7 +34,7 @@ func cover(name string, prepare func(target) (int, error)) error {
 		return nil
 	}
 	if errors.Is(err, unix.ENOSYS) {
-		return errors.New("that needs Linux 5.12 or later")
+		return errOldKernel
 	}
 	return err
 }
@@ -57,6 +59,9 @@ func coverOnce(name string, prepare func(target) (int, error)) error {
 	return os.NewSyscallError("move_mount", unix.MoveMount(mount, "", fd, "", unix.MOVE_MOUNT_F_EMPTY_PATH|unix.MOVE_MOUNT_T_EMPTY_PATH))
 }
 
+// cannotMount reports whether an error of cover means that init can mount nothing at all.
+func cannotMount(err error) bool { return errors.Is(err, unix.EPERM) || errors.Is(err, errOldKernel) }
+
 // readOnly prepares a read-only copy of the target.
 func readOnly(t target) (int, error) {
 	if t.readOnly {
@@ -65,29 +70,26 @@ func readOnly(t target) (int, error) {
 	return readOnlyCopy(t.fd, "")
 }
 
-// maskWith prepares what bubblewrap hides things with: an empty folder of the
-// given mode, or a device that cannot be opened.
-func maskWith(folderMode string) func(target) (int, error) {
-	return func(t target) (int, error) {
-		switch t.stat.Mode & unix.S_IFMT {
-		case unix.S_IFLNK:
+// mask prepares what bubblewrap hides things with: an empty folder, or a device that cannot be opened.
+func mask(t target) (int, error) {
+	switch t.stat.Mode & unix.S_IFMT {
+	case unix.S_IFLNK:
+		return noMount, nil
+	case unix.S_IFCHR:
+		if t.readOnly {
 			return noMount, nil
-		case unix.S_IFCHR:
-			if t.readOnly {
-				return noMount, nil
-			}
-		case unix.S_IFDIR:
-			var above unix.Stat_t
-			if err := unix.Stat(path.Dir(t.path), &above); err != nil {
-				return noMount, err
-			}
-			if t.readOnly && t.inMemory && (above.Dev != t.stat.Dev || t.path == "/") {
-				return noMount, nil
-			}
-			return emptyFolder(folderMode)
 		}
-		return readOnlyCopy(unix.AT_FDCWD, layout.MaskDevice)
+	case unix.S_IFDIR:
+		var above unix.Stat_t
+		if err := unix.Stat(path.Dir(t.path), &above); err != nil {
+			return noMount, err
+		}
+		if t.readOnly && t.inMemory && (above.Dev != t.stat.Dev || t.path == "/") {
+			return noMount, nil
+		}
+		return emptyFolder()
 	}
+	return readOnlyCopy(unix.AT_FDCWD, layout.MaskDevice)
 }
 
 // pin prepares a plain copy of the target, since a mount point cannot be renamed.
@@ -118,13 +120,13 @@ func readOnlyCopy(at int, name string) (int, error) {
 	return mount, nil
 }
 
-func emptyFolder(mode string) (int, error) {
+func emptyFolder() (int, error) {
 	disk, err := unix.Fsopen("tmpfs", unix.FSOPEN_CLOEXEC)
 	if err != nil {
 		return noMount, os.NewSyscallError("fsopen", err)
 	}
 	defer unix.Close(disk)
-	if err := cmp.Or(unix.FsconfigSetString(disk, "mode", mode), unix.FsconfigCreate(disk)); err != nil {
+	if err := cmp.Or(unix.FsconfigSetString(disk, "mode", "755"), unix.FsconfigCreate(disk)); err != nil {
 		return noMount, os.NewSyscallError("fsconfig", err)
 	}
 	mount, err := unix.Fsmount(disk, unix.FSMOUNT_CLOEXEC, unix.MOUNT_ATTR_RDONLY)

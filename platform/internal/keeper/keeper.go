@@ -28,6 +28,11 @@ type Keeper struct {
 	watcher   *watcher
 	current   atomic.Pointer[layout.Layout]
 	follower  follower
+	masks     []layout.Mount
+	modes     map[string]folderMode
+	git       gitViews
+	errands   chan func()
+	stopped   chan struct{} // closed when Run returns
 }
 
 // New covers what bubblewrap has left bare, and begins to watch.
@@ -37,6 +42,7 @@ func New(rules []layout.Rule, guarded bool) (*Keeper, error) {
 		return nil, err
 	}
 	k := &Keeper{guarded: guarded, known: make(map[layout.Rule]bool, len(rules)), roots: map[string]fs.FileInfo{}, watcher: watcher}
+	k.errands, k.stopped = make(chan func(), 1), make(chan struct{})
 	for _, rule := range rules {
 		k.learn(rule)
 	}
@@ -60,6 +66,7 @@ func (k *Keeper) learn(rule layout.Rule) (isNew bool) {
 // Run returns only when a protection is lost, and says which. It calls onChange
 // when something given to Follow may have changed.
 func (k *Keeper) Run(onChange func()) error {
+	defer close(k.stopped)
 	for changed := k.walkAll(); ; {
 		if changed {
 			if err := k.refresh(); err != nil {
@@ -68,6 +75,7 @@ func (k *Keeper) Run(onChange func()) error {
 		}
 		k.follower.confirm()
 		news := k.watcher.wait()
+		k.hurry(news)
 		if changed = news.missed; changed {
 			k.walkAll()
 		}
@@ -92,6 +100,68 @@ func (k *Keeper) Run(onChange func()) error {
 	}
 }
 
+// hurry does what cannot wait for the rules to be laid out again. An editor renames its temporary
+// file moments after it makes it, and the mask must be there to go along.
+func (k *Keeper) hurry(news news) {
+	now := k.Layout()
+	for _, e := range news.events {
+		if !e.removed && !e.folder && k.isToBeMasked(now, e) {
+			_ = cover(e.path, mask) // refresh tries again, and judges a failure
+		}
+	}
+	if news.modes || news.missed {
+		k.restoreModes()
+	}
+	if news.git || news.missed {
+		k.syncCheckouts()
+	}
+	k.runErrand()
+}
+
+func (k *Keeper) runErrand() {
+	select {
+	case errand := <-k.errands:
+		errand()
+	default:
+	}
+}
+
+func (k *Keeper) isToBeMasked(now *layout.Layout, e event) bool {
+	return slices.ContainsFunc(k.masks, func(m layout.Mount) bool { return m.Path == e.path && m.Shows == "" }) ||
+		slices.ContainsFunc(e.at.Matches(path.Base(e.path)), func(index int) bool {
+			rule := now.Globs.Rule(glob.Match{Path: e.path, Index: index}, now.Roots)
+			return rule.Hides() && !now.Reopens(e.path)
+		})
+}
+
+// onThread runs an errand on the thread of Run, which alone can mount. It does nothing once Run has returned.
+func (k *Keeper) onThread(errand func()) (ran bool) {
+	done := make(chan struct{})
+	select {
+	case k.errands <- func() { errand(); close(done) }:
+		k.watcher.wake()
+	case <-k.stopped:
+	}
+	select {
+	case <-done:
+		return true
+	case <-k.stopped:
+		return false
+	}
+}
+
+// Finish stores what the command left in git's views, and opens the folders that it closed. It is
+// for when the command has ended.
+func (k *Keeper) Finish() {
+	finish := func() {
+		k.restoreModes()
+		k.storeCheckouts()
+	}
+	if !k.onThread(finish) {
+		finish()
+	}
+}
+
 // notice looks for new matches at and below an entry that has appeared.
 func (k *Keeper) notice(e event) (changed bool) {
 	if e.removed {
@@ -109,7 +179,10 @@ func (k *Keeper) notice(e event) (changed bool) {
 
 // walk watches each folder before it reads it, so that nothing slips between.
 func (k *Keeper) walk() glob.Walk {
-	return glob.Walk{Root: k.Layout().Globs.Root, Workers: 1, OnFolder: k.watcher.watchGlobs}
+	return glob.Walk{Root: k.Layout().Globs.Root, Workers: 1, OnFolder: func(dir string, at glob.Position) {
+		k.runErrand() // a large tree must not keep git waiting
+		k.watcher.watchGlobs(dir, at)
+	}}
 }
 
 func (k *Keeper) walkAll() (changed bool) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"slices"
 
 	"sandline/platform/internal/layout"
@@ -15,7 +16,8 @@ import (
 
 // refresh lays the rules over the disk again, and covers what lies bare.
 func (k *Keeper) refresh() error {
-	now, err := layout.Build(k.rules, k.watcher.nameWatcher())
+	watch := k.watcher.nameWatcher()
+	now, err := layout.Build(k.rules, watch)
 	if err != nil {
 		return fmt.Errorf("the sandbox can no longer check its protections: %w", err)
 	}
@@ -36,11 +38,17 @@ func (k *Keeper) refresh() error {
 	if err != nil {
 		return err
 	}
+	k.masks = slices.DeleteFunc(slices.Clone(mounts), func(m layout.Mount) bool { return m.Access != layout.Masked || m.Target != "" })
 	for _, mount := range mounts {
 		if err := k.restore(mount, first); err != nil {
 			return lost("lost-uncovered", mount.Path, mount.Tag, err.Error())
 		}
 	}
+	if err := k.showAll(now); err != nil {
+		return err
+	}
+	k.noteModes(now.PinnedFolders())
+	k.findCheckouts(now, mounts, watch)
 	// Children first, so that a process already inside a folder meets their mounts too.
 	for _, mount := range slices.Backward(mounts) {
 		if !first && mount.Access == layout.ReadWrite && !k.guarded {
@@ -76,12 +84,14 @@ func (k *Keeper) guards(name string) bool {
 func (k *Keeper) restore(mount layout.Mount, first bool) error {
 	isLink := mount.Target != ""
 	switch {
-	case mount.Closed:
-		return cover(mount.Path, maskWith("0"))
+	case mount.Shows != "" && sameFile(mount.Path, mount.Shows):
+		return nil
 	case mount.Access == layout.Masked && !isLink:
-		return cover(mount.Path, maskWith("755"))
+		return cover(mount.Path, mask)
 	case mount.Access != layout.ReadOnly:
 		return nil
+	case path.Base(mount.Path) == "config.lock" && k.guards(mount.Path):
+		return nil // the guard makes it for git, which then sets its mode
 	}
 	// A run under way can do with the guard alone, and an unpinned symlink is
 	// still among the held names.

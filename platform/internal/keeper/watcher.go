@@ -34,6 +34,7 @@ type folder struct {
 	path     string
 	names    map[string]bool // entries on the way to a rule's path
 	followed map[string]bool // entries that the host wants to hear of
+	git      map[string]bool // entries of which git is shown a view
 	at       glob.Position
 }
 
@@ -49,6 +50,8 @@ type news struct {
 	events   []event
 	stale    map[string]glob.Position // polled folders that have changed
 	followed bool                     // a followed entry has changed
+	git      bool                     // a file behind one of git's views has changed
+	modes    bool                     // the mode of a folder may have changed
 	woken    bool
 	missed   bool // anything may have changed
 }
@@ -106,6 +109,18 @@ func (w *watcher) follow(name string, done map[string]bool) {
 	}
 }
 
+// watchGit watches a file for every change.
+func (w *watcher) watchGit(name string) {
+	watched, ok := w.watch(path.Dir(name), entryChanges|unix.IN_CLOSE_WRITE)
+	watched.git[path.Base(name)], w.unwatched = true, w.unwatched || !ok
+}
+
+// watchMode watches a folder's own mode.
+func (w *watcher) watchMode(dir string) {
+	_, ok := w.watch(dir, unix.IN_ATTRIB)
+	w.unwatched = w.unwatched || !ok
+}
+
 // watchGlobs adds to what a folder is watched for: symlinks may lead to it twice.
 func (w *watcher) watchGlobs(dir string, at glob.Position) {
 	if w.paths[dir] || w.withinShare() {
@@ -133,7 +148,7 @@ func (w *watcher) watch(dir string, changes uint32) (_ *folder, ok bool) {
 	id, err := unix.InotifyAddWatch(w.fd, dir, changes|unix.IN_MASK_ADD|unix.IN_ONLYDIR|unix.IN_DONT_FOLLOW)
 	watched := w.folders[int32(id)]
 	if watched == nil {
-		watched = &folder{names: map[string]bool{}, followed: map[string]bool{}}
+		watched = &folder{names: map[string]bool{}, followed: map[string]bool{}, git: map[string]bool{}}
 	}
 	if err != nil {
 		return watched, errors.Is(err, unix.ENOENT) || errors.Is(err, unix.ENOTDIR) || errors.Is(err, unix.EACCES) && !worthPolling(dir)
@@ -186,7 +201,10 @@ func (w *watcher) interpret(id int32, mask uint32, name string, n *news) {
 	case mask&unix.IN_IGNORED != 0:
 		delete(w.folders, id)
 		delete(w.paths, in.path)
+	case mask&unix.IN_ATTRIB != 0:
+		n.modes = n.modes || name == ""
 	default:
+		n.git = n.git || in.git[name]
 		n.followed = n.followed || in.followed[name] || in.followed[anyEntry]
 		if mask&entryChanges != 0 && (in.names[name] || len(in.at) > 0) {
 			n.events = append(n.events, event{

@@ -3,6 +3,7 @@
 package layout
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -39,6 +40,7 @@ type node struct {
 	// fillable is set if some rule that protects this name allows a placeholder.
 	fillable bool
 	tag      string
+	shows    string
 }
 
 // Build lays expanded rules over the disk. If onLook is set, it hears of each
@@ -113,7 +115,7 @@ func (b builder) deny(rule Rule) error {
 		return err
 	}
 	nothingThere := found.end == missing || found.end == obstructed
-	hides := rule.Kind == Hidden || rule.Kind == Movable
+	hides := rule.Hides()
 	if nothingThere && hides || rule.Kind == Protected && WithinAny(found.path, b.excused) {
 		return nil
 	}
@@ -137,8 +139,10 @@ func (b builder) deny(rule Rule) error {
 	denied.required = denied.required || rule.Kind == Protected
 	denied.fillable = denied.fillable || rule.Kind == Protected && !rule.NoPlaceholder
 	denied.hidden = denied.hidden || hides
+	denied.shows = cmp.Or(denied.shows, rule.Shows)
 	if len(found.links) > 0 {
-		b.Rules = append(b.Rules, Rule{Kind: rule.Kind, Path: found.path, Tag: rule.Tag, NoPlaceholder: rule.NoPlaceholder})
+		rule.Path = found.path
+		b.Rules = append(b.Rules, rule)
 	}
 	return nil
 }

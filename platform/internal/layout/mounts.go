@@ -16,13 +16,15 @@ type Mount struct {
 	// Access is what the mount allows, and Above what would be allowed without it.
 	Access, Above Access
 	Folder        bool
-	// Closed marks a masked folder in a writable root. It must refuse lookups and not
-	// just look empty, or git would commit the deletion of its files.
+	// Closed marks a masked folder in a writable root. Where init cannot show git an index
+	// that skips its files, it must refuse lookups, or git would commit their deletion.
 	Closed bool
 	// Target is set for a symlink. With ReadOnly it is to be pinned in place;
 	// with Masked it is to be made again inside the mask.
 	Target string
 	Tag    string
+	// Shows is what appears on top of a mask.
+	Shows string
 }
 
 // Narrows reports whether the path would be more open without the mount.
@@ -43,7 +45,7 @@ const maxArguments = 8900
 func (l *Layout) Mounts(pin bool) ([]Mount, error) {
 	var mounts []Mount
 	l.visit(func(n *node, above, at view) {
-		mount := Mount{Path: n.path, Access: at.access(), Above: above.access(), Folder: n.shape == folder, Target: n.target, Tag: n.tag}
+		mount := Mount{Path: n.path, Access: at.access(), Above: above.access(), Folder: n.shape == folder, Target: n.target, Tag: n.tag, Shows: n.shows}
 		mount.Closed = mount.Folder && at.hidden && above.writable
 		pinned := pin && (n.pinned || n.protected) && mount.Above == ReadWrite
 		switch n.shape {
@@ -111,12 +113,23 @@ func (l *Layout) Held() map[string]string {
 	return held
 }
 
+// PinnedFolders lists the folders that lead to a denial, and whose mode the command could change.
+func (l *Layout) PinnedFolders() []string {
+	var folders []string
+	l.visit(func(n *node, _, at view) {
+		if n.pinned && n.shape == folder && at.access() == ReadWrite {
+			folders = append(folders, n.path)
+		}
+	})
+	return folders
+}
+
 // Unguarded lists the writable roots that hold nothing to protect, and lie in
 // no root that does.
 func (l *Layout) Unguarded() []string {
 	var roots []string
 	l.visit(func(n *node, _, at view) {
-		if !l.outermost(n) || at.access() != ReadWrite || n.latent || n.holdsDenial() {
+		if !l.outermost(n) || at.access() != ReadWrite || at.latent || n.holdsDenial() {
 			return
 		}
 		if inside, _ := l.writeGlobs.follow(n.path); len(inside) == 0 {

@@ -50,12 +50,17 @@ type Rule struct {
 	Kind            Kind
 	Path, Glob, Tag string
 	NoPlaceholder   bool
+	// Shows is the real path of what appears, read-only, in place of a hidden Path.
+	Shows string
 }
 
 func (r Rule) grants() bool { return r.Kind == Writable || r.Kind == Reopened || r.NeedsGuard() }
 
 // NeedsGuard reports whether the rule must be left out where there are mounts alone.
 func (r Rule) NeedsGuard() bool { return r.Kind == Latent || r.Kind == Matching }
+
+// Hides reports whether the rule masks its path.
+func (r Rule) Hides() bool { return r.Kind == Hidden || r.Kind == Movable }
 
 func (r Rule) String() string { return cmp.Or(r.Tag, path.Join(r.Path, r.Glob)) }
 

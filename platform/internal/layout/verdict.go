@@ -4,6 +4,7 @@ package layout
 
 import (
 	"path"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -28,15 +29,7 @@ const (
 // Verdict judges a real path, which need not exist, and gives the tag of the
 // rule that limits it.
 func (l *Layout) Verdict(name string) (Status, string) {
-	nodes, seen := append(make([]*node, 0, 16), l.top), view{}.enter(l.top)
-	for element := range glob.Names(name) {
-		if nodes = childrenCalled(nodes[len(nodes):], nodes, element); len(nodes) == 0 {
-			break
-		}
-		for _, n := range nodes {
-			seen = seen.enter(n)
-		}
-	}
+	nodes, seen := l.descend(name, make([]*node, 0, 16))
 	if seen.protected || seen.hidden {
 		return Denied, seen.tag
 	}
@@ -57,6 +50,32 @@ func (l *Layout) Verdict(name string) (Status, string) {
 		}
 	}
 	return Open, ""
+}
+
+// Hides reports whether a real path lies under a mask.
+func (l *Layout) Hides(name string) bool {
+	_, seen := l.descend(name, nil)
+	return seen.hidden
+}
+
+// Reopens reports whether a grant names this very path, and so beats a glob that matches it.
+func (l *Layout) Reopens(name string) bool {
+	nodes, _ := l.descend(name, nil)
+	return slices.ContainsFunc(nodes, func(n *node) bool { return n.reopened })
+}
+
+// descend gives the nodes that stand for a path, if it has any, and the view there.
+func (l *Layout) descend(name string, scratch []*node) ([]*node, view) {
+	nodes, seen := append(scratch, l.top), view{}.enter(l.top)
+	for element := range glob.Names(name) {
+		if nodes = childrenCalled(nodes[len(nodes):], nodes, element); len(nodes) == 0 {
+			break
+		}
+		for _, n := range nodes {
+			seen = seen.enter(n)
+		}
+	}
+	return nodes, seen
 }
 
 // RenameProtects reports whether renaming a folder could turn its contents into

@@ -51,7 +51,7 @@ func (c *codec) flag(values ...*bool) {
 	}
 }
 
-func number[N ~int | ~byte](c *codec, value *N) {
+func number[N ~int | ~byte | ~uint32](c *codec, value *N) {
 	text := strconv.Itoa(int(*value))
 	if c.text(&text); c.decoding {
 		parsed, err := strconv.Atoi(text)

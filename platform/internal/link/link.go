@@ -29,6 +29,7 @@ const (
 	KindWhoConnected                 // a client's address, and the port of the host's listener
 	KindAnswer                       // to the guard: an Owner for KindListening and KindConnecting, a relay's port or 0 for KindClosedPort
 	KindBarrier                      // init sends it back, having carried out all earlier orders
+	KindReviewed                     // the ID of a Review, and whether the host has written its files
 )
 
 // From init.
@@ -47,6 +48,10 @@ const (
 	KindConnecting                     // the file of a Unix socket that the command wants to connect to
 	KindRefusedSocket                  // a path
 	KindClosedPort                     // a port of the loopback that refused a connection, and a socket for a relay
+	KindReview                         // see Review
+	KindWithdrawn                      // the ID of a Review that nothing waits for any more
+	KindHiddenInGit                    // a hidden file that git could not change or record
+	KindNewSettings                    // a nested name that the command has made
 )
 
 // Message is one packet. Fields may hold any bytes, which rules out JSON.

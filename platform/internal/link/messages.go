@@ -32,6 +32,7 @@ type Setup struct {
 	// UnixSockets and Frozen are real paths.
 	UnixSockets, Frozen []string
 	Rules               []layout.Rule
+	Nested              plan.Nested
 }
 
 func (s *Setup) describe(c *codec) {
@@ -39,8 +40,10 @@ func (s *Setup) describe(c *codec) {
 	c.texts(&s.UnixSockets, &s.Frozen)
 	list(c, &s.Rules, func(rule *layout.Rule) {
 		number(c, &rule.Kind)
-		c.text(&rule.Path, &rule.Glob, &rule.Tag)
+		c.text(&rule.Path, &rule.Glob, &rule.Tag, &rule.Shows)
 	})
+	c.texts(&s.Nested.Roots, &s.Nested.Names, &s.Nested.Unprotected)
+	c.text(&s.Nested.Worktrees, &s.Nested.Tag)
 }
 
 // Message encodes the setup.

@@ -78,6 +78,8 @@ func (s *Sandbox) hear(message link.Message) {
 		}
 	case link.KindClosedPort:
 		s.answerGuard(s.relayFor(message))
+	case link.KindReview, link.KindWithdrawn, link.KindHiddenInGit, link.KindNewSettings:
+		s.hearVet(message)
 	case link.KindChanged:
 		select {
 		case s.changed <- struct{}{}:

@@ -30,7 +30,7 @@ func bindArguments(bind plan.Bind) []string {
 func rulesOf(p plan.Plan) (rules []layout.Rule) {
 	add := func(kind layout.Kind, paths []plan.Path) {
 		for _, path := range paths {
-			rules = append(rules, layout.Rule{Kind: kind, Path: path.Path, Glob: path.Glob, Tag: path.Tag, NoPlaceholder: path.NoPlaceholder})
+			rules = append(rules, layout.Rule{Kind: kind, Path: path.Path, Glob: path.Glob, Tag: path.Tag, NoPlaceholder: path.NoPlaceholder, Shows: path.Shows})
 		}
 	}
 	add(layout.Protected, p.DenyWrite)
@@ -200,7 +200,7 @@ func (p *Prepared) open(ctx context.Context, initCovers bool) (_ *Sandbox, err e
 	} else if s.claim, rules, err = p.registry.Claim(rules); err != nil {
 		return nil, err
 	}
-	found, err := layout.Build(rules, nil)
+	found, err := layout.Build(slices.Concat(rules, s.searchNested(p.plan.Nested)), nil)
 	if err != nil {
 		return nil, err
 	}
@@ -223,7 +223,7 @@ func (p *Prepared) open(ctx context.Context, initCovers bool) (_ *Sandbox, err e
 	}
 	ready, err := s.setUp(ctx, link.Setup{
 		Guard: s.guarded, AllUnixSockets: p.plan.AllUnixSockets, UserNamespaces: p.plan.Linux.NestedUserNamespaces,
-		UnixSockets: p.sockets, Frozen: p.plan.Linux.Frozen, Rules: found.Rules,
+		UnixSockets: p.sockets, Frozen: p.plan.Linux.Frozen, Rules: found.Rules, Nested: p.plan.Nested,
 	})
 	if died, ok := errors.AsType[*deathError](err); ok {
 		died.overMount = slices.ContainsFunc(mounts, func(m layout.Mount) bool { return m.Path != "/" && strings.Contains(died.said, m.Path) })
@@ -248,6 +248,7 @@ func forBubblewrap(mounts []layout.Mount) (rest []layout.Mount) {
 	for index, mount := range mounts {
 		holdsGrant := slices.ContainsFunc(mountsBelow(mounts, index), func(m layout.Mount) bool { return !m.Narrows() })
 		if !mount.Narrows() || mount.Target != "" || holdsGrant || mount.Folder && mount.Above != layout.ReadWrite {
+			mount.Closed = false // init shows git an index that skips the hidden files
 			rest = append(rest, mount)
 		}
 	}

@@ -34,6 +34,7 @@ type Sandbox struct {
 	claim   *placeholder.Claim
 	bwrap   *process
 	link    *link.Conn
+	vetting vetting
 	sockets *socketFiles
 	relays  relays
 	tables  *os.File // init's /proc/self/net
@@ -73,6 +74,7 @@ func newSandbox(guarded bool, hooks plan.Hooks) *Sandbox {
 // listen receives init's messages until the sandbox ends.
 func (s *Sandbox) listen() {
 	defer close(s.ended)
+	defer s.finishVetting()
 	defer s.link.Close()
 	for {
 		message, err := s.link.Receive()

@@ -19,7 +19,7 @@ func (s *supervisor) guard(options guard.Options) {
 		s.tell(link.KindBlocked, write.Path, write.Tag, strconv.FormatBool(write.Folder))
 	}
 	options.OnRefusedSave = s.reportSave
-	options.Tracer = s.tracer
+	options.Tracer, options.Vet = s.tracer, s.vet
 	err := s.enterAsGuard()
 	if err == nil {
 		err = guard.Serve(options)

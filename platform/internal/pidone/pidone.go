@@ -32,6 +32,7 @@ type supervisor struct {
 	command  int // its pid and process group, once started
 	finished sync.Once
 	tracer   *guard.Tracer
+	vet      *guard.Vet
 
 	clients guard.Clients
 	answers chan int // the host's answers to the guard
@@ -82,6 +83,7 @@ func (s *supervisor) prepare() error {
 	if s.keeper, err = keeper.New(s.setup.Rules, s.setup.Guard); err != nil {
 		return err
 	}
+	s.vet = guard.NewVet(vetHost{s}, s.keeper, s.setup.Nested)
 	return s.sendReady(newSocket(unix.AF_INET))
 }
 
@@ -119,6 +121,8 @@ func (s *supervisor) serveHost() {
 			}
 		case link.KindBarrier:
 			err = s.host.Send(order)
+		case link.KindReviewed:
+			go s.vet.Reviewed(order.Number(0), order.Field(1) == "true") // the guard may be waiting for a later order
 		case link.KindSignal:
 			if s.command > 0 {
 				_ = unix.Kill(-s.command, unix.Signal(order.Number(0))) // it may have just ended
@@ -168,6 +172,7 @@ func (s *supervisor) finish(last link.Message) {
 			_ = unix.Kill(-1, unix.SIGKILL) // fails when there is nobody left
 			_, err = unix.Wait4(-1, nil, unix.WALL, nil)
 		}
+		s.tidy()
 		s.tracer.Interruptions.Settle(true)
 		_ = s.host.Send(last) // the host may be gone
 		unix.Exit(0)

@@ -28,12 +28,17 @@ type Options struct {
 type Trap struct {
 	Number uint32
 	// Flags, if not zero, limits it to calls with one of these bits in Argument.
-	Flags    uint32
+	Flags uint32
+	// Lacks, if not zero, limits it instead to calls without all of these bits.
+	Lacks    uint32
 	Argument int
 }
 
 // Selects reports whether the filter traps a call.
 func (t Trap) Selects(number uint32, arguments [6]uint64) bool {
+	if t.Lacks != 0 {
+		return t.Number == number && uint32(arguments[t.Argument])&t.Lacks != t.Lacks
+	}
 	return t.Number == number && (t.Flags == 0 || uint32(arguments[t.Argument])&t.Flags != 0)
 }
 
@@ -99,9 +104,12 @@ func (o Options) program(arch uint32) program {
 func (o Options) traps() (all program) {
 	notify := answer(unix.SECCOMP_RET_USER_NOTIF)
 	for _, trap := range o.Traps {
-		if trap.Flags == 0 {
+		switch {
+		case trap.Lacks != 0:
+			all = append(all, on(trap.Number, argument(trap.Argument), mask(trap.Lacks), on(trap.Lacks, allow()), notify)...)
+		case trap.Flags == 0:
 			all = append(all, on(trap.Number, notify)...)
-		} else {
+		default:
 			all = append(all, on(trap.Number, argument(trap.Argument), when(bpf.JumpBitsSet, trap.Flags, notify), allow())...)
 		}
 	}

@@ -13,7 +13,12 @@ type Setting struct {
 
 // Parse lists the settings that have a value. Git refuses a file with a faulty line; Parse skips
 // the line and reads on, so that nothing after it goes unnoticed.
-func Parse(text string) (settings []Setting) {
+func Parse(text string) []Setting { return parse(text, false) }
+
+// bareValue is what a name with no "=" means.
+const bareValue = "true"
+
+func parse(text string, withBare bool) (settings []Setting) {
 	p := parser{rest: strings.ReplaceAll(strings.TrimPrefix(text, "\uFEFF"), "\r\n", "\n"), line: 1}
 	for section := ""; p.rest != ""; {
 		switch c := p.rest[0]; {
@@ -26,6 +31,9 @@ func Parse(text string) (settings []Setting) {
 			if p.span(isBlank); name != "" && p.accept('=') {
 				settings = append(settings, Setting{section + "." + name, p.value(), line})
 			} else {
+				if name != "" && withBare {
+					settings = append(settings, Setting{section + "." + name, bareValue, line})
+				}
 				p.skipLine()
 			}
 		}

@@ -17,6 +17,8 @@ type Entry struct {
 	Glob string
 	// NoPlaceholder marks a protected name that git would trip over if something stood in for it.
 	NoPlaceholder bool
+	// Copy marks a pattern for an editor's copies of a hidden file, which lists for people leave out.
+	Copy bool
 	Origin
 }
 

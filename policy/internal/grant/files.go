@@ -35,6 +35,7 @@ type Files struct {
 	// blockOutside is the setting that hides what lies outside the working directories.
 	blockOutside config.Value
 
+	shows    func() []Show
 	surveyed sync.Once
 	secrets  *credential.Inventory
 }
@@ -66,6 +67,9 @@ func (a *Access) buildFiles() *Files {
 		f.openSession()
 	}
 	f.holdNevers()
+	if f.shows = sync.OnceValue(f.findShows); a.enforced() {
+		f.shows() // for its notes
+	}
 	return f
 }
 
@@ -132,7 +136,7 @@ func (f *Files) ReadAt(p, real string) Verdict {
 	if denial.Default == OwnState {
 		return Verdict{Decision: Deny, Origin: denial.Origin, Remedy: message.New("grant.read-outside")}
 	}
-	return f.refuseRead(real, denial)
+	return f.sparingNevers(f.refuseRead(real, denial))
 }
 
 func (f *Files) readDenial(p, real string) match {
@@ -183,13 +187,13 @@ func (f *Files) WriteAt(p, real string) Verdict {
 	}
 	root := f.writable.narrowest(real)
 	if denial := f.writeDenied.narrowest(real); denial.found() && (f.access.settings.Has(release.DenyWriteBeatsAllow) || len(root.at) <= len(denial.at)) {
-		return Verdict{Decision: Deny, Origin: denial.Origin, Remedy: message.New("grant.remove-entry")}
+		return f.sparingNevers(Verdict{Decision: Deny, Origin: denial.Origin, Remedy: message.New("grant.remove-entry")})
 	}
 	if !root.found() {
 		return f.refuseWrite(real)
 	}
 	if denial := f.readDenialStoppingWrite(p, real); denial.found() {
-		return Verdict{Decision: Deny, Origin: denial.Origin, Remedy: message.New("grant.narrow-denial")}
+		return f.sparingNevers(Verdict{Decision: Deny, Origin: denial.Origin, Remedy: message.New("grant.narrow-denial")})
 	}
 	return Verdict{Decision: Allow, Origin: root.Origin}
 }

@@ -39,7 +39,7 @@ func (f *Files) protectGit() {
 	worktrees := path.Join(repo.CommonDir, "worktrees")
 	entries, _ := f.disk().ReadDir(worktrees)
 	for _, entry := range entries {
-		if other := path.Join(worktrees, entry.Name()); other != repo.GitDir {
+		if other := path.Join(worktrees, entry.Name()); other != repo.GitDir && !f.worksIn(other) {
 			f.putDefaults([]string{other}, ProtectedPath, f.protected)
 		}
 	}
@@ -54,6 +54,14 @@ func (f *Files) protectGit() {
 	}
 }
 
+// worksIn reports whether a linked worktree lies in the working directory, as those of Claude Code
+// do. Its files can be changed anyway, so a command may also commit them.
+func (f *Files) worksIn(gitDir string) bool {
+	return f.access.enforced() && slices.ContainsFunc(gitconfig.Of(f.access.settings).Worktrees, func(w gitconfig.Checkout) bool {
+		return w.GitDir == gitDir && w.Root != "" && config.Within(f.disk().Resolve(w.Root), f.dir)
+	})
+}
+
 // protectSurveyed protects what Claude Code's sandbox leaves open: submodules, the files that lead
 // git to a checkout's git folder, and what git's configuration names. filesFor says where to put
 // the entries that come with one git folder.
@@ -65,6 +73,9 @@ func (f *Files) protectSurveyed(survey *gitconfig.Survey, filesFor func(gitDir s
 	for _, worktree := range survey.Worktrees {
 		if worktree.Root != "" {
 			filesFor(worktree.GitDir).protectBare(worktree.GitDir, worktreeFiles)
+		}
+		if worktree.Root != "" && f.disk().IsDir(worktree.Root) && f.writable.covers(f.disk().Resolve(worktree.Root)) {
+			filesFor(worktree.GitDir).protectNames(worktree.Root, projectNames+" .sandline.json")
 		}
 	}
 	for _, checkout := range slices.Concat(survey.Submodules, survey.Worktrees) {

@@ -22,6 +22,13 @@ func (a *Access) Plan(tags *Tags) plan.Plan {
 		},
 		MacOS: plan.MacOS{LocalBinding: on.LocalBinding.Set(), Trustd: on.Trustd.Set(), AppleEvents: on.AppleEvents.Set()},
 	}
+	p.Nested = a.Files().nested()
+	p.Nested.Tag = tags.Paths([]Entry{{Origin: Origin{Default: ProtectedPath}}})[0].Tag
+	for _, show := range a.Files().Shows() {
+		hidden := tags.Paths([]Entry{{Path: show.Path, Origin: show.Denial}})[0]
+		hidden.Shows = a.settings.Disk.Resolve(show.From)
+		p.DenyRead = append(p.DenyRead, hidden)
+	}
 	for _, e := range files.Writable {
 		if e.Glob == "" {
 			p.Writable = append(p.Writable, e.Path)

@@ -1,6 +1,7 @@
 package grant
 
 import (
+	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -19,6 +20,8 @@ const (
 		.claude/scheduled_tasks.json .claude/loop.md`
 	// startupFiles are protected in the working directory and, if they exist, two levels below it.
 	startupFiles = `.bashrc .bash_profile .zshrc .zprofile .profile .gitconfig .gitmodules .ripgreprc .mcp.json`
+	// projectNames are protected at the top of the working directory, and of each worktree in it.
+	projectNames = claudeNames + " " + startupFiles + " .vscode .idea"
 	// nestedNames are protected, if they exist, one level below the working directory.
 	nestedNames = `.vscode .idea .claude/commands .claude/agents .git/hooks .git/config`
 	configNames = `settings.json settings.local.json CLAUDE.md rules skills agents commands hooks workflows routines
@@ -41,7 +44,7 @@ func (f *Files) protectBare(dir, names string) {
 
 func (f *Files) protect() {
 	a, s := f.access, f.access.settings
-	f.protectNames(s.Dir, claudeNames+" "+startupFiles+" .vscode .idea")
+	f.protectNames(s.Dir, projectNames)
 	for dir := range config.Upward(path.Dir(s.Dir)) {
 		if f.writable.covers(f.disk().Resolve(dir)) || f.disk().Exists(path.Join(dir, ".claude")) {
 			f.protectNames(dir, claudeNames)
@@ -70,6 +73,7 @@ func (f *Files) protect() {
 			}
 		}
 		f.protectLinkedExtensions()
+		f.hideCopies()
 	}
 	f.protectPlugins()
 	f.protectAtAnyDepth()
@@ -96,6 +100,9 @@ func (f *Files) protection(real string) Default {
 	if m := f.protected.narrowest(real); m.found() {
 		return m.Default
 	}
+	if f.protectsNested(real) {
+		return ProtectedPath
+	}
 	if real == f.dir || !config.Within(real, f.dir) {
 		return ""
 	}
@@ -103,7 +110,7 @@ func (f *Files) protection(real string) Default {
 		if p == f.dir {
 			break
 		}
-		if isNestedName(strings.TrimPrefix(p[len(f.dir):], "/")) && f.searchFinds(p) {
+		if isNestedName(strings.TrimPrefix(p[len(f.dir):], "/")) && f.searchFinds(p) && !f.isNew(p) {
 			return ProtectedPath
 		}
 	}
@@ -157,17 +164,17 @@ func (f *Files) findNested() []Entry {
 // nestedIn gives the protected names in one folder, and its folders that may hold more.
 func (f *Files) nestedIn(relative string) (found []Entry, folders []string) {
 	dir := path.Join(f.dir, relative)
-	entries, err := f.disk().ReadDir(dir)
-	if onList := f.access.profile.OnList; onList != nil && err == nil && len(f.hidden.globs) > 0 {
-		onList(dir, entries)
-	}
+	entries, _ := f.disk().ReadDir(dir)
 	for _, entry := range entries {
 		if !entry.IsDir() && entry.Name()[0] != '.' && entry.Name() != "config" {
 			continue
 		}
 		switch name := path.Join(relative, entry.Name()); {
+		case isNestedName(name) && f.isNew(path.Join(f.dir, name)):
 		case isNestedName(name):
 			found = append(found, Entry{Path: path.Join(f.dir, name), Origin: Origin{Default: ProtectedPath}})
+		case entry.Type() == fs.ModeSymlink:
+			found = append(found, f.behindLink(path.Join(f.dir, name))...)
 		case entry.IsDir() && name != ".git" && relative != "node_modules":
 			folders = append(folders, name)
 		}

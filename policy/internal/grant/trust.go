@@ -10,14 +10,14 @@ import (
 )
 
 // trustRecorded looks for the folder, or its main checkout, in Claude Code's record. Trust in a
-// folder above the repository does not reach into it.
+// folder above the repository does not reach into it, and none reaches settings that a command made.
 func trustRecorded(s *config.Settings) bool {
 	hasSettings := slices.ContainsFunc(s.Files, func(f *config.File) bool { return f.Scope.InRepository() && f.Status != config.Absent })
 	if !hasSettings {
 		return false // the record can be large, and nothing depends on it
 	}
 	trusted, _ := s.TrustRecorded()
-	return trusted
+	return trusted && len(Unaccepted(s)) == 0 && !inDependency(s)
 }
 
 // mayWiden reports whether a value that widens the sandbox counts, and remembers it if it does not.
@@ -64,6 +64,13 @@ func (a *Access) note(v config.Value, reading message.Message) {
 		message.Text("place", place(v)), message.Text("setting", Origin{Value: v}.Rule()), message.Part("reading", reading)))
 }
 
+// HoldsBack reports whether lack of trust has left something out, in the parts asked for so far.
+func (a *Access) HoldsBack() bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return len(a.held) > 0
+}
+
 // Notes says what was left out or read more strictly, in the parts asked for so far.
 func (a *Access) Notes() []message.Message {
 	a.mu.Lock()
@@ -83,5 +90,8 @@ func (a *Access) Notes() []message.Message {
 		return strings.Join(slices.Compact(slices.Sorted(slices.Values(items))), ", ")
 	}
 	untrusted := message.New("grant.untrusted", message.Text("keys", list(keys)), message.Text("files", list(files)))
+	if made := Unaccepted(a.settings); len(made) > 0 {
+		untrusted = message.New("git.unaccepted", message.Text("keys", list(keys)), message.Text("files", list(made)))
+	}
 	return append([]message.Message{untrusted}, a.notes...)
 }

@@ -1,0 +1,192 @@
+//go:build linux
+
+package keeper
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"sandline/platform/internal/realfile"
+	"sandline/policy/gitindex"
+)
+
+// privateIndex is the view of an index without the guard, where git cannot rename a file onto a
+// mount. The mount is a symlink instead, which git follows before it locks and renames. So git works
+// on a private index, and each change is copied to the real one moments later.
+type privateIndex struct {
+	watch  func(name string)
+	folder string
+	claim  *os.File
+	shown  fs.FileInfo // the private index as it was last written or stored
+	locked bool        // the real index is locked on git's behalf
+}
+
+func (p *privateIndex) name() string { return p.folder + "/index" }
+
+// privatePrefix names the folder of a private index. That lies in the git folder, since git renames
+// files between the two. It is locked while in use, so that a later sandbox can sweep up after a crash.
+const privatePrefix = "sandline-index-"
+
+func (p *privateIndex) create(v *indexView) (err error) {
+	entries, _ := os.ReadDir(v.gitDir)
+	for _, entry := range entries {
+		if folder := v.gitDir + "/" + entry.Name(); strings.HasPrefix(entry.Name(), privatePrefix) {
+			if claim, err := claimFolder(folder); err == nil {
+				if _, err := os.Lstat(folder + "/link"); err == nil { // or else its owner is about to claim it
+					_ = os.RemoveAll(folder) // the next sandbox tries again
+				}
+				claim.Close()
+			}
+		}
+	}
+	folder, err := os.MkdirTemp(v.gitDir, privatePrefix)
+	if err != nil {
+		return err
+	}
+	for p.claim, err = claimFolder(folder); errors.Is(err, unix.EWOULDBLOCK); p.claim, err = claimFolder(folder) {
+		time.Sleep(time.Millisecond) // another sandbox is looking at it
+	}
+	if err = cmp.Or(err, os.Symlink(folder+"/index", folder+"/link")); err != nil {
+		return err
+	}
+	p.folder = folder
+	for _, name := range []string{p.name(), p.name() + ".lock", v.name() + ".lock"} {
+		p.watch(name)
+	}
+	return nil
+}
+
+func claimFolder(name string) (*os.File, error) {
+	folder, err := realfile.Open(name, unix.O_RDONLY|unix.O_DIRECTORY, 0)
+	if err != nil {
+		return nil, err
+	}
+	if err := unix.Flock(int(folder.Fd()), unix.LOCK_EX|unix.LOCK_NB); err != nil {
+		folder.Close()
+		return nil, err
+	}
+	return folder, nil
+}
+
+// show replaces the private index under git's own lock, unless git has just changed it or is about to.
+func (p *privateIndex) show(v *indexView, marked []byte, modified time.Time) error {
+	if p.folder == "" {
+		if err := p.create(v); err != nil {
+			return err
+		}
+	}
+	lock, err := realfile.Open(p.name()+".lock", unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL, 0o666)
+	if errors.Is(err, fs.ErrExist) {
+		v.stale = true
+		return p.mount(v, v.name())
+	} else if err != nil {
+		return err
+	}
+	defer lock.Close()
+	info, err := fill(lock, marked, modified)
+	if err != nil || !isCurrent(p.name(), p.shown) {
+		v.stale = err == nil
+		return cmp.Or(err, os.Remove(lock.Name()), p.mount(v, v.name()))
+	}
+	p.shown = info
+	return cmp.Or(os.Rename(lock.Name(), p.name()), p.mount(v, v.name()))
+}
+
+func (p *privateIndex) mount(v *indexView, onto string) error {
+	if isShown(onto, v.mounted) {
+		return nil
+	}
+	link, err := realfile.Open(p.folder+"/link", unix.O_PATH|unix.O_NOFOLLOW, 0)
+	if err != nil {
+		return err
+	}
+	defer link.Close()
+	mounted, err := mountView(onto, link, false)
+	if err == nil {
+		v.mounted = mounted
+	}
+	return err
+}
+
+// store copies a change of the private index to the real one. While git inside holds its lock, the
+// real lock is held too. It reports whether the private index must be left alone for now.
+func (p *privateIndex) store(v *indexView) (busy bool) {
+	if p.shown == nil {
+		return false
+	}
+	_, err := os.Lstat(p.name() + ".lock")
+	working, changed := err == nil, !isCurrent(p.name(), p.shown)
+	if (working || changed) && !p.locked {
+		lock, err := realfile.Open(v.name()+".lock", unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL, 0o666)
+		if err != nil {
+			return errors.Is(err, fs.ErrExist)
+		}
+		lock.Close()
+		p.locked = true
+	}
+	if changed && p.install(v) != nil {
+		v.stale = true // the view goes back to what the real index holds
+	}
+	if !working {
+		p.unlock(v)
+	}
+	return working
+}
+
+func (p *privateIndex) install(v *indexView) error {
+	written, err := readSnapshot(p.name())
+	if p.shown = written.info; err != nil || written.info == nil {
+		return err
+	}
+	index, err := v.parseIfHolding(written.data)
+	if index != nil {
+		v.stale = v.stale || slices.ContainsFunc(index.Entries, func(e gitindex.Entry) bool { return e.Marks() == 0 && v.hides(e.Name) })
+		err = v.unmark(index)
+		written.data = index.Bytes()
+	}
+	if err = cmp.Or(err, v.unusable); err != nil {
+		return err
+	}
+	lock, err := realfile.Open(v.name()+".lock", unix.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
+	info, err := fill(lock, written.data, written.info.ModTime())
+	if err != nil {
+		return err
+	}
+	_ = p.mount(v, lock.Name()) // it goes along, as in indexView.install; if not, sync mounts it
+	if err := realfile.Outside(func() error { return unix.Rename(lock.Name(), v.name()) }); err != nil {
+		unmountView(lock.Name(), v.mounted)
+		return err
+	}
+	p.locked, v.real = false, info
+	return nil
+}
+
+func (p *privateIndex) unlock(v *indexView) {
+	if p.locked {
+		_ = realfile.Outside(func() error { return unix.Unlink(v.name() + ".lock") }) // the user may have removed it
+		p.locked = false
+	}
+}
+
+// finish waits a little for a git outside that holds the lock.
+func (p *privateIndex) finish(v *indexView) {
+	if p.folder == "" {
+		return
+	}
+	defer os.RemoveAll(p.folder)
+	_ = os.Remove(p.name() + ".lock") // that of a git which was killed
+	for deadline := time.Now().Add(time.Second); p.store(v) && time.Now().Before(deadline); {
+		time.Sleep(10 * time.Millisecond)
+	}
+}
