@@ -14,6 +14,7 @@ import (
 
 	"sandline/platform/internal/layout"
 	"sandline/platform/internal/link"
+	"sandline/platform/plan"
 )
 
 // program is one that runs outside the sandbox, to build it.
@@ -87,7 +88,7 @@ func namespaceArguments() []string {
 }
 
 // arguments also lists the folders that closeMask could not close.
-func (b bubblewrap) arguments(mounts []layout.Mount, hostProc bool) (arguments, crowded []string) {
+func (b bubblewrap) arguments(mounts []layout.Mount, linux plan.Linux) (arguments, crowded []string) {
 	arguments = namespaceArguments()
 	if !b.setuid { // which refuses to pass any on
 		// For init alone: to mount, join its mounts, read trapped calls, and drop all four.
@@ -99,7 +100,7 @@ func (b bubblewrap) arguments(mounts []layout.Mount, hostProc bool) (arguments, 
 		mounts = append([]layout.Mount{{Path: "/", Access: layout.ReadOnly, Folder: true}}, mounts...)
 	}
 	arguments = append(append(arguments, mountArguments(mounts[0])...), "--dev", "/dev")
-	if hostProc {
+	if linux.HostProc {
 		arguments = append(arguments, "--ro-bind", "/proc", "/proc")
 	} else {
 		arguments = append(arguments, "--proc", "/proc")
@@ -111,7 +112,10 @@ func (b bubblewrap) arguments(mounts []layout.Mount, hostProc bool) (arguments, 
 	for _, mount := range mounts[1:] {
 		arguments = append(arguments, mountArguments(mount)...)
 	}
-	// Last, as what is reopened needs mount points.
+	for _, bind := range linux.Binds {
+		arguments = append(arguments, bindArguments(bind)...)
+	}
+	// Last, as what is reopened or bound needs mount points.
 	for index, mount := range mounts {
 		if mount.Closed {
 			closing, ok := closeMask(mount.Path, mountsBelow(mounts, index))

@@ -211,12 +211,9 @@ func (p *Prepared) open(ctx context.Context, initCovers bool) (_ *Sandbox, err e
 	if initCovers {
 		mounts = forBubblewrap(mounts)
 	}
-	arguments, crowded := p.bwrap.arguments(mounts, p.plan.Linux.HostProc)
+	arguments, crowded := p.bwrap.arguments(mounts, p.plan.Linux)
 	for _, folder := range crowded {
 		s.Notes = append(s.Notes, problem.New(problem.Facts{Cause: "crowded-mask", Path: folder}))
-	}
-	for _, bind := range p.plan.Linux.Binds {
-		arguments = append(arguments, bindArguments(bind)...)
 	}
 	if err := p.launch(s, arguments); err != nil {
 		return nil, err
