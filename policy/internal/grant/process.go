@@ -57,7 +57,7 @@ type Switches struct {
 // Switches gives the switches that are on.
 func (a *Access) Switches() Switches {
 	sandbox := &a.effective.Sandbox
-	on := Switches{AllUnixSockets: a.loosening(sandbox.Network.AllUnixSockets)}
+	on := Switches{AllUnixSockets: a.loosening(sandbox.Network.AllUnixSockets), UnixSockets: a.sockets()}
 	if a.linux() {
 		on.HostProc = a.loosening(sandbox.WeakerNested)
 		// Claude Code itself builds no sandbox, and would lose the guard for nothing.
@@ -74,9 +74,6 @@ func (a *Access) Switches() Switches {
 	on.AppleEvents = a.loosening(sandbox.AppleEvents)
 	on.NewRepositories = a.loosening(sandbox.NewRepositories)
 	on.MachLookup, on.LocalPorts = list(sandbox.Network.MachLookup), list(sandbox.Network.LocalPorts)
-	for _, socket := range a.listed(list(sandbox.Network.UnixSockets)) {
-		on.UnixSockets = append(on.UnixSockets, socket.literal())
-	}
 	return on
 }
 
