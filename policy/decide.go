@@ -24,6 +24,8 @@ type Call struct {
 	// Later is set if the conversation has run a Bash command already, after which Claude Code
 	// approves a few more lines that set a variable.
 	Later bool
+	// Inside asks Explain for the verdict under "sandline claude".
+	Inside bool
 }
 
 func (c Call) internal() decide.Call {

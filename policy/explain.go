@@ -29,35 +29,48 @@ type Explanation struct {
 // leaves out what waits for trust if Claude Code's records show that the folder has none yet.
 func (s *Snapshot) Explain(call Call) Explanation {
 	inner, engine := call.internal(), decide.For(s.asTrusted())
-	v := engine.Decide(inner)
+	judgeOf := func(settings *config.Settings) judge {
+		if call.Inside {
+			return newConfined(settings).decide
+		}
+		return decide.For(settings).Decide
+	}
+	judge := judgeOf(s.asTrusted())
+	v := judge(inner)
 	e := Explanation{Verdict: s.verdict(v), bash: inner.Tool == "Bash", snapshot: s}
 	if v.Decision == decide.RefuseToStart {
 		return e
 	}
 	var retry *decide.Verdict
 	if v.Sandboxed && inner.Input[decide.RetryParameter] != true {
-		retry = new(engine.Decide(inner.Retry()))
+		retry = new(judge(inner.Retry()))
 		e.Retry = new(s.verdict(*retry))
 	}
 	caveats := engine.Caveats(inner, v, retry)
 	caveats = append(caveats, engine.LeftOutByFlags(inner, v)...)
-	if trusted := decide.For(s.settings); trusted != engine {
-		caveats = append(caveats, onceTrusted(trusted, inner, v, retry)...)
+	if decide.For(s.settings) != engine {
+		caveats = append(caveats, onceTrusted(judgeOf(s.settings), inner, v, retry)...)
 	}
 	if call.Mode == "" && engine.StartsInAuto() {
-		caveats = append(inTerminal(engine, inner, v, retry), caveats...)
+		caveats = append(inTerminal(judge, inner, v, retry), caveats...)
+	}
+	if call.Inside && !v.Decision.Refused() {
+		caveats = append(newConfined(s.asTrusted()).remarks(inner), caveats...)
 	}
 	e.Caveats = s.reasons(append(caveats, engine.ReleaseCaveats(inner, retry != nil)...))
 	for _, mode := range Modes() {
 		if enters, _ := engine.CanEnter(mode); enters && call.Mode == "" {
 			inner.Mode = mode
-			inMode := s.verdict(engine.Decide(inner))
+			inMode := s.verdict(judge(inner))
 			inMode.Mode = mode // the conversation's, where a subagent has its own
 			e.Modes = append(e.Modes, inMode)
 		}
 	}
 	return e
 }
+
+// A judge decides calls, with or without sandline's sandbox.
+type judge func(decide.Call) decide.Verdict
 
 // asTrusted gives the settings with as much trust as the user has given the folder.
 func (s *Snapshot) asTrusted() *config.Settings {
@@ -70,12 +83,12 @@ func (s *Snapshot) asTrusted() *config.Settings {
 }
 
 // onceTrusted says what accepting the trust dialog would change.
-func onceTrusted(trusted *decide.Engine, call decide.Call, v decide.Verdict, retry *decide.Verdict) []decide.Reason {
-	if then := trusted.Decide(call); !then.Same(v) {
+func onceTrusted(trusted judge, call decide.Call, v decide.Verdict, retry *decide.Verdict) []decide.Reason {
+	if then := trusted(call); !then.Same(v) {
 		text := message.New("explain.untrusted", message.Part("verdict", then.Summary(call.Tool)))
 		return []decide.Reason{{Message: text, Source: then.Because[0].Source}}
 	}
-	if then := trusted.Decide(call.Retry()); retry != nil && !then.Same(*retry) {
+	if then := trusted(call.Retry()); retry != nil && !then.Same(*retry) {
 		text := message.New("explain.untrusted-retry", message.Part("verdict", then.Summary(call.Tool)))
 		return []decide.Reason{{Message: text, Source: then.Because[0].Source}}
 	}
@@ -83,12 +96,12 @@ func onceTrusted(trusted *decide.Engine, call decide.Call, v decide.Verdict, ret
 }
 
 // inTerminal says where auto mode, in which a terminal starts, would decide otherwise.
-func inTerminal(engine *decide.Engine, call decide.Call, v decide.Verdict, retry *decide.Verdict) []decide.Reason {
+func inTerminal(judge judge, call decide.Call, v decide.Verdict, retry *decide.Verdict) []decide.Reason {
 	call.Mode = decide.AutoMode
-	if then := engine.Decide(call); !then.Same(v) {
+	if then := judge(call); !then.Same(v) {
 		return []decide.Reason{{Message: message.New("explain.in-terminal", message.Part("verdict", then.Summary(call.Tool)))}}
 	}
-	if then := engine.Decide(call.Retry()); retry != nil && !then.Same(*retry) {
+	if then := judge(call.Retry()); retry != nil && !then.Same(*retry) {
 		return []decide.Reason{{Message: message.New("explain.in-terminal-retry", message.Part("verdict", then.Summary(call.Tool)))}}
 	}
 	return nil

@@ -12,8 +12,8 @@ import (
 )
 
 type explainFlags struct {
-	tool, input, mode, via string
-	unsandboxed, asJSON    bool
+	tool, input, mode, via      string
+	unsandboxed, asJSON, inside bool
 }
 
 func (a *app) explainCommand() *cobra.Command {
@@ -26,6 +26,7 @@ func (a *app) explainCommand() *cobra.Command {
 		Example: `  sandline explain 'make test && git push'
   sandline explain --unsandboxed 'curl https://example.com'
   sandline explain --tool Read .env
+  sandline explain --inside 'npm run dev'
   sandline explain --via skill:deploy 'kubectl apply -f app.yaml'
   sandline explain --tool Agent --input '{"subagent_type": "Explore"}'`,
 		ValidArgsFunction: cobra.NoFileCompletions,
@@ -37,6 +38,7 @@ func (a *app) explainCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&flags.unsandboxed, "unsandboxed", false, "judge the retry outside the sandbox")
 	cmd.Flags().BoolVar(&flags.asJSON, "json", false, "print JSON")
 	addChoiceFlag(cmd, &flags.mode, "mode", "judge in this permission mode only", append(policy.Modes(), "manual")...)
+	addInsideFlag(cmd, &flags.inside)
 	a.addOSFlag(cmd)
 	return cmd
 }
@@ -62,7 +64,7 @@ func (a *app) explain(flags explainFlags, args []string) error {
 }
 
 func (f explainFlags) call(args []string) (policy.Call, error) {
-	call := policy.Call{Tool: f.tool, Mode: f.mode, Via: f.via, Input: map[string]any{}}
+	call := policy.Call{Tool: f.tool, Mode: f.mode, Via: f.via, Inside: f.inside, Input: map[string]any{}}
 	if f.input != "" && (json.Unmarshal([]byte(f.input), &call.Input) != nil || call.Input == nil) {
 		return call, message.New("explain.bad-input").Err()
 	}
