@@ -28,6 +28,7 @@ type launch struct {
 	joined *sharedLoopback
 
 	gitDenials  atomic.Pointer[boundary.GitDenials]
+	made        madeSettings
 	interrupted atomic.Bool // a signal ended a call before the guard received it
 	// removeStartup, if set, removes the start-up file of an interactive shell.
 	removeStartup func()
@@ -46,6 +47,7 @@ func (r *running) launch(parent context.Context, box *boundary.Sandbox) (result 
 		l.box.Close()
 		streams.finish()
 		l.tasks.Wait()
+		l.nameNewSettings()
 		if l.removeStartup != nil {
 			l.removeStartup()
 		}

@@ -18,6 +18,7 @@ func (l *launch) plan() plan.Plan {
 	p.MacOS.LocalPorts = slices.Concat(p.MacOS.LocalPorts, l.options.Publish)
 	p.Hooks = plan.Hooks{OnBlockedWrite: l.explainWrite, OnNote: l.note, OnInterrupted: l.explainInterruption, Follow: l.followGit}
 	p.Hooks.OnRefusedSocket, p.Hooks.OnHostPort = l.explainSocket, l.reachHostPort
+	p.Hooks.Review, p.Hooks.OnHiddenInGit, p.Hooks.OnNewSettings = l.review, l.explainHiddenInGit, l.listNewSettings
 	if file := l.options.EventsFile; file != "" {
 		p.DenyWrite = append(slices.Clip(p.DenyWrite), plan.Path{Path: file, Tag: eventsTag})
 	}

@@ -43,6 +43,7 @@ func Run(ctx context.Context, options Options, program Program) (Result, error) 
 func Open(options Options) (*Session, error) {
 	s := newSession(options)
 	s.events.Emit(event.Event{Kind: event.SessionStart, Dir: options.Settings.Dir})
+	s.offerNewSettings()
 	if err := s.settings.start(); err != nil {
 		s.Close(Result{ExitCode: ExitNoSandbox})
 		return nil, &StartError{err}

@@ -17,7 +17,7 @@ var mayImport = map[string][]string{
 }
 
 // everywhere are the packages of plain types that any folder may import.
-var everywhere = []string{"sandline/platform/plan", "sandline/policy/message"}
+var everywhere = []string{"sandline/platform/plan", "sandline/policy/message", "sandline/policy/folders", "sandline/policy/gitindex"}
 
 var testSupport = []string{"sandline/policy/conformance", "sandline/platform/platformtest", "sandline/cmd/internal/dev"}
 
