@@ -252,14 +252,18 @@ func TestStartWaitsForASaveToFinish(t *testing.T) {
 func TestFailedSaveLosesNothing(t *testing.T) {
 	inBubble(t, func(t *testing.T, o *Options) {
 		const halfWritten = `{"permissions": {"deny": [`
-		notes := ""
-		o.OnEvent = display.Notes(message.Printer{}, func(note string) { notes += note })
+		notes := make(chan string, 10) // another follows once the file has settled
+		o.OnEvent = display.Notes(message.Printer{}, func(note string) { notes <- note })
 		o.Ask = func(context.Context, consent.Question) consent.Answer {
 			saveLocal(t, o, halfWritten)
 			return consent.Always
 		}
-		if !permits(openGate(t, o), "example.com", 80) || !strings.Contains(notes, "was not saved") {
-			t.Errorf("the notes were %q", notes)
+		permitted, said := permits(openGate(t, o), "example.com", 80), ""
+		for len(notes) > 0 {
+			said += <-notes
+		}
+		if !permitted || !strings.Contains(said, "was not saved") {
+			t.Errorf("the notes were %q", said)
 		}
 		if text, _ := os.ReadFile(o.Settings.Dir + "/.claude/settings.local.json"); string(text) != halfWritten {
 			t.Errorf("the file is now %q", text)
@@ -282,7 +286,7 @@ func TestLocalAddressMustBeListedItself(t *testing.T) {
 		g, address := openGate(t, o), netip.MustParseAddr("127.0.0.1")
 		check(t, g.permitLocal(proxy.Target{Host: "example.com", Port: 8080}, address))
 		err := g.permitLocal(proxy.Target{Host: "example.com", Port: 80}, address)
-		if err == nil || !strings.Contains(err.Error(), "sandline allow connect 127.0.0.1:80") {
+		if err == nil || !strings.Contains(err.Error(), "sandline allow connect 127.0.0.1:80 --scope local") {
 			t.Errorf("got %v", err)
 		}
 	})
