@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"syscall"
 
+	"sandline/exec/internal/proxy"
 	"sandline/platform"
 	"sandline/policy/boundary"
 	"sandline/policy/message"
@@ -20,10 +21,12 @@ type launch struct {
 	*running
 	boundary *boundary.Sandbox
 	// began is the state of the session's settings at that moment.
-	began *state
-	box   *platform.Sandbox
-	tasks sync.WaitGroup
-	ports *ports
+	began   *state
+	box     *platform.Sandbox
+	tasks   sync.WaitGroup
+	ports   *ports
+	secrets *secrets
+	server  *proxy.Server
 	// joined is the session's shared loopback, if the program is on it or would be.
 	joined *sharedLoopback
 
@@ -37,15 +40,18 @@ type launch struct {
 func (r *running) launch(parent context.Context, box *boundary.Sandbox) (result Result, err error) {
 	l := &launch{running: r, boundary: box, began: r.settings.current()}
 	project, _ := os.Stat(r.options.Settings.Dir) // nil if it is not there
+	l.secrets = l.newSecrets(&r.sessionSecrets, l.givenEnvironment())
+	defer l.secrets.close()
 	if err := l.open(parent); err != nil {
 		return Result{}, &StartError{err}
 	}
 	ctx, end := context.WithCancelCause(parent)
-	streams := newStreams(&r.program, r.input, l.explainComplaint)
+	streams := newStreams(l.secrets.watch(r.program), r.input, l.explainComplaint)
 	defer func() {
 		end(nil)
 		l.box.Close()
 		streams.finish()
+		l.secrets.flush()
 		l.tasks.Wait()
 		l.nameNewSettings()
 		if l.removeStartup != nil {
@@ -53,6 +59,7 @@ func (r *running) launch(parent context.Context, box *boundary.Sandbox) (result 
 		}
 		if err == nil && result.ExitCode != 0 {
 			l.explainFailure()
+			l.secrets.explainWant()
 			l.noteInterruption()
 		}
 	}()
@@ -84,6 +91,9 @@ func (l *launch) open(ctx context.Context) (err error) {
 		if err := role.Adjust(&p, l.boundary); err != nil {
 			return err
 		}
+	}
+	if err := l.secrets.addTo(&p); err != nil {
+		return err
 	}
 	var loopback *platform.Loopback
 	if l.joined = l.loopbackToJoin(); l.joined != nil {
@@ -128,6 +138,7 @@ func (l *launch) start(ctx context.Context, streams *streams) error {
 	}
 	if l.program.isShell() {
 		l.note(l.greeting())
+		l.secrets.greet()
 	}
 	terminal, err := l.box.Start(command)
 	if err == nil {

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"sandline/exec/event"
+	"sandline/exec/internal/proxy"
 	"sandline/platform"
 	"sandline/policy/boundary"
 	"sandline/policy/message"
@@ -47,7 +48,7 @@ func (s *Session) newSharedLoopback() *sharedLoopback {
 	if shared.Loopback, err = platform.NewLoopback(s.stopped, p); err != nil && !errors.Is(err, errors.ErrUnsupported) && s.stopped.Err() == nil {
 		s.Note(message.New("run.loopback-not-shared", message.Text("cause", firstLine(err))))
 	}
-	shared.ports = newPorts(s.stopped, shared, commands, &shared.tasks)
+	shared.ports = newPorts(s.stopped, shared, commands, &proxy.Server{Permit: commands.gate.permit, PermitLocal: commands.gate.permitLocal}, &shared.tasks)
 	if shared.Loopback != nil {
 		shared.ports.network = shared.Loopback
 	}

@@ -21,6 +21,10 @@ func (l *launch) serveNetwork(ctx context.Context) error {
 		Upstream: proxy.UpstreamFrom(environ.List(l.options.Settings.Env).Get),
 		HTTPPort: l.boundary.HTTPProxyPort, SOCKSPort: l.boundary.SOCKSProxyPort,
 	}
+	if err := l.secrets.serve(server); err != nil {
+		return err
+	}
+	l.server = server
 	if l.ownLoopback() {
 		server.DialInside = l.box.Dial
 	}
@@ -37,7 +41,7 @@ func (l *launch) openPorts(ctx context.Context, proxyPort int) error {
 		l.forwardLoopback(l.boundary)
 		return nil
 	}
-	l.ports = newPorts(ctx, l.box, l.running, &l.tasks)
+	l.ports = newPorts(ctx, l.box, l.running, l.server, &l.tasks)
 	l.ports.claimOutward(proxyPort)
 	if l.joined != nil {
 		l.joined.apart.Store(l, true)

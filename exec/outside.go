@@ -28,8 +28,14 @@ func (r *running) runOutside(ctx context.Context, box *boundary.Sandbox) (Result
 	if err != nil {
 		return Result{}, &StartError{err}
 	}
+	// What it prints still goes to the model.
+	l := &launch{running: r, boundary: box}
+	secrets := l.newSecrets(&r.sessionSecrets, l.givenEnvironment())
+	defer secrets.close()
+	defer secrets.flush()
+	watched := secrets.watch(r.program)
 	cmd := osexec.CommandContext(ctx, argv[0], argv[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = r.workDir(), r.program.Role.Env, r.program.Stdout, r.program.Stderr
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = r.workDir(), r.program.Role.Env, watched.Stdout, watched.Stderr
 	cmd.WaitDelay = strayTimeout // what it leaves running may keep its output open
 	stdin, err := cmd.StdinPipe()
 	if err != nil {

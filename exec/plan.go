@@ -38,6 +38,13 @@ func (l *launch) command() platform.Command {
 }
 
 func (l *launch) environment() environ.List {
+	env := slices.Clone(l.secrets.env)
+	l.addSandboxVariables(&env)
+	return env
+}
+
+// givenEnvironment still holds the secrets.
+func (l *launch) givenEnvironment() environ.List {
 	var env environ.List
 	if role := l.program.Role; role != nil {
 		env = slices.Clone(role.Env)
@@ -50,7 +57,6 @@ func (l *launch) environment() environ.List {
 	for _, name := range l.boundary.UnsetEnv {
 		env.Unset(name)
 	}
-	l.addSandboxVariables(&env)
 	return env
 }
 

@@ -101,6 +101,7 @@ func (r *running) boundaryNow() (*boundary.Sandbox, error) {
 // emit adds one of the program's events to the session's stream.
 func (r *running) emit(e event.Event) {
 	e.Program, e.Source = r.number, r.source
+	e = r.sessionSecrets.mask(e, r.Printer())
 	r.events.Emit(e)
 	if role := r.program.Role; role != nil && role.OnEvent != nil {
 		role.OnEvent(e)

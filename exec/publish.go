@@ -22,9 +22,10 @@ type network interface {
 type ports struct {
 	ctx     context.Context
 	network network
-	// owner's gate judges the connections that lead out.
-	owner *running
-	tasks *sync.WaitGroup
+	// server takes the connections that lead out, for owner.
+	owner  *running
+	server *proxy.Server
+	tasks  *sync.WaitGroup
 
 	mu sync.Mutex
 	// outward are our own listeners inside, and inward the host's address for each published port.
@@ -33,8 +34,8 @@ type ports struct {
 	offer   *portOffer
 }
 
-func newPorts(ctx context.Context, network network, owner *running, tasks *sync.WaitGroup) *ports {
-	return &ports{ctx: ctx, network: network, owner: owner, tasks: tasks, outward: map[int]bool{}, inward: map[int]string{}}
+func newPorts(ctx context.Context, network network, owner *running, server *proxy.Server, tasks *sync.WaitGroup) *ports {
+	return &ports{ctx: ctx, network: network, owner: owner, server: server, tasks: tasks, outward: map[int]bool{}, inward: map[int]string{}}
 }
 
 // publish serves a port of the loopback on the host's, at hostPort or, if that is 0, at any. It
@@ -118,15 +119,7 @@ func (p *ports) forward(b *boundary.Sandbox) {
 			continue
 		}
 		p.tasks.Go(func() {
-			proxy.Forward(p.ctx, listener, func(ctx context.Context) (net.Conn, error) { return p.dialOut(ctx, port) })
+			p.server.ServeLoopback(p.ctx, listener, func() proxy.Target { return loopbackTarget(p.owner.gate.settled(), port) })
 		})
 	}
-}
-
-func (p *ports) dialOut(ctx context.Context, port int) (net.Conn, error) {
-	target := loopbackTarget(p.owner.gate.settled(), port)
-	if err := p.owner.gate.permit(ctx, target); err != nil {
-		return nil, err
-	}
-	return proxy.DialLoopback(ctx, target)
 }

@@ -20,7 +20,8 @@ type Session struct {
 	undo     undo
 
 	// shared is set by ShareLoopback.
-	shared func() *sharedLoopback
+	shared         func() *sharedLoopback
+	sessionSecrets sessionSecrets
 
 	programs atomic.Int64 // how many have been started
 	// stopped ends, with the reason as its cause, when no program may run any more.
@@ -96,7 +97,7 @@ func (s *Session) Settings() boundary.Settings { return s.settings.now() }
 
 // Printer words messages in the user's language.
 func (s *Session) Printer() message.Printer {
-	return message.Printer{Language: message.LanguageOf(s.options.Settings.Language)}
+	return message.Printer{Language: message.LanguageOf(s.options.Settings.Language), Hide: s.sessionSecrets.vault.Mask}
 }
 
 // line words a message for a program, with secrets masked and control characters spelled out.

@@ -5,7 +5,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"reflect"
 	"sync"
 	"time"
 
@@ -52,7 +51,7 @@ func (s *streams) attach(command *platform.Command) (err error) {
 		return err
 	}
 	// One pipe for one destination keeps the two streams in order.
-	shared := reflect.ValueOf(&o.Stdout).Elem().Comparable() && o.Stdout == o.Stderr
+	shared := isOneWriter(o.Stdout, o.Stderr)
 	if command.Stdout, err = s.outputFile(o.Stdout, shared); err != nil {
 		return err
 	}

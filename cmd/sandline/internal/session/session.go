@@ -5,7 +5,6 @@ package session
 import (
 	"context"
 	"syscall"
-	"time"
 
 	"sandline/cmd/sandline/internal/console"
 	"sandline/exec"
@@ -51,19 +50,17 @@ func Run(ctx context.Context, t Terminal, o exec.Options, p exec.Program) (exec.
 
 // keepOffScreen holds notes back and puts questions aside, until the screen is closed.
 func (t Terminal) keepOffScreen(ctx context.Context, o *exec.Options, p *exec.Program) *console.FullScreen {
-	redraws, resizes := make(chan struct{}, 1), make(chan exec.Size)
-	go t.resize(ctx, p.Resizes, redraws, resizes)
 	signals := make(chan syscall.Signal)
 	go forward(ctx, p.Signals, signals)
 	screen := t.Console.FullScreen(console.Program{
-		Redraw: func() { send(ctx, redraws, struct{}{}) },
+		Redraw: t.Console.Redraw,
 		// The null signal is taken only once the one before it has been delivered.
 		Pause: func() { send(ctx, signals, console.StopSignal); send(ctx, signals, 0) },
 	})
 	if p.Stderr == p.Stdout {
 		p.Stderr = screen
 	}
-	p.Stdin, p.Stdout, p.Resizes, p.Signals = screen, screen, resizes, signals
+	p.Stdin, p.Stdout, p.Signals = screen, screen, signals
 	if ask := o.Ask; ask != nil {
 		o.Ask = func(ctx context.Context, q consent.Question) (answer consent.Answer) {
 			screen.Aside(func() {
@@ -74,27 +71,6 @@ func (t Terminal) keepOffScreen(ctx context.Context, o *exec.Options, p *exec.Pr
 		}
 	}
 	return screen
-}
-
-// resize passes on the terminal's sizes. For a redraw it adds another size and the true one again,
-// which is the only request that every full-screen program heeds.
-func (t Terminal) resize(ctx context.Context, sizes <-chan exec.Size, redraws <-chan struct{}, to chan<- exec.Size) {
-	const timeToNotice = 150 * time.Millisecond
-	var restore <-chan time.Time
-	for {
-		var size exec.Size
-		select {
-		case <-ctx.Done():
-			return
-		case size = <-sizes:
-		case <-redraws:
-			size.Cols, size.Rows = t.Console.Size()
-			size.Cols, restore = max(size.Cols-1, 1), time.After(timeToNotice)
-		case <-restore:
-			size.Cols, size.Rows = t.Console.Size()
-		}
-		send(ctx, to, size)
-	}
 }
 
 func send[T any](ctx context.Context, to chan<- T, item T) {
