@@ -166,7 +166,7 @@ func (g *gate) hostQuestion(target proxy.Target) consent.Question {
 // canSaveHosts is false also where a folder has the local file's name, as it
 // does while a sandbox without the guard protects that absent name.
 func (r reading) canSaveHosts() bool {
-	return r.TakesLocalHosts && !slices.ContainsFunc(r.files, func(file boundary.File) bool {
+	return r.TakesLocalHosts() && !slices.ContainsFunc(r.files, func(file boundary.File) bool {
 		info, err := os.Stat(file.Path)
 		return file.Scope == "local" && err == nil && info.IsDir()
 	})

@@ -115,10 +115,9 @@ func (p ClaudePlan) Identify(now Settings, tools *Sandbox, start Start) Started 
 	return session.Identify(now.config, known, start)
 }
 
-// TrustRecorded reports whether the user has told Claude Code to trust the folder.
+// TrustRecorded reports whether the repository has settings, and the user's trust in the folder covers them.
 func (s Settings) TrustRecorded() bool {
-	trusted, _ := s.config.TrustRecorded()
-	return trusted
+	return grant.For(s.config, grant.Profile{Subject: grant.Command}).Trusted()
 }
 
 // PendingDir is the folder in which changes from "sandline claude" wait for the user's consent.

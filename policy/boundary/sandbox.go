@@ -1,6 +1,7 @@
 package boundary
 
 import (
+	"slices"
 	"sync"
 
 	"sandline/platform/plan"
@@ -35,8 +36,6 @@ type Sandbox struct {
 	LoopbackPorts []int
 	// HTTPProxyPort and SOCKSProxyPort, unless 0, name the user's own proxy, which replaces the filter.
 	HTTPProxyPort, SOCKSProxyPort int
-	// TakesLocalHosts tells whether a host added to the local settings would count.
-	TakesLocalHosts bool
 
 	settings Settings
 	access   *grant.Access
@@ -101,8 +100,7 @@ func (s Settings) Sandbox(options Options) (*Sandbox, error) {
 	box := &Sandbox{
 		Name:          name,
 		LoopbackPorts: hosts.LoopbackPorts(), HTTPProxyPort: portOf(hosts.HTTPProxy), SOCKSProxyPort: portOf(hosts.SOCKSProxy),
-		TakesLocalHosts: hosts.TakesLocalHosts(),
-		settings:        s, access: access, mode: options.Mode,
+		settings: s, access: access, mode: options.Mode,
 	}
 	box.plan = sync.OnceValue(func() plan.Plan { return access.SessionPlan(&box.tags) })
 	set, removed := access.Environment()
@@ -137,6 +135,17 @@ func (b *Sandbox) Notes() []message.Message {
 	b.access.Files() // the notes come up as the parts are worked out
 	b.access.Switches()
 	return b.access.Notes()
+}
+
+// TakesLocalHosts tells whether a host added to the local settings would count.
+func (b *Sandbox) TakesLocalHosts() bool {
+	c, access := b.settings.config, b.access
+	// Trust is not looked up until the repository has settings, and these may be its first.
+	if !slices.ContainsFunc(c.Files, func(f *config.File) bool { return f.Scope.InRepository() && f.Status != config.Absent }) {
+		recorded, _ := c.TrustRecorded()
+		access = grant.For(c, grant.Profile{Subject: grant.Command, Trusted: recorded || access.Trusted()})
+	}
+	return access.Hosts().TakesLocalHosts()
 }
 
 // Hosts lists the patterns of hosts that are allowed and denied.
