@@ -74,7 +74,7 @@ func (s *secrets) show(p *plan.Plan, c boundary.Copy, text string) error {
 	if underMask {
 		p.Linux.Binds = append(p.Linux.Binds, plan.Bind{Path: place, Source: filepath.Join(s.folder.outside, name)})
 	} else {
-		_ = name
+		p.DenyRead[len(p.DenyRead)-1].Shows = s.folder.path(name)
 	}
 	return s.folder.write(name, []byte(text))
 }

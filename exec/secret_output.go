@@ -6,6 +6,8 @@ import (
 	"os"
 	"reflect"
 	"sync"
+
+	"sandline/exec/internal/vault"
 )
 
 // lastWordsSize is how much of its output is searched for what a failed program lacked.
@@ -22,31 +24,35 @@ type watchedOutput struct {
 // watch gives the program with streams that replace secrets, under "sandline claude", and that
 // remember its last words if it may fail for want of one.
 func (s *secrets) watch(program Program) *Program {
-	redacts := program.isChild() && !s.boundary.PrintsCredentials()
-	if !redacts && len(s.wanting()) == 0 {
-		return &program
+	if program.isChild() && !s.boundary.PrintsCredentials() {
+		s.output.watch(&program, &s.kept.vault)
+	} else if len(s.wanting()) > 0 {
+		s.output.watch(&program, nil)
 	}
-	s.output = &watchedOutput{}
+	return &program
+}
+
+// watch replaces a program's streams. With a vault, they replace its secrets.
+func (o *watchedOutput) watch(program *Program, known *vault.Vault) {
 	through := func(to io.Writer) io.Writer {
-		if to == nil || isNull(to) || !redacts && fileType(to).IsRegular() {
+		if to == nil || isNull(to) || known == nil && fileType(to).IsRegular() {
 			return to
 		}
-		if redacts {
-			redactor := s.kept.vault.Writer(to)
-			to, s.output.redactors = redactor, append(s.output.redactors, redactor)
+		if known != nil {
+			redactor := known.Writer(to)
+			to, o.redactors = redactor, append(o.redactors, redactor)
 		}
-		return &tap{s.output, to}
+		return &tap{o, to}
 	}
 	switch {
 	case program.Terminal == nil && isSame(program.Stdout, program.Stderr):
 		program.Stdout = through(program.Stdout)
 		program.Stderr = program.Stdout
-	case redacts || fileType(program.Stdout) != fs.ModeNamedPipe: // a pipe may carry much, and errors do not go there
+	case known != nil || fileType(program.Stdout) != fs.ModeNamedPipe:
 		program.Stdout, program.Stderr = through(program.Stdout), through(program.Stderr)
-	default:
+	default: // a pipe may carry much, and errors do not go there
 		program.Stderr = through(program.Stderr)
 	}
-	return &program
 }
 
 // isSame reports whether two streams lead to one place, where their order matters.
@@ -71,10 +77,10 @@ func (t *tap) Write(data []byte) (int, error) {
 }
 
 // flush delivers what was held back, once the program has ended.
-func (s *secrets) flush() {
-	if s.output != nil {
-		for _, redactor := range s.output.redactors {
-			redactor.Close()
-		}
+func (o *watchedOutput) flush() {
+	for _, redactor := range o.redactors {
+		redactor.Close()
 	}
 }
+
+func (s *secrets) flush() { s.output.flush() }

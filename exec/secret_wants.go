@@ -37,11 +37,7 @@ func (s *secrets) explainWant() {
 	if s.program.isShell() {
 		return
 	}
-	var said []byte
-	if s.output != nil {
-		said = s.output.lastWords
-	}
-	typed := s.program.typed()
+	said, typed := s.output.lastWords, s.program.typed()
 	words := namesIn(typed)
 	words = words[:min(len(words), maxHintWords)]
 	var prefixes, stores []string

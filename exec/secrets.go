@@ -76,7 +76,7 @@ type secrets struct {
 	forGit proxy.Interceptor
 	// trustWritten waits for the files that tell the program which authorities to trust.
 	trustWritten func() error
-	output       *watchedOutput
+	output       watchedOutput
 }
 
 func (l *launch) newSecrets(kept *sessionSecrets, env environ.List) *secrets {
