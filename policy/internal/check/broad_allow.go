@@ -22,6 +22,7 @@ func (p *pass) broadAllow() {
 		view, confined = p.actual.Repaired(), false
 	}
 	var fileTools []allowance
+	first := map[string]*Finding{}
 	for _, r := range p.allowances() {
 		// In settings, a rule for every host opens the sandbox's network too, which is open-network's to report.
 		if confined && (rule.IsShell(r.Tool) || r.Kind == rule.OnDomain && !r.inSkill()) {
@@ -33,12 +34,32 @@ func (p *pass) broadAllow() {
 			case r.inSkill() && inProject(r.Text) != "":
 				fileTools = append(fileTools, r)
 			default:
-				p.reportBroad(r, t, power, confined)
+				repeats(first, r, p.reportBroad(r, t, power, confined))
 			}
 		}
 	}
 	p.fileToolsInSkills(fileTools)
 }
+
+// repeats makes advice of a skill's finding on a rule that has had its warning, in the settings or
+// in another skill. Dozens of skills often list the same.
+func repeats(first map[string]*Finding, r allowance, f *Finding) {
+	grant := r.Text
+	if r.Kind == rule.WholeTool {
+		grant = r.Tool
+	}
+	switch earlier := first[grant]; {
+	case earlier == nil:
+		first[grant] = f
+	case r.inSkill():
+		f.as(Info).causedBy("repeat")
+		if len(earlier.Related) < mostRepeats {
+			earlier.see(r.Source, message.New("misread.see-repeat", message.Code("name", r.via.Name)))
+		}
+	}
+}
+
+const mostRepeats = 3
 
 // inProject gives the rule that keeps a bare file tool to the project, or "" for any other rule.
 func inProject(text string) string {
@@ -66,7 +87,7 @@ func (p *pass) fileToolsInSkills(rules []allowance) {
 	f.offer(editing(first.Source.File, together("replace", message.New("misread.narrow-all"), narrowings...)))
 }
 
-func (p *pass) reportBroad(r allowance, t trial, power message.Message, confined bool) {
+func (p *pass) reportBroad(r allowance, t trial, power message.Message, confined bool) *Finding {
 	command, isCommand := t.call.Input["command"].(string)
 	says, cause := message.New("finding.tool-allowed", message.Code("rule", r.Text), message.Part("power", power)), r.Text
 	if isCommand {
@@ -88,6 +109,7 @@ func (p *pass) reportBroad(r allowance, t trial, power message.Message, confined
 	if r.Kind == rule.OnCommand {
 		f.offer(p.denyInstead(r.Rule))
 	}
+	return f
 }
 
 // broadUse says what a rule hands over, if anything, and gives a call that would show it.

@@ -2,6 +2,7 @@ package check
 
 import (
 	"slices"
+	"strings"
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/jsontree"
@@ -18,6 +19,9 @@ func (p *pass) ignoredInScope() {
 		for _, ignored := range p.IgnoredIn(file) {
 			v := ignored.Value
 			f := p.report(v, ignoredHere(v, ignored.Reason)).causedBy(ignored.Reason.String()).see(ignored.By, message.New("finding.see-lock"))
+			if v.Name() == "defaultMode" || strings.HasPrefix(v.Name(), "allow") && !strings.HasPrefix(v.Name(), "allowManaged") && v.Value() != false {
+				f.costs(convenience) // a loosening that is ignored opens nothing
+			}
 			if p.offerHostList(f, v); p.changesNothing(v) {
 				f.as(Info)
 			} else if ignored.Counts&schema.User != 0 {

@@ -50,6 +50,9 @@ func (p *pass) reportFaults(file *config.File) {
 			}
 			f.offer(fix.safeIf(isPlainRepair(fault)))
 		}
+		if file.Kind == config.MCPFile {
+			f.offer(asRemoteServer(v))
+		}
 		if v.Parent != nil {
 			// A null says "not set", which is what removing it says.
 			f.offer(removal(v).safeIf(v.Is(jsontree.Null) && v.Key != nil && fault.Loss == schema.LosesFile && isOptional(v)))

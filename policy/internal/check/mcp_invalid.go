@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -104,4 +105,17 @@ func editorVariableIn(text string) (written, meant string) {
 
 func isVariableName(name string) bool {
 	return len(name) > 2 && 'A' <= name[0] && name[0] <= 'Z' && strings.Trim(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") == ""
+}
+
+// asRemoteServer mends a server whose address has another client's key.
+func asRemoteServer(server config.Value) Fix {
+	address := cmp.Or(server.At("serverUrl"), server.At("httpUrl"))
+	if !address.Set() || server.Get("url") != nil {
+		return Fix{}
+	}
+	return Fix{ID: "rename", Title: message.New("misread.as-remote", message.Text("key", address.Name())), Change: func(d *config.Draft) {
+		if d.In(server.File).Rename(address.Node, "url"); server.Get("type") == nil {
+			d.In(server.File).Insert(server.Node, jsontree.Field{Name: "type", Value: "http"})
+		}
+	}}
 }

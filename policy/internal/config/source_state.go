@@ -117,7 +117,7 @@ func (s *Settings) storedState(name string) (*stampedState, error) {
 func bearsOnProject(keys, dirs []string) bool {
 	switch {
 	case keys[0] != "projects":
-		return keys[0] == "mcpServers"
+		return keys[0] == "mcpServers" || keys[0] == "hooks"
 	case len(keys) < 3:
 		return len(keys) == 1 || dirs == nil || slices.Contains(dirs, keys[1])
 	}

@@ -126,6 +126,8 @@ func onlyPrints(name, arg string) bool {
 		return true
 	case "-v": // elsewhere it means verbose
 		return name == "command" || name == "node" || name == "npm"
+	case "view", "info", "ls", "list", "outdated", "why":
+		return name == "npm"
 	case "-c":
 		return name == "node"
 	}
