@@ -107,10 +107,10 @@ func (s *Snapshot) Reach(q ReachQuestion) (Reach, error) {
 			found.Routes[i].Release = printer.Text(turn.Message(s.settings))
 		}
 	}
-	for _, o := range answer.Outside() {
+	for _, o := range append(answer.Outside(), answer.CommandGrants()...) {
 		found.Outside = append(found.Outside, Outsider{o.Kind, s.Mask(o.Name), s.Mask(o.Runs), locate(o.Source), s.way(o.Via, o.Gate), o.Confined, o.NamesTarget})
 	}
-	for _, caveat := range reach.Caveats(s.settings, question) {
+	for _, caveat := range append(answer.SecretCaveats(), reach.Caveats(s.settings, question)...) {
 		found.Caveats = append(found.Caveats, printer.Text(caveat))
 	}
 	return found, nil

@@ -14,6 +14,7 @@ func All() []Check {
 		openNetwork(),
 		weakenedIsolation(),
 		bypassMode(),
+		openSecrets(),
 		readableCredentials(),
 		oneSidedDenial(),
 		writableHelper(),

@@ -22,9 +22,10 @@ func (p *pass) readableCredentials() {
 		return
 	}
 	var shown, rules []string
+	warned := p.openSecretFiles()
 	for _, place := range p.credentialPlaces() {
 		info, err := p.Disk.Stat(place)
-		if err != nil {
+		if err != nil || slices.Contains(warned, place) {
 			continue
 		}
 		secrets, pattern := []string{place}, p.rulePath(file, place)

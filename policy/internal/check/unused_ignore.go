@@ -25,7 +25,7 @@ func (p *pass) leftOver(ignore ownfile.Ignore) {
 	case !slices.ContainsFunc(All(), func(c Check) bool { return c.ID == ignore.Check }):
 		p.report(ignore.Source.At("check"), message.New("finding.no-such-check", message.Code("check", ignore.Check))).offer(remove)
 	case p.LooseFile != "": // no settings were read
-	case p.RepoOnly || ignore.Check == "readable-credentials" || ignore.Check == "protection-overridden":
+	case p.RepoOnly || ignore.Check == "readable-credentials" || ignore.Check == "open-secrets" || ignore.Check == "protection-overridden":
 		p.report(ignore.Source, message.New("finding.ignore-unused-here", message.Text("check", ignore.Check))).as(Info).offer(remove)
 	default:
 		p.report(ignore.Source, message.New("finding.ignore-unused", message.Text("check", ignore.Check))).offer(remove)

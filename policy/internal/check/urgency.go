@@ -10,7 +10,7 @@ import (
 var byUrgency = [...]string{
 	"literal-secret", "invalid-json", "invalid-value", "duplicate-key", "remote-code", "boundary-breached", "unsandboxed-retry", "risky-workflow",
 	"broken-hook", "not-loaded", "sandbox-not-enabled", "ineffective-rule", "misanchored-path", "ask-overrides-deny", "unknown-key", "one-sided-denial",
-	"protection-overridden", "ignored-in-scope", "unasked-read", "hook-approves", "bypass-mode", "risky-env", "excluded-command", "broad-write",
+	"protection-overridden", "ignored-in-scope", "open-secrets", "unasked-read", "hook-approves", "bypass-mode", "risky-env", "excluded-command", "broad-write",
 	"open-network", "weakened-isolation", "writable-helper", "broad-allow", "sandbox-fails-open", "old-release", "mcp-invalid", "mcp-plain-http",
 	"mcp-auto-approved", "mcp-unpinned", "no-sandbox", "readable-credentials",
 }
