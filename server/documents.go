@@ -19,7 +19,7 @@ func (s *session) pageOf(check string) uri.URI {
 		return known.(uri.URI)
 	}
 	var location uri.URI
-	if page, found := pages.Page(check); found {
+	if page, found := pages.Page(check, s.machine.Language); found {
 		if file, err := s.writeDocument(check+".md", page); err == nil {
 			location = uri.File(file)
 		}

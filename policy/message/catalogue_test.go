@@ -73,7 +73,8 @@ func TestEveryMessageIsTranslatedWithItsArguments(t *testing.T) {
 		}
 	}
 	for id := range japanese {
-		if _, found := english[id]; !found {
+		// The English help is in the commands themselves.
+		if _, found := english[id]; !found && !strings.HasPrefix(id, "help.") {
 			t.Errorf("%s has no English", id)
 		}
 	}

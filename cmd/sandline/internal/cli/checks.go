@@ -45,7 +45,7 @@ func (a *app) listChecks() error {
 }
 
 func (a *app) printPage(id string) error {
-	page, found := pages.Page(id)
+	page, found := pages.Page(id, a.lang)
 	if !found {
 		return message.New("findinglist.no-such-check", message.Text("id", id)).Err()
 	}

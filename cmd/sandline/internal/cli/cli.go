@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"sandline/exec"
-	"sandline/policy/message"
 )
 
 const (
@@ -49,7 +48,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
 	root := a.rootCommand(args...)
 	root.SetArgs(args)
-	err := root.Execute()
+	cmd, err := root.ExecuteC()
 	if err == nil {
 		return 0
 	}
@@ -58,7 +57,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		exit = exitError{exitFailure, err}
 	}
 	if exit.cause != nil {
-		a.say(message.Of(exit.cause))
+		a.say(a.wordError(cmd, exit.cause))
 	}
 	return exit.status
 }
@@ -81,6 +80,7 @@ func (a *app) rootCommand(args ...string) *cobra.Command {
 	root.PersistentFlags().StringVarP(&a.dir, "directory", "C", ".", "start in `DIR`")
 	root.PersistentFlags().BoolVar(&a.repoOnly, "repo-only", false, "leave out the user's and the managed settings")
 	addLanguageFlag(root, &a.lang)
+	a.translateHelp(root)
 	a.addCommands(root, args)
 	return root
 }

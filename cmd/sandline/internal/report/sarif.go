@@ -38,7 +38,7 @@ func (r *Report) asSARIF() sarifLog {
 }
 
 func sarifRuleOf(c policy.Check) sarifRule {
-	page, _ := pages.Page(c.ID)
+	page, _ := pages.Page(c.ID, "en")
 	_, risk, _ := strings.Cut(page, "## Risk\n\n")
 	risk, _, _ = strings.Cut(risk, "\n\n")
 	risk = strings.ReplaceAll(risk, "\n", " ") + " "
