@@ -42,7 +42,7 @@ func TestNeverHoldsFromAnyFolderAndUnderAnyFlags(t *testing.T) {
 		if a.Hosts().Connect("db.example.com", 443, "bypassPermissions").Allowed() {
 			t.Errorf("%q: the host is open", start)
 		}
-		plan := a.Files().Plan()
+		plan := a.Files().lists()
 		for _, e := range append(plan.Writable, plan.ReadAllowed...) {
 			if config.Within(e.Path, "/home/u/p/data") {
 				t.Errorf("%q: the plan opens %s", start, e.Path)

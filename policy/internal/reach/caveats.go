@@ -43,6 +43,7 @@ func Caveats(s *config.Settings, q Question) []message.Message {
 	if q.Mode == "" && engine.StartsInAuto() {
 		caveats = append(caveats, message.New("reach.starts-in-auto"))
 	}
+	caveats = append(caveats, shownAt(s, q)...)
 	if note := ReleaseNote(s); !note.IsZero() {
 		caveats = append(caveats, note)
 	}

@@ -34,6 +34,7 @@ func (g gatherer) sandbox() sandbox {
 	}
 	_, removed := g.access().Environment()
 	box.Hidden = each(removed, func(v grant.Variable) entry { return g.setting(v.Value, v.Name, reach.Status(decision.Deny)) })
+	box.Secrets = g.secretVariables()
 	return box
 }
 
@@ -90,11 +91,11 @@ func (g gatherer) readAccess() access {
 	files, commands := g.fileLimits()
 	if files != nil {
 		// An entry that a grant of the same path undoes must not be shown as a protection.
-		hidden := slices.DeleteFunc(slices.Clone(files.Hidden()), func(e grant.Entry) bool { return e.Glob == "" && files.Read(e.Path).Allowed() })
+		hidden := slices.DeleteFunc(slices.Clone(files.Hidden()), func(e grant.Entry) bool { return e.Copy || e.Glob == "" && files.Read(e.Path).Allowed() })
 		inside := slices.DeleteFunc(slices.Clone(files.Writable()), func(e grant.Entry) bool { return files.Read(e.Path).Default == grant.ReadsOpen })
 		commands = slices.Concat(g.paths(hidden, decision.Deny), g.paths(slices.Concat(files.Reopened(), inside), decision.Allow), g.otherwise(decision.Allow))
 	}
-	return access{commands, g.fileTools(reach.Read, readTools)}
+	return access{append(g.shown(), commands...), g.fileTools(reach.Read, readTools)}
 }
 
 func (g gatherer) writeAccess() access {

@@ -95,6 +95,8 @@ type sandbox struct {
 	Loosened []entry `json:"loosened"`
 	// Hidden are the variables that commands do not get.
 	Hidden []entry `json:"removedVariables"`
+	// Secrets are the variables that sandline's own sandbox takes for secrets.
+	Secrets []entry `json:"secretVariables,omitempty"`
 }
 
 // answer is the most open route for one of the standing questions.

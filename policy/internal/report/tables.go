@@ -21,7 +21,10 @@ func (p page) writeAccess() {
 	p.entryTable(fileTools, p.Read.Tools, p.grantBadge)
 	if p.Sandbox.On {
 		rest := entry{Description: p.say(message.New("report.other-variables")), Status: "open"}
-		p.entryTable(p.say(message.New("report.variables")), append(slices.Clone(p.Sandbox.Hidden), rest), p.limitBadge)
+		if p.Inside {
+			rest.Description = p.say(message.New("secrets.report-others"))
+		}
+		p.entryTable(p.say(message.New("report.variables")), append(slices.Concat(p.Sandbox.Hidden, p.Sandbox.Secrets), rest), p.limitBadge)
 	}
 	p.out.Heading(2, p.say(message.New("report.writing")))
 	p.entryTable(commands, p.Write.Commands, p.limitBadge)

@@ -189,5 +189,5 @@ func (g gatherer) limits() []string {
 	if g.OS != "linux" {
 		limits = append(limits, g.say(message.New("report.limit-other-os")))
 	}
-	return limits
+	return append(limits, g.secretLimits()...)
 }
