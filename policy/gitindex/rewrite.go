@@ -17,6 +17,7 @@ type Index struct {
 
 	version    uint32
 	hashSize   int
+	size       int // as it was read
 	extensions []extension
 }
 
@@ -41,10 +42,14 @@ func Parse(data []byte, readFile func(name string) ([]byte, error)) (*Index, err
 
 // parse gives nil unless the entries and extensions end just where the checksum starts.
 func parse(data []byte, hashSize int) *Index {
-	index := &Index{hashSize: hashSize}
+	index := &Index{hashSize: hashSize, size: len(data)}
 	r := bufio.NewReaderSize(bytes.NewReader(data[:max(len(data)-hashSize, 0)]), maxName) // Read uses it as it is
+	most := len(data) / (statSize + hashSize + 4)
+	index.Entries = make([]Entry, 0, most)
+	fixed := make([]byte, 0, len(data)+2*most) // for all entries, in one piece
 	if !Read(r, hashSize, func(e Entry) bool {
-		index.Entries = append(index.Entries, Entry{e.Name, slices.Clone(e.fixed)})
+		fixed = append(fixed, e.fixed...)
+		index.Entries = append(index.Entries, Entry{e.Name, fixed[len(fixed)-len(e.fixed):]})
 		return e.flags()&nameMask == uint32(min(len(e.Name), nameMask>>16))<<16
 	}) {
 		return nil
@@ -60,10 +65,32 @@ func parse(data []byte, hashSize int) *Index {
 	return index
 }
 
-// MayName reports whether an index could have an entry that starts with prefix. It is much faster than Parse.
-func MayName(data []byte, prefix string) bool {
-	const compressedNames = 4
-	return len(data) > 7 && data[7] == compressedNames || bytes.Contains(data, []byte(prefix)) || bytes.Contains(data, []byte(splitSignature))
+// MayHold reports whether an index could have an entry that starts with one of the prefixes. For the
+// usual kind of index it is much faster than Parse, and of any other it says yes.
+func MayHold(data []byte, prefixes []string) bool {
+	const header, flagsAt = 12, statSize + sha1.Size
+	if len(data) < header || data[7] > 3 {
+		return len(data) > 0
+	}
+	rest := data[header:]
+	for range binary.BigEndian.Uint32(data[8:]) {
+		if len(rest) < flagsAt+2 {
+			return true
+		}
+		flags, start := binary.BigEndian.Uint16(rest[flagsAt:]), flagsAt+2
+		if flags&extendedFlag != 0 {
+			start += 2
+		}
+		end := start + int(flags&(nameMask>>16))
+		if end == start || (end+8)&^7 > len(rest) || rest[end] != 0 {
+			return true
+		}
+		if name := rest[start:end]; slices.ContainsFunc(prefixes, func(p string) bool { return len(name) >= len(p) && string(name[:len(p)]) == p }) {
+			return true
+		}
+		rest = rest[(end+8)&^7:]
+	}
+	return bytes.HasPrefix(rest, []byte(splitSignature)) || bytes.HasPrefix(rest, []byte("IEOT")) && bytes.Contains(rest, []byte(splitSignature))
 }
 
 // Marks are the flags by which git leaves a file of the working tree alone.
@@ -124,7 +151,7 @@ func (x *Index) Bytes() []byte {
 	if version == 2 && slices.ContainsFunc(x.Entries, func(e Entry) bool { return uint16(e.flags()) != 0 }) {
 		version = 3
 	}
-	data := binary.BigEndian.AppendUint32([]byte("DIRC"), version)
+	data := binary.BigEndian.AppendUint32(append(make([]byte, 0, x.size+x.size/8), "DIRC"...), version)
 	data = binary.BigEndian.AppendUint32(data, uint32(len(x.Entries)))
 	previous := ""
 	for _, e := range x.Entries {

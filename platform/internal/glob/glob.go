@@ -19,6 +19,8 @@ type Pattern struct {
 type element struct {
 	text string
 	form form
+	// needle is text that every match of a wildcard holds. Looking for it spares most calls of path.Match.
+	needle string
 }
 
 type form byte
@@ -36,7 +38,7 @@ const (
 func Compile(base, pattern string, follow bool) (*Pattern, error) {
 	var elements []element
 	for name := range Names(base) {
-		elements = append(elements, element{name, literal})
+		elements = append(elements, element{text: name})
 	}
 	for text := range Names(pattern) {
 		compiled, err := compileElement(text)
@@ -71,23 +73,30 @@ func compileElement(text string) (element, error) {
 	case text == "**":
 		return element{form: anyDepth}, nil
 	case !strings.ContainsAny(text, special):
-		return element{text, literal}, nil
+		return element{text: text}, nil
 	case text[0] == '*' && !strings.ContainsAny(text[1:], special):
-		return element{text[1:], suffix}, nil
+		return element{text: text[1:], form: suffix}, nil
 	}
 	// Shells negate a class with "!", which path.Match would take literally.
 	text = strings.NewReplacer(`\\`, `\\`, `\[`, `\[`, "[!", "[^").Replace(text)
 	_, err := path.Match(text, "")
-	return element{text, wildcard}, err
+	needle := strings.TrimLeft(text, "*?")
+	if end := strings.IndexAny(needle, special); end >= 0 {
+		needle = needle[:end]
+	}
+	return element{text, wildcard, needle}, err
 }
 
-func (e element) matches(name string) bool {
+func (e *element) matches(name string) bool {
 	switch e.form {
 	case literal:
 		return name == e.text
 	case suffix:
 		return strings.HasSuffix(name, e.text)
 	default:
+		if !strings.Contains(name, e.needle) {
+			return false
+		}
 		matched, _ := path.Match(e.text, name) // Compile checked the syntax
 		return matched
 	}
@@ -109,7 +118,7 @@ func (p *Pattern) at(index int) states {
 func (p *Pattern) step(from states, name string) (live states, matched bool) {
 	for ; from != 0; from &= from - 1 {
 		index := bits.TrailingZeros64(uint64(from))
-		if next := p.elements[index]; next.form == anyDepth {
+		if next := &p.elements[index]; next.form == anyDepth {
 			live |= p.at(index)
 		} else if next.matches(name) {
 			live |= p.at(index + 1)
@@ -142,9 +151,14 @@ func Root(patterns []*Pattern) Position {
 
 // Enter gives the position inside the folder called name.
 func (at Position) Enter(name string) Position {
-	var inside Position
-	for _, p := range at {
-		if p.states, _ = p.pattern.step(p.states, name); p.states != 0 {
+	// Below a "**" most folders change nothing, and share their position.
+	inside, shared := at, true
+	for index, p := range at {
+		live, _ := p.pattern.step(p.states, name)
+		if shared && live != p.states {
+			inside, shared = slices.Clone(at[:index]), false
+		}
+		if p.states = live; !shared && live != 0 {
 			inside = append(inside, p)
 		}
 	}
@@ -174,14 +188,14 @@ func (at Position) Matches(name string) (indexes []int) {
 	return indexes
 }
 
-// lastElements lists what an entry's name must match for a pattern to end on it here.
-func (at Position) lastElements() (last []element) {
+// mayEnd is a quick test of whether Matches could give anything.
+func (at Position) mayEnd(name string) bool {
 	for _, p := range at {
-		if end := len(p.pattern.elements) - 1; p.states&(1<<end) != 0 {
-			last = append(last, p.pattern.elements[end])
+		if end := len(p.pattern.elements) - 1; p.states&(1<<end) != 0 && p.pattern.elements[end].matches(name) {
+			return true
 		}
 	}
-	return last
+	return false
 }
 
 // Beyond finds a pattern that could match something from here which it would

@@ -2,7 +2,6 @@ package glob
 
 import (
 	"errors"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -26,8 +25,6 @@ type Walk struct {
 	Root Position
 	// Workers is how many folders are read at once, at least one.
 	Workers int
-	// Listed holds folders that have just been read, and need not be read again.
-	Listed map[string][]fs.DirEntry
 	// OnFolder, if set, is called before a folder is read.
 	OnFolder func(dir string, at Position)
 }
@@ -90,7 +87,7 @@ func (w Walk) follow(link folder, queue *queue) []folder {
 	}
 	queue.mutex.Lock()
 	defer queue.mutex.Unlock()
-	if _, isNew := link.at.Beyond(append(w.Root.Descend(target), queue.linked[target]...)); !isNew {
+	if _, isNew := link.at.Beyond(slices.Concat(w.Root.Descend(target), queue.linked[target])); !isNew {
 		return nil
 	}
 	queue.linked[target] = append(queue.linked[target], link.at...)
@@ -101,9 +98,8 @@ func (w Walk) scan(f folder) (below []folder, matches []Match) {
 	if f.path == "/proc" || f.path == "/sys" {
 		return nil, nil // endless, and none of the user's files
 	}
-	mayMatch := f.at.lastElements()
 	err := w.entries(f, func(name string, kind byte) {
-		if slices.ContainsFunc(mayMatch, func(e element) bool { return e.matches(name) }) {
+		if f.at.mayEnd(name) {
 			for _, index := range f.at.Matches(name) {
 				matches = append(matches, Match{Path: path.Join(f.path, name), Index: index})
 			}
@@ -133,12 +129,6 @@ func gone(err error) bool {
 
 func (w Walk) entries(f folder, each func(name string, kind byte)) error {
 	names, only := f.at.literals()
-	if listed, known := w.Listed[f.path]; known && !only {
-		for _, entry := range listed {
-			each(entry.Name(), kindOfMode(entry.Type()))
-		}
-		return nil
-	}
 	if !only {
 		s := scratches.Get().(*scratch)
 		defer scratches.Put(s)
@@ -152,14 +142,4 @@ func (w Walk) entries(f folder, each func(name string, kind byte)) error {
 		}
 	}
 	return nil
-}
-
-func kindOfMode(mode fs.FileMode) byte {
-	switch mode {
-	case fs.ModeDir:
-		return unix.DT_DIR
-	case fs.ModeSymlink:
-		return unix.DT_LNK
-	}
-	return unix.DT_REG
 }

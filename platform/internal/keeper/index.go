@@ -120,7 +120,7 @@ func (v *indexView) show(real snapshot) error {
 
 // parseIfHolding gives nil for an index that has no hidden file.
 func (v *indexView) parseIfHolding(data []byte) (*gitindex.Index, error) {
-	if !slices.ContainsFunc(v.hidden, func(name string) bool { return gitindex.MayName(data, name) }) {
+	if !gitindex.MayHold(data, v.hidden) {
 		return nil, nil
 	}
 	index, err := gitindex.Parse(data, func(name string) ([]byte, error) {

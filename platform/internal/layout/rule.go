@@ -78,7 +78,7 @@ func WithinAny(name string, dirs []string) bool {
 // Expand does the work that is done once, on the host: it adds a rule for each
 // present match of a glob, and fixes grants to real paths. The notes tell of
 // grants that were left out.
-func Expand(given []Rule, listed map[string][]fs.DirEntry) (rules []Rule, notes []*problem.Problem, err error) {
+func Expand(given []Rule, _ map[string][]fs.DirEntry) (rules []Rule, notes []*problem.Problem, err error) {
 	finder := newFinder(nil)
 	for _, rule := range given {
 		if !path.IsAbs(rule.Path) || strings.ContainsRune(rule.Path, 0) {
@@ -100,7 +100,7 @@ func Expand(given []Rule, listed map[string][]fs.DirEntry) (rules []Rule, notes 
 	if err != nil {
 		return nil, nil, err
 	}
-	matches := glob.Walk{Root: globs.Root, Workers: min(runtime.GOMAXPROCS(0), 8), Listed: listed}.Below("/", globs.Root)
+	matches := glob.Walk{Root: globs.Root, Workers: min(runtime.GOMAXPROCS(0), 8)}.Below("/", globs.Root)
 	slices.SortFunc(matches, func(a, b glob.Match) int {
 		return cmp.Or(strings.Compare(a.Path, b.Path), a.Index-b.Index)
 	})

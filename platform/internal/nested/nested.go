@@ -1,3 +1,5 @@
+//go:build unix
+
 // Package nested finds the names of a [plan.Nested] on the disk.
 package nested
 
@@ -6,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"slices"
 	"strings"
 
 	"sandline/platform/plan"
@@ -35,8 +36,17 @@ func MayExist(name string) bool {
 // Below lists the names at any depth below a folder. It follows no symlink, except that of a name's
 // own first element. It is not whole if some folder could not be listed.
 func (r Rules) Below(dir string) (paths []string, whole bool) {
-	entries, err := os.ReadDir(dir)
-	whole = !errors.Is(err, fs.ErrPermission)
+	paths, inner, whole := r.inFolder(dir)
+	for _, folder := range inner {
+		found, all := r.Below(folder)
+		paths, whole = append(paths, found...), whole && all
+	}
+	return paths, whole
+}
+
+// inFolder gives the names that start in one folder, and its folders that may hold more.
+func (r Rules) inFolder(dir string) (paths, inner []string, listed bool) {
+	entries, err := readDir(dir)
 	for _, entry := range entries {
 		name := entry.Name()
 		if name[0] == '.' {
@@ -46,12 +56,11 @@ func (r Rules) Below(dir string) (paths []string, whole bool) {
 				paths = append(paths, m.Path)
 			}
 		}
-		if inner := dir + "/" + name; entry.IsDir() && !folders.IsForeign(name) && !slices.Contains(paths, inner) {
-			found, all := r.Below(inner)
-			paths, whole = append(paths, found...), whole && all
+		if entry.IsDir() && !folders.IsForeign(name) {
+			inner = append(inner, dir+"/"+name)
 		}
 	}
-	return paths, whole
+	return paths, inner, !errors.Is(err, fs.ErrPermission)
 }
 
 // IsListed reports whether a name, or the folder that is its first element, is in a set.
@@ -64,30 +73,4 @@ func (r Rules) UnprotectedSet() map[string]bool {
 		set[name] = true
 	}
 	return set
-}
-
-// Search stands in for the guard. It gives a denial for each name that exists now, and a function
-// that tells onNew of those that have appeared since.
-func Search(p plan.Nested, onNew func(path string)) (denials []plan.Path, finish func()) {
-	r := Rules{p}
-	all := func() (paths []string) {
-		for _, root := range r.Roots {
-			found, _ := r.Below(root)
-			paths = append(paths, found...)
-		}
-		return paths
-	}
-	before, unprotected := all(), r.UnprotectedSet()
-	for _, name := range before {
-		if !IsListed(unprotected, name) {
-			denials = append(denials, plan.Path{Path: name, Tag: r.Tag, NoPlaceholder: true})
-		}
-	}
-	return denials, func() {
-		for _, name := range all() {
-			if onNew != nil && !slices.Contains(before, name) {
-				onNew(name)
-			}
-		}
-	}
 }
