@@ -13,7 +13,34 @@ import (
 )
 
 // task holds a caller's /proc entries open, as calls come in runs.
-type task struct{ dir, status int }
+type task struct {
+	dir, status int
+	pidfd       int // -1 for a process's further threads before Linux 6.9
+}
+
+func openTask(tid int) (task, error) {
+	dir, err := unix.Open("/proc/"+strconv.Itoa(tid), unix.O_PATH|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return task{}, err
+	}
+	status, err := unix.Openat(dir, "status", unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		unix.Close(dir)
+		return task{}, err
+	}
+	const ofThread = unix.O_EXCL // PIDFD_THREAD
+	pidfd, err := unix.PidfdOpen(tid, ofThread)
+	if err != nil {
+		pidfd, _ = unix.PidfdOpen(tid, 0) // -1 on failure
+	}
+	return task{dir, status, pidfd}, nil
+}
+
+func (t task) close() {
+	for _, fd := range []int{t.dir, t.status, t.pidfd} {
+		unix.Close(fd)
+	}
+}
 
 // maxTasks is enough for the thread pools that write files, such as Node's and Go's.
 const maxTasks = 32
@@ -29,22 +56,16 @@ func (c *call) withTask(use func(task) (int, error)) (int, error) {
 	full := len(c.tasks) >= maxTasks
 	for tid, kept := range c.tasks {
 		if full || tid == c.tid {
-			unix.Close(kept.dir)
-			unix.Close(kept.status)
+			kept.close()
 			delete(c.tasks, tid)
 		}
 	}
-	dir, err := unix.Open("/proc/"+strconv.Itoa(int(c.tid)), unix.O_PATH|unix.O_CLOEXEC, 0)
+	fresh, err := openTask(int(c.tid))
 	if err != nil {
 		return -1, err
 	}
-	status, err := unix.Openat(dir, "status", unix.O_RDONLY|unix.O_CLOEXEC, 0)
-	if err != nil {
-		unix.Close(dir)
-		return -1, err
-	}
-	c.tasks[c.tid] = task{dir, status}
-	return use(c.tasks[c.tid])
+	c.tasks[c.tid] = fresh
+	return use(fresh)
 }
 
 // status is the text of the caller's /proc status file, valid until the buffer's next use.
@@ -53,6 +74,11 @@ type status []byte
 func (c *call) status() status {
 	size, _ := c.withTask(func(t task) (int, error) { return unix.Pread(t.status, c.buffer[:], 0) })
 	return c.buffer[:max(size, 0)]
+}
+
+func (t task) readStatus(buffer []byte) status {
+	size, _ := unix.Pread(t.status, buffer, 0) // empty once the thread has ended
+	return buffer[:max(size, 0)]
 }
 
 func (s status) field(name string) []byte {
@@ -102,45 +128,55 @@ func (c *call) read(address uint64, into []byte) []byte {
 	return into[:max(size, 0)]
 }
 
-// text copies a string from the caller.
+// text copies a string from the caller. Asked for the same one again, it gives the same copy.
 func (c *call) text(address uint64) (string, error) {
+	if address == c.lastAddress && c.lastText != "" {
+		return c.lastText, nil
+	}
 	for _, size := range []int{256, len(c.buffer)} {
 		if text, _, whole := bytes.Cut(c.read(address, c.buffer[:size]), []byte{0}); whole {
-			return string(text), nil
+			c.lastAddress, c.lastText = address, string(text)
+			return c.lastText, nil
 		}
 	}
 	return "", errKernel
 }
 
 // descriptor opens what one of the caller's descriptors, or AT_FDCWD, refers to.
-func (c *call) descriptor(fd int) (int, error) { return c.reopen(fd, 0) }
-
-// folder is like descriptor, for one at which a lookup starts.
-func (c *call) folder(fd int) (int, error) { return c.reopen(fd, unix.O_DIRECTORY) }
-
-func (c *call) reopen(fd, flags int) (int, error) {
+func (c *call) descriptor(fd int) (int, error) {
 	name := "cwd"
 	if fd != unix.AT_FDCWD {
 		name = "fd/" + strconv.Itoa(fd)
 	}
-	own, err := c.own(c.withTask(func(t task) (int, error) { return unix.Openat(t.dir, name, flags|unix.O_PATH|unix.O_CLOEXEC, 0) }))
+	own, err := c.own(c.withTask(func(t task) (int, error) { return unix.Openat(t.dir, name, unix.O_PATH|unix.O_CLOEXEC, 0) }))
 	if errors.Is(err, unix.EACCES) {
 		return c.borrow(fd) // a non-dumpable program's fd folder is closed to us
 	}
 	return own, err
 }
 
-// borrow duplicates one of the caller's descriptors.
-func (c *call) borrow(fd int) (int, error) {
-	const ofThread = unix.O_EXCL // PIDFD_THREAD, from Linux 6.9
-	process, err := c.own(unix.PidfdOpen(int(c.tid), ofThread))
-	if err != nil {
-		pid, _ := c.status().number("Tgid", 10) // 0 is refused
-		if process, err = c.own(unix.PidfdOpen(int(pid), 0)); err != nil {
-			return -1, err
+// folder is like descriptor, for one at which a lookup starts. It borrows if it can, which is several times faster.
+func (c *call) folder(fd int) (int, error) {
+	if kept, ok := c.tasks[c.tid]; ok && fd >= 0 && kept.pidfd >= 0 {
+		if own, err := c.own(unix.PidfdGetfd(kept.pidfd, fd, 0)); err == nil {
+			return own, nil
 		}
 	}
-	return c.own(unix.PidfdGetfd(process, fd, 0))
+	return c.descriptor(fd)
+}
+
+// borrow duplicates one of the caller's descriptors.
+func (c *call) borrow(fd int) (int, error) {
+	return c.own(c.withTask(func(t task) (int, error) {
+		if t.pidfd < 0 { // threads share their descriptors, as a rule
+			pid, _ := t.readStatus(c.buffer[:]).number("Tgid", 10) // 0 is refused
+			var err error
+			if t.pidfd, err = c.own(unix.PidfdOpen(int(pid), 0)); err != nil {
+				return -1, err
+			}
+		}
+		return unix.PidfdGetfd(t.pidfd, fd, 0)
+	}))
 }
 
 // cutProcSelf splits off a leading link to the caller's own descriptor or folder,

@@ -181,6 +181,9 @@ type call struct {
 	rules  *layout.Layout
 	waited time.Duration // in earlier tries
 	opened []int         // closed before the caller resumes
+
+	lastAddress uint64 // see text
+	lastText    string
 }
 
 func (c *call) own(fd int, err error) (int, error) {

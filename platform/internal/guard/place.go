@@ -28,11 +28,27 @@ type place struct {
 
 // judge asks the kernel for the folder's real name, and the rules about the entry.
 func (c *call) judge(dir int, name string) (place, error) {
-	folder, ok := c.readLink(c.ownFDs, strconv.Itoa(dir))
-	if !ok || !path.IsAbs(folder) {
-		return place{}, errKernel
+	folder, err := c.realName(dir)
+	if err != nil {
+		return place{}, err
+	}
+	if !path.IsAbs(folder) {
+		return place{}, errKernel // it is not among the sandbox's mounts
 	}
 	return c.judged(place{dir: dir, name: name, real: path.Join(folder, name)}), nil
+}
+
+// realName enters a folder to learn its name, which is several times faster than asking /proc.
+// The guard's thread has a working folder of its own.
+func (c *call) realName(dir int) (string, error) {
+	if err := unix.Fchdir(dir); err != nil {
+		return "", err
+	}
+	if size, err := unix.Getcwd(c.buffer[:]); err == nil {
+		return string(c.buffer[:size-1]), nil
+	}
+	name, _ := c.readLink(c.ownFDs, strconv.Itoa(dir)) // it has been removed, or its name is too long
+	return name, nil
 }
 
 func (c *call) judged(p place) place {
