@@ -35,7 +35,7 @@ func (l *launch) reachHostPort(port int) (serve func(net.Listener)) {
 	target := loopbackTarget(settled, port)
 	switch access := settled.Host(target.Host, port); {
 	case access.Named:
-		return func(listener net.Listener) { l.forward(context.Background(), listener, port) } // closed with the sandbox
+		return func(listener net.Listener) { l.relay(listener, port) }
 	case access.Decision == boundary.Deny && access.Grant == "":
 		_ = l.gate.refuse(target, access, l.describe(access.Source)) // the program gets the loopback's own error
 	default:
@@ -44,15 +44,8 @@ func (l *launch) reachHostPort(port int) (serve func(net.Listener)) {
 	return nil
 }
 
-// forward takes each connection on listener to a port of the host, until either ends.
-func (l *launch) forward(ctx context.Context, listener net.Listener, port int) {
-	l.tasks.Go(func() {
-		proxy.Forward(ctx, listener, func(ctx context.Context) (net.Conn, error) {
-			target := loopbackTarget(l.gate.settled(), port)
-			if err := l.gate.permit(ctx, target); err != nil {
-				return nil, err
-			}
-			return proxy.DialLoopback(ctx, target)
-		})
-	})
+// relay takes each connection on listener to a port of the host. The listener closes with the sandbox.
+func (l *launch) relay(listener net.Listener, port int) {
+	target := func() proxy.Target { return loopbackTarget(l.gate.settled(), port) }
+	l.tasks.Go(func() { l.server.ServeLoopback(context.Background(), listener, target) })
 }

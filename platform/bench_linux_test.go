@@ -70,14 +70,6 @@ func BenchmarkGitStatus(b *testing.B) {
 	beside(b, w, `git status --short`)
 }
 
-func BenchmarkUnpackAndDelete(b *testing.B) {
-	w := newWorld(b, platform.ModeGuard)
-	plant(w.path("tree"), 5000, 2000)
-	w.host(`tar -cf ../tree.tar tree; rm -r tree`)
-	w.host(`mkdir existing`)
-	beside(b, w, `cd existing; tar -xf ../../tree.tar --no-same-owner; rm -r tree`)
-}
-
 // BenchmarkOpensBesideWaiters reports how much 100 opens that wait on FIFOs slow the others.
 func BenchmarkOpensBesideWaiters(b *testing.B) {
 	w := newWorld(b, platform.ModeGuard)

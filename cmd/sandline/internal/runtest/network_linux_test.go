@@ -59,7 +59,11 @@ func TestRunReachesOnlyAllowedLoopbackPorts(t *testing.T) {
 		m.allowHosts(fmt.Sprint("localhost:", open))
 		m.run(try).prints("reached reached reached no no no ")
 		m.allowHosts("localhost")
-		m.run(try).prints("reached no reached reached no reached ")
+		direct := "no" // only the guard can relay a port that is not named
+		if m.run("echo -n $SANDLINE").stdout == "guard" {
+			direct = "reached"
+		}
+		m.run(try).prints(strings.Repeat("reached "+direct+" reached ", 2))
 	})
 }
 
