@@ -97,6 +97,9 @@ func (r *running) beginCheckpoint(ctx context.Context) (end func()) {
 	if r.undo.store == nil || r.program.Role != nil && r.program.Role.Source != event.FromCommand {
 		return func() {}
 	}
+	if dir := realPath(r.workDir()); !r.undo.store.Covers(dir) {
+		r.noteNotKept([]checkpoint.Omission{{Path: dir, Reason: checkpoint.Outside}})
+	}
 	r.undo.need()
 	r.nextCheckpoint(ctx, &checkpoint.Checkpoint{Command: cmp.Or(r.program.typed(), shellCheckpoint)})
 	return func() { r.nextCheckpoint(ctx, nil) }

@@ -109,6 +109,7 @@ const (
 	OverLimit  Reason = "over-limit"
 	NoRoom     Reason = "no-room"
 	Unreadable Reason = "unreadable"
+	Outside    Reason = "outside"
 	hidden     Reason = "hidden"
 	special    Reason = "special" // a socket, pipe or device
 )

@@ -65,12 +65,28 @@ type head struct {
 // asked for before each scan, and its Dir must not change.
 func Open(stateDir string, scope func() Scope) *Store {
 	project := scope().Dir
-	name := fmt.Sprintf("%.16x", sha256.Sum256([]byte(project)))
 	return &Store{
-		Limits: DefaultLimits(), dir: path.Join(stateDir, "checkpoints", name), project: project, scope: scope,
+		Limits: DefaultLimits(), dir: storeDir(stateDir, project), project: project, scope: scope,
 		turn: make(chan struct{}, 1),
 	}
 }
+
+func storeDir(stateDir, project string) string {
+	return path.Join(stateDir, "checkpoints", fmt.Sprintf("%.16x", sha256.Sum256([]byte(project))))
+}
+
+// Nearest gives the closest project with checkpoints that a real folder lies in, or else that folder.
+func Nearest(stateDir, dir string) string {
+	for project := dir; project != path.Dir(project); project = path.Dir(project) {
+		if store := storeDir(stateDir, project); len(namesIn(store+"/log"))+len(namesIn(store+"/running")) > 0 {
+			return project
+		}
+	}
+	return dir
+}
+
+// Covers reports whether a real path lies in the project.
+func (s *Store) Covers(absolute string) bool { return !isOutside(s.relative(absolute)) }
 
 func (s *Store) in(names ...string) string { return s.dir + "/" + strings.Join(names, "/") }
 

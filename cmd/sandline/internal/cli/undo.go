@@ -13,6 +13,7 @@ import (
 	"sandline/cmd/sandline/internal/undo"
 	"sandline/exec"
 	"sandline/exec/checkpoint"
+	"sandline/policy/boundary"
 	"sandline/policy/message"
 )
 
@@ -37,6 +38,10 @@ The exit status is 1 if nothing was restored for want of a yes, or a file could 
 			}
 			if os.Getenv("SANDLINE") != "" {
 				return message.New("undo.inside").Err()
+			}
+			if project := checkpoint.Nearest(boundary.Load(in).StateDir(), in.Dir); project != in.Dir {
+				in.Dir = project
+				a.say(message.New("undo.project", message.Text("dir", project)))
 			}
 			store, err := exec.Checkpoints(in)
 			if err != nil {

@@ -36,7 +36,7 @@ func TestRunCanBeUndone(t *testing.T) {
 		m.run("touch unrecorded").succeeds()
 		m.run("sandline undo -y || ls ~/.local/state/sandline/checkpoints").prints("").says("outside")
 		m.exec("sandline", "undo").ends("exit status 1").says("sandline undo 1 --yes")
-		m.host("sandline undo --dry-run | tail -n +3; test ! -e notes").succeeds().prints("  revert    README\n  restore   local.db\n  restore   notes\n")
+		m.host("mkdir sub; cd sub; sandline undo --dry-run | tail -n +3; test ! -e ../notes").succeeds().prints("  revert    README\n  restore   local.db\n  restore   notes\n")
 
 		m.onTerminal("sandline", "undo").expect("notes").expect(question).send("y\r").expect("sandline undo 2").ends("exit status 0")
 		m.host("cat README notes local.db unrecorded").prints("hello\nunsaved\nidea\nrows\n")
