@@ -59,6 +59,12 @@ func parseRepository(text string) (r repository, ok bool) {
 	return r, r.destination != "" && r.destination[0] != '-' && r.path != "" && r.path[0] != '-' && r.path[0] != ':'
 }
 
+// IsOnLoopback reports whether an HTTPS URL leads to this machine.
+func IsOnLoopback(url string) bool {
+	r, ok := parseHTTPS(url)
+	return ok && r.target.IsLoopback()
+}
+
 func parseHTTPS(text string) (r repository, ok bool) {
 	u, err := url.Parse(text)
 	if err != nil || u.RawQuery != "" {

@@ -10,8 +10,8 @@ import (
 
 // Uses says what git's configuration may need of a sandbox. Every includeIf counts, so it errs towards yes.
 type Uses struct {
-	// HTTPS is set if a remote or a submodule may be reached that way.
-	HTTPS bool
+	// HTTPS holds the URLs, or their starts, by which a remote or a submodule may be reached that way.
+	HTTPS []string
 	// Signing is set if the user has a key for commits, and KeyCommand if a command finds it.
 	Signing, KeyCommand bool
 	// Authorities are the files of http.sslCAInfo.
@@ -33,10 +33,10 @@ func UsesOf(s *config.Settings) (uses Uses) {
 		for _, setting := range r.parsed[file] {
 			section, _, _ := strings.Cut(setting.Key, ".")
 			switch name := setting.Key[strings.LastIndexByte(setting.Key, '.')+1:]; {
-			case section == "remote" || section == "submodule":
-				uses.HTTPS = uses.HTTPS || strings.HasPrefix(setting.Value, "https://")
-			case section == "url":
-				uses.HTTPS = uses.HTTPS || repo.Root != "" && strings.HasPrefix(setting.Key, "url.https://")
+			case (section == "remote" || section == "submodule") && strings.HasPrefix(setting.Value, "https://"):
+				uses.HTTPS = append(uses.HTTPS, setting.Value)
+			case strings.HasPrefix(setting.Key, "url.https://") && repo.Root != "":
+				uses.HTTPS = append(uses.HTTPS, strings.TrimSuffix(setting.Key[len("url."):], "."+name))
 			case section == "gpg" || name == "signingkey" || name == "gpgsign" && setting.Value != "false":
 				uses.Signing, uses.KeyCommand = true, uses.KeyCommand || name == "defaultkeycommand"
 			case section == "http" && name == "sslcainfo":
