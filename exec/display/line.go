@@ -16,6 +16,7 @@ type Line struct {
 	Host     string            `json:"host,omitempty"`
 	Port     int               `json:"port,omitempty"`
 	Path     string            `json:"path,omitempty"`
+	Name     string            `json:"name,omitempty"`
 	Decision boundary.Decision `json:"decision"`
 	Blocked  bool              `json:"blocked"`
 	Rule     string            `json:"rule,omitempty"`
@@ -30,15 +31,15 @@ type Line struct {
 	Time time.Time `json:"time,omitzero"`
 }
 
-// Lines gives a listener that passes on each distinct connection, blocked write and hidden file met.
+// Lines gives a listener that passes on each distinct connection, blocked write, hidden file met and use of a secret.
 func Lines(p message.Printer, show func(Line)) func(event.Event) {
 	sent := seen[Line]{}
 	return func(e event.Event) {
-		if e.Kind != event.Network && e.Kind != event.Write && e.Kind != event.Read {
+		if e.Kind != event.Network && e.Kind != event.Write && e.Kind != event.Read && e.Kind != event.Secret {
 			return
 		}
 		line := Line{
-			Kind: e.Kind, Host: e.Host, Port: e.Port, Path: p.Text(message.Verbatim(e.Path)), Decision: e.Decision, Blocked: e.Blocked,
+			Kind: e.Kind, Host: e.Host, Port: e.Port, Path: p.Text(message.Verbatim(e.Path)), Name: e.Name, Decision: e.Decision, Blocked: e.Blocked,
 			Rule: e.Rule, File: e.File, Line: e.Line, Message: Text(p, e.Text), Harmless: e.Harmless, Allow: e.Allow, Command: e.Remedy, Source: e.Source,
 		}
 		if sent.add(line) {
