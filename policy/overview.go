@@ -3,6 +3,7 @@ package policy
 import (
 	"slices"
 
+	"sandline/policy/credential"
 	"sandline/policy/internal/check"
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/grant"
@@ -41,10 +42,10 @@ func (s *Snapshot) Overview(trusted bool) Overview {
 		return o
 	}
 	// An entry that a grant of the same path undoes must not be shown as a protection.
-	hidden := slices.DeleteFunc(slices.Clone(files.Hidden()), func(e grant.Entry) bool { return e.Glob == "" && files.Read(e.Path).Allowed() })
+	hidden := slices.DeleteFunc(slices.Clone(files.Hidden()), func(e grant.Entry) bool { return e.Copy || e.Glob == "" && files.Read(e.Path).Allowed() })
 	o.Hidden = append(s.pathEntries(hidden), s.exceptions(s.pathEntries(files.Reopened()), message.New("editor.readable"))...)
 	readOnly := slices.DeleteFunc(slices.Concat(files.WriteDenied(), files.ProtectedInReach()), func(e grant.Entry) bool {
-		return e.NoPlaceholder || slices.ContainsFunc(hidden, func(h grant.Entry) bool { return h.Pattern() == e.Pattern() })
+		return e.NoPlaceholder || e.Copy || slices.ContainsFunc(hidden, func(h grant.Entry) bool { return h.Pattern() == e.Pattern() })
 	})
 	o.ReadOnly, o.Writable = s.pathEntries(readOnly), s.pathEntries(files.Writable())
 	return o
@@ -114,7 +115,22 @@ func (s *Snapshot) secretEntries(access *grant.Access) (entries []OverviewEntry)
 	for _, variable := range removed {
 		entries = append(entries, s.entry(variable.Origin, variable.Name))
 	}
-	return s.exceptions(entries, message.New("editor.withheld"))
+	entries = s.exceptions(entries, message.New("editor.withheld"))
+	add := func(name string, remark message.Message, withheld bool) {
+		entries = append(entries, OverviewEntry{Subjects: []string{s.Mask(name)}, Remark: s.say(remark), Exception: withheld})
+	}
+	for _, secret := range access.Usable() {
+		hosts := message.Each(secret.Hosts, func(h credential.Host) message.Message { return message.Verbatim(h.Name) })
+		add(secret.Name, message.New("editor.sent-to", message.ShortList("hosts", hosts)), false)
+	}
+	for _, variable := range access.UserVariables() {
+		if variable.Visible {
+			add(variable.Name, message.New("editor.visible"), false)
+		} else if variable.Withheld() {
+			add(variable.Name, message.New("editor.withheld"), true)
+		}
+	}
+	return entries
 }
 
 func (s *Snapshot) outsideEntries(access *grant.Access) (entries []OverviewEntry) {

@@ -61,6 +61,34 @@ func BenchmarkEditToDiagnostics(b *testing.B) {
 	}
 }
 
+// An editor asks about each file that it shows. That must not slow the edits that come after.
+func BenchmarkEditAfterAccessTo10000Files(b *testing.B) {
+	all, paths := files{projectFile: manyRules(330)}, make([]string, 10_000)
+	for i := range paths {
+		paths[i] = fmt.Sprint("records/", i, ".csv")
+		all["app/"+paths[i]] = ""
+	}
+	e := start(b, setup{files: all})
+	e.open(projectFile)
+	old, edits := "task5 ", 0
+	medianEdit := func() time.Duration {
+		times := make([]time.Duration, 51)
+		for i := range times {
+			next, began := fmt.Sprintf("task5-%d ", edits), time.Now()
+			e.replace(projectFile, old, next)
+			e.awaitDiagnostic(projectFile, retryCheck)
+			times[i], old, edits = time.Since(began), next, edits+1
+		}
+		slices.Sort(times)
+		return times[len(times)/2]
+	}
+	before := medianEdit()
+	for b.Loop() {
+		e.call("sandline/access", object{"paths": paths}, nil)
+	}
+	b.ReportMetric(float64(medianEdit())/float64(before), "edit-after/before")
+}
+
 func BenchmarkInitializeToFirstDiagnostics(b *testing.B) {
 	for b.Loop() {
 		e := start(b, setup{files: files{projectFile: risky}})

@@ -5,6 +5,7 @@ import (
 	"net"
 	"slices"
 	"strconv"
+	"strings"
 
 	"go.lsp.dev/protocol"
 
@@ -68,8 +69,10 @@ func (s *session) decisionOf(b block, line display.Line) decision {
 func (s *session) allowCommand(b block) *protocol.Command {
 	title := message.New("server.allow-read", message.Part("path", s.fileName(b.Allow)))
 	switch {
-	case b.Allow == "" || b.Kind == event.Secret:
+	case b.Allow == "":
 		return nil
+	case b.Kind == event.Secret:
+		return s.passSecretCommand(b.project, b.Name, b.id())
 	case b.Kind == event.Network:
 		title = message.New("server.allow-connect", message.Text("host", b.Allow))
 	case slices.Contains(policy.Toolchains(), b.Allow):
@@ -79,6 +82,15 @@ func (s *session) allowCommand(b block) *protocol.Command {
 	}
 	wanted := b.toUnblock()
 	return new(newCommand(s.show(title), commandUnblock, editArgs{place: placeOf(b.project), Action: wanted.Action, Target: wanted.Target, Row: b.id()}))
+}
+
+// passSecretCommand gives commands the real value of a variable. It is nil for a secret in a file.
+func (s *session) passSecretCommand(project workspace.Folder, name, row string) *protocol.Command {
+	if strings.ContainsAny(name, "~/") {
+		return nil
+	}
+	title := s.show(message.New("server.allow-secret", message.Text("name", name)))
+	return new(newCommand(title, commandAllow, editArgs{place: placeOf(project), Action: "secret", Target: name, Visible: true, Row: row}))
 }
 
 // denyCommand makes a block a rule. It is nil for a read or a Unix socket, which only a grant opens.
@@ -143,7 +155,7 @@ func (s *session) blockProposals(project *workspace.Project, withGrants bool) (p
 		case event.Write:
 			proposals = append(proposals, proposalOf(project.DenyWrite(b.Path)))
 		}
-		if withGrants && s.allowCommand(b) != nil {
+		if withGrants && b.Allow != "" && b.Kind != event.Secret {
 			proposals = append(proposals, s.proposeUnblock(project, b.toUnblock()))
 		}
 	}

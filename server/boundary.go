@@ -136,13 +136,15 @@ func (s *session) entryRows(folder workspace.Folder, list entryList) (rows []row
 	return rows
 }
 
-// defaultRows lists what one default covers. No setting can be removed there, but a path can be opened.
+// defaultRows lists what one default covers. No setting can be removed there, but a path or secret can be opened.
 func (s *session) defaultRows(folder workspace.Folder, parent row, subjects []string) (rows []row) {
 	for _, subject := range slices.Compact(slices.Sorted(slices.Values(subjects))) {
 		r := row{ID: parent.ID + " " + subject, Kind: parent.Kind, Label: subject, Detail: parent.Detail}
 		if parent.Kind == "hidden" && !strings.Contains(subject, "*") {
 			title := s.show(message.New("server.allow-read", message.Text("path", subject)))
 			r.offer("allow", new(newCommand(title, commandAllow, editArgs{place: placeOf(folder), Action: "read", Target: subject})))
+		} else if parent.Kind == "secrets-exception" {
+			r.offer("allow", s.passSecretCommand(folder, subject, ""))
 		}
 		rows = append(rows, r)
 	}

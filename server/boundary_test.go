@@ -95,6 +95,18 @@ func TestARowLeadsToItsRuleAndRemovesIt(t *testing.T) {
 	}
 }
 
+func TestSecretsAreListedByNameAndNeverByValue(t *testing.T) {
+	t.Parallel()
+	e := start(t, setup{files: files{projectFile: sound}, env: []string{"GITHUB_TOKEN=ghp_" + strings.Repeat("madeup", 6), "DB_PASSWORD=madeup-5f2c9a71"}})
+	usable, withheld := e.awaitRow("secrets", "GITHUB_TOKEN"), e.awaitRow("secrets", "DB_PASSWORD")
+	if !strings.Contains(usable.Description, "github.com") || withheld.Description != "withheld" || strings.Contains(fmt.Sprint(e.section("secrets")), "madeup") {
+		t.Errorf("listed %+v", e.section("secrets"))
+	}
+	if changes := e.execute(withheld.Actions["allow"], true).Changes; len(changes) != 1 || !strings.Contains(changes[0].After, "DB_PASSWORD") {
+		t.Errorf("proposed %+v", changes)
+	}
+}
+
 func TestUndoAfterAPullKeepsATeammatesDenial(t *testing.T) {
 	t.Parallel()
 	e := start(t, setup{files: files{projectFile: sound}, options: object{"status": true, "reviews": true, "quotes": true}})
@@ -160,17 +172,5 @@ func TestAnAcceptanceIsOfferedOnce(t *testing.T) {
 	accepting := slices.DeleteFunc(offered, func(title string) bool { return !strings.HasPrefix(title, "Accept this "+retryCheck) })
 	if len(accepting) != 1 {
 		t.Errorf("offered %q", accepting)
-	}
-}
-
-// The Explorer asks about every file that it shows.
-func BenchmarkAccessOf10000Files(b *testing.B) {
-	e := start(b, setup{files: files{projectFile: sound}})
-	paths := make([]string, 10_000)
-	for i := range paths {
-		paths[i] = fmt.Sprint("src/", i, ".go")
-	}
-	for b.Loop() {
-		e.call("sandline/access", object{"paths": paths}, nil)
 	}
 }

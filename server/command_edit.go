@@ -30,6 +30,7 @@ type editArgs struct {
 	AutoAllow bool   `json:"autoAllow,omitzero"`
 	Merge     bool   `json:"merge,omitzero"`
 	Force     bool   `json:"force,omitzero"`
+	Visible   bool   `json:"visible,omitzero"`
 	// Row is the id of the row of the boundary, or of the notice, that offered the command.
 	Row string `json:"row,omitzero"`
 

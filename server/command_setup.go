@@ -18,7 +18,7 @@ func (s *session) proposeInit(project *workspace.Project, args *editArgs) (propo
 }
 
 func (s *session) request(project *workspace.Project, args *editArgs) policy.Request {
-	return policy.Request{Action: args.Action, Target: args.Target, Scope: args.Scope, Force: args.Force, Trusted: s.trusts(project.Folder)}
+	return policy.Request{Action: args.Action, Target: args.Target, Scope: args.Scope, Force: args.Force, Host: args.Host, Visible: args.Visible, Trusted: s.trusts(project.Folder)}
 }
 
 func (s *session) allow(args *editArgs) (any, error) {

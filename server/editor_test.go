@@ -64,6 +64,7 @@ type setup struct {
 	options      object
 	disk         fs.FS
 	locale       string
+	env          []string
 }
 
 // An editor plays the client against a server on a scratch machine.
@@ -138,6 +139,7 @@ func launch(t testing.TB, s setup) *editor {
 		Dir: e.path("app"), Home: e.path("home"), ManagedDir: e.path("managed"), TempDir: e.path("tmp"), OS: "linux",
 		Env: []string{"HOME=" + e.path("home"), "PATH=/usr/local/bin:/usr/bin:/bin", "SHELL=/bin/bash"}, Disk: cmp.Or(s.disk, platform.Disk()),
 	}
+	e.machine.Env = append(e.machine.Env, s.env...)
 	log := func(message string) { e.update(func() { e.logged = append(e.logged, message) }) }
 	go e.read()
 	go func() {

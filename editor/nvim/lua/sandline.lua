@@ -159,6 +159,35 @@ function M.report(call)
   execute("sandline.report", { format = "markdown" }, function(result) show_text(call, result.text, "markdown") end)
 end
 
+function M.access(call)
+  local path = call.args ~= "" and vim.fn.fnamemodify(call.args, ":p") or at_hand(0)
+  request("sandline/access", { paths = { path } }, function(answers) say(answers[1].message) end)
+end
+
+--- Lists the boundary in the quickfix window, where Enter leads to each rule.
+function M.boundary()
+  request("sandline/boundary", { at = at_hand(0) }, function(boundary)
+    local items = { boundary.note and { text = boundary.note } or nil }
+    local function add(rows, indent)
+      for _, row in ipairs(rows or {}) do
+        local at = row.location
+        table.insert(items, {
+          text = indent .. vim.trim(row.label .. "  " .. (row.description or "")),
+          filename = at and vim.uri_to_fname(at.uri),
+          lnum = at and at.range.start.line + 1,
+        })
+        add(row.rows, indent .. "  ")
+      end
+    end
+    add(vim.tbl_filter(function(section) return section.rows end, boundary.sections), "")
+    local function lines(range)
+      return vim.iter(items):slice(range.start_idx, range.end_idx):map(function(item) return item.text end):totable()
+    end
+    vim.fn.setqflist({}, " ", { title = "sandline: " .. boundary.name, items = items, quickfixtextfunc = lines })
+    vim.cmd.copen()
+  end)
+end
+
 function M.history(call)
   execute("sandline.history", {}, function(result) show_text(call, result.text, "text") end)
 end

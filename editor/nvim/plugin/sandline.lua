@@ -54,3 +54,9 @@ command("SandlineTidy", "tidy", { desc = "Shorten the list of allow rules, unsav
 command("SandlineHistory", "history", { desc = "Show what the agent did in this project" })
 command("SandlineHarden", "harden", { desc = "Add a sound baseline to the project's settings, unsaved" })
 command("SandlineReport", "report", { desc = "Show the boundary in writing" })
+command("SandlineBoundary", "boundary", { desc = "List what is hidden, writable and reachable, and what was blocked" })
+command("SandlineAccess", "access", {
+  desc = "Say whether a file, by default the current one, is hidden, read-only or writable",
+  nargs = "?",
+  complete = "file",
+})

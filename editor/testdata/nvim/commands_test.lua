@@ -17,6 +17,16 @@ t.await("the verdict", function() return table.concat(said):find("Read(", 1, tru
 vim.cmd("SandlineDeny connect example.com")
 t.await("the saved host", function() return t.read(t.settings):find("domain:example.com", 1, true) end)
 
+vim.cmd("SandlineAccess")
+t.await("the file's access", function() return table.concat(said):find("Hidden in the sandbox", 1, true) end)
+
+vim.cmd("SandlineBoundary")
+t.await_text("Hidden\n  patients.csv")
+t.move_to("example.com")
+vim.cmd.cc({ count = vim.fn.line(".") })
+t.contains(vim.api.nvim_get_current_line(), "example.com")
+vim.cmd.cclose()
+
 vim.cmd("SandlineHarden")
 t.await_text("failIfUnavailable")
 t.equal(vim.bo.modified, true)
