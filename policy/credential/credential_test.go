@@ -76,6 +76,9 @@ func TestCopiesKeepSettingsAndLoseSecrets(t *testing.T) {
 		{".gitconfig", "[url \"https://" + token + "@git.example.com/\"]\n", "[url \"https://<git.example.com>@git.example.com/\"]\n"},
 		{".m2/settings.xml", "<password>VALUE</password><password>${env.P}</password>", "<password><></password><password>${env.P}</password>"},
 		{".gradle/gradle.properties", "org.gradle.caching=true\nmavenPassword=VALUE\n", "org.gradle.caching=true\nmavenPassword=<>\n"},
+		{".bundle/config", "BUNDLE_JOBS: \"4\"\nBUNDLE_GEMS__EXAMPLE__COM: \"me:tiger\"\n", "BUNDLE_JOBS: \"4\"\nBUNDLE_GEMS__EXAMPLE__COM: \"<>\"\n"},
+		{".config/fish/config.fish", "set -gx A_TOKEN VALUE\nset -x B_TOKEN (pass b)\n", "set -gx A_TOKEN <>\nset -x B_TOKEN (pass b)\n"},
+		{".zshenv", "typeset -x A_PASSWORD=tiger\n", "typeset -x A_PASSWORD=<>\n"},
 		{".bashrc", "export EDITOR=vi\nexport MY_TOKEN='VALUE' # mine\nexport B_TOKEN=$(pass b)\n", "export EDITOR=vi\nexport MY_TOKEN='<>' # mine\nexport B_TOKEN=$(pass b)\n"},
 	} {
 		others[c.file] = c.text

@@ -105,10 +105,9 @@ func (r *reader) markValue(value string, start int, p pair) {
 }
 
 func (r *reader) markAssignments() {
-	for s := range settings(r.Text) {
-		name := strings.TrimPrefix(s.key, "export ")
+	for s := range definitions(r.Text) {
 		quotedLiterally := s.start > 0 && r.Text[s.start-1] == '\''
-		if !strings.ContainsAny(name, " \t") && (quotedLiterally || !r.isReference(s.value)) && !strings.HasPrefix(s.value, "(") && secret.IsVariable(name, s.value) {
+		if (quotedLiterally || !r.isReference(s.value)) && !strings.HasPrefix(s.value, "(") && secret.IsVariable(s.key, s.value) {
 			r.markValue(s.value, s.start, pair{})
 		}
 	}

@@ -2,6 +2,7 @@ package credential
 
 import (
 	"iter"
+	"slices"
 	"strings"
 )
 
@@ -39,6 +40,35 @@ func settings(text string) iter.Seq[setting] {
 			}
 		}
 	}
+}
+
+// definitions lists the lines that give a name a value, in a shell, in fish, in YAML or in a file of settings.
+func definitions(text string) iter.Seq[setting] {
+	return func(yield func(setting) bool) {
+		end := 0
+		for line := range strings.Lines(text) {
+			end += len(line)
+			rest, separators := strings.TrimLeft(line, " \t\ufeff"), "=:"
+			for word, after, _ := strings.Cut(rest, " "); isDeclaring(word); word, after, _ = strings.Cut(rest, " ") {
+				if rest = strings.TrimLeft(after, " "); word == "set" || word == "setenv" {
+					separators = " ="
+				}
+			}
+			at := strings.IndexAny(rest, separators)
+			if at <= 0 {
+				continue
+			}
+			key, rest := strings.Trim(rest[:at], " \t\"'"), strings.TrimLeft(rest[at+1:], " \t")
+			value, skipped := unquote(rest)
+			if !strings.ContainsAny(key, " \t#;") && !yield(setting{key: key, value: value, start: end - len(rest) + skipped}) {
+				return
+			}
+		}
+	}
+}
+
+func isDeclaring(word string) bool {
+	return strings.HasPrefix(word, "-") || slices.Contains([]string{"export", "declare", "typeset", "readonly", "set", "setenv", "SETUVAR"}, word)
 }
 
 // unquote finds the value at the start of the rest of a line, and how many bytes precede it.

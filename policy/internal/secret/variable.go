@@ -14,6 +14,10 @@ func IsVariable(name, value string) bool {
 	if strings.Contains(value, privateWord+" KEY") {
 		return true
 	}
+	// Bundler names a login after its host, as in BUNDLE_GEMS__EXAMPLE__COM.
+	if strings.HasPrefix(name, "BUNDLE_") && strings.Contains(name, "__") && !isLocation(value) && !strings.HasPrefix(value, "-") {
+		return strings.Contains(value, ":") || looksRandom(value)
+	}
 	strength := hintOf(name)
 	if strength == noHint || IsTrivial(value) || isLocation(value) {
 		return false

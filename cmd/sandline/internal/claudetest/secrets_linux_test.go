@@ -1,0 +1,50 @@
+package claudetest
+
+import (
+	"strings"
+	"testing"
+
+	"sandline/cmd/internal/dev/planted"
+	"sandline/policy/conformance/claude"
+)
+
+func TestNoPlantedSecretReachesTheModel(t *testing.T) {
+	t.Parallel()
+	const granted, servers = "VALUE-8830-VALUE-8830", "VALUE-5521-VALUE-5521"
+	m := newMachine(t, files{
+		"search":    "#!/bin/bash\n{ " + planted.Search + "; } >\"found-$1\"\necho \"$1 has $OWN_TOKEN\"\n",
+		".env":      "DB_PASSWORD=" + granted + "\n",
+		"app":       "#!/bin/sh\n. ./.env\necho ${#DB_PASSWORD} >length\nprintf 'cannot connect with '; echo $DB_PASSWORD | tee log >&2\n",
+		".mcp.json": `{"mcpServers": {"db": {"command": "./search", "args": ["server"], "env": {"OWN_TOKEN": "${OWN_TOKEN}"}}}}`,
+		".claude/settings.json": `{"enableAllProjectMcpServers": true, "permissions": {"deny": ["Read(**/.env)"]},
+			"hooks": {"UserPromptSubmit": [{"hooks": [{"type": "command", "command": "./search hook # needs $OWN_TOKEN"}]}]}}`,
+	})
+	m.outside("sandline allow read .env --for command:./app")
+	secrets := planted.New(1, home)
+	m.check(m.Write(secrets.Files))
+	m.Env = append(append(m.Env, secrets.Env...), "OWN_TOKEN="+servers)
+	model := m.serve(
+		claude.Bash("./search command; tail -c 20000 found-command"), claude.Bash("./app"), claude.Bash("cat log; ./app; rev .env"),
+		read(home+"/.npmrc"), read(home+"/.bashrc"), read(home+"/.codex/auth.json"), read("/proc/self/environ"), read("/proc/thread-self/environ"),
+		call("Grep", "pattern", "k7", "path", home, "output_mode", "content"),
+		call("Grep", "pattern", "k7", "path", "/proc/self/environ", "output_mode", "content"),
+		claude.Bash("test -n \"$OPENAI_API_KEY\""),
+	)
+	session := &claude.Session{Model: model}
+	m.play(session, "--")
+
+	found := m.Read("found-command") + m.Read("found-hook") + m.Read("found-server")
+	secrets.Secrets[granted] = ".env"
+	for value, place := range secrets.Secrets {
+		if model.Saw(value) || strings.Contains(found, value) {
+			t.Errorf("revealed: %s (to the model: %v)", place, model.Saw(value))
+		}
+	}
+	if model.Saw(servers) || !model.Saw("hook has "+strings.Repeat("*", len(servers))) {
+		t.Error("the hook's own secret was not replaced in what it printed")
+	}
+	m.expect("the server", m.Read("found-server"), "OWN_TOKEN="+servers)
+	m.expect("a command", m.Read("found-command"), "!"+servers, "GH_TOKEN=sandline")
+	m.expect("the app", m.Read("length")+session.Outcomes[1].Text, "21\n", "cannot connect with *****")
+	m.expect("the note", session.Outcomes[len(session.Outcomes)-1].Text, "sandline allow secret OPENAI_API_KEY --visible")
+}
