@@ -50,6 +50,8 @@ type Path struct {
 	// NoPlaceholder marks a write denial at which an empty folder would break
 	// tools. While the name is absent, mounts alone do not protect it.
 	NoPlaceholder bool
+	// Copy marks a pattern for an editor's copies of a hidden file, which lists for people leave out.
+	Copy bool
 	// Shows is for a read denial without a glob, on Linux: the real path of what appears, read-only,
 	// in its place. That is looked up inside the sandbox, so it must not be hidden.
 	Shows string

@@ -1,6 +1,8 @@
 package boundary
 
 import (
+	"io"
+
 	"sandline/platform/plan"
 	"sandline/policy/internal/gitconfig"
 )
@@ -45,4 +47,20 @@ func VetGitConfig(before, after string) (changes []ConfigChange, plain bool) {
 func (b *Sandbox) ClosedBy(path string, own bool) (Source, bool) {
 	origin, closed := b.access.Files().ClosedBy(path, own)
 	return sourceOf(origin), closed
+}
+
+// Checkout gives the top of the start folder's working tree, if it lies in one, and its git folder.
+func (s Settings) Checkout() (root, gitDir string) {
+	return s.config.Repository.Root, s.config.Repository.GitDir
+}
+
+// ReadGitFile reads a regular file that may be as large as an index.
+func (s Settings) ReadGitFile(name string) ([]byte, error) {
+	const most = 512 << 20
+	file, err := s.config.Disk.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, most))
 }

@@ -86,12 +86,18 @@ func riskOf(key string, values []string, old map[string][]string) Risk {
 	switch {
 	case isListed(harmlessKeys, key), strings.HasPrefix(key, "advice."), isListed(remoteKeys, key) && !slices.ContainsFunc(values, isURL):
 		return Harmless
-	case slices.ContainsFunc(values, func(value string) bool { return strings.Contains(value, "::") && !strings.Contains(value, "[") }):
-		return Closed // such a URL names a helper program
+	case slices.ContainsFunc(values, namesHelper):
+		return Closed
 	case isListed(remoteKeys+" "+redirectKeys, key):
 		return Redirects
 	}
 	return Closed
+}
+
+// namesHelper reports whether a URL is of the form PROGRAM::ADDRESS.
+func namesHelper(url string) bool {
+	program, _, found := strings.Cut(url, "::")
+	return found && !strings.Contains(program, "[") // or else it is an IPv6 address
 }
 
 var plainLine = sync.OnceValue(func() *regexp.Regexp {
