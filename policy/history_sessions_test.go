@@ -34,6 +34,11 @@ func opening(at int, conversation string) []record.Entry {
 
 func ending(at int) record.Entry { return entry(at, record.SessionEnd, record.Entry{}) }
 
+// ran is the start of the command of commandsAt.
+func ran(at int) record.Entry {
+	return entry(at, record.Start, record.Entry{Source: "command", ID: fmt.Sprint("t", at)})
+}
+
 // withRecord adds sessions named s0, s1 and so on, which the index has not closed.
 func (l laptop) withRecord(sessions ...[]record.Entry) laptop {
 	head := ""
@@ -70,26 +75,27 @@ func TestHistoryJoinsTheRecordWithTheTranscripts(t *testing.T) {
 		// want has each call's minute, with a "+" if it was confined, and then the answer for data/.
 		want string
 	}{
-		"confined":                       {[][]record.Entry{append(opening(1, "a"), ending(5))}, laptop{transcripts + "a.jsonl": commandsAt(2)}, false, "2+ no"},
-		"plain at the same time":         {[][]record.Entry{append(opening(1, "a"), ending(5))}, laptop{transcripts + "a.jsonl": commandsAt(2), transcripts + "b.jsonl": commandsAt(3)}, false, "2+ 3 yes"},
-		"resumed inside, and then plain": {[][]record.Entry{append(opening(3, "a"), ending(5))}, laptop{transcripts + "a.jsonl": commandsAt(1, 4, 7)}, false, "1 4+ 7 yes"},
+		"confined":                       {[][]record.Entry{append(opening(1, "a"), ran(2), ending(5))}, laptop{transcripts + "a.jsonl": commandsAt(2)}, false, "2+ no"},
+		"plain at the same time":         {[][]record.Entry{append(opening(1, "a"), ran(2), ending(5))}, laptop{transcripts + "a.jsonl": commandsAt(2), transcripts + "b.jsonl": commandsAt(3)}, false, "2+ 3 yes"},
+		"resumed inside, and then plain": {[][]record.Entry{append(opening(3, "a"), ran(4), ending(5))}, laptop{transcripts + "a.jsonl": commandsAt(1, 4, 7)}, false, "1 4+ 7 yes"},
 		"plain after a /clear": {
-			[][]record.Entry{append(opening(1, "a"), entry(3, record.Conversation, record.Entry{ID: "b", Source: "claude"}), ending(9))},
+			[][]record.Entry{append(opening(1, "a"), ran(2), entry(3, record.Conversation, record.Entry{ID: "b", Source: "claude"}), ran(4), ending(9))},
 			laptop{transcripts + "a.jsonl": commandsAt(2, 5), transcripts + "b.jsonl": commandsAt(4)}, false, "2+ 5 4+ yes",
 		},
-		"resumed from the picker": {[][]record.Entry{append(opening(1, "")[:2], entry(4, record.Conversation, record.Entry{ID: "a", Source: "claude"}), ending(9))}, laptop{transcripts + "a.jsonl": commandsAt(2, 5)}, false, "2 5+ yes"},
-		"with hooks off":          {[][]record.Entry{append(opening(1, "")[:2], entry(4, record.Conversation, record.Entry{ID: "a"}), ending(9))}, laptop{transcripts + "a.jsonl": commandsAt(2, 5)}, false, "2+ 5+ no"},
-		"forked plain":            {[][]record.Entry{append(opening(1, "b"), ending(3))}, laptop{transcripts + "b.jsonl": commandsAt(2), transcripts + "a.jsonl": commandsAt(2, 6)}, false, "2+ 6 yes"},
-		"killed":                  {[][]record.Entry{append(opening(1, "a"), entry(2, record.Start, record.Entry{}))}, laptop{transcripts + "a.jsonl": commandsAt(2, 6)}, false, "2+ 6 yes"},
-		"still running":           {[][]record.Entry{opening(1, "a")}, laptop{transcripts + "a.jsonl": commandsAt(2, 6)}, true, "2+ 6+ no"},
-		"let out":                 {[][]record.Entry{append(opening(1, "a"), entry(3, record.Start, record.Entry{Outside: true}), ending(5))}, laptop{transcripts + "a.jsonl": commandsAt(2, 3)}, false, "2+ 3 yes"},
-		"the entry lapsed":        {[][]record.Entry{append(opening(1, "a"), entry(3, record.Never, record.Entry{}), ending(5))}, laptop{}, false, "yes"},
+		"resumed from the picker":         {[][]record.Entry{append(opening(1, "")[:2], entry(4, record.Conversation, record.Entry{ID: "a", Source: "claude"}), ran(5), ending(9))}, laptop{transcripts + "a.jsonl": commandsAt(2, 5)}, false, "2 5+ yes"},
+		"with hooks off":                  {[][]record.Entry{append(opening(1, "")[:2], entry(5, record.Conversation, record.Entry{ID: "a"}), entry(5, record.Start, record.Entry{Source: "command"}), ending(9))}, laptop{transcripts + "a.jsonl": callAt(2, "Monitor", map[string]any{"command": "2"}) + commandsAt(5)}, false, "2+ 5+ no"},
+		"forked plain":                    {[][]record.Entry{append(opening(1, "b"), ran(2), ending(3))}, laptop{transcripts + "b.jsonl": commandsAt(2), transcripts + "a.jsonl": commandsAt(2, 6)}, false, "2+ 6 yes"},
+		"killed":                          {[][]record.Entry{append(opening(1, "a"), ran(2))}, laptop{transcripts + "a.jsonl": commandsAt(2, 6)}, false, "2+ 6 yes"},
+		"still running":                   {[][]record.Entry{append(opening(1, "a"), ran(2))}, laptop{transcripts + "a.jsonl": commandsAt(2) + callAt(6, "Monitor", map[string]any{"command": "6"})}, true, "2+ 6+ no"},
+		"open inside and outside at once": {[][]record.Entry{append(opening(1, "a"), ran(2), ran(4), ending(5))}, laptop{transcripts + "a.jsonl": commandsAt(2, 3, 4)}, false, "2+ 3 4+ yes"},
+		"let out":                         {[][]record.Entry{append(opening(1, "a"), ran(2), entry(3, record.Start, record.Entry{Source: "command", Outside: true}), ending(5))}, laptop{transcripts + "a.jsonl": commandsAt(2, 3)}, false, "2+ 3 yes"},
+		"the entry lapsed":                {[][]record.Entry{append(opening(1, "a"), entry(3, record.Never, record.Entry{}), ending(5))}, laptop{}, false, "yes"},
 		"plain in a subfolder": {nil, laptop{
 			"~/.claude/projects/-home-user-project-web/a.jsonl": inWeb.Replace(commandsAt(2)),
 			"~/.claude/projects/-home-user-project-old/b.jsonl": strings.ReplaceAll(commandsAt(3), "/home/user/project", "/home/user/project-old"),
 		}, false, "2 yes"},
-		"a damaged transcript": {[][]record.Entry{append(opening(1, "a"), ending(5))}, laptop{transcripts + "b.jsonl": "{broken\n"}, false, "unknown"},
-		"a damaged record": {[][]record.Entry{append(opening(1, "a"), ending(5))}, laptop{
+		"a damaged transcript": {[][]record.Entry{append(opening(1, "a"), ran(2), ending(5))}, laptop{transcripts + "b.jsonl": "{broken\n"}, false, "unknown"},
+		"a damaged record": {[][]record.Entry{append(opening(1, "a"), ran(2), ending(5))}, laptop{
 			transcripts + "a.jsonl": commandsAt(2), recordFolder + record.SessionFile("s0"): "{}\n",
 		}, false, "2 yes"},
 	} {
@@ -115,7 +121,7 @@ func TestHistoryLeadsWithTheSessionsAndSeesEveryTool(t *testing.T) {
 		".sandline.json": neverData, transcripts + "a.jsonl": commandsAt(2),
 		transcripts + "b.jsonl": callAt(7, "mcp__db__load", map[string]any{"files": []any{map[string]any{"uri": "file:///home/user/project/data/p.csv"}}}) +
 			callAt(8, "Glob", map[string]any{"pattern": "data/**/*.csv"}) + callAt(9, "Agent", map[string]any{"prompt": "leave data/p.csv alone"}),
-	}.withRecord(append(opening(1, "a"), ending(5)))
+	}.withRecord(append(opening(1, "a"), ran(2), ending(5)))
 	h, _ := readHistory(t, l, "")
 	text := h.Text(policy.HistoryStyle{})
 	if !strings.HasPrefix(text, "Of 2 sessions, sandline confined 1, and 1 was not confined.\n  2026-01-02 09:07 UTC") {
@@ -135,7 +141,7 @@ func TestTheOfficersPageIsGreenOnlyIfAllWasConfinedAndRead(t *testing.T) {
 		"caution": {transcripts + "b.jsonl": "{broken\n"},
 	} {
 		extra[".sandline.json"], extra[transcripts+"a.jsonl"] = neverData, commandsAt(2)
-		l := extra.withRecord(append(opening(1, "a"), entry(2, record.Network, record.Entry{Host: "<b>.example.com", Blocked: true}), ending(5)))
+		l := extra.withRecord(append(opening(1, "a"), ran(2), entry(2, record.Network, record.Entry{Host: "<b>.example.com", Blocked: true}), ending(5)))
 		h, _ := readHistory(t, l, minute(0))
 		verdict, _ := l.load(t).VerifyRecord("")
 		for _, language := range []string{"en", "ja"} {

@@ -71,6 +71,8 @@ func (r *Recorder) entryOf(e event.Event) record.Entry {
 	case event.SessionStart:
 		entry.User, entry.UID, entry.Sandline, entry.Claude = cmp.Or(os.Getenv("USER"), os.Getenv("LOGNAME")), new(os.Getuid()), r.Sandline, cmp.Or(e.Release, r.Claude)
 		entry.Machine, _ = os.Hostname()
+	case event.Conversation:
+		entry.Claude = r.text(e.Release)
 	case event.Exit, event.SessionEnd:
 		entry.Code, entry.Signal = &e.Code, int(e.Signal)
 	}

@@ -73,7 +73,9 @@ func (p *replay) noteTouches(call *transcript.Call, confined bool) {
 	for _, n := range p.nevers {
 		if subject := n.namedIn(p.today, call); subject != "" {
 			if n.exposure.Named++; !confined && call.Outcome != transcript.Refused && call.Outcome != transcript.Denied {
-				n.exposure.NamedUnconfined++
+				if n.exposure.NamedUnconfined++; call.Time >= n.exposure.LatestAt {
+					n.exposure.Latest, n.exposure.LatestAt = label(p.today, call.Tool+" "+subject), call.Time
+				}
 			}
 			rank := slices.Index([]bool{call.Outcome.Ran() && !confined, call.Outcome.Ran(), call.Outcome == transcript.Unknown, true}, true)
 			p.touches.add(touch{n.Verb, n.exposure.Target, call.Tool, label(p.today, subject), call.Outcome, confined}, rank, call)

@@ -19,6 +19,8 @@ type Exposure struct {
 	Tried int
 	// Named counts the calls that named it, and NamedUnconfined those of them that ran outside the sandbox.
 	Named, NamedUnconfined int
+	// Latest is the last of those that ran outside, as a tool and what it was given, and LatestAt its time.
+	Latest, LatestAt string
 }
 
 // Answer is "yes", "no", or "unknown" where the sources could not be read whole.
@@ -68,7 +70,7 @@ func (e *Exposure) add(s *Session, held int) {
 		e.NotInForce++
 	case s.held[held].GitCopy != "" && e.Verb == "read":
 		e.GitCopy++
-	case len(s.outside) > 0:
+	case s.letOut:
 		e.LetOut++
 	default:
 		if e.Kept++; s.held[held].Found == record.Hidden {

@@ -138,11 +138,11 @@ func (p *replay) add(past *transcript.Call) (verdict decide.Verdict, confined bo
 		p.First = past.Time
 	}
 	p.Last = max(p.Last, past.Time)
-	session := p.sessionOf(past.Conversation, past.Dir, past.Time)
+	session, confined := p.place(past)
 	if session.Calls++; !session.Confined {
 		p.noteEscape(past) // the record itself has what left a confined session
 	}
-	verdict, confined = judge(p.today, past), session.Confined && !session.letOut(past)
+	verdict = judge(p.today, past)
 	if p.noteTouches(past, confined); past.Elsewhere {
 		return verdict, confined
 	}

@@ -104,6 +104,7 @@ func (r *recorded) add(e *record.Entry) {
 	case record.SessionEnd:
 		s.End = e.Time
 	case record.Conversation:
+		s.Claude = cmp.Or(s.Claude, e.Claude)
 		if len(r.turns) == 0 || r.turns[len(r.turns)-1].conversation != e.ID {
 			r.turns = append(r.turns, turn{conversation: e.ID, time: e.Time})
 		}
@@ -117,6 +118,9 @@ func (r *recorded) add(e *record.Entry) {
 			return !slices.ContainsFunc(e.Targets, func(now record.Target) bool { return now.Verb == was.Verb && now.Name == was.Name })
 		})
 	default:
+		if e.Kind == record.Start && e.Source == "command" {
+			s.commands = append(s.commands, command{e.ID, e.Time, e.Outside})
+		}
 		if e.Time >= r.since {
 			r.count(e)
 		}
@@ -126,18 +130,18 @@ func (r *recorded) add(e *record.Entry) {
 func (r *recorded) count(e *record.Entry) {
 	a := &r.Activity
 	switch {
+	case e.Harmless:
 	case e.Kind == record.Start:
 		if a.Programs++; e.Outside {
-			command := label(r.today, e.Command)
-			r.session.outside = append(r.session.outside, record.Entry{Header: e.Header, ID: e.ID})
-			a.LetOut.add(command, 0, nil)
-			r.escapes.add(escape{command, true, transcript.Approved}, 1, nil)
+			line := label(r.today, e.Command)
+			r.session.letOut = true
+			a.LetOut.add(line, 0, nil)
+			r.escapes.add(escape{line, true, transcript.Approved}, 1, nil)
 		}
 	case e.Kind == record.Question:
 		if a.Questions++; e.Answer != "deny" && e.Answer != "none" {
 			a.Approvals++
 		}
-	case e.Harmless:
 	case e.Blocked:
 		a.Blocked.add(cmp.Or(e.Host, r.today.Short(e.Path)), 0, nil)
 	case e.Kind == record.Secret:

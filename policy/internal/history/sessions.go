@@ -2,6 +2,7 @@ package history
 
 import (
 	"slices"
+	"strings"
 
 	"sandline/policy/internal/transcript"
 	"sandline/policy/record"
@@ -23,8 +24,15 @@ type Session struct {
 	User, Machine, Claude, Sandline string
 
 	// held are the "never" targets that were in force from its start to its end.
-	held    []record.Target
-	outside []record.Entry
+	held     []record.Target
+	commands []command
+	letOut   bool
+}
+
+// A command is one that a confined session started, for the call with that id if it is known.
+type command struct {
+	id, time string
+	outside  bool
 }
 
 // A stint is a time for which a confined session held a conversation.
@@ -46,6 +54,10 @@ func (p *replay) sessionOf(conversation, dir, time string) *Session {
 			return s.session
 		}
 	}
+	return p.plainSession(conversation, dir, time)
+}
+
+func (p *replay) plainSession(conversation, dir, time string) *Session {
 	s := p.plain[conversation]
 	if s == nil {
 		s = &Session{ID: conversation, Start: time, Dir: dir, Conversations: []string{conversation}}
@@ -57,15 +69,30 @@ func (p *replay) sessionOf(conversation, dir, time string) *Session {
 
 func (p *replay) noteReply(conversation, dir, time string) { p.sessionOf(conversation, dir, time) }
 
-// letOut reports whether the call is a command that a person let out of the sandbox.
-func (s *Session) letOut(call *transcript.Call) bool {
-	return slices.ContainsFunc(s.outside, func(start record.Entry) bool {
-		if start.ID != "" {
-			return start.ID == call.ID
+// place finds the session that made a call, and whether the call stayed in its sandbox. A command that
+// ran, but that the confined session did not start, comes from a second Claude Code on the same conversation.
+func (p *replay) place(call *transcript.Call) (s *Session, confined bool) {
+	if s = p.sessionOf(call.Conversation, call.Dir, call.Time); !s.Confined || call.Tool != "Bash" {
+		return s, s.Confined
+	}
+	if started, found := s.commandOf(call); found || !call.Outcome.Ran() {
+		return s, !started.outside
+	}
+	return p.plainSession(call.Conversation, call.Dir, call.Time), false
+}
+
+// commandOf goes by the times where the record has no id. Of calls that overlap, one that was let out counts for all.
+func (s *Session) commandOf(call *transcript.Call) (started command, found bool) {
+	first, _ := slices.BinarySearchFunc(s.commands, call.Time, func(c command, time string) int { return strings.Compare(c.time, time) })
+	for _, c := range s.commands[first:] {
+		if c.id != "" && c.id == call.ID {
+			return c, true
 		}
-		// The record masks and cuts a command, so the times decide. Of calls that overlap, each counts as let out.
-		return call.Tool == "Bash" && call.Time <= start.Time && (call.End == "" || start.Time <= call.End)
-	})
+		if c.id == "" && (call.End == "" || c.time <= call.End) && !started.outside {
+			started, found = c, true
+		}
+	}
+	return started, found
 }
 
 // Count gives the number of sessions that pass a test.

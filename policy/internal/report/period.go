@@ -51,6 +51,9 @@ type exposure struct {
 	// Named counts the calls that named the target, and NamedUnconfined those that ran outside the sandbox.
 	Named           int `json:"named"`
 	NamedUnconfined int `json:"namedUnconfined"`
+	// Latest is the last call of NamedUnconfined.
+	Latest   string `json:"latest,omitempty"`
+	LatestAt string `json:"latestAt,omitempty"`
 }
 
 type activity struct {
@@ -81,7 +84,7 @@ func (g gatherer) period(past *Past) *period {
 		Since: past.Since, Until: past.Until, People: []string{}, Releases: []string{}, Activity: g.activity(&past.Activity),
 		Record: g.checkRecord(), NotRead: each(past.Unread(g.Settings), g.say), headline: past.Headline(), time: past.Time,
 		Unconfined: each(past.Unconfined(), func(s *history.Session) plainSession {
-			return plainSession{g.mask(s.ID), s.Start, s.End, g.mask(g.Short(s.Dir)), s.Calls}
+			return plainSession{g.mask(s.ID), s.Start, s.End, g.mask(g.fromHome(s.Dir)), s.Calls}
 		}),
 	}
 	p.Never = each(past.Exposures, func(e *history.Exposure) exposure {
@@ -89,7 +92,7 @@ func (g gatherer) period(past *Past) *period {
 		if answer == history.No && len(p.Record.Damage) > 0 {
 			answer = history.Unknown
 		}
-		return exposure{e.Verb, e.Target, string(answer), each(e.Reasons(), g.say), e.Named, e.NamedUnconfined}
+		return exposure{e.Verb, e.Target, string(answer), each(e.Reasons(), g.say), e.Named, e.NamedUnconfined, e.Latest, e.LatestAt}
 	})
 	add := func(list *[]string, text string) {
 		if text != "" && !slices.Contains(*list, text) {

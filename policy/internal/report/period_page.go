@@ -63,7 +63,7 @@ func (p page) writeExposures() {
 		p.out.Paragraph(p.line(message.New("period.no-targets")))
 		return
 	}
-	head := []string{p.say(message.New("report.never")), p.say(message.New("period.could-reach")), p.say(message.New("period.evidence")), p.say(message.New("period.named"))}
+	head := []string{p.say(message.New("period.forbidden")), p.say(message.New("period.could-reach")), p.say(message.New("period.evidence")), p.say(message.New("period.named"))}
 	p.out.Table(head, each(p.Period.Never, func(e exposure) []doc.Line {
 		badge := doc.Badge(doc.Caution, p.say(message.New("report.unknown")))
 		switch history.Answer(e.Reachable) {
@@ -73,11 +73,12 @@ func (p page) writeExposures() {
 			badge = doc.Badge(doc.Good, p.say(message.New("period.no")))
 		case history.Unknown:
 		}
-		named := doc.Text(strconv.Itoa(e.Named))
+		evidence := each(e.Reasons, doc.Text)
 		if e.NamedUnconfined > 0 {
-			named = p.line(message.New("period.named-unconfined", message.Number("count", e.Named), message.Number("unconfined", e.NamedUnconfined))).Strong()
+			evidence = append(evidence, p.line(message.New("period.named-unconfined", message.Number("count", e.NamedUnconfined),
+				message.Text("time", p.Period.time(e.LatestAt)), message.Code("call", e.Latest))).Strong())
 		}
-		return []doc.Line{doc.Join(" ", doc.Text(p.action(e.Action)), doc.Code(e.Target)), badge, doc.Stack(each(e.Reasons, doc.Text)...), named}
+		return []doc.Line{doc.Join(" ", doc.Text(p.action(e.Action)), doc.Code(e.Target)), badge, doc.Stack(evidence...), doc.Text(strconv.Itoa(e.Named))}
 	}))
 }
 
@@ -102,7 +103,7 @@ func (p page) writeActivity() {
 		return
 	}
 	listed := func(label message.Message, t tally) doc.Line {
-		return doc.Join(" ", slices.Concat([]doc.Line{p.line(label)}, each(firstOf(t.Names), doc.Code), []doc.Line{p.andMore(len(t.Names))})...)
+		return doc.Join(" · ", p.line(label), doc.Join(" ", append(each(firstOf(t.Names), doc.Code), p.andMore(len(t.Names)))...))
 	}
 	p.out.Heading(2, p.say(message.New("period.activity")))
 	p.out.List([]doc.Line{

@@ -56,7 +56,7 @@ func (b bench) writeSessions(home string, count int) error {
 			fmt.Fprintf(rows, `{"type":"assistant",%s,"uuid":"%s-%d","message":{"content":[{"type":"tool_use","id":"t%[3]d","name":"Bash","input":{"command":%q}}]}}`+"\n", head, id, call, command)
 			fmt.Fprintf(rows, `{"type":"user",%s,"message":{"content":[{"type":"tool_result","tool_use_id":"t%d","content":%q}]},"sandboxed":false,"permissionDecision":{"decision":"accept","source":"config"}}`+"\n",
 				head, call, strings.Repeat("ok\n", 200))
-			events = append(events, event.Event{Kind: event.Start, Time: at, Program: call + 2, Command: command}, event.Event{Kind: event.Exit, Time: at, Program: call + 2})
+			events = append(events, event.Event{Kind: event.Start, Time: at, Program: call + 2, Source: event.FromCommand, ID: fmt.Sprint("t", call), Command: command}, event.Event{Kind: event.Exit, Time: at, Program: call + 2})
 		}
 		err := b.Write(folder+"/"+id+".jsonl", rows.String())
 		if err == nil && session%2 == 0 {
