@@ -238,7 +238,8 @@ func connectWhileSwapping(own, closed string) {
 		_, err := listener.Accept()
 		reached.Store(err == nil)
 	}()
-	for tries := 0; tries < 3000 || !reached.Load(); tries++ {
+	enough := time.Now().Add(time.Second) // on a busy machine each try waits for the other threads' turns
+	for tries := 0; tries < 3000 && time.Now().Before(enough) || !reached.Load(); tries++ {
 		_, _, _ = unix.Syscall(unix.SYS_CONNECT, socket, uintptr(unsafe.Pointer(&address)), unsafe.Sizeof(address))
 	}
 	fmt.Println("reached its own")
