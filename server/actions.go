@@ -48,8 +48,8 @@ func (s *session) action(m *menu, o *offer, ref actionRef) protocol.CommandOrCod
 		action.IsPreferred = new(true)
 	}
 	switch {
-	// Only a command can refuse with a reason, make folders and show notes.
-	case o.denied != "" && m.project.Summary().Broken, len(o.Folders)+len(o.Advice) > 0 && c.appliesEdits, createsFile(o.edits) && !c.createsFiles:
+	// Only a command can refuse with a reason, make folders, change a file's mode and show notes.
+	case o.Executable != "", o.denied != "" && m.project.Summary().Broken, len(o.Folders)+len(o.Advice) > 0 && c.appliesEdits, createsFile(o.edits) && !c.createsFiles:
 		action.Command = command
 	case c.resolvesEdits:
 		action.Data = command.Arguments[0]

@@ -148,6 +148,12 @@ func (s *session) carryOut(ctx context.Context, view *workspace.View, project *w
 			return nil, err
 		}
 	}
+	if p.Executable != "" {
+		if err := makeExecutable(p.Executable); err != nil {
+			return nil, err
+		}
+		s.workspace.Reload()
+	}
 	result, err := s.apply(ctx, view, p.Title, edits)
 	if err != nil {
 		return nil, err

@@ -153,10 +153,10 @@ func (m *menu) add(kind protocol.CodeActionKind, at protocol.Range, fixes ...pol
 // offer returns the menu's entry for a change, or nil if it changes nothing.
 func (m *menu) offer(kind protocol.CodeActionKind, at protocol.Range, p proposal) *offer {
 	edits := p.Edits()
-	if len(edits) == 0 {
+	if len(edits) == 0 && p.Executable == "" {
 		return nil
 	}
-	id := changeID(edits)
+	id := changeID(edits) + p.Executable
 	if m.find(id) == nil {
 		m.offers = append(m.offers, &offer{proposal: p, id: id, kind: kind, at: at, edits: edits})
 	}
