@@ -16,6 +16,8 @@ func (p *Program) isShell() bool { return p.Command == "" && len(p.Argv) == 0 }
 // isChild tells whether Claude Code started the program.
 func (p *Program) isChild() bool { return p.Role != nil && p.Role.Process.Argv != nil }
 
+func (p *Program) isChore() bool { return p.Role != nil && p.Role.Chore }
+
 func (p *Program) argv(env environ.List) []string {
 	switch {
 	case len(p.Argv) > 0:

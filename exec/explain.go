@@ -53,7 +53,7 @@ func (s *Session) withRemedy(e event.Event, access boundary.Access, reason messa
 
 // block reports that the program was stopped at something.
 func (r *running) block(e event.Event, explanation message.Message) {
-	e.Blocked, e.Text = true, explanation
+	e.Blocked, e.Text, e.Harmless = true, explanation, e.Harmless || r.program.isChore()
 	r.emit(e)
 }
 

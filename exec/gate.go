@@ -108,7 +108,7 @@ func (g *gate) permit(ctx context.Context, target proxy.Target) error {
 	allowed := access.Decision == boundary.Allow
 	switch {
 	case access.Decision != boundary.Ask:
-	case !g.consent.CanAsk():
+	case !g.consent.CanAsk() || g.program.isChore():
 		reason = message.New("run.nobody-to-ask", message.Part("reason", reason))
 	default:
 		allowed = g.approve(ctx, target)

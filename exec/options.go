@@ -106,6 +106,9 @@ type Role struct {
 	Typed string
 	// CallID is Claude Code's name for the call that it is, if that is known.
 	CallID string
+	// Chore marks what Claude Code runs unasked and does well without. Its blocks are harmless, and
+	// nobody is asked about its hosts.
+	Chore bool
 	// Outside runs it with no sandbox. Only a person's answer may set it.
 	Outside bool
 	// Settings, if set, are those that Session.Settings has just given.

@@ -4,9 +4,12 @@ import (
 	"os"
 	"os/exec"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/google/go-cmp/cmp"
 )
 
 // mayImport is the table of docs/architecture.md.
@@ -99,6 +102,49 @@ func TestImportsGoOneWay(t *testing.T) {
 				continue
 			}
 			t.Errorf("%s imports %s, but %s", fields[0], imported, fault)
+		}
+	}
+}
+
+// trustedCore reads the table of docs/architecture.md, where "in `folder`:" leads the names that follow it.
+func trustedCore(t *testing.T) (packages []string) {
+	page, err := os.ReadFile("../../docs/architecture.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, section, _ := strings.Cut(string(page), "## The trusted core")
+	section, _, _ = strings.Cut(section, "\n## ")
+	for line := range strings.Lines(section) {
+		folder := "sandline/"
+		for _, name := range regexp.MustCompile("`([^`]*)`(:?)").FindAllStringSubmatch(line, -1) {
+			if name[2] == ":" {
+				folder = "sandline/" + name[1] + "/"
+			} else if strings.HasPrefix(line, "|") {
+				packages = append(packages, folder+name[1])
+			}
+		}
+	}
+	return slices.Sorted(slices.Values(packages))
+}
+
+func TestTheTrustedCoreKeepsToItsBorder(t *testing.T) {
+	var imported []string
+	for _, system := range []string{"linux", "darwin"} {
+		list := exec.Command("go", "list", "-deps", "sandline/exec", "sandline/exec/claude")
+		list.Env = append(os.Environ(), "GOOS="+system)
+		listing, err := list.Output()
+		if err != nil {
+			t.Fatal(err)
+		}
+		imported = append(imported, slices.DeleteFunc(strings.Fields(string(listing)), func(name string) bool { return !under(name, "sandline") })...)
+	}
+	imported = slices.Compact(slices.Sorted(slices.Values(imported)))
+	if diff := cmp.Diff(trustedCore(t), imported); diff != "" {
+		t.Errorf("the table in docs/architecture.md differs from the imports (-table +imports):\n%s", diff)
+	}
+	for _, name := range imported {
+		if name == "sandline/policy" || slices.Contains([]string{"check", "assist", "report", "history", "setup", "reach"}, path.Base(name)) {
+			t.Errorf("%s is in the trusted core", name)
 		}
 	}
 }

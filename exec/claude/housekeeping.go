@@ -3,6 +3,7 @@ package claude
 import (
 	"context"
 	"path"
+	"strconv"
 	"strings"
 
 	"sandline/exec/consent"
@@ -38,7 +39,8 @@ func refusingBackgroundHosts(ask consent.Asker) consent.Asker {
 // it does unasked and does well without, or a save that is kept for consent.
 func (s *session) isHousekeeping(e event.Event) bool {
 	if e.Kind == event.Network {
-		return isBackgroundHost(e.Host)
+		// Its sockets, and this port, lead to the desktop, an editor or other sessions.
+		return isBackgroundHost(e.Host) || e.Path != "" || strconv.Itoa(e.Port) == s.plan.Getenv("CLAUDE_CODE_SSE_PORT")
 	}
 	if _, held := s.held.Load(e.Path); held || s.plan.IsHousekeeping(e.Path) {
 		return true

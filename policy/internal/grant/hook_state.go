@@ -62,7 +62,7 @@ func (f *Files) codeFolders() (dirs []string) {
 // openLogs lets a hook keep logs and state beside its code, and in the folders of Profile.Logs.
 func (a *Access) openLogs(p *plan.Plan, tags *Tags) {
 	f, configDir := a.Files(), a.settings.Disk.Resolve(a.settings.ConfigDir)
-	if len(a.profile.Logs) == 0 {
+	if len(a.profile.Logs) == 0 || p.Linux.NestedUserNamespaces || p.Linux.HostProc { // those two turn the guard off
 		return
 	}
 	for _, given := range slices.Concat(a.profile.Logs, f.codeFolders()) {
@@ -81,6 +81,9 @@ func (a *Access) openLogs(p *plan.Plan, tags *Tags) {
 			p.DenyWrite = append(p.DenyWrite, tags.defaults(append(f.codeIn(dir), under(dir, strings.Fields(manifestNames)...)...), ProtectedPath)...)
 		}
 	}
+	p.DenyWrite = slices.DeleteFunc(p.DenyWrite, func(denial plan.Path) bool {
+		return denial.Glob == "" && slices.Contains(p.Linux.Latent, f.disk().Resolve(denial.Path)) // the guard refuses all but the logs there
+	})
 }
 
 // logNames leaves out a folder that would be imported in place of a script of the same name.
@@ -133,7 +136,9 @@ func (a *Access) showConfiguration(p *plan.Plan, tags *Tags) {
 	}
 	protected := strings.Fields(manifestNames + " " + tokenNames + " " + grantingNames + " " + authoredNames + " " + privateNames + " .claude.json .claude.json.lock")
 	protected = append(protected, ".oauth_refresh.lock", ".storage-write.lock")
-	p.DenyWrite = append(p.DenyWrite, tags.defaults(under(s.ConfigDir, protected...), ProtectedPath)...)
+	p.DenyWrite = append(p.DenyWrite, tags.defaults(slices.DeleteFunc(under(s.ConfigDir, protected...), func(name string) bool {
+		return slices.ContainsFunc(a.profile.Writes, func(own string) bool { return config.Within(own, name) }) // it is hidden, but for that file
+	}), ProtectedPath)...)
 	p.DenyWrite = append(p.DenyWrite, tags.Paths([]Entry{{Path: s.ConfigDir, Glob: ".credentials.json*", Origin: Origin{Default: CredentialStore}}})...)
 	p.Linux.Frozen = append(p.Linux.Frozen, f.disk().Resolve(s.ConfigDir)) // the token is replaced at each refresh
 }

@@ -148,17 +148,18 @@ func (a *Access) allowSaves(p *plan.Plan, tags *Tags) {
 		}
 		return globs
 	}
-	p.Linux.Latent = []string{"/"}
 	globs := slices.Concat(beside(s.StatePath(), "", ".tmp.*", ".lock", ".backup*"), beside(path.Join(s.ConfigDir, "settings.json"), ".tmp.*", ".lock"))
 	for _, dir := range append(a.tokenFolders(), s.ConfigDir) {
 		globs = append(globs, beside(dir, ".lock")...)
 	}
-	p.Linux.WritableGlobs, p.MacOS.WritableGlobs = globs, append(p.MacOS.WritableGlobs, globs...)
+	if !a.linux() {
+		p.MacOS.WritableGlobs, p.AllowRead = append(p.MacOS.WritableGlobs, globs...), append(p.AllowRead, globs...)
+		return
+	}
+	p.Linux.Latent, p.Linux.WritableGlobs = []string{"/"}, globs
 	if dir := a.closedStateFolder(); dir != "" {
 		p.AllowRead = append(p.AllowRead, tags.defaults([]string{dir}, SessionState)...)
 		p.DenyRead = append(p.DenyRead, tags.Paths(a.hiddenBeside(dir))...)
-	} else if !a.linux() {
-		p.AllowRead = slices.Concat(p.AllowRead, beside(s.StatePath(), "*"), beside(s.ConfigDir, ".lock"))
 	}
 }
 

@@ -39,7 +39,7 @@ func TestItWorksAsUsualUnderAManagedSandbox(t *testing.T) {
 		"~/.claude/skills/greet/SKILL.md": "---\ndescription: Greets\n---\nRun hello.",
 		"~/.claude/skills/greet/hello":    "#!/bin/sh\necho from the skill\n",
 		"~/.bashrc":                       "greet() { echo from bashrc; }\n",
-		".mcp.json":                       `{"mcpServers": {"db": {"command": "sandline", "args": ["run", "--", "${HOME}/server"]}}}`,
+		".mcp.json":                       `{"mcpServers": {"db": {"command": "sandline", "args": ["run", "--", "${HOME}/server"], "env": {"DB_TOKEN": "${DB_TOKEN}"}}}}`,
 		"~/server":                        server, "/srv/db/.keep": "", "/srv/other/.keep": "", "sub/a.txt": "needle\n",
 	})
 	m.Env = append(m.Env, "DB_TOKEN=token", "ENABLE_TOOL_SEARCH=false")

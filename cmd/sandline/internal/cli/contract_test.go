@@ -64,7 +64,7 @@ func TestContract(t *testing.T) {
 // outputFolders hold the structs that users see as JSON.
 var outputFolders = []string{
 	"exec/display", "policy", "policy/internal/report", "server", "cmd/sandline/internal/audit", "cmd/sandline/internal/doctor",
-	"cmd/sandline/internal/report", "cmd/sandline/internal/verify", "cmd/sandline/internal/cli",
+	"cmd/sandline/internal/report", "cmd/sandline/internal/verify", "cmd/sandline/internal/cli", "cmd/sandline/internal/undo",
 }
 
 func commandLines(cmd *cobra.Command) []string {
