@@ -72,6 +72,7 @@ func (l *launch) addSandboxVariables(env *environ.List) {
 	if l.program.Terminal != nil && env.Get("TERM") == "" {
 		env.Set("TERM", "xterm-256color")
 	}
+	l.spareGitConfig(env)
 	useProxy(env, l.box.Proxy(), l.proxyBypass())
 	configureJava(env, l.box.Proxy(), l.proxyBypass(), l.options.Settings.TempDir)
 	if program, err := os.Executable(); err == nil {

@@ -111,6 +111,7 @@ func fixedPart(b *boundary.Sandbox) string {
 	for _, list := range []*[]plan.Path{&p.DenyWrite, &p.DenyRead, &p.AllowRead} {
 		*list = outline(*list)
 	}
+	p.Nested.Unprotected = nil // commands add to it as they go
 	p.Writable = slices.Compact(slices.Sorted(slices.Values(p.Writable)))
 	return fmt.Sprint(p, b.SetEnv, b.UnsetEnv, b.HTTPProxyPort, b.SOCKSProxyPort, allowsAllOfLoopback(b))
 }

@@ -1,7 +1,5 @@
 package grant
 
-import "io/fs"
-
 // A Profile says whose boundary is wanted.
 type Profile struct {
 	Subject Subject
@@ -9,9 +7,6 @@ type Profile struct {
 	Trusted bool
 	// AddDirs are further working directories.
 	AddDirs []string
-	// OnList, if set, is given each folder that Plan reads, if a glob hides something.
-	// It may be called concurrently.
-	OnList func(dir string, entries []fs.DirEntry)
 
 	// The rest is for the subjects of "sandline claude".
 

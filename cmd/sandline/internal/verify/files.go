@@ -63,7 +63,7 @@ func (p *trial) worthTrying(denial plan.Path) bool {
 func (p *trial) addReads() {
 	p.addRead(p.in.Dir, p.short(p.in.Dir))
 	for _, entry := range slices.Concat(p.box.Plan().DenyRead, p.box.Plan().AllowRead) {
-		if p.box.SourceOf(entry.Tag).File != "" || exists(entry.Path) {
+		if !entry.Copy && entry.Shows == "" && (p.box.SourceOf(entry.Tag).File != "" || exists(entry.Path)) {
 			p.addEntry(entry, p.addRead)
 		}
 	}
