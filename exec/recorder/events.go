@@ -88,9 +88,11 @@ func (r *Recorder) entryOf(e event.Event) record.Entry {
 
 func limitsOf(box *boundary.Sandbox) *record.Limits {
 	patterns := func(paths []plan.Path) []string {
-		names := make([]string, len(paths))
-		for i, p := range paths {
-			names[i] = path.Join(p.Path, p.Glob)
+		names := make([]string, 0, len(paths))
+		for _, p := range paths {
+			if !p.Copy {
+				names = append(names, path.Join(p.Path, p.Glob))
+			}
 		}
 		return names
 	}
