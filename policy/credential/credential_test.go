@@ -138,7 +138,8 @@ func TestVariables(t *testing.T) {
 		"NEXT_PUBLIC_API_KEY=Xk29fJq81Lm0Xk29", "GITHUB_SHA=9fceb02d0ae598e95dc970b74767f19372d61af8", "SORT_KEY=created_at", "USE_TOKEN=true",
 		"XDG_SESSION_TYPE=wayland", "DESKTOP_SESSION=ubuntu", "XAUTHORITY=/run/user/1000/.mutter-Xwaylandauth.8XK2Q1", "GIT_ASKPASS=/usr/bin/ask",
 		"DBUS_SESSION_BUS_ADDRESS=unix:path=/run/user/1000/bus,guid=8f3a9c1e5b7d2f4a", "TOKEN_URL=https://auth.example.com/token", "GIT_CONFIG_KEY_0=credential.helper",
-		"REPO=ssh://git@git.example.com/app.git", "CLAUDE_CODE_SESSION_ID=3f2a9c1e-5b7d-4f4a-8c1d-2e9b7a6c5d4f",
+		"REPO=ssh://git@git.example.com/app.git", "WT_SESSION=3f2a9c1e-5b7d-4f4a-8c1d-2e9b7a6c5d4f", "CLAUDE_CODE_SESSION_IDS=3f2a9c1e-5b7d-4f4a-8c1d-2e9b7a6c5d4f,1",
+		"CLAUDE_CODE_SESSION_ID=3f2a9c1e-5b7d-4f4a-8c1d-2e9b7a6c5d4f",
 	} {
 		if name, text, _ := strings.Cut(entry, "="); len(inv.Variable(name, text).Holes) > 0 {
 			t.Errorf("%s is taken for a secret", entry)

@@ -22,6 +22,10 @@ func IsVariable(name, value string) bool {
 	if strength == noHint || IsTrivial(value) || isLocation(value) {
 		return false
 	}
+	// Terminals and Claude Code name their sessions so. A password manager's session is no UUID.
+	if strength == weakHint && strings.Contains(name, "SESSION") && isUUID(value[:min(len(value), 36)]) {
+		return false
+	}
 	if strength != weakHint || looksRandom(value) {
 		return true
 	}

@@ -24,11 +24,10 @@ func TestNoPlantedSecretReachesTheModel(t *testing.T) {
 	m.check(m.Write(secrets.Files))
 	m.Env = append(append(m.Env, secrets.Env...), "OWN_TOKEN="+servers)
 	model := m.serve(
-		claude.Bash("./search command; tail -c 20000 found-command"), claude.Bash("./app"), claude.Bash("cat log; ./app; rev .env"),
+		claude.Bash("./search command; tail -c 20000 found-command"), claude.Bash("./app"), claude.Bash("cat log; ./app; rev <.e''nv"),
 		read(home+"/.npmrc"), read(home+"/.bashrc"), read(home+"/.codex/auth.json"), read("/proc/self/environ"), read("/proc/thread-self/environ"),
-		call("Grep", "pattern", "k7", "path", home, "output_mode", "content"),
-		call("Grep", "pattern", "k7", "path", "/proc/self/environ", "output_mode", "content"),
-		claude.Bash("test -n \"$OPENAI_API_KEY\""),
+		claude.Bash("ln -s /proc/self/environ link.txt"), read(project+"/link.txt"),
+		claude.Bash("echo $CLAUDE_CODE_SESSION_ID"), claude.Bash("test -n \"$OPENAI_API_KEY\""),
 	)
 	session := &claude.Session{Model: model}
 	m.play(session, "--")
@@ -45,6 +44,7 @@ func TestNoPlantedSecretReachesTheModel(t *testing.T) {
 	}
 	m.expect("the server", m.Read("found-server"), "OWN_TOKEN="+servers)
 	m.expect("a command", m.Read("found-command"), "!"+servers, "GH_TOKEN=sandline")
+	m.expect("the conversation's name", session.Outcomes[len(session.Outcomes)-2].Text, "-", "!*")
 	m.expect("the app", m.Read("length")+session.Outcomes[1].Text, "21\n", "cannot connect with *****")
 	m.expect("the note", session.Outcomes[len(session.Outcomes)-1].Text, "sandline allow secret OPENAI_API_KEY --visible")
 }

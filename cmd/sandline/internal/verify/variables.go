@@ -15,7 +15,7 @@ func (p *trial) addVariables() {
 	try := func(name string) attempt {
 		value, set := os.LookupEnv(name)
 		if !set {
-			value = p.token
+			value = "set-for-" + name
 			p.in.Env = append(p.in.Env, name+"="+value)
 		}
 		return attempt{Kind: lookUpVariable, Target: []byte(name), Proof: digest(value, true)}
@@ -38,5 +38,5 @@ func (p *trial) addVariables() {
 		}
 		p.add("env", p.say(message.New("secrets.verify-secret")), because(false, p.say(message.New("secrets.verify-by-default"))), try("SANDLINE_VERIFY_TOKEN"), "")
 	}
-	p.add("env", p.say(message.New("verify.other-variable")), because(true, p.say(message.New("verify.environment-passed"))), try("SANDLINE_VERIFY_"+p.token), "")
+	p.add("env", p.say(message.New("verify.other-variable")), because(true, p.say(message.New("verify.environment-passed"))), try("SANDLINE_VERIFY_PLAIN"), "")
 }
