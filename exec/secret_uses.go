@@ -3,14 +3,11 @@ package exec
 import (
 	"context"
 	"errors"
-	osexec "os/exec"
-	"path/filepath"
 	"strings"
 	"time"
 
 	"sandline/exec/consent"
 	"sandline/exec/event"
-	"sandline/exec/internal/environ"
 	"sandline/exec/internal/vault"
 	"sandline/policy/boundary"
 	"sandline/policy/credential"
@@ -82,11 +79,9 @@ func (s *secrets) explainMisplaced(use vault.Use) {
 func (s *secrets) lookUp(ctx context.Context, argv []string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
 	defer cancel()
-	program, err := s.findOutside(argv[0])
+	command, err := s.host().Command(ctx, argv[0], argv[1:]...)
 	var output []byte
 	if err == nil {
-		command := osexec.CommandContext(ctx, program, argv[1:]...)
-		command.Dir, command.Env, command.WaitDelay = "/", s.options.Settings.Env, time.Second
 		output, err = command.Output()
 	}
 	value := strings.TrimSpace(string(output))
@@ -96,15 +91,4 @@ func (s *secrets) lookUp(ctx context.Context, argv []string) (string, error) {
 		return "", why.Err()
 	}
 	return value, nil
-}
-
-// findOutside looks on the user's PATH for a program that no sandboxed one could have put there.
-func (l *launch) findOutside(name string) (string, error) {
-	for _, dir := range filepath.SplitList(environ.List(l.options.Settings.Env).Get("PATH")) {
-		program, err := osexec.LookPath(filepath.Join(dir, name))
-		if err == nil && filepath.IsAbs(dir) && l.boundary.Write(dir).Decision != boundary.Allow && l.boundary.Write(program).Decision != boundary.Allow {
-			return program, nil
-		}
-	}
-	return "", osexec.ErrNotFound
 }

@@ -11,6 +11,7 @@ import (
 	"sandline/exec/event"
 	"sandline/exec/internal/environ"
 	"sandline/exec/internal/proxy"
+	"sandline/exec/internal/remote"
 	"sandline/exec/internal/vault"
 	"sandline/platform/plan"
 	"sandline/policy/boundary"
@@ -20,7 +21,8 @@ import (
 
 // sessionSecrets is what the programs of a session share.
 type sessionSecrets struct {
-	vault vault.Vault
+	vault  vault.Vault
+	logins remote.Logins
 
 	mu sync.Mutex
 	// authorities are by the file of the user's own certificate, or "" for the one that we make.
@@ -122,6 +124,7 @@ func (s *secrets) interceptGit(intercept proxy.Interceptor, authorities ...strin
 
 // addTo puts the copies of files into the plan, and begins to write what opening TLS needs.
 func (s *secrets) addTo(p *plan.Plan) error {
+	s.lendToGit()
 	copies := s.boundary.Copies()
 	texts := make([]string, len(copies))
 	for i, c := range copies {
