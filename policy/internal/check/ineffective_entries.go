@@ -23,7 +23,7 @@ func (p *pass) ineffectiveEntries() {
 	for _, v := range p.sandboxPaths() {
 		if why, meant := p.sandboxPathFlaw(v.Text()); !why.IsZero() {
 			f := p.report(v, message.New("finding.entry-misses", message.Code("entry", v.Str), message.Part("why", why))).causedBy(why.ID)
-			if len(meant) > 0 && isListed(v, meant...) {
+			if len(meant) > 0 && p.isListed(v, meant...) {
 				f.Message = message.Join(f.Message, message.New("finding.already-does", message.Code("rule", meant[0])))
 				f.as(Info).offer(removal(v))
 			} else if len(meant) > 0 {

@@ -6,7 +6,6 @@ import (
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/example"
-	"sandline/policy/internal/jsontree"
 	"sandline/policy/internal/rule"
 	"sandline/policy/message"
 )
@@ -157,10 +156,14 @@ func addBeside(v config.Value, texts []string) Fix {
 }
 
 // isListed reports whether the list that an item stands in holds each of some strings.
-func isListed(v config.Value, texts ...string) bool {
-	return !slices.ContainsFunc(texts, func(text string) bool {
-		return !slices.ContainsFunc(v.Parent.Items(), func(item *jsontree.Node) bool { return item.Text() == text })
-	})
+func (p *pass) isListed(v config.Value, texts ...string) bool {
+	if p.lists[v.Parent] == nil {
+		p.lists[v.Parent] = map[string]bool{}
+		for _, item := range v.Parent.Items() {
+			p.lists[v.Parent][item.Text()] = true
+		}
+	}
+	return !slices.ContainsFunc(texts, func(text string) bool { return !p.lists[v.Parent][text] })
 }
 
 // onlyTighten reports whether rules can be added without loosening anything. An exact ask rule can: it beats a wildcard deny.

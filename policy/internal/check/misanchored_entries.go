@@ -29,7 +29,7 @@ func (p *pass) sandboxMisanchoring(v config.Value) (why message.Message, fixes [
 	case strings.HasPrefix(text, "/") && !strings.HasPrefix(text, "//") && v.File.Scope.InRepository() && p.isOnlyInProject(name):
 		why, meant = message.New("finding.slash-in-sandbox", message.Code("name", name)), "."+text
 	}
-	if meant == "" || isDenial(list) && isListed(v, meant) {
+	if meant == "" || isDenial(list) && p.isListed(v, meant) {
 		return message.Message{}, nil
 	}
 	return why, entryRepairs(v, []string{meant})

@@ -42,7 +42,7 @@ func (p *pass) misanchoredPath() {
 
 // reportMisanchored spares a denial that stands beside the one that was meant, since it only denies more.
 func (p *pass) reportMisanchored(r *config.Rule, why message.Message, meant string) {
-	if r.Effect == rule.Allow || !isListed(r.Source, meant) {
+	if r.Effect == rule.Allow || !p.isListed(r.Source, meant) {
 		f := p.report(r.Source, why).alike().offer(ruleRepairs(r, []string{meant}, r.Effect != rule.Allow)...)
 		if r.Effect == rule.Allow {
 			f.costs(convenience)

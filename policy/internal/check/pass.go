@@ -22,10 +22,12 @@ type pass struct {
 
 	check    Check
 	findings []*Finding
+	// lists holds the strings of each list that isListed has looked into.
+	lists map[*jsontree.Node]map[string]bool
 }
 
 func newPass(s *config.Settings) *pass {
-	p := &pass{Settings: s.Repaired(), actual: s}
+	p := &pass{Settings: s.Repaired(), actual: s, lists: map[*jsontree.Node]map[string]bool{}}
 	if s.OS == "windows" {
 		p.Settings = onLinux(s)
 	}
