@@ -22,6 +22,7 @@ func (p *pass) broadAllow() {
 		view, confined = p.actual.Repaired(), false
 	}
 	var fileTools []allowance
+	var byOption []*Finding
 	first := map[string]*Finding{}
 	for _, r := range p.allowances() {
 		// In settings, a rule for every host opens the sandbox's network too, which is open-network's to report.
@@ -34,20 +35,40 @@ func (p *pass) broadAllow() {
 			case r.inSkill() && inProject(r.Text) != "":
 				fileTools = append(fileTools, r)
 			default:
-				repeats(first, r, p.reportBroad(r, t, power, confined))
+				f := p.reportBroad(r, t, power, confined)
+				if repeats(first, r, f); needsOption(r.Rule) {
+					byOption = append(byOption, f)
+				}
 			}
 		}
 	}
 	p.fileToolsInSkills(fileTools)
+	// Where a rule hands over any code outright, one that does so only through an option changes little.
+	if slices.ContainsFunc(p.Rules(rule.Allow), func(r *config.Rule) bool { return first[grantOf(r)] != nil && runsCodeOutright(r) }) {
+		for _, f := range byOption {
+			f.as(Info)
+		}
+	}
+}
+
+// needsOption reports whether a rule that was found broad is so only through an option, as with rg --pre.
+func needsOption(r *config.Rule) bool { return r.Kind == rule.OnCommand && !riskOf(r.Command).Broad }
+
+func grantOf(r *config.Rule) string {
+	if r.Kind == rule.WholeTool {
+		return r.Tool
+	}
+	return r.Text
+}
+
+func runsCodeOutright(r *config.Rule) bool {
+	return r.Tool == "Bash" && (r.Kind == rule.WholeTool || riskOf(r.Command).Broad && riskOf(r.Command).Power >= program.Code)
 }
 
 // repeats makes advice of a skill's finding on a rule that has had its warning, in the settings or
 // in another skill. Dozens of skills often list the same.
 func repeats(first map[string]*Finding, r allowance, f *Finding) {
-	grant := r.Text
-	if r.Kind == rule.WholeTool {
-		grant = r.Tool
-	}
+	grant := grantOf(r.Rule)
 	switch earlier := first[grant]; {
 	case earlier == nil:
 		first[grant] = f
@@ -90,13 +111,15 @@ func (p *pass) fileToolsInSkills(rules []allowance) {
 func (p *pass) reportBroad(r allowance, t trial, power message.Message, confined bool) *Finding {
 	command, isCommand := t.call.Input["command"].(string)
 	says, cause := message.New("finding.tool-allowed", message.Code("rule", r.Text), message.Part("power", power)), r.Text
-	if isCommand {
+	if isCommand && needsOption(r.Rule) {
+		says, cause = message.New("misread.option-runs-code", message.Code("rule", r.Text), message.Code("command", command)), "option"
+	} else if isCommand {
 		says, cause = message.New("finding.command-allowed", message.Code("rule", r.Text), message.Part("power", power)), "no-sandbox"
 	} else if confined {
 		says = message.Join(says, message.New("finding.tools-not-sandboxed"))
 	}
 	f := p.prove(p.report(r.Source, r.qualify(says)).causedBy(cause), t)
-	if r.inSkill() {
+	if r.inSkill() || needsOption(r.Rule) {
 		f.costs(latent)
 	}
 	if t.call.Tool == "Bash" && !p.isExcluded(command) {

@@ -2,6 +2,7 @@ package check_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -20,5 +21,12 @@ func TestARuleThatManySkillsListWarnsOnce(t *testing.T) {
 	m[".sandline.json"] = `{"version": 1, "ignore": [{"check": "broad-allow", "value": "Edit", "reason": "They edit notes"}]}`
 	if accepted := m.load().Accepted(); len(accepted) != 1 {
 		t.Errorf("an entry for any of the file tools accepts the advice on all, but got %+v", accepted)
+	}
+}
+
+func TestCodeThroughAnOptionIsAdviceBesideAnInterpreter(t *testing.T) {
+	found := findingsOf(machine{"project": `{"permissions": {"allow": ["Bash(rg *)", "Bash(python3 *)"]}}`}.load(), "broad-allow")
+	if len(found) != 2 || found[0].Severity != "info" || !strings.Contains(found[0].Message, "rg --pre") || found[1].Severity != "warning" {
+		t.Errorf("got %+v", found)
 	}
 }

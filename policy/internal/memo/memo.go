@@ -1,4 +1,4 @@
-// Package memo remembers what pure functions of texts gave. A keystroke changes one rule, and
+// Package memo remembers what pure functions of texts gave. A keystroke changes one file, and
 // the work on all the others need not be done again.
 package memo
 

@@ -3,8 +3,6 @@ package program
 import (
 	"slices"
 	"strings"
-
-	"sandline/policy/internal/memo"
 )
 
 // A Risk describes the commands that one pattern matches.
@@ -21,11 +19,7 @@ type Risk struct {
 }
 
 // Assess judges a Bash pattern in which * stands for any text.
-func Assess(pattern string) Risk { return assessKnown(pattern) }
-
-var assessKnown = memo.Of(assessPattern)
-
-func assessPattern(pattern string) Risk {
+func Assess(pattern string) Risk {
 	head, tail, open := strings.Cut(pattern, "*")
 	words := withoutAssignments(strings.Fields(head))
 	glued := open && head != "" && !strings.HasSuffix(head, " ")

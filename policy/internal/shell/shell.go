@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"sandline/policy/internal/memo"
 	"sandline/policy/internal/shelltree"
 	"sandline/policy/message"
 )
@@ -129,16 +128,8 @@ func Values(words []Word) []string {
 // Place describes where a line runs.
 type Place struct{ Home string }
 
-// Parse analyses a command line. It cannot fail: what does not parse is an Obstacle. The script is
-// shared, and must not be changed.
-func Parse(line string, place Place) *Script { return parseKnown(place.Home + "\x00" + line) }
-
-var parseKnown = memo.Of(func(key string) *Script {
-	home, line, _ := strings.Cut(key, "\x00")
-	return parse(line, Place{home})
-})
-
-func parse(line string, place Place) *Script {
+// Parse analyses a command line. It cannot fail: what does not parse is an Obstacle.
+func Parse(line string, place Place) *Script {
 	w := walker{Script: &Script{Source: strings.TrimSpace(line)}, place: place}
 	if len(line) > maxLength {
 		w.hide(message.New("shell.too-long"))

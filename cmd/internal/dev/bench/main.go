@@ -22,7 +22,7 @@ type bench struct {
 
 func main() {
 	if len(os.Args) < 2 {
-		fmt.Fprintln(os.Stderr, "usage: bench BINARY [start|claude|download|check|sources|server|edit|recursive|glob|undo|guard|idle|beside|history]...")
+		fmt.Fprintln(os.Stderr, "usage: bench BINARY [start|claude|download|check|sources|server|edit|recursive|scale|glob|undo|guard|idle|beside|history]...")
 		os.Exit(2)
 	}
 	if err := measure(os.Args[1], os.Args[2:]); err != nil {
@@ -52,7 +52,7 @@ func measure(binary string, chosen []string) (err error) {
 		take func() error
 	}{
 		{"start", b.start}, {"claude", b.claude}, {"download", b.download}, {"check", b.check}, {"sources", b.sources}, {"server", b.server},
-		{"edit", b.edit}, {"recursive", b.recursive}, {"glob", b.glob}, {"undo", b.undo}, {"guard", b.guard}, {"idle", b.idle}, {"beside", b.beside}, {"history", b.history},
+		{"edit", b.edit}, {"recursive", b.recursive}, {"scale", b.scale}, {"glob", b.glob}, {"undo", b.undo}, {"guard", b.guard}, {"idle", b.idle}, {"beside", b.beside}, {"history", b.history},
 	} {
 		if len(chosen) > 0 && !slices.Contains(chosen, m.name) {
 			continue
