@@ -132,6 +132,23 @@ func BenchmarkStart(b *testing.B) {
 	}
 }
 
+// BenchmarkStartOnSharedLoopback reports the median time that sharing adds to a start.
+func BenchmarkStartOnSharedLoopback(b *testing.B) {
+	apart, shared := newWorld(b, platform.ModeGuard), newWorld(b, platform.ModeGuard)
+	shared.shareLoopback()
+	var added []time.Duration
+	for b.Loop() {
+		began := time.Now()
+		apart.start("true").finish()
+		between := time.Now()
+		shared.start("true").finish()
+		added = append(added, time.Since(between)-between.Sub(began))
+	}
+	slices.Sort(added)
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(added[len(added)/2].Seconds()*1000, "ms-added")
+}
+
 func BenchmarkStartWithGlob(b *testing.B) {
 	w := newWorld(b, platform.ModeGuard)
 	plant(w.project, 100_000, 0)

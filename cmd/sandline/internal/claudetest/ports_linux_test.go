@@ -20,9 +20,10 @@ func TestCommandsReachEachOthersServersAndThisMachines(t *testing.T) {
 	portOf := func(server *httptest.Server) string { return fmt.Sprint(server.Listener.Addr().(*net.TCPAddr).Port) }
 	own := portOf(freed)
 	m := newMachine(t, files{"server.py": `
-import http.server, socketserver, sys, threading
+import http.server, os, socketserver, sys, threading
 class Page(http.server.SimpleHTTPRequestHandler):
     def log_message(*_): pass
+    def do_DELETE(_): os._exit(0)
 threading.Thread(target=socketserver.UnixStreamServer("own.sock", Page).serve_forever).start()
 http.server.test(Page, port=int(sys.argv[1]), bind="127.0.0.1")`})
 	m.outside("sandline init; sandline allow connect localhost:" + own + "; sandline allow connect localhost:" + portOf(allowed))
@@ -32,6 +33,7 @@ http.server.test(Page, port=int(sys.argv[1]), bind="127.0.0.1")`})
 		claude.Bash("curl -s --unix-socket own.sock localhost/README"),
 		claude.Bash("curl -s localhost:"+portOf(allowed)),
 		claude.Bash("curl -s localhost:"+portOf(closed)),
+		claude.Bash("curl -s -X DELETE localhost:"+own), // Claude Code waits for its background commands
 	)}
 	session.Model.OnCall = func(i int) {
 		if i == 2 {
