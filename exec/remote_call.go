@@ -30,6 +30,9 @@ func (l *launch) offerCalls(env *environ.List, self string) {
 		env.Set("no_proxy", "")
 		env.Set("NO_PROXY", "")
 	}
+	for _, key := range uses.LFSLogins {
+		remote.Configure(env, key, "none")
+	}
 	if uses.Signing {
 		remote.UseForSigning(env, self, uses.KeyCommand)
 	}

@@ -10,7 +10,6 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-	"sync"
 
 	"sandline/exec/internal/proxy"
 	"sandline/exec/internal/vault"
@@ -19,6 +18,9 @@ import (
 
 // maxReplayed is the size of the largest request that is sent again after a 401. Git starts a larger one with a probe.
 const maxReplayed = 2 << 20
+
+// gitHeaders are all that git needs. Some servers take the path, or that of a redirect, from others.
+const gitHeaders = "Accept Accept-Encoding Accept-Language Content-Encoding Content-Type Git-Protocol Pragma User-Agent"
 
 // Intercept takes part in git's own connections to the hosts of the project's remotes.
 func (l *Lender) Intercept(ctx context.Context, target proxy.Target, agent string) proxy.Middleware {
@@ -60,9 +62,7 @@ type connection struct {
 	*Lender
 	config config
 	next   http.RoundTripper
-
-	mu  sync.Mutex
-	own []repository
+	own    []repository
 }
 
 // An action is what a request does to a repository.
@@ -98,9 +98,14 @@ func actionOn(r repository, request *http.Request) action {
 }
 
 func (c *connection) RoundTrip(request *http.Request) (*http.Response, error) {
-	c.mu.Lock()
-	r, isOwn := find(c.own, func(r repository) bool { return actionOn(r, request) != unrelated })
-	c.mu.Unlock()
+	own := slices.Clone(c.own)
+	for _, r := range c.own {
+		if moved, found := c.Logins.moved.Load(r.shown); found {
+			r.path = moved.(string)
+			own = append(own, r)
+		}
+	}
+	r, isOwn := find(own, func(r repository) bool { return actionOn(r, request) != unrelated })
 	switch {
 	case !isOwn:
 		response, err := c.next.RoundTrip(request)
@@ -123,14 +128,16 @@ func (c *connection) RoundTrip(request *http.Request) (*http.Response, error) {
 // followMove takes the server's word that a remote is now at another path of the same host, as after a rename.
 func (c *connection) followMove(r repository, request *http.Request, response *http.Response) {
 	to, err := request.URL.Parse(response.Header.Get("Location"))
-	if err != nil || response.StatusCode/100 != 3 || to.Scheme != "https" || to.Host != request.URL.Host || to.RawQuery != request.URL.RawQuery {
+	if err != nil || response.Request == nil || response.StatusCode/100 != 3 || to.Scheme != "https" || to.Host != request.URL.Host || to.RawQuery != request.URL.RawQuery {
 		return
 	}
+	for name := range response.Request.Header {
+		if name != "Authorization" && !slices.Contains(strings.Fields(gitHeaders), name) {
+			return
+		}
+	}
 	if moved, found := strings.CutSuffix(to.EscapedPath(), "/info/refs"); found {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		r.path = moved
-		c.own = append(c.own, r)
+		c.Logins.moved.Store(r.shown, moved)
 	}
 }
 
@@ -216,9 +223,8 @@ func (c *connection) send(r repository, request *http.Request) (*http.Response, 
 }
 
 func (c *connection) sendAs(as login, r repository, request *http.Request) (*http.Response, error) {
-	// Some servers take the path or the method from a header.
 	header := http.Header{}
-	for name := range strings.FieldsSeq("Accept Accept-Encoding Accept-Language Content-Encoding Content-Type Git-Protocol Pragma User-Agent") {
+	for name := range strings.FieldsSeq(gitHeaders) {
 		if values := request.Header[name]; values != nil {
 			header[name] = values
 		}
@@ -227,9 +233,7 @@ func (c *connection) sendAs(as login, r repository, request *http.Request) (*htt
 	header.Set("Authorization", "Basic "+encoded)
 	request.Header, request.Trailer = header, nil
 	c.Used(usedHelper, r.target)
-	secrets := []string{encoded}
-	// A pack is left as it is: a password that was once committed is part of a checksum there.
-	response, err := vault.Scrub(c.next, func() []string { return secrets }).RoundTrip(request)
+	response, err := vault.Scrub(c.next, func() []string { return []string{encoded} }).RoundTrip(request)
 	if err != nil {
 		return nil, err
 	}
@@ -238,6 +242,7 @@ func (c *connection) sendAs(as login, r repository, request *http.Request) (*htt
 		c.Logins.forget(r)
 		c.Note(message.New("remote.login-refused", message.Text("repository", r.shown)))
 	}
+	// A pack is left as it is, since a password that was once committed is part of a checksum there.
 	if strings.HasPrefix(response.Header.Get("Content-Type"), "application/x-git-") {
 		return response, nil
 	}

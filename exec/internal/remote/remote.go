@@ -54,4 +54,6 @@ const (
 type Logins struct {
 	mu    sync.Mutex
 	byURL map[string]login
+	// moved holds the paths to which servers have redirected remotes, by URL.
+	moved sync.Map
 }

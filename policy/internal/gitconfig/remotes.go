@@ -14,6 +14,8 @@ type Uses struct {
 	HTTPS []string
 	// Signing is set if the user has a key for commits, and KeyCommand if a command finds it.
 	Signing, KeyCommand bool
+	// LFSLogins are the keys that make Git LFS ask for a login before it tries without.
+	LFSLogins []string
 	// Authorities are the files of http.sslCAInfo.
 	Authorities []string
 }
@@ -39,6 +41,8 @@ func UsesOf(s *config.Settings) (uses Uses) {
 				uses.HTTPS = append(uses.HTTPS, strings.TrimSuffix(setting.Key[len("url."):], "."+name))
 			case section == "gpg" || name == "signingkey" || name == "gpgsign" && setting.Value != "false":
 				uses.Signing, uses.KeyCommand = true, uses.KeyCommand || name == "defaultkeycommand"
+			case section == "lfs" && name == "access" && setting.Value == "basic":
+				uses.LFSLogins = append(uses.LFSLogins, setting.Key)
 			case section == "http" && name == "sslcainfo":
 				uses.Authorities = append(uses.Authorities, r.locate("", setting.Value))
 			}

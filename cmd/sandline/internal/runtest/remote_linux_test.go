@@ -15,7 +15,11 @@ import (
 	"testing"
 )
 
-const gitPassword = "made-up-password-4417"
+const (
+	gitPassword = "made-up-password-4417"
+	// These are where a forge for HTTPS can be.
+	onTheWeb, onLoopback = "example.com", ""
+)
 
 // A forge serves app.git and other.git, which both need the user's credential.
 type forge struct {
@@ -38,7 +42,7 @@ func (f *forge) branches(want string) {
 }
 
 // httpsForge keeps the password in git's credential store. It repeats the login in its answers.
-func (m *machine) httpsForge() *forge {
+func (m *machine) httpsForge(address string) *forge {
 	need(m.T, "git")
 	backend := &cgi.Handler{
 		Path: must(exec.LookPath("git")), Args: []string{"http-backend"}, Stderr: io.Discard,
@@ -54,6 +58,10 @@ func (m *machine) httpsForge() *forge {
 			http.Redirect(w, r, "/app.git"+rest, http.StatusMovedPermanently)
 			return
 		}
+		if strings.Contains(r.URL.Path, "/info/lfs/") {
+			serveLFS(w, r)
+			return
+		}
 		w.Header().Set("X-Echo", r.Header.Get("Authorization"))
 		w.Header().Set("Set-Cookie", "session=COOKIE")
 		body := must(io.ReadAll(r.Body)) // CGI takes no chunks
@@ -61,11 +69,32 @@ func (m *machine) httpsForge() *forge {
 		backend.ServeHTTP(w, r)
 	}))
 	m.Cleanup(server.Close)
-	address := server.Listener.Addr().String()
+	if address == onLoopback {
+		address = server.Listener.Addr().String()
+	} else {
+		m.tunnelTo(server.Listener.Addr().String())
+	}
 	m.write("ca.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})))
 	m.write("home/.git-credentials", "https://user:"+gitPassword+"@"+address+"\n")
 	m.host("git config --global credential.helper store; git config --global http.sslCAInfo " + m.path("ca.pem")).succeeds()
 	return m.newForge("https://"+address+"/", address)
+}
+
+// tunnelTo gives the machine a proxy at which every host is one address.
+func (m *machine) tunnelTo(address string) {
+	upstream := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		client, _, _ := http.NewResponseController(w).Hijack()
+		server := must(net.Dial("tcp", address))
+		fmt.Fprint(client, "HTTP/1.1 200 OK\r\n\r\n")
+		go func() {
+			_, _ = io.Copy(server, client)
+			server.Close()
+		}()
+		_, _ = io.Copy(client, server)
+		client.Close()
+	}))
+	m.Cleanup(upstream.Close)
+	m.env = append(m.env, "HTTPS_PROXY="+upstream.URL)
 }
 
 // sshForge runs a real sshd for each connection. The user's ssh knows it as "forge".
@@ -115,7 +144,7 @@ func (m *machine) startAgent(key string) {
 }
 
 func overBothProtocols(t *testing.T, test func(f *forge)) {
-	t.Run("https", func(t *testing.T) { test(newMachine(t).httpsForge()) })
+	t.Run("https", func(t *testing.T) { test(newMachine(t).httpsForge(onTheWeb)) })
 	t.Run("ssh", func(t *testing.T) { test(newMachine(t).sshForge()) })
 }
 
@@ -130,7 +159,10 @@ func TestGitFetchesFromItsOwnRemotesOnly(t *testing.T) {
 		} {
 			f.run(other).ends("exit status 128").prints("").says("other.git is not a remote of this project")
 		}
-		f.allowHosts("example.com")
+		if strings.HasPrefix(f.url, "https") { // other clients' TLS stays closed
+			f.run("curl -s --cacert ../ca.pem -o /dev/null -w '%{http_code}' " + f.url).prints("401")
+		}
+		f.allowHosts("other.example.com")
 		f.run("git fetch").ends("exit status 128")
 	})
 }
@@ -156,7 +188,7 @@ func TestGitPushesOnlyWhatIsAllowed(t *testing.T) {
 }
 
 func TestGitLoginStaysOutside(t *testing.T) {
-	f := newMachine(t).httpsForge()
+	f := newMachine(t).httpsForge(onLoopback)
 	fetch := "curl -si --noproxy '' --path-as-is --cacert $GIT_SSL_CAINFO --proxy-header 'User-Agent: git/2' " + f.url
 	got := f.run("GIT_TRACE_CURL=1 GIT_TRACE_REDACT=0 git fetch 2>&1; env; cat ~/.git-credentials; echo url=" + f.url + " | git credential fill; " +
 		fetch + "'app.git/info/refs?service=git-upload-pack'").stdout
