@@ -63,7 +63,7 @@ func (b bench) download() error {
 	}
 	// The peer's relay is not always listening when the command starts.
 	curl := "sleep 0.3; curl -sSf --noproxy '' -o /dev/null -w '%{size_download} %{speed_download}' " + server.URL
-	speed, err := medians(5, b.speed(append(ours, curl)), b.speed(append(theirs, curl)), b.speed([]string{"sh", "-c", curl}))
+	speed, err := medians(5, b.speed("download", append(ours, curl)), b.speed("download", append(theirs, curl)), b.speed("download", []string{"sh", "-c", curl}))
 	if err != nil {
 		return err
 	}
@@ -73,9 +73,9 @@ func (b bench) download() error {
 }
 
 // speed is a trial that takes curl's own figure, so the sandbox's start-up does not count.
-func (b bench) speed(argv []string) trial {
+func (b bench) speed(dir string, argv []string) trial {
 	return func() (float64, error) {
-		output, err := b.Command("download", argv...).Output()
+		output, err := b.Command(dir, argv...).Output()
 		if err != nil {
 			return 0, fmt.Errorf("%s: %w", argv[0], err)
 		}
