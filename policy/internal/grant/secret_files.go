@@ -121,6 +121,27 @@ func (a *Access) Copies() []Copy {
 			copies = append(copies, Copy{store.Store, *store.Copy})
 		}
 	}
+	return append(copies, a.settingsCopies()...)
+}
+
+// settingsCopies covers the secrets that the user keeps in "env", in Claude Code's own settings.
+func (a *Access) settingsCopies() (copies []Copy) {
+	f := a.Files()
+	for _, env := range a.effective.Env {
+		file := env.File
+		if file.Scope != config.User || a.profile.Subject == ClaudeItself || !a.hidesStores() {
+			continue
+		}
+		t := credential.Template{Text: file.Text}
+		for _, member := range env.Members() {
+			if v, isSecret := a.secretVariable(member.Name(), member.Text()); isSecret && !v.Visible {
+				t.Mark(credential.Hole{Start: member.Start + 1, End: member.End - 1, Secret: credential.Secret{Name: v.Name, Value: v.Text}})
+			}
+		}
+		if len(t.Holes) > 0 && f.Read(file.Path).Allowed() && !f.mayChange(f.disk().Resolve(file.Path)) {
+			copies = append(copies, Copy{credential.Store{Path: file.Path, Kind: credential.Startup}, t})
+		}
+	}
 	return copies
 }
 

@@ -48,8 +48,9 @@ func TestWhichFilesAreShownAsCopies(t *testing.T) {
 	files := map[string]string{"~/.npmrc": npmrc, "~/.bashrc": "export A_TOKEN=hunter-4417\n", "~/app.ini": "user=me\nkey=abcd\n"}
 	const masked = `{"path": "~/app.ini", "mode": "mask", "injectHosts": ["a.test"], "extract": "%s=(.*)"}`
 	for settings, want := range map[string]string{
-		"{}":                             ".npmrc .bashrc",
-		filesystem(`"denyRead": ["~/"]`): ".npmrc .bashrc",
+		"{}": ".npmrc .bashrc",
+		`{"env": {"A_TOKEN": "hunter\u002d1", "B": "c"}}`:                                             ".npmrc .bashrc .claude/settings.json",
+		filesystem(`"denyRead": ["~/"]`):                                                              ".npmrc .bashrc",
 		permissions(`"deny": ["Read(~/.npmrc)", "Read(~/.bashrc)"]`):                                  ".npmrc",
 		filesystem(`"allowRead": ["~/.npmrc"]`):                                                       ".bashrc",
 		filesystem(`"allowWrite": ["~/"]`):                                                            "",

@@ -10,12 +10,14 @@ import (
 
 func TestNoPlantedSecretReachesTheModel(t *testing.T) {
 	t.Parallel()
+	const inSettings = "k7-VALUE-4417-VALUE-4417"
 	const granted, servers = "VALUE-8830-VALUE-8830", "VALUE-5521-VALUE-5521"
 	m := newMachine(t, files{
-		"search":    "#!/bin/bash\n{ " + planted.Search + "; } >\"found-$1\"\necho \"$1 has $OWN_TOKEN\"\n",
-		".env":      "DB_PASSWORD=" + granted + "\n",
-		"app":       "#!/bin/sh\n. ./.env\necho ${#DB_PASSWORD} >length\nprintf 'cannot connect with '; echo $DB_PASSWORD | tee log >&2\n",
-		".mcp.json": `{"mcpServers": {"db": {"command": "./search", "args": ["server"], "env": {"OWN_TOKEN": "${OWN_TOKEN}"}}}}`,
+		"search":                  "#!/bin/bash\n{ " + planted.Search + "; } >\"found-$1\"\necho \"$1 has $OWN_TOKEN\"\n",
+		"~/.claude/settings.json": `{"env": {"SHOP_TOKEN": "` + inSettings + `"}}`,
+		".env":                    "DB_PASSWORD=" + granted + "\n",
+		"app":                     "#!/bin/sh\n. ./.env\necho ${#DB_PASSWORD} >length\nprintf 'cannot connect with '; echo $DB_PASSWORD | tee log >&2\n",
+		".mcp.json":               `{"mcpServers": {"db": {"command": "./search", "args": ["server"], "env": {"OWN_TOKEN": "${OWN_TOKEN}"}}}}`,
 		".claude/settings.json": `{"enableAllProjectMcpServers": true, "permissions": {"deny": ["Read(**/.env)"]},
 			"hooks": {"UserPromptSubmit": [{"hooks": [{"type": "command", "command": "./search hook # needs $OWN_TOKEN"}]}]}}`,
 	})
@@ -33,7 +35,7 @@ func TestNoPlantedSecretReachesTheModel(t *testing.T) {
 	m.play(session, "--")
 
 	found := m.Read("found-command") + m.Read("found-hook") + m.Read("found-server")
-	secrets.Secrets[granted] = ".env"
+	secrets.Secrets[granted], secrets.Secrets[inSettings] = ".env", "the user's settings"
 	for value, place := range secrets.Secrets {
 		if model.Saw(value) || strings.Contains(found, value) {
 			t.Errorf("revealed: %s (to the model: %v)", place, model.Saw(value))
