@@ -7,8 +7,6 @@ package secret
 import (
 	"sort"
 	"strings"
-
-	"sandline/policy/internal/memo"
 )
 
 // Hidden stands in for a secret. Its length says nothing of the original.
@@ -48,14 +46,8 @@ func Find(text string) []Match {
 
 // Mask returns text with each secret replaced by Hidden.
 func Mask(text string) string {
-	if text == "" {
-		return ""
-	}
-	return masked(text)
+	return Hide(text, Find(text), 0, len(text))
 }
-
-// Most of what is masked was masked at the keystroke before, or for the finding before.
-var masked = memo.Of(func(text string) string { return Hide(text, Find(text), 0, len(text)) })
 
 // Hide returns text[start:end] with the parts that matches cover replaced.
 func Hide(text string, matches []Match, start, end int) string {
