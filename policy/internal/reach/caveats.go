@@ -51,7 +51,7 @@ func Caveats(s *config.Settings, q Question) []message.Message {
 }
 
 // NotLoaded names, for each settings file above the start folder, the protections that this start lacks.
-// Inside is set for "sandline claude", which keeps the denials of files and hosts.
+// Inside is set for "sandline claude", which keeps their denials.
 func NotLoaded(s *config.Settings, inside bool) (sentences []message.Message) {
 	for _, loss := range parentLosses(s, inside) {
 		name := strings.Repeat("../", strings.Count(s.Dir, "/")-strings.Count(loss.At.File.Path, "/")+2) + ".claude/settings.json"

@@ -40,7 +40,7 @@ func parentLosses(s *config.Settings, inside bool) (all []ParentLoss) {
 		}
 		for _, effect := range []rule.Effect{rule.Deny, rule.Ask} {
 			list := file.Kept("permissions").At(effect.String())
-			if rules, portable := missingHere(s, list, effect, inside); len(rules) > 0 {
+			if rules, portable := missingHere(s, list, effect); len(rules) > 0 && (!inside || effect != rule.Deny) {
 				lose(list, message.Each(rules, message.Quoted)...)
 				loss.Rules[effect], loss.Other = portable, loss.Other || len(portable) < len(rules)
 			}
@@ -68,13 +68,9 @@ func parentLosses(s *config.Settings, inside bool) (all []ParentLoss) {
 
 // missingHere gives the rules of a folder above that nothing here stands in for, and those of them
 // that this folder's settings can spell.
-func missingHere(s *config.Settings, list config.Value, effect rule.Effect, inside bool) (rules, portable []string) {
+func missingHere(s *config.Settings, list config.Value, effect rule.Effect) (rules, portable []string) {
 	for _, v := range list.List() {
 		r, text := rule.Parse(v.Text(), effect), v.Text()
-		// The sandbox takes a bare name for the top level only, so a rule for any depth is still lost.
-		if inside && effect == rule.Deny && (r.Kind == rule.OnPath && !r.Path.AnyDepth || r.Kind == rule.OnDomain) {
-			continue
-		}
 		isPinned := r.Kind == rule.OnPath && !r.Path.AnyDepth && !strings.HasPrefix(r.Path.Pattern, "**/") && r.Path.Anchor <= rule.AtSource
 		if isPinned {
 			pattern := path.Join(path.Dir(path.Dir(v.File.Path)), r.Path.Pattern)

@@ -112,6 +112,9 @@ const (
 func (a *app) runShim(cmd *cobra.Command, args []string) error {
 	start := shim.Parse(args)
 	program, err := shim.Find(start.Program)
+	if err == nil {
+		err = start.TakeArgsFromEnv()
+	}
 	if err != nil {
 		return exitError{exitNoSandbox, err}
 	}

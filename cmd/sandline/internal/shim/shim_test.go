@@ -111,3 +111,11 @@ func TestOnlyUpkeepRunsUnconfined(t *testing.T) {
 		}
 	}
 }
+
+func TestArgumentsFromTheEnvironmentAreSeen(t *testing.T) {
+	t.Setenv(argsVariable, `["--settings", "a b"]`)
+	start := Parse([]string{"--args-from-env"})
+	if err := start.TakeArgsFromEnv(); err != nil || strings.Join(start.Args, "|") != "--settings|a b" || os.Getenv(argsVariable) != "" {
+		t.Errorf("%v: %q", err, start.Args)
+	}
+}

@@ -1,6 +1,9 @@
 package shim
 
 import (
+	"encoding/json"
+	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -26,6 +29,20 @@ func Parse(args []string) Start {
 		return Start{Name, args[2:]}
 	}
 	return Start{Name, args}
+}
+
+// argsVariable holds all of Claude Code's arguments, as JSON, when the SDK passes --args-from-env.
+const argsVariable = "CLAUDE_CODE_ARGS_FROM_ENV"
+
+// TakeArgsFromEnv puts such arguments back on the command line, where the sandbox reads their settings.
+func (s *Start) TakeArgsFromEnv() error {
+	if !slices.Equal(s.Args, []string{"--args-from-env"}) {
+		return nil
+	}
+	if err := json.Unmarshal([]byte(os.Getenv(argsVariable)), &s.Args); err != nil {
+		return fmt.Errorf("%s: %w", argsVariable, err)
+	}
+	return os.Unsetenv(argsVariable)
 }
 
 // Upkeep reports whether the start only looks after Claude Code itself. That changes what the sandbox
