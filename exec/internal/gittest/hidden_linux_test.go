@@ -33,7 +33,7 @@ func TestGitHidesInEveryFormatOfIndex(t *testing.T) {
 		"split":     `git config core.splitIndex true; git update-index --split-index; echo x >>key; git rm -q data-free/c; save split`,
 		"sha256":    `rm -rf .git; git init -q --object-format=sha256; echo .env >.gitignore; save again`,
 		"caches":    `git config index.threads 2; git config core.untrackedCache true; git status; git update-index --force-write-index`,
-		"sparse":    `git sparse-checkout set --sparse-index data; git config sparse.expectFilesOutsideOfPatterns true`,
+		"sparse":    `git sparse-checkout set --sparse-index data; git config sparse.expectFilesOutsideOfPatterns true; git config advice.sparseIndexExpanded false`,
 		"worktree":  `rm .env; cd ..; mv project main; git -C main worktree add -q ../project`,
 	} {
 		t.Run(name, func(t *testing.T) {

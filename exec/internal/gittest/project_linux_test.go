@@ -65,7 +65,7 @@ func newProject(t *testing.T, mode platform.Mode) *project {
 	p.options = exec.Options{NoGuard: mode == platform.ModeMounts, Settings: boundary.Input{
 		Dir: p.dir, Home: home, ManagedDir: home + "/managed", TempDir: home + "/tmp", OS: "linux", Disk: platform.Disk(),
 		Env: []string{
-			"PATH=/usr/bin:/bin", "LC_ALL=C", "HOME=" + home, "GIT_CONFIG_NOSYSTEM=1", "GIT_EDITOR=true", "GIT_AUTHOR_NAME=t",
+			"PATH=" + os.Getenv("PATH"), "LC_ALL=C", "HOME=" + home, "GIT_CONFIG_NOSYSTEM=1", "GIT_EDITOR=true", "GIT_AUTHOR_NAME=t",
 			"GIT_AUTHOR_EMAIL=t@example.com", "GIT_COMMITTER_NAME=t", "GIT_COMMITTER_EMAIL=t@example.com",
 		},
 	}}

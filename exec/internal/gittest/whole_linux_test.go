@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"sandline/exec/consent"
+	"sandline/platform"
 )
 
 func (p *project) colleague(change string) {
@@ -179,4 +180,24 @@ func TestGitAloneWritesTheSettingsOfAWorktreeThatItMade(t *testing.T) {
 	p.run(`ok 'git worktree add .claude/worktrees/feat'; cd .claude/worktrees/feat
 		no 'echo x >.claude/settings.json'; no 'put .claude/hooks/a x'; no 'put .mcp.json x'
 		cd ../../..; ok 'git worktree remove .claude/worktrees/feat'`, "")
+}
+
+func TestGitWithoutTheGuardNamesWhatItLeftBehind(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, platform.ModeMounts)
+	p.host(`put .claude/settings.json {}; save settings`)
+	p.colleague(`put .claude/settings.json '{"model": "x"}'; put app wip`)
+	p.run(`git checkout feature >/dev/null 2>&1; git branch --show-current`, "feature\n")
+	p.expectNote("could not update these protected files: .claude/settings.json.")
+}
+
+func TestGitLetsHuskyInstallItsHooksAgain(t *testing.T) {
+	inBothModes(t, func(_ *testing.T, p *project) {
+		for _, folder := range []string{".husky/_", ".husky"} {
+			p.host(`put .husky/_/h old; put .husky/_/husky.sh old; git config core.hooksPath ` + folder)
+			p.run(`cat .husky/_/h; ok 'rm .husky/_/husky.sh && put .husky/_/husky.sh new && put .husky/_/h new && chmod 644 .husky/_/h'
+				no 'mv .husky/_ other'; no 'mv .husky other'`, "old\n")
+			p.expectOnHost(`cat .husky/_/*`, "old\nold\n")
+		}
+	})
 }

@@ -25,10 +25,11 @@ import (
 // the index, the held changes are reviewed. If they are refused the journal is undone and the commit
 // fails, which git does before it moves any branch.
 type checkout struct {
-	held     map[string]heldChange // by real path
-	hidden   string                // a hidden file among them
-	journal  journal
-	reserved []string // see reserve
+	held       map[string]heldChange // by real path
+	hidden     string                // a hidden file among them
+	journal    journal
+	reserved   []string // see reserve
+	overflowed bool     // some changes could not be held
 	// dropping is set once git has asked to drop the lock.
 	dropping bool
 }
@@ -115,6 +116,9 @@ func (c *call) settleCheckout(lock *gitLock) error {
 }
 
 func (co *checkout) review() (review plan.Review, err error) {
+	if co.overflowed {
+		return plan.Review{}, unix.EFBIG
+	}
 	left := maxReviewed
 	for _, name := range slices.Sorted(maps.Keys(co.held)) {
 		change := co.held[name]
@@ -182,6 +186,8 @@ func (c *call) duringCheckout(co *checkout, number int32, a [6]uint64) (int, err
 		return c.dispatch()
 	case p.status == layout.Denied:
 		return c.hold(co, p.real, number, a)
+	case p.status != layout.Open && (p.status != layout.Pinned || number != unix.SYS_MKDIRAT):
+		return c.dispatch()
 	case number == unix.SYS_UNLINKAT:
 		removed := co.journal.keep(p.real)
 		_, err := c.dispatch()
@@ -189,7 +195,7 @@ func (c *call) duringCheckout(co *checkout, number int32, a [6]uint64) (int, err
 		return 0, err
 	}
 	value, err := c.dispatch()
-	co.journal.add(step{path: p.real, made: true}, err == nil)
+	co.journal.add(step{path: p.real, made: true, folder: number == unix.SYS_MKDIRAT}, err == nil)
 	return value, err
 }
 
@@ -197,7 +203,7 @@ func (c *call) duringCheckout(co *checkout, number int32, a [6]uint64) (int, err
 // folder, and through no symlink. The folders on the way need not exist, since they may be held.
 func (c *call) inWorkingTree(at, address uint64) (place, bool) {
 	name, err := c.text(address)
-	if err != nil || int32(at) != unix.AT_FDCWD || !fs.ValidPath(strings.ToValidUTF8(name, "_")) || strings.Contains("/"+name+"/", "/.git/") {
+	if err != nil || int32(at) != unix.AT_FDCWD || !fs.ValidPath(strings.ToValidUTF8(name, "_")) || isInGitFolder(name) {
 		return place{}, false
 	}
 	top, err := c.folder(unix.AT_FDCWD)
@@ -205,17 +211,21 @@ func (c *call) inWorkingTree(at, address uint64) (place, bool) {
 		return place{}, false
 	}
 	root, ok := c.readLink(c.ownFDs, strconv.Itoa(top))
-	if status, _ := c.rules.Verdict(root); !ok || status == layout.Outside || status == layout.Denied || !(place{dir: top}).beside(".git") {
+	if status, _ := c.rules.Verdict(root); !ok || isInGitFolder(root) || status == layout.Outside || status == layout.Denied || !(place{dir: top}).beside(".git") {
 		return place{}, false
 	}
 	return c.judged(place{real: path.Join(root, name)}), true
+}
+
+func isInGitFolder(name string) bool {
+	return strings.Contains("/"+strings.ToLower(name)+"/", "/.git/")
 }
 
 func (c *call) hold(co *checkout, real string, number int32, a [6]uint64) (given int, err error) {
 	var change heldChange
 	switch {
 	case len(co.held) >= maxHeld:
-		co.hidden = real
+		co.overflowed = true
 		return c.dispatch()
 	case number == unix.SYS_MKDIRAT:
 		return 0, nil // the host makes the folders that the files need
@@ -224,7 +234,9 @@ func (c *call) hold(co *checkout, real string, number int32, a [6]uint64) (given
 	case number == unix.SYS_SYMLINKAT:
 		change.mode = plan.Symlink
 		change.target, err = c.text(a[0])
-		co.reserve(real)
+		if !c.rules.Hides(real) {
+			co.reserve(real)
+		}
 		change.seen, _ = os.Lstat(real)
 	case number == unix.SYS_OPENAT:
 		change.mode = plan.ModeOf(fs.FileMode(a[3]) & fs.ModePerm)

@@ -21,8 +21,8 @@ type journal struct {
 }
 
 type step struct {
-	path string
-	made bool
+	path         string
+	made, folder bool
 	// info is the entry that was removed. For one that was made, it is as git left it.
 	info fs.FileInfo
 	// A removed file is kept open, or else as text. So is a symlink's target.
@@ -96,7 +96,7 @@ func (j *journal) undo() {
 func (s step) remove() {
 	switch now, err := os.Lstat(s.path); {
 	case err != nil:
-	case now.IsDir():
+	case s.folder:
 		_ = realfile.Remove(s.path, unix.AT_REMOVEDIR)
 	case s.info == nil || os.SameFile(now, s.info) && now.ModTime().Equal(s.info.ModTime()):
 		_ = realfile.Remove(s.path, 0)

@@ -143,7 +143,7 @@ func (c *call) mayClose(fd int) error {
 	if stat := (unix.Stat_t{}); p.status == layout.Open && unix.Fstat(fd, &stat) == nil && stat.Mode&unix.S_IFMT == unix.S_IFDIR && c.leadsToNested(real) {
 		p.status, p.tag = layout.Pinned, c.Vet.nested.Tag
 	}
-	if p.status != layout.Pinned && p.status != layout.Denied {
+	if p.status != layout.Pinned && p.status != layout.Denied || inOwnMemory(fd) {
 		return nil
 	}
 	c.OnBlocked(plan.BlockedWrite{Path: real, Tag: p.tag})

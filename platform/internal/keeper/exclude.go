@@ -35,9 +35,6 @@ const excludeHeading = "# Hidden by sandline. The lines of this section exist on
 func (k *Keeper) updateExcludes(now *layout.Layout, ignored map[string][]string) {
 	for name := range ignored {
 		if k.git.excludes[name] == nil && !now.Hides(name) {
-			if k.git.excludes == nil {
-				k.git.excludes = map[string]*excludeView{}
-			}
 			k.git.excludes[name] = &excludeView{name: name}
 		}
 	}
@@ -92,18 +89,8 @@ func (v *excludeView) sync() error {
 		_, err = fill(v.file, []byte(v.written), time.Time{})
 		return err
 	}
-	return v.mount()
-}
-
-func (v *excludeView) mount() error {
-	folder, err := newViewFolder()
-	if err != nil {
-		return err
-	}
 	v.file.Close()
-	if v.file, err = writeView(folder+"/exclude", []byte(v.written), time.Time{}); err == nil {
-		v.mounted, err = mountView(v.name, v.file, v.writable)
-	}
+	v.file, v.mounted, err = showView(v.name, []byte(v.written), time.Time{}, v.writable)
 	return err
 }
 

@@ -53,9 +53,6 @@ func (e *hiddenError) HiddenPath() string { return e.path }
 func (k *Keeper) updateIndexes(now *layout.Layout, hidden map[checkout][]string) {
 	for c := range hidden {
 		if name := c.gitDir + "/index"; k.git.indexes[c.gitDir] == nil && !now.Hides(name) {
-			if k.git.indexes == nil {
-				k.git.indexes = map[string]*indexView{}
-			}
 			view := &indexView{checkout: c}
 			if status, _ := now.Verdict(name); status == layout.Open && !k.guards(name) {
 				view.private = &privateIndex{watch: k.watcher.watchGit}
@@ -182,21 +179,12 @@ func (v *indexView) unmark(index *gitindex.Index) error {
 
 // mount covers name with a view that nothing can write.
 func (v *indexView) mount(name string, marked []byte, modified time.Time) error {
-	folder, err := newViewFolder()
+	view, mounted, err := showView(name, marked, modified, false)
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(folder) // the mount keeps the file
-	file, err := writeView(folder+"/index", marked, modified)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	mounted, err := mountView(name, file, false)
-	if err == nil {
-		v.mounted = mounted
-	}
-	return err
+	v.mounted = mounted
+	return view.Close()
 }
 
 // install takes the marks out of the index that git has written, and renames it onto the real one.
@@ -228,7 +216,7 @@ func (v *indexView) install(from string) error {
 			return err
 		}
 	}
-	if err := realfile.Outside(func() error { return unix.Rename(from, v.name()) }); err != nil {
+	if err := renameOutside(from, v.name()); err != nil {
 		unmountView(from, v.mounted)
 		v.mounted = old
 		return err

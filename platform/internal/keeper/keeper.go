@@ -31,6 +31,7 @@ type Keeper struct {
 	masks     []layout.Mount
 	modes     map[string]folderMode
 	git       gitViews
+	copies    map[string]fs.FileInfo // see husky.go
 	errands   chan func()
 	stopped   chan struct{} // closed when Run returns
 }
@@ -43,6 +44,8 @@ func New(rules []layout.Rule, guarded bool) (*Keeper, error) {
 	}
 	k := &Keeper{guarded: guarded, known: make(map[layout.Rule]bool, len(rules)), roots: map[string]fs.FileInfo{}, watcher: watcher}
 	k.errands, k.stopped = make(chan func(), 1), make(chan struct{})
+	k.modes, k.copies = map[string]folderMode{}, map[string]fs.FileInfo{}
+	k.git.indexes, k.git.excludes = map[string]*indexView{}, map[string]*excludeView{}
 	for _, rule := range rules {
 		k.learn(rule)
 	}

@@ -27,9 +27,6 @@ func (k *Keeper) noteModes(folders []string) {
 		if k.guards(dir) || unix.Lstat(dir, &stat) != nil || stat.Mode&ownerCanEnter != ownerCanEnter {
 			continue
 		}
-		if k.modes == nil {
-			k.modes = map[string]folderMode{}
-		}
 		if k.modes[dir].inode != stat.Ino {
 			k.watcher.watchMode(dir)
 		}

@@ -164,7 +164,7 @@ func (p *privateIndex) install(v *indexView) error {
 		return err
 	}
 	_ = p.mount(v, lock.Name()) // it goes along, as in indexView.install; if not, sync mounts it
-	if err := realfile.Outside(func() error { return unix.Rename(lock.Name(), v.name()) }); err != nil {
+	if err := renameOutside(lock.Name(), v.name()); err != nil {
 		unmountView(lock.Name(), v.mounted)
 		return err
 	}
@@ -174,7 +174,7 @@ func (p *privateIndex) install(v *indexView) error {
 
 func (p *privateIndex) unlock(v *indexView) {
 	if p.locked {
-		_ = realfile.Outside(func() error { return unix.Unlink(v.name() + ".lock") }) // the user may have removed it
+		_ = realfile.Outside(func() error { return realfile.Remove(v.name()+".lock", 0) }) // the user may have removed it
 		p.locked = false
 	}
 }

@@ -44,6 +44,9 @@ func (k *Keeper) refresh() error {
 			return lost("lost-uncovered", mount.Path, mount.Tag, err.Error())
 		}
 	}
+	for _, mount := range mounts {
+		k.copyHuskyFolder(mount)
+	}
 	if err := k.showAll(now); err != nil {
 		return err
 	}
@@ -84,7 +87,7 @@ func (k *Keeper) guards(name string) bool {
 func (k *Keeper) restore(mount layout.Mount, first bool) error {
 	isLink := mount.Target != ""
 	switch {
-	case mount.Shows != "" && sameFile(mount.Path, mount.Shows):
+	case mount.Shows != "" && sameFile(mount.Path, mount.Shows), k.isCopy(mount.Path):
 		return nil
 	case mount.Access == layout.Masked && !isLink:
 		return cover(mount.Path, mask)

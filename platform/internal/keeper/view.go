@@ -6,8 +6,10 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
+	"math/rand/v2"
 	"os"
 	"path"
+	"strconv"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -17,10 +19,6 @@ import (
 
 // A view is a file of ours that is mounted over one of git's, so that git inside the sandbox reads
 // something else than git outside.
-
-// viewsFolder lies in the sandbox's own /dev, which is in memory. The command may change what is in
-// it, so a view is never trusted more than the file that it covers.
-const viewsFolder = "/dev/.sandline"
 
 // snapshot is a file's content at one moment.
 type snapshot struct {
@@ -65,30 +63,52 @@ func fill(file *os.File, data []byte, modified time.Time) (fs.FileInfo, error) {
 	return info, cmp.Or(err, statErr)
 }
 
-// newViewFolder makes a folder for the files of one view.
-func newViewFolder() (string, error) {
-	if err := os.MkdirAll(viewsFolder, 0o700); err != nil {
-		return "", err
+// inMemory lends use a new folder in the sandbox's own /dev. The command can change what is there, so
+// no name in it is followed further than that, and a view is never trusted more than what it covers.
+func inMemory(keep bool, use func(folder *os.Root) error) error {
+	dev, err := os.OpenRoot("/dev")
+	if err != nil {
+		return err
 	}
-	return os.MkdirTemp(viewsFolder, "")
+	defer dev.Close()
+	name := ".sandline-" + strconv.FormatUint(rand.Uint64(), 36)
+	if err := dev.Mkdir(name, 0o755); err != nil {
+		return err
+	}
+	if !keep {
+		defer func() { _ = dev.RemoveAll(name) }() // a mount keeps its file
+	}
+	folder, err := dev.OpenRoot(name)
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	return use(folder)
 }
 
-// writeView makes a file in a folder of newViewFolder, in one step for its readers.
-func writeView(name string, data []byte, modified time.Time) (*os.File, error) {
-	draft := path.Join(path.Dir(name), "draft")
-	_ = os.Remove(draft) // there usually is none
-	file, err := realfile.Open(draft, unix.O_RDWR|unix.O_CREAT|unix.O_EXCL, 0o666)
+// showView covers name with a new file, and gives it open.
+func showView(name string, data []byte, modified time.Time, writable bool) (view *os.File, mounted fs.FileInfo, err error) {
+	err = inMemory(false, func(folder *os.Root) error {
+		if view, err = folder.OpenFile("view", os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o644); err != nil {
+			return err
+		}
+		if _, err = fill(view, data, modified); err == nil {
+			mounted, err = mountView(name, view, writable)
+		}
+		return err
+	})
 	if err != nil {
-		return nil, err
+		view.Close()
+		return nil, nil, err
 	}
-	if _, err = fill(file, data, modified); err == nil {
-		err = os.Rename(draft, name)
-	}
-	if err != nil {
-		file.Close()
-		return nil, err
-	}
-	return file, nil
+	return view, mounted, nil
+}
+
+// renameOutside renames within one folder, though a view covers either name.
+func renameOutside(from, to string) error {
+	return realfile.Outside(func() error {
+		return realfile.InFolder(from, func(dir int, base string) error { return unix.Renameat(dir, base, dir, path.Base(to)) })
+	})
 }
 
 // mountView covers name with an open file or symlink, and gives what is then seen there.
