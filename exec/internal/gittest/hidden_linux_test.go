@@ -116,3 +116,13 @@ func TestGitKeepsARuleThatGuardsANeverTarget(t *testing.T) {
 	p.run(`cat b.key`, "cat: b.key: Permission denied\n")
 	p.expectNote("also guards the `never` target")
 }
+
+func TestGitRecordsNoDeletionWhileTheHostReplacesTheIndex(t *testing.T) {
+	inBothModes(t, func(_ *testing.T, p *project) {
+		p.host(`put data/a.csv PATIENT; save data`)
+		p.hide("./data/**")
+		p.runBeside(`(for n in $(seq 40); do echo $n >>README; git commit -qam $n; done; touch ~/tmp/finished) 2>/dev/null & true`,
+			`for _ in $(seq 6000); do test -e ~/tmp/finished && break; git update-index --force-write-index 2>/dev/null || true; sleep .01; done`, `wait`, "")
+		p.expectOnHost(`git log --diff-filter=D --format=%s; git ls-files -v`, "H README\nH data/a.csv\n")
+	})
+}

@@ -5,6 +5,7 @@ package keeper
 import (
 	"cmp"
 	"errors"
+	"io/fs"
 	"os"
 	"path"
 
@@ -87,7 +88,7 @@ func mask(t target) (int, error) {
 		if t.readOnly && t.inMemory && (above.Dev != t.stat.Dev || t.path == "/") {
 			return noMount, nil
 		}
-		return emptyFolder()
+		return emptyFolder("")
 	}
 	return readOnlyCopy(unix.AT_FDCWD, layout.MaskDevice)
 }
@@ -120,7 +121,8 @@ func readOnlyCopy(at int, name string) (int, error) {
 	return mount, nil
 }
 
-func emptyFolder() (int, error) {
+// emptyFolder holds nothing but a socket at the relative path tripwire, unless that is empty.
+func emptyFolder(tripwire string) (int, error) {
 	disk, err := unix.Fsopen("tmpfs", unix.FSOPEN_CLOEXEC)
 	if err != nil {
 		return noMount, os.NewSyscallError("fsopen", err)
@@ -129,6 +131,21 @@ func emptyFolder() (int, error) {
 	if err := cmp.Or(unix.FsconfigSetString(disk, "mode", "755"), unix.FsconfigCreate(disk)); err != nil {
 		return noMount, os.NewSyscallError("fsconfig", err)
 	}
-	mount, err := unix.Fsmount(disk, unix.FSMOUNT_CLOEXEC, unix.MOUNT_ATTR_RDONLY)
-	return mount, os.NewSyscallError("fsmount", err)
+	mount, err := unix.Fsmount(disk, unix.FSMOUNT_CLOEXEC, 0)
+	if err != nil {
+		return noMount, os.NewSyscallError("fsmount", err)
+	}
+	if fs.ValidPath(tripwire) {
+		for end, c := range tripwire {
+			if c == '/' {
+				err = cmp.Or(err, unix.Mkdirat(mount, tripwire[:end], 0o755))
+			}
+		}
+		err = cmp.Or(err, unix.Mknodat(mount, tripwire, unix.S_IFSOCK, 0))
+	}
+	if err = cmp.Or(err, unix.MountSetattr(mount, "", unix.AT_EMPTY_PATH, &unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY})); err != nil {
+		unix.Close(mount)
+		return noMount, os.NewSyscallError("mount_setattr", err)
+	}
+	return mount, nil
 }

@@ -100,6 +100,9 @@ func (v *indexView) sync() {
 func (v *indexView) show(real snapshot) error {
 	index, err := v.parseIfHolding(real.data)
 	marked, conflict := v.mark(index)
+	if v.private != nil && index != nil {
+		v.private.plantTripwires(v, index)
+	}
 	if v.private != nil && v.private.folder != "" && marked == nil {
 		marked = real.data // git inside may be at work on the private index, so that stays in use
 	}

@@ -7,12 +7,14 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path"
 	"slices"
 	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
 
+	"sandline/platform/internal/layout"
 	"sandline/platform/internal/realfile"
 	"sandline/policy/gitindex"
 )
@@ -99,6 +101,24 @@ func (p *privateIndex) show(v *indexView, marked []byte, modified time.Time) err
 	return cmp.Or(os.Rename(lock.Name(), p.name()), p.mount(v, v.name()))
 }
 
+// plantTripwires puts a socket in each hidden folder, under the name of one tracked file. A git that reads
+// the real index, just after the host has replaced it, then fails where it would record deletions.
+func (p *privateIndex) plantTripwires(v *indexView, index *gitindex.Index) {
+	for _, hidden := range v.hidden {
+		folder := path.Join(v.root, hidden)
+		if entries, err := os.ReadDir(folder); err != nil || len(entries) > 0 || !v.rules.Hides(folder) {
+			continue
+		}
+		// Go reads every file of its own, whatever the type.
+		at := slices.IndexFunc(index.Entries, func(e gitindex.Entry) bool {
+			return layout.Within(e.Name, hidden) && e.Name != hidden && !strings.HasSuffix(e.Name, ".go")
+		})
+		if at >= 0 {
+			_ = cover(folder, func(target) (int, error) { return emptyFolder(index.Entries[at].Name[len(hidden)+1:]) }) // the mask stays
+		}
+	}
+}
+
 func (p *privateIndex) mount(v *indexView, onto string) error {
 	if isShown(onto, v.mounted) {
 		return nil
@@ -112,8 +132,14 @@ func (p *privateIndex) mount(v *indexView, onto string) error {
 	if err == nil {
 		v.mounted = mounted
 	}
+	if onto == v.name() {
+		v.remounted = time.Now()
+	}
 	return err
 }
+
+// settling is how long after it has read the index a git may still hold its lock, but for hooks and editors.
+const settling = time.Second
 
 // store copies a change of the private index to the real one. While git inside holds its lock, the
 // real lock is held too. It reports whether the private index must be left alone for now.
@@ -123,6 +149,11 @@ func (p *privateIndex) store(v *indexView) (busy bool) {
 	}
 	_, err := os.Lstat(p.name() + ".lock")
 	working, changed := err == nil, !isCurrent(p.name(), p.shown)
+	// If git outside holds the lock, the symlink goes along with its rename. Just after a moment with
+	// no symlink the holder may be inside, and could not remove a lock that is a mount.
+	if !p.locked && isShown(v.name(), v.mounted) && time.Since(v.remounted) > settling {
+		_ = p.mount(v, v.name()+".lock")
+	}
 	if (working || changed) && !p.locked {
 		lock, err := realfile.Open(v.name()+".lock", unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL, 0o666)
 		if err != nil {
