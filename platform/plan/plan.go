@@ -45,6 +45,9 @@ type Path struct {
 	// relative and slash-separated: "**" stands for any number of folders, and
 	// every other element is as in path.Match (so braces are literal).
 	Glob string
+	// Except, for a read denial on Linux, leaves out the matches of Glob whose own name matches one of
+	// these patterns. They are separated by slashes.
+	Except string
 	// Tag names the rule. It comes back in [BlockedWrite] and is quoted in errors.
 	Tag string
 	// NoPlaceholder marks a write denial at which an empty folder would break

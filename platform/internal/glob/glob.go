@@ -21,6 +21,8 @@ type element struct {
 	form form
 	// needle is text that every match of a wildcard holds. Looking for it spares most calls of path.Match.
 	needle string
+	// except holds patterns whose matches are left out.
+	except []string
 }
 
 type form byte
@@ -84,10 +86,24 @@ func compileElement(text string) (element, error) {
 	if end := strings.IndexAny(needle, special); end >= 0 {
 		needle = needle[:end]
 	}
-	return element{text, wildcard, needle}, err
+	return element{text: text, form: wildcard, needle: needle}, err
+}
+
+// Except leaves out the matches whose own name matches one of the patterns, which slashes separate.
+func (p *Pattern) Except(patterns string) {
+	if len(p.elements) > 0 {
+		p.elements[len(p.elements)-1].except = slices.Collect(Names(patterns))
+	}
 }
 
 func (e *element) matches(name string) bool {
+	return e.covers(name) && !slices.ContainsFunc(e.except, func(pattern string) bool {
+		matched, _ := path.Match(pattern, name) // a faulty one leaves nothing out
+		return matched
+	})
+}
+
+func (e *element) covers(name string) bool {
 	switch e.form {
 	case literal:
 		return name == e.text

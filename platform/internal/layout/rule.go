@@ -50,6 +50,8 @@ type Rule struct {
 	Kind            Kind
 	Path, Glob, Tag string
 	NoPlaceholder   bool
+	// Except is as in plan.Path.
+	Except string
 	// Shows is the real path of what appears, read-only, in place of a hidden Path.
 	Shows string
 }
@@ -156,6 +158,7 @@ func compile(rules []Rule, finder *finder) (Globs, error) {
 		if err != nil {
 			return Globs{}, fmt.Errorf("%s: %w", rule, err)
 		}
+		pattern.Except(rule.Except)
 		globs.bases = append(globs.bases, base.path)
 		patterns, globs.rules = append(patterns, pattern), append(globs.rules, rule)
 	}

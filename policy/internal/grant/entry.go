@@ -15,6 +15,8 @@ type Entry struct {
 	// Glob, if set, narrows the entry to its matches below Path. "**" stands for any number of
 	// folders, and every other element is as in path.Match.
 	Glob string
+	// Except is as in plan.Path.
+	Except string
 	// NoPlaceholder marks a protected name that git would trip over if something stood in for it.
 	NoPlaceholder bool
 	// Copy marks a pattern for an editor's copies of a hidden file, which lists for people leave out.
