@@ -106,7 +106,7 @@ func (s *Snapshot) hostEntries(access *grant.Access) []OverviewEntry {
 	}
 	unlisted := hosts.Unlisted(access.Mode(""))
 	rest := s.entry(unlisted.Origin, s.say(message.New("report.every-other-host")))
-	rest.Remark, rest.Exception = s.say(message.Keyed("outcomes", string(unlisted.Decision))), !unlisted.Allowed()
+	rest.Remark, rest.Exception = s.say(message.Keyed("outcomes", string(unlisted.Decision))), unlisted.Decision == grant.Deny
 	return slices.Concat(list(hosts.Allowed), s.exceptions(list(hosts.Denied), message.Keyed("outcomes", string(grant.Deny))), []OverviewEntry{rest})
 }
 

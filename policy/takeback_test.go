@@ -34,12 +34,12 @@ func TestTakeBackKeepsWhatDidNotWiden(t *testing.T) {
 			earlier[c.file] = c.before
 		}
 		in := laptop{c.file: c.after}.input(t)
-		edits := policy.Load(in).TakeBack(policy.Load(earlier.input(t)), []string{in.Dir + "/" + c.file}).Edits()
+		fix, possible := policy.Load(in).TakeBack(policy.Load(earlier.input(t)), []string{in.Dir + "/" + c.file})
 		var got, want any
-		for _, edit := range edits {
+		for _, edit := range fix.Edits() {
 			_ = json.Unmarshal([]byte(edit.Text), &got)
 		}
-		if _ = json.Unmarshal([]byte(c.want), &want); !reflect.DeepEqual(got, want) {
+		if _ = json.Unmarshal([]byte(c.want), &want); !reflect.DeepEqual(got, want) || possible != (want != nil) {
 			t.Errorf("%s: got %v, want %v", name, got, want)
 		}
 	}

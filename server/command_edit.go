@@ -7,9 +7,6 @@ import (
 	"path"
 	"strings"
 
-	"go.lsp.dev/protocol"
-
-	"sandline/exec/advice"
 	"sandline/policy"
 	"sandline/policy/message"
 	"sandline/server/internal/dispatch"
@@ -52,6 +49,10 @@ func denialOf(fix policy.Fix, target string) proposal {
 	return proposal{policy.Proposal{Fix: fix}, target}
 }
 
+func hidingOf(project *workspace.Project, target string) proposal {
+	return proposal{policy.Proposal{Fix: project.DenyPath(target), Hides: target}, target}
+}
+
 func (s *session) denyPath(args *editArgs) (any, error) {
 	target := s.pathArgument(args.Path)
 	if args.Path == "" || target == "" {
@@ -68,9 +69,7 @@ func (s *session) denyPath(args *editArgs) (any, error) {
 		if args.WriteOnly {
 			return denialOf(project.DenyWrite(target), target), nil
 		}
-		p := denialOf(project.DenyPath(target), target)
-		p.Hides = target
-		return p, nil
+		return hidingOf(project, target), nil
 	})
 }
 
@@ -158,9 +157,7 @@ func (s *session) carryOut(ctx context.Context, view *workspace.View, project *w
 	if err != nil {
 		return nil, err
 	}
-	if note := advice.OnGitCopy(ctx, p.Proposal, s.say(s.fileName(p.Hides))); !note.IsZero() {
-		s.tell(protocol.MessageTypeWarning, note)
-	}
+	s.warnOfGitCopy(ctx, p.Hides)
 	if result.Notes, result.Offers = s.adviceOf(project, p); p.denied != "" {
 		s.qualifyDenial(project, p.denied)
 	}

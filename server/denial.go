@@ -5,6 +5,9 @@ import (
 	"path"
 	"slices"
 
+	"go.lsp.dev/protocol"
+
+	"sandline/exec/advice"
 	"sandline/policy"
 	"sandline/policy/message"
 	"sandline/server/internal/workspace"
@@ -36,6 +39,13 @@ func (s *session) qualifyDenial(project *workspace.Project, target string) {
 	}
 	if len(gaps) > 0 {
 		s.advise(message.Join(gaps...), remedies...)
+	}
+}
+
+// warnOfGitCopy speaks if git has a copy of a path that is now hidden, since any command can read that.
+func (s *session) warnOfGitCopy(ctx context.Context, hidden string) {
+	if note := advice.OnGitCopy(ctx, policy.Proposal{Hides: hidden}, s.say(s.fileName(hidden))); !note.IsZero() {
+		s.tell(protocol.MessageTypeWarning, note)
 	}
 }
 
@@ -82,6 +92,7 @@ func (s *session) afterDenial(args *editArgs) (any, error) {
 	if err == nil {
 		_, project := s.workspace.ViewWith(folder)
 		s.qualifyDenial(project, args.Path)
+		s.background(func(ctx context.Context) { s.warnOfGitCopy(ctx, args.Path) })
 	}
 	return nil, err
 }

@@ -101,7 +101,7 @@ func (s *session) fileMenu(params *protocol.CodeActionParams) *menu {
 	view, project := s.workspace.ViewWith(folder)
 	m := &menu{view: view, project: project}
 	for _, target := range []string{file, path.Dir(file)} {
-		m.offer(protocol.CodeActionKindRefactor, params.Range, denialOf(project.DenyPath(target), target))
+		m.offer(protocol.CodeActionKindRefactor, params.Range, hidingOf(project, target))
 	}
 	return m
 }

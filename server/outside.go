@@ -117,7 +117,7 @@ func (o *outsideChanges) announce(before *policy.Snapshot, now *workspace.Projec
 	}
 
 	var options []option
-	if len(now.TakeBack(before, files).Edits()) > 0 {
+	if _, possible := now.TakeBack(before, files); possible {
 		w := o.remember(&widening{before: before, after: now, files: files, changes: changes})
 		options = append(options, option{message.New("server.undo"), func(ctx context.Context) error { return o.offerTakeBack(ctx, w) }})
 	}

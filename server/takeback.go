@@ -66,7 +66,8 @@ func (s *session) proposeTakeBack(project *workspace.Project, w *widening) (prop
 			return proposal{}, message.New("server.undo-too-late", message.Part("file", s.fileName(file))).Err()
 		}
 	}
-	p := proposalOf(project.TakeBack(w.before, w.files))
+	fix, _ := project.TakeBack(w.before, w.files) // it was possible for these same texts
+	p := proposalOf(fix)
 	for _, c := range w.changes {
 		p.Advice = append(p.Advice, message.New("server.sentence", message.Part("text", describe(c))))
 	}

@@ -3,6 +3,7 @@ package diff
 import (
 	"reflect"
 	"slices"
+	"sync"
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/jsontree"
@@ -28,12 +29,17 @@ func TakeBack(before, after *config.Settings, files []string) func(*config.Draft
 		}
 		steps = append(steps, stepsBetween(is, nil, rootOf(was), rootOf(is))...)
 	}
+	choose := sync.OnceValue(func() []bool { return wideningSteps(after, steps) })
+	return func(d *config.Draft) { undo(d, steps, choose()) }
+}
+
+// wideningSteps picks the steps to undo, so that the rest together widen nothing.
+func wideningSteps(after *config.Settings, steps []step) []bool {
 	// With every step undone, what is left are changes to other files, which no choice here can help.
 	undone := slices.Repeat([]bool{true}, len(steps))
-	edit := func(d *config.Draft) { undo(d, steps, undone) }
 	applied := func() *config.Settings {
 		var d config.Draft
-		edit(&d)
+		undo(&d, steps, undone)
 		return after.With(d.Edits())
 	}
 	base := applied()
@@ -53,7 +59,7 @@ func TakeBack(before, after *config.Settings, files []string) func(*config.Draft
 		}
 	}
 	keep(0, len(steps))
-	return edit
+	return undone
 }
 
 func isComparable(f *config.File) bool {

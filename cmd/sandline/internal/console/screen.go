@@ -137,7 +137,7 @@ func (s *screen) leaveLine() string {
 		return ""
 	}
 	s.midLine = false
-	if _, width := s.line.redraw(); s.modes.editing && width <= s.columns() {
+	if _, width := s.line.redraw(); s.followed && width == 0 || s.modes.editing && width <= s.columns() {
 		return "\r" + clearRight
 	}
 	return "\n"
