@@ -1,42 +1,42 @@
 import * as vscode from "vscode";
 import { l10n } from "vscode";
-import { Blocked } from "./blocked";
-import { editSettings } from "./edits";
 import type { Project, Projects } from "./projects";
-import { Reviews } from "./review";
-import type { Runs } from "./runs";
+import { Reports } from "./report";
+import type { Reviews } from "./review";
 import type { Server } from "./server";
-import { claudeOptions, terminalOptions } from "./terminals";
-import { label, messageOf, withoutLinks } from "./text";
+import type { Terminals } from "./terminals";
+import { label, register } from "./text";
 
-export function registerCommands(server: Server, projects: Projects, runs: Runs): vscode.Disposable {
-  const reviews = new Reviews(server);
-  const blocked = new Blocked(server, reviews);
-  const deny = (clicked = vscode.window.activeTextEditor?.document.uri, selected = clicked ? [clicked] : []) =>
-    editSettings(
-      server,
-      "sandline.denyPath",
-      selected.map(({ fsPath }) => ({ path: fsPath })),
-    );
+export function registerCommands(
+  server: Server,
+  projects: Projects,
+  reviews: Reviews,
+  terminals: Terminals,
+): vscode.Disposable {
+  const reports = new Reports(server);
+  const deny = async (clicked = vscode.window.activeTextEditor?.document.uri, selected?: vscode.Uri[]) => {
+    const chosen = selected?.length ? selected : clicked?.scheme === "file" ? [clicked] : await askForFiles();
+    for (const { fsPath } of chosen) {
+      await reviews.apply("sandline.denyPath", { path: fsPath });
+    }
+  };
   const propose = (command: string, ask?: (project: Project) => Promise<object>) => async () => {
     const project = await projects.choose();
     await reviews.propose(command, { folder: project.folder, ...(await ask?.(project)) });
   };
 
   return vscode.Disposable.from(
-    reviews,
-    blocked,
-    register("openTerminal", async (folder?: vscode.Uri) => {
-      const project = await projects.choose(folder);
-      vscode.window.createTerminal(terminalOptions(runs, project, { cwd: folder?.fsPath ?? project.folder })).show();
-    }),
-    register("openClaude", async (folder?: vscode.Uri) => {
-      vscode.window.createTerminal(claudeOptions(server.binary(), await projects.choose(folder))).show();
-    }),
+    reports,
+    register("openTerminal", async (folder?: vscode.Uri) =>
+      terminals.openShell(await projects.choose(folder), folder?.fsPath),
+    ),
+    register("openClaude", async () => terminals.openClaude(await projects.choose())),
     register("runInSandbox", async () => {
       const project = await projects.choose();
-      const command = await askForCommand(l10n.t("Run in Sandbox: {0}", label(project.name)), "npm test");
-      vscode.window.createTerminal(terminalOptions(runs, project, { cwd: project.folder, command })).show();
+      await terminals.openCommand(
+        project,
+        await askForCommand(l10n.t("Run in Sandbox: {0}", label(project.name)), "npm test"),
+      );
     }),
     register("explainCommand", async () => {
       const { folder, name } = await projects.choose();
@@ -53,12 +53,11 @@ export function registerCommands(server: Server, projects: Projects, runs: Runs)
       );
       await reviews.showText(l10n.t("History: {0}", name), text);
     }),
-    register("openReport", async (folder?: string) => {
-      await openReport(server, await projects.choose(folder === undefined ? undefined : vscode.Uri.file(folder)));
+    register("openReport", async (folder?: unknown) => {
+      await reports.open(await projects.choose(typeof folder === "string" ? vscode.Uri.file(folder) : undefined));
     }),
     register("denyFile", deny),
     register("denyFolder", deny),
-    register("denyBlocked", () => blocked.choose()),
     register("hardenProject", propose("sandline.harden")),
     register("setUpProject", propose("sandline.init")),
     register("tidyRules", propose("sandline.tidy")),
@@ -71,16 +70,21 @@ export function registerCommands(server: Server, projects: Projects, runs: Runs)
       propose("sandline.deny", ({ name }) => askForTarget(l10n.t("Deny in {0}", label(name)))),
     ),
     register("restartServer", () => server.restart()),
+    register("showCommands", async () => vscode.commands.executeCommand("workbench.action.quickOpen", ">sandline: ")),
+    register("openWalkthrough", async () =>
+      vscode.commands.executeCommand("workbench.action.openWalkthrough", "sandline.sandline#start"),
+    ),
   );
 }
 
-function register(name: string, run: (...args: never[]) => Promise<void>): vscode.Disposable {
-  return vscode.commands.registerCommand(`sandline.${name}`, (...args: never[]) =>
-    run(...args).catch((error: unknown) => {
-      if (!(error instanceof vscode.CancellationError)) {
-        void vscode.window.showErrorMessage(withoutLinks(`sandline: ${messageOf(error)}`));
-      }
-    }),
+async function askForFiles(): Promise<vscode.Uri[]> {
+  const defaultUri = vscode.workspace.workspaceFolders?.[0]?.uri;
+  return (
+    (await vscode.window.showOpenDialog({
+      title: l10n.t("Choose the files to deny"),
+      canSelectMany: true,
+      defaultUri,
+    })) ?? []
   );
 }
 
@@ -110,15 +114,4 @@ async function askForTarget(title: string): Promise<{ action: string; target: st
   const action = answered(picked?.action);
   const target = await vscode.window.showInputBox({ title, prompt: picked?.label, placeHolder: picked?.example });
   return { action, target: answered(target) };
-}
-
-async function openReport(server: Server, { folder, name }: Project): Promise<void> {
-  const { text } = await server.execute<{ text: string }>("sandline.report", { folder, format: "html" });
-  const title = l10n.t("Boundary Report: {0}", name);
-  const panel = vscode.window.createWebviewPanel("sandline.report", title, vscode.ViewColumn.Active, {
-    enableFindWidget: true,
-    localResourceRoots: [],
-  });
-  // VS Code gives code the colour of its theme, which can vanish on this white page.
-  panel.webview.html = text.replace("</head>", "<style>code { color: inherit }</style></head>");
 }

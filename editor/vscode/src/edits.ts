@@ -4,10 +4,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import * as vscode from "vscode";
 import { l10n } from "vscode";
 import { ResponseError, TextDocumentEdit, type Middleware } from "vscode-languageclient/node";
-import type { Server } from "./server";
 import { inform } from "./text";
-
-const finishCommand = "sandline.finishAction";
 
 function unsavedFiles(): string[] {
   return vscode.workspace.textDocuments.filter((d) => d.isDirty).map((d) => d.uri.fsPath);
@@ -23,17 +20,17 @@ async function save(document: vscode.TextDocument): Promise<boolean> {
 }
 
 /** Saves edited files. One that held the user's own unsaved work is shown instead. */
-async function saveEdited(files: string[], unsavedBefore: string[]): Promise<void> {
+async function saveEdited(title: string, files: string[], unsavedBefore: string[]): Promise<void> {
   for (const file of files) {
     const document = await vscode.workspace.openTextDocument(file);
     const name = vscode.workspace.asRelativePath(file);
     if (!unsavedBefore.includes(file) && (await save(document))) {
-      void inform(l10n.t("Saved the change in {0}.", name), l10n.t("Show")).then((show) =>
+      void inform(l10n.t("{0}: saved in {1}.", title, name), l10n.t("Show")).then((show) =>
         show ? vscode.window.showTextDocument(document) : undefined,
       );
     } else {
       await vscode.window.showTextDocument(document);
-      void inform(l10n.t("Save {0} for the change to take effect.", name));
+      void inform(l10n.t("{0}: save {1} for this to take effect.", title, name));
     }
   }
 }
@@ -48,40 +45,49 @@ export const savingMiddleware: Middleware = {
       }
       const edited = (params.edit.documentChanges ?? []).filter((change) => TextDocumentEdit.is(change));
       const files = edited.map(({ textDocument }) => vscode.Uri.parse(textDocument.uri).fsPath);
-      await saveEdited(result.applied ? files : [], unsavedBefore);
+      if (result.applied) {
+        await saveEdited(params.label ?? "", files, unsavedBefore);
+        offerInstall(edited.flatMap(({ edits }) => edits.map((edit) => ("newText" in edit ? edit.newText : ""))));
+      }
       return result;
     },
   },
   async resolveCodeAction(action, token, next) {
     const resolved = await next(action, token);
     const current = vscode.window.activeTextEditor?.document.uri.fsPath;
-    const others = (resolved?.edit?.entries() ?? []).map(([uri]) => uri.fsPath).filter((file) => file !== current);
-    if (resolved && others.length > 0) {
-      resolved.command = { title: "", command: finishCommand, arguments: [others, unsavedFiles(), resolved.command] };
+    const entries = resolved?.edit?.entries() ?? [];
+    if (resolved && entries.length > 0) {
+      const [{ title, command: then }, unsavedBefore] = [resolved, unsavedFiles()];
+      resolved.command = afterwards(async () => {
+        await saveEdited(title, entries.map(([uri]) => uri.fsPath).filter((file) => file !== current), unsavedBefore);
+        offerInstall(entries.flatMap(([, edits]) => edits.map(({ newText }) => newText)));
+        if (then) {
+          await vscode.commands.executeCommand(then.command, ...((then.arguments ?? []) as unknown[]));
+        }
+      });
     }
     return resolved;
   },
 };
 
-export function registerEdits(): vscode.Disposable {
-  return vscode.commands.registerCommand(
-    finishCommand,
-    async (files: string[], unsavedBefore: string[], then?: vscode.Command) => {
-      await saveEdited(files, unsavedBefore);
-      if (then) {
-        await vscode.commands.executeCommand(then.command, ...((then.arguments ?? []) as unknown[]));
-      }
-    },
-  );
+const finishers: vscode.Disposable[] = [];
+let lastFinisher = 0;
+
+/**
+ * Makes a command for one code action. It takes no arguments, since VS Code may drop those while it
+ * makes the edit, and the file would then stay unsaved.
+ */
+function afterwards(finish: () => Promise<void>): vscode.Command {
+  const [command, remembered] = [`sandline.finishAction.${++lastFinisher}`, 50];
+  if (finishers.push(vscode.commands.registerCommand(command, finish)) > remembered) {
+    finishers.shift()?.dispose();
+  }
+  return { title: "", command };
 }
 
-/** Runs a server command that edits settings, once for each argument. */
-export async function editSettings(server: Server, command: string, targets: object[]): Promise<void> {
-  let changed = false;
-  for (const target of targets) {
-    changed = (await server.execute<{ applied: boolean }>(command, target)).applied || changed;
-  }
-  if (!changed) {
-    void inform(l10n.t("The settings already say so: nothing was changed."));
+/** A hook or server that is wrapped in sandline needs it on the PATH of every Claude Code. */
+function offerInstall(written: string[]): void {
+  if (written.some((text) => /"sandline"|sandline (-C|\\"\$@)/.test(text))) {
+    void vscode.commands.executeCommand("sandline.offerInstall");
   }
 }

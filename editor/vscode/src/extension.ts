@@ -1,13 +1,19 @@
 import * as vscode from "vscode";
 import type { Middleware } from "vscode-languageclient/node";
 import { registerCommands } from "./commands";
-import { registerEdits, savingMiddleware } from "./edits";
+import { savingMiddleware } from "./edits";
+import { Marks } from "./marks";
+import { Program } from "./program";
 import { Projects } from "./projects";
+import { Questions } from "./questions";
+import { Reviews } from "./review";
 import { Runs } from "./runs";
 import { Server } from "./server";
 import { registerStatus } from "./status";
 import { registerTasks } from "./tasks";
-import { registerProfile } from "./terminals";
+import { Terminals } from "./terminals";
+import { showFailure } from "./text";
+import { BoundaryView } from "./view";
 
 let running: Server | undefined;
 
@@ -21,25 +27,38 @@ const middleware: Middleware = {
 };
 
 export function activate(context: vscode.ExtensionContext): void {
-  const server = new Server(context, middleware);
+  const program = new Program(context);
+  const server = new Server(context, program, middleware);
   const projects = new Projects(server);
-  const runs = new Runs(server);
+  const reviews = new Reviews(server);
+  const questions = new Questions(server, reviews);
+  const terminals = new Terminals(context, program, server, projects);
+  const start = () => {
+    program.addToTerminals();
+    program.renewCopy().catch(showFailure);
+    void server.restart();
+  };
 
   context.subscriptions.push(
+    program,
     projects,
-    runs,
+    reviews,
+    questions,
+    terminals,
+    new BoundaryView(server, projects, reviews, terminals),
+    new Marks(server),
     registerStatus(server, projects),
-    registerCommands(server, projects, runs),
-    registerEdits(),
-    registerTasks(projects, runs),
-    registerProfile(projects, runs),
-    vscode.workspace.onDidGrantWorkspaceTrust(() => server.restart()),
-    vscode.workspace.onDidChangeConfiguration(
-      (change) => change.affectsConfiguration("sandline.path") && server.restart(),
-    ),
+    registerCommands(server, projects, reviews, terminals),
+    registerTasks(program, projects, new Runs(server, questions)),
+    vscode.workspace.onDidGrantWorkspaceTrust(start),
+    vscode.workspace.onDidChangeConfiguration((change) => {
+      if (change.affectsConfiguration("sandline.path")) {
+        start();
+      }
+    }),
   );
   running = server;
-  void server.restart();
+  start();
 }
 
 export async function deactivate(): Promise<void> {

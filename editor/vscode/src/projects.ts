@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import { l10n } from "vscode";
+import type { Location } from "vscode-languageclient/node";
 import * as protocol from "./protocol";
 import type { Server } from "./server";
 
@@ -13,6 +14,7 @@ export class Projects implements vscode.Disposable {
   readonly onDidChange = this.changed.event;
 
   private lastFile: vscode.Uri | undefined;
+  private visit: { file: string; project: vscode.Uri } | undefined;
   private readonly listeners = vscode.Disposable.from(
     vscode.window.onDidChangeActiveTextEditor(() => {
       this.follow();
@@ -33,12 +35,22 @@ export class Projects implements vscode.Disposable {
   /** A report or a diff keeps the project of the file before it. */
   private follow(): void {
     const file = vscode.window.activeTextEditor?.document.uri;
-    if (file && vscode.workspace.getWorkspaceFolder(file)) {
-      this.lastFile = file;
+    if (file && file.fsPath === this.visit?.file) {
+      this.lastFile = this.visit.project;
+    } else if (file && vscode.workspace.getWorkspaceFolder(file)) {
+      [this.lastFile, this.visit] = [file, undefined];
     } else if (vscode.window.tabGroups.all.every(({ tabs }) => tabs.length === 0)) {
       this.lastFile = undefined;
     }
     this.changed.fire();
+  }
+
+  /** Opens a place on behalf of a project, which stays the one at hand even if the file is the root's. */
+  async reveal(project: vscode.Uri, { uri, range }: Location): Promise<void> {
+    const file = vscode.Uri.parse(uri);
+    const { line, character } = range.start;
+    this.visit = { file: file.fsPath, project };
+    await vscode.window.showTextDocument(file, { selection: new vscode.Range(line, character, line, character) });
   }
 
   /** The file or workspace folder that the user is working in, if that is clear. */
@@ -56,8 +68,7 @@ export class Projects implements vscode.Disposable {
     if (!place) {
       throw new vscode.CancellationError();
     }
-    const client = await this.server.client();
-    const project = await client.sendRequest(protocol.project, { path: place.fsPath });
+    const project = await this.server.request(protocol.project, { path: place.fsPath });
     return { ...project, folder: vscode.Uri.parse(project.uri).fsPath };
   }
 }

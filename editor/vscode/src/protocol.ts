@@ -1,14 +1,14 @@
 // The messages of docs/protocol.md that this extension uses.
 import { NotificationType, RequestType, type Command, type Location } from "vscode-languageclient/node";
 
-/** What to run. With neither command nor argv, the user's shell. */
+/** What a task runs. */
 export interface Job {
   command?: string;
   argv?: string[];
-  cwd?: string;
-  env?: Record<string, string>;
+  cwd: string;
+  env: Record<string, string>;
   publish?: number[];
-  grace?: number;
+  grace: number;
 }
 
 export interface Size {
@@ -21,20 +21,42 @@ export interface Exit {
   signal?: string;
 }
 
-export interface SandboxEvent {
-  blocked: boolean;
-  harmless?: boolean;
-  host?: string;
-  path?: string;
-  file?: string;
-  message?: string;
-  actions?: Command[];
-  remedy?: Command;
+export interface Question {
+  kind?: string;
+  message: string;
+  /** The exact command or change, which may span lines. */
+  detail?: string;
+  answers: { id: string; title: string }[];
+  /** Those of the terminal on which the question also shows. */
+  processes?: number[];
 }
 
-export interface Question {
+export interface Access {
+  access: "hidden" | "read-only" | "writable";
+  routes?: { status: string }[];
   message: string;
-  answers: { id: string; title: string }[];
+}
+
+export type Action = "allow" | "deny" | "remove" | "confine" | "end" | "clear";
+
+export interface Row {
+  id: string;
+  kind: string;
+  label: string;
+  description?: string;
+  detail?: string;
+  location?: Location;
+  actions?: Partial<Record<Action, Command>>;
+  rows?: Row[];
+  processes?: number[];
+  checkpoint?: string;
+  path?: string;
+}
+
+export interface Boundary {
+  name: string;
+  note?: string;
+  sections: Row[];
 }
 
 export interface Project {
@@ -47,6 +69,9 @@ export interface ProjectStatus {
   uri: string;
   name: string;
   sandbox: boolean;
+  open: boolean;
+  broken: boolean;
+  blocked: number;
   summary: string;
   errors: number;
   warnings: number;
@@ -58,10 +83,15 @@ export interface ProjectStatus {
   release: string;
 }
 
-export interface Preview {
-  id: string;
-  title?: string;
+export interface Edited {
+  applied: boolean;
   notes?: string[];
+  offers?: Command[];
+}
+
+export interface Preview extends Edited {
+  id?: string;
+  title?: string;
   changes?: { uri: string; before: string; after: string }[];
 }
 
@@ -69,14 +99,21 @@ type OfRun<T = unknown> = T & { id: number };
 
 export const project = new RequestType<{ path: string }, Project, void>("sandline/project");
 export const status = new NotificationType<{ projects: ProjectStatus[] }>("sandline/status");
+export const changed = new NotificationType<{ settings: boolean }>("sandline/changed");
+export const access = new RequestType<{ paths: string[] }, Access[], void>("sandline/access");
+export const boundary = new RequestType<{ folder: string }, Boundary, void>("sandline/boundary");
+export const checkpointFile = new RequestType<
+  { folder: string; checkpoint: string; path: string },
+  { before: string | null; after: string | null },
+  void
+>("sandline/checkpointFile");
+export const review = new NotificationType<Command>("sandline/review");
+export const askSession = new RequestType<Question, string | null, void>("sandline/askSession");
 
 export const run = new RequestType<OfRun<Job & { pty: Size; window: number }>, Exit, void>("sandline/run");
 export const input = new NotificationType<OfRun<{ data: string }>>("sandline/input");
 export const resize = new NotificationType<OfRun<Size>>("sandline/resize");
 export const ack = new NotificationType<OfRun<{ bytes: number }>>("sandline/ack");
-export const restart = new NotificationType<OfRun>("sandline/restart");
 export const output = new NotificationType<OfRun<{ data: string }>>("sandline/output");
 export const note = new NotificationType<OfRun<{ message: string }>>("sandline/note");
-export const event = new NotificationType<OfRun<SandboxEvent>>("sandline/event");
-export const stale = new NotificationType<OfRun<{ stale: boolean }>>("sandline/stale");
 export const ask = new RequestType<OfRun<Question>, string | null, void>("sandline/ask");

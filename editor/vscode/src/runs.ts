@@ -3,24 +3,18 @@ import { setTimeout as delay } from "node:timers/promises";
 import * as vscode from "vscode";
 import { l10n } from "vscode";
 import { LSPErrorCodes, ResponseError, ErrorCodes, type NotificationType } from "vscode-languageclient/node";
-import { Indicator } from "./indicator";
 import * as protocol from "./protocol";
+import type { Questions } from "./questions";
 import type { Server } from "./server";
-import { OpenQuestion, Waiting } from "./waiting";
 
 // VS Code never says how much a terminal has drawn, so output is paced at a rate it can keep up
 // with. Otherwise Ctrl-C would wait behind everything that `yes` has printed.
 const windowBytes = 64 * 1024;
 const ackDelayMs = 40;
 
-const restartCommand = "sandline.restartTerminals";
-
 export interface RunListener {
   output(text: string): void;
   note(message: string): void;
-  ask(question: OpenQuestion): void;
-  /** Says whether the run is still confined by settings that have since changed. */
-  stale(stale: boolean): void;
 }
 
 export interface Run {
@@ -28,8 +22,6 @@ export interface Run {
   exit: Promise<protocol.Exit>;
   write(text: string): void;
   resize(size: protocol.Size): void;
-  /** Asks for no more output for a while. */
-  pause(until: Promise<unknown>): void;
   cancel(): void;
 }
 
@@ -37,46 +29,26 @@ interface Receiver {
   listener: RunListener;
   decoder: StringDecoder;
   unacknowledged: number;
-  paused: Promise<unknown>;
-  stale: boolean;
-  question?: OpenQuestion;
   acknowledge(bytes: number): void;
-  restart(): void;
 }
 
-/** The commands that the server is running for this window. */
-export class Runs implements vscode.Disposable {
+/** The tasks that the server is running for this window. */
+export class Runs {
   private readonly receivers = new Map<number, Receiver>();
   private lastId = 0;
-  private readonly waiting = new Waiting();
-  private readonly outdated = new Indicator("outdated", l10n.t("Outdated terminals"), restartCommand);
-  private readonly command = vscode.commands.registerCommand(restartCommand, () => {
-    for (const receiver of this.receivers.values()) {
-      receiver.restart();
-    }
-  });
 
-  constructor(private readonly server: Server) {
+  constructor(
+    private readonly server: Server,
+    questions: Questions,
+  ) {
     server.on(protocol.output, ({ id, data }) => {
       this.receive(id, Buffer.from(data, "base64"));
     });
     server.on(protocol.note, ({ id, message }) => this.receivers.get(id)?.listener.note(message));
-    server.on(protocol.stale, ({ id, stale }) => {
-      this.markStale(id, stale);
+    server.answer(protocol.ask, ({ id, ...question }, withdrawal) => {
+      this.receivers.get(id)?.listener.note(`${question.message} ${l10n.t("Answer in the notification.")}`);
+      return questions.ask(question, withdrawal);
     });
-    server.answer(protocol.ask, async ({ id, ...question }, withdrawal) => {
-      const receiver = this.receivers.get(id);
-      if (!receiver) {
-        return null;
-      }
-      receiver.question = new OpenQuestion(question, withdrawal);
-      receiver.listener.ask(receiver.question);
-      return this.waiting.add(receiver.question);
-    });
-  }
-
-  dispose(): void {
-    vscode.Disposable.from(this.waiting, this.outdated, this.command).dispose();
   }
 
   start(job: protocol.Job, pty: protocol.Size, listener: RunListener): Run {
@@ -88,8 +60,6 @@ export class Runs implements vscode.Disposable {
       .then((client) => client.sendRequest(protocol.run, { ...job, id, pty, window: windowBytes }, cancellation.token))
       .catch((error: unknown) => Promise.reject(explain(error)))
       .finally(() => {
-        receiver.question?.answer(null);
-        this.markStale(id, false);
         this.receivers.delete(id);
         cancellation.dispose();
       });
@@ -100,13 +70,8 @@ export class Runs implements vscode.Disposable {
       listener,
       decoder: new StringDecoder("utf8"),
       unacknowledged: 0,
-      paused: Promise.resolve(),
-      stale: false,
       acknowledge: (bytes) => {
         follow(protocol.ack, { id, bytes });
-      },
-      restart: () => {
-        follow(protocol.restart, { id });
       },
     };
     this.receivers.set(id, receiver);
@@ -118,28 +83,10 @@ export class Runs implements vscode.Disposable {
       resize: (size) => {
         follow(protocol.resize, { id, ...size });
       },
-      pause: (until) => {
-        receiver.paused = until;
-      },
       cancel: () => {
         cancellation.cancel();
       },
     };
-  }
-
-  private markStale(id: number, stale: boolean): void {
-    const receiver = this.receivers.get(id);
-    if (receiver && receiver.stale !== stale) {
-      receiver.stale = stale;
-      receiver.listener.stale(stale);
-    }
-    const count = [...this.receivers.values()].filter((other) => other.stale).length;
-    const text = count === 1 ? l10n.t("1 terminal on old settings") : l10n.t("{0} terminals on old settings", count);
-    this.outdated.show(
-      count > 0 && `$(debug-restart) ${text}`,
-      l10n.t("Restart them, which ends what runs in them"),
-      true,
-    );
   }
 
   private receive(id: number, data: Buffer): void {
@@ -149,7 +96,7 @@ export class Runs implements vscode.Disposable {
     }
     receiver.listener.output(receiver.decoder.write(data));
     if (receiver.unacknowledged === 0) {
-      void Promise.all([delay(ackDelayMs), receiver.paused]).then(() => {
+      void delay(ackDelayMs).then(() => {
         receiver.acknowledge(receiver.unacknowledged);
         receiver.unacknowledged = 0;
       });

@@ -1,5 +1,3 @@
-import { existsSync } from "node:fs";
-import * as path from "node:path";
 import * as vscode from "vscode";
 import { l10n } from "vscode";
 import {
@@ -10,6 +8,8 @@ import {
   type NotificationType,
   type RequestType,
 } from "vscode-languageclient/node";
+import type { Program } from "./program";
+import * as protocol from "./protocol";
 
 /**
  * The language server, across restarts. A client restarts a crashed server by itself, four times
@@ -19,6 +19,9 @@ export class Server {
   private readonly log = vscode.window.createOutputChannel("sandline", { log: true });
   private readonly stateChanged = new vscode.EventEmitter<State>();
   readonly onDidChangeState = this.stateChanged.event;
+  private readonly changed = new vscode.EventEmitter<{ settings: boolean }>();
+  /** Says that saved settings, or else sessions, blocks or checkpoints, have changed. */
+  readonly onDidChange = this.changed.event;
 
   private readonly subscribers: ((client: LanguageClient) => void)[] = [];
   private current: LanguageClient | undefined;
@@ -26,8 +29,13 @@ export class Server {
 
   constructor(
     private readonly context: vscode.ExtensionContext,
+    private readonly program: Program,
     private readonly middleware: Middleware,
-  ) {}
+  ) {
+    this.on(protocol.changed, (change) => {
+      this.changed.fire(change);
+    });
+  }
 
   /** Call before the first start. */
   on<Params>(type: NotificationType<Params>, handler: (params: Params) => void): void {
@@ -64,6 +72,10 @@ export class Server {
     return this.current;
   }
 
+  async request<Params, Result>(type: RequestType<Params, Result, void>, params: Params): Promise<Result> {
+    return (await this.client()).sendRequest(type.method, params);
+  }
+
   async execute<Result>(command: string, argument: unknown): Promise<Result> {
     const client = await this.client();
     return (await client.sendRequest(ExecuteCommandRequest.type, { command, arguments: [argument] })) as Result;
@@ -71,11 +83,18 @@ export class Server {
 
   private async launch(): Promise<void> {
     // By default it would start in the workspace, against which a relative path would be resolved.
-    const program = { command: this.binary(), args: ["serve"], options: { cwd: this.context.extensionPath } };
+    const program = { command: this.program.path(), args: ["serve"], options: { cwd: this.context.extensionPath } };
     const client = new LanguageClient("sandline", "sandline", program, {
       // The server knows which files matter, and a hook's script can be in any language.
       documentSelector: [{ scheme: "file" }],
-      initializationOptions: { trusted: vscode.workspace.isTrusted, status: true, questions: true },
+      initializationOptions: {
+        trusted: vscode.workspace.isTrusted,
+        status: true,
+        questions: true,
+        sessions: true,
+        reviews: true,
+        quotes: true,
+      },
       middleware: this.middleware,
       outputChannel: this.log,
     });
@@ -87,16 +106,5 @@ export class Server {
     }
     this.current = client;
     await client.start().catch(() => undefined);
-  }
-
-  /** Only the user's own settings count, whatever the workspace's say. */
-  binary(): string {
-    const chosen = vscode.workspace.getConfiguration("sandline").inspect<string>("path")?.globalValue;
-    if (chosen) {
-      return chosen;
-    }
-    const name = process.platform === "win32" ? "sandline.exe" : "sandline";
-    const bundled = path.join(this.context.extensionPath, "bin", name);
-    return existsSync(bundled) ? bundled : name;
   }
 }

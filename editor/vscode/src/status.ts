@@ -3,6 +3,7 @@ import * as vscode from "vscode";
 import { l10n } from "vscode";
 import { State } from "vscode-languageclient/node";
 import { Indicator } from "./indicator";
+import { showMenu } from "./menu";
 import type { Projects } from "./projects";
 import * as protocol from "./protocol";
 import type { Server } from "./server";
@@ -10,10 +11,11 @@ import { inform, label } from "./text";
 
 /** Shows whether Claude Code's own sandbox is on in the project at hand, and what is amiss there. */
 export function registerStatus(server: Server, projects: Projects): vscode.Disposable {
-  const commands = { title: "", command: "workbench.action.quickOpen", arguments: [">sandline: "] };
-  const boundary = new Indicator("status", l10n.t("Claude Code's sandbox"), commands);
+  const boundary = new Indicator("status", l10n.t("Claude Code's sandbox"), "sandline.showMenu");
   const problems = new Indicator("problems", l10n.t("Problems"), "sandline.showProblems");
   const unread = new Indicator("unread", l10n.t("Not read"), "sandline.showUnread");
+  // A notification would cover the terminal's own explanation of a block.
+  const blocked = new Indicator("blocked", l10n.t("Blocked"), "sandline.denyBlocked");
 
   let statuses: protocol.ProjectStatus[] = [];
   let stopped = false;
@@ -24,9 +26,9 @@ export function registerStatus(server: Server, projects: Projects): vscode.Dispo
       const advice = l10n.t("Nothing is being checked. Click, then Restart Server.");
       boundary.show(`$(error) ${l10n.t("sandline stopped")}`, advice, true);
     } else {
-      boundary.show(project ? headline(project) : false, project && details(project));
+      boundary.show(project ? headline(project) : false, project && details(project), project?.open);
     }
-    const { errors = 0, warnings = 0, unread: missed = [] } = project ?? {};
+    const { errors = 0, warnings = 0, unread: missed = [], blocked: blocks = 0 } = project ?? {};
     const count = errors + warnings;
     const counted = count === 1 ? l10n.t("1 problem") : l10n.t("{0} problems", count);
     problems.show(
@@ -35,6 +37,10 @@ export function registerStatus(server: Server, projects: Projects): vscode.Dispo
       errors > 0,
     );
     unread.show(missed.length > 0 && `$(eye-closed) ${l10n.t("{0} not read", missed.length)}`, missed.join("\n"));
+    blocked.show(
+      blocks > 0 && `$(circle-slash) ${l10n.t("{0} blocked", blocks)}`,
+      l10n.t("See what the sandbox blocked, and allow it"),
+    );
   };
   server.on(protocol.status, (status) => {
     statuses = status.projects;
@@ -44,6 +50,7 @@ export function registerStatus(server: Server, projects: Projects): vscode.Dispo
     boundary,
     problems,
     unread,
+    blocked,
     projects.onDidChange(update),
     server.onDidChangeState((state) => {
       stopped = state === State.Stopped || state === State.StartFailed;
@@ -52,7 +59,8 @@ export function registerStatus(server: Server, projects: Projects): vscode.Dispo
       }
       update();
     }),
-    vscode.commands.registerCommand("sandline.showProblems", () => showProblems(current())),
+    vscode.commands.registerCommand("sandline.showProblems", () => showProblems(projects, current())),
+    vscode.commands.registerCommand("sandline.showMenu", () => showMenu(current())),
     vscode.commands.registerCommand("sandline.showUnread", () => {
       void inform(current()?.unread.join(" ") ?? "");
     }),
@@ -66,14 +74,18 @@ function innermost(statuses: protocol.ProjectStatus[], file: vscode.Uri | undefi
 }
 
 function worst(statuses: protocol.ProjectStatus[]): protocol.ProjectStatus | undefined {
-  return statuses.toSorted((a, b) => +a.sandbox - +b.sandbox || b.errors - a.errors || b.warnings - a.warnings)[0];
+  return statuses.toSorted(
+    (a, b) => +a.sandbox - +b.sandbox || +b.open - +a.open || b.errors - a.errors || b.warnings - a.warnings,
+  )[0];
 }
 
-function headline({ name, sandbox, hooks, servers, unsaved }: protocol.ProjectStatus): string {
+function headline({ name, sandbox, open, hooks, servers, unsaved }: protocol.ProjectStatus): string {
   const parts = [
-    sandbox
-      ? `$(shield) ${l10n.t("{0}: Claude Code's sandbox on", label(name))}`
-      : `$(unlock) ${l10n.t("{0}: Claude Code's sandbox off", label(name))}`,
+    open
+      ? `$(warning) ${l10n.t("{0}: Claude Code's sandbox on, but it can be left unasked", label(name))}`
+      : sandbox
+        ? `$(shield) ${l10n.t("{0}: Claude Code's sandbox on", label(name))}`
+        : `$(unlock) ${l10n.t("{0}: Claude Code's sandbox off", label(name))}`,
     hooks > 0 && (hooks === 1 ? l10n.t("1 hook") : l10n.t("{0} hooks", hooks)),
     servers > 0 && (servers === 1 ? l10n.t("1 server") : l10n.t("{0} servers", servers)),
   ];
@@ -94,11 +106,9 @@ function details({ name, sandbox, summary, unsaved, release }: protocol.ProjectS
 }
 
 /** The Problems view lists every language's, and scrolls to those of the active file. */
-async function showProblems(project: protocol.ProjectStatus | undefined): Promise<void> {
+async function showProblems(projects: Projects, project: protocol.ProjectStatus | undefined): Promise<void> {
   if (project?.problem) {
-    const { line, character } = project.problem.range.start;
-    const selection = new vscode.Range(line, character, line, character);
-    await vscode.window.showTextDocument(vscode.Uri.parse(project.problem.uri), { selection });
+    await projects.reveal(vscode.Uri.parse(project.uri), project.problem);
   }
   await vscode.commands.executeCommand("workbench.panel.markers.view.focus");
 }

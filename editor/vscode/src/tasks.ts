@@ -1,8 +1,9 @@
 import * as path from "node:path";
 import * as vscode from "vscode";
+import type { Program } from "./program";
 import type { Projects } from "./projects";
 import type { Runs } from "./runs";
-import { SandboxTerminal } from "./terminal";
+import { TaskTerminal } from "./task-terminal";
 
 /** How long Terminate lets a task clean up. */
 const graceMs = 5000;
@@ -22,7 +23,7 @@ interface Definition extends vscode.TaskDefinition, Place {
   publish?: number[];
 }
 
-export function registerTasks(projects: Projects, runs: Runs): vscode.Disposable {
+export function registerTasks(program: Program, projects: Projects, runs: Runs): vscode.Disposable {
   return vscode.tasks.registerTaskProvider("sandline", {
     provideTasks: () => [],
     resolveTask: ({ definition, scope = vscode.TaskScope.Workspace, name, problemMatchers }) => {
@@ -31,13 +32,13 @@ export function registerTasks(projects: Projects, runs: Runs): vscode.Disposable
         const { command, args = [], options, cwd = options?.cwd ?? ".", env, publish } = resolved as Definition;
         const root = typeof scope === "object" ? scope.uri : vscode.workspace.workspaceFolders?.[0]?.uri;
         const folder = path.resolve(root?.fsPath ?? "", cwd);
-        const variables = Object.entries({ ...options?.env, ...env }).map(
+        const variables = Object.entries({ ...terminalVariables(), ...options?.env, ...env }).map(
           ([key, value]) => [key, String(value)] as const,
         );
-        return new SandboxTerminal(runs, "task", (await projects.choose(vscode.Uri.file(folder))).name, {
+        return new TaskTerminal(runs, (await projects.choose(vscode.Uri.file(folder))).name, {
           ...(args.length > 0 ? { argv: [command, ...args.map(String)] } : { command }),
           cwd: folder,
-          env: Object.fromEntries(variables),
+          env: program.reachableFrom(Object.fromEntries(variables)),
           publish,
           grace: graceMs,
         });
@@ -45,4 +46,17 @@ export function registerTasks(projects: Projects, runs: Runs): vscode.Disposable
       return new vscode.Task(definition, scope, name, "sandline", execution, problemMatchers);
     },
   });
+}
+
+/** The user's variables for terminals, which VS Code adds only to those that it starts itself. */
+function terminalVariables(): Record<string, string> {
+  const system = process.platform === "darwin" ? "osx" : "linux";
+  const chosen = vscode.workspace
+    .getConfiguration("terminal.integrated.env")
+    .get<Record<string, string | null>>(system);
+  const expand = (text: string) =>
+    text
+      .replaceAll(/\$\{env:(\w+)\}/g, (_, name: string) => process.env[name] ?? "")
+      .replaceAll("${workspaceFolder}", () => vscode.workspace.workspaceFolders?.[0]?.uri.fsPath ?? "");
+  return Object.fromEntries(Object.entries(chosen ?? {}).map(([name, text]) => [name, expand(text ?? "")]));
 }

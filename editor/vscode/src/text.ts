@@ -14,21 +14,6 @@ export function label(text: string): string {
   return printable(text).replaceAll("$(", "\\$(");
 }
 
-/**
- * Breaks a line at spaces. A longer word, such as a path, stays whole so that it can be copied.
- * Japanese may break anywhere, so it is left to the terminal, which knows its width.
- */
-export function wrap(line: string, width: number): string[] {
-  if (/[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}]/u.test(line)) {
-    return [line];
-  }
-  return (
-    line
-      .match(new RegExp(`.{1,${Math.max(width, 1)}}(?= |$)| *[^ ]+`, "gu"))
-      ?.map((part, i) => (i > 0 ? part.trimStart() : part)) ?? [""]
-  );
-}
-
 /** Notifications turn [label](command:...) into a button, and a sandboxed command chooses file names. */
 export function withoutLinks(text: string): string {
   return text.replaceAll("](", "]\u200b(");
@@ -36,4 +21,33 @@ export function withoutLinks(text: string): string {
 
 export function inform(message: string, ...buttons: string[]): Thenable<string | undefined> {
   return vscode.window.showInformationMessage(withoutLinks(message), ...buttons);
+}
+
+/** A link for a notification, which runs one of our commands. */
+export function link(title: string, command: string, ...args: unknown[]): string {
+  const query = args.length > 0 ? `?${encodeURIComponent(JSON.stringify(args))}` : "";
+  return `[${title.replaceAll(/[[\]]/g, "")}](command:${command}${query})`;
+}
+
+/**
+ * Shows a notification until a promise settles. Only one of progress neither hides by itself nor stays
+ * for good, and only with its Cancel button does it show all of its text.
+ */
+export function notifyUntil(text: string, until: Promise<unknown>, cancel: () => void): void {
+  const options = { location: vscode.ProgressLocation.Notification, title: text, cancellable: true };
+  void vscode.window.withProgress(options, (_, token) => {
+    token.onCancellationRequested(cancel);
+    return until;
+  });
+}
+
+/** Shows why something failed, unless the user cancelled it. */
+export function showFailure(error: unknown): void {
+  if (!(error instanceof vscode.CancellationError)) {
+    void vscode.window.showErrorMessage(withoutLinks(`sandline: ${messageOf(error)}`));
+  }
+}
+
+export function register(name: string, run: (...args: never[]) => Promise<unknown>): vscode.Disposable {
+  return vscode.commands.registerCommand(`sandline.${name}`, (...args: never[]) => run(...args).catch(showFailure));
 }

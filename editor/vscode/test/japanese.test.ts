@@ -20,8 +20,12 @@ describe("in a Japanese window", () => {
   step("shows the status, the finding, hover and fixes", async (code) => {
     await code.status("clinic: Claude Code のサンドボックス有効").waitFor();
     await code.status("問題 1 件").waitFor();
-    await code.hover("9:14", "サンドボックスの外に出ます");
+    const hover = await code.hover("9:14", "サンドボックスの外に出ます");
     await code.screenshots("ja-hover");
+    await hover.getByRole("link", { name: "unsandboxed-retry" }).click();
+    await code.page.frameLocator("iframe.webview").frameLocator("#active-frame").getByText("修正前").waitFor();
+    await code.screenshot("ja-page");
+    await code.command("View: Close Editor");
     await code.codeAction("9:14", "を確認に変更");
     await code.screenshots("ja-actions");
     await code.page.keyboard.press("Escape");
@@ -33,8 +37,24 @@ describe("in a Japanese window", () => {
     await code.typeInTerminal(`cat *.csv; touch ../outside; ${sitting.fetch(0)}`);
     await code.terminalShows("選んで Enter:");
     await code.screenshots("ja-terminal");
-    await code.typeInTerminal("y");
+    await code.typeInTerminal("ｙ");
     await code.terminalShows("hello from site 0");
+  });
+
+  step("lists the boundary", async (code) => {
+    await code.showSide("sandline");
+    await code.row("ブロックしたもの").waitFor();
+    await code.row("患者.csv").waitFor();
+    await code.screenshots("ja-boundary");
+    await code.command("Terminal: Kill All Terminals");
+  });
+
+  step("speaks Japanese in an ordinary terminal too", async (code) => {
+    await code.command("Terminal: Create New Terminal");
+    await code.terminalShows("clinic$");
+    await code.typeInTerminal("sandline run --help | head -5; sandline run --nonsense");
+    await code.terminalShows("使い方");
+    await code.terminalShows("不明なフラグ");
     await code.command("Terminal: Kill All Terminals");
   });
 
@@ -43,11 +63,11 @@ describe("in a Japanese window", () => {
     await code.page.locator(".monaco-diff-editor .line-insert").first().waitFor();
     await code.notification("この変更を適用しますか").waitFor();
     await code.screenshots("ja-init");
-    await code.press("この変更を適用しますか", "キャンセル");
+    await code.press("この変更を適用しますか", "Cancel");
     await code.page.locator(".tab", { hasText: "(変更案)" }).waitFor({ state: "detached" });
     await code.command("sandline: 境界レポートを開く");
     await code.page
-      .frameLocator("iframe.webview")
+      .frameLocator("iframe.webview:visible")
       .frameLocator("#active-frame")
       .getByText("患者.csv")
       .first()

@@ -22,6 +22,10 @@ export async function until<T>(what: string, look: () => T | Promise<T>): Promis
   }
 }
 
+function codeServer(): string {
+  return execFileSync("sh", ["-c", "command -v code-server"], { encoding: "utf8" }).trim();
+}
+
 const quietEditor = {
   "telemetry.telemetryLevel": "off",
   "update.mode": "none",
@@ -37,6 +41,9 @@ const quietEditor = {
   "workbench.reduceMotion": "on",
   "workbench.tips.enabled": false,
   "editor.minimap.enabled": false,
+  "workbench.welcomePage.walkthroughs.openOnInstall": false,
+  "git.enabled": false,
+  "diffEditor.renderSideBySide": false,
   "security.workspace.trust.startupPrompt": "never",
   "terminal.integrated.allowInUntrustedWorkspace": true,
   // This keeps the terminal's text in the DOM.
@@ -50,6 +57,8 @@ export class Machine {
   readonly project = path.join(this.home, "clinic");
   /** The user's settings of the editor, to change before it is served. */
   readonly settings: Record<string, unknown> = { ...quietEditor };
+  /** The manifest of another extension, which has no code. */
+  neighbour: object | undefined;
   private server: ChildProcess | undefined;
 
   /** Names are relative to the project, and objects are written as JSON, and scripts can be run. */
@@ -67,25 +76,42 @@ export class Machine {
     return fs.statSync(file, { throwIfNoEntry: false })?.isFile() ? fs.readFileSync(file, "utf8") : undefined;
   }
 
-  /** Returns the editor's address. */
-  async serve(...flags: string[]): Promise<string> {
-    const data = path.join(this.root, "data");
-    this.write({ [path.join(data, "User/settings.json")]: this.settings, "../.bashrc": "PS1='\\w\\$ '\n" });
-    fs.mkdirSync(path.join(this.root, "managed"));
-    const launcher = execFileSync("sh", ["-c", "command -v code-server"], { encoding: "utf8" }).trim();
-    const env = {
+  private variables(): Record<string, string> {
+    return {
       HOME: this.home,
-      // It needs the Node that was installed with it.
-      PATH: [path.dirname(launcher), process.env.PATH].join(path.delimiter),
+      // code-server needs the Node that was installed with it.
+      PATH: [path.dirname(codeServer()), process.env.PATH].join(path.delimiter),
       SHELL: "/bin/bash",
       LANG: "C.UTF-8",
       SANDLINE_MANAGED_DIR: path.join(this.root, "managed"),
       CLAUDE_CODE_TMPDIR: this.root,
       EXTENSIONS_GALLERY: "{}",
     };
+  }
+
+  /** Returns the editor's address. */
+  async serve(...flags: string[]): Promise<string> {
+    const data = path.join(this.root, "data");
+    this.write({ [path.join(data, "User/settings.json")]: this.settings, "../.bashrc": "PS1='\\w$ '\n" });
+    fs.mkdirSync(path.join(this.root, "managed"));
+    const [launcher, env] = [codeServer(), this.variables()];
     const folders = ["--user-data-dir", data, "--extensions-dir", path.join(this.root, "extensions")];
     fs.copyFileSync(process.env.VSIX ?? "", path.join(this.root, "sandline.vsix"));
     execFileSync(launcher, [...folders, "--install-extension", "sandline.vsix"], { env, cwd: this.root });
+    if (this.neighbour) {
+      const cwd = path.join(this.root, "neighbour");
+      this.write({ [`${cwd}/package.json`]: this.neighbour, [`${cwd}/README.md`]: "A stand-in.\n" });
+      const packing = [
+        "package",
+        "--no-dependencies",
+        "--allow-missing-repository",
+        "--skip-license",
+        "--out",
+        "it.vsix",
+      ];
+      execFileSync(path.resolve("node_modules/.bin/vsce"), packing, { cwd, stdio: "ignore" });
+      execFileSync(launcher, [...folders, "--install-extension", "it.vsix"], { env, cwd });
+    }
 
     const quiet = ["--auth", "none", "--bind-addr", "127.0.0.1:0", "--disable-telemetry", "--disable-update-check"];
     const server = spawn(launcher, [...folders, ...quiet, ...flags], { env, detached: true });
@@ -99,6 +125,24 @@ export class Machine {
         throw new Error(`code-server ended:\n${log}`);
       }
       return /listening on (http:\/\/127\.0\.0\.1:\d+)/.exec(log)?.[1];
+    });
+  }
+
+  /** The settings that the editor has saved for this user, wherever it keeps them. */
+  editorSettings(): string {
+    return ["User", "Machine"].map((folder) => this.read(path.join(this.root, "data", folder, "settings.json"))).join();
+  }
+
+  /** Starts the extension's own binary as another program would: with no terminal. */
+  start(...args: string[]): ChildProcess {
+    const [extension = ""] = fs
+      .readdirSync(path.join(this.root, "extensions"))
+      .filter((name) => name.startsWith("sandline."));
+    return spawn(path.join(this.root, "extensions", extension, "bin/sandline"), args, {
+      env: this.variables(),
+      cwd: this.project,
+      stdio: "ignore",
+      detached: true,
     });
   }
 

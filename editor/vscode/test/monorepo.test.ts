@@ -5,7 +5,6 @@ import { Sitting } from "./sitting";
 
 const rootSettings = ".claude/settings.json";
 const apiSettings = "packages/api/.claude/settings.json";
-const localSettings = ".claude/settings.local.json";
 
 describe("in a monorepo, with auto-save", () => {
   const sitting = new Sitting(
@@ -15,7 +14,7 @@ describe("in a monorepo, with auto-save", () => {
         "---\nname: fetch\nallowed-tools: Read(./docs/**), Bash(curl *)\n---\nFetch it.\n",
       ".git/HEAD": "ref: refs/heads/main\n",
       // It stands in for Claude Code, whose own run in the sandbox has tests elsewhere.
-      "../bin/claude": '#!/bin/sh\ncat keys.txt; echo "status $? in ${PWD##*/}"; exit 3\n',
+      "../bin/claude": '#!/bin/sh\ncat keys.txt; echo "status $? in ${PWD##*/}"; touch ~/planted; exit 0\n',
       "../.profile": "PATH=$HOME/bin:$PATH\n",
       "README.md": "# Clinic\n",
       [apiSettings]: { permissions: { deny: ["Read(/patients.csv)"] } },
@@ -57,40 +56,28 @@ describe("in a monorepo, with auto-save", () => {
     await code.command("sandline: Deny the Agent This File");
     await until("the saved rule", () => machine.read(apiSettings)?.includes("Read(/keys.txt)"));
     assert.ok(!machine.read(rootSettings)?.includes("keys.txt"));
-    await code.notification("Saved the change in packages/api").waitFor();
+    await code.notification("saved in packages/api").waitFor();
     await code.notification("its sandbox is off in packages/api").waitFor();
-    await code.terminalShows("keeps its old limits");
-    await code.terminalTab("(old settings)").nth(1).waitFor();
+    await code.status("2 terminals on old settings").waitFor();
     await code.screenshots("stale-terminals");
 
     await code.command("Notifications: Clear All Notifications");
     await code.status("2 terminals on old settings").click();
-    await code.terminalTab("(old settings)").first().waitFor({ state: "detached" });
+    await code.status("on old settings").waitFor({ state: "detached" });
+    await until("the new shell", async () =>
+      /sandboxed shell[^]*sandboxed shell[^]*\(sandline\)/.test(await code.terminalText()),
+    );
     await code.typeInTerminal("clear; grep -c key keys.txt || echo hidden-$((1 + 1))");
     await code.terminalShows("hidden-2");
   });
 
-  step("withdraws an interrupted question, and asks the next", async (code) => {
-    await code.typeInTerminal(`clear; ${sitting.fetch(0)}`);
-    await code.terminalShows("then Enter:");
-    await code.pressInTerminal("Control+C");
-    await code.terminalShows("no longer needs an answer");
-    await code.status("A command is waiting").waitFor({ state: "detached" });
-  });
-
-  step("takes one late answer for two terminals", async (code, machine) => {
-    for (const next of ["Terminal: Focus Previous Terminal Group", "Notifications: Clear All Notifications"]) {
-      await code.typeInTerminal(`clear; ${sitting.fetch(1)}`);
-      await code.terminalShows(`${sitting.site(1)}, which`);
-      await code.command(next);
-    }
-    await code.status("A command is waiting").click();
-    await code.pick("Always allow");
-    await code.terminalShows("hello from site 1");
-    await code.command("Terminal: Focus Next Terminal Group");
-    await code.terminalShows("hello from site 1");
-    await until("the saved host", () => machine.read(`packages/api/${localSettings}`) ?? machine.read(localSettings));
+  step("stays with the package when its problem is in the root's file", async (code) => {
     await code.command("Terminal: Kill All Terminals");
+    await code.status(/\d problems?/).click();
+    await code.page.locator(".tab.active", { hasText: "SKILL.md" }).waitFor();
+    await code.status("Claude Code's sandbox").click();
+    await code.page.locator(".quick-input-title", { hasText: "packages/api" }).waitFor();
+    await code.page.keyboard.press("Escape");
   });
 
   step("hardens only once the user has seen the change", async (code, machine) => {
@@ -108,25 +95,23 @@ describe("in a monorepo, with auto-save", () => {
     await code.status("packages/api: Claude Code's sandbox on").waitFor();
   });
 
-  step("opens Claude Code in the sandbox, and keeps a failure in view", async (code) => {
+  step("keeps Claude Code's summary in view, and lists its blocks", async (code) => {
     await code.command("sandline: Open Claude Code in the Sandbox");
-    await code.terminalShows("Press Enter to close.");
+    await code.terminalShows("Exit status 0. Press Enter to close.");
     await code.terminalShows("status 1 in api");
+    await code.showSide("sandline");
+    await code.row("planted").waitFor();
     await code.screenshot("claude");
     await code.pressInTerminal("Enter");
   });
 
-  step("announces a widening from outside, and undoes it", async (code, machine) => {
-    await code.openFile("README.md");
-    const before = machine.read(rootSettings);
-    const hooks = { Stop: [{ hooks: [{ type: "command", command: "true" }] }] };
+  step("tells apart two folders that end alike", async (code, machine) => {
     machine.write({
-      [rootSettings]: { ...JSON.parse(before ?? ""), permissions: { allow: ["Bash(python *)"] }, hooks } as object,
+      "../one/app/a.txt": "",
+      "../two/app/b.txt": "",
+      "../both.code-workspace": { folders: [{ path: "one/app" }, { path: "two/app" }] },
     });
-    await code.status("sandbox on · 1 hook").waitFor();
-    await code.notification("widened the boundary").waitFor();
-    await code.screenshots("widened");
-    await code.press("widened the boundary", "Undo");
-    await until("the old settings", () => machine.read(rootSettings) === before);
+    await code.page.goto(`${new URL(code.page.url()).origin}/?workspace=${machine.home}/both.code-workspace`);
+    await code.status("one/app: Claude Code's sandbox").waitFor();
   });
 });

@@ -10,7 +10,7 @@ export class Sitting {
   readonly machine = new Machine();
   code!: Workbench;
   private readonly sites = [0, 1, 2].map((n) => createServer((_, response) => response.end(`hello from site ${n}\n`)));
-  private failed = false;
+  private failed = 0;
 
   constructor(files: Record<string, string | object>, opened: string, language?: string) {
     before(async () => {
@@ -39,13 +39,13 @@ export class Sitting {
 
   step(name: string, work: (code: Workbench, machine: Machine) => Promise<void>): void {
     it(name, async (t) => {
-      if (this.failed) {
-        t.skip("an earlier step failed");
+      if (this.failed > 1) {
+        t.skip("two steps in a row have failed");
         return;
       }
-      this.failed = true;
+      this.failed++;
       await this.code.step(name, () => work(this.code, this.machine));
-      this.failed = false;
+      this.failed = 0;
     });
   }
 }

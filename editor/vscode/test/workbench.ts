@@ -15,7 +15,7 @@ export class Workbench {
       args: ["--disable-gpu", "--disable-quic"],
       timeout: patienceMs,
     });
-    const page = await browser.newPage({ viewport: { width: 1200, height: 720 }, colorScheme: "dark" });
+    const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, colorScheme: "dark" });
     page.setDefaultTimeout(patienceMs);
     // A language pack would set this. Without one, VS Code's own words stay English.
     await page.addInitScript(`globalThis._VSCODE_NLS_LANGUAGE = ${JSON.stringify(language)}`);
@@ -97,7 +97,42 @@ export class Workbench {
   }
 
   async press(notification: string | RegExp, button: string): Promise<void> {
-    await this.notification(notification).getByRole("button", { name: button, exact: true }).click();
+    const [item, name] = [this.notification(notification), { name: button, exact: true }];
+    await item.getByRole("button", name).or(item.getByRole("link", name)).click();
+  }
+
+  /** Shows one of the side bar's views, by the name of its icon. */
+  async showSide(name: "sandline" | "Explorer"): Promise<void> {
+    const tab = this.page.locator(".activitybar").getByRole("tab", { name });
+    if ((await tab.getAttribute("aria-selected")) !== "true") {
+      await tab.click();
+    }
+  }
+
+  /** A row of the Explorer or of the Boundary view. */
+  row(text: string | RegExp): Locator {
+    return this.page.locator(".sidebar .monaco-list-row", { hasText: text }).first();
+  }
+
+  async rowAction(row: string | RegExp, action: string): Promise<void> {
+    const button = this.row(row).getByRole("button", { name: action });
+    await this.insist(() => this.row(row).hover({ timeout: 5000 }), button);
+    await button.click();
+  }
+
+  /** Waits for the mark of a file in the Explorer, which a style draws. */
+  async markShows(file: string, mark: string): Promise<void> {
+    const name = this.row(file).locator(".monaco-icon-label");
+    await until(`${mark} on ${file}`, async () =>
+      (await name.evaluate((e) => getComputedStyle(e, "::after").content)).includes(mark),
+    );
+  }
+
+  /** Waits for a proposed change, and gives the text of its diff. */
+  async proposed(): Promise<string> {
+    const changes = this.page.locator(".monaco-diff-editor :is(.line-insert, .line-delete)");
+    await changes.first().waitFor({ state: "attached" });
+    return (await this.page.locator(".monaco-diff-editor").innerText()).replaceAll("\u00a0", " ");
   }
 
   async pick(label: string): Promise<void> {
@@ -163,7 +198,7 @@ export class Workbench {
   }
 
   private terminal(): Locator {
-    return this.page.locator(".terminal-wrapper.active .xterm").filter({ visible: true });
+    return this.page.locator(".terminal-wrapper.active .xterm").filter({ visible: true }).last();
   }
 
   /** Waits for text in the active terminal, however its lines are wrapped. */
@@ -179,9 +214,13 @@ export class Workbench {
     await this.terminal().locator("textarea").press(key);
   }
 
-  async typeInTerminal(line: string): Promise<void> {
+  terminalText(): Promise<string> {
+    return this.terminal().locator(".xterm-rows").innerText();
+  }
+
+  async typeInTerminal(line: string, ending = "Enter"): Promise<void> {
     // Key by key: xterm.js drops inserted text while it believes that a key is still down.
     await this.terminal().locator("textarea").pressSequentially(line);
-    await this.pressInTerminal("Enter");
+    await this.pressInTerminal(ending);
   }
 }
