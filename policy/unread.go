@@ -1,6 +1,8 @@
 package policy
 
 import (
+	"cmp"
+
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/outside"
 )
@@ -15,7 +17,10 @@ type Unread struct {
 }
 
 // Unread lists all of it. While there is any, no answer of the snapshot is an all-clear.
-func (s *Snapshot) Unread() []Unread { return s.unseen(outside.Unread(s.settings)) }
+// It includes what Findings would need of the plugins that the folder offers.
+func (s *Snapshot) Unread() []Unread {
+	return s.unseen(outside.Unread(cmp.Or(s.settings.WithOwnPlugins(), s.settings)))
+}
 
 func (s *Snapshot) unseen(unread []config.Unread) (all []Unread) {
 	for _, u := range unread {

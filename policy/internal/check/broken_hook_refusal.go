@@ -37,6 +37,8 @@ func (p *pass) unheardRefusal(h hook) {
 	}
 }
 
+func firstPlaces[T any](all []T) []T { return all[:min(len(all), script.MostPlaces)] }
+
 func (h hook) inBackground() config.Value {
 	for _, key := range []string{"async", "asyncRewake"} {
 		if v := h.Value.At(key); v.Value() == true {
@@ -52,7 +54,7 @@ func (h hook) decisions(text hookText) []script.Field {
 	if h.Name == "PreToolUse" {
 		found = append(text.With("permissionDecision", "deny", "ask"), found...)
 	}
-	return found
+	return firstPlaces(found)
 }
 
 func (p *pass) inBackground(h hook, text hookText) *Finding {
@@ -72,8 +74,7 @@ func (p *pass) lostStatus(h hook, text hookText) *Finding {
 	report := func(in hookText, by script.Span) *Finding {
 		return p.reportSign(h.Command, in.Text, by, message.New("hookfault.status-lost", message.Part("hook", titleOf(h.Command)), message.Code("code", in.Source[by.Start:by.End])))
 	}
-	const mostExits = 20 // each costs a walk of the script
-	for _, exit := range text.ExitTwo[:min(len(text.ExitTwo), mostExits)] {
+	for _, exit := range firstPlaces(text.ExitTwo) {
 		if text.shell == nil {
 			break
 		}
@@ -100,7 +101,7 @@ func (p *pass) lostStatus(h hook, text hookText) *Finding {
 // wrongWord reports a decision in a word that Claude Code does not know, which voids all of the JSON.
 func (p *pass) wrongWord(h hook, text hookText) *Finding {
 	refusals := []string{"deny", "denied", "block", "blocked", "reject", "rejected", "refuse", "disallow", "forbid"}
-	for _, field := range append(text.With("permissionDecision", refusals...), text.With("decision", refusals...)...) {
+	for _, field := range firstPlaces(append(text.With("permissionDecision", refusals...), text.With("decision", refusals...)...)) {
 		meant, isAnswer := "deny", h.Name == "PreToolUse"
 		if field.Key == "decision" {
 			// Scripts also use this key for their own records.
@@ -131,7 +132,7 @@ func (p *pass) wrongShape(h hook, text hookText) *Finding {
 	report := func(field script.Field, says message.Message) *Finding {
 		return p.reportSign(h.Command, text.Text, field.Span, says)
 	}
-	for _, field := range text.With("permissionDecision", "deny") {
+	for _, field := range firstPlaces(text.With("permissionDecision", "deny")) {
 		if text.MayExitTwoAfter(field.End) || len(text.With("decision", "block")) > 0 && !h.mentions("hookSpecificOutput") {
 			continue
 		}
@@ -149,7 +150,7 @@ func (p *pass) wrongShape(h hook, text hookText) *Finding {
 	}
 	invented := slices.Concat(text.With("block", "true"), text.With("blocked", "true"), text.With("allow", "false"),
 		text.With("continue", "false"), text.With("behavior", "deny"), text.With("action", "block", "deny"))
-	if i := slices.IndexFunc(invented, text.IsPrinted); i >= 0 {
+	if i := slices.IndexFunc(firstPlaces(invented), text.IsPrinted); i >= 0 {
 		return report(invented[i], message.New("hookfault.not-a-refusal", message.Code("field", invented[i].Key+": "+invented[i].Value)))
 	}
 	return nil
@@ -171,9 +172,7 @@ func (h hook) otherEvent(text hookText) (first script.Field, found bool) {
 
 // spoiltJSON reports a decision that is not all of the standard output, and so is read as plain text.
 func (p *pass) spoiltJSON(h hook, text hookText) *Finding {
-	const mostDecisions = 20 // each costs a walk of the script
-	decisions := h.decisions(text)
-	for _, field := range decisions[:min(len(decisions), mostDecisions)] {
+	for _, field := range h.decisions(text) {
 		if text.MayExitTwoAfter(field.End) || h.texts[0].MayExitTwo {
 			continue
 		}

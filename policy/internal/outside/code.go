@@ -87,7 +87,7 @@ func (c Command) Approval() (in Text, at script.Span) {
 		}
 		for _, approval := range approvals {
 			// Where one script starts another, it is not the command line that gives the options.
-			if len(texts) != 2 || !text.NeedsAbsentOption(approval.Start, texts[0].Source) {
+			if len(texts) != 2 || len(approvals) > script.MostPlaces || !text.NeedsAbsentOption(approval.Start, texts[0].Source) {
 				return text, approval.Span
 			}
 		}

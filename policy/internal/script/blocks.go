@@ -2,6 +2,7 @@ package script
 
 import (
 	"iter"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -95,15 +96,10 @@ func (s *Signs) needsAbsentOption(offset int, commandLine string, calls int) boo
 	return false
 }
 
-func (s *Signs) everyCall(name string, definition line, holds func(offset int) bool) (found bool) {
-	for at := range occurrences(s.Code, name) {
-		if at < definition.Start || at >= definition.End {
-			if found = holds(at); !found {
-				return false
-			}
-		}
-	}
-	return found
+func (s *Signs) everyCall(name string, definition line, holds func(offset int) bool) bool {
+	const mostCalls = 5 // each is followed through further functions
+	calls := slices.DeleteFunc(slices.Collect(occurrences(s.Code, name)), func(at int) bool { return definition.Start <= at && at < definition.End })
+	return len(calls) > 0 && len(calls) <= mostCalls && !slices.ContainsFunc(calls, func(at int) bool { return !holds(at) })
 }
 
 // optionTested gives the long option whose presence a condition asks about, or "".

@@ -18,7 +18,6 @@ const (
 
 // An arrival is a file or folder that the commands so far have filled from another machine.
 type arrival struct {
-	path string
 	origin
 	// among is set where an archive was unpacked among the files that were in the start folder already.
 	among bool
@@ -29,17 +28,27 @@ func (r *reader) arrives(word string, from origin) {
 	isShared := file == r.variables["CLAUDE_PROJECT_DIR"] || file == r.variables["HOME"] || file == "/"
 	// A place of which nothing is known is not the same as the next such place.
 	if strings.Trim(file, unknown+"/.") != "" && !strings.HasPrefix(word, "-") {
-		r.arrivals = append(r.arrivals, arrival{file, from, isShared && from == downloaded})
+		if r.arrivals == nil {
+			r.arrivals, r.installed = map[string]arrival{}, map[string]string{}
+		}
+		if r.arrivals[file] = (arrival{from, isShared && from == downloaded}); path.Base(path.Dir(file)) == "bin" {
+			r.installed[path.Base(file)] = file
+		}
 	}
 }
 
+// originOf goes by the nearest arrival at or above a file.
 func (r *reader) originOf(word string) origin {
 	file := r.resolve(word)
-	for _, a := range slices.Backward(r.arrivals) {
-		isInside := strings.HasPrefix(file, strings.TrimSuffix(a.path, "/")+"/") && (!a.among || isRelative(word) && !strings.HasPrefix(path.Clean(word), "."))
-		if file == a.path || isInside {
+	for at := file; len(r.arrivals) > 0; {
+		if a, found := r.arrivals[at]; found && (at == file || !a.among || isRelative(word) && !strings.HasPrefix(path.Clean(word), ".")) {
 			return a.origin
 		}
+		end := strings.LastIndexByte(at, '/')
+		if end < 0 {
+			break
+		}
+		at = at[:end]
 	}
 	return local
 }
@@ -119,13 +128,4 @@ func (r *reader) runs(word string) bool {
 		r.RunsPulled, r.PulledAt = true, r.at
 	}
 	return from == downloaded
-}
-
-// runsByName is runs for a program that is looked up on the PATH, where a script may have put it.
-func (r *reader) runsByName(name string) {
-	for _, a := range r.arrivals {
-		if path.Base(a.path) == name && path.Base(path.Dir(a.path)) == "bin" {
-			r.runs(a.path)
-		}
-	}
 }

@@ -167,7 +167,8 @@ func (s *Signs) MisplacedField() Span {
 		return Span{}
 	}
 	for _, name := range []string{"command", "file_path"} {
-		for at := range occurrences(s.Code, name) {
+		places := slices.Collect(occurrences(s.Code, name))
+		for _, at := range places[:min(len(places), MostPlaces)] {
 			isFilter := strings.HasSuffix(s.Code[:at], ".") && strings.Contains(lineAt(s.Code, at), "jq ") && !strings.Contains(lineAt(s.Code, at), "..")
 			if lead := strings.TrimRight(s.Code[:at], `"'`); isFilter || len(lead) < at && strings.HasSuffix(lead, ".get(") {
 				return Span{at, at + len(name)}

@@ -17,8 +17,8 @@ func (r *reader) run(words []string) {
 	name, args := program.Name(words[0]), words[1:]
 	if strings.Contains(words[0], "/") || strings.HasPrefix(words[0], fetched) {
 		r.runFile(words[0], "")
-	} else {
-		r.runsByName(name)
+	} else if file := r.installed[name]; file != "" {
+		r.runs(file)
 	}
 	switch {
 	case name == "cd" && len(args) > 0:

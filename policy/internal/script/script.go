@@ -71,7 +71,9 @@ type reader struct {
 	// anchored is set once a cd has made dir the same wherever the command starts.
 	anchored  bool
 	variables map[string]string
-	arrivals  []arrival
+	arrivals  map[string]arrival
+	// installed gives, by name, the arrivals in a folder that is likely on the PATH.
+	installed map[string]string
 	// downloading remembers which statements download, since each stage of a pipe asks about all before it.
 	downloading map[*syntax.Stmt]bool
 	nesting     int

@@ -35,6 +35,9 @@ type Signs struct {
 	Invented []Span
 }
 
+// MostPlaces bounds the places of one kind that are worth a search of the script each.
+const MostPlaces = 20
+
 // A Field is a key of an object. Its Span runs from the key to the end of Value.
 type Field struct {
 	Span
@@ -176,11 +179,13 @@ func lineAt(code string, offset int) string {
 
 // leadUpTo gives the text before an offset, back to the start of the third line above.
 func leadUpTo(code string, at int) string {
-	start := at
+	const longest = 1000 // a script may be all one line
+	lead := code[max(0, at-longest):at]
+	start := len(lead)
 	for range 4 {
-		start = max(0, strings.LastIndexByte(code[:start], '\n'))
+		start = max(0, strings.LastIndexByte(lead[:start], '\n'))
 	}
-	return code[start:at]
+	return lead[start:]
 }
 
 func readsInput(code string) bool {
