@@ -5,6 +5,7 @@ import (
 	"path"
 	"time"
 
+	"sandline/exec/recorder"
 	"sandline/policy"
 	"sandline/server/internal/dispatch"
 	"sandline/server/internal/workspace"
@@ -44,7 +45,8 @@ func (s *session) loadSaved(project workspace.Folder) *policy.Snapshot {
 }
 
 func (s *session) readHistory(ctx context.Context, project workspace.Folder) (*policy.History, error) {
-	return s.loadSaved(project).History(ctx, policy.HistoryOptions{})
+	snapshot := s.loadSaved(project)
+	return snapshot.History(ctx, policy.HistoryOptions{Running: func(id string) bool { return recorder.Running(snapshot.StateDir(), id) }})
 }
 
 // usageOf gives a recent history, or nil while the transcripts are still being read.
