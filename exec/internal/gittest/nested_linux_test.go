@@ -68,3 +68,11 @@ func TestNestedFoldersStayOpenToTheirOwner(t *testing.T) {
 		p.expectOnHost(`stat -c %a copy/file`, "600\n")
 	})
 }
+
+func TestNestedSettingsThatAPullBringsAreProtected(t *testing.T) {
+	p := guarded(t)
+	p.colleague(`put a/b/c/.claude/settings.json {}`)
+	p.run(`ok 'git pull origin feature'`, "")
+	p.expectNote("a/b/c/.claude/settings.json")
+	p.run(`no 'echo x >a/b/c/.claude/settings.json'`, "")
+}

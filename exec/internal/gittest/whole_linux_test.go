@@ -201,3 +201,17 @@ func TestGitLetsHuskyInstallItsHooksAgain(t *testing.T) {
 		}
 	})
 }
+
+func TestGitLosesNothingInARefusedStash(t *testing.T) {
+	p := guarded(t)
+	p.host(`put .mcp.json {}; save base; put .mcp.json '{"mine": 1}'; echo more >>README`)
+	before := p.host(state)
+	p.run(`no 'git stash'; git stash list | wc -l`, "1\n")
+	p.expectOnHost(state, before)
+}
+
+func TestGitReviewsASubmodulesConfiguration(t *testing.T) {
+	p := guarded(t)
+	p.host(`git init -q ~/library; (cd ~/library; put a x; save one); git -c protocol.file.allow=always submodule -q add ~/library lib`)
+	p.run(`cd lib; ok 'git config user.name x'; no 'git config core.fsmonitor x'`, "")
+}

@@ -24,7 +24,7 @@ func (f *Files) nested() plan.Nested {
 	if !a.enforced() || f.Unlimited.Set() {
 		return plan.Nested{}
 	}
-	n := plan.Nested{Roots: []string{f.dir}, Names: settingsNames(), Unprotected: NewSettings(a.settings), Worktrees: f.dir + "/.claude/worktrees"}
+	n := plan.Nested{Roots: []string{f.dir}, Names: settingsNames(), Unprotected: unprotected(a.settings), Worktrees: f.dir + "/.claude/worktrees"}
 	for _, root := range f.writable.entries {
 		isWorkingDirectory := root.Default == AddedDirectory || slices.Contains(a.AdditionalDirectories(), root)
 		if isWorkingDirectory {
@@ -47,8 +47,29 @@ func (f *Files) protectsNested(real string) bool {
 
 // isNew reports whether a sandboxed command made a name. It may then also change or remove it.
 func (f *Files) isNew(name string) bool {
-	made := NewSettings(f.access.settings)
-	return f.access.enforced() && (slices.Contains(made, name) || slices.Contains(made, path.Dir(name)))
+	if !f.access.enforced() {
+		return false
+	}
+	made := unprotected(f.access.settings)
+	return slices.Contains(made, name) || slices.Contains(made, path.Dir(name))
+}
+
+// unprotected leaves out the new settings that the project tracks. A pull may have brought them, with
+// a colleague's denials.
+func unprotected(s *config.Settings) []string {
+	type names []string
+	return config.Derive(s.Session(), func(s *config.Settings) names {
+		made, root := slices.Clone(NewSettings(s)), s.Disk.Resolve(s.Repository.Root)+"/"
+		if !slices.ContainsFunc(made, func(name string) bool { return strings.HasPrefix(name, root) }) {
+			return made
+		}
+		for tracked := range s.Tracked() {
+			if strings.Contains(tracked, "/.") {
+				made = slices.DeleteFunc(made, func(name string) bool { return config.Within(root+tracked, name) })
+			}
+		}
+		return made
+	})
 }
 
 // behindLink protects what a package's symlink leads to, which no name would give away.
