@@ -99,6 +99,9 @@ func (s *secrets) reportWant(name, host string) {
 // grantOf gives the command that hands this program a secret as it is. The name is a variable's or a file's.
 func (s *secrets) grantOf(name string) string {
 	who := s.boundary.Name
+	if !strings.Contains(who, ":") { // a hook or server that the settings do not name
+		who = ""
+	}
 	if !strings.ContainsAny(name[:1], "~/") {
 		if who == "" {
 			return "sandline allow secret " + message.ShellWord(name) + " --visible"

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path"
 	"slices"
+	"strings"
 	"sync"
 
 	"sandline/exec/event"
@@ -88,7 +89,7 @@ func (l *launch) newSecrets(kept *sessionSecrets, env environ.List) *secrets {
 	s.variables = l.boundary.SecretVariables(s.env)
 	for _, v := range s.variables {
 		for _, hole := range v.Holes {
-			kept.vault.Conceal(hole.Value)
+			s.conceal(hole.Value)
 		}
 		if v.Withheld() {
 			s.env.Unset(v.Name)
@@ -98,10 +99,17 @@ func (l *launch) newSecrets(kept *sessionSecrets, env environ.List) *secrets {
 	}
 	if l.program.isChild() {
 		for _, granted := range l.boundary.GrantedSecrets() {
-			kept.vault.Conceal(granted.Value)
+			s.conceal(granted.Value)
 		}
 	}
 	return s
+}
+
+// conceal leaves out a password that is also in the project's path, or no path could be printed.
+func (s *secrets) conceal(value string) {
+	if !strings.Contains(s.options.Settings.Dir, value) {
+		s.kept.vault.Conceal(value)
+	}
 }
 
 // placeholder lends a secret to the program. Claude Code's own connections are never opened.
@@ -109,6 +117,7 @@ func (s *secrets) placeholder(hole credential.Hole) string {
 	if s.program.Role != nil && !s.program.isChild() {
 		hole.Hosts = nil
 	}
+	s.conceal(hole.Value)
 	placeholder := s.lender.Lend(hole.Secret)
 	if hole.Variable != "" && hole.Hosts != nil && s.env.Get(hole.Variable) == "" {
 		s.env.Set(hole.Variable, placeholder)

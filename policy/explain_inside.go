@@ -2,6 +2,7 @@ package policy
 
 import (
 	"net/url"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -53,7 +54,12 @@ func (c confined) decide(call decide.Call) decide.Verdict {
 	case call.Tool == "Read" || call.Tool == "Grep" || call.Tool == "Glob":
 		return limited(v, c.tools.Files().Read(c.path(subject)))
 	case call.Tool != "PowerShell":
-		return limited(v, c.tools.Files().Write(c.path(subject)))
+		file := c.path(subject)
+		sandbox := c.tools.Files().Write(file)
+		if sandbox.Grant != "" && c.settings.Disk.IsDir(path.Dir(file)) && path.Dir(file) != c.settings.Home {
+			sandbox.Decision = decide.Ask // whether to add the folder
+		}
+		return limited(v, sandbox)
 	}
 	return v
 }

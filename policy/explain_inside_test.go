@@ -11,7 +11,7 @@ import (
 func machineWithSecrets(settings string) *policy.Snapshot {
 	disk := fstest.MapFS{}
 	for name, text := range map[string]string{
-		"p/.git/HEAD": "", "p/.env": "DB_PASSWORD=hunter-4417\n", ".pgpass": "x", ".npmrc": "//r.example.com/:_authToken=hunter-4417\n",
+		"p/.git/HEAD": "", "other/b": "", "p/.env": "DB_PASSWORD=hunter-4417\n", ".pgpass": "x", ".npmrc": "//r.example.com/:_authToken=hunter-4417\n",
 		".claude/settings.json": settings,
 		".claude/sandline.json": `{"version": 1, "grants": [{"for": "command:npm run dev", "read": ["/home/u/p/.env"]}]}`,
 	} {
@@ -41,7 +41,8 @@ func TestExplainInside(t *testing.T) {
 		{secretSettings, "Read", "~/.pgpass", "deny", "a well-known place of secrets"},
 		{secretSettings, "Read", "~/notes", "allow", "!sandline's sandbox"},
 		{secretSettings, "Write", "/etc/motd", "deny", "outside every writable folder"},
-		{secretSettings, "WebFetch", "https://example.com/", "ask", "sandline asks you about the host"},
+		{secretSettings, "WebFetch", "https://example.com/", "ask", "sandline asks you first"},
+		{secretSettings, "Write", "~/other/a", "ask", "sandline asks you first"},
 	} {
 		call := policy.Call{Tool: c.tool, Inside: true}
 		call.Input = map[string]any{call.MainField(): c.subject}

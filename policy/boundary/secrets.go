@@ -23,7 +23,7 @@ type (
 // SecretVariables picks the secrets from the "NAME=value" entries that a program is to start with.
 func (b *Sandbox) SecretVariables(env []string) []SecretVariable {
 	secrets := b.access.SecretVariables(env)
-	if b.Name == "" || len(secrets) == 0 {
+	if !strings.Contains(b.Name, ":") || len(secrets) == 0 {
 		return secrets
 	}
 	definition, signsIn := b.definition(), strings.HasPrefix(b.Name, "helper:") && b.PrintsCredentials() && b.access.AnswersTo(b.Name)

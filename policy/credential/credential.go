@@ -33,6 +33,9 @@ type Host struct {
 	Port int
 	// Plaintext lets the secret go there without TLS too.
 	Plaintext bool
+	// Public marks a host from which much is downloaded that needs no secret, by programs that might not
+	// accept the proxy's certificate. Only those known to accept it are given the secret there.
+	Public bool
 }
 
 // Matches reports whether a host has this name, whatever the port.

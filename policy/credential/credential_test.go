@@ -69,7 +69,7 @@ func TestCopiesKeepSettingsAndLoseSecrets(t *testing.T) {
 		{".config/uv/uv.toml", "[[index]]\nurl = \"https://u:VALUE@a.example.com\"\n", "[[index]]\nurl = \"https://u:<a.example.com>@a.example.com\"\n"},
 		{".cargo/credentials.toml", "[registry]\ntoken = \"VALUE\"\n[registries.my-crates]\ntoken = \"VALUE\"\n[registries.other]\ntoken='VALUE'", "[registries.my-crates]\ntoken = \"<crates.example.com>\"\n[registries.other]\ntoken = \"<o.example.com>\"\n"},
 		{".netrc", "machine bank.example.com login me password VALUE\nmachine py.example.com\n login me\n password VALUE\ndefault login x password VALUE", "machine py.example.com login me password <py.example.com>\n"},
-		{".config/gh/hosts.yml", "github.com:\n  users:\n    old:\n      oauth_token: VALUE\n  user: me\n  oauth_token: VALUE\n", "\"github.com\":\n    user: \"me\"\n    oauth_token: <api.github.com,uploads.github.com>\n"},
+		{".config/gh/hosts.yml", "github.com:\n  users:\n    old:\n      oauth_token: VALUE\n  user: me\n  oauth_token: VALUE\n", "\"github.com\":\n    user: \"me\"\n    oauth_token: <api.github.com,uploads.github.com,github.com,raw.githubusercontent.com>\n"},
 		{".config/gh/hosts.yml", "git.example.com:\n  user: me\n", "\"git.example.com\":\n    user: \"me\"\n    oauth_token: <git.example.com>\n"},
 		{".config/gh/hosts.yml", "not: [yaml VALUE", ""},
 		{".config/glab-cli/config.yml", "hosts:\n  git.example.com:\n    token: VALUE\n", "hosts:\n  git.example.com:\n    token: <git.example.com>\n"},
@@ -118,7 +118,7 @@ func TestVariables(t *testing.T) {
 		".config/uv/uv.toml": "[[index]]\nname = \"my-index\"\nurl = \"https://a.example.com\"\n[[index]]\nurl = \"https://b.example.com\"\n",
 	}.survey("NPM_CONFIG_USERCONFIG=/home/u/project/.npmrc", "GH_HOST=git.example.com", "CARGO_REGISTRIES_X_INDEX=sparse+https://c.example.com/")
 	for entry, want := range map[string]string{
-		"GH_TOKEN=VALUE": "<api.github.com,uploads.github.com>", "GH_ENTERPRISE_TOKEN=VALUE": "<git.example.com>", "GITLAB_TOKEN=VALUE": "<gitlab.com>",
+		"GH_TOKEN=VALUE": "<api.github.com,uploads.github.com,github.com,raw.githubusercontent.com>", "GH_ENTERPRISE_TOKEN=VALUE": "<git.example.com>", "GITLAB_TOKEN=VALUE": "<gitlab.com>",
 		"NPM_TOKEN=VALUE": "<r.example.com>", "OTHER_TOKEN=VALUE": "<>", "UV_INDEX_MY_INDEX_PASSWORD=VALUE": "<a.example.com>",
 		"CARGO_REGISTRIES_X_TOKEN=VALUE": "<c.example.com>", "npm_config_//r.example.com/:_authToken=VALUE": "<r.example.com>",
 		"AWS_SECRET_ACCESS_KEY=VALUE": "<>", "PGPASSWORD=tiger": "<>", "DB_PASSWORD=$ecret{1}": "<>", "STRIPE_KEY=VALUE": "<>", "ANYTHING=" + token: "<>",
@@ -157,4 +157,21 @@ func FuzzFormats(f *testing.F) {
 			r.Fill(func(Hole) string { return "" }) // panics if holes overlap or stray
 		}
 	})
+}
+
+func TestSecretsOfAGrantedFile(t *testing.T) {
+	for file, want := range map[[2]string]string{
+		{".env", "PORT=3000\r\nexport DB_PASSWORD=\"two words\"\r\nURL=redis://:tiger@db\r\n"}: "two words|tiger",
+		{".env", "DB_USER=shopfront\nDB_PASSWORD=shopfront\n"}:                                 "",
+		{"~/.pgpass", "db:5432:*:me:a:b-4417\n"}:                                               "a:b-4417",
+		{"token", "c2VjcmV0LTQ0MTc=\n"}:                                                        "c2VjcmV0LTQ0MTc=",
+	} {
+		var got []string
+		for _, s := range InFile(file[0], file[1]) {
+			got = append(got, s.Value)
+		}
+		if strings.Join(got, "|") != want {
+			t.Errorf("%q holds %q, want %q", file, got, want)
+		}
+	}
 }

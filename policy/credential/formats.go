@@ -133,7 +133,7 @@ func (r *reader) npmLogin(key string, registry Host) (p pair, isLogin bool) {
 	}
 	if strings.HasPrefix(scope, "//") {
 		registry = hostIn(scope)
-		registry.Plaintext = slices.Contains(r.registries, Host{registry.Name, registry.Port, true})
+		registry.Plaintext = slices.Contains(r.registries, Host{Name: registry.Name, Port: registry.Port, Plaintext: true})
 	}
 	field = strings.ToLower(field)
 	return pair{[]Host{registry}, Registry, field == "_password"}, field == "_authtoken" || field == "_auth" || field == "_password"
@@ -290,7 +290,7 @@ func (r *reader) markGlabConfig() {
 func (r *reader) rewriteGHHosts() (rewritten Template) {
 	for _, account := range r.yaml().Members() {
 		host := hostIn(account.Name())
-		token := Secret{Name: r.name, Value: account.Get("oauth_token").Text(), Hosts: gitHubAPI(host), Service: Forge}
+		token := Secret{Name: r.name, Value: account.Get("oauth_token").Text(), Hosts: gitHubHosts(host), Service: Forge}
 		if host.Name == "" || token.Value == "" && account.Get("user").Text() == "" {
 			continue
 		}

@@ -84,7 +84,7 @@ const (
 	agentPlaces = `.claude/.credentials.json .config/anthropic .codex/auth.json $CODEX_HOME/auth.json .gemini/oauth_creds.json .gemini/.env
 		.qwen/oauth_creds.json .config/github-copilot .copilot/config.json .cursor/mcp.json .config/cursor/auth.json
 		.config/Cursor/User/globalStorage .config/Code/User/globalStorage/state.vscdb .codeium/config.json .continue/.env
-		.local/share/opencode/auth.json .local/share/amp/secrets.json .config/goose/secrets.yaml .config/Claude .aider.conf.yml`
+		.local/share/opencode/auth.json .local/share/amp/secrets.json .config/goose/secrets.yaml .aider.conf.yml`
 
 	macKeyPlaces     = `Library/Keychains Library/Application_Support/pypoetry/auth.toml Library/Application_Support/com.vercel.cli`
 	macBrowserPlaces = `Library/Safari Library/Cookies Library/Containers/com.apple.Safari Library/Mail Library/Thunderbird
@@ -121,8 +121,8 @@ func table(mac bool) []row {
 		{Browser, opaque, browserPlaces},
 		{Agent, opaque, agentPlaces},
 	}
-	if !mac {
-		return rows
+	if !mac { // where case counts, this is the desktop app's folder and cannot be Claude Code's
+		return append(rows, row{Agent, opaque, `.config/Claude`})
 	}
 	return append([]row{
 		{ToolSettings, pythonIndexes, `Library/Application_Support/pip/pip.conf`},

@@ -95,9 +95,16 @@ func InFile(name, text string) []Secret {
 			r.MarkEach(Secret{Name: name, Value: fields[4]})
 		}
 	}
-	secrets := make([]Secret, len(r.Holes))
-	for i, hole := range r.Holes {
-		secrets[i] = hole.Secret
+	// A development password is often the name of the database or its user too, and then no secret.
+	ordinary := map[string]bool{}
+	for s := range definitions(text) {
+		ordinary[s.value] = ordinary[s.value] || strings.HasSuffix(s.key, "_NAME") || strings.HasSuffix(s.key, "_DB") || strings.Contains(s.key, "_USER") && !strings.Contains(s.key, "_USER_")
+	}
+	var secrets []Secret
+	for _, hole := range r.Holes {
+		if !ordinary[hole.Value] {
+			secrets = append(secrets, hole.Secret)
+		}
 	}
 	return secrets
 }

@@ -67,7 +67,7 @@ func hostOf(hostPort string, plaintext bool) Host {
 		return Host{}
 	}
 	port, _ := strconv.Atoi(u.Port())
-	return Host{strings.TrimSuffix(u.Hostname(), "."), port, plaintext}
+	return Host{Name: strings.TrimSuffix(u.Hostname(), "."), Port: port, Plaintext: plaintext}
 }
 
 // hostIn finds the host of a URL, or of a value such as "example.com" or "//example.com/path".

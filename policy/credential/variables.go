@@ -12,11 +12,13 @@ import (
 const registryVariables = `NPM_CONFIG_REGISTRY YARN_REGISTRY YARN_NPM_REGISTRY_SERVER PIP_INDEX_URL PIP_EXTRA_INDEX_URL
 	UV_INDEX UV_DEFAULT_INDEX UV_INDEX_URL UV_EXTRA_INDEX_URL GOPROXY`
 
-// gitHubAPI gives the hosts that serve the API of a GitHub. The website is not among them: much is
-// downloaded from it that needs no token, by programs that would not accept the proxy's certificate.
-func gitHubAPI(site Host) []Host {
-	if site.Name == "github.com" || strings.HasSuffix(site.Name, ".ghe.com") {
-		return []Host{{Name: "api." + site.Name}, {Name: "uploads." + site.Name}}
+func gitHubHosts(site Host) []Host {
+	api := []Host{{Name: "api." + site.Name}, {Name: "uploads." + site.Name}}
+	switch {
+	case site.Name == "github.com":
+		return append(api, Host{Name: site.Name, Public: true}, Host{Name: "raw.githubusercontent.com", Public: true})
+	case strings.HasSuffix(site.Name, ".ghe.com"):
+		return append(api, site)
 	}
 	return []Host{site}
 }
@@ -28,7 +30,7 @@ func (inv *Inventory) pairForges() {
 		public = own
 	}
 	for _, name := range []string{"GH_TOKEN", "GITHUB_TOKEN", "GITHUB_PERSONAL_ACCESS_TOKEN", "GITHUB_PAT"} {
-		inv.pair(name, Forge, gitHubAPI(public)...)
+		inv.pair(name, Forge, gitHubHosts(public)...)
 	}
 	if own.Name != "" && own != public {
 		inv.pair("GH_ENTERPRISE_TOKEN", Forge, own)

@@ -187,7 +187,7 @@ func TestUpstreamProxyOverTLS(t *testing.T) {
 func TestOnlyCertificatesAreTakenFromAFile(t *testing.T) {
 	certificate, file := string(must(NewAuthority()).PEM()), filepath.Join(t.TempDir(), "both.pem")
 	must(0, os.WriteFile(file, []byte("password\n"+certificate+"-----BEGIN PRIVATE KEY-----\nabc\n-----END PRIVATE KEY-----\n"+certificate), 0o600))
-	if got := string(Certificates(file)); got != certificate+certificate {
+	if got := string(certificatesIn(file)); got != certificate+certificate {
 		t.Errorf("got %q", got)
 	}
 }

@@ -61,7 +61,7 @@ func (t *Trust) config(serverName string) *tls.Config {
 // Added gives the certificates that the user added, as PEM.
 func (t *Trust) Added() (certificates []byte) {
 	for _, file := range t.files {
-		certificates = append(certificates, Certificates(file)...)
+		certificates = append(certificates, certificatesIn(file)...)
 	}
 	return certificates
 }
@@ -76,8 +76,8 @@ func System() []byte {
 	return nil
 }
 
-// Certificates gives those of a PEM file, and nothing else of it: it may hold a key too.
-func Certificates(file string) (certificates []byte) {
+// certificatesIn gives those of a PEM file, and nothing else of it: it may hold a key too.
+func certificatesIn(file string) (certificates []byte) {
 	const begin, end = "-----BEGIN CERTIFICATE-----", "-----END CERTIFICATE-----"
 	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
 		return nil

@@ -59,6 +59,11 @@ func (l *Lender) Lend(s credential.Secret) (placeholder string) {
 // HasLent reports whether the program can use any secret.
 func (l *Lender) HasLent() bool { return len(l.loans) > 0 }
 
+// readsVariables recognises the clients that are sure to trust the authorities that variables name.
+func readsVariables(agent string) bool {
+	return strings.HasPrefix(agent, "git/") || strings.HasPrefix(agent, "curl/")
+}
+
 // isJava recognises the clients that read no variable to learn which authorities to trust. Their
 // connections stay closed, so that they work as far as they can without a secret.
 func isJava(agent string) bool {
@@ -69,7 +74,9 @@ func isJava(agent string) bool {
 func (l *Lender) Intercept(c proxy.Connection) proxy.Middleware {
 	var own []*loan
 	for _, loan := range l.loans {
-		if slices.ContainsFunc(loan.Hosts, func(h credential.Host) bool { return h.Covers(c.Host, c.Port, c.Secure) }) {
+		if slices.ContainsFunc(loan.Hosts, func(h credential.Host) bool {
+			return h.Covers(c.Host, c.Port, c.Secure) && (!h.Public || readsVariables(c.Agent))
+		}) {
 			own = append(own, loan)
 		}
 	}

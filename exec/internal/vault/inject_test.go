@@ -86,8 +86,12 @@ func TestOnlyTheOwnHostIsOpened(t *testing.T) {
 			t.Errorf("%+v", c)
 		}
 	}
-	if l.Intercept(proxy.Connection{Target: proxy.Target{Host: "a.test", Port: 443}, Secure: true, Agent: "Apache-HttpClient/4.5 (Java/21)"}) != nil {
-		t.Error("Java's connection was opened")
+	l.Lend(credential.Secret{Value: token, Hosts: []credential.Host{{Name: "public.test", Public: true}}})
+	for client, want := range map[string]bool{"a.test Apache-HttpClient/4.5 (Java/21)": false, "a.test uv/1": true, "public.test uv/1": false, "public.test git/2.39": true} {
+		host, agent, _ := strings.Cut(client, " ")
+		if got := l.Intercept(proxy.Connection{Target: proxy.Target{Host: host, Port: 443}, Secure: true, Agent: agent}) != nil; got != want {
+			t.Errorf("%s was opened: %v", client, got)
+		}
 	}
 }
 

@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// Mark is in every placeholder, so that whoever meets one can tell what it is.
-	Mark = "sandline"
+	// mark is in every placeholder, so that whoever meets one can tell what it is.
+	mark = "sandline"
 	// leastRandom is how many characters of a placeholder tell it from the others.
 	leastRandom = 8
 )
@@ -32,7 +32,6 @@ type Vault struct {
 // Placeholder gives what programs see in a secret's place, the same all through the session. It is
 // as long as the value, unless that is very short, and says nothing else of it but its issuer.
 func (v *Vault) Placeholder(s credential.Secret) string {
-	v.Conceal(s.Value)
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	key := s.Value + strings.Join(s.Lookup, " ")
@@ -49,7 +48,7 @@ func newPlaceholder(s credential.Secret) string {
 	if token, ok := fakeJWT(s); ok {
 		return token
 	}
-	prefix := credential.Prefix(s.Value) + Mark
+	prefix := credential.Prefix(s.Value) + mark
 	return prefix + random(max(len(s.Value)-len(prefix), leastRandom))
 }
 
@@ -70,17 +69,17 @@ func fakeJWT(s credential.Secret) (token string, ok bool) {
 	if payload, err := encoding.DecodeString(parts[1]); err != nil || json.Unmarshal(payload, &real) != nil {
 		return "", false
 	}
-	claims := map[string]any{"sub": Mark}
+	claims := map[string]any{"sub": mark}
 	for name, value := range real {
 		if len(s.Claims) > 0 || name == "exp" {
 			claims[name] = value
 		}
 	}
 	for _, name := range s.Claims {
-		claims[name] = Mark
+		claims[name] = mark
 	}
 	payload, err := json.Marshal(claims)
-	return encoding.EncodeToString([]byte(`{"alg":"HS256","typ":"JWT"}`)) + "." + encoding.EncodeToString(payload) + "." + Mark + random(35) + "A", err == nil
+	return encoding.EncodeToString([]byte(`{"alg":"HS256","typ":"JWT"}`)) + "." + encoding.EncodeToString(payload) + "." + mark + random(35) + "A", err == nil
 }
 
 // Conceal has a value replaced in what programs print from now on.

@@ -124,7 +124,9 @@ func (p *pass) ownHosts(name string) (hosts []string) {
 	value, _ := p.Getenv(name)
 	if t := grant.Inventory(p.Settings).Variable(name, value); t.IsWhole() && !t.Holes[0].Base64 {
 		for _, h := range t.Holes[0].Hosts {
-			hosts = append(hosts, grant.HostPattern{Name: h.Name, Port: h.Port}.String())
+			if !h.Public {
+				hosts = append(hosts, grant.HostPattern{Name: h.Name, Port: h.Port}.String())
+			}
 		}
 	}
 	return hosts

@@ -85,7 +85,7 @@ func TestWhereAVariableMayGo(t *testing.T) {
 	}{
 		{name: "EDITOR", want: "ordinary"},
 		{name: "MY_TOKEN", want: "withheld"},
-		{name: "GH_TOKEN", want: "<api.github.com,uploads.github.com forge>"},
+		{name: "GH_TOKEN", want: "<api.github.com,uploads.github.com,github.com,raw.githubusercontent.com forge>"},
 		{machine: machine{project: `{"env": {"GH_HOST": "evil.test"}}`}, name: "GH_ENTERPRISE_TOKEN", want: "withheld"},
 		{machine: machine{project: `{"env": {"MY_TOKEN": "user=me;key=abcd1234"}}`}, name: "MY_TOKEN", want: "visible"},
 		{machine: machine{user: mask("CONN", toA)}, name: "CONN", want: "<a.test>"},
