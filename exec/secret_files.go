@@ -23,8 +23,11 @@ type sharedFolder struct {
 }
 
 func (f *sharedFolder) make(p *plan.Plan, system string) (err error) {
-	if f.outside, err = os.MkdirTemp("", "sandline-copies-"); err != nil {
-		return err
+	// /dev/shm is in memory, and no sandbox sees the host's. Not every system has one.
+	if f.outside, err = os.MkdirTemp("/dev/shm", "sandline-copies-"); err != nil {
+		if f.outside, err = os.MkdirTemp("", "sandline-copies-"); err != nil {
+			return err
+		}
 	}
 	own := plan.Path{Path: f.outside, Tag: "sandline's own files"}
 	p.DenyWrite = append(slices.Clip(p.DenyWrite), own)

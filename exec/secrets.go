@@ -176,7 +176,8 @@ func (s *secrets) writeTrust(trust *proxy.Trust) error {
 		return err
 	}
 	added := append(authority.PEM(), trust.Added()...)
-	return cmp.Or(s.folder.write(addedAuthorities, added), s.folder.write(allAuthorities, append(proxy.System(), added...)))
+	return cmp.Or(s.folder.write(addedAuthorities, added), s.folder.write(allAuthorities, added),
+		proxy.AppendSystem(path.Join(s.folder.outside, allAuthorities)))
 }
 
 func (s *secrets) nameTrust() {

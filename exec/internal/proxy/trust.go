@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"crypto/tls"
 	"crypto/x509"
+	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -66,12 +68,21 @@ func (t *Trust) Added() (certificates []byte) {
 	return certificates
 }
 
-// System gives the system's certificates, as PEM.
-func System() []byte {
+// AppendSystem adds the system's certificates to a PEM file. It streams them, since a few hundred
+// kilobytes more on the heap would cost every start a garbage collection.
+func AppendSystem(name string) error {
 	for file := range strings.FieldsSeq(systemBundles) {
-		if bundle, err := os.ReadFile(file); err == nil {
-			return append(bundle, '\n')
+		from, err := os.Open(file)
+		if err != nil {
+			continue
 		}
+		defer from.Close()
+		to, err := os.OpenFile(name, os.O_WRONLY|os.O_APPEND, 0)
+		if err != nil {
+			return err
+		}
+		_, err = io.Copy(to, from)
+		return errors.Join(err, to.Close())
 	}
 	return nil
 }

@@ -113,4 +113,4 @@ func (m *Machine) fill(form, place string) string {
 // Search is a script that prints all that it can find of its environment, other processes, and the
 // files in the home folder and sandline's own.
 const Search = `env; cat /proc/[0-9]*/environ /proc/[0-9]*/cmdline 2>/dev/null | tr '\0' '\n'
-	grep -Rshae k7 -e azc -e sandline --exclude-dir=projects --exclude-dir=project ~ /dev/.sandline-files "$(dirname "$TMPDIR")"/sandline-copies-*`
+	grep -Rshae k7 -e azc -e sandline --exclude-dir=projects --exclude-dir=project ~ /dev/.sandline-files`
