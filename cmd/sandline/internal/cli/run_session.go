@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -47,6 +48,7 @@ func (r *sandboxedRun) addFlags(cmd *cobra.Command) {
 }
 
 func (r *sandboxedRun) execute(ctx context.Context, a *app) (err error) {
+	defer debug.SetGCPercent(debug.SetGCPercent(250)) // a start allocates just enough for one needless collection
 	o := &r.options
 	if o.Settings, err = a.input(); err != nil {
 		return err
