@@ -90,7 +90,7 @@ func TestACommandThatOutlivedSandlineCanBeUndone(t *testing.T) {
 func TestTheOldestCheckpointsGoFirst(t *testing.T) {
 	p := newProject(t, "echo OLDEST >f")
 	p.store.Limits.Store = 400_000
-	for _, first := range strings.Fields("1 2 3 4 5 6 7 8 9") {
+	for first := range strings.FieldsSeq("1 2 3 4 5 6 7 8 9") {
 		p.run("seq " + first + " 12000 >f")
 	}
 	if kept := len(p.list()); kept < 2 || kept > 5 || p.stores("OLDEST") {

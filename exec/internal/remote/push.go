@@ -122,16 +122,16 @@ func packet(text string) string { return fmt.Sprintf("%04x%s", len(text)+4, text
 
 // rejection is a server's answer that refuses every update, which git shows beside each branch.
 func (p Push) rejection(reason string) string {
-	report := packet("unpack ok\n")
+	report := []byte(packet("unpack ok\n"))
 	for _, u := range p.Updates {
-		report += packet(fmt.Sprintf("ng %.4000s %.1000s\n", u.Ref, reason))
+		report = append(report, packet(fmt.Sprintf("ng %.4000s %.1000s\n", u.Ref, reason))...)
 	}
-	report += flushPacket
+	report = append(report, flushPacket...)
 	if !slices.Contains(p.capabilities, "side-band-64k") {
-		return report
+		return string(report)
 	}
 	var framed strings.Builder
-	for part := range slices.Chunk([]byte(report), maxPacket-5) {
+	for part := range slices.Chunk(report, maxPacket-5) {
 		framed.WriteString(packet("\x01" + string(part)))
 	}
 	return framed.String() + flushPacket
