@@ -180,6 +180,24 @@ func TestRunFollowsTheNoteAboutAMissingSecret(t *testing.T) {
 	m.run(". ~/.bashrc; echo $OTHER_TOKEN").prints("x" + userToken + "\n")
 }
 
+func TestRunHonoursClaudeCodesMasks(t *testing.T) {
+	need(t, "openssl")
+	m := newMachine(t)
+	api := m.web(echoAuthorization)
+	m.host(`cd; openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 1 -keyout own.key -out own.crt -subj /CN=own`).succeeds()
+	m.write("home/app.ini", "user=me\nkey="+userToken+"\n")
+	m.env = append(m.env, "AWS_SECRET_ACCESS_KEY=x"+userToken)
+	m.settings(`{"sandbox": {
+		"network": {"allowedDomains": ["*.example.com"], "tlsTerminate": {"caCertPath": "~/own.crt", "caKeyPath": "~/own.key", "excludeDomains": ["pinned.example.com"]}},
+		"credentials": {"files": [{"path": "~/app.ini", "mode": "mask", "extract": "key=(.*)"}], "envVars": [{"name": "AWS_SECRET_ACCESS_KEY", "mode": "mask"}]}}}`)
+	const script = `. ~/app.ini; echo $user $AWS_SECRET_ACCESS_KEY; cat ~/own.key ~/app.ini >&2; curl -sS -H "Authorization: $key" >&2 `
+	m.run(script+"--cacert ~/own.crt https://app.example.com/").succeeds().prints("me\n").says("sandline does not sign them").hides(userToken, "PRIVATE KEY")
+	api.saw(m, true, "GET app.example.com/ "+userToken)
+	m.run(script + "--cacert ../company.pem https://pinned.example.com/").succeeds()
+	api.saw(m, true, "GET pinned.example.com/ sandline")
+	m.run(script + "--cacert ../company.pem https://app.example.com/").says("does not accept sandline's certificate")
+}
+
 func TestRunUsesATokenAtARegistryOnThisMachine(t *testing.T) {
 	m := newMachine(t)
 	got := make(chan string, 1)
