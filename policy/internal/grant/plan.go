@@ -117,7 +117,7 @@ func (f *Files) expand(dir string, elements []string) []string {
 // cancelled reports whether a grant of the very same path undoes a read denial entirely.
 func (f *Files) cancelled(real string) bool {
 	denial := f.hidden.narrowest(real)
-	return f.writableWithin(real, denial).found() || !f.disk().IsDir(real) && f.disk().Exists(real) && f.opening(real, denial).found()
+	return f.writableWithin(real, denial).found() || f.opening(real, denial).found() && !f.disk().IsDir(real) && f.disk().Exists(real)
 }
 
 func (f *Files) planReopening(lists *fileLists, e Entry) {
