@@ -75,7 +75,7 @@ func TestHistoryShowsProgressOnlyOnATerminal(t *testing.T) {
 	}
 	defer terminal.Close()
 	shown, _ := io.ReadAll(terminal) // it ends in an error once the program has gone
-	if err := cmd.Wait(); err != nil || !regexp.MustCompile(`(?s)reading transcripts: \d+ of \d+ MB\r\x1b\[K4000 tool calls`).Match(shown) {
+	if err := cmd.Wait(); err != nil || !regexp.MustCompile(`(?s)reading transcripts: \d+ of \d+ MB\r\x1b\[K.*Of 1 session.*4000 tool calls`).Match(shown) {
 		t.Errorf("%v: %q", err, shown)
 	}
 }
