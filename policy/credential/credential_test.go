@@ -124,6 +124,7 @@ func TestVariables(t *testing.T) {
 		"AWS_SECRET_ACCESS_KEY=VALUE": "<>", "PGPASSWORD=tiger": "<>", "DB_PASSWORD=$ecret{1}": "<>", "STRIPE_KEY=VALUE": "<>", "ANYTHING=" + token: "<>",
 		"SIGNING=-----BEGIN EC PRIVATE KEY-----\nabc": "<>",
 		"DATABASE_URL=postgres://app:VALUE@db/app":    "postgres://app:<>@db/app", "REDIS_URL=redis://:tiger@db": "redis://:<>@db",
+		"A_URL=mysql://app:ab/cd+4417@db/app": "mysql://app:<>@db/app", "B_URL=https://" + token + ":VALUE@a.example.com": "https://<>:<>@a.example.com",
 		"PIP_INDEX_URL=https://u:VALUE@a.example.com/simple": "https://u:<a.example.com>@a.example.com/simple",
 		"GIT_CONFIG_VALUE_0=Authorization: Bearer " + token:  "Authorization: Bearer <>",
 	} {
@@ -138,7 +139,7 @@ func TestVariables(t *testing.T) {
 		"NEXT_PUBLIC_API_KEY=Xk29fJq81Lm0Xk29", "GITHUB_SHA=9fceb02d0ae598e95dc970b74767f19372d61af8", "SORT_KEY=created_at", "USE_TOKEN=true",
 		"XDG_SESSION_TYPE=wayland", "DESKTOP_SESSION=ubuntu", "XAUTHORITY=/run/user/1000/.mutter-Xwaylandauth.8XK2Q1", "GIT_ASKPASS=/usr/bin/ask",
 		"DBUS_SESSION_BUS_ADDRESS=unix:path=/run/user/1000/bus,guid=8f3a9c1e5b7d2f4a", "TOKEN_URL=https://auth.example.com/token", "GIT_CONFIG_KEY_0=credential.helper",
-		"REPO=ssh://git@git.example.com/app.git", "WT_SESSION=3f2a9c1e-5b7d-4f4a-8c1d-2e9b7a6c5d4f", "CLAUDE_CODE_SESSION_IDS=3f2a9c1e-5b7d-4f4a-8c1d-2e9b7a6c5d4f,1",
+		"PACKAGE=https://r.example.com:8443/@scope/a", "REPO=ssh://git@git.example.com/app.git", "WT_SESSION=3f2a9c1e-5b7d-4f4a-8c1d-2e9b7a6c5d4f", "CLAUDE_CODE_SESSION_IDS=3f2a9c1e-5b7d-4f4a-8c1d-2e9b7a6c5d4f,1",
 		"CLAUDE_CODE_SESSION_ID=3f2a9c1e-5b7d-4f4a-8c1d-2e9b7a6c5d4f",
 	} {
 		if name, text, _ := strings.Cut(entry, "="); len(inv.Variable(name, text).Holes) > 0 {

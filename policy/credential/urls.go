@@ -13,7 +13,7 @@ import (
 type address struct {
 	// host has no name unless the scheme is HTTP's.
 	host Host
-	// login is the secret part of what precedes "@", as written, and begins at start.
+	// login is what precedes "@", as written, and begins at start.
 	login string
 	start int
 	// isProxy is set if the line calls it a proxy, whose password is not for any website.
@@ -30,17 +30,14 @@ func addresses(text string) iter.Seq[address] {
 			before := text[max(at, at+i-64) : at+i]
 			before = strings.ToLower(before[strings.LastIndexByte(before, '\n')+1:])
 			at += i + len("://")
-			authority := text[at:]
-			if end := strings.IndexAny(authority, "/ \t\r\n\"'<>"); end >= 0 {
-				authority = authority[:end]
-			}
+			authority := authorityAt(text[at:])
 			last := strings.LastIndexByte(authority, '@')
 			a := address{isProxy: strings.Contains(before, "proxy") && !strings.Contains(before, "goproxy")}
 			if plaintext := strings.HasSuffix(before, "http"); plaintext || strings.HasSuffix(before, "https") {
 				hostPort, _, _ := strings.Cut(authority[last+1:], ",")
 				a.host = hostOf(hostPort, plaintext)
 			}
-			a.login, a.start = secretOfLogin(authority[:max(last, 0)], at, a.host.Name != "")
+			a.login, a.start = authority[:max(last, 0)], at
 			if !yield(a) {
 				return
 			}
@@ -48,17 +45,37 @@ func addresses(text string) iter.Seq[address] {
 	}
 }
 
-// secretOfLogin picks the password of "user:password", or a token that stands as the user.
-func secretOfLogin(login string, start int, web bool) (string, int) {
-	const shortestToken = 20
-	user, password, _ := strings.Cut(login, ":")
-	switch {
-	case password != "" && password != "x-oauth-basic":
-		return password, start + len(user) + 1
-	case web && (len(user) >= shortestToken || strings.HasPrefix(user, "${")):
-		return user, start
+// authorityAt gives what lies between a URL's "://" and its path. People paste passwords with a
+// slash in them, which shows as a port that is no number.
+func authorityAt(text string) string {
+	const longest = 4096
+	text = text[:min(len(text), longest)]
+	if end := strings.IndexAny(text, " \t\r\n\"'<>"); end >= 0 {
+		text = text[:end]
 	}
-	return "", 0
+	authority, _, _ := strings.Cut(text, "/")
+	_, port, _ := strings.Cut(authority, ":")
+	login, rest, hasLogin := strings.Cut(text, "@")
+	if hasLogin && len(login) > len(authority) && strings.Trim(port, "0123456789") != "" && !strings.ContainsAny(authority, "[$,") {
+		host, _, _ := strings.Cut(rest, "/")
+		return login + "@" + host
+	}
+	return authority
+}
+
+// secrets gives the password, and the user's name if that is a token, by where they begin.
+func (a address) secrets() map[int]string {
+	const shortestToken = 20
+	user, password, _ := strings.Cut(a.login, ":")
+	found := map[int]string{}
+	if password != "" && password != "x-oauth-basic" {
+		found[a.start+len(user)+1] = password
+	}
+	alone := len(found) == 0 || secret.IsTrivial(password)
+	if secret.Prefix(user) != "" || a.host.Name != "" && alone && (len(user) >= shortestToken || strings.HasPrefix(user, "${")) {
+		found[a.start] = user
+	}
+	return found
 }
 
 func hostOf(hostPort string, plaintext bool) Host {
@@ -89,14 +106,16 @@ func (r *reader) markLogins(service Service) {
 		if service == Registry {
 			r.registries = append(r.registries, hosts...)
 		}
-		value, err := url.PathUnescape(a.login)
-		if err != nil {
-			value = a.login
-		}
-		if variable, found := variableIn(a.login); found && hosts != nil {
-			r.pair(variable, service, hosts...)
-		} else if !secret.IsTrivial(value) && !r.isReference(a.login) {
-			r.Mark(Hole{Start: a.start, End: a.start + len(a.login), Secret: Secret{Name: r.name, Value: value, Hosts: hosts, Service: service}})
+		for start, written := range a.secrets() {
+			value, err := url.PathUnescape(written)
+			if err != nil {
+				value = written
+			}
+			if variable, found := variableIn(written); found && hosts != nil {
+				r.pair(variable, service, hosts...)
+			} else if !secret.IsTrivial(value) && !r.isReference(written) {
+				r.Mark(Hole{Start: start, End: start + len(written), Secret: Secret{Name: r.name, Value: value, Hosts: hosts, Service: service}})
+			}
 		}
 	}
 }
