@@ -40,7 +40,7 @@ func (s *Setup) describe(c *codec) {
 	c.texts(&s.UnixSockets, &s.Frozen)
 	list(c, &s.Rules, func(rule *layout.Rule) {
 		number(c, &rule.Kind)
-		c.text(&rule.Path, &rule.Glob, &rule.Tag, &rule.Shows)
+		c.text(&rule.Path, &rule.Glob, &rule.Except, &rule.Tag, &rule.Shows)
 	})
 	c.texts(&s.Nested.Roots, &s.Nested.Names, &s.Nested.Unprotected)
 	c.text(&s.Nested.Worktrees, &s.Nested.Tag)

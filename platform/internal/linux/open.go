@@ -30,7 +30,7 @@ func bindArguments(bind plan.Bind) []string {
 func rulesOf(p plan.Plan) (rules []layout.Rule) {
 	add := func(kind layout.Kind, paths []plan.Path) {
 		for _, path := range paths {
-			rules = append(rules, layout.Rule{Kind: kind, Path: path.Path, Glob: path.Glob, Tag: path.Tag, NoPlaceholder: path.NoPlaceholder, Shows: path.Shows})
+			rules = append(rules, layout.Rule{Kind: kind, Path: path.Path, Glob: path.Glob, Except: path.Except, Tag: path.Tag, NoPlaceholder: path.NoPlaceholder, Shows: path.Shows})
 		}
 	}
 	add(layout.Protected, p.DenyWrite)
