@@ -56,9 +56,7 @@ func caches(s *config.Settings, tools []toolchain.Toolchain, f *config.File, byR
 				values[c.Variable], order = value, append(order, c.Variable)
 				change.Grants = append(change.Grants, ownfile.Claim("env."+c.Variable, freshValue(s, c, root)))
 			}
-			if hidden := path.Join(s.Home, c.Hides); c.Hides != "" && s.Disk.Exists(hidden) {
-				change.Notes = append(change.Notes, message.New("setup.hides", message.Text("name", t.Name), message.Text("file", s.Short(hidden))))
-			}
+			change.Notes = append(change.Notes, leftBehind(s, t, c)...)
 		}
 		if locks := t.LockFolder(s); locks != "" && mayOpen {
 			change.Folders = append(change.Folders, withoutLinks(s, locks))
@@ -85,6 +83,15 @@ func caches(s *config.Settings, tools []toolchain.Toolchain, f *config.File, byR
 		}
 	}
 	return change
+}
+
+// leftBehind names the file that a tool no longer reads once its cache has moved, if there is one.
+func leftBehind(s *config.Settings, t toolchain.Toolchain, c toolchain.Cache) []message.Message {
+	file := path.Join(s.Home, c.Hides)
+	if c.Hides == "" || !s.Disk.Exists(file) {
+		return nil
+	}
+	return []message.Message{message.New("setup.hides", message.Text("name", t.Name), message.Text("file", s.Short(file)))}
 }
 
 // cacheRoot picks the folder for a file's caches. Each project has its own, so that one cannot

@@ -58,7 +58,7 @@ func save(in policy.Input, propose func(*policy.Snapshot) (policy.Proposal, erro
 		if result.created = append(result.created, made...); err != nil {
 			return err
 		}
-		return advice.Save(result.Snapshot, result.Proposal.Edits()...)
+		return advice.Save(result.Snapshot, result.Edits()...)
 	})
 	return result, err
 }
