@@ -51,12 +51,12 @@ func (b bench) plant(dir string, files int, script string) error {
 
 const quietNPM = "--silent --ignore-scripts --no-audit --no-fund"
 
-// lockPackages fills a cache in the project, with the user's own npm settings.
+// lockPackages fills a cache in the project, from the user's own registry. Only `npm ci` itself
+// fetches all that it will need offline.
 func (b bench) lockPackages() error {
-	if err := b.Write("guard/package.json", "{}"); err != nil {
-		return err
-	}
-	npm := exec.Command("npm", strings.Fields("install --cache .npm "+quietNPM+" express@4 eslint@8 jest@29 prettier@3")...)
+	const flags = " --cache .npm " + quietNPM
+	npm := exec.Command("sh", "-ec", `echo '{}' >package.json; echo "registry=$(npm config get registry)" >.npmrc
+		npm install express@4 eslint@8 jest@29 prettier@3`+flags+"; npm ci"+flags)
 	npm.Dir, npm.Stderr = b.Path("guard"), os.Stderr
 	return npm.Run()
 }

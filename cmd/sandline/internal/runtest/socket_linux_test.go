@@ -17,12 +17,11 @@ func (m *machine) serveSocket(name string) string {
 	return "curl -s --noproxy '*' --unix-socket " + m.path(name) + " http://localhost"
 }
 
-func (o outcome) neverSays(part string) outcome {
+func (o outcome) neverSays(part string) {
 	o.m.Helper()
 	if strings.Contains(o.stderr, part) {
 		o.m.Errorf("%q is in %q", part, o.stderr)
 	}
-	return o
 }
 
 func TestRunOpensOneSocket(t *testing.T) {
