@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io/fs"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 
@@ -42,7 +43,7 @@ func ReadSession(folder fs.FS, s *Listed, visit func(*Entry)) (damage message.Me
 // decode leaves out a boundary's lists, which are most of a session's bytes and which no summary needs.
 func decode(line []byte, entry *Entry) bool {
 	if before, _, found := bytes.Cut(line, []byte(`,"limits":{`)); found {
-		line = append(before[:len(before):len(before)], '}')
+		line = append(slices.Clip(before), '}')
 	}
 	return json.Unmarshal(line, entry) == nil
 }

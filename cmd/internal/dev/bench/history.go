@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-	"syscall"
 	"time"
 
 	"sandline/exec/event"
@@ -18,7 +17,7 @@ const callsInSession = 200
 // history measures how time and memory grow with the number of sessions, half of which were confined.
 func (b bench) history() error {
 	var trials []trial
-	var peakMB float64
+	var peak float64
 	for _, count := range []int{100, 1000} {
 		home := fmt.Sprint("history-", count)
 		if err := b.writeSessions(home, count); err != nil {
@@ -30,7 +29,7 @@ func (b bench) history() error {
 			if want := fmt.Sprintf("Of %d sessions, sandline confined %d,", count, count/2); err != nil || !strings.HasPrefix(string(output), want) {
 				return 0, errors.Join(err, fmt.Errorf("want %q, got %.200s", want, output))
 			}
-			peakMB = max(peakMB, float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)/1e3)
+			peak = max(peak, peakMB(cmd.ProcessState))
 			return (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds(), nil
 		})
 	}
@@ -38,7 +37,7 @@ func (b bench) history() error {
 	if err != nil {
 		return err
 	}
-	row(fmt.Sprintf("`history`, 1,000 sessions of %d calls, CPU time", callsInSession), fmt.Sprintf("%s, %.0f MB", ms(took[1]), peakMB),
+	row(fmt.Sprintf("`history`, 1,000 sessions of %d calls, CPU time", callsInSession), fmt.Sprintf("%s, %.0f MB", ms(took[1]), peak),
 		"100 sessions, "+ms(took[0]), fmt.Sprintf("%.1fx the time", took[1]/took[0]))
 	return nil
 }
