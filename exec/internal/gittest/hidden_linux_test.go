@@ -126,3 +126,12 @@ func TestGitRecordsNoDeletionWhileTheHostReplacesTheIndex(t *testing.T) {
 		p.expectOnHost(`git log --diff-filter=D --format=%s; git ls-files -v`, "H README\nH data/a.csv\n")
 	})
 }
+
+func TestGitLetsAnInstallReplaceAPackagesHiddenFile(t *testing.T) {
+	p := guarded(t)
+	p.host(`put node_modules/p/.env SECRET; put node_modules/q/.env SECRET; put venv/.env SECRET; put a/b/.env SECRET`)
+	p.hide("./**/.env")
+	p.run(`no 'cat node_modules/p/.env'; no 'echo x >node_modules/p/.env'; no 'mv node_modules/p/.env x'; no 'ln node_modules/p/.env x'
+		no 'rm a/b/.env'; no 'rm venv/.env'; ok 'mv node_modules/q node_modules/.q'; no 'cat node_modules/.q/.env'
+		for n in $(seq 20); do ok 'rm -r node_modules && put node_modules/p/.env x'; done`, "")
+}

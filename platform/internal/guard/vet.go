@@ -96,6 +96,9 @@ func (c *call) vet() (int, error) {
 	if lock := c.callersCheckout(); lock != nil {
 		return c.duringCheckout(lock.checkout, number, a)
 	}
+	if number == unix.SYS_UNLINKAT {
+		return c.unlinkMasked(a)
+	}
 	return c.dispatch()
 }
 

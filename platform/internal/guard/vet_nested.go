@@ -5,7 +5,6 @@ package guard
 import (
 	"path"
 	"slices"
-	"strings"
 
 	"golang.org/x/sys/unix"
 
@@ -27,8 +26,8 @@ func (n nestedNames) protects(name string) bool { return !nested.IsListed(n.made
 // judgeNested narrows the status of an open place.
 func (c *call) judgeNested(p *place) {
 	n := c.Vet.nested
-	if p.status == layout.Denied && !p.nameless && p.name != "" && strings.Contains(p.real, "/.husky/_/") && inOwnMemory(p.dir) {
-		p.status = layout.Open // the keeper's copy of Husky's folder
+	if p.status == layout.Denied {
+		c.excuseInstall(p)
 		return
 	}
 	if p.status != layout.Open {
@@ -46,12 +45,6 @@ func (c *call) judgeNested(p *place) {
 	case !m.Partial && (closed || n.protects(m.Path) && nested.MayExist(m.Path)):
 		p.status, p.tag = layout.Denied, n.Tag
 	}
-}
-
-// inOwnMemory reports whether a file is on the disk of the sandbox's own /dev, which the host never sees.
-func inOwnMemory(fd int) bool {
-	var file, dev unix.Stat_t
-	return unix.Fstat(fd, &file) == nil && unix.Stat("/dev", &dev) == nil && file.Dev == dev.Dev
 }
 
 // noteNested hears of each open place that is about to be made or written.

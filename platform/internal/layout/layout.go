@@ -39,8 +39,10 @@ type node struct {
 	required bool
 	// fillable is set if some rule that protects this name allows a placeholder.
 	fillable bool
-	tag      string
-	shows    string
+	// byName is set if some rule hides it other than as a Movable match.
+	byName bool
+	tag    string
+	shows  string
 }
 
 // Build lays expanded rules over the disk. If onLook is set, it hears of each
@@ -139,6 +141,7 @@ func (b builder) deny(rule Rule) error {
 	denied.required = denied.required || rule.Kind == Protected
 	denied.fillable = denied.fillable || rule.Kind == Protected && !rule.NoPlaceholder
 	denied.hidden = denied.hidden || hides
+	denied.byName = denied.byName || rule.Kind == Hidden
 	denied.shows = cmp.Or(denied.shows, rule.Shows)
 	if len(found.links) > 0 {
 		rule.Path = found.path

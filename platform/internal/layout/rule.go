@@ -16,6 +16,7 @@ import (
 
 	"sandline/platform/internal/glob"
 	"sandline/platform/internal/problem"
+	"sandline/policy/folders"
 )
 
 // Kind is what a rule says of its path.
@@ -174,21 +175,31 @@ func (g Globs) Rule(match glob.Match, roots []string) Rule {
 		return rule // it was found through a symlink
 	}
 	rule.Path = path.Join(source.Path, match.Path[len(base):]) // as spelt, so that the symlinks on the way count
-	if rule.Kind == Hidden && g.hidesAfterAnyMove(source, base, roots) {
+	if rule.Kind == Hidden && (g.hidesAfterAnyMove(source, base, roots) || atAnyDepth(source) && isInstalled(match.Path[len(base):])) {
 		rule.Kind = Movable
 	}
 	return rule
 }
 
+// atAnyDepth reports whether a glob goes by a file's name alone.
+func atAnyDepth(rule Rule) bool {
+	name, anyDepth := strings.CutPrefix(rule.Glob, "**/")
+	return anyDepth && !strings.Contains(name, "/")
+}
+
+// isInstalled reports whether a path lies in a package, in a folder such as node_modules.
+func isInstalled(name string) bool {
+	return slices.ContainsFunc(strings.Split(path.Dir(path.Dir(name)), "/"), func(dir string) bool { return folders.KindOf(dir) == folders.Installed })
+}
+
 // hidesAfterAnyMove reports whether a glob hides its matches wherever in the writable
 // roots their folders may be moved.
 func (g Globs) hidesAfterAnyMove(source Rule, base string, roots []string) bool {
-	name, anyDepth := strings.CutPrefix(source.Glob, "**/")
 	exception := func(r Rule) bool {
 		return r.Glob != "" && (Within(base, r.Path) || Within(source.Path, r.Path)) ||
 			WithinAny(path.Dir(r.Path), []string{base, source.Path})
 	}
-	return anyDepth && !strings.Contains(name, "/") && !WithinAny(path.Dir(base), roots) && !slices.ContainsFunc(g.reopened, exception)
+	return atAnyDepth(source) && !WithinAny(path.Dir(base), roots) && !slices.ContainsFunc(g.reopened, exception)
 }
 
 // fixGrants replaces each grant by its real path. An earlier command may have

@@ -58,6 +58,15 @@ func (l *Layout) Hides(name string) bool {
 	return seen.hidden
 }
 
+// Disposable reports whether a real path is hidden only because a package came with a file of that
+// name, such as .env. Each install removes it and writes it again.
+func (l *Layout) Disposable(name string) bool {
+	nodes, seen := l.descend(name, nil)
+	above, _ := l.Verdict(path.Dir(name))
+	return len(nodes) == 1 && nodes[0].hidden && !nodes[0].byName && nodes[0].shape == file && !seen.protected && above == Open &&
+		!slices.ContainsFunc(l.Roots, func(root string) bool { return Within(name, root) && !isInstalled(name[len(root):]) })
+}
+
 // Reopens reports whether a grant names this very path, and so beats a glob that matches it.
 func (l *Layout) Reopens(name string) bool {
 	nodes, _ := l.descend(name, nil)

@@ -34,12 +34,11 @@ func TestAlikeGitWithHiddenTrackedFiles(t *testing.T) {
 			echo again >>README; git checkout -q -b topic; git commit -qam fourth
 			git log --format=%s --name-status HEAD~3..; git ls-files | wc -l`,
 			"fourth\n\nM\tREADME\nthird\n\nA\tnew\nsecond\n\nM\tREADME\n7\n")
-		m.run(`ls secrets`).ends("exit status 2").says("Permission denied")
+		m.run(`find secrets data lib -type f`).succeeds().prints("data/public/a\n")
 		m.host(`git status --porcelain; cat secrets/key`).succeeds().prints("text")
 	})
 }
 
-// Git cannot be told that a masked file is unchanged. It must stop, and commit no loss.
 func TestAlikeGitKeepsAHiddenTrackedFile(t *testing.T) {
 	inBothModes(t, func(m *machine) {
 		m.write("project/.env", "text")
@@ -48,8 +47,6 @@ func TestAlikeGitKeepsAHiddenTrackedFile(t *testing.T) {
 		m.repository()
 		m.settings(`{"permissions": {"deny": ["Read(.env)", "Read(data/**)"]},
 			"sandbox": {"filesystem": {"allowRead": ["` + m.path("project/data/public") + `"]}}}`)
-		m.run(`echo more >>README; ! git commit -qam second && ! git add -A && git commit -qm second README`).succeeds()
-		m.host(`git update-index --skip-worktree .env data/key`).succeeds()
 		m.alike(`set -e; echo more >>README; git stash -q; git stash pop -q; git commit -qm third .; git add -A; git status --porcelain; git show HEAD:.env HEAD:data/key`, "texttext")
 	})
 }

@@ -63,8 +63,8 @@ func TestRunProtectsWhatGitGainsMeanwhile(t *testing.T) {
 		d.awaitRefusal(".git/modules/vendor/lib/config").awaitRefusal(".git/modules/vendor/lib/hooks/pre-commit").awaitRefusal("vendor/lib/.git")
 		m.host(`git worktree add -q tree`).succeeds()
 		d.awaitRefusal(".git/worktrees/tree/commondir").awaitRefusal("tree/.git")
-		m.host(`mkdir -p .husky/_; touch shared.inc; git config core.hooksPath .husky/_; git config include.path ../shared.inc`).succeeds()
-		d.awaitRefusal(".husky/_/pre-commit").awaitRefusal("shared.inc")
+		m.host(`mkdir -p .hooks/_; touch shared.inc; git config core.hooksPath .hooks/_; git config include.path ../shared.inc`).succeeds()
+		d.awaitRefusal(".hooks/_/pre-commit").awaitRefusal("shared.inc")
 		if m.guard == "on" {
 			d.awaitRefusal(".git/modules/vendor/lib/commondir").awaitRefusal(".git/worktrees/tree/config.worktree")
 			d.await("a note", func() bool { return strings.Contains(d.transcript(), "lib/config: a protected path") })
@@ -85,8 +85,8 @@ func TestRunLeavesTheCommandItsOwnWorktrees(t *testing.T) {
 func TestRunProtectsWhatGitsConfigurationNames(t *testing.T) {
 	inBothModes(t, func(m *machine) {
 		m.repository()
-		m.host(`mkdir -p .husky/_; touch shared.inc; git config core.hooksPath .husky/_; git config include.path ../shared.inc`).succeeds()
-		m.run(`for name in .husky/_/pre-commit shared.inc .husky/pre-commit; do (echo true >>$name) 2>/dev/null && echo $name; done
-			mv .husky moved 2>/dev/null || git commit -q --allow-empty -m second`).succeeds().prints(".husky/pre-commit\n")
+		m.host(`mkdir -p .hooks/_; touch shared.inc; git config core.hooksPath .hooks/_; git config include.path ../shared.inc`).succeeds()
+		m.run(`for name in .hooks/_/pre-commit shared.inc .hooks/pre-commit; do (echo true >>$name) 2>/dev/null && echo $name; done
+			mv .hooks moved 2>/dev/null || git commit -q --allow-empty -m second`).succeeds().prints(".hooks/pre-commit\n")
 	})
 }
