@@ -13,13 +13,14 @@ import (
 )
 
 // OpenForAgent is Open for a session of the Claude Code at program. Such a session leaves a record
-// and stops if it cannot, and it starts only if every "never" entry is seen to hold. The release is sandline's own.
-func OpenForAgent(ctx context.Context, options Options, program, release string) (*Session, error) {
-	r, err := startRecording(options, program, release)
+// and stops if it cannot, and it starts only if every "never" entry is seen to hold.
+// Each event passes through mark first.
+func OpenForAgent(ctx context.Context, options Options, program string, mark func(event.Event) event.Event) (*Session, error) {
+	r, err := startRecording(options, program)
 	if err != nil {
 		return nil, &StartError{err}
 	}
-	options.OnEvent = r.onEvent
+	options.OnEvent = func(e event.Event) { r.onEvent(mark(e)) }
 	s, err := Open(options)
 	if err != nil {
 		return nil, err
@@ -45,7 +46,7 @@ type recording struct {
 	nevers []record.Target
 }
 
-func startRecording(o Options, program, release string) (*recording, error) {
+func startRecording(o Options, program string) (*recording, error) {
 	input := o.Settings
 	input.ClaudeVersion = "newest" // nothing below depends on it, so none is looked for
 	settings := boundary.Load(input)
@@ -55,7 +56,7 @@ func startRecording(o Options, program, release string) (*recording, error) {
 	}
 	r := &recording{next: o.OnEvent}
 	r.Recorder, err = recorder.Open(recorder.Options{
-		StateDir: settings.StateDir(), Dir: input.Dir, Sandline: release, Claude: settings.ReleaseOf(program),
+		StateDir: settings.StateDir(), Dir: input.Dir, Sandline: o.Release, Claude: settings.ReleaseOf(program),
 		Keep: recorder.Retention{Days: days, Megabytes: megabytes}, Mask: settings.Masker(),
 	})
 	return r, err

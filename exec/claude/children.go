@@ -43,7 +43,7 @@ func (s *session) start(ctx context.Context, start relay.Start) relay.Answer {
 	if c.started.Kind == boundary.SessionHook {
 		return c.answerHook(ctx)
 	}
-	s.noteConversation(environ.List(start.Env).Get("CLAUDE_CODE_SESSION_ID"), false)
+	c.noteConversation(environ.List(start.Env).Get("CLAUDE_CODE_SESSION_ID"), false)
 	switch c.started.Kind {
 	case boundary.Part:
 		return relay.Answer{RunHere: true, Env: s.withoutRepositoryVariables(start.Env)}

@@ -17,6 +17,7 @@ import (
 	"sync/atomic"
 
 	"sandline/exec"
+	"sandline/exec/event"
 	"sandline/exec/internal/environ"
 	"sandline/exec/pending"
 	"sandline/platform"
@@ -77,7 +78,7 @@ func open(ctx context.Context, o exec.Options, argv []string) (*session, error) 
 		return nil, err
 	}
 	o.Settings.Env = s.withUpstreamProxy(o.Settings.Env)
-	o.OnEvent, o.Ask = s.markingHousekeeping(o.OnEvent), refusingBackgroundHosts(o.Ask)
+	o.Ask = refusingBackgroundHosts(o.Ask)
 	o.Undo = !o.Rehearsal
 	s.options, s.pending = o, pending.In(s.plan.PendingDir, o.Settings.Dir)
 	s.typed.follow(s.plan.ConfigDir, o.Settings.Dir)
@@ -87,9 +88,12 @@ func open(ctx context.Context, o exec.Options, argv []string) (*session, error) 
 		}
 	}
 	if o.Rehearsal {
+		if listener := o.OnEvent; listener != nil {
+			o.OnEvent = func(e event.Event) { listener(s.markHousekeeping(e)) }
+		}
 		s.Session, err = exec.Open(o)
 	} else {
-		s.Session, err = exec.OpenForAgent(ctx, o, s.named, o.Release)
+		s.Session, err = exec.OpenForAgent(ctx, o, s.named, s.markHousekeeping)
 	}
 	if err != nil {
 		return nil, err

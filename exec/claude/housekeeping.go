@@ -10,17 +10,12 @@ import (
 	"sandline/exec/event"
 )
 
-// markingHousekeeping keeps Claude Code's own chores from counting as blocks of the user's work.
-func (s *session) markingHousekeeping(listener func(event.Event)) func(event.Event) {
-	if listener == nil {
-		return nil
+// markHousekeeping keeps Claude Code's own chores from counting as blocks of the user's work.
+func (s *session) markHousekeeping(e event.Event) event.Event {
+	if e.Source == event.FromClaude && (e.Blocked && s.isHousekeeping(e) || e.Question != nil && isBackgroundHost(e.Question.Host)) {
+		e.Harmless, e.Allow, e.Remedy = true, "", ""
 	}
-	return func(e event.Event) {
-		if e.Source == event.FromClaude && e.Blocked && s.isHousekeeping(e) {
-			e.Harmless, e.Allow, e.Remedy = true, "", ""
-		}
-		listener(e)
-	}
+	return e
 }
 
 func refusingBackgroundHosts(ask consent.Asker) consent.Asker {

@@ -6,10 +6,12 @@ import (
 	"encoding/json"
 	"path"
 	"slices"
+	"strings"
 	"sync"
 
 	"sandline/exec/claude/relay"
 	"sandline/exec/event"
+	"sandline/exec/internal/environ"
 	"sandline/policy/boundary"
 	"sandline/policy/message"
 )
@@ -90,18 +92,26 @@ func (c *child) judgeEdit(ctx context.Context, input hookInput) (refusal message
 }
 
 // noteConversation reports each start of a conversation, and any other's first sighting.
-func (s *session) noteConversation(id string, starts bool) {
-	s.calls.mu.Lock()
-	defer s.calls.mu.Unlock()
-	known := slices.Contains(s.calls.conversations, id)
+func (c *child) noteConversation(id string, starts bool) {
+	c.calls.mu.Lock()
+	defer c.calls.mu.Unlock()
+	known := slices.Contains(c.calls.conversations, id)
 	if !known {
-		s.calls.conversations = append(s.calls.conversations, id)
+		c.calls.conversations = append(c.calls.conversations, id)
 	}
 	if starts {
-		s.Emit(event.Event{Kind: event.Conversation, ID: id, Source: event.FromClaude})
+		c.Emit(event.Event{Kind: event.Conversation, ID: id, Release: c.release(), Source: event.FromClaude})
 	} else if !known && id != "" {
-		s.Emit(event.Event{Kind: event.Conversation, ID: id})
+		c.Emit(event.Event{Kind: event.Conversation, ID: id, Release: c.release()})
 	}
+}
+
+// release reads Claude Code's own word for it, which is as in "claude-code_2-1-358_harness".
+func (c *child) release() string {
+	if parts := strings.Split(environ.List(c.Env).Get("AI_AGENT"), "_"); len(parts) == 3 {
+		return strings.ReplaceAll(parts[1], "-", ".")
+	}
+	return ""
 }
 
 // noteTranscript follows a conversation to another entry of "projects", as after /cd.

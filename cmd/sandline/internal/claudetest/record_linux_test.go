@@ -45,7 +45,7 @@ func TestOneConversationResumedInsideAndThenPlain(t *testing.T) {
 	}
 	m.turn("cd web; claude --continue", calls...)
 
-	m.expect("the record", m.outside("cat "+stateDir+"/record/sessions/*"), `"user":"user"`, `"hidden":["/home/user/project/data"`,
+	m.expect("the record", m.outside("cat "+stateDir+"/record/sessions/*"), `"user":"user"`, `"claude":"`+claude.Release, `"hidden":["/home/user/project/data"`,
 		`"name":"/home/user/project/data","found":"hidden"`, `"command":"cat ../data/*`, `"code":3`, `"kind":"session-end"`, "!made-up-4417", "!CONTENT")
 	var history struct{ Calls []struct{ Confined bool } }
 	m.check(json.Unmarshal([]byte(m.outside("sandline history --json")), &history))
