@@ -21,7 +21,7 @@ func (t *Tags) Paths(entries []Entry) []plan.Path {
 			}
 			t.origins.Store(tag, e.Origin)
 		}
-		paths[i] = plan.Path{Path: e.Path, Glob: e.Glob, Tag: tag, NoPlaceholder: e.NoPlaceholder, Copy: e.Copy}
+		paths[i] = plan.Path{Path: e.Path, Glob: e.Glob, Except: e.Except, Tag: tag, NoPlaceholder: e.NoPlaceholder, Copy: e.Copy}
 	}
 	return paths
 }
