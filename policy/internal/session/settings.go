@@ -37,6 +37,7 @@ func Flag(s *config.Settings, o Overrides) string {
 		editor.Set([]string{"env", name}, value)
 	}
 	o.addRules(editor)
+	addInheritedRules(editor, s)
 	addHooks(editor)
 	return editor.Text()
 }
