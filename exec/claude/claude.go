@@ -78,7 +78,6 @@ func open(ctx context.Context, o exec.Options, argv []string) (*session, error) 
 		return nil, err
 	}
 	o.Settings.Env = s.withUpstreamProxy(o.Settings.Env)
-	o.Ask = refusingBackgroundHosts(o.Ask)
 	o.Undo = !o.Rehearsal
 	s.options, s.pending = o, pending.In(s.plan.PendingDir, o.Settings.Dir)
 	s.typed.follow(s.plan.ConfigDir, o.Settings.Dir)
@@ -93,6 +92,7 @@ func open(ctx context.Context, o exec.Options, argv []string) (*session, error) 
 		}
 		s.Session, err = exec.Open(o)
 	} else {
+		o.Ask = refusingBackgroundHosts(o.Ask)
 		s.Session, err = exec.OpenForAgent(ctx, o, s.named, s.markHousekeeping)
 	}
 	if err != nil {
