@@ -13,6 +13,8 @@ import (
 	"os/user"
 	"strings"
 	"testing"
+
+	"sandline/platform/platformtest"
 )
 
 const (
@@ -146,6 +148,11 @@ func (m *machine) startAgent(key string) {
 func overBothProtocols(t *testing.T, test func(f *forge)) {
 	t.Run("https", func(t *testing.T) { test(newMachine(t).httpsForge(onTheWeb)) })
 	t.Run("ssh", func(t *testing.T) { test(newMachine(t).sshForge()) })
+}
+
+// The user that the tests run as has no shell, so sshd would refuse it.
+func TestRemotesAsOrdinaryUser(t *testing.T) {
+	platformtest.RerunUnprivileged(t, "^TestGit(LoginStaysOutside|SignsCommits)")
 }
 
 func TestGitFetchesFromItsOwnRemotesOnly(t *testing.T) {
