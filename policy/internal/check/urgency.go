@@ -24,14 +24,12 @@ func (f *Finding) Rank() int {
 	return rank + int(f.stake)*(len(byUrgency)+1)
 }
 
-// A stake is what a finding costs, where that is less than is usual for its check.
+// A stake is what a finding costs, where that is less than a protection that is missing now.
 type stake uint8
 
 const (
-	// openNow is the usual: a protection is missing now.
-	openNow stake = iota
 	// latent is a protection or a tool that fails only in some cases, or a door that is open only under a skill.
-	latent
+	latent stake = iota + 1
 	// convenience is something that does not work, and opens nothing.
 	convenience
 )
