@@ -77,7 +77,8 @@ func TestInitHidesEveryEnvFileButExamples(t *testing.T) {
 	}
 	_, after := mustInit(t, l, policy.InitOptions{})
 	expectReadable(t, after, false, hidden)
-	expectReadable(t, after, true, examples)
+	expectReadable(t, after, true, examples+" new/.env.example")
+	expectReadable(t, after, false, "new/.env.qa .env.example/.env.qa")
 	if advice := sandboxOf(t, after).Read(conformance.Place(".env.staging")).Remedy.String(); !strings.Contains(advice, "allow read .env.staging --for") {
 		t.Errorf("the advice is %q", advice)
 	}

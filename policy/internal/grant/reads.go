@@ -66,6 +66,7 @@ func (f *Files) hide(paths []spelling, also ...*pathSet) {
 			sets = append(sets, f.shielded)
 		}
 		for _, e := range f.access.entries(p) {
+			e.Except = f.access.exceptionsTo(e)
 			f.put(e, sets...)
 		}
 	}
@@ -124,7 +125,7 @@ func (f *Files) reopenReads() {
 	for _, p := range a.listed(a.effective.Sandbox.Filesystem.AllowRead.Items) {
 		for _, e := range a.entries(p) {
 			real := f.disk().Resolve(e.Path)
-			if !f.mayGrant(e, real) {
+			if f.isSpared(e, real) || !f.mayGrant(e, real) {
 				continue
 			}
 			if f.skipsLink(p, e) {

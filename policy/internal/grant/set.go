@@ -77,7 +77,7 @@ func (s *pathSet) narrowest(p string) (best match) {
 				continue
 			}
 			names := strings.Split(rest, "/")
-			if depth := matchDepth(glob.elements, names); depth > 0 {
+			if depth := s.entries[glob.entry].depthIn(glob.elements, names); depth > 0 {
 				if at := p[:len(p)-len(rest)] + strings.Join(names[:depth], "/"); len(at) > len(best.at) {
 					best = match{s.entries[glob.entry], at}
 				}

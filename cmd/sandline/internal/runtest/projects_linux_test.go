@@ -23,6 +23,8 @@ type realProject struct {
 	programs            []string
 	prepare             string
 	install, lint, test string
+	// again installs afresh. It must remove the .env file that one of the packages comes with.
+	again string
 	// packages is the least number that an install must download.
 	packages int
 }
@@ -31,7 +33,7 @@ func realProjects() []realProject {
 	node := func(manager, prepare, install string) realProject {
 		return realProject{
 			name: manager, tree: "node-tree", programs: []string{"node", manager}, prepare: prepare, packages: 400, install: install + " >&2",
-			lint: manager + " run lint", test: manager + " run build && " + manager + " run test",
+			again: "rm -rf node_modules && " + install + " >&2", lint: manager + " run lint", test: manager + " run build && " + manager + " run test",
 		}
 	}
 	return []realProject{
@@ -39,7 +41,7 @@ func realProjects() []realProject {
 		node("pnpm", `rm package-lock.json; printf 'allowBuilds:\n  esbuild: true\n' >pnpm-workspace.yaml`, "pnpm install"),
 		node("yarn", `rm package-lock.json; touch yarn.lock; echo 'enableTelemetry: false' >.yarnrc.yml`, "yarn install"),
 		{
-			name: "go", tree: "go-tree", programs: []string{"go", "gofmt"}, prepare: "true", install: "go mod download && go mod verify",
+			name: "go", tree: "go-tree", programs: []string{"go", "gofmt"}, prepare: "true", again: "go mod tidy", install: "go mod download && go mod verify",
 			lint: "gofmt -l . && go vet ./...", test: "go build -o dist/ ./... && dist/app && go test ./... | cut -f1,2",
 		},
 	}
@@ -52,6 +54,8 @@ func (p realProject) jobs() []string {
 		"echo one >>notes && git add -A && git commit -qm one && echo two >>notes && git commit -qm two . && git status --short",
 		"git checkout -q colleague && git rev-parse --abbrev-ref HEAD @{upstream} && git status --short && git checkout -q main",
 		"git pull -q --rebase && git status --short",
+		p.again,
+		"git clone -q --no-checkout . dist/copy && git -C dist/copy checkout -q HEAD -- .env.example && cat dist/copy/.env.example && rm -rf dist/copy",
 	}
 }
 
@@ -85,6 +89,7 @@ func (p realProject) setUp(m *machine, host string) {
 	m.write(".yarnrc.yml", "npmRegistryServer: http://"+host+"/npm\nunsafeHttpWhitelist: [127.0.0.1]\n")
 	m.write(".config/go/env", "GOPROXY=http://"+host+"/go\nGOSUMDB=off\nGOFLAGS=-modcacherw -trimpath\n")
 	m.write("project/.gitignore", "node_modules/\n.pnp.*\n.yarn/\ndist/\n/data/\n.env\n.claude/settings.local.json\n")
+	m.write("project/.env.example", "KEY=\n")
 	for _, hidden := range []string{"data/patients.csv", "committed/patients.csv", ".env"} {
 		m.write("project/"+hidden, "made-up\n")
 	}
