@@ -46,7 +46,9 @@ func TestSandboxOpensOnlyGrantedSockets(t *testing.T) {
 	var refused []string
 	w.spec.Hooks.OnRefusedSocket = func(path string) { refused = append(refused, path) }
 	w.spec.UnixSockets = []string{w.base + "/link/db", w.base + "/all", w.path("absent")}
-	listen(t, "unix", inFolder(t, w.base, "run/other"))
+	closed, err := net.ListenUnix("unix", &net.UnixAddr{Name: inFolder(t, w.base, "run/other")})
+	must(err)
+	defer closed.Close()
 	s := w.shell()
 	for range 2 { // the service starts after the sandbox, and then again
 		server := listen(t, "unix", inFolder(t, w.base, "run/db"))
@@ -60,6 +62,7 @@ func TestSandboxOpensOnlyGrantedSockets(t *testing.T) {
 	if other := w.base + "/run/other"; !slices.Equal(refused, []string{other, other}) {
 		t.Errorf("reported %q", refused)
 	}
+	requireNoClient(t, closed)
 
 	// The symlink that the last command planted opens nothing for the next.
 	var notes []string
@@ -154,7 +157,8 @@ func printSocketCalls() {
 
 	stale, _ := server(unix.AF_UNIX, path("stale"))
 	must(errors.Join(unix.Close(stale), os.WriteFile("file", nil, 0o644), os.Symlink("loop", "loop"), os.Symlink("live", "link")))
-	for _, name := range []string{"stale", "absent", "absent/below", "file", "file/below", ".", "loop", "stale/"} {
+	must(unix.Bind(stream(), path("not-yet")))
+	for _, name := range []string{"stale", "not-yet", "absent", "absent/below", "file", "file/below", ".", "loop", "stale/"} {
 		show(name, unix.Connect(stream(), path(name)))
 	}
 	live, address := server(unix.AF_UNIX, path("live"))
@@ -201,6 +205,11 @@ func TestSandboxGuardJudgesTheConnectionItMakes(t *testing.T) {
 	must(err)
 	defer closed.Close()
 	w.run(`helper swap own host`, "reached its own\n")
+	requireNoClient(t, closed)
+}
+
+func requireNoClient(t *testing.T, closed *net.UnixListener) {
+	t.Helper()
 	must(closed.SetDeadline(time.Now().Add(10 * time.Millisecond)))
 	if _, err := closed.Accept(); err == nil {
 		t.Error("the host's socket was reached")

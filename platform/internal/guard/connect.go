@@ -4,6 +4,7 @@ package guard
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"strconv"
@@ -129,33 +130,36 @@ func (c *call) connectPath(socket int, path string) error {
 	if layout.WithinAny(p.real, c.Sockets.Granted) {
 		return c.connectTo(socket, held)
 	}
+	if socketType(socket) == unix.SOCK_DGRAM {
+		return errKernel // there are such sockets only where Landlock confines them
+	}
+	// Before asking for the owner, whom the host learns just before a socket listens.
+	if err := c.probe(socketType(socket), held); err != nil {
+		return err
+	}
 	switch owner := c.Sockets.Owner(file); {
+	case owner == link.NotOwned:
+		c.Sockets.OnRefused(p.real)
+		return errKernel
 	case owner == link.OwnedHere && c.landlockConfinesSockets:
 		return errKernel // so that the server learns its client's pid, not init's
-	case owner != link.NotOwned:
-		return c.connectTo(socket, held)
 	}
-	// Programs remove a socket's file once they find that nobody listens, so they must find that.
-	if err := c.probe(held); err != nil {
-		return err
-	}
-	if socketType(socket) != unix.SOCK_DGRAM { // Landlock allows the command's own, which never listen
-		c.Sockets.OnRefused(p.real)
-	}
-	return errKernel
+	return c.connectTo(socket, held)
 }
 
-// probe returns nil if some socket is bound at an address. Its owner notices nothing: a datagram
-// socket's connect sends nothing, and fails with EPROTOTYPE at a socket of another type.
-func (c *call) probe(address []byte) error {
-	socket, err := c.own(unix.Socket(unix.AF_UNIX, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, 0))
-	if err == nil {
-		err = rawConnect(socket, address)
-	}
-	if errors.Is(err, unix.ECONNREFUSED) || errors.Is(err, unix.EACCES) {
+// probe gives the kernel's own error unless a server listens at an address. Programs rely on that
+// to wait for a server, and to remove a dead one's file. The server notices nothing: the kernel
+// checks it first, and then refuses a socket that is connected already.
+func (c *call) probe(kind int, address []byte) error {
+	pair, err := unix.Socketpair(unix.AF_UNIX, kind|unix.SOCK_NONBLOCK|unix.SOCK_CLOEXEC, 0)
+	if err != nil {
 		return err
 	}
-	return nil
+	c.opened = append(c.opened, pair[:]...)
+	if err = rawConnect(pair[0], address); errors.Is(err, unix.EISCONN) || errors.Is(err, unix.EAGAIN) {
+		return nil
+	}
+	return cmp.Or[error](err, unix.EACCES)
 }
 
 // connectTo never blocks. If the caller's socket would, the call is tried again later.
