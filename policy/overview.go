@@ -58,7 +58,7 @@ func (s *Snapshot) entry(origin grant.Origin, subject string) OverviewEntry {
 	if !origin.Value.Set() {
 		e.Source.Rule = s.say(origin.Message())
 	} else if v := origin.Value; v.Parent.Is(jsontree.Array) && v.File.Editable() && v.File.Scope != config.Managed {
-		title := message.New("editor.remove", message.Code("rule", origin.Rule()), message.Text("file", s.settings.Short(v.File.Path)))
+		title := message.New("editor.remove", message.Text("rule", origin.Rule()), message.Text("file", s.settings.Short(v.File.Path)))
 		e.Fix = Fix{ID: "remove", Title: s.say(title), change: func(d *config.Draft) { d.Remove(v) }}
 	}
 	return e
@@ -144,7 +144,11 @@ func (s *Snapshot) outsideEntries(access *grant.Access) (entries []OverviewEntry
 	if summary := s.Summary(); !summary.Sandboxed {
 		add(sandbox.Enabled.By, s.say(message.New("editor.every-command")), message.New("editor.sandbox-is-off")).Source.Rule = ""
 	} else if retry := reach.WidestRetry(s.settings); retry.Decision.Unattended() {
-		add(retry.Source, s.say(message.New("editor.retries")), message.New("editor.unasked")).Source.Rule = s.say(retry.Why)
+		remark := message.New("editor.unasked")
+		if retry.Decision == grant.Classifier {
+			remark = message.Keyed("outcomes", string(retry.Decision))
+		}
+		add(retry.Source, s.say(message.New("editor.retries")), remark).Source.Rule = s.say(retry.Why)
 	}
 	for _, v := range sandbox.Excluded.Items {
 		add(v, v.Text(), message.New("report.excluded-command"))

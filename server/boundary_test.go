@@ -113,7 +113,7 @@ func TestUndoAfterAPullKeepsATeammatesDenial(t *testing.T) {
 	e.awaitStatus("app", anyStatus)
 	e.save(projectFile, strings.Replace(sound, "{", `{"permissions": {"allow": ["WebFetch(domain:example.com)", "Edit(~/out/**)"], "deny": ["Read(./a.csv)"]},`, 1))
 	q := e.awaitQuestion("widened")
-	if !strings.Contains(q.Message, "WebFetch(domain:example.com)") || !strings.Contains(q.Message, "Edit(~/out/**)") || strings.Contains(q.Message, "`") {
+	if !strings.Contains(q.Message, "WebFetch(domain:example.com)") || !strings.Contains(q.Message, "Edit(~/out/**)") || !strings.Contains(q.Message, "“https://") || strings.Contains(q.Message, "`") {
 		t.Errorf("said %q", q.Message)
 	}
 	e.pick(q, "Undo")

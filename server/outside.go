@@ -133,12 +133,12 @@ func describe(c policy.Change) message.Message {
 	if c.Source.Rule == "" {
 		return message.Verbatim(summary)
 	}
-	return message.New("server.change", message.Text("summary", summary), message.Code("rule", c.Source.Rule))
+	return message.New("server.change", message.Text("summary", summary), message.Text("rule", c.Source.Rule))
 }
 
 func namesOf(changes []policy.Change) (names []message.Message) {
 	for _, c := range changes {
-		name := message.Quoted(c.Source.Rule)
+		name := message.Verbatim(c.Source.Rule)
 		if c.Source.Rule == "" {
 			name = describe(c)
 		}

@@ -171,6 +171,9 @@ func (l *Link) Emit(e event.Event) {
 	report, wanted := ReportOf(e, l.printer)
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	if e.Kind == event.Boundary { // new settings may have ended the blocks
+		l.reports = slices.DeleteFunc(l.reports, func(r Report) bool { return r.Blocked })
+	}
 	if !wanted || slices.Contains(l.reports, report) {
 		return
 	}

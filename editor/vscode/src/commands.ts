@@ -1,3 +1,4 @@
+import { setTimeout as delay } from "node:timers/promises";
 import * as vscode from "vscode";
 import { l10n } from "vscode";
 import type { Project, Projects } from "./projects";
@@ -71,10 +72,19 @@ export function registerCommands(
     ),
     register("restartServer", () => server.restart()),
     register("showCommands", async () => vscode.commands.executeCommand("workbench.action.quickOpen", ">sandline: ")),
-    register("openWalkthrough", async () =>
-      vscode.commands.executeCommand("workbench.action.openWalkthrough", "sandline.sandline#start"),
-    ),
+    register("openWalkthrough", openWalkthrough),
   );
+}
+
+/** VS Code reads the extensions' walkthroughs only once one is asked for, and meanwhile shows its own. */
+async function openWalkthrough(): Promise<void> {
+  for (let tries = 0; tries < 10; tries++) {
+    await vscode.commands.executeCommand("workbench.action.openWalkthrough", "sandline.sandline#start");
+    await delay(600);
+    if (vscode.window.tabGroups.activeTabGroup.activeTab?.label.includes("sandline")) {
+      return;
+    }
+  }
 }
 
 async function askForFiles(): Promise<vscode.Uri[]> {

@@ -59,7 +59,11 @@ export const savingMiddleware: Middleware = {
     if (resolved && entries.length > 0) {
       const [{ title, command: then }, unsavedBefore] = [resolved, unsavedFiles()];
       resolved.command = afterwards(async () => {
-        await saveEdited(title, entries.map(([uri]) => uri.fsPath).filter((file) => file !== current), unsavedBefore);
+        await saveEdited(
+          title,
+          entries.map(([uri]) => uri.fsPath).filter((file) => file !== current),
+          unsavedBefore,
+        );
         offerInstall(entries.flatMap(([, edits]) => edits.map(({ newText }) => newText)));
         if (then) {
           await vscode.commands.executeCommand(then.command, ...((then.arguments ?? []) as unknown[]));

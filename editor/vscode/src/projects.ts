@@ -49,8 +49,9 @@ export class Projects implements vscode.Disposable {
   async reveal(project: vscode.Uri, { uri, range }: Location): Promise<void> {
     const file = vscode.Uri.parse(uri);
     const { line, character } = range.start;
-    this.visit = { file: file.fsPath, project };
     await vscode.window.showTextDocument(file, { selection: new vscode.Range(line, character, line, character) });
+    this.visit = { file: file.fsPath, project };
+    this.follow();
   }
 
   /** The file or workspace folder that the user is working in, if that is clear. */

@@ -101,7 +101,7 @@ export class Reviews implements vscode.Disposable {
         ? `${all.slice(0, longestNotes)}… ${link(l10n.t("All notes"), "sandline.showNotes")}`
         : all;
     const question = withoutLinks(l10n.t("{0}: apply this change?", title));
-    notifyUntil(`${question} ${link(l10n.t("Apply"), "sandline.applyReviewed")} ${said}`, decided, () =>
+    notifyUntil(`${question} ${said} → ${link(l10n.t("Apply"), "sandline.applyReviewed")}`, decided, () =>
       review?.decide(false),
     );
 

@@ -104,6 +104,8 @@ export class Terminals implements vscode.Disposable {
       await this.context.workspaceState.update(knownKey, [...this.known].slice(-50));
     } else if (name === undefined && typeof cwd === "string") {
       await this.confineSplit(terminal, cwd);
+    } else if (name === undefined && cwd instanceof vscode.Uri && cwd.fsPath === fixedSplitFolder()) {
+      await this.confineSplit(terminal, cwd.fsPath);
     }
   }
 
@@ -128,4 +130,11 @@ export class Terminals implements vscode.Disposable {
       split.dispose();
     }
   }
+}
+
+/** The folder that every split starts in, if the user has chosen that. A new terminal names none. */
+function fixedSplitFolder(): string | undefined {
+  const [only, second] = vscode.workspace.workspaceFolders ?? [];
+  const fixed = vscode.workspace.getConfiguration("terminal.integrated").get("splitCwd") === "workspaceRoot";
+  return fixed && !second ? only?.uri.fsPath : undefined;
 }

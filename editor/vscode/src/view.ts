@@ -97,7 +97,7 @@ export class BoundaryView implements vscode.TreeDataProvider<Node>, vscode.Dispo
       this.shownFor = this.projects.atHand()?.fsPath;
       const project = await this.projects.choose(this.projects.atHand() ?? vscode.workspace.workspaceFolders?.[0]?.uri);
       const { name, note, sections } = await this.server.request(protocol.boundary, { folder: project.folder });
-      [this.view.title, this.view.message] = [l10n.t("Boundary of {0}", printable(name)), note];
+      [this.view.title, this.view.message] = [isOnlyFolder(project) ? l10n.t("Boundary") : printable(name), note];
       return sections.filter(({ kind, rows }) => rows ?? !passing.includes(kind)).map((row) => ({ row, project }));
     } catch (error) {
       this.view.message = messageOf(error);
@@ -205,4 +205,8 @@ function confirmEnd(row: Row, title: string): Thenable<string | undefined> {
     { modal: true },
     title,
   );
+}
+
+function isOnlyFolder({ folder }: Project): boolean {
+  return vscode.workspace.workspaceFolders?.every(({ uri }) => uri.fsPath === folder) === true;
 }

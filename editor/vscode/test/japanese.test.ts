@@ -20,7 +20,9 @@ describe("in a Japanese window", () => {
   step("shows the status, the finding, hover and fixes", async (code) => {
     await code.status("clinic: Claude Code のサンドボックス有効").waitFor();
     await code.status("問題 1 件").waitFor();
-    const hover = await code.hover("9:14", "サンドボックスの外に出ます");
+    await code.page.locator(".squiggly-error").waitFor();
+    const hover = await code.hover("9:14", "unsandboxed-retry");
+    await hover.getByText("サンドボックスの外に出ます").waitFor();
     await code.screenshots("ja-hover");
     await hover.getByRole("link", { name: "unsandboxed-retry" }).click();
     await code.page.frameLocator("iframe.webview").frameLocator("#active-frame").getByText("修正前").waitFor();
@@ -35,7 +37,7 @@ describe("in a Japanese window", () => {
     await code.command("sandline: サンドボックスのターミナルを開く");
     await code.terminalShows("(sandline)");
     await code.typeInTerminal(`cat *.csv; touch ../outside; ${sitting.fetch(0)}`);
-    await code.terminalShows("選んで Enter:");
+    await code.terminalShows("を入力して Enter:");
     await code.screenshots("ja-terminal");
     await code.typeInTerminal("ｙ");
     await code.terminalShows("hello from site 0");

@@ -65,7 +65,7 @@ describe("in a monorepo, with auto-save", () => {
     await code.status("2 terminals on old settings").click();
     await code.status("on old settings").waitFor({ state: "detached" });
     await until("the new shell", async () =>
-      /sandboxed shell[^]*sandboxed shell[^]*\(sandline\)/.test(await code.terminalText()),
+      /any more[^]*sandboxed shell[^]*\(sandline\)/.test(await code.terminalText()),
     );
     await code.typeInTerminal("clear; grep -c key keys.txt || echo hidden-$((1 + 1))");
     await code.terminalShows("hidden-2");
@@ -74,8 +74,9 @@ describe("in a monorepo, with auto-save", () => {
   step("stays with the package when its problem is in the root's file", async (code) => {
     await code.command("Terminal: Kill All Terminals");
     await code.status(/\d problems?/).click();
-    await code.page.locator(".tab.active", { hasText: "SKILL.md" }).waitFor();
-    await code.status("Claude Code's sandbox").click();
+    await code.page.locator(".tab.active", { hasText: "keys.txt" }).waitFor({ state: "detached" });
+    await code.page.locator(".markers-panel").waitFor();
+    await code.status("packages/api: Claude Code's sandbox").click();
     await code.page.locator(".quick-input-title", { hasText: "packages/api" }).waitFor();
     await code.page.keyboard.press("Escape");
   });

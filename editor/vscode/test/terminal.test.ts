@@ -105,16 +105,15 @@ describe("in the sandboxed terminal", () => {
 
   step("splits into another sandboxed shell", async (code) => {
     await code.command("Terminal: Split Terminal");
-    await until(
-      "two sandboxed terminals",
-      async () => (await code.terminalTab("(Sandboxed)").count()) === 2 && (await code.terminalTab("").count()) === 2,
-    );
+    await code.page.locator(".sidebar .monaco-list-row", { hasText: "Sandboxed shell" }).nth(1).waitFor();
+    await code.terminalTab("bash").waitFor({ state: "hidden" });
+    await until("two terminals", async () => (await code.page.locator(".terminal-split-pane").count()) === 2);
     await code.terminalShows("(sandline)");
     await code.typeInTerminal("clear; grep -q secret .env || echo hidden-${kept:-anew}");
     await code.terminalShows("hidden-anew");
     await code.screenshot("split");
     await code.typeInTerminal("exit");
-    await code.terminalTab("").first().waitFor({ state: "hidden" });
+    await code.page.locator(".terminal-split-pane").nth(1).waitFor({ state: "detached" });
   });
 
   step("starts tmux", async (code) => {

@@ -203,8 +203,8 @@ describe("in a trusted project", () => {
     await code.pick("Reading a file or folder");
     await code.page.getByPlaceholder("~/notes").waitFor();
     await code.answer("Allow in clinic", "~/.ssh");
-    assert.ok(!(await code.notification("holds credentials").innerText()).includes("--force"));
-    await code.press("holds credentials", "Allow it anyway");
+    assert.ok(!(await code.notification("was not allowed").innerText()).includes("--force"));
+    await code.press("was not allowed", "Allow it anyway");
     await code.press("apply this change", "Cancel");
   });
 

@@ -106,6 +106,7 @@ export class Workbench {
     const tab = this.page.locator(".activitybar").getByRole("tab", { name });
     if ((await tab.getAttribute("aria-selected")) !== "true") {
       await tab.click();
+      await this.page.mouse.move(800, 400); // away from its tooltip
     }
   }
 
