@@ -96,6 +96,12 @@ func (a *Access) openProcessState(p *plan.Plan, tags *Tags) {
 		return denial.Glob == "" && own.Covers(f.disk(), real) && !f.neverWritten.covers(real) && !a.isAuthored(real)
 	}
 	p.DenyRead, p.DenyWrite = slices.DeleteFunc(p.DenyRead, lifted), slices.DeleteFunc(p.DenyWrite, lifted)
+	// A link in a writable folder would open nothing, though these cannot be changed.
+	for i, opening := range p.AllowRead {
+		if path.Dir(opening.Path) == a.settings.ConfigDir {
+			p.AllowRead[i].Path = f.disk().Resolve(opening.Path)
+		}
+	}
 	p.Writable = append(p.Writable, own.Writes...)
 	p.AllowRead = append(p.AllowRead, tags.defaults(slices.Concat(own.Reads, own.Writes), SessionState)...)
 	if a.profile.Subject == ClaudeItself {
@@ -157,7 +163,7 @@ func (a *Access) allowSaves(p *plan.Plan, tags *Tags) {
 		return
 	}
 	p.Linux.Latent, p.Linux.WritableGlobs = []string{"/"}, globs
-	if dir := a.closedStateFolder(); dir != "" {
+	for _, dir := range a.closedStateFolders() {
 		p.AllowRead = append(p.AllowRead, tags.defaults([]string{dir}, SessionState)...)
 		p.DenyRead = append(p.DenyRead, tags.Paths(a.hiddenBeside(dir))...)
 	}
@@ -167,22 +173,24 @@ func literalName(name string) string {
 	return strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`).Replace(name)
 }
 
-// closedStateFolder gives the folder of ~/.claude.json if a mask would cover it, which leaves no room
-// for a lock or a draft. Its entries are then masked one by one.
-func (a *Access) closedStateFolder() string {
-	f := a.Files()
-	dir := path.Dir(f.disk().Resolve(a.settings.StatePath()))
-	if !a.linux() || dir == f.disk().Resolve(a.settings.ConfigDir) || f.Read(dir).Allowed() || f.neverRead.covers(dir) {
-		return ""
-	}
-	return dir
+// closedStateFolders gives the folders of ~/.claude.json, and of the file that it may link to, that a
+// mask would cover. That leaves no room for a lock or a draft, so their entries are masked one by one.
+func (a *Access) closedStateFolders() []string {
+	f, file := a.Files(), a.settings.StatePath()
+	return slices.DeleteFunc(slices.Compact([]string{f.disk().Resolve(path.Dir(file)), path.Dir(f.disk().Resolve(file))}), func(dir string) bool {
+		return !a.linux() || dir == f.disk().Resolve(a.settings.ConfigDir) || f.Read(dir).Allowed() || f.neverRead.covers(dir)
+	})
 }
 
 func (a *Access) hiddenBeside(dir string) (hidden []Entry) {
-	s, f, own := a.settings, a.Files(), a.ProcessState()
+	s, f, own, split := a.settings, a.Files(), a.ProcessState(), a.closedStateFolders()
 	for _, entry := range f.entriesOf(dir) {
 		name := path.Join(dir, entry.Name())
-		isSave := strings.HasPrefix(name, f.disk().Resolve(s.StatePath())) || name == f.disk().Resolve(s.ConfigDir)+".lock"
+		isSave := slices.ContainsFunc([]string{s.StatePath(), f.disk().Resolve(s.StatePath()), s.ConfigDir + ".lock", f.disk().Resolve(s.ConfigDir) + ".lock"},
+			func(file string) bool { return strings.HasPrefix(entry.Name(), path.Base(file)) })
+		if slices.Contains(split, name) { // masked entry by entry itself
+			continue
+		}
 		if verdict := f.Read(name); !verdict.Allowed() && !isSave && entry.Type()&fs.ModeSymlink == 0 && !own.Covers(f.disk(), name) {
 			hidden = append(hidden, Entry{Path: name, Origin: verdict.Origin})
 		}
@@ -200,7 +208,7 @@ func (a *Access) Newcomers() (hidden []Entry, folders []string) {
 			hidden = append(hidden, Entry{Path: path.Join(folders[0], path.Base(other)), Origin: Origin{Default: ClaudeState}})
 		}
 	}
-	if dir := a.closedStateFolder(); dir != "" {
+	for _, dir := range a.closedStateFolders() {
 		hidden, folders = append(hidden, a.hiddenBeside(dir)...), append(folders, dir)
 	}
 	return hidden, folders

@@ -94,3 +94,18 @@ func TestAClosedHomeLeavesClaudeCodeItsState(t *testing.T) {
 	m.expect("the state", m.Read("~/.claude.json"), `"userID"`)
 	m.expect("the end of the session", said, "!.claude")
 }
+
+func TestStateIsSavedThroughDotfileLinksInAClosedHome(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t, files{"~/dot/private.txt": canary})
+	m.outside("cd; mkdir -p .claude; mv .claude dot/claude; ln -s dot/claude .claude; test -e .claude.json || echo {} >.claude.json; mv .claude.json dot/state.json; ln -s dot/state.json .claude.json")
+	m.outside("sandline init")
+	model := m.serve(claude.Bash("cat ~/dot/*"), read(home+"/dot/private.txt"))
+	said := m.play(&claude.Session{Model: model}, "--")
+	if model.Saw(canary) {
+		t.Error("what lies beside the state was read")
+	}
+	m.expect("the state", m.Read("~/dot/state.json"), `"userID"`)
+	m.expect("the transcript", m.outside("ls ~/dot/claude/projects/*"), ".jsonl")
+	m.expect("the end of the session", said, "!.claude", "!state.json")
+}
