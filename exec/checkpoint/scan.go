@@ -302,13 +302,17 @@ func (w *walk) enters(l *listing, i int, st stamp) bool {
 func (w *walk) descend(l *listing, folders []int) {
 	results := make([]entry, len(folders))
 	var others sync.WaitGroup
+	helpers := w.helpers
+	if w.preparing != nil {
+		helpers = nil // nothing waits for this walk, and Claude Code is starting
+	}
 	for n, i := range folders {
 		enter := func() { results[n] = w.subfolder(l, &l.entries[i]) }
 		select {
-		case w.helpers <- struct{}{}:
+		case helpers <- struct{}{}:
 			others.Go(func() {
 				enter()
-				<-w.helpers
+				<-helpers
 			})
 		default:
 			enter()
