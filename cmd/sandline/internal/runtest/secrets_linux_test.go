@@ -64,7 +64,9 @@ func (w *web) saw(m *machine, want bool, requests ...string) {
 	w.requests = nil
 }
 
-func echoAuthorization(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, r.Header.Get("Authorization")) }
+func echoAuthorization(w http.ResponseWriter, r *http.Request) {
+	fmt.Fprint(w, r.Header.Get("Authorization"))
+}
 
 func (o outcome) hides(secrets ...string) outcome {
 	o.m.Helper()
