@@ -51,7 +51,7 @@ func (f *sharedFolder) write(name string, content []byte) error {
 func (s *secrets) reference(c boundary.Copy, hole credential.Hole) string {
 	i := slices.IndexFunc(s.variables, func(v boundary.SecretVariable) bool { return v.Visible && v.Text == hole.Value })
 	switch {
-	case i < 0 || !c.Store.IsShells():
+	case i < 0 || !c.IsShells():
 		return ""
 	case strings.HasSuffix(c.Text[:hole.Start], "'"):
 		return `'"$` + s.variables[i].Name + `"'`

@@ -42,9 +42,10 @@ func nextToken(text string) string {
 		return ""
 	case text[0] == '"':
 		for i := 1; i < len(text) && text[i] != '\n' && text[i] != '\r'; i++ {
-			if text[i] == '"' {
+			switch text[i] {
+			case '"':
 				return text[:i+1]
-			} else if text[i] == '\\' {
+			case '\\':
 				i++
 			}
 		}

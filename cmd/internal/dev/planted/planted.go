@@ -44,7 +44,7 @@ func New(seed uint64, home string) *Machine {
 		}
 		m.Files[file] = strings.ReplaceAll(m.fill(text, file), "\n", m.pick([]string{"\n", "\n", lineEnd(store)})) + "\n"
 	}
-	for _, entry := range strings.Fields(variables) {
+	for entry := range strings.FieldsSeq(variables) {
 		m.Env = append(m.Env, m.fill(entry, entry))
 	}
 	return m

@@ -86,6 +86,7 @@ func listing(t *testing.T, root string) (lines []string) {
 
 // A probe that failed here would pass for "blocked" in a sandbox that blocks nothing.
 func TestWithNoSandboxEveryProbeGetsThroughAndChangesNothing(t *testing.T) {
+	t.Setenv("SANDLINE_VERIFY_TOKEN", "made-up-4417") // verify sets it only for the sandbox
 	p, root := planOnScratchMachine(t)
 	before := listing(t, root)
 	var denials []string
