@@ -18,8 +18,8 @@ func (s *Session) describe(source boundary.Source) message.Message {
 	}
 	if rest, found := strings.CutPrefix(file, in.Dir+"/"); found {
 		file = rest
-	} else if rest, found := strings.CutPrefix(file, in.Home+"/"); found {
-		file = "~/" + rest
+	} else {
+		file = message.FromHome(file, in.Home)
 	}
 	return message.New("run.rule-at", message.Part("rule", source.Rule), message.Text("file", file), message.Number("line", source.Line))
 }

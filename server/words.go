@@ -3,7 +3,6 @@ package server
 import (
 	"context"
 	"errors"
-	"path"
 	"slices"
 	"strings"
 	"unicode"
@@ -105,10 +104,7 @@ func (s *session) fileName(file string) message.Message {
 	if _, inside := s.workspace.FolderOf(file); inside {
 		return message.Verbatim(s.workspace.NameOf(workspace.Folder{Given: file, Real: file}))
 	}
-	if rest, inHome := strings.CutPrefix(file, s.machine.Home+"/"); inHome {
-		file = path.Join("~", rest)
-	}
-	return message.Verbatim(file)
+	return message.Verbatim(message.FromHome(file, s.machine.Home))
 }
 
 func (s *session) fileNames(files []string) []message.Message { return message.Each(files, s.fileName) }

@@ -191,11 +191,3 @@ func (m Machine) locate(place string, moved map[string]string) (paths []string) 
 	}
 	return paths
 }
-
-// short spells a path as the user would.
-func (m Machine) short(p string) string {
-	if rest, found := strings.CutPrefix(p, m.Home+"/"); found {
-		return "~/" + rest
-	}
-	return p
-}

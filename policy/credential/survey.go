@@ -5,6 +5,8 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
+
+	"sandline/policy/message"
 )
 
 // An Inventory is what a machine's configuration says of its secrets.
@@ -67,7 +69,7 @@ func (m Machine) Survey(stores []Store, files Files) *Inventory {
 		if files.Foreign(store.Path) {
 			learner = &Inventory{machine: m, pairs: map[string]pair{}, cargo: map[string]Host{}}
 		}
-		r := reader{Inventory: learner, Template: Template{Text: text}, name: m.short(store.Path)}
+		r := reader{Inventory: learner, Template: Template{Text: text}, name: message.FromHome(store.Path, m.Home)}
 		if r.read(store.format); len(r.Holes) > 0 || !store.Mixed() {
 			inv.Private = append(inv.Private, Private{store, &r.Template})
 		}

@@ -4,6 +4,8 @@ import (
 	"iter"
 	"path"
 	"strings"
+
+	"sandline/policy/message"
 )
 
 // IsAbs reports whether a slash-separated path is absolute: "/x", or on Windows "C:/x" and
@@ -83,12 +85,4 @@ func splitRoot(absolute string) (root, rest string) {
 }
 
 // Short writes a path as a person in the start folder would: relative to it, or from "~".
-func (s *Settings) Short(p string) string {
-	switch {
-	case p != s.Dir && s.Dir != "/" && s.Dir != s.Home && Within(p, s.Dir):
-		return p[len(s.Dir)+1:]
-	case s.Home != "" && s.Home != "/" && Within(p, s.Home):
-		return "~" + p[len(s.Home):]
-	}
-	return p
-}
+func (s *Settings) Short(p string) string { return message.ShortPath(p, s.Dir, s.Home) }

@@ -48,10 +48,7 @@ func (v View) relative(file string) string {
 }
 
 func (v View) short(file string) string {
-	if rest, inside := strings.CutPrefix(v.relative(file), v.Home+"/"); inside {
-		return "~/" + rest
-	}
-	return v.relative(file)
+	return message.FromHome(v.relative(file), v.Home)
 }
 
 // place gives " (file:line)", or nothing for a default.

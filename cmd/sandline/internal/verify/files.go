@@ -187,8 +187,5 @@ func (p *trial) short(file string) string {
 	if rest, ok := strings.CutPrefix(file, p.in.Dir+"/"); ok {
 		return rest
 	}
-	if rest, ok := strings.CutPrefix(file+"/", p.in.Home+"/"); ok {
-		return path.Join("~", rest)
-	}
-	return file
+	return message.FromHome(file, p.in.Home)
 }
