@@ -9,7 +9,6 @@ import (
 
 	"go.lsp.dev/protocol"
 
-	"sandline/platform/stack"
 	"sandline/policy/message"
 	"sandline/server/internal/workspace"
 	"sandline/watch"
@@ -68,7 +67,6 @@ func (s *session) diagnose(ctx context.Context) {
 					watched, saved = view.Projects, time.After(saveTime)
 					watcher.Set(view.Watched())
 					runtime.GC()
-					stack.Reserve()
 				}
 			}
 		case <-saved:

@@ -8,7 +8,6 @@ import (
 	"sandline/cmd/sandline/internal/console"
 	"sandline/exec/claude"
 	"sandline/platform"
-	"sandline/platform/stack"
 )
 
 func main() {
@@ -17,6 +16,5 @@ func main() {
 		console.DieBy(result.Signal)
 		os.Exit(result.ExitCode)
 	}
-	stack.Reserve()
 	os.Exit(cli.Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }

@@ -46,7 +46,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		return status
 	}
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
-	root := a.rootCommand(args...)
+	root := a.rootCommand()
 	root.SetArgs(args)
 	cmd, err := root.ExecuteC()
 	if err == nil {
@@ -62,7 +62,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	return exit.status
 }
 
-func (a *app) rootCommand(args ...string) *cobra.Command {
+func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:              "sandline",
 		Short:            "See what Claude Code's settings let through, and run commands inside the same boundary",
@@ -81,6 +81,6 @@ func (a *app) rootCommand(args ...string) *cobra.Command {
 	root.PersistentFlags().BoolVar(&a.repoOnly, "repo-only", false, "leave out the user's and the managed settings")
 	addLanguageFlag(root, &a.lang)
 	a.translateHelp(root)
-	a.addCommands(root, args)
+	a.addCommands(root)
 	return root
 }
