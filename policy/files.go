@@ -57,6 +57,3 @@ func Classify(machine Input, path string) Place {
 	place, known := in.Classify(path)
 	return Place{place.Kind.String(), place.Scope.String(), place.Project, known}
 }
-
-// Patterns lists where the files that Classify knows lie, as globs from the folder that they configure.
-func Patterns() []string { return config.Patterns() }

@@ -14,15 +14,6 @@ type Place struct {
 	Project string
 }
 
-// Patterns lists where every kind of file lies, from the folder that it configures.
-func Patterns() []string {
-	var patterns []string
-	for kind := range kindCount {
-		patterns = append(patterns, kind.source().patterns...)
-	}
-	return patterns
-}
-
 // Classify tells a file's kind and scope from its path alone. Known is false if nothing in the path
 // says so; the Place is then a guess.
 func (in *Input) Classify(file string) (place Place, known bool) {

@@ -13,11 +13,6 @@ import (
 	"sandline/policy/message"
 )
 
-func autoAllows(s *config.Settings) bool {
-	sandbox := &s.Effective().Sandbox
-	return sandbox.Enabled.On && sandbox.AutoAllow.On
-}
-
 // AutoAllows reports whether Claude Code would approve a call because its own sandbox is on.
 func AutoAllows(s *config.Settings, call decide.Call) bool {
 	verdict := decide.For(s).Decide(call)
