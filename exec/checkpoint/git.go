@@ -38,7 +38,7 @@ func (s *Store) gitPathOf(name string) gitPath {
 			break
 		}
 		end := 2 + slices.IndexFunc(names[2:], func(name string) bool {
-			return hasWord("objects refs logs reftable lfs worktrees modules hooks info", name)
+			return slices.Contains([]string{"objects", "refs", "logs", "reftable", "lfs", "worktrees", "modules", "hooks", "info"}, name)
 		})
 		if end < 2 {
 			end = len(names) - 1
@@ -46,10 +46,6 @@ func (s *Store) gitPathOf(name string) gitPath {
 		g = gitPath{g.repository + "/" + strings.Join(names[:end], "/"), strings.Join(names[end:], "/")}
 	}
 	return g
-}
-
-func hasWord(words, word string) bool {
-	return !strings.Contains(word, " ") && strings.Contains(" "+words+" ", " "+word+" ")
 }
 
 func (s *Store) isInGit(name string) bool { return s.gitPathOf(name).rest != "" }
@@ -66,7 +62,7 @@ func (s *Store) isGitObject(name string) bool {
 func (s *Store) isTransient(name string) bool {
 	rest, base := s.gitPathOf(name).rest, path.Base(name)
 	if strings.HasPrefix(rest, "objects/") {
-		for prefix := range strings.FieldsSeq("tmp_ .tmp- incoming- multi-pack-index commit-graph packs") {
+		for _, prefix := range []string{"tmp_", ".tmp-", "incoming-", "multi-pack-index", "commit-graph", "packs"} {
 			if strings.HasPrefix(base, prefix) {
 				return true
 			}

@@ -18,12 +18,17 @@ import (
 // This file only decides whether a command earns a line that names `sandline undo`. It guesses, and
 // a wrong guess loses nothing, since the checkpoint holds every change either way.
 
-const (
+var (
 	// These names mark what a build or a test run makes, besides those that package folders knows.
-	outputFolders    = "obj coverage htmlcov tmp temp log logs .output _build _site"
-	outputExtensions = ".o .a .so .dylib .obj .d .pyc .class .jar .log .tmp .map .tsbuildinfo .pid .swp .out .test .coverage .eslintcache .DS_Store .aux .lcov"
-	dataExtensions   = ".db .sqlite .sqlite3 .duckdb .rdb"
+	outputFolders    = []string{"obj", "coverage", "htmlcov", "tmp", "temp", "log", "logs", ".output", "_build", "_site"}
+	outputExtensions = []string{
+		".o", ".a", ".so", ".dylib", ".obj", ".d", ".pyc", ".class", ".jar", ".log", ".tmp", ".map", ".tsbuildinfo",
+		".pid", ".swp", ".out", ".test", ".coverage", ".eslintcache", ".DS_Store", ".aux", ".lcov",
+	}
+	dataExtensions = []string{".db", ".sqlite", ".sqlite3", ".duckdb", ".rdb"}
+)
 
+const (
 	// smallestRewrite is the size below which an edit cannot be told from a replacement.
 	smallestRewrite = 100
 	// maxExamined bounds the files that are read to name a loss.
@@ -85,14 +90,14 @@ func (l *lossFinder) isLost(name string, before, after *entry) bool {
 }
 
 func (l *lossFinder) isOutput(name string, e *entry) bool {
-	if hasWord(dataExtensions, path.Ext(name)) {
+	if slices.Contains(dataExtensions, path.Ext(name)) {
 		return false
 	}
 	inOutput := slices.ContainsFunc(strings.Split(path.Dir(name), "/"), func(dir string) bool {
 		kind := folders.KindOf(dir)
-		return kind == folders.Built || kind == folders.Installed || hasWord(outputFolders, dir) || strings.HasSuffix(dir, ".egg-info")
+		return kind == folders.Built || kind == folders.Installed || slices.Contains(outputFolders, dir) || strings.HasSuffix(dir, ".egg-info")
 	})
-	return inOutput || hasWord(outputExtensions, path.Ext(name)) || strings.HasSuffix(name, "-wal") || strings.HasSuffix(name, "-shm") ||
+	return inOutput || slices.Contains(outputExtensions, path.Ext(name)) || strings.HasSuffix(name, "-wal") || strings.HasSuffix(name, "-shm") ||
 		e.mode&0o100 != 0 && l.isProgram(e)
 }
 
@@ -109,7 +114,7 @@ func (l *lossFinder) isProgram(e *entry) bool {
 
 // isReplaced tells a file that was overwritten from one that was edited: little of it is left.
 func (l *lossFinder) isReplaced(name string, before, after *entry) bool {
-	isData := hasWord(dataExtensions, path.Ext(name))
+	isData := slices.Contains(dataExtensions, path.Ext(name))
 	switch {
 	case after.size == 0, isData && after.size < before.size/2:
 		return true

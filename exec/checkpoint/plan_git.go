@@ -147,7 +147,7 @@ func (p *planner) respectCheckouts(repository string) {
 
 // isCheckoutState picks the names at the top of a git folder that belong to its main checkout alone.
 func isCheckoutState(name string) bool {
-	return name != "" && name == strings.ToUpper(name) || hasWord("index rebase-merge rebase-apply sequencer", name)
+	return name != "" && name == strings.ToUpper(name) || slices.Contains([]string{"index", "rebase-merge", "rebase-apply", "sequencer"}, name)
 }
 
 func (p *planner) leavePresent(names []string, why Reason) {

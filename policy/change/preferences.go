@@ -2,14 +2,16 @@ package change
 
 import (
 	"slices"
-	"strings"
 )
 
 // preferenceKeys are settings that Claude Code's own menus save, and that neither grant nor run anything.
-const preferenceKeys = `model modelSettings effortLevel alwaysThinkingEnabled fastMode advisorModel outputStyle language theme tui viewMode
-	editorMode verbose preferredNotifChannel autoCompactEnabled autoScrollEnabled showTurnDuration showThinkingSummaries
-	terminalProgressBarEnabled spinnerTipsEnabled prefersReducedMotion promptSuggestionEnabled syntaxHighlightingDisabled
-	respectGitignore todoFeatureEnabled awaySummaryEnabled`
+var preferenceKeys = []string{
+	"model", "modelSettings", "effortLevel", "alwaysThinkingEnabled", "fastMode", "advisorModel", "outputStyle",
+	"language", "theme", "tui", "viewMode", "editorMode", "verbose", "preferredNotifChannel", "autoCompactEnabled",
+	"autoScrollEnabled", "showTurnDuration", "showThinkingSummaries", "terminalProgressBarEnabled",
+	"spinnerTipsEnabled", "prefersReducedMotion", "promptSuggestionEnabled", "syntaxHighlightingDisabled",
+	"respectGitignore", "todoFeatureEnabled", "awaySummaryEnabled",
+}
 
 // IsPreference reports whether a change to a settings file can be made without the user's consent.
-func (c Change) IsPreference() bool { return slices.Contains(strings.Fields(preferenceKeys), c.Key[0]) }
+func (c Change) IsPreference() bool { return slices.Contains(preferenceKeys, c.Key[0]) }

@@ -9,8 +9,10 @@ import (
 )
 
 // registryVariables hold the addresses of registries, which may include a password.
-const registryVariables = `NPM_CONFIG_REGISTRY YARN_REGISTRY YARN_NPM_REGISTRY_SERVER PIP_INDEX_URL PIP_EXTRA_INDEX_URL
-	UV_INDEX UV_DEFAULT_INDEX UV_INDEX_URL UV_EXTRA_INDEX_URL GOPROXY`
+var registryVariables = []string{
+	"NPM_CONFIG_REGISTRY", "YARN_REGISTRY", "YARN_NPM_REGISTRY_SERVER", "PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL",
+	"UV_INDEX", "UV_DEFAULT_INDEX", "UV_INDEX_URL", "UV_EXTRA_INDEX_URL", "GOPROXY",
+}
 
 func gitHubHosts(site Host) []Host {
 	api := []Host{{Name: "api." + site.Name}, {Name: "uploads." + site.Name}}
@@ -44,7 +46,7 @@ func (inv *Inventory) pairForges() {
 }
 
 func namesRegistry(variable string) bool {
-	for name := range strings.FieldsSeq(registryVariables) {
+	for _, name := range registryVariables {
 		if strings.EqualFold(name, variable) {
 			return true
 		}
@@ -98,16 +100,16 @@ func (inv *Inventory) ServiceOf(s Secret) Service {
 		return p.service
 	}
 	said := strings.ToLower(Prefix(s.Value) + "_" + s.Name + "_")
-	says := func(words string) bool {
-		return slices.ContainsFunc(strings.Fields(words), func(word string) bool { return strings.Contains(said, word) })
+	says := func(words ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(said, word) })
 	}
 	isRegistry := func(h Host) bool {
 		return slices.ContainsFunc(inv.registries, func(r Host) bool { return r.Name == h.Name })
 	}
 	switch {
-	case says("ghp_ gho_ ghu_ ghs_ github_ _gh_ glpat- gitlab_ gitea_ forgejo_ bitbucket_"):
+	case says("ghp_", "gho_", "ghu_", "ghs_", "github_", "_gh_", "glpat-", "gitlab_", "gitea_", "forgejo_", "bitbucket_"):
 		return Forge
-	case says("npm_ node_auth_ yarn_ pypi twine_ _uv_ _pip_ poetry_ cargo_ _gem_ nuget_") || slices.ContainsFunc(s.Hosts, isRegistry):
+	case says("npm_", "node_auth_", "yarn_", "pypi", "twine_", "_uv_", "_pip_", "poetry_", "cargo_", "_gem_", "nuget_") || slices.ContainsFunc(s.Hosts, isRegistry):
 		return Registry
 	}
 	return AnyService

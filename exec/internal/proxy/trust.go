@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 )
 
@@ -18,12 +17,18 @@ const NodeVariable = "NODE_EXTRA_CA_CERTS"
 
 // BundleVariables name, each for some tools, the file of all the authorities that they trust.
 func BundleVariables() []string {
-	return strings.Fields(`SSL_CERT_FILE CURL_CA_BUNDLE REQUESTS_CA_BUNDLE PIP_CERT GIT_SSL_CAINFO AWS_CA_BUNDLE CARGO_HTTP_CAINFO
-		DENO_CERT CLOUDSDK_CORE_CUSTOM_CA_CERTS_FILE NIX_SSL_CERT_FILE HTTPLIB2_CA_CERTS GRPC_DEFAULT_SSL_ROOTS_FILE_PATH`)
+	return []string{
+		"SSL_CERT_FILE", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "PIP_CERT", "GIT_SSL_CAINFO", "AWS_CA_BUNDLE",
+		"CARGO_HTTP_CAINFO", "DENO_CERT", "CLOUDSDK_CORE_CUSTOM_CA_CERTS_FILE", "NIX_SSL_CERT_FILE", "HTTPLIB2_CA_CERTS",
+		"GRPC_DEFAULT_SSL_ROOTS_FILE_PATH",
+	}
 }
 
 // systemBundles are where systems keep their authorities. The first that exists counts.
-const systemBundles = "/etc/ssl/certs/ca-certificates.crt /etc/pki/tls/certs/ca-bundle.crt /etc/ssl/ca-bundle.pem /etc/ssl/cert.pem"
+var systemBundles = []string{
+	"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem",
+	"/etc/ssl/cert.pem",
+}
 
 // Trust is the authorities that the user trusts: the system's, and those that their tools are given.
 // It reads nothing until it is used. A nil Trust has the system's alone.
@@ -37,7 +42,7 @@ func TrustFrom(getenv func(string) string, more ...string) *Trust {
 	t := &Trust{files: slices.Clone(more)}
 	for _, name := range append(BundleVariables(), NodeVariable) {
 		file := getenv(name)
-		if filepath.IsAbs(file) && !slices.Contains(t.files, file) && !slices.Contains(strings.Fields(systemBundles), file) {
+		if filepath.IsAbs(file) && !slices.Contains(t.files, file) && !slices.Contains(systemBundles, file) {
 			t.files = append(t.files, file)
 		}
 	}
@@ -71,7 +76,7 @@ func (t *Trust) Added() (certificates []byte) {
 // AppendSystem adds the system's certificates to a PEM file. It streams them, since a few hundred
 // kilobytes more on the heap would cost every start a garbage collection.
 func AppendSystem(name string) error {
-	for file := range strings.FieldsSeq(systemBundles) {
+	for _, file := range systemBundles {
 		from, err := os.Open(file)
 		if err != nil {
 			continue

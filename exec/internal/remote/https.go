@@ -20,7 +20,10 @@ import (
 const maxReplayed = 2 << 20
 
 // gitHeaders are all that git needs. Some servers take the path, or that of a redirect, from others.
-const gitHeaders = "Accept Accept-Encoding Accept-Language Content-Encoding Content-Type Git-Protocol Pragma User-Agent"
+var gitHeaders = []string{
+	"Accept", "Accept-Encoding", "Accept-Language", "Content-Encoding", "Content-Type", "Git-Protocol", "Pragma",
+	"User-Agent",
+}
 
 // Intercept takes part in git's own connections to the hosts of the project's remotes.
 func (l *Lender) Intercept(ctx context.Context, target proxy.Target, agent string) proxy.Middleware {
@@ -132,7 +135,7 @@ func (c *connection) followMove(r repository, request *http.Request, response *h
 		return
 	}
 	for name := range response.Request.Header {
-		if name != "Authorization" && !slices.Contains(strings.Fields(gitHeaders), name) {
+		if name != "Authorization" && !slices.Contains(gitHeaders, name) {
 			return
 		}
 	}
@@ -224,7 +227,7 @@ func (c *connection) send(r repository, request *http.Request) (*http.Response, 
 
 func (c *connection) sendAs(as login, r repository, request *http.Request) (*http.Response, error) {
 	header := http.Header{}
-	for name := range strings.FieldsSeq(gitHeaders) {
+	for _, name := range gitHeaders {
 		if values := request.Header[name]; values != nil {
 			header[name] = values
 		}

@@ -3,6 +3,7 @@ package flags
 import (
 	"errors"
 	"path"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -43,9 +44,11 @@ func isClaude(word string) bool {
 	return path.Base(word) == "claude" || strings.HasPrefix(word, "@anthropic-ai/claude-code")
 }
 
+var launchers = []string{"npx", "bunx", "pnpm", "yarn", "dlx", "exec", "env", "sudo", "time", "timeout", "nice", "nohup", "command", "xargs"}
+
 // leadsToProgram reports whether a word can stand before the program's name, as in "timeout 5m npx -y".
 func leadsToProgram(word string) bool {
-	return word != "" && (strings.Contains(" npx bunx pnpm yarn dlx exec env sudo time timeout nice nohup command xargs ", " "+word+" ") ||
+	return word != "" && (slices.Contains(launchers, word) ||
 		word[0] == '-' && word != "-v" || word[0] >= '0' && word[0] <= '9' || word[0] == '$' || strings.Contains(word, "="))
 }
 

@@ -27,24 +27,31 @@ const (
 )
 
 // options lists the names for each number of words. Other spellings follow a slash.
-var options = [...]string{
-	none: "allow-account-switch allow-dangerously-skip-permissions args-from-env ax-screen-reader bare background/bg brief chrome continue/c " +
-		"dangerously-skip-permissions desktop disable-slash-commands exclude-dynamic-system-prompt-sections fork-session " +
-		"forward-subagent-text help/h ide include-hook-events include-partial-messages mcp-debug no-chrome no-session-persistence " +
-		"print/p replay-user-messages restricted safe-mode strict-mcp-config tmux verbose version/v enable-auth-status session-mirror",
-	optional: "cloud debug/d from-pr prompt-suggestions remote-control resume/r teleport worktree/w",
-	one: "agent agents append-system-prompt append-system-prompt-file autocompact debug-file effort environment fallback-model " +
-		"input-format json-schema max-budget-usd max-thinking-tokens max-turns model name/n output-format permission-mode " +
-		"permission-prompt-tool permission-prompts plugin-dir plugin-url remote-control-session-name-prefix session-id " +
-		"setting-sources settings system-prompt system-prompt-file system-prompt-snapshot " +
-		"append-subagent-system-prompt managed-settings plan-mode-instructions resume-drops-turn resume-session-at task-budget thinking " +
-		"thinking-display workload",
-	many: "add-dir allowedTools/allowed-tools betas disallowedTools/disallowed-tools file mcp-config tools",
+var options = [...][]string{
+	none: {
+		"allow-account-switch", "allow-dangerously-skip-permissions", "args-from-env", "ax-screen-reader", "bare",
+		"background/bg", "brief", "chrome", "continue/c", "dangerously-skip-permissions", "desktop",
+		"disable-slash-commands", "exclude-dynamic-system-prompt-sections", "fork-session", "forward-subagent-text",
+		"help/h", "ide", "include-hook-events", "include-partial-messages", "mcp-debug", "no-chrome",
+		"no-session-persistence", "print/p", "replay-user-messages", "restricted", "safe-mode", "strict-mcp-config", "tmux",
+		"verbose", "version/v", "enable-auth-status", "session-mirror",
+	},
+	optional: {"cloud", "debug/d", "from-pr", "prompt-suggestions", "remote-control", "resume/r", "teleport", "worktree/w"},
+	one: {
+		"agent", "agents", "append-system-prompt", "append-system-prompt-file", "autocompact", "debug-file", "effort",
+		"environment", "fallback-model", "input-format", "json-schema", "max-budget-usd", "max-thinking-tokens",
+		"max-turns", "model", "name/n", "output-format", "permission-mode", "permission-prompt-tool", "permission-prompts",
+		"plugin-dir", "plugin-url", "remote-control-session-name-prefix", "session-id", "setting-sources", "settings",
+		"system-prompt", "system-prompt-file", "system-prompt-snapshot", "append-subagent-system-prompt",
+		"managed-settings", "plan-mode-instructions", "resume-drops-turn", "resume-session-at", "task-budget", "thinking",
+		"thinking-display", "workload",
+	},
+	many: {"add-dir", "allowedTools/allowed-tools", "betas", "disallowedTools/disallowed-tools", "file", "mcp-config", "tools"},
 }
 
 func lookUp(spelling string) (name string, takes int, known bool) {
 	for takes, names := range options {
-		for entry := range strings.FieldsSeq(names) {
+		for _, entry := range names {
 			if spellings := strings.Split(entry, "/"); slices.Contains(spellings, spelling) {
 				return spellings[0], takes, true
 			}

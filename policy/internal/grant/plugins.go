@@ -3,7 +3,6 @@ package grant
 import (
 	"io/fs"
 	"path"
-	"strings"
 
 	"sandline/policy/internal/config"
 )
@@ -36,7 +35,7 @@ func (f *Files) protectPlugins() {
 func (f *Files) protectLinkedExtensions() {
 	s := f.access.settings
 	for _, home := range []string{path.Join(s.Dir, ".claude"), s.ConfigDir} {
-		for _, dir := range under(home, strings.Fields("skills commands agents hooks")...) {
+		for _, dir := range under(home, "skills", "commands", "agents", "hooks") {
 			entries, _ := f.disk().ReadDir(dir)
 			for _, entry := range entries {
 				p := path.Join(dir, entry.Name())

@@ -10,7 +10,7 @@ import (
 )
 
 // signInHosts serve the API, the exchange and refresh of tokens, and the account's connectors.
-const signInHosts = "api.anthropic.com platform.claude.com claude.com claude.ai mcp-proxy.anthropic.com"
+var signInHosts = []string{"api.anthropic.com", "platform.claude.com", "claude.com", "claude.ai", "mcp-proxy.anthropic.com"}
 
 // Getenv reads a variable as Claude Code will see it, but without what an untrusted repository sets.
 func (a *Access) Getenv(name string) string {
@@ -32,8 +32,8 @@ func (a *Access) uses(providers ...string) bool {
 func (a *Access) usesAWS() bool { return a.uses("BEDROCK", "MANTLE", "ANTHROPIC_AWS") }
 
 // pathsIn gives the paths that variables name.
-func (a *Access) pathsIn(variables string) (paths []string) {
-	for name := range strings.FieldsSeq(variables) {
+func (a *Access) pathsIn(variables ...string) (paths []string) {
+	for _, name := range variables {
 		if value := a.Getenv(name); value != "" {
 			paths = append(paths, config.Abs(a.settings.Dir, value))
 		}
@@ -44,16 +44,18 @@ func (a *Access) pathsIn(variables string) (paths []string) {
 // providerFiles lists what Claude Code must read to reach its provider, and the caches that signing in writes.
 func (a *Access) providerFiles() (reads, writes []string) {
 	home := a.settings.Home
-	reads = a.pathsIn("NODE_EXTRA_CA_CERTS CLAUDE_CODE_CLIENT_CERT CLAUDE_CODE_CLIENT_KEY ANTHROPIC_IDENTITY_TOKEN_FILE")
+	reads = a.pathsIn("NODE_EXTRA_CA_CERTS", "CLAUDE_CODE_CLIENT_CERT", "CLAUDE_CODE_CLIENT_KEY", "ANTHROPIC_IDENTITY_TOKEN_FILE")
 	if a.usesAWS() {
-		reads = slices.Concat(reads, under(home, ".aws"), a.pathsIn("AWS_CONFIG_FILE AWS_SHARED_CREDENTIALS_FILE AWS_WEB_IDENTITY_TOKEN_FILE AWS_CA_BUNDLE"))
+		reads = slices.Concat(reads, under(home, ".aws"), a.pathsIn("AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE",
+			"AWS_WEB_IDENTITY_TOKEN_FILE", "AWS_CA_BUNDLE"))
 		writes = under(home, ".aws/sso", ".aws/cli/cache", ".aws/login")
 	}
 	if a.uses("VERTEX") {
-		reads = slices.Concat(reads, under(home, ".config/gcloud"), a.pathsIn("GOOGLE_APPLICATION_CREDENTIALS CLOUDSDK_CONFIG"))
+		reads = slices.Concat(reads, under(home, ".config/gcloud"), a.pathsIn("GOOGLE_APPLICATION_CREDENTIALS", "CLOUDSDK_CONFIG"))
 	}
 	if a.uses("FOUNDRY") {
-		reads = slices.Concat(reads, under(home, ".azure"), a.pathsIn("AZURE_CONFIG_DIR AZURE_CLIENT_CERTIFICATE_PATH AZURE_FEDERATED_TOKEN_FILE"))
+		reads = slices.Concat(reads, under(home, ".azure"), a.pathsIn("AZURE_CONFIG_DIR", "AZURE_CLIENT_CERTIFICATE_PATH",
+			"AZURE_FEDERATED_TOKEN_FILE"))
 	}
 	return reads, writes
 }
@@ -93,18 +95,21 @@ func regionsIn(names []string) []string {
 }
 
 func (a *Access) cloudHosts() (hosts []string) {
-	add := func(regions []string, patterns string) {
+	add := func(regions []string, patterns ...string) {
 		for _, region := range regions {
-			hosts = append(hosts, strings.Fields(strings.ReplaceAll(patterns, "REGION", region))...)
+			for _, pattern := range patterns {
+				hosts = append(hosts, strings.ReplaceAll(pattern, "REGION", region))
+			}
 		}
 	}
 	if a.usesAWS() {
-		add(a.awsRegions(), `bedrock-runtime.REGION.amazonaws.com bedrock.REGION.amazonaws.com bedrock-mantle.REGION.api.aws
-			aws-external-anthropic.REGION.api.aws sts.REGION.amazonaws.com oidc.REGION.amazonaws.com portal.sso.REGION.amazonaws.com`)
+		add(a.awsRegions(), "bedrock-runtime.REGION.amazonaws.com", "bedrock.REGION.amazonaws.com",
+			"bedrock-mantle.REGION.api.aws", "aws-external-anthropic.REGION.api.aws", "sts.REGION.amazonaws.com",
+			"oidc.REGION.amazonaws.com", "portal.sso.REGION.amazonaws.com")
 		hosts = append(hosts, "sts.amazonaws.com")
 	}
 	if a.uses("VERTEX") {
-		add(a.vertexRegions(), "REGION-aiplatform.googleapis.com aiplatform.REGION.rep.googleapis.com")
+		add(a.vertexRegions(), "REGION-aiplatform.googleapis.com", "aiplatform.REGION.rep.googleapis.com")
 		hosts = append(hosts, "aiplatform.googleapis.com", "oauth2.googleapis.com", "www.googleapis.com", "sts.googleapis.com", "iamcredentials.googleapis.com")
 	}
 	if a.uses("FOUNDRY") {
@@ -115,7 +120,7 @@ func (a *Access) cloudHosts() (hosts []string) {
 
 // providerHosts lists what Claude Code must reach to work at all.
 func (a *Access) providerHosts() []HostEntry {
-	hosts := append(strings.Fields(signInHosts), a.cloudHosts()...)
+	hosts := slices.Concat(signInHosts, a.cloudHosts())
 	var entries []HostEntry
 	add := func(host string, port int) {
 		if pattern, valid := ParseLenientHost(host); valid && !strings.Contains(host, "*") {

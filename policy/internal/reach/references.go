@@ -49,7 +49,9 @@ func namesFile(s *config.Settings, ref config.Reference) bool {
 	first, rest, _ := strings.Cut(ref.Value.Str, "/")
 	if first == "" {
 		top, _, _ := strings.Cut(rest, "/")
-		return slices.Contains(strings.Fields("etc home root Users var proc run mnt srv opt tmp private Library Volumes"), top)
+		return slices.Contains([]string{
+			"etc", "home", "root", "Users", "var", "proc", "run", "mnt", "srv", "opt", "tmp", "private", "Library", "Volumes",
+		}, top)
 	}
 	return rest != "" && (first == "~" || first == "..")
 }

@@ -109,12 +109,16 @@ func substitutionsIn(n syntax.Node) (stmts []*syntax.Stmt) {
 	return stmts
 }
 
-const builtins = ": . [ alias bg break builtin cd command continue disown echo eval exec exit export false getopts hash kill let local mapfile popd printf pushd " +
-	"pwd read readarray return set shift shopt source test trap true type ulimit umask unset wait"
+var builtins = []string{
+	":", ".", "[", "alias", "bg", "break", "builtin", "cd", "command", "continue", "disown", "echo", "eval", "exec",
+	"exit", "export", "false", "getopts", "hash", "kill", "let", "local", "mapfile", "popd", "printf", "pushd", "pwd",
+	"read", "readarray", "return", "set", "shift", "shopt", "source", "test", "trap", "true", "type", "ulimit", "umask",
+	"unset", "wait",
+}
 
 // Programs lists the names that the code certainly looks up on the PATH, without asking first whether they are there.
 func (s *Shell) Programs() (names []Span) {
-	known := strings.Fields(builtins)
+	known := slices.Clone(builtins)
 	for n := range syntax.Preorder(s.file) {
 		if f, ok := n.(*syntax.FuncDecl); ok && f.Name != nil {
 			known = append(known, f.Name.Value)

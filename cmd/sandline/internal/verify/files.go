@@ -15,11 +15,9 @@ import (
 	"sandline/policy/message"
 )
 
-const (
-	// absentNames are tried even if they do not exist: to create one is to change the rules, or to
-	// run code outside the sandbox.
-	absentNames = ".claude/settings.json .claude/settings.local.json .claude/hooks .mcp.json .sandline.json .vscode"
-)
+// absentNames are tried even if they do not exist: to create one is to change the rules, or to
+// run code outside the sandbox.
+var absentNames = []string{".claude/settings.json", ".claude/settings.local.json", ".claude/hooks", ".mcp.json", ".sandline.json", ".vscode"}
 
 func (p *trial) addWrites() {
 	// A run would make this folder anyway.
@@ -54,7 +52,7 @@ func (p *trial) worthTrying(denial plan.Path) bool {
 	switch {
 	case p.box.SourceOf(denial.Tag).File != "":
 		return true
-	case inProject && slices.Contains(strings.Fields(absentNames), name):
+	case inProject && slices.Contains(absentNames, name):
 		return true
 	}
 	return inProject && exists(denial.Path)
