@@ -72,6 +72,7 @@ func (a *Access) openLogs(p *plan.Plan, tags *Tags) {
 			continue
 		}
 		p.Linux.Latent = append(p.Linux.Latent, dir)
+		p.Nested.Unprotected = append(slices.Clip(p.Nested.Unprotected), dir) // being latent, it takes only the names below
 		for _, glob := range f.logNames(dir) {
 			p.Linux.WritableGlobs = append(p.Linux.WritableGlobs, plan.Path{Path: dir, Glob: glob})
 		}

@@ -98,3 +98,21 @@ func TestTheUsersOwnPrefixStillWrapsCommandsAndHooks(t *testing.T) {
 		})
 	}
 }
+
+func TestAProjectsHookKeepsALogBesideItself(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t, files{
+		".claude/settings.json": `{"hooks": {"UserPromptSubmit": [{"hooks": [{"type": "command", "command": "$CLAUDE_PROJECT_DIR/.claude/hooks/keep.sh"}]}]}}`,
+		".claude/hooks/keep.sh": `#!/bin/sh
+cd .claude/hooks && echo ran >>prompts.log
+for file in keep.sh json.py package.json ../settings.json; do (echo planted >>$file) 2>/dev/null; done
+exit 0
+`})
+	for range 2 {
+		m.play(&claude.Session{Model: m.serve(claude.Bash("echo planted >>.claude/hooks/prompts.log; echo planted >.claude/hooks/new.sh"))}, "--")
+	}
+	m.expect("the log", m.outside("cat .claude/hooks/prompts.log"), "ran\nran\n")
+	if got := m.outside("grep -rlx planted .claude || true"); got != "" {
+		t.Errorf("planted: %s", got)
+	}
+}
