@@ -109,7 +109,7 @@ func (c *child) asProgram() exec.Program {
 	}
 	// What is neither a command nor named by a setting, Claude Code runs for its own ends.
 	role := &exec.Role{Process: process, Settings: c.settings, Source: event.FromClaude, Env: c.environment(), OnEvent: c.onEvent}
-	role.Chore = c.started.Kind == boundary.Chore || c.started.Kind == boundary.Snapshot
+	role.Chore = !c.options.Rehearsal && (c.started.Kind == boundary.Chore || c.started.Kind == boundary.Snapshot)
 	return exec.Program{WorkDir: c.Dir, Argv: argv, Role: role, Stdin: c.Stdin, Stdout: c.Stdout, Stderr: c.Stderr, Signals: c.Signals}
 }
 
