@@ -137,7 +137,8 @@ func (r *running) endCheckpoint(open *checkpoint.Running) {
 		r.noteOfUndo("unfinished checkpoint", message.New("undo.unfinished", message.Part("cause", message.Of(err))))
 	}
 	if len(outcome.Lost) > 0 {
-		r.noteOfUndo("", message.New("undo.lost", message.ShortList("files", message.Each(outcome.Lost, message.Quoted)), message.Text("id", outcome.Checkpoint.ID)))
+		r.noteOfUndo("", message.New("undo.lost", message.Part("command", message.Quoted(outcome.Checkpoint.Command)),
+			message.ShortList("files", message.Each(outcome.Lost, message.Quoted)), message.Text("id", outcome.Checkpoint.ID)))
 	}
 	r.noteNotKept(outcome.NotKept)
 }
