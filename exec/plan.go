@@ -68,6 +68,9 @@ func (l *launch) addSandboxVariables(env *environ.List) {
 	if temp := l.options.Settings.TempDir; temp != "" {
 		env.Set("TMPDIR", temp)
 		env.Set("TMPPREFIX", temp+"/zsh")
+		if env.Get("CHROME_CONFIG_HOME") == "" { // Chrome does not start without a folder for its profiles
+			env.Set("CHROME_CONFIG_HOME", temp+"/chrome")
+		}
 	}
 	if l.program.Terminal != nil && env.Get("TERM") == "" {
 		env.Set("TERM", "xterm-256color")
