@@ -101,6 +101,9 @@ func (s Settings) PlanClaude(program string, options Options) (ClaudePlan, error
 			message.Text("oldest", string(release.Oldest)), message.Text("newest", string(release.Newest))))
 	}
 	p.overrides.NoRead, p.overrides.NoEdit = access.ToolDenials()
+	for _, file := range grant.For(c, grant.Profile{Subject: grant.ClaudeChild}).SettingsWithSecrets() { // its process must read the real file
+		p.overrides.NoRead = append(p.overrides.NoRead, slices.Compact([]string{file.Path, c.Disk.Resolve(file.Path)})...)
+	}
 	p.known = session.Known{Program: program, Trusted: options.Trusted, Private: p.overrides.NoRead}
 	return p, session.Refusal(c)
 }

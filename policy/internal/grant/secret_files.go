@@ -125,24 +125,30 @@ func (a *Access) Copies() []Copy {
 }
 
 // settingsCopies covers the secrets that the user keeps in "env", in Claude Code's own settings.
-func (a *Access) settingsCopies() (copies []Copy) {
+func (a *Access) settingsCopies() []Copy {
 	f := a.Files()
+	return slices.DeleteFunc(a.SettingsWithSecrets(), func(c Copy) bool {
+		return a.profile.Subject == ClaudeItself || !f.Read(c.Path).Allowed() || f.mayChange(f.disk().Resolve(c.Path))
+	})
+}
+
+// SettingsWithSecrets lists the user's settings files that hold a secret in "env".
+func (a *Access) SettingsWithSecrets() (files []Copy) {
 	for _, env := range a.effective.Env {
-		file := env.File
-		if file.Scope != config.User || a.profile.Subject == ClaudeItself || !a.hidesStores() {
+		if env.File.Scope != config.User || !a.hidesStores() {
 			continue
 		}
-		t := credential.Template{Text: file.Text}
+		t := credential.Template{Text: env.File.Text}
 		for _, member := range env.Members() {
 			if v, isSecret := a.secretVariable(member.Name(), member.Text()); isSecret && !v.Visible {
 				t.Mark(credential.Hole{Start: member.Start + 1, End: member.End - 1, Secret: credential.Secret{Name: v.Name, Value: v.Text}})
 			}
 		}
-		if len(t.Holes) > 0 && f.Read(file.Path).Allowed() && !f.mayChange(f.disk().Resolve(file.Path)) {
-			copies = append(copies, Copy{credential.Store{Path: file.Path, Kind: credential.Startup}, t})
+		if len(t.Holes) > 0 {
+			files = append(files, Copy{credential.Store{Path: env.File.Path, Kind: credential.Startup}, t})
 		}
 	}
-	return copies
+	return files
 }
 
 func (f *Files) showsCopy(store credential.Store) bool {

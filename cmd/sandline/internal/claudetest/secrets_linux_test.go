@@ -29,6 +29,7 @@ func TestNoPlantedSecretReachesTheModel(t *testing.T) {
 		claude.Bash("./search command; tail -c 20000 found-command"), claude.Bash("./app"), claude.Bash("cat log; ./app; rev <.e''nv"),
 		read(home+"/.npmrc"), read(home+"/.bashrc"), read(home+"/.codex/auth.json"), read("/proc/self/environ"), read("/proc/thread-self/environ"),
 		claude.Bash("ln -s /proc/self/environ link.txt"), read(project+"/link.txt"),
+		read(config+"/settings.json"), call("Grep", "pattern", "SHOP_TOKEN", "path", config, "output_mode", "content"),
 		claude.Bash("echo $CLAUDE_CODE_SESSION_ID"), claude.Bash("test -n \"$OPENAI_API_KEY\""),
 	)
 	session := &claude.Session{Model: model}
