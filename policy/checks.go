@@ -13,11 +13,8 @@ type Check struct {
 	Summary  string
 }
 
-// Checks lists every check.
-func Checks() []Check { return ChecksIn("en") }
-
-// ChecksIn lists every check, with summaries in a language as Input.Language takes it.
-func ChecksIn(language string) []Check {
+// Checks lists every check, with summaries in a language as Input.Language takes it.
+func Checks(language string) []Check {
 	var checks []Check
 	printer := message.Printer{Language: message.LanguageOf(language)}
 	for _, c := range check.All() {

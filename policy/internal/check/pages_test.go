@@ -24,7 +24,7 @@ func exampleIn(page, heading string) machine {
 }
 
 func TestPagesShowWhatTheChecksDo(t *testing.T) {
-	checks := policy.Checks()
+	checks := policy.Checks("en")
 	if pages, _ := filepath.Glob(pagesDir + "/*-*.md"); len(pages) != len(checks) {
 		t.Errorf("%d pages for %d checks", len(pages), len(checks))
 	}

@@ -20,7 +20,7 @@ func (a *app) checksCommand() *cobra.Command {
 		Short: "List the checks, or print one check's page",
 		Args:  cobra.MaximumNArgs(1),
 		ValidArgsFunction: func(_ *cobra.Command, given []string, _ string) (ids []string, _ cobra.ShellCompDirective) {
-			for _, c := range policy.Checks() {
+			for _, c := range policy.Checks("en") {
 				if len(given) == 0 {
 					ids = append(ids, cobra.CompletionWithDesc(c.ID, c.Summary))
 				}
@@ -38,7 +38,7 @@ func (a *app) checksCommand() *cobra.Command {
 
 func (a *app) listChecks() error {
 	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
-	for _, c := range policy.ChecksIn(a.lang) {
+	for _, c := range policy.Checks(a.lang) {
 		fmt.Fprintf(table, "%s\t%s\t%s\n", c.ID, c.Severity, c.Summary)
 	}
 	return table.Flush()

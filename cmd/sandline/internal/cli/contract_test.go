@@ -27,7 +27,7 @@ const moduleRoot = "../../../.."
 func TestContract(t *testing.T) {
 	lines := commandLines((&app{}).rootCommand())
 	lines = append(lines, fmt.Sprint("exit findings ", exitFindings), fmt.Sprint("exit failure ", exitFailure), fmt.Sprint("exit no-sandbox ", exitNoSandbox))
-	for _, check := range policy.Checks() {
+	for _, check := range policy.Checks("en") {
 		lines = append(lines, "check "+check.ID)
 	}
 	for _, folder := range outputFolders {

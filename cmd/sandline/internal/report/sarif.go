@@ -21,7 +21,7 @@ func (r *Report) asSARIF() sarifLog {
 	}
 	run.Tool.Driver = sarifDriver{Name: "sandline", Version: r.Version}
 	index := map[string]int{}
-	for i, c := range policy.ChecksIn(string(r.Printer.Language)) {
+	for i, c := range policy.Checks(string(r.Printer.Language)) {
 		run.Tool.Driver.Rules, index[c.ID] = append(run.Tool.Driver.Rules, sarifRuleOf(c)), i
 	}
 	for _, f := range slices.Concat(r.Findings, r.Accepted) {
