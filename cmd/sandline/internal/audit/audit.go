@@ -18,7 +18,7 @@ type View struct {
 }
 
 // say gives a message as one line that is safe to print.
-func (v View) say(m message.Message) string { return message.Escape(v.Printer.Text(m)) }
+func (v View) say(m message.Message) string { return v.Printer.Escaped(m) }
 
 // Each row of an answer has a short label, and lines that start in one column.
 const labelWidth = 10

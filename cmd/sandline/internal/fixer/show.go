@@ -19,7 +19,7 @@ func (c Change) Show(w io.Writer, name string) {
 		if slices.Index(c.Titles, title) < i {
 			continue // one fix can end several findings
 		}
-		fmt.Fprintln(w, style.Bold(message.Escape(c.printer.Text(message.New("findinglist.fixed", message.Text("file", name))))), message.Escape(title))
+		fmt.Fprintln(w, style.Bold(c.printer.Escaped(message.New("findinglist.fixed", message.Text("file", name)))), message.Escape(title))
 	}
 	_, hunks, _ := strings.Cut(string(diff.Diff("", asLines(c.Before), "", asLines(c.After))), "\n+++ \n")
 	for line := range strings.Lines(hunks) {

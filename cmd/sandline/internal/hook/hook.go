@@ -105,7 +105,7 @@ func answer(event Event, in policy.Input, changes []policy.Change) *Answer {
 			line = message.New("hook.change-at", message.Text("summary", change.Summary), message.Text("place", place))
 		}
 		if change.Direction != "narrowed" {
-			lines = append(lines, message.Escape(printer.Text(line)))
+			lines = append(lines, printer.Escaped(line))
 		}
 	}
 	if len(lines) == 0 {

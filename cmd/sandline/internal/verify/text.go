@@ -13,7 +13,7 @@ import (
 const widestTarget = 40
 
 // say gives a message as one line that is safe to print.
-func (r Report) say(m message.Message) string { return message.Escape(r.printer.Text(m)) }
+func (r Report) say(m message.Message) string { return r.printer.Escaped(m) }
 
 // word translates an action or an outcome.
 func (r Report) word(name string) string {
