@@ -40,7 +40,13 @@ func editNewSettings(settings boundary.Settings, add string, drop func(string) b
 	if err := os.MkdirAll(path.Dir(file), 0o700); err != nil {
 		return err
 	}
-	return pending.Rewrite(file, func(stored []byte) ([]byte, error) { return settings.EditNewSettings(stored, add, drop) })
+	var err error
+	for range 10 { // sandboxes that unpack side by side all add to it
+		if err = pending.Rewrite(file, func(stored []byte) ([]byte, error) { return settings.EditNewSettings(stored, add, drop) }); err == nil {
+			break
+		}
+	}
+	return err
 }
 
 // nameNewSettings tells of those that are still there when the sandbox has ended, and forgets the rest.
