@@ -8,7 +8,7 @@ import (
 
 func TestHarmlessWrites(t *testing.T) {
 	for file, want := range map[string]bool{
-		"/h/.viminfo": true, "/h/.viminfz.tmp": true, "/h/.python_history": true, "/h/.config": true,
+		"/h/.viminfo": true, "/h/.viminfz.tmp": true, "/h/.python_history": true, "/h/.config": true, "/h/.cache/fontconfig/a": true,
 		"/h/.config/go/telemetry/local/go.count": true, "/tmp/hsperfdata_me/12": true, "/usr/lib/python3/__pycache__": true,
 		"/h/.config/gh": false, "/h/.config/go/env": false, "/h/.vimrc": false, "/h/project/.viminfo": false, "/tmp/x": false,
 	} {

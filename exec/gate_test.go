@@ -101,6 +101,16 @@ func TestParallelConnectionsShareOneQuestion(t *testing.T) {
 	})
 }
 
+func TestChromesOwnCallsAreRefusedWithoutAQuestion(t *testing.T) {
+	inBubble(t, func(t *testing.T, o *Options) {
+		o.Ask = func(context.Context, consent.Question) consent.Answer { return consent.Once }
+		saveLocal(t, o, `{"sandbox": {"network": {"allowedDomains": ["mtalk.google.com"]}}}`)
+		if g := openGate(t, o); permits(g, "clients2.google.com", 443) || !permits(g, "mtalk.google.com", 443) {
+			t.Error("such a host must be closed unless a setting lists it")
+		}
+	})
+}
+
 func TestWhatAnAnswerCovers(t *testing.T) {
 	for _, c := range []struct {
 		host   string

@@ -13,10 +13,21 @@ var harmlessInHome = [...]string{
 	".viminf*", ".local/state/nvim", ".wget-hsts", ".zcompdump*", ".zsh_sessions", ".bash_sessions",
 	".config/go/telemetry", "Library/Application Support/go/telemetry",
 	".npm/_logs", ".npm/_update-notifier-last-checked", ".config/configstore/update-notifier-*", ".cache/pip/selfcheck",
+	".cache/fontconfig", ".fontconfig", ".cache/dconf", ".cache/mesa_shader_cache*", ".pki", ".local/share/pki",
 }
 
-// harmlessAnywhere start the names of Python's bytecode, Java's counters, and the cache of macOS's xcrun.
-var harmlessAnywhere = [...]string{"__pycache__", "hsperfdata_", "xcrun_db"}
+// harmlessAnywhere start the names of Python's bytecode, Java's counters, and the caches of xcrun and of fonts.
+var harmlessAnywhere = [...]string{"__pycache__", "hsperfdata_", "xcrun_db", "var/cache/fontconfig"}
+
+// browserHosts are those that Chrome calls of its own accord, for updates and suggestions. A browser
+// test would otherwise bring a question for each.
+var browserHosts = [...]string{
+	"clients2.google.com", "android.clients.google.com", "mtalk.google.com", "redirector.gvt1.com", "update.googleapis.com",
+	"clientservices.googleapis.com", "content-autofill.googleapis.com", "optimizationguide-pa.googleapis.com",
+	"safebrowsingohttpgateway.googleapis.com",
+}
+
+func isBrowserHost(host string) bool { return slices.Contains(browserHosts[:], host) }
 
 // telemetryParents are the folders that every run of Go tries to create where they are missing.
 var telemetryParents = [...]string{".config", ".config/go", "Library/Application Support/go"}
