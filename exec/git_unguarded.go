@@ -62,7 +62,7 @@ func (l *launch) watchIndex() (finish func()) {
 // changedEntries lists the entries that have changed without their files.
 func changedEntries(before, after map[string]gitindex.Entry, root string) (names []string) {
 	for name, e := range after {
-		if old, known := before[name]; !e.FromFile() && !(known && bytes.Equal(old.Object(), e.Object())) {
+		if old, known := before[name]; !e.FromFile() && (!known || !bytes.Equal(old.Object(), e.Object())) {
 			names = append(names, name)
 		}
 	}

@@ -3,6 +3,7 @@
 package guard
 
 import (
+	"errors"
 	"path"
 	"strings"
 
@@ -21,7 +22,7 @@ func (c *call) lockConfig(lock *gitLock, p place, how unix.OpenHow) (given int, 
 	if (place{dir: p.dir, name: "config"}).kind() != unix.S_IFREG || c.rules.Hides(strings.TrimSuffix(p.real, ".lock")) {
 		return 0, errOrdinary
 	}
-	if _, err := c.openEntry(p, unix.OpenHow{Flags: unix.O_WRONLY | unix.O_CREAT | unix.O_EXCL, Mode: 0o600}); err == unix.EEXIST {
+	if _, err := c.openEntry(p, unix.OpenHow{Flags: unix.O_WRONLY | unix.O_CREAT | unix.O_EXCL, Mode: 0o600}); errors.Is(err, unix.EEXIST) {
 		return 0, err
 	} else if err != nil {
 		return 0, errOrdinary

@@ -168,7 +168,7 @@ func (v *indexView) unmark(index *gitindex.Index) error {
 			continue
 		}
 		old, known := before[e.Name]
-		if e.FromFile() && !(known && bytes.Equal(old.Object(), e.Object())) {
+		if e.FromFile() && (!known || !bytes.Equal(old.Object(), e.Object())) {
 			return &hiddenError{path.Join(v.root, e.Name)}
 		}
 		if known {
