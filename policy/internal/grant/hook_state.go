@@ -12,11 +12,17 @@ import (
 
 // A hook that cannot start, or dies at its first log line, stops guarding. So it may read its own
 // code, and write names like these in a few folders. Nothing runs or imports such a file.
-const (
-	logFiles   = `*.log *.log.[0-9]* *.jsonl *.ndjson *.json *.csv *.tsv *.txt *.out *.state *.count *.lock *.pid *.flag *.db *.db-* *.sqlite* *.tmp`
-	logFolders = `logs log state .state .cache`
+var (
+	logFiles = []string{
+		"*.log", "*.log.[0-9]*", "*.jsonl", "*.ndjson", "*.json", "*.csv", "*.tsv", "*.txt", "*.out", "*.state",
+		"*.count", "*.lock", "*.pid", "*.flag", "*.db", "*.db-*", "*.sqlite*", "*.tmp",
+	}
+	logFolders = []string{"logs", "log", "state", ".state", ".cache"}
 	// manifestNames look like data, but tell a tool what to run.
-	manifestNames = `package.json package-lock.json deno.json tsconfig.json jsconfig.json hooks.json plugin.json requirements.txt`
+	manifestNames = []string{
+		"package.json", "package-lock.json", "deno.json", "tsconfig.json", "jsconfig.json", "hooks.json", "plugin.json",
+		"requirements.txt",
+	}
 )
 
 // readableCode lists the program's scripts and their folders, which may hold their imports. It leaves
@@ -79,7 +85,7 @@ func (a *Access) openLogs(p *plan.Plan, tags *Tags) {
 		if dir == configDir {
 			a.showConfiguration(p, tags)
 		} else if dir != "/tmp" {
-			p.DenyWrite = append(p.DenyWrite, tags.defaults(append(f.codeIn(dir), under(dir, strings.Fields(manifestNames)...)...), ProtectedPath)...)
+			p.DenyWrite = append(p.DenyWrite, tags.defaults(append(f.codeIn(dir), under(dir, manifestNames...)...), ProtectedPath)...)
 		}
 	}
 	p.DenyWrite = slices.DeleteFunc(p.DenyWrite, func(denial plan.Path) bool {
@@ -90,15 +96,15 @@ func (a *Access) openLogs(p *plan.Plan, tags *Tags) {
 // logNames leaves out a folder that would be imported in place of a script of the same name.
 func (f *Files) logNames(dir string) []string {
 	if dir == "/tmp" { // it is everyone's, and too large to look through
-		return append(strings.Fields(logFiles), "*hook*")
+		return append(slices.Clone(logFiles), "*hook*")
 	}
-	names := strings.Fields(logFiles)
-	for folder := range strings.FieldsSeq(logFolders) {
+	names := slices.Clone(logFiles)
+	for _, folder := range logFolders {
 		if !slices.ContainsFunc(f.entriesOf(dir), func(entry fs.DirEntry) bool { return strings.HasPrefix(entry.Name(), folder+".") }) {
 			names = append(names, folder)
 			continue
 		}
-		for file := range strings.FieldsSeq(logFiles) {
+		for _, file := range logFiles {
 			names = append(names, folder+"/"+file)
 		}
 	}
@@ -106,7 +112,7 @@ func (f *Files) logNames(dir string) []string {
 }
 
 func isLog(name string) bool {
-	return slices.ContainsFunc(strings.Fields(logFiles+" "+logFolders), func(glob string) bool { return matchName(glob, name) })
+	return slices.ContainsFunc(slices.Concat(logFiles, logFolders), func(glob string) bool { return matchName(glob, name) })
 }
 
 // codeIn lists what a folder holds besides logs, so that its modes cannot be changed either.
@@ -124,7 +130,7 @@ func (a *Access) showConfiguration(p *plan.Plan, tags *Tags) {
 	s, f := a.settings, a.Files()
 	isOpened := func(denial plan.Path) bool {
 		return denial.Glob == "" && (denial.Path == s.ConfigDir || path.Dir(denial.Path) == s.ConfigDir && isLog(path.Base(denial.Path)) &&
-			!slices.Contains(strings.Fields(privateNames+" "+tokenNames), path.Base(denial.Path)) && !tags.Origin(denial.Tag).Value.Set())
+			!slices.Contains(slices.Concat(privateNames(), tokenNames), path.Base(denial.Path)) && !tags.Origin(denial.Tag).Value.Set())
 	}
 	p.DenyRead, p.DenyWrite = slices.DeleteFunc(p.DenyRead, isOpened), slices.DeleteFunc(p.DenyWrite, isOpened)
 	p.AllowRead = append(p.AllowRead, tags.defaults([]string{s.ConfigDir}, SessionState)...)
@@ -135,7 +141,7 @@ func (a *Access) showConfiguration(p *plan.Plan, tags *Tags) {
 			p.DenyRead = append(p.DenyRead, tags.defaults([]string{name}, ClaudeState)...)
 		}
 	}
-	protected := strings.Fields(manifestNames + " " + tokenNames + " " + grantingNames + " " + authoredNames + " " + privateNames + " .claude.json .claude.json.lock")
+	protected := slices.Concat(manifestNames, tokenNames, grantingNames, authoredNames, privateNames(), []string{".claude.json", ".claude.json.lock"})
 	protected = append(protected, ".oauth_refresh.lock", ".storage-write.lock")
 	p.DenyWrite = append(p.DenyWrite, tags.defaults(slices.DeleteFunc(under(s.ConfigDir, protected...), func(name string) bool {
 		return slices.ContainsFunc(a.profile.Writes, func(own string) bool { return config.Within(own, name) }) // it is hidden, but for that file

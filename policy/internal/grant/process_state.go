@@ -52,7 +52,7 @@ func (o ProcessState) Covers(disk config.Disk, real string) bool {
 // that they must not change. Each stands for all below it too.
 func (a *Access) ToolDenials() (reads, writes []string) {
 	s, f, own := a.settings, a.Files(), a.ProcessState()
-	paths := slices.Concat(own.Reads, own.Writes, under(s.ConfigDir, strings.Fields(tokenNames+" "+stateNames)...))
+	paths := slices.Concat(own.Reads, own.Writes, under(s.ConfigDir, slices.Concat(tokenNames, stateNames)...))
 	for _, entry := range f.entriesOf(s.ConfigDir) {
 		if isData(entry) && entry.Name()[0] != '.' {
 			paths = append(paths, path.Join(s.ConfigDir, entry.Name()))
@@ -72,7 +72,7 @@ func (a *Access) ToolDenials() (reads, writes []string) {
 	if !a.linux() { // elsewhere the guard holds these, absent or not
 		return reads, writes
 	}
-	return reads, append(writes, under(s.ConfigDir, strings.Fields(authoredNames+" "+grantingNames)...)...)
+	return reads, append(writes, under(s.ConfigDir, slices.Concat(authoredNames, grantingNames)...)...)
 }
 
 func (f *Files) entriesOf(dir string) []fs.DirEntry {
@@ -114,13 +114,13 @@ func (a *Access) openProcessState(p *plan.Plan, tags *Tags) {
 func (a *Access) isAuthored(real string) bool {
 	rest, inside := strings.CutPrefix(real, a.settings.Disk.Resolve(a.settings.ConfigDir)+"/")
 	name, _, _ := strings.Cut(rest, "/")
-	return inside && !slices.Contains(strings.Fields(tokenNames+" "+stateNames+" "+toolNames+" .claude.json"), name)
+	return inside && !slices.Contains(slices.Concat(tokenNames, stateNames, toolNames, []string{".claude.json"}), name)
 }
 
 // guardConfiguration protects what grants or runs in the configuration folder, and hides what is not this project's.
 func (a *Access) guardConfiguration(p *plan.Plan, tags *Tags) {
 	s, f := a.settings, a.Files()
-	protected := under(s.ConfigDir, strings.Fields(authoredNames+" "+grantingNames+" "+closedNames)...)
+	protected := under(s.ConfigDir, slices.Concat(authoredNames, grantingNames, closedNames)...)
 	for _, entry := range f.entriesOf(s.ConfigDir) {
 		if name := path.Join(s.ConfigDir, entry.Name()); !isData(entry) && a.isAuthored(path.Join(f.disk().Resolve(s.ConfigDir), entry.Name())) {
 			protected = append(protected, name)

@@ -9,31 +9,41 @@ import (
 )
 
 // These tables say what each entry of the configuration folder is to a session.
-const (
+var (
 	// tokenNames are hidden whatever the settings say.
-	tokenNames = `.credentials.json .device-keys.json`
+	tokenNames = []string{".credentials.json", ".device-keys.json"}
 	// stateNames are kept by Claude Code's process. They hold other projects' work, or shape its commands.
-	stateNames = `projects history.jsonl file-history paste-cache todos backups session-env shell-snapshots rm-guard
-		debug telemetry statsig cache child-logs usage-data uploads .cc-writes`
+	stateNames = []string{
+		"projects", "history.jsonl", "file-history", "paste-cache", "todos", "backups", "session-env", "shell-snapshots",
+		"rm-guard", "debug", "telemetry", "statsig", "cache", "child-logs", "usage-data", "uploads", ".cc-writes",
+	}
 	// toolNames are state that its file tools write too.
-	toolNames = `plans agent-memory tasks teams image-cache`
+	toolNames = []string{"plans", "agent-memory", "tasks", "teams", "image-cache"}
 	// closedNames lead to other sessions, editors and services, none of which is confined.
-	closedNames = `sessions ide daemon daemon.json jobs ssh seed-admin bridge-spawn dev-mods ` + PendingFolder
+	closedNames = []string{"sessions", "ide", "daemon", "daemon.json", "jobs", "ssh", "seed-admin", "bridge-spawn", "dev-mods", PendingFolder}
 	// authoredNames are written by people, and grant or run.
-	authoredNames = `CLAUDE.md rules skills agents commands hooks workflows routines output-styles keybindings.json`
+	authoredNames = []string{
+		"CLAUDE.md", "rules", "skills", "agents", "commands", "hooks", "workflows", "routines", "output-styles",
+		"keybindings.json",
+	}
 	// grantingNames also grant or run. The first would replace ~/.claude.json.
-	grantingNames = `.config.json settings.json settings.local.json cowork_settings.json remote-settings.json policy-limits.json
-		sandline.json plugins cowork_plugins launch.json scheduled_tasks.json loop.md local remote chrome .mcp.json`
-
-	privateNames = stateNames + " " + toolNames + " " + closedNames + " .config.json"
+	grantingNames = []string{
+		".config.json", "settings.json", "settings.local.json", "cowork_settings.json", "remote-settings.json",
+		"policy-limits.json", "sandline.json", "plugins", "cowork_plugins", "launch.json", "scheduled_tasks.json",
+		"loop.md", "local", "remote", "chrome", ".mcp.json",
+	}
 )
+
+func privateNames() []string {
+	return slices.Concat(stateNames, toolNames, closedNames, []string{".config.json"})
+}
 
 // PendingFolder, in the configuration folder, holds the changes that wait for the user's consent.
 const PendingFolder = "sandline-pending"
 
 // SharedEntries names the entries of the configuration folder that a session reads in place.
 func SharedEntries(s *config.Settings) []string {
-	names, private := strings.Fields(authoredNames), strings.Fields(privateNames)
+	names, private := slices.Clone(authoredNames), privateNames()
 	entries, _ := s.Disk.ReadDir(s.ConfigDir)
 	for _, entry := range entries {
 		name := entry.Name()
@@ -47,11 +57,11 @@ func SharedEntries(s *config.Settings) []string {
 // IsHousekeeping reports whether a path in the configuration folder is one that Claude Code writes
 // unasked, and does well without.
 func IsHousekeeping(relative string) bool {
-	startsWith := func(names string) bool {
-		return slices.ContainsFunc(strings.Fields(names), func(name string) bool { return strings.HasPrefix(relative, name) })
+	startsWith := func(names ...string) bool {
+		return slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(relative, name) })
 	}
-	return startsWith("plugins/store plugins/data plugins/.") || strings.Contains(relative, "/.in_use") ||
-		!startsWith(authoredNames+" "+tokenNames+" settings plugins/ projects sandline")
+	return startsWith("plugins/store", "plugins/data", "plugins/.") || strings.Contains(relative, "/.in_use") ||
+		!startsWith(authoredNames...) && !startsWith(tokenNames...) && !startsWith("settings", "plugins/", "projects", "sandline")
 }
 
 // hideConfiguration hides the whole folder from file tools and programs, since a mask over one file
@@ -62,14 +72,14 @@ func (f *Files) hideConfiguration() {
 		f.shareEntry(name)
 	}
 	f.putDefaults([]string{s.ConfigDir}, ClaudeState, f.hidden)
-	f.putDefaults(append(under(s.ConfigDir, strings.Fields(privateNames)...), s.StatePath()), ClaudeState, f.hidden, f.shielded)
+	f.putDefaults(append(under(s.ConfigDir, privateNames()...), s.StatePath()), ClaudeState, f.hidden, f.shielded)
 	f.putDefaults(f.access.tokens(), CredentialStore, f.hidden, f.sealed)
 }
 
 // tokens lists every place in which Claude Code may keep its sign-in.
 func (a *Access) tokens() []string {
 	s := a.settings
-	return slices.Concat(under(s.ConfigDir, strings.Fields(tokenNames)...), under(s.Home, ".claude/.credentials.json"), a.tokenFolders())
+	return slices.Concat(under(s.ConfigDir, tokenNames...), under(s.Home, ".claude/.credentials.json"), a.tokenFolders())
 }
 
 // tokenFolders are those apart from the configuration folder.
@@ -106,7 +116,7 @@ func (f *Files) openSession() {
 	transcripts := under(path.Join(s.ConfigDir, "projects"), Transcripts(s)...)
 	reads, writes := p.Reads, p.Writes
 	if p.Subject == ClaudeItself {
-		writes = slices.Concat(writes, transcripts, under(s.ConfigDir, strings.Fields(toolNames)...))
+		writes = slices.Concat(writes, transcripts, under(s.ConfigDir, toolNames...))
 	} else if !f.hidden.narrowest(path.Join(s.ConfigDir, "projects")).Value.Set() {
 		reads = slices.Concat(reads, transcripts)
 	}

@@ -54,9 +54,12 @@ func OpensContainers(socket string) bool {
 
 // userServices appear in the paths of sockets whose servers run any command, type, or sign with the
 // user's keys: key agents, terminals, editors, the desktop, WSL's way to Windows, and sandline's own.
-const userServices = "/run/user/ /ssh- /.ssh/ gpg-agent /agent. /tmux- /screen/ /.X11-unix/ vscode- /nvim /emacs " +
-	"/run/dbus/ /run/systemd/ /run/WSL/ /libvirt/ /lxd/ /incus/ snapd /sandline/ cc-daemon-"
+var userServices = []string{
+	"/run/user/", "/ssh-", "/.ssh/", "gpg-agent", "/agent.", "/tmux-", "/screen/", "/.X11-unix/", "vscode-", "/nvim",
+	"/emacs", "/run/dbus/", "/run/systemd/", "/run/WSL/", "/libvirt/", "/lxd/", "/incus/", "snapd", "/sandline/",
+	"cc-daemon-",
+}
 
 func actsForUser(socket string) bool {
-	return slices.ContainsFunc(strings.Fields(userServices), func(part string) bool { return strings.Contains(socket, part) })
+	return slices.ContainsFunc(userServices, func(part string) bool { return strings.Contains(socket, part) })
 }
