@@ -86,7 +86,11 @@ func (l *linkedSession) Ask(ctx context.Context, q editorlink.Question) (picked 
 	if !l.isOurs() || l.about.Terminal && !s.client.Sessions {
 		return consent.None
 	}
-	text := message.New("server.ask-session", message.Part("session", kindOf(l.about)), message.Text("project", s.workspace.NameOf(l.project)), message.Text("question", q.Text))
+	who := kindOf(l.about)
+	if q.Source != "" && q.Source != event.FromClaude && q.Source != event.FromCommand {
+		who = message.New("server.session-part", message.Part("session", who), message.Text("source", q.Source))
+	}
+	text := message.New("server.ask-session", message.Part("session", who), message.Text("project", s.workspace.NameOf(l.project)), message.Text("question", q.Text))
 	if s.client.Sessions {
 		params := sessionQuestion{Kind: q.Kind, Message: inert(s.say(text)), Detail: q.Detail, Answers: q.Choices}
 		if l.about.Terminal {

@@ -89,7 +89,7 @@ func (a *asking) take(e *editor, answer consent.Answer) {
 }
 
 func word(q consent.Question, p message.Printer) *Question {
-	worded := &Question{Kind: q.Kind, Text: p.Text(q.Text), Detail: p.Text(message.Verbatim(q.Detail))}
+	worded := &Question{Kind: q.Kind, Source: q.Source, Text: p.Text(q.Text), Detail: p.Text(message.Verbatim(q.Detail))}
 	for _, answer := range q.Choices {
 		worded.Choices = append(worded.Choices, Choice{answer, p.Text(Title(q, answer))})
 	}

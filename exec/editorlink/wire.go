@@ -60,6 +60,7 @@ type Report struct {
 // A Question is a consent.Question in words.
 type Question struct {
 	Kind    consent.Kind `json:"kind"`
+	Source  string       `json:"source,omitempty"`
 	Text    string       `json:"text"`
 	Detail  string       `json:"detail,omitempty"`
 	Choices []Choice     `json:"choices"`

@@ -184,11 +184,11 @@ describe("in the sandboxed terminal", () => {
   });
 
   step("asks for a session that has no terminal", async (code) => {
-    // It stands in for Claude Code under its own extension.
-    machine.write({ "../bin/claude": `#!/bin/sh\n${sitting.fetch(0)} -so asked\n` });
+    // It stands in for Claude Code under its own extension. The variable marks what it starts as a server.
+    machine.write({ "../bin/claude": `#!/bin/sh\nCLAUDE_PROJECT_DIR=$PWD ${sitting.fetch(0)} -so asked\n` });
     const ended = once(machine.start("claude", "--program", `${machine.home}/bin/claude`), "exit");
     await code.row(/Claude Code.*since/).waitFor();
-    await code.press("Claude Code in clinic", "Allow once");
+    await code.press("Claude Code (server) in clinic", "Allow once");
     await ended;
     assert.equal(machine.read("asked"), "hello from site 0\n");
   });
@@ -197,7 +197,6 @@ describe("in the sandboxed terminal", () => {
     await code.command("sandline: Run in Sandbox...");
     await code.answer("Run in Sandbox", "grep -q secret .env || exit 3");
     await code.terminalShows("Exit status 3");
-    await code.pressInTerminal("Enter");
   });
 
   step("runs a task in the sandbox", async (code) => {
