@@ -39,11 +39,11 @@ func isHarmless(file, home string) bool {
 	}
 	name, inHome := strings.CutPrefix(file, home+"/")
 	return inHome && (slices.Contains(telemetryParents[:], name) ||
-		slices.ContainsFunc(harmlessInHome[:], func(pattern string) bool { return covers(pattern, name) }))
+		slices.ContainsFunc(harmlessInHome[:], func(pattern string) bool { return Covers(pattern, name) }))
 }
 
-// covers tells whether a pattern matches a path or a folder above it.
-func covers(pattern, file string) bool {
+// Covers tells whether a pattern matches a path or a folder above it.
+func Covers(pattern, file string) bool {
 	for ; file != "/" && file != "."; file = path.Dir(file) {
 		if matched, _ := path.Match(pattern, file); matched {
 			return true

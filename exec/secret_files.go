@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"sandline/platform"
 	"sandline/platform/plan"
 	"sandline/policy/boundary"
 	"sandline/policy/credential"
@@ -67,9 +68,9 @@ func (s *secrets) show(p *plan.Plan, c boundary.Copy, text string) error {
 	s.folder.files++
 	name := strconv.Itoa(s.folder.files)
 	// The file may be a start-up file that a closed home folder reopens.
-	real := realPath(c.Path)
+	real := platform.RealPath(c.Path)
 	isFile := func(other plan.Path) bool {
-		return other.Glob == "" && (other.Path == real || path.Base(other.Path) == path.Base(c.Path) && realPath(other.Path) == real)
+		return other.Glob == "" && (other.Path == real || path.Base(other.Path) == path.Base(c.Path) && platform.RealPath(other.Path) == real)
 	}
 	place, underMask := s.placeInside(c.Path, slices.Concat(p.AllowRead, []plan.Path{{Path: s.options.Settings.Dir}}))
 	p.AllowRead = slices.DeleteFunc(slices.Clone(p.AllowRead), isFile)
@@ -80,13 +81,6 @@ func (s *secrets) show(p *plan.Plan, c boundary.Copy, text string) error {
 		p.DenyRead[len(p.DenyRead)-1].Shows = s.folder.path(name)
 	}
 	return s.folder.write(name, []byte(text))
-}
-
-func realPath(name string) string {
-	if real, err := filepath.EvalSymlinks(name); err == nil {
-		return real
-	}
-	return name
 }
 
 // placeInside follows a path as the sandbox will, where a hidden folder is an empty one that holds
@@ -102,7 +96,7 @@ func (s *secrets) placeInside(file string, reopened []plan.Path) (place string, 
 		if hidden(place) && (rest == "" || hidden(next) && !onTheWay) {
 			return path.Join(next, rest), true
 		}
-		place = realPath(next)
+		place = platform.RealPath(next)
 	}
 	return place, hidden(path.Dir(place))
 }

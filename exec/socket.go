@@ -20,7 +20,7 @@ var optionalSockets = [...]string{
 
 func (l *launch) explainSocket(socket string) {
 	access := l.boundary.ClosedSocket(socket)
-	optional := slices.ContainsFunc(optionalSockets[:], func(pattern string) bool { return covers(pattern, socket) })
+	optional := slices.ContainsFunc(optionalSockets[:], func(pattern string) bool { return Covers(pattern, socket) })
 	e, why := l.withRemedy(event.Event{Kind: event.Network, Path: socket, Harmless: optional}, access, l.describe(access.Source))
 	l.block(e, message.New("run.blocked-connection", message.Text("target", "unix:"+socket), message.Part("why", why)))
 }

@@ -9,6 +9,7 @@ import (
 
 	"sandline/exec/checkpoint"
 	"sandline/exec/event"
+	"sandline/platform"
 	"sandline/policy/boundary"
 	"sandline/policy/message"
 )
@@ -97,7 +98,7 @@ func (r *running) beginCheckpoint(ctx context.Context) (end func()) {
 	if r.undo.store == nil || r.program.Role != nil && r.program.Role.Source != event.FromCommand {
 		return func() {}
 	}
-	if dir := realPath(r.workDir()); !r.undo.store.Covers(dir) {
+	if dir := platform.RealPath(r.workDir()); !r.undo.store.Covers(dir) {
 		r.noteNotKept([]checkpoint.Omission{{Path: dir, Reason: checkpoint.Outside}})
 	}
 	r.undo.need()

@@ -143,7 +143,7 @@ func shellLine(words []string) string {
 
 // proxyNames are the variables that lead to a proxy, in the sandbox and beyond it.
 func proxyNames() []string {
-	return strings.Fields("http_proxy HTTP_PROXY https_proxy HTTPS_PROXY all_proxy ALL_PROXY no_proxy NO_PROXY")
+	return []string{"http_proxy", "HTTP_PROXY", "https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY", "no_proxy", "NO_PROXY"}
 }
 
 // withUpstreamProxy has our proxy use the one that the settings give Claude Code.
@@ -165,12 +165,4 @@ func (s *session) process() boundary.ClaudeProcess {
 		programs = append(programs, before+"/node_modules/@anthropic-ai")
 	}
 	return boundary.ClaudeProcess{Reads: slices.Clone(programs), Programs: programs, AddDirs: s.folders.added()}
-}
-
-// realPath resolves the links on the way to a file that may not exist.
-func realPath(file string) string {
-	if real, err := filepath.EvalSymlinks(file); err == nil || file == "/" {
-		return real
-	}
-	return filepath.Join(realPath(filepath.Dir(file)), filepath.Base(file))
 }

@@ -10,6 +10,7 @@ import (
 
 	"sandline/exec/consent"
 	"sandline/exec/event"
+	"sandline/platform"
 	"sandline/platform/plan"
 	"sandline/policy/boundary"
 	"sandline/policy/message"
@@ -39,7 +40,7 @@ func (s *session) takeAddedFolders(ctx context.Context) {
 		} else if !path.IsAbs(dir) {
 			dir = path.Join(s.options.Settings.Dir, dir)
 		}
-		if dir = realPath(dir); isFolder(dir) && s.tools.Load().Write(dir).Decision != boundary.Allow {
+		if dir = platform.RealPath(dir); isFolder(dir) && s.tools.Load().Write(dir).Decision != boundary.Allow {
 			s.askToAdd(ctx, dir, message.New("claude.ask-add-dir", message.Text("dir", dir)))
 		}
 	}
@@ -56,8 +57,8 @@ func (s *session) askForFolder(ctx context.Context, tools *boundary.Sandbox, fil
 	if s.options.Adviser == nil || tools.Write(file).Grant == "" {
 		return false
 	}
-	dir := path.Dir(realPath(file))
-	if allow, _ := s.options.Adviser.RemedyFor(tools.Settings(), "write", realPath(file), ""); allow == "" || !isFolder(dir) || !strings.HasSuffix(dir, strings.TrimPrefix(allow, "~")) {
+	dir := path.Dir(platform.RealPath(file))
+	if allow, _ := s.options.Adviser.RemedyFor(tools.Settings(), "write", platform.RealPath(file), ""); allow == "" || !isFolder(dir) || !strings.HasSuffix(dir, strings.TrimPrefix(allow, "~")) {
 		return false
 	}
 	return s.askToAdd(ctx, dir, message.New("claude.ask-folder", message.Text("file", file), message.Text("dir", dir)))
@@ -125,7 +126,7 @@ func (s *session) following(git func() plan.Followed, atStart []string) func() p
 			if slices.Contains(atStart, dir) || s.folders.first.IsProcessState(dir) {
 				continue
 			}
-			followed.Writable = append(followed.Writable, realPath(dir))
+			followed.Writable = append(followed.Writable, platform.RealPath(dir))
 			for _, denial := range tools.Plan().DenyWrite {
 				if denial.Glob == "" && strings.HasPrefix(denial.Path, dir+"/") {
 					followed.DenyWrite = append(followed.DenyWrite, plan.LateDenial{Path: denial.Path, Tag: denial.Tag})

@@ -2,12 +2,13 @@ package claude
 
 import (
 	"context"
-	"path"
 	"strconv"
 	"strings"
 
+	"sandline/exec"
 	"sandline/exec/consent"
 	"sandline/exec/event"
+	"sandline/platform"
 )
 
 // markHousekeeping keeps Claude Code's own chores from counting as blocks of the user's work.
@@ -40,9 +41,9 @@ func (s *session) isHousekeeping(e event.Event) bool {
 	if _, held := s.held.Load(e.Path); held || s.plan.IsHousekeeping(e.Path) {
 		return true
 	}
-	name, inHome := strings.CutPrefix(e.Path, realPath(s.options.Settings.Home)+"/")
-	for pattern := range strings.FieldsSeq(housekeepingInHome) {
-		if inHome && (covers(pattern, name) || strings.HasPrefix(pattern, name+"/")) { // or a missing folder on the way
+	name, inHome := strings.CutPrefix(e.Path, platform.RealPath(s.options.Settings.Home)+"/")
+	for _, pattern := range housekeepingInHome {
+		if inHome && (exec.Covers(pattern, name) || strings.HasPrefix(pattern, name+"/")) { // or a missing folder on the way
 			return true
 		}
 	}
@@ -51,23 +52,15 @@ func (s *session) isHousekeeping(e event.Event) bool {
 
 // housekeepingInHome are its installer's records, its caches, and its link handler. It also adds the
 // local settings to git's global ignore file.
-const housekeepingInHome = ".local/state/claude .local/share/claude .cache/claude* Library/Caches/claude* " +
-	".local/share/applications .config/git/ignore"
+var housekeepingInHome = []string{
+	".local/state/claude", ".local/share/claude", ".cache/claude*", "Library/Caches/claude*",
+	".local/share/applications", ".config/git/ignore",
+}
 
 // isBackgroundHost picks the hosts of Claude Code's telemetry and updates, which are not worth a question.
 func isBackgroundHost(host string) bool {
-	for domain := range strings.FieldsSeq("datadoghq.com sentry.io statsig.anthropic.com downloads.claude.ai") {
+	for _, domain := range []string{"datadoghq.com", "sentry.io", "statsig.anthropic.com", "downloads.claude.ai"} {
 		if host == domain || strings.HasSuffix(host, "."+domain) {
-			return true
-		}
-	}
-	return false
-}
-
-// covers tells whether a pattern matches a path or a folder above it.
-func covers(pattern, file string) bool {
-	for ; file != "/" && file != "."; file = path.Dir(file) {
-		if matched, _ := path.Match(pattern, file); matched {
 			return true
 		}
 	}

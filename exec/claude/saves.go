@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"sandline/exec/pending"
+	"sandline/platform"
 	"sandline/policy/change"
 	"sandline/policy/message"
 )
@@ -25,7 +26,7 @@ func withoutDraftSuffix(file string) string { return draftSuffix().ReplaceAllStr
 // holdSave takes a save of a settings file that the guard refused. It makes the changes to
 // preferences, such as the model, and keeps the rest for the user's consent.
 func (s *session) holdSave(file string, content io.Reader) {
-	i := slices.IndexFunc(s.settingsFiles, func(known string) bool { return realPath(known) == file })
+	i := slices.IndexFunc(s.settingsFiles, func(known string) bool { return platform.RealPath(known) == file })
 	if i < 0 {
 		return
 	}

@@ -12,6 +12,7 @@ import (
 	"sandline/exec/claude/relay"
 	"sandline/exec/event"
 	"sandline/exec/internal/environ"
+	"sandline/platform"
 	"sandline/policy/boundary"
 	"sandline/policy/message"
 )
@@ -61,7 +62,7 @@ func (c *child) answerHook(ctx context.Context) relay.Answer {
 		}
 	default:
 		if refusal := c.judgeEdit(ctx, input); !refusal.IsZero() {
-			output.Decision, output.Reason = "deny", "sandline: "+message.Escape(c.Printer().Text(refusal))
+			output.Decision, output.Reason = "deny", "sandline: "+c.Printer().Escaped(refusal)
 		}
 	}
 	if output != (hookOutput{Event: input.Event}) {
@@ -86,7 +87,7 @@ func (c *child) judgeEdit(ctx context.Context, input hookInput) (refusal message
 		return message.Of(err)
 	}
 	if access := tools.Write(file); access.Decision != boundary.Allow {
-		return c.RefuseWrite(event.FromClaude, realPath(file), access)
+		return c.RefuseWrite(event.FromClaude, platform.RealPath(file), access)
 	}
 	return c.openToItself(tools, file)
 }
