@@ -14,8 +14,6 @@ type Span struct {
 	text  string
 	style style
 	tone  Tone
-	// address is where a link leads.
-	address string
 }
 
 type style uint8
@@ -26,7 +24,6 @@ const (
 	strong
 	quiet
 	badge
-	link
 	lineBreak
 )
 
@@ -59,9 +56,6 @@ func Quiet(text string) Line { return Line{{text: text, style: quiet}} }
 
 // Badge is a status in a word or two.
 func Badge(tone Tone, text string) Line { return Line{{text: text, style: badge, tone: tone}} }
-
-// Link leads to an address of ours. No address from a user's file belongs in one.
-func Link(text, address string) Line { return Line{{text: text, style: link, address: address}} }
 
 // Say gives a message in the printer's language, with its code marked as code.
 func Say(p message.Printer, m message.Message) Line {

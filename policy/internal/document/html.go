@@ -86,8 +86,6 @@ func htmlLine(line Line) string {
 			b.WriteString("<small>" + text + "</small>")
 		case span.style == lineBreak:
 			b.WriteString("<br>")
-		case span.style == link:
-			fmt.Fprintf(&b, `<a href="%s">%s</a>`, Escape(span.address), text)
 		case span.style == badge:
 			fmt.Fprintf(&b, `<span class="badge %s">%s</span>`, span.tone, text)
 		default:

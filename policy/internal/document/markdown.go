@@ -72,8 +72,6 @@ func (m *Markdown) line(line Line) string {
 		case span.text == "":
 		case span.style == code:
 			b.WriteString(m.code(span.text))
-		case span.style == link:
-			b.WriteString("[" + m.text(span.text) + "](" + span.address + ")")
 		case span.style == strong || span.tone == Danger:
 			b.WriteString(m.strong(span.text, line[i+1:]))
 		default:

@@ -8,6 +8,7 @@ import (
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/decide"
 	"sandline/policy/internal/redact"
+	"sandline/policy/message"
 )
 
 type gatherer struct {
@@ -46,12 +47,7 @@ func each[From, To any](items []From, convert func(From) To) []To {
 
 func (g gatherer) mask(text string) string { return redact.Mask(g.Settings, text) }
 
-func (g gatherer) fromHome(p string) string {
-	if g.Home != "/" && config.Within(p, g.Home) {
-		return "~" + p[len(g.Home):]
-	}
-	return p
-}
+func (g gatherer) fromHome(p string) string { return message.FromHome(p, g.Home) }
 
 func (g gatherer) sourceOf(v config.Value) *source {
 	if !v.Set() {
