@@ -50,7 +50,10 @@ func (r *repository) searchHistory(known *cache) (*Copy, error) {
 
 // diffTree lists what each commit on its input changes, against each of its parents.
 func diffTree() []string {
-	return strings.Fields("diff-tree --stdin -r -m --root --raw -z --no-renames --no-ext-diff --no-textconv --ignore-submodules=none")
+	return []string{
+		"diff-tree", "--stdin", "-r", "-m", "--root", "--raw", "-z", "--no-renames", "--no-ext-diff", "--no-textconv",
+		"--ignore-submodules=none",
+	}
 }
 
 // additions reads diffTree's output, and gives each file that a commit added or changed.

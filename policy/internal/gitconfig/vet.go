@@ -28,17 +28,22 @@ type Change struct {
 }
 
 // The keys below have "*" for a subsection.
-const (
-	harmlessKeys = `branch.*.merge branch.*.rebase branch.*.description branch.*.vscode-merge-base branch.*.gh-merge-base
-		branch.autosetupmerge branch.autosetuprebase branch.sort tag.sort remote.*.gh-resolved remote.*.prune
-		user.name user.email init.defaultbranch pull.rebase pull.ff push.autosetupremote fetch.prune
-		merge.ff merge.conflictstyle rebase.autostash rebase.autosquash rebase.updaterefs rerere.enabled rerere.autoupdate
-		diff.algorithm diff.renames diff.colormoved commit.verbose log.date log.decorate color.ui gc.auto
-		core.autocrlf core.eol core.safecrlf core.filemode core.quotepath core.abbrev lfs.repositoryformatversion`
+var (
+	harmlessKeys = []string{
+		"branch.*.merge", "branch.*.rebase", "branch.*.description", "branch.*.vscode-merge-base",
+		"branch.*.gh-merge-base", "branch.autosetupmerge", "branch.autosetuprebase", "branch.sort", "tag.sort",
+		"remote.*.gh-resolved", "remote.*.prune", "user.name", "user.email", "init.defaultbranch", "pull.rebase", "pull.ff",
+		"push.autosetupremote", "fetch.prune", "merge.ff", "merge.conflictstyle", "rebase.autostash", "rebase.autosquash",
+		"rebase.updaterefs", "rerere.enabled", "rerere.autoupdate", "diff.algorithm", "diff.renames", "diff.colormoved",
+		"commit.verbose", "log.date", "log.decorate", "color.ui", "gc.auto", "core.autocrlf", "core.eol", "core.safecrlf",
+		"core.filemode", "core.quotepath", "core.abbrev", "lfs.repositoryformatversion",
+	}
 	// remoteKeys are harmless while they name one of the repository's remotes. They can also hold a URL.
-	remoteKeys   = `branch.*.remote branch.*.pushremote`
-	redirectKeys = `remote.*.url remote.*.pushurl remote.*.fetch remote.*.push remote.*.tagopt remote.pushdefault push.default
-		submodule.*.url submodule.*.active submodule.active`
+	remoteKeys   = []string{"branch.*.remote", "branch.*.pushremote"}
+	redirectKeys = []string{
+		"remote.*.url", "remote.*.pushurl", "remote.*.fetch", "remote.*.push", "remote.*.tagopt", "remote.pushdefault",
+		"push.default", "submodule.*.url", "submodule.*.active", "submodule.active",
+	}
 )
 
 // Vet compares two texts of a repository's configuration. It is plain only if every new line is as
@@ -67,18 +72,18 @@ func valuesOf(text string) map[string][]string {
 // closedKeys lists, in order, the settings that are neither harmless nor among the changes.
 func closedKeys(text string, changes []Change) (keys []string) {
 	for _, s := range parse(text, true) {
-		if !isListed(harmlessKeys+" "+remoteKeys, s.Key) && !slices.ContainsFunc(changes, func(c Change) bool { return c.Key == s.Key }) {
+		if !isListed(slices.Concat(harmlessKeys, remoteKeys), s.Key) && !slices.ContainsFunc(changes, func(c Change) bool { return c.Key == s.Key }) {
 			keys = append(keys, s.Key)
 		}
 	}
 	return keys
 }
 
-func isListed(list, key string) bool {
+func isListed(list []string, key string) bool {
 	if first, last := strings.IndexByte(key, '.'), strings.LastIndexByte(key, '.'); first != last {
 		key = key[:first] + ".*" + key[last:]
 	}
-	return slices.Contains(strings.Fields(list), key)
+	return slices.Contains(list, key)
 }
 
 func riskOf(key string, values []string, old map[string][]string) Risk {
@@ -88,7 +93,7 @@ func riskOf(key string, values []string, old map[string][]string) Risk {
 		return Harmless
 	case slices.ContainsFunc(values, namesHelper):
 		return Closed
-	case isListed(remoteKeys+" "+redirectKeys, key):
+	case isListed(remoteKeys, key), isListed(redirectKeys, key):
 		return Redirects
 	}
 	return Closed

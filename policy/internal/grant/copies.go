@@ -9,8 +9,10 @@ import (
 
 // copyForms are the names that editors and tools give to a copy of the file @: backups, swap files,
 // and the temporary file of a save by rename. Templates such as "@.tmpl" are no copies.
-const copyForms = `@~ @.~*~ #@# @.sw[a-p] .@.sw[a-p] .@.un~ .@.kate-swp @.tmp @.tmp[^l]* .@.tmp* @.[0-9][0-9][0-9]*
-	@.bak @.orig @.save @.save.[0-9]* @___jb_* @.vsctmp`
+var copyForms = []string{
+	"@~", "@.~*~", "#@#", "@.sw[a-p]", ".@.sw[a-p]", ".@.un~", ".@.kate-swp", "@.tmp", "@.tmp[^l]*", ".@.tmp*",
+	"@.[0-9][0-9][0-9]*", "@.bak", "@.orig", "@.save", "@.save.[0-9]*", "@___jb_*", "@.vsctmp",
+}
 
 // hideCopies hides the copies of each hidden file, whether or not they exist yet. Claude Code's own
 // files are left out, since it saves them by such names.
@@ -31,7 +33,7 @@ func (f *Files) hideCopies() {
 			base, glob = path.Dir(e.Path), strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`).Replace(path.Base(e.Path))
 		}
 		dir, name := path.Split(glob)
-		for form := range strings.FieldsSeq(copyForms) {
+		for _, form := range copyForms {
 			if covered := form[0] == '@' && strings.HasSuffix(name, "*") || form[0] == '.' && name[0] == '*'; !covered || e.Glob == "" {
 				f.put(Entry{Path: base, Glob: dir + strings.Replace(form, "@", name, 1), Copy: true, Origin: e.Origin}, sets...)
 			}

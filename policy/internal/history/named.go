@@ -14,7 +14,10 @@ import (
 )
 
 // talkingTools take only words for a person or a model, in which a path does nothing.
-const talkingTools = "Agent Task TaskCreate TaskUpdate TodoWrite AskUserQuestion ExitPlanMode SendMessage WebSearch"
+var talkingTools = []string{
+	"Agent", "Task", "TaskCreate", "TaskUpdate", "TodoWrite", "AskUserQuestion", "ExitPlanMode", "SendMessage",
+	"WebSearch",
+}
 
 // namedIn gives the part of a call that names the entry's target, or "" if none does.
 func (n never) namedIn(s *config.Settings, call *transcript.Call) string {
@@ -34,7 +37,7 @@ func (n never) namedIn(s *config.Settings, call *transcript.Call) string {
 		named = n.host != "" && n.host.Match(hostOf(subject))
 	case call.Tool == "Bash" || call.Tool == "Monitor":
 		named = n.isInCommand(s, call)
-	case !slices.Contains(strings.Fields(talkingTools), call.Tool):
+	case !slices.Contains(talkingTools, call.Tool):
 		return n.foundIn(s, call.Dir, call.Input)
 	}
 	if !named {

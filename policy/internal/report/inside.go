@@ -3,7 +3,6 @@ package report
 import (
 	"path"
 	"slices"
-	"strings"
 
 	"sandline/policy/internal/check"
 	"sandline/policy/internal/config"
@@ -11,8 +10,10 @@ import (
 )
 
 // plainOnly are the checks whose hazard does not exist under "sandline claude".
-const plainOnly = `boundary-breached excluded-command no-sandbox outside-sandbox readable-credentials sandbox-fails-open
-	sandbox-not-enabled unsandboxed-retry`
+var plainOnly = []string{
+	"boundary-breached", "excluded-command", "no-sandbox", "outside-sandbox", "readable-credentials",
+	"sandbox-fails-open", "sandbox-not-enabled", "unsandboxed-retry",
+}
 
 // check gives the findings about the one kind of session that the report describes.
 func (g gatherer) check() *check.Result {
@@ -28,7 +29,7 @@ func (g gatherer) check() *check.Result {
 	result := check.Run(s)
 	applies := func(findings []*check.Finding) []*check.Finding {
 		return slices.DeleteFunc(slices.Clone(findings), func(f *check.Finding) bool {
-			return slices.Contains(strings.Fields(plainOnly), f.Check) || s != g.Settings && f.File.Embedded && f.File.Scope == config.Flag
+			return slices.Contains(plainOnly, f.Check) || s != g.Settings && f.File.Embedded && f.File.Scope == config.Flag
 		})
 	}
 	result.Open, result.Accepted = applies(result.Open), applies(result.Accepted)

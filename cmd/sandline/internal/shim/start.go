@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 )
 
 // A Start is what a launcher was asked to run.
@@ -51,18 +50,20 @@ func (s *Start) TakeArgsFromEnv() error {
 // Only commands that every supported release has are listed, since to a release that lacks one the
 // word is a prompt. "mcp list" and "mcp get" start the project's servers, and so are confined.
 func (s Start) Upkeep() bool {
-	word := func(i int, choices string) bool {
-		return i < len(s.Args) && slices.Contains(strings.Fields(choices), s.Args[i])
+	word := func(i int, choices ...string) bool {
+		return i < len(s.Args) && slices.Contains(choices, s.Args[i])
 	}
 	switch {
-	case word(0, "update upgrade install auth setup-token"):
+	case word(0, "update", "upgrade", "install", "auth", "setup-token"):
 		return true
-	case word(0, "-v -V --version -h --help"):
+	case word(0, "-v", "-V", "--version", "-h", "--help"):
 		return len(s.Args) == 1
-	case word(0, "plugin plugins"):
-		return len(s.Args) == 1 || word(1, "install i uninstall remove update enable disable list details configure marketplace validate prune autoremove help -h --help")
+	case word(0, "plugin", "plugins"):
+		return len(s.Args) == 1 || word(1, "install", "i", "uninstall", "remove", "update", "enable", "disable", "list",
+			"details", "configure", "marketplace", "validate", "prune", "autoremove", "help", "-h", "--help")
 	case word(0, "mcp"):
-		return len(s.Args) == 1 || word(1, "add add-json add-from-claude-desktop remove login logout reset-project-choices help -h --help")
+		return len(s.Args) == 1 || word(1, "add", "add-json", "add-from-claude-desktop", "remove", "login", "logout",
+			"reset-project-choices", "help", "-h", "--help")
 	}
 	return false
 }
