@@ -11,7 +11,7 @@ import (
 
 const boundedProject = `{"sandbox": {"enabled": true, "failIfUnavailable": true, "allowUnsandboxedCommands": false, "excludedCommands": ["docker *"],
 		"filesystem": {"denyRead": ["./half.csv"], "allowWrite": ["~/out"]}, "network": {"allowedDomains": ["example.com"], "deniedDomains": ["example.org"]}},
-	"permissions": {"defaultMode": "default", "deny": ["Read(./data/**)", "Edit(./data/**)", "Edit(./lock)"]},
+	"permissions": {"defaultMode": "default", "deny": ["Read(./data/**)", "Edit(./data/**)", "Edit(./lock)", "Read(!*/data/*example*)"]},
 	"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "guard"}]}]}}`
 
 func TestPathAccessNamesTheRuleAndWhatGetsPast(t *testing.T) {
@@ -44,6 +44,9 @@ func TestPathAccessSaysThatTheSandboxIsOff(t *testing.T) {
 
 func TestOverviewListsEachSettingWithItsPlaceAndFix(t *testing.T) {
 	o := policy.Load(laptop{teamFile: boundedProject, "data/a.csv": "", "~/out/": ""}.input(t)).Overview(true)
+	if listed := fmt.Sprint(o.Hidden); strings.Contains(listed, "example") {
+		t.Errorf("an exception is listed as hidden: %s", listed)
+	}
 	for subject, list := range map[string][]policy.OverviewEntry{
 		"data": o.Hidden, "half.csv": o.Hidden, "lock": o.ReadOnly, "~/out": o.Writable,
 		"example.com": o.Hosts, "example.org": o.Hosts, "docker *": o.Outside, "PreToolUse": o.Outside,

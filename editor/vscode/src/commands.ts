@@ -76,15 +76,17 @@ export function registerCommands(
   );
 }
 
-/** VS Code reads the extensions' walkthroughs only once one is asked for, and meanwhile shows its own. */
+let walkthroughsRead = false;
+
+/** VS Code reads the extensions' walkthroughs only once one is asked for, and that time shows its own. */
 async function openWalkthrough(): Promise<void> {
-  for (let tries = 0; tries < 10; tries++) {
-    await vscode.commands.executeCommand("workbench.action.openWalkthrough", "sandline.sandline#start");
-    await delay(600);
-    if (vscode.window.tabGroups.activeTabGroup.activeTab?.label.includes("sandline")) {
-      return;
-    }
+  const open = () => vscode.commands.executeCommand("workbench.action.openWalkthrough", "sandline.sandline#start");
+  if (!walkthroughsRead) {
+    walkthroughsRead = true;
+    await open();
+    await delay(1500);
   }
+  await open();
 }
 
 async function askForFiles(): Promise<vscode.Uri[]> {

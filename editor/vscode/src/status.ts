@@ -82,7 +82,7 @@ function worst(statuses: protocol.ProjectStatus[]): protocol.ProjectStatus | und
 function headline({ name, sandbox, open, hooks, servers, unsaved }: protocol.ProjectStatus): string {
   const parts = [
     open
-      ? `$(warning) ${l10n.t("{0}: Claude Code's sandbox on, but it can be left unasked", label(name))}`
+      ? `$(warning) ${l10n.t("{0}: Claude Code's sandbox on, but commands can leave it unasked", label(name))}`
       : sandbox
         ? `$(shield) ${l10n.t("{0}: Claude Code's sandbox on", label(name))}`
         : `$(unlock) ${l10n.t("{0}: Claude Code's sandbox off", label(name))}`,

@@ -33,6 +33,8 @@ const icons: Record<string, string> = {
 /** Sections that are left out while they are empty, and those that start closed. */
 const passing = ["blocked", "sessions"];
 const closed = ["read-only", "secrets", "checkpoints"];
+/** A longer section starts closed too, so that the others stay in sight. */
+const mostOpenRows = 12;
 
 /** A row, with the project that it was listed for. */
 interface Node {
@@ -110,12 +112,12 @@ export class BoundaryView implements vscode.TreeDataProvider<Node>, vscode.Dispo
     const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
     const item = new vscode.TreeItem(
       printable(row.label),
-      !row.rows ? None : parent || closed.includes(row.kind) ? Collapsed : Expanded,
+      !row.rows ? None : parent || closed.includes(row.kind) || row.rows.length > mostOpenRows ? Collapsed : Expanded,
     );
     item.id = `${project.folder} ${row.id}`;
     item.contextValue = [...Object.keys(row.actions ?? {}), row.kind === "checkpoint" ? "undo" : ""].join(" ");
     if (!parent) {
-      item.description = row.rows ? undefined : l10n.t("none");
+      item.description = row.rows ? String(row.rows.length) : l10n.t("none");
       return item;
     }
     item.description = printable(row.description ?? "");

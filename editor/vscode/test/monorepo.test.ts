@@ -14,7 +14,8 @@ describe("in a monorepo, with auto-save", () => {
         "---\nname: fetch\nallowed-tools: Read(./docs/**), Bash(curl *)\n---\nFetch it.\n",
       ".git/HEAD": "ref: refs/heads/main\n",
       // It stands in for Claude Code, whose own run in the sandbox has tests elsewhere.
-      "../bin/claude": '#!/bin/sh\ncat keys.txt; echo "status $? in ${PWD##*/}"; CLAUDE_PROJECT_DIR=$PWD touch ~/planted; exit 0\n',
+      "../bin/claude":
+        '#!/bin/sh\ncat keys.txt; echo "status $? in ${PWD##*/}"; CLAUDE_PROJECT_DIR=$PWD touch ~/planted; exit 0\n',
       "../.profile": "PATH=$HOME/bin:$PATH\n",
       "README.md": "# Clinic\n",
       [apiSettings]: { permissions: { deny: ["Read(/patients.csv)"] } },

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { describe } from "node:test";
+import type { Locator } from "playwright-core";
 import { until } from "./machine";
 import { Sitting } from "./sitting";
 
@@ -42,7 +43,7 @@ describe("in a trusted project", () => {
   step("shows the diagnostic, from the bundled binary and not the workspace's", async (code) => {
     await code.page.locator(".squiggly-error").waitFor();
     await code
-      .status("clinic: Claude Code's sandbox on, but it can be left unasked")
+      .status("clinic: Claude Code's sandbox on, but commands can leave it unasked")
       .and(code.page.locator(".warning-kind"))
       .waitFor();
     await code.status("1 problem").waitFor();
@@ -234,21 +235,30 @@ describe("in a trusted project", () => {
   });
 
   step("leads through the walkthrough to a confined Claude Code", async (code) => {
-    await code.command("sandline: Get Started");
-    const button = async (step: string, name: string) => {
-      const found = code.page.locator(".getting-started-step.expanded").getByText(name, { exact: true });
-      await code.insist(() => code.page.getByText(step, { exact: true }).first().click(), found);
-      await found.click();
+    machine.write({ [settings]: {} });
+    await code.status("Claude Code's sandbox off").waitFor();
+    await code.command("Notifications: Clear All Notifications");
+    // The page is drawn anew as it loads, which closes the step again.
+    const follow = async (step: string, button: string, effect: Locator) => {
+      await code.insist(() => code.command("sandline: Get Started"), code.page.getByText(step, { exact: true }));
+      await code.insist(async () => {
+        if (!(await effect.isVisible())) {
+          await code.page.locator(".getting-started-step .step-title", { hasText: step }).click({ timeout: 5000 });
+          await code.page
+            .locator(".getting-started-step.expanded")
+            .getByText(button, { exact: true })
+            .click({ timeout: 5000 });
+        }
+      }, effect);
     };
-    await button("Set up the project", "Set Up This Project");
-    await code.notification("This turns on Claude Code's sandbox").waitFor();
+    await follow("Set up the project", "Set Up This Project", code.notification("This turns on Claude Code's sandbox"));
     await code.screenshots("set-up");
     await code.press("apply this change", "Apply");
     await code.status("clinic: Claude Code's sandbox on").waitFor();
     await code.command("Notifications: Clear All Notifications");
-    await code.command("sandline: Get Started");
-    await button("Make that the only way", "Always Start It in the Sandbox");
-    await code.page.getByRole("dialog").getByRole("button", { name: "Install the launcher" }).click();
+    const install = code.page.getByRole("dialog").getByRole("button", { name: "Install the launcher" });
+    await follow("Make that the only way", "Always Start It in the Sandbox", install);
+    await install.click();
     await code.notification("now start in the sandbox").waitFor();
     await code.screenshots("walkthrough");
     const [, wrapper = ""] = /claudeProcessWrapper": "(.*?)"/.exec(machine.editorSettings()) ?? [];
