@@ -9,13 +9,16 @@ import (
 	"sandline/policy/message"
 )
 
-const (
+var (
 	// worktreeFiles tell git where a linked worktree's configuration is.
-	worktreeFiles = "commondir gitdir config.worktree"
-	hookNames     = `applypatch-msg pre-applypatch post-applypatch pre-commit pre-merge-commit prepare-commit-msg commit-msg
-		post-commit pre-rebase post-checkout post-merge pre-push pre-receive update proc-receive post-receive post-update
-		reference-transaction push-to-checkout pre-auto-gc post-rewrite sendemail-validate post-index-change
-		p4-changelist p4-prepare-changelist p4-post-changelist p4-pre-submit`
+	worktreeFiles = []string{"commondir", "gitdir", "config.worktree"}
+	hookNames     = []string{
+		"applypatch-msg", "pre-applypatch", "post-applypatch", "pre-commit", "pre-merge-commit", "prepare-commit-msg",
+		"commit-msg", "post-commit", "pre-rebase", "post-checkout", "post-merge", "pre-push", "pre-receive", "update",
+		"proc-receive", "post-receive", "post-update", "reference-transaction", "push-to-checkout", "pre-auto-gc",
+		"post-rewrite", "sendemail-validate", "post-index-change", "p4-changelist", "p4-prepare-changelist",
+		"p4-post-changelist", "p4-pre-submit",
+	}
 )
 
 func (f *Files) protectGit() {
@@ -26,13 +29,13 @@ func (f *Files) protectGit() {
 	if repo.Root == "" {
 		return
 	}
-	f.protectNames(repo.CommonDir, "hooks config remotes branches glab-cli")
-	f.protectBare(repo.CommonDir, "commondir config.lock config.worktree objects/info/alternates")
+	f.protectNames(repo.CommonDir, "hooks", "config", "remotes", "branches", "glab-cli")
+	f.protectBare(repo.CommonDir, "commondir", "config.lock", "config.worktree", "objects/info/alternates")
 	if repo.GitDir != path.Join(repo.Root, ".git") {
 		f.protectNames(repo.Root, ".git")
 	}
 	if repo.GitDir != repo.CommonDir {
-		f.protectBare(repo.GitDir, worktreeFiles)
+		f.protectBare(repo.GitDir, worktreeFiles...)
 	} else if !a.enforced() {
 		f.protectNames(repo.CommonDir, "worktrees")
 	}
@@ -67,15 +70,15 @@ func (f *Files) worksIn(gitDir string) bool {
 // the entries that come with one git folder.
 func (f *Files) protectSurveyed(survey *gitconfig.Survey, filesFor func(gitDir string) *Files) {
 	for _, module := range survey.Submodules {
-		filesFor(module.GitDir).protectNames(module.GitDir, "hooks config")
-		filesFor(module.GitDir).protectBare(module.GitDir, "commondir config.lock config.worktree")
+		filesFor(module.GitDir).protectNames(module.GitDir, "hooks", "config")
+		filesFor(module.GitDir).protectBare(module.GitDir, "commondir", "config.lock", "config.worktree")
 	}
 	for _, worktree := range survey.Worktrees {
 		if worktree.Root != "" {
-			filesFor(worktree.GitDir).protectBare(worktree.GitDir, worktreeFiles)
+			filesFor(worktree.GitDir).protectBare(worktree.GitDir, worktreeFiles...)
 		}
 		if worktree.Root != "" && f.disk().IsDir(worktree.Root) && f.writable.covers(f.disk().Resolve(worktree.Root)) {
-			filesFor(worktree.GitDir).protectNames(worktree.Root, projectNames+" .sandline.json")
+			filesFor(worktree.GitDir).protectNames(worktree.Root, append(projectNames(), ".sandline.json")...)
 		}
 	}
 	for _, checkout := range slices.Concat(survey.Submodules, survey.Worktrees) {
@@ -91,7 +94,7 @@ func (f *Files) protectSurveyed(survey *gitconfig.Survey, filesFor func(gitDir s
 		if !config.Within(f.dir, real) && !config.Within(f.disk().Resolve(f.access.settings.Repository.GitDir), real) {
 			into.put(Entry{Path: target.Path, NoPlaceholder: !target.Hooks, Origin: Origin{Default: GitTarget}}, into.protected)
 		} else if target.Hooks { // the folder cannot be protected whole, since the project lies in it
-			into.protectBare(target.Path, hookNames)
+			into.protectBare(target.Path, hookNames...)
 		}
 	}
 }

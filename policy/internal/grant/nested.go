@@ -34,7 +34,7 @@ func (f *Files) nested() plan.Nested {
 	return n
 }
 
-func settingsNames() []string { return strings.Fields(claudeNames + " .sandline.json") }
+func settingsNames() []string { return append(slices.Clone(claudeNames), ".sandline.json") }
 
 func (f *Files) protectsNested(real string) bool {
 	if !strings.Contains(real, "/.") {

@@ -8,7 +8,10 @@ import (
 )
 
 // pluginParts are where a plugin keeps what it runs or grants.
-const pluginParts = ".claude-plugin hooks skills commands agents bin monitors settings.json .mcp.json .lsp.json"
+var pluginParts = []string{
+	".claude-plugin", "hooks", "skills", "commands", "agents", "bin", "monitors", "settings.json", ".mcp.json",
+	".lsp.json",
+}
 
 // protectPlugins protects each loaded plugin, and the whole of a marketplace on the disk. Claude Code
 // gives up on one that holds the working directory. sandline then protects the plugin's parts, unless
@@ -22,7 +25,7 @@ func (f *Files) protectPlugins() {
 				f.putDefaults([]string{dir}, ProtectedPath, f.protected)
 			case !f.access.enforced() || p.Scope == config.Flag:
 			case dir == p.Root:
-				f.protectNames(dir, pluginParts)
+				f.protectNames(dir, pluginParts...)
 			default:
 				f.protectNames(dir, ".claude-plugin")
 			}

@@ -12,57 +12,67 @@ import (
 )
 
 // The names below are those that make something run, or change the rules, outside the sandbox.
-// They are kept as text so that loading the package costs nothing.
-const (
+var (
 	// claudeNames are protected in the working directory, its ancestors and added directories.
-	claudeNames = `.mcp.json .claude/settings.json .claude/settings.local.json .claude/skills .claude/agents
-		.claude/commands .claude/hooks .claude/workflows .claude/routines .claude/output-styles .claude/launch.json
-		.claude/scheduled_tasks.json .claude/loop.md`
+	claudeNames = []string{
+		".mcp.json", ".claude/settings.json", ".claude/settings.local.json", ".claude/skills", ".claude/agents",
+		".claude/commands", ".claude/hooks", ".claude/workflows", ".claude/routines", ".claude/output-styles",
+		".claude/launch.json", ".claude/scheduled_tasks.json", ".claude/loop.md",
+	}
 	// startupFiles are protected in the working directory and, if they exist, two levels below it.
-	startupFiles = `.bashrc .bash_profile .zshrc .zprofile .profile .gitconfig .gitmodules .ripgreprc .mcp.json`
-	// projectNames are protected at the top of the working directory, and of each worktree in it.
-	projectNames = claudeNames + " " + startupFiles + " .vscode .idea"
+	startupFiles = []string{
+		".bashrc", ".bash_profile", ".zshrc", ".zprofile", ".profile", ".gitconfig", ".gitmodules", ".ripgreprc",
+		".mcp.json",
+	}
 	// nestedNames are protected, if they exist, one level below the working directory.
-	nestedNames = `.vscode .idea .claude/commands .claude/agents .git/hooks .git/config`
-	configNames = `settings.json settings.local.json CLAUDE.md rules skills agents commands hooks workflows routines
-		output-styles plugins cowork_plugins launch.json scheduled_tasks.json loop.md local jobs projects sessions
-		session-env shell-snapshots backups cache state ssh remote ide debug logs todos daemon.json policy-limits.json
-		remote-settings.json .config.json .credentials.json`
-	homeNames = `.gitconfig .config/git .config/anthropic .claude.json`
+	nestedNames = []string{".vscode", ".idea", ".claude/commands", ".claude/agents", ".git/hooks", ".git/config"}
+	configNames = []string{
+		"settings.json", "settings.local.json", "CLAUDE.md", "rules", "skills", "agents", "commands", "hooks",
+		"workflows", "routines", "output-styles", "plugins", "cowork_plugins", "launch.json", "scheduled_tasks.json",
+		"loop.md", "local", "jobs", "projects", "sessions", "session-env", "shell-snapshots", "backups", "cache", "state",
+		"ssh", "remote", "ide", "debug", "logs", "todos", "daemon.json", "policy-limits.json", "remote-settings.json",
+		".config.json", ".credentials.json",
+	}
+	homeNames = []string{".gitconfig", ".config/git", ".config/anthropic", ".claude.json"}
 )
 
-func (f *Files) protectNames(dir, names string) {
-	f.putDefaults(under(dir, strings.Fields(names)...), ProtectedPath, f.protected)
+// projectNames are protected at the top of the working directory, and of each worktree in it.
+func projectNames() []string {
+	return slices.Concat(claudeNames, startupFiles, []string{".vscode", ".idea"})
+}
+
+func (f *Files) protectNames(dir string, names ...string) {
+	f.putDefaults(under(dir, names...), ProtectedPath, f.protected)
 }
 
 // protectBare is protectNames for names that nothing may stand in for.
-func (f *Files) protectBare(dir, names string) {
-	for _, p := range under(dir, strings.Fields(names)...) {
+func (f *Files) protectBare(dir string, names ...string) {
+	for _, p := range under(dir, names...) {
 		f.put(Entry{Path: p, NoPlaceholder: true, Origin: Origin{Default: ProtectedPath}}, f.protected)
 	}
 }
 
 func (f *Files) protect() {
 	a, s := f.access, f.access.settings
-	f.protectNames(s.Dir, projectNames)
+	f.protectNames(s.Dir, projectNames()...)
 	for dir := range config.Upward(path.Dir(s.Dir)) {
 		if f.writable.covers(f.disk().Resolve(dir)) || f.disk().Exists(path.Join(dir, ".claude")) {
-			f.protectNames(dir, claudeNames)
+			f.protectNames(dir, claudeNames...)
 		} else {
 			f.protectNames(dir, ".mcp.json")
 		}
 	}
 	for _, dir := range a.profile.AddDirs {
-		f.protectNames(dir, claudeNames)
+		f.protectNames(dir, claudeNames...)
 	}
 	for _, dir := range a.AdditionalDirectories() {
-		f.protectNames(dir.Path, claudeNames)
+		f.protectNames(dir.Path, claudeNames...)
 	}
-	f.protectNames(s.ConfigDir, configNames)
-	f.protectNames(s.Home, homeNames)
+	f.protectNames(s.ConfigDir, configNames...)
+	f.protectNames(s.Home, homeNames...)
 	f.putDefaults([]string{s.StatePath()}, ProtectedPath, f.protected)
 	if s.ManagedDir != "" {
-		f.protectNames(s.ManagedDir, "managed-settings.json managed-settings.d managed-mcp.json")
+		f.protectNames(s.ManagedDir, "managed-settings.json", "managed-settings.d", "managed-mcp.json")
 	}
 	if a.enforced() {
 		f.protectNames(s.Dir, ".sandline.json")
@@ -88,7 +98,7 @@ func (f *Files) protectAtAnyDepth() {
 		return
 	}
 	newRepositories := f.access.loosening(f.access.effective.Sandbox.NewRepositories).Set()
-	for name := range strings.FieldsSeq(startupFiles + " " + nestedNames) {
+	for _, name := range slices.Concat(startupFiles, nestedNames) {
 		if !newRepositories || !strings.HasPrefix(name, ".git/") {
 			f.put(Entry{Path: f.dir, Glob: "**/" + name, Origin: Origin{Default: ProtectedPath}}, f.protected)
 		}
@@ -131,11 +141,7 @@ func isNestedName(relative string) bool {
 	if top == ".git" || top == "node_modules" && strings.Contains(rest, "/") {
 		return false
 	}
-	return hasName(nestedNames, rest) || strings.Count(rest, "/") <= 1 && hasName(startupFiles, path.Base(rest))
-}
-
-func hasName(names, name string) bool {
-	return strings.HasPrefix(name, ".") && slices.Contains(strings.Fields(names), name)
+	return slices.Contains(nestedNames, rest) || strings.Count(rest, "/") <= 1 && slices.Contains(startupFiles, path.Base(rest))
 }
 
 // findNested searches the first levels of the working directory for protected names. In a large
