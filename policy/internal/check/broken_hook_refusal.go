@@ -16,7 +16,7 @@ func guardsCalls(event string) bool { return event == "PreToolUse" || event == "
 
 // objects reports whether a refusal at an event stops something, or at least reaches the model.
 func objects(event string) bool {
-	return guardsCalls(event) || shell.Among(event, "PostToolUse Stop SubagentStop ConfigChange TaskCompleted")
+	return guardsCalls(event) || shell.OneOf(event, "PostToolUse", "Stop", "SubagentStop", "ConfigChange", "TaskCompleted")
 }
 
 // unheardRefusal reports the first reason for which Claude Code would not obey a hook's refusal.

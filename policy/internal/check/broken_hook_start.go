@@ -4,9 +4,10 @@ import (
 	"errors"
 	"io/fs"
 	"path"
-	"sandline/policy/folders"
 	"slices"
 	"strings"
+
+	"sandline/policy/folders"
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/outside"
@@ -95,7 +96,7 @@ func (p *pass) faultOfScript(c outside.Command, code outside.Script) (says messa
 func (p *pass) isCertainlyRun(c outside.Command, code outside.Script) bool {
 	file, name := code.File.Path, path.Base(code.File.Path)
 	isGuarded := c.Argv == nil && slices.ContainsFunc(strings.Fields(c.Line.Str), func(word string) bool {
-		return shell.Among(strings.TrimLeft(word, `'"({`), "[ [[ test if case for command which || eval")
+		return shell.OneOf(strings.TrimLeft(word, `'"({`), "[", "[[", "test", "if", "case", "for", "command", "which", "||", "eval")
 	})
 	isBuilt := slices.ContainsFunc(strings.Split(strings.TrimPrefix(file, p.Dir), "/"), func(folder string) bool {
 		return folders.KindOf(folder) != folders.Own || strings.Contains(folder, ".local.")

@@ -51,7 +51,8 @@ func (p *pass) isBareProgram(r *config.Rule) bool {
 		return false
 	}
 	worksBare := program.Named(program.Name(name)).Is(program.Interprets|program.Inert) ||
-		shell.Among(name, "env printenv set export declare history make just task yarn mount top htop reboot halt poweroff logout exit clear")
+		shell.OneOf(name, "env", "printenv", "set", "export", "declare", "history", "make", "just", "task", "yarn", "mount",
+			"top", "htop", "reboot", "halt", "poweroff", "logout", "exit", "clear")
 	return !worksBare && !p.engine.Restricts(name+" "+exampleName)
 }
 
@@ -90,9 +91,9 @@ func looksLikeRegexp(pattern string) bool {
 	case !found || name == "" || strings.ContainsAny(strings.TrimSuffix(name, " "), " /*"):
 		return false
 	case strings.HasSuffix(name, " "):
-		return !shell.Among(name[:len(name)-1], "rm ls cat cp mv chmod chown head tail less source cd")
+		return !shell.OneOf(name[:len(name)-1], "rm", "ls", "cat", "cp", "mv", "chmod", "chown", "head", "tail", "less", "source", "cd")
 	}
-	return !shell.Among(name, "mkfs fsck mount python3 python2 pip3")
+	return !shell.OneOf(name, "mkfs", "fsck", "mount", "python3", "python2", "pip3")
 }
 
 // hasRedirection leaves out a process substitution, which stays in the command that rules see, and

@@ -145,7 +145,7 @@ func (p *pass) judgeCondition(h *config.Hook) {
 func joinsRules(condition string) bool {
 	for _, rest := range strings.Split(condition, ")")[1:] {
 		words := strings.FieldsFunc(rest, func(c rune) bool { return strings.ContainsRune(" ,;|&!", c) })
-		if len(words) > 1 && shell.Among(strings.ToLower(words[0]), "or and") {
+		if len(words) > 1 && shell.OneOf(strings.ToLower(words[0]), "or", "and") {
 			words = words[1:]
 		}
 		if len(words) > 0 {

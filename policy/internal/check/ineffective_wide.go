@@ -39,7 +39,7 @@ func (p *pass) withPlainCharacters(r *config.Rule) string {
 }
 
 func isPathTool(tool string) bool {
-	return shell.Among(tool, "Read Edit Write MultiEdit NotebookEdit Glob Grep")
+	return shell.OneOf(tool, "Read", "Edit", "Write", "MultiEdit", "NotebookEdit", "Glob", "Grep")
 }
 
 // withPlainWildcards mends the full-width stars that start or end a name, as in "＊.pem".

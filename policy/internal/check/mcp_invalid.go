@@ -71,7 +71,7 @@ func (p *pass) unfilledVariable(server *config.Server, v config.Value) {
 	written, meant := editorVariableIn(v.Text())
 	says := message.New("misread.editor-variable", message.Code("written", written))
 	// In an argument, a shell may yet expand it.
-	if _, name, found := strings.Cut(v.Text(), "$"); written == "" && found && shell.Among(v.Parent.Name(), "env headers") && isVariableName(name) && slices.Contains([]string{"$", "Bearer $"}, strings.TrimSuffix(v.Text(), name)) {
+	if _, name, found := strings.Cut(v.Text(), "$"); written == "" && found && shell.OneOf(v.Parent.Name(), "env", "headers") && isVariableName(name) && slices.Contains([]string{"$", "Bearer $"}, strings.TrimSuffix(v.Text(), name)) {
 		written, meant = "$"+name, "${"+name+"}"
 		says = message.New("misread.bare-variable", message.Code("written", written))
 	}
@@ -96,7 +96,7 @@ func editorVariableIn(text string) (written, meant string) {
 			return "${userHome}", "${HOME}"
 		case inside == "workspaceFolder" || inside == "workspaceRoot":
 			return "${" + inside + "}", "."
-		case name != "" && shell.Among(kind, "input config command localEnv"):
+		case name != "" && shell.OneOf(kind, "input", "config", "command", "localEnv"):
 			return "${" + inside + "}", ""
 		}
 	}

@@ -36,7 +36,8 @@ func (p *pass) notLoaded() {
 func (p *pass) lostFrontMatter(e *config.Extension, loss *frontmatter.Loss) {
 	var lost []string
 	for _, field := range loss.Meant.Members() {
-		if shell.Among(field.Name(), "allowed-tools disallowed-tools disable-model-invocation hooks tools disallowedTools permissionMode mcpServers") {
+		if shell.OneOf(field.Name(), "allowed-tools", "disallowed-tools", "disable-model-invocation", "hooks", "tools",
+			"disallowedTools", "permissionMode", "mcpServers") {
 			lost = append(lost, field.Name())
 		}
 	}
@@ -51,7 +52,9 @@ func (p *pass) lostFrontMatter(e *config.Extension, loss *frontmatter.Loss) {
 		fix = editing(e.File, Fix{ID: "repair", Title: message.New("findingfix.remove-blank-start"), Change: func(d *config.Draft) {
 			d.Splice(e.File, 0, loss.End-len("---"), "")
 		}})
-		fix.Safe = !slices.ContainsFunc(lost, func(name string) bool { return shell.Among(name, "allowed-tools hooks permissionMode mcpServers") })
+		fix.Safe = !slices.ContainsFunc(lost, func(name string) bool {
+			return shell.OneOf(name, "allowed-tools", "hooks", "permissionMode", "mcpServers")
+		})
 	case frontmatter.Unclosed:
 		cause = message.New("finding.yaml-unclosed")
 	}

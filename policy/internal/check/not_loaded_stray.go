@@ -88,7 +88,7 @@ func (p *pass) lacksHookOf(events config.Value) (lacks bool) {
 		return false
 	}
 	events.Walk(func(n *jsontree.Node) {
-		if command := n.Text(); command != "" && shell.Among(n.Name(), "command script prompt") {
+		if command := n.Text(); command != "" && shell.OneOf(n.Name(), "command", "script", "prompt") {
 			lacks = lacks || !slices.ContainsFunc(p.Hooks(), func(h *config.Hook) bool {
 				runs := h.Value.Get("command").Text() + h.Value.Get("prompt").Text()
 				return runs == command || path.Ext(command) != "" && strings.Contains(runs, strings.Trim(path.Base(command), `"'`))

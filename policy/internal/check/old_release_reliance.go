@@ -50,7 +50,7 @@ func (p *pass) relianceOn(b release.Behaviour, old *pass) (config.Value, Fix) {
 			return firstRule(p.Rules(rule.Deny), func(r *config.Rule) bool { return r.Kind == rule.OnPath && r.Tool == "Read" }), Fix{}
 		}
 	case release.StarStopsAtWorkingDirs:
-		return firstRule(p.Rules(rule.Allow), func(r *config.Rule) bool { return r.Content == "*" && shell.Among(r.Tool, "Read Edit Write") }), Fix{}
+		return firstRule(p.Rules(rule.Allow), func(r *config.Rule) bool { return r.Content == "*" && shell.OneOf(r.Tool, "Read", "Edit", "Write") }), Fix{}
 	case release.DenyWriteBeatsAllow:
 		return p.writeDenialOpenedIn(old), Fix{}
 	case release.SkipsBadHooks:

@@ -88,7 +88,8 @@ func isCredentialName(name string) bool {
 
 // mayHoldCredentials leaves out samples, and folders that are large and seldom hold any.
 func mayHoldCredentials(folder string) bool {
-	return !shell.Among(folder, "testdata fixtures __fixtures__ examples templates docs dist build target __pycache__ .claude .github .cache .next")
+	return !shell.OneOf(folder, "testdata", "fixtures", "__fixtures__", "examples", "templates", "docs", "dist", "build",
+		"target", "__pycache__", ".claude", ".github", ".cache", ".next")
 }
 
 // isExposed reports whether a file is neither denied nor, with the sandbox hiding it, behind a prompt.

@@ -43,7 +43,8 @@ func (p *pass) riskyWorkflow() {
 
 // carriesOutsidersText leaves out pull_request, since a fork's run gets no secrets and so no Claude.
 func carriesOutsidersText(event string) bool {
-	return shell.Among(event, "issues issue_comment pull_request_target pull_request_review pull_request_review_comment discussion discussion_comment commit_comment")
+	return shell.OneOf(event, "issues", "issue_comment", "pull_request_target", "pull_request_review",
+		"pull_request_review_comment", "discussion", "discussion_comment", "commit_comment")
 }
 
 // isGated reports whether it takes someone whom the repository trusts to start the step.

@@ -9,6 +9,7 @@ import (
 	"sandline/policy/internal/grant"
 	"sandline/policy/internal/rule"
 	"sandline/policy/internal/schema"
+	"sandline/policy/internal/shell"
 	"sandline/policy/message"
 )
 
@@ -102,7 +103,8 @@ func (p *pass) blockFor(entry string) string {
 	}
 	host, isHost := grant.ParseHostPattern(entry)
 	isFile := strings.HasPrefix(entry, ".") || p.Disk.Exists(config.Abs(p.Dir, entry)) ||
-		slices.Contains(strings.Fields(".json .yaml .yml .toml .txt .md .lock .log .env .key .pem .csv .db .sql .js .ts .py .go"), path.Ext(entry))
+		shell.OneOf(path.Ext(entry), ".json", ".yaml", ".yml", ".toml", ".txt", ".md", ".lock", ".log", ".env", ".key", ".pem", ".csv", ".db", ".sql",
+			".js", ".ts", ".py", ".go")
 	if strings.Contains(entry, "://") || isHost && !isFile && (strings.Contains(host.Name, ".") || host.Name == "localhost") {
 		return "sandbox.network"
 	}

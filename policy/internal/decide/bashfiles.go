@@ -144,7 +144,7 @@ func (l *commandLine) sandboxGrants(file target) bool {
 		return false
 	}
 	files := grant.Of(l.settings).Files()
-	return shell.Among(file.named, "/dev/stdout /dev/stderr /dev/tty") || config.Within(file.resolved, "/tmp/claude") ||
+	return shell.OneOf(file.named, "/dev/stdout", "/dev/stderr", "/dev/tty") || config.Within(file.resolved, "/tmp/claude") ||
 		!strings.HasPrefix(file.named, "/dev/") && !files.Unlimited.Set() && files.Write(file.resolved).Decision == grant.Allow
 }
 

@@ -41,7 +41,7 @@ func (l *commandLine) blockedRead(c shell.Command) outcome {
 
 func suspectArguments(c shell.Command) []string {
 	switch args := c.Args(); {
-	case len(args) < 2 || shell.Among(args[0], "echo printf test ["):
+	case len(args) < 2 || shell.OneOf(args[0], "echo", "printf", "test", "["):
 		return nil
 	case args[0] != "git":
 		return args[1:]

@@ -114,7 +114,7 @@ func (l *commandLine) findGitFiles() bool {
 	return slices.ContainsFunc(l.Commands, func(c shell.Command) bool {
 		return slices.ContainsFunc(c.Core().Files().Writes, func(w shell.Word) bool {
 			first, _, _ := strings.Cut(strings.TrimPrefix(w.Value, "./"), "/")
-			return shell.Among(first, "HEAD objects refs hooks")
+			return shell.OneOf(first, "HEAD", "objects", "refs", "hooks")
 		})
 	})
 }

@@ -2,29 +2,32 @@ package decide
 
 import (
 	"net/url"
+	"slices"
 	"strings"
 
 	"sandline/policy/internal/rule"
-	"sandline/policy/internal/shell"
 	"sandline/policy/message"
 )
 
 // preapproved holds the documentation sites that WebFetch reads without asking.
-const preapproved = "" +
-	"agentskills.io angular.io asp.net blazor.net bun.sh claude.com/docs cloud.google.com code.claude.com " +
-	"cypress.io d3js.org dev.mysql.com dev.wix.com/docs devcenter.heroku.com developer.android.com " +
-	"developer.apple.com developer.mozilla.org doc.rust-lang.org docs.aws.amazon.com docs.djangoproject.com " +
-	"docs.flutter.dev docs.getdbt.com docs.netlify.com docs.oracle.com docs.python.org docs.spring.io " +
-	"docs.stripe.com docs.swift.org docs.unity.com docs.unrealengine.com dotnet.microsoft.com en.cppreference.com " +
-	"expressjs.com fastapi.tiangolo.com flask.palletsprojects.com getbootstrap.com git-scm.com " +
-	"github.com/anthropics go.dev/doc go.dev/ref gradle.org graphql.org hibernate.org httpd.apache.org " +
-	"huggingface.co/docs jestjs.io jquery.com jupyter.org keras.io kotlinlang.org kubernetes.io laravel.com " +
-	"learn.microsoft.com matplotlib.org maven.apache.org modelcontextprotocol.io nextjs.org nginx.org nodejs.org " +
-	"numpy.org pandas.pydata.org platform.claude.com prisma.io pytorch.org react.dev reactnative.dev " +
-	"reactrouter.com redis.io redux.js.org requests.readthedocs.io ruby-doc.org scikit-learn.org selenium.dev " +
-	"spark.apache.org symfony.com tailwindcss.com threejs.org tomcat.apache.org vercel.com/docs vuejs.org " +
-	"webpack.js.org wordpress.org/documentation www.ansible.com www.docker.com www.kaggle.com/docs www.mongodb.com " +
-	"www.php.net www.postgresql.org www.sqlite.org www.tensorflow.org www.terraform.io www.typescriptlang.org"
+var preapproved = []string{
+	"agentskills.io", "angular.io", "asp.net", "blazor.net", "bun.sh", "claude.com/docs", "cloud.google.com",
+	"code.claude.com", "cypress.io", "d3js.org", "dev.mysql.com", "dev.wix.com/docs", "devcenter.heroku.com",
+	"developer.android.com", "developer.apple.com", "developer.mozilla.org", "doc.rust-lang.org", "docs.aws.amazon.com",
+	"docs.djangoproject.com", "docs.flutter.dev", "docs.getdbt.com", "docs.netlify.com", "docs.oracle.com",
+	"docs.python.org", "docs.spring.io", "docs.stripe.com", "docs.swift.org", "docs.unity.com", "docs.unrealengine.com",
+	"dotnet.microsoft.com", "en.cppreference.com", "expressjs.com", "fastapi.tiangolo.com", "flask.palletsprojects.com",
+	"getbootstrap.com", "git-scm.com", "github.com/anthropics", "go.dev/doc", "go.dev/ref", "gradle.org", "graphql.org",
+	"hibernate.org", "httpd.apache.org", "huggingface.co/docs", "jestjs.io", "jquery.com", "jupyter.org", "keras.io",
+	"kotlinlang.org", "kubernetes.io", "laravel.com", "learn.microsoft.com", "matplotlib.org", "maven.apache.org",
+	"modelcontextprotocol.io", "nextjs.org", "nginx.org", "nodejs.org", "numpy.org", "pandas.pydata.org",
+	"platform.claude.com", "prisma.io", "pytorch.org", "react.dev", "reactnative.dev", "reactrouter.com", "redis.io",
+	"redux.js.org", "requests.readthedocs.io", "ruby-doc.org", "scikit-learn.org", "selenium.dev", "spark.apache.org",
+	"symfony.com", "tailwindcss.com", "threejs.org", "tomcat.apache.org", "vercel.com/docs", "vuejs.org",
+	"webpack.js.org", "wordpress.org/documentation", "www.ansible.com", "www.docker.com", "www.kaggle.com/docs",
+	"www.mongodb.com", "www.php.net", "www.postgresql.org", "www.sqlite.org", "www.tensorflow.org", "www.terraform.io",
+	"www.typescriptlang.org",
+}
 
 func (t *toolCall) fetch(address string) outcome {
 	u, err := url.Parse(address)
@@ -41,7 +44,7 @@ func (t *toolCall) fetch(address string) outcome {
 		}
 	}
 	firstName, _, _ := strings.Cut(strings.TrimPrefix(u.Path, "/"), "/")
-	if site := strings.ToLower(u.Hostname()); shell.Among(site, preapproved) || shell.Among(site+"/"+firstName, preapproved) {
+	if site := strings.ToLower(u.Hostname()); slices.Contains(preapproved, site) || slices.Contains(preapproved, site+"/"+firstName) {
 		return because(allowedWithoutRule, message.New("decide.documentation-site", message.Text("host", host)))
 	}
 	return because(unmatched, message.New("decide.no-rule-for", message.Part("subject", message.Verbatim(host))))

@@ -149,8 +149,9 @@ func (t *toolCall) ignoredInAutoMode(r *config.Rule) bool {
 	}
 	lead := strings.TrimSpace(r.Command.Lead())
 	program, rest, _ := strings.Cut(lead, " ")
-	runsCode := shell.Among(path.Base(program),
-		"bash sh zsh fish python python2 python3 node deno tsx ruby perl php lua npx bunx eval exec env xargs sudo ssh")
-	runsScript := shell.Among(program, "npm yarn pnpm bun") && rest == "run"
+	runsCode := shell.OneOf(path.Base(program),
+		"bash", "sh", "zsh", "fish", "python", "python2", "python3", "node", "deno", "tsx", "ruby", "perl", "php", "lua",
+		"npx", "bunx", "eval", "exec", "env", "xargs", "sudo", "ssh")
+	runsScript := shell.OneOf(program, "npm", "yarn", "pnpm", "bun") && rest == "run"
 	return r.Command.Form != rule.Exact && (lead == "" || runsScript || runsCode && (rest == "" || rest[0] == '-'))
 }

@@ -42,7 +42,7 @@ func (l *commandLine) findMoves() {
 	start := l.Dir
 	l.movedTo = start
 	for i, c := range l.Commands {
-		if core := c.Core(); shell.Among(core.Name(), "cd pushd popd") && !l.isNoOpCd(c) {
+		if core := c.Core(); shell.OneOf(core.Name(), "cd", "pushd", "popd") && !l.isNoOpCd(c) {
 			simple := len(core.Words) == 2 && core.Name() == "cd"
 			l.cds++
 			l.leaves = l.leaves || !simple || l.absolute(start, core.Words[1].Value) != start

@@ -54,7 +54,7 @@ func withheldBy(agent *config.Extension, tool string) config.Value {
 	if i := slices.IndexFunc(agent.DisallowedTools, namesTool(tool)); i >= 0 {
 		return agent.DisallowedTools[i]
 	}
-	forMemory := agent.Fields.At("memory").Set() && shell.Among(tool, "Read Write Edit")
+	forMemory := agent.Fields.At("memory").Set() && shell.OneOf(tool, "Read", "Write", "Edit")
 	if forMemory || slices.ContainsFunc(agent.Tools, namesTool(tool)) {
 		return config.Value{}
 	}
@@ -64,11 +64,11 @@ func withheldBy(agent *config.Extension, tool string) config.Value {
 // flagWithout gives the flag that leaves a built-in tool out.
 func (e *Engine) flagWithout(tool string) config.Value {
 	switch flags := &e.settings.Flags; {
-	case flags.Bare.Set() && !shell.Among(tool, "Bash PowerShell Read Edit"):
+	case flags.Bare.Set() && !shell.OneOf(tool, "Bash", "PowerShell", "Read", "Edit"):
 		return flags.Bare
 	case slices.ContainsFunc(flags.Tools, namesTool(tool)):
 		return config.Value{}
-	case shell.Among(tool, "Bash PowerShell Monitor WebFetch"):
+	case shell.OneOf(tool, "Bash", "PowerShell", "Monitor", "WebFetch"):
 		return cmp.Or(flags.ToolsFlag, flags.Restricted)
 	}
 	return e.settings.Flags.ToolsFlag

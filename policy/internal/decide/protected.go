@@ -1,6 +1,7 @@
 package decide
 
 import (
+	"slices"
 	"strings"
 
 	"sandline/policy/internal/config"
@@ -9,14 +10,16 @@ import (
 	"sandline/policy/message"
 )
 
-const (
-	protectedFolders = ".git .claude .vscode .idea .husky .cargo .devcontainer .yarn .mvn"
-	protectedFiles   = ".gitconfig .gitmodules .bashrc .bash_profile .bash_login .bash_aliases .bash_logout .zshrc " +
-		".zprofile .zshenv .zlogin .zlogout .profile .envrc .npmrc .yarnrc .yarnrc.yml .pnp.cjs .pnp.loader.mjs " +
-		".pnpmfile.cjs bunfig.toml .bunfig.toml .bazelrc .bazelversion .bazeliskrc .pre-commit-config.yaml " +
-		"lefthook.yml lefthook.yaml .lefthook.yml .lefthook.yaml lefthook-local.yml lefthook-local.yaml " +
-		"gradle-wrapper.properties maven-wrapper.properties .devcontainer.json .ripgreprc pyrightconfig.json " +
-		".mcp.json .claude.json"
+var (
+	protectedFolders = []string{".git", ".claude", ".vscode", ".idea", ".husky", ".cargo", ".devcontainer", ".yarn", ".mvn"}
+	protectedFiles   = []string{
+		".gitconfig", ".gitmodules", ".bashrc", ".bash_profile", ".bash_login", ".bash_aliases", ".bash_logout", ".zshrc",
+		".zprofile", ".zshenv", ".zlogin", ".zlogout", ".profile", ".envrc", ".npmrc", ".yarnrc", ".yarnrc.yml", ".pnp.cjs",
+		".pnp.loader.mjs", ".pnpmfile.cjs", "bunfig.toml", ".bunfig.toml", ".bazelrc", ".bazelversion", ".bazeliskrc",
+		".pre-commit-config.yaml", "lefthook.yml", "lefthook.yaml", ".lefthook.yml", ".lefthook.yaml", "lefthook-local.yml",
+		"lefthook-local.yaml", "gradle-wrapper.properties", "maven-wrapper.properties", ".devcontainer.json", ".ripgreprc",
+		"pyrightconfig.json", ".mcp.json", ".claude.json",
+	}
 )
 
 // protected finds the files whose change no allow rule approves, because they can make code run.
@@ -40,9 +43,9 @@ func isProtected(names []string) bool {
 		}
 		switch {
 		case name == ".claude" && next == "worktrees":
-		case shell.Among(name, protectedFolders), name == ".config" && next == "git":
+		case slices.Contains(protectedFolders, name), name == ".config" && next == "git":
 			return true
-		case next == "" && shell.Among(name, protectedFiles):
+		case next == "" && slices.Contains(protectedFiles, name):
 			return true
 		}
 	}
@@ -62,7 +65,7 @@ func isAmbiguous(names []string) bool {
 	}
 	last := names[len(names)-1]
 	dot := strings.LastIndexByte(last, '.')
-	return dot >= 0 && shell.Among(last[dot+1:], "con prn aux nul")
+	return dot >= 0 && shell.OneOf(last[dot+1:], "con", "prn", "aux", "nul")
 }
 
 // isSettingsFile also counts the settings of a project in another folder.

@@ -42,10 +42,10 @@ func (l *commandLine) isCritical(word shell.Word, recursive bool) bool {
 		case !strings.HasPrefix(p, "$") || strings.Contains(variable, ":?"):
 			return false
 		case !slash:
-			return shell.Among(p, "${HOME} $PWD ${PWD}")
+			return shell.OneOf(p, "${HOME}", "$PWD", "${PWD}")
 		}
 		// An empty variable turns "$DIR/usr" into /usr.
-		return rest == "" || rest[0] == '*' || shell.Among(strings.TrimSuffix(rest, "/"), systemFolders)
+		return rest == "" || rest[0] == '*' || slices.Contains(systemFolders, strings.TrimSuffix(rest, "/"))
 	}
 	if strings.Contains(p, "{") {
 		return false
@@ -59,6 +59,9 @@ func (l *commandLine) isCritical(word shell.Word, recursive bool) bool {
 		contents && slices.ContainsFunc(l.workingDirs(), func(dir workingDir) bool { return config.Within(dir.named, folder) })
 }
 
-const systemFolders = "bin boot dev etc home lib lib64 media mnt opt proc root run sbin srv sys tmp usr var"
+var systemFolders = []string{
+	"bin", "boot", "dev", "etc", "home", "lib", "lib64", "media", "mnt", "opt", "proc", "root", "run", "sbin", "srv",
+	"sys", "tmp", "usr", "var",
+}
 
 func (t *toolCall) place() shell.Place { return shell.Place{Home: t.settings.Home} }

@@ -89,28 +89,29 @@ func mayLeaveSandbox(c shell.Command) bool {
 		return false
 	case slices.ContainsFunc(c.Redirects, func(r shell.Redirect) bool { return r.Access != shell.Duplicates }):
 		return false
-	case shell.Among(c.Name(), "command builtin"), unwrapped.Name() == "env" && unwrapped.MaySetVariable():
+	case shell.OneOf(c.Name(), "command", "builtin"), unwrapped.Name() == "env" && unwrapped.MaySetVariable():
 		return false
 	case core.Name() == "git":
 		return !gitReachesElsewhere(core.Args()[1:])
 	}
-	return !core.RunsInlineCode() && !shell.Among(core.Name(),
-		"sudo doas su pkexec eval exec source . trap xargs watch setsid ionice flock cd pushd popd export declare set unset [ [[ awk sed")
+	return !core.RunsInlineCode() && !shell.OneOf(core.Name(),
+		"sudo", "doas", "su", "pkexec", "eval", "exec", "source", ".", "trap", "xargs", "watch", "setsid", "ionice", "flock",
+		"cd", "pushd", "popd", "export", "declare", "set", "unset", "[", "[[", "awk", "sed")
 }
 
 func gitReachesElsewhere(args []string) bool {
 	if len(args) == 0 {
 		return false
 	}
-	if flag, _, _ := strings.Cut(args[0], "="); shell.Among(flag, "-C -c --git-dir --work-tree --exec-path --config-env") {
+	if flag, _, _ := strings.Cut(args[0], "="); shell.OneOf(flag, "-C", "-c", "--git-dir", "--work-tree", "--exec-path", "--config-env") {
 		return true
 	}
-	creates := shell.Among(args[0], "clone init") ||
-		len(args) > 1 && shell.Among(args[0]+"_"+args[1], "worktree_add worktree_move bundle_create")
+	creates := shell.OneOf(args[0], "clone", "init") ||
+		len(args) > 1 && shell.OneOf(args[0]+"_"+args[1], "worktree_add", "worktree_move", "bundle_create")
 	return slices.ContainsFunc(args[1:], func(arg string) bool {
 		flag, _, _ := strings.Cut(arg, "=")
 		elsewhere := strings.HasPrefix(arg, "/") || strings.HasPrefix(arg, "~") || slices.Contains(strings.Split(arg, "/"), "..")
-		return creates && elsewhere || shell.Among(flag, "--config --upload-pack --receive-pack")
+		return creates && elsewhere || shell.OneOf(flag, "--config", "--upload-pack", "--receive-pack")
 	})
 }
 
@@ -119,7 +120,7 @@ func gitReachesElsewhere(args []string) bool {
 func (l *commandLine) autoAllowable() bool {
 	if l.Hidden == shell.Nothing {
 		return (len(l.Variables) == 0 || l.Later && !l.setsExportedVariable()) && !slices.ContainsFunc(l.Commands, func(c shell.Command) bool {
-			return c.Hazardous() || c.MaySetVariable() || l.cds > 0 && shell.Among(c.Core().Name(), "rm rmdir")
+			return c.Hazardous() || c.MaySetVariable() || l.cds > 0 && shell.OneOf(c.Core().Name(), "rm", "rmdir")
 		})
 	}
 	computed := func(a shell.Assignment) bool {

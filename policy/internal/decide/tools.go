@@ -26,9 +26,10 @@ func (t *toolCall) otherTool() outcome {
 	case "PowerShell":
 		return t.named(strings.TrimSpace(subject), because(unmatched, message.New("decide.powershell")))
 	}
-	if shell.Among(t.Tool, "CronCreate CronDelete CronList EnterPlanMode EnterWorktree ExitWorktree ListAgents LSP ListMcpResourcesTool "+
-		"ReadMcpResourceTool ReportFindings ScheduleWakeup SendMessage TaskCreate TaskGet TaskList TaskOutput TaskStop "+
-		"TaskUpdate TodoWrite ToolSearch") {
+	if shell.OneOf(t.Tool, "CronCreate", "CronDelete", "CronList", "EnterPlanMode", "EnterWorktree", "ExitWorktree",
+		"ListAgents", "LSP", "ListMcpResourcesTool", "ReadMcpResourceTool", "ReportFindings", "ScheduleWakeup",
+		"SendMessage", "TaskCreate", "TaskGet", "TaskList", "TaskOutput", "TaskStop", "TaskUpdate", "TodoWrite",
+		"ToolSearch") {
 		return because(allowedWithoutRule, message.New("decide.free-tool", message.Text("tool", t.Tool)))
 	}
 	if t.Tool == "AskUserQuestion" || t.Tool == "ExitPlanMode" {

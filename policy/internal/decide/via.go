@@ -65,7 +65,9 @@ func (e *Engine) decideVia(call Call) Verdict {
 
 func isReadOnlyAgent(name string) bool { return name == "Explore" || name == "Plan" }
 
-func isEditTool(tool string) bool { return shell.Among(tool, "Edit Write MultiEdit NotebookEdit") }
+func isEditTool(tool string) bool {
+	return shell.OneOf(tool, "Edit", "Write", "MultiEdit", "NotebookEdit")
+}
 
 func (e *Engine) enterAgent(name string) (*config.Extension, Reason) {
 	how := Reason{Message: message.New("decide.via-agent", message.Text("name", name))}

@@ -64,5 +64,5 @@ func (e *Engine) readIsBlocked(file target) bool {
 	}
 	below, inConfig := strings.CutPrefix(file.resolved, e.settings.ConfigDir+"/")
 	name, _, _ := strings.Cut(below, "/")
-	return !inConfig || !shell.Among(name, "CLAUDE.md skills plugins rules agents commands")
+	return !inConfig || !shell.OneOf(name, "CLAUDE.md", "skills", "plugins", "rules", "agents", "commands")
 }

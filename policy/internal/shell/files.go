@@ -28,7 +28,7 @@ func (c Command) Files() FileUse {
 	case "ls":
 		return FileUse{Reads: orHere(c.Operands())}
 	case "cut", "paste", "column":
-		return FileUse{Reads: c.operands("-d -f -b -c -s -o --delimiter")}
+		return FileUse{Reads: c.operands("-d", "-f", "-b", "-c", "-s", "-o", "--delimiter")}
 	case "tr":
 		operands := c.Operands()
 		return FileUse{Reads: operands[min(2, len(operands)):]}
@@ -40,7 +40,7 @@ func (c Command) Files() FileUse {
 	case "grep", "egrep", "fgrep", "rg":
 		return FileUse{Reads: c.searched()}
 	case "awk", "gawk":
-		return FileUse{Reads: c.afterProgram("", "-f", "-F -v")}
+		return FileUse{Reads: c.afterProgram(nil, []string{"-f"}, []string{"-F", "-v"})}
 	case "jq":
 		return FileUse{Reads: c.jqFiles()}
 	case "find":
@@ -48,7 +48,7 @@ func (c Command) Files() FileUse {
 	case "git":
 		return FileUse{Reads: c.gitPaths()}
 	case "sed":
-		files := c.afterProgram("-e --expression", "-f --file", "")
+		files := c.afterProgram([]string{"-e", "--expression"}, []string{"-f", "--file"}, nil)
 		if sedOnlyPrints(c.Args()[1:]) && !slices.ContainsFunc(files, func(w Word) bool { return w.Glob }) {
 			return FileUse{Reads: files}
 		}
@@ -101,11 +101,11 @@ func withoutNull(paths []Word) []Word {
 
 // searched gives the paths of grep and rg.
 func (c Command) searched() []Word {
-	valued := "-A -B -C -m --include --exclude --exclude-dir --max-count --context"
+	valued := []string{"-A", "-B", "-C", "-m", "--include", "--exclude", "--exclude-dir", "--max-count", "--context"}
 	if c.Name() == "rg" {
-		valued += " -g -t -T -r -d --glob --type --type-not --max-depth --color"
+		valued = append(valued, "-g", "-t", "-T", "-r", "-d", "--glob", "--type", "--type-not", "--max-depth", "--color")
 	}
-	paths := c.afterProgram("-e --regexp", "-f --file", valued)
+	paths := c.afterProgram([]string{"-e", "--regexp"}, []string{"-f", "--file"}, valued)
 	if c.Name() == "rg" || c.HasFlag('r') || c.HasFlag('R') {
 		return orHere(paths)
 	}
@@ -115,7 +115,7 @@ func (c Command) searched() []Word {
 func (c Command) gitPaths() []Word {
 	switch subcommand := c.without(0, 1); subcommand.Name() {
 	case "diff":
-		return withoutNull(subcommand.operands("-S -G"))
+		return withoutNull(subcommand.operands("-S", "-G"))
 	case "grep":
 		return subcommand.searched()
 	}
@@ -123,18 +123,18 @@ func (c Command) gitPaths() []Word {
 }
 
 // Operands gives the arguments that are not flags.
-func (c Command) Operands() []Word { return c.operands("") }
+func (c Command) Operands() []Word { return c.operands() }
 
-func (c Command) operands(valued string) []Word {
+func (c Command) operands(valued ...string) []Word {
 	var operands []Word
 	for i := 1; i < len(c.Words); i++ {
 		arg := c.Words[i].Value
 		switch flag, value, _ := strings.Cut(arg, "="); {
 		case arg == "--":
 			return append(operands, c.Words[i+1:]...)
-		case Among(arg, valued):
+		case slices.Contains(valued, arg):
 			i++
-		case Among(flag, "--files0-from --from-file --to-file") && value != "":
+		case OneOf(flag, "--files0-from", "--from-file", "--to-file") && value != "":
 			operands = append(operands, Word{Raw: value, Value: value})
 		case !strings.HasPrefix(arg, "-"):
 			operands = append(operands, c.Words[i])
@@ -145,16 +145,16 @@ func (c Command) operands(valued string) []Word {
 
 // afterProgram is for commands whose first operand is a pattern or a script, unless a flag gives it
 // inline or names a file that holds it.
-func (c Command) afterProgram(inline, fromFile, valued string) []Word {
-	operands := c.operands(inline + " " + fromFile + " " + valued)
+func (c Command) afterProgram(inline, fromFile, valued []string) []Word {
+	operands := c.operands(slices.Concat(inline, fromFile, valued)...)
 	var files []Word
 	given := false
 	for i, w := range c.Words {
 		flag, value, attached := strings.Cut(w.Value, "=")
-		given = given || Among(flag, inline) || Among(flag, fromFile)
-		if Among(flag, fromFile) && attached {
+		given = given || slices.Contains(inline, flag) || slices.Contains(fromFile, flag)
+		if slices.Contains(fromFile, flag) && attached {
 			files = append(files, Word{Raw: value, Value: value})
-		} else if Among(flag, fromFile) && i+1 < len(c.Words) {
+		} else if slices.Contains(fromFile, flag) && i+1 < len(c.Words) {
 			files = append(files, c.Words[i+1])
 		}
 	}
@@ -167,13 +167,13 @@ func (c Command) afterProgram(inline, fromFile, valued string) []Word {
 func (c Command) jqFiles() []Word {
 	words := slices.Clone(c.Words)
 	for i := 1; i+2 < len(words); {
-		if Among(words[i].Value, "--arg --argjson") {
+		if OneOf(words[i].Value, "--arg", "--argjson") {
 			words = slices.Delete(words, i, i+3)
 		} else {
 			i++
 		}
 	}
-	return Command{Words: words}.afterProgram("", "-f --from-file", "--indent")
+	return Command{Words: words}.afterProgram(nil, []string{"-f", "--from-file"}, []string{"--indent"})
 }
 
 func (c Command) findPaths() []Word {
@@ -181,10 +181,10 @@ func (c Command) findPaths() []Word {
 	inExpression := false
 	for i := 1; i < len(c.Words); i++ {
 		switch arg := c.Words[i].Value; {
-		case Among(arg, "-H -L -P"):
+		case OneOf(arg, "-H", "-L", "-P"):
 		case strings.HasPrefix(arg, "-") || arg == "(" || arg == "!":
 			inExpression = true
-			if Among(arg, "-newer -anewer -cnewer -samefile -path -wholename -ipath -iwholename -lname -ilname") && i+1 < len(c.Words) {
+			if OneOf(arg, "-newer", "-anewer", "-cnewer", "-samefile", "-path", "-wholename", "-ipath", "-iwholename", "-lname", "-ilname") && i+1 < len(c.Words) {
 				paths = append(paths, c.Words[i+1])
 			}
 		case !inExpression:
@@ -200,11 +200,11 @@ func (c Command) EditsFiles() bool {
 		return false
 	}
 	if c.Name() == "sed" {
-		_, simple := sedSubstitution(c.Args()[1:], "-E -r -i --regexp-extended --posix --in-place")
+		_, simple := sedSubstitution(c.Args()[1:], "-E", "-r", "-i", "--regexp-extended", "--posix", "--in-place")
 		return simple
 	}
 	if c.Name() == "touch" {
 		return len(c.Operands()) == len(c.Words)-1 && !strings.ContainsFunc(c.Text, func(r rune) bool { return r > '~' })
 	}
-	return Among(c.Name(), "mkdir rm rmdir cp")
+	return OneOf(c.Name(), "mkdir", "rm", "rmdir", "cp")
 }

@@ -28,26 +28,27 @@ func (c Command) Hazard() message.Message {
 	switch {
 	case name == "find":
 		return findHazard(core.Words[1:])
-	case Among(name, "eval exec source . trap alias hash enable fc coproc mapfile readarray bind complete compgen let nocorrect"),
-		Among(name, "watch setsid ionice flock strace ltrace taskset chrt unshare nsenter script") && len(args) > 0:
+	case OneOf(name, "eval", "exec", "source", ".", "trap", "alias", "hash", "enable", "fc", "coproc", "mapfile", "readarray",
+		"bind", "complete", "compgen", "let", "nocorrect"),
+		OneOf(name, "watch", "setsid", "ionice", "flock", "strace", "ltrace", "taskset", "chrt", "unshare", "nsenter", "script") && len(args) > 0:
 		return message.New("shell.runs-commands", message.Text("program", name))
-	case Among(name, "timeout time nohup") && len(args) > 1:
+	case OneOf(name, "timeout", "time", "nohup") && len(args) > 1:
 		return message.New("shell.options-hide", message.Text("program", name))
 	case name == "jq" && slices.ContainsFunc(args, func(arg string) bool {
 		return strings.Contains(arg, "system(") || strings.HasPrefix(arg, "include ") || strings.HasPrefix(arg, "import ") ||
-			hasShortFlag(arg, 'f') || Among(arg, "-L --from-file --rawfile --slurpfile --library-path")
+			hasShortFlag(arg, 'f') || OneOf(arg, "-L", "--from-file", "--rawfile", "--slurpfile", "--library-path")
 	}):
 		return message.New("shell.jq-loads")
-	case Among(name, "awk gawk mawk nawk") && slices.ContainsFunc(args, awkRunsCommands):
+	case OneOf(name, "awk", "gawk", "mawk", "nawk") && slices.ContainsFunc(args, awkRunsCommands):
 		return message.New("shell.awk-runs")
 	case name == "xargs" && (slices.Contains(args, "find") || slices.Contains(args, "jq")):
 		return message.New("shell.xargs-adds")
-	case Among(name, "unset read") && slices.ContainsFunc(args, IsLoaderVariable):
+	case OneOf(name, "unset", "read") && slices.ContainsFunc(args, IsLoaderVariable):
 		return message.New("shell.loader-variable")
-	case Among(name, "unset read") && slices.ContainsFunc(args, hasSubscript),
+	case OneOf(name, "unset", "read") && slices.ContainsFunc(args, hasSubscript),
 		name == "printf" && len(args) > 1 && args[0] == "-v" && hasSubscript(args[1]):
 		return message.New("shell.subscript")
-	case Among(name, "export declare typeset local readonly") && slices.ContainsFunc(core.Words, func(w Word) bool {
+	case OneOf(name, "export", "declare", "typeset", "local", "readonly") && slices.ContainsFunc(core.Words, func(w Word) bool {
 		return w.Dynamic || name != "export" && strings.HasPrefix(w.Value, "-")
 	}):
 		return message.New("shell.unchecked-assignment", message.Text("program", name))
@@ -85,7 +86,7 @@ func wordHazard(value string) message.Message {
 
 func findHazard(words []Word) message.Message {
 	for _, w := range words {
-		if Among(w.Value, "-exec -execdir -ok -okdir -delete -rm -fprint -fprint0 -fprintf -fls -files0-from") {
+		if OneOf(w.Value, "-exec", "-execdir", "-ok", "-okdir", "-delete", "-rm", "-fprint", "-fprint0", "-fprintf", "-fls", "-files0-from") {
 			return message.New("shell.find-action", message.Text("action", w.Value))
 		}
 		if w.Glob || w.Dynamic {
@@ -106,7 +107,7 @@ func awkRunsCommands(program string) bool {
 // NeedsKnownArguments reports whether the command is too powerful to pass in a line that has unknown words.
 func (c Command) NeedsKnownArguments() bool {
 	core := c.Core()
-	return Among(core.Name(), "rm rmdir export declare typeset local readonly unset jq awk [ [[") ||
+	return OneOf(core.Name(), "rm", "rmdir", "export", "declare", "typeset", "local", "readonly", "unset", "jq", "awk", "[", "[[") ||
 		core.Name() == "set" && slices.ContainsFunc(core.Words, func(w Word) bool { return w.Dynamic }) ||
 		slices.ContainsFunc(c.Assignments, func(a Assignment) bool { return IsLoaderVariable(a.Name) }) ||
 		c.Hazardous()

@@ -6,10 +6,12 @@ import (
 	"strings"
 )
 
-func (c Command) isShell() bool { return Among(path.Base(c.Name()), "sh bash zsh dash ksh") }
+func (c Command) isShell() bool {
+	return OneOf(path.Base(c.Name()), "sh", "bash", "zsh", "dash", "ksh")
+}
 
 func (c Command) isInterpreter() bool {
-	return Among(strings.TrimRight(path.Base(c.Name()), "0123456789."), "python node ruby perl php lua deno bun")
+	return OneOf(strings.TrimRight(path.Base(c.Name()), "0123456789."), "python", "node", "ruby", "perl", "php", "lua", "deno", "bun")
 }
 
 // InlineScript gives the text that a shell is told to run with -c, or "".
@@ -36,5 +38,7 @@ func (c Command) RunsInlineCode() bool {
 		args = args[:file]
 	}
 	return len(c.Words) == 1 || c.InlineScript() != "" || slices.Contains(args, "-") ||
-		c.isInterpreter() && slices.ContainsFunc(args, func(arg string) bool { return Among(arg, "-c -e -E -p -r -ne -pe --eval --print") })
+		c.isInterpreter() && slices.ContainsFunc(args, func(arg string) bool {
+			return OneOf(arg, "-c", "-e", "-E", "-p", "-r", "-ne", "-pe", "--eval", "--print")
+		})
 }

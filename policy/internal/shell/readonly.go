@@ -7,17 +7,17 @@ import (
 
 // ReadOnly reports whether Claude Code runs the command without a rule, given that its paths are fine.
 func (c Command) ReadOnly() bool {
-	if !Among(c.Name(), "time nice nohup stdbuf") {
+	if !OneOf(c.Name(), "time", "nice", "nohup", "stdbuf") {
 		c = c.Unwrapped()
 	}
 	if len(c.Assignments) > 0 || len(c.Words) == 0 || c.AfterRedirect {
 		return false
 	}
 	name, args := c.Name(), c.Args()[1:]
-	if slices.ContainsFunc(c.Words, func(w Word) bool { return w.Glob && w.Raw != "[" }) && !Among(name, safeWithGlobs) {
+	if slices.ContainsFunc(c.Words, func(w Word) bool { return w.Glob && w.Raw != "[" }) && !slices.Contains(safeWithGlobs, name) {
 		return false
 	}
-	if Among(name, safeWithAnyArguments) || Among(strings.Join(c.Args(), "_"), safeAsWritten) {
+	if slices.Contains(safeWithAnyArguments, name) || slices.Contains(safeAsWritten, strings.Join(c.Args(), "_")) {
 		return true
 	}
 	if safe, known := safeForm(name, args); known {
@@ -39,15 +39,23 @@ func (c Command) ReadOnly() bool {
 	return known && ok && safeOperands(name, operands)
 }
 
-const (
-	safeWithAnyArguments = "basename cal cat cmp column comm cut df diff dirname du echo expand expr false fmt fold " +
-		"free groups head hexdump id locale ls nl nproc numfmt od paste pr readlink realpath rev seq sleep stat " +
-		"strings tac tail tr true tsort type uname unexpand uptime wc"
-	safeWithGlobs = "basename cat cd cmp column cut df diff dirname du echo egrep fgrep grep head hexdump ls md5sum " +
-		"nl od readlink realpath rev sha1sum sha256sum stat strings tac tail tr wc"
+var (
+	safeWithAnyArguments = []string{
+		"basename", "cal", "cat", "cmp", "column", "comm", "cut", "df", "diff", "dirname", "du", "echo", "expand", "expr",
+		"false", "fmt", "fold", "free", "groups", "head", "hexdump", "id", "locale", "ls", "nl", "nproc", "numfmt", "od",
+		"paste", "pr", "readlink", "realpath", "rev", "seq", "sleep", "stat", "strings", "tac", "tail", "tr", "true",
+		"tsort", "type", "uname", "unexpand", "uptime", "wc",
+	}
+	safeWithGlobs = []string{
+		"basename", "cat", "cd", "cmp", "column", "cut", "df", "diff", "dirname", "du", "echo", "egrep", "fgrep", "grep",
+		"head", "hexdump", "ls", "md5sum", "nl", "od", "readlink", "realpath", "rev", "sha1sum", "sha256sum", "stat",
+		"strings", "tac", "tail", "tr", "wc",
+	}
 	// safeAsWritten has underscores between the words of a command.
-	safeAsWritten = "pwd whoami arch arch_-h ip_addr node_-v node_--version python_--version python3_--version " +
-		"claude_-h claude_--help rg_--version rg_--help"
+	safeAsWritten = []string{
+		"pwd", "whoami", "arch", "arch_-h", "ip_addr", "node_-v", "node_--version", "python_--version",
+		"python3_--version", "claude_-h", "claude_--help", "rg_--version", "rg_--help",
+	}
 )
 
 // safeForm covers the programs that have a rule of their own rather than a list of flags.
@@ -58,9 +66,9 @@ func safeForm(name string, args []string) (safe, known bool) {
 	case "find":
 		return true, true
 	case "which":
-		return !slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "-") && !Among(arg, "-a -s --all") }), true
+		return !slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "-") && !OneOf(arg, "-a", "-s", "--all") }), true
 	case "tput":
-		return !slices.ContainsFunc(args, func(arg string) bool { return Among(arg, "-S init reset clear smcup rmcup") }), true
+		return !slices.ContainsFunc(args, func(arg string) bool { return OneOf(arg, "-S", "init", "reset", "clear", "smcup", "rmcup") }), true
 	case "history":
 		return len(args) == 0 || len(args) == 1 && isNumber(args[0]), true
 	case "ifconfig", "help":
@@ -81,8 +89,8 @@ func safeForm(name string, args []string) (safe, known bool) {
 // testOnlyCompares rules out the operands that a shell evaluates as arithmetic.
 func testOnlyCompares(args []string) bool {
 	for i, arg := range args {
-		numeric := Among(arg, "-eq -ne -lt -le -gt -ge") && i > 0 && i+1 < len(args)
-		if Among(arg, "-v -R -a -o") || numeric && (!isNumber(args[i-1]) || !isNumber(args[i+1])) {
+		numeric := OneOf(arg, "-eq", "-ne", "-lt", "-le", "-gt", "-ge") && i > 0 && i+1 < len(args)
+		if OneOf(arg, "-v", "-R", "-a", "-o") || numeric && (!isNumber(args[i-1]) || !isNumber(args[i+1])) {
 			return false
 		}
 	}
@@ -109,7 +117,7 @@ func printfOnlyPrints(args []string) bool {
 
 func jqReadsEnvironment(program string) bool {
 	words := strings.FieldsFunc(program, func(r rune) bool { return r > 'z' || !isNameStart(byte(r)) })
-	return slices.ContainsFunc(words, func(word string) bool { return Among(word, "env ENV import include") })
+	return slices.ContainsFunc(words, func(word string) bool { return OneOf(word, "env", "ENV", "import", "include") })
 }
 
 // mayExpand is as wary of a quoted argument as Claude Code is.
@@ -132,7 +140,7 @@ func safeOperands(name string, operands []string) bool {
 		// In the BSD syntax, e prints each process's environment.
 		return all(func(operand string) bool { return !strings.Contains(operand, "e") })
 	case "xargs":
-		return len(operands) == 0 || Among(operands[0], "echo printf wc grep egrep fgrep head tail")
+		return len(operands) == 0 || OneOf(operands[0], "echo", "printf", "wc", "grep", "egrep", "fgrep", "head", "tail")
 	}
 	return true
 }
@@ -140,13 +148,13 @@ func safeOperands(name string, operands []string) bool {
 func dockerReadOnly(args []string) bool {
 	if len(args) == 0 || slices.ContainsFunc(args, func(arg string) bool {
 		flag, _, _ := strings.Cut(arg, "=")
-		return Among(flag, "-H -c --host --context --config --url --connection")
+		return OneOf(flag, "-H", "-c", "--host", "--context", "--config", "--url", "--connection")
 	}) {
 		return false
 	}
 	flags, known := programFlags("docker " + args[0])
 	_, ok := flags.parse(args[1:], "docker")
-	return known && ok || Among(args[0], "ps images")
+	return known && ok || OneOf(args[0], "ps", "images")
 }
 
 func gitReadOnly(args []string) bool {
@@ -163,27 +171,29 @@ func gitReadOnly(args []string) bool {
 func safeGitOperands(subcommand string, args, operands []string) bool {
 	switch subcommand {
 	case "branch", "tag":
-		return len(operands) == 0 || slices.ContainsFunc(args, func(arg string) bool { return Among(arg, "-l --list --merged --no-merged") })
+		return len(operands) == 0 || slices.ContainsFunc(args, func(arg string) bool {
+			return OneOf(arg, "-l", "--list", "--merged", "--no-merged")
+		})
 	case "remote", "ls-remote":
 		return len(operands) == 0
 	case "remote show":
 		return len(operands) == 1 && slices.Contains(args, "-n")
 	case "reflog":
-		return len(operands) == 0 || !Among(operands[0], "expire delete exists drop write")
+		return len(operands) == 0 || !OneOf(operands[0], "expire", "delete", "exists", "drop", "write")
 	}
 	return true
 }
 
-// flagSet holds space-separated flags: those that stand alone, and those that take a value.
-type flagSet struct{ bare, valued string }
+// flagSet holds the flags that stand alone, and those that take a value.
+type flagSet struct{ bare, valued []string }
 
 // takesBare also accepts a cluster such as -la.
 func (f flagSet) takesBare(arg string) bool {
-	if Among(arg, f.bare) {
+	if slices.Contains(f.bare, arg) {
 		return true
 	}
 	return len(arg) > 2 && arg[1] != '-' &&
-		!strings.ContainsFunc(arg[1:], func(letter rune) bool { return !Among("-"+string(letter), f.bare) })
+		!strings.ContainsFunc(arg[1:], func(letter rune) bool { return !slices.Contains(f.bare, "-"+string(letter)) })
 }
 
 // parse gives the operands, and fails on any flag outside the set.
@@ -198,11 +208,11 @@ func (f flagSet) parse(args []string, program string) (operands []string, ok boo
 			if operands = append(operands, arg); program == "xargs" {
 				return operands, true
 			}
-		case f.takesBare(arg), attached && Among(flag, f.valued) && safeValue(program, flag, value):
-		case Among(arg, f.valued) && i+1 < len(args) && !strings.HasPrefix(args[i+1], "-") && safeValue(program, flag, args[i+1]):
+		case f.takesBare(arg), attached && slices.Contains(f.valued, flag) && safeValue(program, flag, value):
+		case slices.Contains(f.valued, arg) && i+1 < len(args) && !strings.HasPrefix(args[i+1], "-") && safeValue(program, flag, args[i+1]):
 			i++
 		case program == "git" && isNumber(arg[1:]):
-		case Among(program, "grep egrep fgrep rg") && Among(arg[:2], f.valued) && isNumber(arg[2:]):
+		case OneOf(program, "grep", "egrep", "fgrep", "rg") && slices.Contains(f.valued, arg[:2]) && isNumber(arg[2:]):
 		default:
 			return nil, false
 		}
@@ -212,10 +222,11 @@ func (f flagSet) parse(args []string, program string) (operands []string, ok boo
 
 func safeValue(program, flag, value string) bool {
 	switch {
-	case program == "git" && Among(flag, "--format --pretty"):
+	case program == "git" && OneOf(flag, "--format", "--pretty"):
 		// Other names are aliases from git's configuration, and %G runs gpg.
-		return !strings.Contains(value, "%G") && (strings.Contains(value, "%") || Among(value, "oneline short medium full fuller reference email raw"))
-	case program == "git" && Among(flag, "-n --max-count --skip"):
+		return !strings.Contains(value, "%G") && (strings.Contains(value, "%") || OneOf(value, "oneline", "short", "medium",
+			"full", "fuller", "reference", "email", "raw"))
+	case program == "git" && OneOf(flag, "-n", "--max-count", "--skip"):
 		return isNumber(value)
 	case program == "ps" && len(flag) == 2:
 		return !strings.Contains(value, "e")

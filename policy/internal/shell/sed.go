@@ -3,7 +3,7 @@ package shell
 import "strings"
 
 // splitSed separates the script from the files, and fails on a flag that is not among the allowed.
-func splitSed(args []string, allowed string) (script string, files int, ok bool) {
+func splitSed(args []string, allowed ...string) (script string, files int, ok bool) {
 	operands := 0
 	for _, arg := range args {
 		switch {
@@ -21,10 +21,10 @@ func splitSed(args []string, allowed string) (script string, files int, ok bool)
 // sedOnlyPrints recognises the two forms that count as read-only: printing lines by number, and
 // one substitution on standard input.
 func sedOnlyPrints(args []string) bool {
-	if files, simple := sedSubstitution(args, "-E -r --regexp-extended --posix"); simple {
+	if files, simple := sedSubstitution(args, "-E", "-r", "--regexp-extended", "--posix"); simple {
 		return files == 0
 	}
-	script, _, ok := splitSed(args, "-n -E -r -z --quiet --silent --regexp-extended --posix")
+	script, _, ok := splitSed(args, "-n", "-E", "-r", "-z", "--quiet", "--silent", "--regexp-extended", "--posix")
 	for command := range strings.SplitSeq(script, ";") {
 		lines, prints := strings.CutSuffix(strings.TrimSpace(command), "p")
 		ok = ok && prints && strings.Trim(lines, "0123456789,") == ""
@@ -38,8 +38,8 @@ func sedOnlyPrints(args []string) bool {
 }
 
 // sedSubstitution recognises a single s/old/new/ that cannot write or run anything.
-func sedSubstitution(args []string, allowed string) (files int, simple bool) {
-	script, files, ok := splitSed(args, allowed)
+func sedSubstitution(args []string, allowed ...string) (files int, simple bool) {
+	script, files, ok := splitSed(args, allowed...)
 	fields := strings.Split(script, "/")
 	if !ok || len(fields) != 4 || fields[0] != "s" || strings.Trim(fields[3], "gpimIM123456789") != "" {
 		return 0, false

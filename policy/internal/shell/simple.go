@@ -76,7 +76,7 @@ func (w *walker) set(a Assignment) {
 }
 
 func (w *walker) checkSpecial(name string) {
-	if IsLoaderVariable(name) || Among(name, "LANG LC_ALL") {
+	if IsLoaderVariable(name) || OneOf(name, "LANG", "LC_ALL") {
 		w.hide(message.New("shell.changes-variable", message.Text("name", name)))
 	}
 }

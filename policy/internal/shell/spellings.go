@@ -72,5 +72,5 @@ func (c Command) UnderXargs() (Command, bool) {
 		return Command{}, false
 	}
 	c = c.without(0, 1)
-	return c, !Among(c.Name(), "rm rmdir cp mv mkdir touch tee sed awk")
+	return c, !OneOf(c.Name(), "rm", "rmdir", "cp", "mv", "mkdir", "touch", "tee", "sed", "awk")
 }

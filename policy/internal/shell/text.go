@@ -67,5 +67,5 @@ func isPlainAt(text string, i int) bool {
 	case '~', '#':
 		return !startsWord
 	}
-	return text[i] < utf8.RuneSelf && !Among(text[i:min(i+2, len(text))], "|& &> >|")
+	return text[i] < utf8.RuneSelf && !OneOf(text[i:min(i+2, len(text))], "|&", "&>", ">|")
 }

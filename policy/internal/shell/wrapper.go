@@ -2,6 +2,7 @@ package shell
 
 import (
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -84,7 +85,7 @@ func transparentWrapper(words []Word) int {
 		}
 		return unlessFlag(words, n)
 	case "timeout":
-		n := skipFlags(Values(words), "-k -s --kill-after --signal")
+		n := skipFlags(Values(words), "-k", "-s", "--kill-after", "--signal")
 		if n < len(words) && words[n-1].Value != "--" && isNumber(strings.TrimRight(words[n].Value, "smhd")) {
 			return unlessFlag(words, n+1)
 		}
@@ -102,62 +103,52 @@ func unlessFlag(words []Word, n int) int {
 func isNumber(text string) bool { return text != "" && strings.Trim(text, "0123456789.") == "" }
 
 // skipFlags gives the index of the first argument that is neither a flag nor the value of one.
-func skipFlags(args []string, valued string) int {
+func skipFlags(args []string, valued ...string) int {
 	i := 1
 	for ; i < len(args) && strings.HasPrefix(args[i], "-"); i++ {
 		if args[i] == "--" {
 			return i + 1
 		}
-		if Among(args[i], valued) {
+		if slices.Contains(valued, args[i]) {
 			i++
 		}
 	}
 	return i
 }
 
-// Among reports whether a word is in a space-separated list.
-func Among(word, list string) bool {
-	if !strings.Contains(list, word) {
-		return false // the usual answer, and far quicker to reach this way
-	}
-	for item := range strings.SplitSeq(list, " ") {
-		if item == word {
-			return word != ""
-		}
-	}
-	return false
-}
+// OneOf reports whether a word is one of those listed.
+func OneOf(word string, list ...string) bool { return slices.Contains(list, word) }
 
 // launcher describes a program that runs its arguments: its flags that take a value, and how many
 // operands stand before the command.
-func launcher(program string) (valued string, operands int, found bool) {
+func launcher(program string) (valued []string, operands int, found bool) {
 	switch program {
 	case "time", "nohup", "nocorrect", "setsid", "unshare":
-		return "", 0, true
+		return nil, 0, true
 	case "exec":
-		return "-a", 0, true
+		return []string{"-a"}, 0, true
 	case "timeout":
-		return "-k -s --kill-after --signal", 1, true
+		return []string{"-k", "-s", "--kill-after", "--signal"}, 1, true
 	case "env":
-		return "-u -C --unset --chdir", 0, true
+		return []string{"-u", "-C", "--unset", "--chdir"}, 0, true
 	case "sudo", "doas", "pkexec":
-		return "-u -g -h -p -C -D -R -T -U -r -t --user --group", 0, true
+		return []string{"-u", "-g", "-h", "-p", "-C", "-D", "-R", "-T", "-U", "-r", "-t", "--user", "--group"}, 0, true
 	case "xargs":
-		return "-a -d -E -I -L -n -P -s", 0, true
+		return []string{"-a", "-d", "-E", "-I", "-L", "-n", "-P", "-s"}, 0, true
 	case "watch":
-		return "-n --interval", 0, true
+		return []string{"-n", "--interval"}, 0, true
 	case "ionice":
-		return "-c -n -p", 0, true
+		return []string{"-c", "-n", "-p"}, 0, true
 	case "strace", "ltrace":
-		return "-e -o -p -s -u", 0, true
+		return []string{"-e", "-o", "-p", "-s", "-u"}, 0, true
 	case "nsenter":
-		return "-t -S -G", 0, true
+		return []string{"-t", "-S", "-G"}, 0, true
 	case "flock":
-		return "-w -E", 1, true
+		return []string{"-w", "-E"}, 1, true
 	case "taskset", "chrt":
-		return "", 1, true
+		return nil, 1, true
 	}
-	return "", 0, false
+	return nil, 0, false
 }
 
 // launchedAt gives the index of the command that a launcher runs, or 0.
@@ -166,7 +157,7 @@ func launchedAt(args []string) int {
 	if !found {
 		return 0
 	}
-	i := skipFlags(args, valued) + operands
+	i := skipFlags(args, valued...) + operands
 	for i < len(args) && isAssignment(args[i]) {
 		i++
 	}

@@ -63,13 +63,15 @@ func namesOneJob(words, rest []string) bool {
 		return false // the next word may choose the job
 	}
 	// A bare name will do only where no subcommand can follow the options.
-	return len(words) > 1 || usage == name || strings.Contains(last, "/") || shell.Among(name, "pytest jest vitest mocha eslint prettier tsc mypy black gofmt")
+	return len(words) > 1 || usage == name || strings.Contains(last, "/") || shell.OneOf(name, "pytest", "jest", "vitest",
+		"mocha", "eslint", "prettier", "tsc", "mypy", "black", "gofmt")
 }
 
 // mayDestroy reports whether a prefix leads to a command that should keep its prompt.
 func mayDestroy(words []string) bool {
 	if slices.ContainsFunc(words, func(word string) bool {
-		return shell.Among(word, "rm remove delete destroy drop prune purge uninstall kill publish deploy release apply merge")
+		return shell.OneOf(word, "rm", "remove", "delete", "destroy", "drop", "prune", "purge", "uninstall", "kill",
+			"publish", "deploy", "release", "apply", "merge")
 	}) {
 		return true
 	}
