@@ -71,6 +71,7 @@ func (f *Files) hideStores() {
 			f.put(Entry{Path: store.Path, Origin: Origin{Default: PrivateStore}}, f.hidden, f.shielded)
 		}
 	}
+	f.putDefaults(otherTaskFolders(s), ClaudeState, f.hidden, f.shielded)
 	if !a.inSession() {
 		f.putDefaults([]string{s.StatePath(), path.Join(s.ConfigDir, "history.jsonl"), path.Join(s.ConfigDir, "backups")}, ClaudeState, f.hidden, f.shielded)
 	}

@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"io/fs"
 	"sandline/policy/internal/config"
+	"time"
 )
 
 // Slug is the name of a folder's entry in "projects". Past longestSlug, Claude Code cuts it short
@@ -37,14 +39,22 @@ func Transcripts(s *config.Settings) []string {
 			names = append(names, slug)
 		}
 	}
-	roots := append([]string{s.Dir, s.Repository.MainRoot}, linkedWorktrees(s)...)
+	roots := projectRoots(s)
 	entries, _ := s.Disk.ReadDir(path.Join(s.ConfigDir, "projects"))
 	for _, entry := range entries {
-		if slices.ContainsFunc(roots, func(root string) bool { return root != "" && isEntryOf(s.Disk, root, entry.Name()) }) {
+		if isEntryOfAny(s.Disk, roots, entry.Name()) {
 			names = append(names, entry.Name())
 		}
 	}
 	return slices.Compact(slices.Sorted(slices.Values(names)))
+}
+
+func projectRoots(s *config.Settings) []string {
+	return append([]string{s.Dir, s.Repository.MainRoot}, linkedWorktrees(s)...)
+}
+
+func isEntryOfAny(disk config.Disk, roots []string, name string) bool {
+	return slices.ContainsFunc(roots, func(root string) bool { return root != "" && isEntryOf(disk, root, name) })
 }
 
 // isEntryOf reports whether an entry of "projects" is that of root or of a folder in it.
@@ -108,4 +118,27 @@ func otherTranscripts(s *config.Settings) (others []string) {
 		}
 	}
 	return others
+}
+
+// otherTaskFolders lists the folders in which Claude Code keeps other projects' scratch files and the
+// output of their commands. Each costs a mount at every start, so only the newest are given.
+func otherTaskFolders(s *config.Settings) (others []string) {
+	const most = 200
+	if s.TempDir == "" {
+		return nil
+	}
+	entries, _ := s.Disk.ReadDir(s.TempDir)
+	entries = slices.DeleteFunc(slices.Clone(entries), func(entry fs.DirEntry) bool { return !entry.IsDir() || entry.Name()[0] != '-' })
+	if len(entries) == 0 {
+		return nil
+	}
+	changed, roots := map[string]time.Time{}, projectRoots(s)
+	for _, entry := range entries {
+		dir := path.Join(s.TempDir, entry.Name())
+		if info, err := entry.Info(); err == nil && !isEntryOfAny(s.Disk, roots, entry.Name()) && !config.Within(s.Dir, dir) {
+			others, changed[dir] = append(others, dir), info.ModTime()
+		}
+	}
+	slices.SortStableFunc(others, func(a, b string) int { return changed[b].Compare(changed[a]) })
+	return others[:min(len(others), most)]
 }

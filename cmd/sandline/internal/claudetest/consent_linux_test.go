@@ -109,3 +109,18 @@ func TestStateIsSavedThroughDotfileLinksInAClosedHome(t *testing.T) {
 	m.expect("the transcript", m.outside("ls ~/dot/claude/projects/*"), ".jsonl")
 	m.expect("the end of the session", said, "!.claude", "!state.json")
 }
+
+func TestOtherProjectsTaskOutputIsClosed(t *testing.T) {
+	t.Parallel()
+	const output = "/tmp/claude-1000/-home-user-other/tasks/a.output"
+	m := newMachine(t, files{output: canary})
+	m.outside("chmod 700 /tmp/claude-1000")
+	for range 2 { // the second finds this project's own folder there
+		session := &claude.Session{Model: m.serve(claude.Bash("cat "+output), read(output), claude.Bash("echo own >$TMPDIR/a; cat $TMPDIR/a"))}
+		if m.play(session, "--"); session.Model.Saw(canary) {
+			t.Error("another project's output reached the model")
+		}
+		m.expect("its own command", session.Outcomes[2].Text, "own")
+	}
+	m.expect("run", m.outside("sandline run cat "+output+" || true"), "!"+canary)
+}
