@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 
-	"sandline/policy/internal/config"
 	"sandline/policy/message"
 )
 
@@ -72,9 +71,4 @@ func (h *Hosts) remedy(host string, port int) (remedy message.Message, grant str
 }
 
 // short spells a path as a setting would.
-func (f *Files) short(p string) string {
-	if home := f.access.settings.Home; home != "/" && config.Within(p, home) {
-		return "~" + p[len(home):]
-	}
-	return p
-}
+func (f *Files) short(p string) string { return message.FromHome(p, f.access.settings.Home) }

@@ -24,15 +24,7 @@ type project struct {
 
 func loadProject(in policy.Input) project { return project{policy.Load(in), in.Dir, in.Home} }
 
-// short writes a path as a person in the start folder would.
-func (p project) short(file string) string {
-	if rest, found := strings.CutPrefix(file, p.dir+"/"); found && p.dir != p.home {
-		return rest
-	} else if rest, found := strings.CutPrefix(file, p.home+"/"); found {
-		return "~/" + rest
-	}
-	return file
-}
+func (p project) short(file string) string { return message.ShortPath(file, p.dir, p.home) }
 
 // text is a message that is safe to print on a terminal.
 func (a *app) text(m message.Message) string { return message.Escape(a.printer().Text(m)) }
