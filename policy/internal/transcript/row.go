@@ -54,8 +54,12 @@ func parseRow(line []byte) (r row, err error) {
 // holdsNoCalls reports whether rows of a type are known to be bookkeeping.
 func holdsNoCalls(rowType string) bool {
 	return strings.HasPrefix(rowType, "api-request") || slices.Contains([]string{
-		"agent-name", "ai-title", "atis-latch", "attachment", "call-started", "cost-state", "custom-title",
-		"file-history-snapshot", "last-prompt", "queue-operation", "summary", "system", "tools-used",
+		"agent-color", "agent-name", "agent-setting", "ai-title", "artifact-autoreact-ledger", "artifact-comment-monitor",
+		"atis-latch", "attachment", "attribution-snapshot", "bridge-session", "call-started", "content-replacement",
+		"cost-state", "custom-title", "ended-by-model", "file-history-delta", "file-history-snapshot", "fork-context-ref",
+		"frame-link", "history-suppression", "isolation-latch", "last-prompt", "marble-origami-commit", "marble-origami-reset",
+		"marble-origami-snapshot", "memory-mode", "mode", "observer-ref", "permission-mode", "pr-link", "queue-operation",
+		"relocated", "repl-mode", "summary", "system", "tag", "tools-used", "worktree-state",
 	}, rowType)
 }
 

@@ -117,6 +117,7 @@ func TestTheInteractiveInterface(t *testing.T) {
 			term.see(claude.Cue, "status from guard")
 			term.enter("/exit")
 			term.see("status=0", "!the sandbox blocked", "!your consent")
+			m.expect("the history", m.outside("sandline history"), "confined every one", "!could not be read", "!unknown type")
 		})
 	}
 }
