@@ -20,6 +20,10 @@ it("a folder in Restricted Mode gets diagnostics, and widens the terminal only o
   const writeToCache = async (status: number) => {
     await code.command("sandline: Run in Sandbox...");
     await code.answer("Run in Sandbox", "touch ~/cache/new");
+    if (status !== 0) {
+      await code.terminalShows("Save them?");
+      await code.typeInTerminal("n");
+    }
     await code.terminalShows(`Exit status ${status}`);
   };
 
