@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"sandline/policy/internal/gitindex"
+	"sandline/policy/gitindex"
 )
 
 // Claude Code reads a project's files from the start folder alone. sandline's own sandbox also takes
@@ -108,7 +108,7 @@ func (s *Settings) mayTrack(suffix string) bool {
 		return false
 	}
 	defer index.Close()
-	return gitindex.MayHold(index, suffix)
+	return gitindex.MayHoldSuffix(index, suffix)
 }
 
 // Checkouts lists the top folders of the repository's main checkout and of its worktrees.

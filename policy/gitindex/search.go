@@ -5,9 +5,9 @@ import (
 	"io"
 )
 
-// MayHold reports whether some name in the index may end in suffix. It is many times faster than
-// Names, and errs only towards yes.
-func MayHold(index io.Reader, suffix string) bool {
+// MayHoldSuffix reports whether some name in the index may end in suffix. It is many times faster than
+// Read, and errs only towards yes.
+func MayHoldSuffix(index io.Reader, suffix string) bool {
 	const versionByte = 7
 	wanted, window := []byte(suffix+"\x00"), make([]byte, 128<<10)
 	size, err := io.ReadFull(index, window)
