@@ -13,18 +13,22 @@ import (
 
 // A launchPad holds places whose content later runs outside the sandbox. Relative ones lie in a home folder.
 type launchPad struct {
-	paths string
+	paths []string
 	what  message.Message
 }
 
 func launchPads() []launchPad {
 	return []launchPad{
-		{".bashrc .bash_profile .bash_login .profile .zshrc .zshenv .zprofile .zlogin .oh-my-zsh .config/fish /etc/profile /etc/profile.d /etc/bash.bashrc /etc/zshrc",
-			message.New("finding.pad-shell")},
-		{".local/bin bin .cargo/bin go/bin .bun/bin .deno/bin .volta/bin .npm-global/bin .yarn/bin .pyenv/shims .rbenv/shims .asdf/shims .nvm " +
-			"/usr/local/bin /usr/local/sbin /usr/bin /usr/sbin /bin /sbin /opt/homebrew/bin /home/linuxbrew/.linuxbrew/bin",
-			message.New("finding.pad-path")},
-		{".config/autostart .config/systemd/user Library/LaunchAgents /etc/cron.d", message.New("finding.pad-autostart")},
+		{[]string{
+			".bashrc", ".bash_profile", ".bash_login", ".profile", ".zshrc", ".zshenv", ".zprofile", ".zlogin", ".oh-my-zsh",
+			".config/fish", "/etc/profile", "/etc/profile.d", "/etc/bash.bashrc", "/etc/zshrc",
+		}, message.New("finding.pad-shell")},
+		{[]string{
+			".local/bin", "bin", ".cargo/bin", "go/bin", ".bun/bin", ".deno/bin", ".volta/bin", ".npm-global/bin",
+			".yarn/bin", ".pyenv/shims", ".rbenv/shims", ".asdf/shims", ".nvm", "/usr/local/bin", "/usr/local/sbin", "/usr/bin",
+			"/usr/sbin", "/bin", "/sbin", "/opt/homebrew/bin", "/home/linuxbrew/.linuxbrew/bin",
+		}, message.New("finding.pad-path")},
+		{[]string{".config/autostart", ".config/systemd/user", "Library/LaunchAgents", "/etc/cron.d"}, message.New("finding.pad-autostart")},
 	}
 }
 
@@ -79,7 +83,7 @@ func (p *pass) launchPadIn(files *grant.Files, e grant.Entry) (target string, wh
 		return home, message.New("finding.pad-home")
 	}
 	for _, pad := range launchPads() {
-		for name := range strings.FieldsSeq(pad.paths) {
+		for _, name := range pad.paths {
 			switch file := config.Abs(home, name); {
 			case config.Within(file, granted) && isOpen(file):
 				return file, pad.what
