@@ -29,7 +29,7 @@ type page struct {
 }
 
 func (p *page) line(indent string, style func(string) string, m message.Message) {
-	text := message.Escape(p.printer.Text(m))
+	text := p.printer.Escaped(m)
 	if style != nil {
 		text = style(text)
 	}

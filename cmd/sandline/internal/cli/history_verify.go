@@ -39,7 +39,7 @@ func (a *app) verifyRecord(flags historyFlags, withHead bool) error {
 		err = a.printJSON(out)
 	} else {
 		for _, line := range verdictLines(verdict, path.Join(snapshot.StateDir(), record.Folder)) {
-			fmt.Fprintln(a.stdout, message.Escape(a.printer().Text(line)))
+			fmt.Fprintln(a.stdout, a.printer().Escaped(line))
 		}
 	}
 	if err == nil && len(verdict.Damage) > 0 {

@@ -27,7 +27,7 @@ func loadProject(in policy.Input) project { return project{policy.Load(in), in.D
 func (p project) short(file string) string { return message.ShortPath(file, p.dir, p.home) }
 
 // text is a message that is safe to print on a terminal.
-func (a *app) text(m message.Message) string { return message.Escape(a.printer().Text(m)) }
+func (a *app) text(m message.Message) string { return a.printer().Escaped(m) }
 
 func (a *app) print(m message.Message) { fmt.Fprintln(a.stdout, a.text(m)) }
 

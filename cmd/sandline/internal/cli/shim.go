@@ -53,7 +53,7 @@ Updates, sign-in and plugin commands go straight to Claude Code.`,
 
 func (a *app) printLines(lines ...message.Message) {
 	for _, line := range lines {
-		fmt.Fprintln(a.stdout, message.Escape(a.printer().Text(line)))
+		fmt.Fprintln(a.stdout, a.printer().Escaped(line))
 	}
 }
 
@@ -99,7 +99,7 @@ func (a *app) writeShimStatus(w io.Writer, status shim.Status) {
 	if status.InEffect {
 		paint = term.StyleFor(w).Green
 	}
-	fmt.Fprintf(w, "%s\n  %s\n", paint(a.printer().Text(headline)), message.Escape(a.printer().Text(detail)))
+	fmt.Fprintf(w, "%s\n  %s\n", paint(a.printer().Text(headline)), a.printer().Escaped(detail))
 }
 
 // depthVariable counts the launchers that have handed over to Claude Code. Another wrapper named
