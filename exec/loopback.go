@@ -59,7 +59,7 @@ func (s *Session) newSharedLoopback() *sharedLoopback {
 func (l *sharedLoopback) close() {
 	l.tasks.Wait()
 	if l.Loopback != nil {
-		l.Loopback.Close()
+		l.Close()
 	}
 }
 

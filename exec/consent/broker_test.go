@@ -8,8 +8,8 @@ import (
 	"testing/synctest"
 )
 
-func question(subject string) Question {
-	return Question{Kind: Host, Subject: subject, Choices: []Answer{Once, ForSession, Always, Deny}, Save: func() error { return nil }}
+func question() Question {
+	return Question{Kind: Host, Subject: "a", Choices: []Answer{Once, ForSession, Always, Deny}, Save: func() error { return nil }}
 }
 
 func answering(answer Answer, asked *int) *Broker {
@@ -22,7 +22,7 @@ func TestWhichAnswersLast(t *testing.T) {
 		keepDenial bool
 		asked      int
 	}{{Once, false, 2}, {ForSession, false, 1}, {Always, false, 2}, {Deny, false, 2}, {Deny, true, 1}, {None, true, 2}} {
-		asked, q := 0, question("a")
+		asked, q := 0, question()
 		q.KeepDenial = test.keepDenial
 		b := answering(test.answer, &asked)
 		if first, second := b.Ask(t.Context(), q), b.Ask(t.Context(), q); first != test.answer || second != test.answer || asked != test.asked {
@@ -32,7 +32,7 @@ func TestWhichAnswersLast(t *testing.T) {
 }
 
 func TestAnAnswerCoversOneProgramOnly(t *testing.T) {
-	asked, q := 0, question("a")
+	asked, q := 0, question()
 	b := answering(ForSession, &asked)
 	b.Ask(t.Context(), q)
 	q.Source = "server:db"
@@ -42,7 +42,7 @@ func TestAnAnswerCoversOneProgramOnly(t *testing.T) {
 }
 
 func TestAnAnswerThatWasNotOfferedIsNone(t *testing.T) {
-	q := question("a")
+	q := question()
 	q.Choices = YesOrNo()
 	if got := answering(ForSession, new(0)).Ask(t.Context(), q); got != None {
 		t.Errorf("got %q", got)
@@ -50,7 +50,7 @@ func TestAnAnswerThatWasNotOfferedIsNone(t *testing.T) {
 }
 
 func TestAGrantThatCannotBeSavedLastsForTheSession(t *testing.T) {
-	q := question("a")
+	q := question()
 	q.Save = func() error { return errors.New("read-only") }
 	if got := answering(Always, new(0)).Ask(t.Context(), q); got != ForSession {
 		t.Errorf("got %q", got)
@@ -74,7 +74,7 @@ func TestEqualQuestionsAreAskedOnceAndWithdrawnByTheLastToLeave(t *testing.T) {
 		for range 2 {
 			ctx, cancel := context.WithCancel(t.Context())
 			leave = append(leave, cancel)
-			callers.Go(func() { b.Ask(ctx, question("a")) })
+			callers.Go(func() { b.Ask(ctx, question()) })
 		}
 		synctest.Wait()
 		leave[0]()

@@ -152,10 +152,10 @@ func (b *Sandbox) TakesLocalHosts() bool {
 func (b *Sandbox) Hosts() (allowed, denied []string) {
 	hosts := b.access.Hosts()
 	for _, e := range hosts.Allowed {
-		allowed = append(allowed, e.HostPattern.String())
+		allowed = append(allowed, e.String())
 	}
 	for _, e := range hosts.Denied {
-		denied = append(denied, e.HostPattern.String())
+		denied = append(denied, e.String())
 	}
 	return allowed, denied
 }
