@@ -1,13 +1,14 @@
 package grant
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
 
 	"io/fs"
+
 	"sandline/policy/internal/config"
-	"time"
 )
 
 // Slug is the name of a folder's entry in "projects". Past longestSlug, Claude Code cuts it short
@@ -132,13 +133,13 @@ func otherTaskFolders(s *config.Settings) (others []string) {
 	if len(entries) == 0 {
 		return nil
 	}
-	changed, roots := map[string]time.Time{}, projectRoots(s)
+	changed, roots := map[string]int64{}, projectRoots(s)
 	for _, entry := range entries {
 		dir := path.Join(s.TempDir, entry.Name())
 		if info, err := entry.Info(); err == nil && !isEntryOfAny(s.Disk, roots, entry.Name()) && !config.Within(s.Dir, dir) {
-			others, changed[dir] = append(others, dir), info.ModTime()
+			others, changed[dir] = append(others, dir), info.ModTime().UnixNano()
 		}
 	}
-	slices.SortStableFunc(others, func(a, b string) int { return changed[b].Compare(changed[a]) })
+	slices.SortStableFunc(others, func(a, b string) int { return cmp.Compare(changed[b], changed[a]) })
 	return others[:min(len(others), most)]
 }
