@@ -43,7 +43,9 @@ func (s *Snapshot) Overview(trusted bool) Overview {
 		return o
 	}
 	// An entry that a grant of the same path undoes must not be shown as a protection, nor a rule's exception.
-	hidden := slices.DeleteFunc(slices.Clone(files.Hidden()), func(e grant.Entry) bool { return e.Copy || strings.Contains(e.Value.Text(), "(!") || e.Glob == "" && files.Read(e.Path).Allowed() })
+	hidden := slices.DeleteFunc(slices.Clone(files.Hidden()), func(e grant.Entry) bool {
+		return e.Copy || strings.Contains(e.Value.Text(), "(!") || e.Glob == "" && files.Read(e.Path).Allowed()
+	})
 	o.Hidden = append(s.pathEntries(hidden), s.exceptions(s.pathEntries(files.Reopened()), message.New("editor.readable"))...)
 	readOnly := slices.DeleteFunc(slices.Concat(files.WriteDenied(), files.ProtectedInReach()), func(e grant.Entry) bool {
 		return e.NoPlaceholder || e.Copy || slices.ContainsFunc(hidden, func(h grant.Entry) bool { return h.Pattern() == e.Pattern() })

@@ -52,6 +52,8 @@ export class BoundaryView implements vscode.TreeDataProvider<Node>, vscode.Dispo
   private readonly listeners: vscode.Disposable;
   private timer: NodeJS.Timeout | undefined;
   private shownFor: string | undefined;
+  private shown = "";
+  private ready: Node[] | undefined;
 
   constructor(
     private readonly server: Server,
@@ -62,7 +64,7 @@ export class BoundaryView implements vscode.TreeDataProvider<Node>, vscode.Dispo
     const refresh = () => {
       this.timer ??= setTimeout(() => {
         this.timer = undefined;
-        this.changed.fire(undefined);
+        void this.reload();
       }, settleMs);
     };
     const actions: Action[] = ["allow", "deny", "remove", "confine", "end", "clear"];
@@ -76,10 +78,12 @@ export class BoundaryView implements vscode.TreeDataProvider<Node>, vscode.Dispo
         }
       }),
       vscode.window.onDidCloseTerminal(refresh), // it may have been an undo
-      ...actions.map((action) => register(`row.${action}`, ({ row }: Node) => this.act(row, action))),
+      ...actions.map((action) => register(`row.${action}`, async (node?: Node) => node && this.act(node.row, action))),
       register("row.open", (node: Node) => this.open(node)),
-      vscode.commands.registerCommand("sandline.row.undo", ({ project, row }: Node) => {
-        terminals.openUndo(project, row.checkpoint ?? "");
+      vscode.commands.registerCommand("sandline.row.undo", (node?: Node) => {
+        if (node?.row.checkpoint) {
+          terminals.openUndo(node.project, node.row.checkpoint);
+        }
       }),
       register("denyBlocked", () => this.chooseBlock()),
     );
@@ -95,6 +99,21 @@ export class BoundaryView implements vscode.TreeDataProvider<Node>, vscode.Dispo
     if (parent) {
       return (parent.row.rows ?? []).map((row) => ({ row, project: parent.project, parent }));
     }
+    const sections = this.ready ?? (await this.load());
+    [this.ready, this.shown] = [undefined, JSON.stringify(sections)];
+    return sections;
+  }
+
+  /** While VS Code redraws the view, a click finds no row. So that happens only for a change, and waits for nothing. */
+  private async reload(): Promise<void> {
+    const sections = this.view.visible ? await this.load() : undefined;
+    if (!sections || JSON.stringify(sections) !== this.shown) {
+      this.ready = sections;
+      this.changed.fire(undefined);
+    }
+  }
+
+  private async load(): Promise<Node[]> {
     try {
       this.shownFor = this.projects.atHand()?.fsPath;
       const project = await this.projects.choose(this.projects.atHand() ?? vscode.workspace.workspaceFolders?.[0]?.uri);
