@@ -155,6 +155,9 @@ func printFilteredCalls() {
 	show("vsock", err)
 	_, err = unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
 	show("socketpair", err)
+	show("keyctl", raw(unix.SYS_KEYCTL, unix.KEYCTL_READ, 0))
+	show("add_key", raw(unix.SYS_ADD_KEY, 0, 0))
+	show("request_key", raw(unix.SYS_REQUEST_KEY, 0, 0))
 	show("io_uring", raw(unix.SYS_IO_URING_SETUP, 0, 0))
 	show("TIOCSTI", raw(unix.SYS_IOCTL, 0, 1<<32|unix.TIOCSTI))
 }

@@ -26,7 +26,7 @@ func TestSandboxGivesTheCommandNothingExtra(t *testing.T) {
 			dash -c 'ls /proc/$$/fd; :'; grep -E '^(Cap...|NoNewPrivs):' /proc/self/status | cut -f2 | sort -u
 			ok 'test -d "$TMPDIR" -a -z "$GOMAXPROCS"'; no 'cat /proc/1/environ'; no 'ls /proc/1/root/'; no 'unshare --user true'
 			helper calls`,
-			"0\n1\n2\n0000000000000000\n1\nvsock EPERM\nsocketpair \nio_uring ENOSYS\nTIOCSTI EPERM\n")
+			"0\n1\n2\n0000000000000000\n1\nvsock EPERM\nsocketpair \nkeyctl ENOSYS\nadd_key ENOSYS\nrequest_key ENOSYS\nio_uring ENOSYS\nTIOCSTI EPERM\n")
 	})
 }
 

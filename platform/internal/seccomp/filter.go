@@ -96,6 +96,8 @@ func (o Options) program(arch uint32) program {
 		load(numberOffset), when(bpf.JumpGreaterOrEqual, x32Calls, refuse(unix.ENOSYS)),
 		o.traps(),
 		onAny(refuse(unix.ENOSYS), unix.SYS_IO_URING_SETUP, unix.SYS_IO_URING_ENTER, unix.SYS_IO_URING_REGISTER),
+		// The kernel's keyring holds secrets that are no files, such as Kerberos tickets.
+		onAny(refuse(unix.ENOSYS), unix.SYS_KEYCTL, unix.SYS_ADD_KEY, unix.SYS_REQUEST_KEY),
 		o.ioctls(), o.sockets(), o.namespaces(),
 		allow(),
 	)
