@@ -2,11 +2,10 @@ package grant
 
 import (
 	"cmp"
+	"io/fs"
 	"path"
 	"slices"
 	"strings"
-
-	"io/fs"
 
 	"sandline/policy/internal/config"
 )
