@@ -15,7 +15,9 @@ func (a *Access) sockets() (entries []Entry) {
 	if a.linux() && !a.enforced() {
 		return nil
 	}
-	listed := slices.DeleteFunc(slices.Clone(a.effective.Sandbox.Network.UnixSockets.Items), func(v config.Value) bool { return !a.mayWiden(v) })
+	listed := slices.DeleteFunc(slices.Clone(a.effective.Sandbox.Network.UnixSockets.Items), func(v config.Value) bool {
+		return !a.mayWiden(v) || SocketIsForMacOS(a.settings, v)
+	})
 	for _, socket := range a.listed(listed) {
 		entries = append(entries, socket.literal())
 	}
@@ -25,6 +27,12 @@ func (a *Access) sockets() (entries []Entry) {
 		}
 	}
 	return entries
+}
+
+// SocketIsForMacOS reports whether an entry of allowUnixSockets is passed over on this system. A team
+// writes one for its Macs, since Claude Code ignores the key on Linux.
+func SocketIsForMacOS(s *config.Settings, v config.Value) bool {
+	return s.OS == "linux" && v.File.Scope == config.Project
 }
 
 // ClosedSocket explains why a command could not connect to the socket at a real path.

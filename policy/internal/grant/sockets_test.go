@@ -7,7 +7,7 @@ import (
 )
 
 func TestSocketsOpenOnLinuxOnlyInSandlinesSandbox(t *testing.T) {
-	m := machine{user: network(`"allowUnixSockets": ["~/db.sock"]`), project: network(`"allowUnixSockets": ["/run/team.sock"]`)}
+	m := machine{user: network(`"allowUnixSockets": ["~/db.sock"]`), project: network(`"allowUnixSockets": ["/run/mac.sock"]`)}
 	disk := m.files()
 	disk["home/u/.claude/sandline.json"] = &fstest.MapFile{Data: []byte(`{"version": 1, "grants": [{"for": "server:db", "connect": ["unix:~/own.sock"]}]}`)}
 	s := m.loadFrom(t, disk)
@@ -17,8 +17,8 @@ func TestSocketsOpenOnLinuxOnlyInSandlinesSandbox(t *testing.T) {
 	}{
 		{Profile{Subject: ClaudeCommand, Trusted: true}, ""},
 		{Profile{Subject: Command}, "/home/u/db.sock"},
-		{child("server:other"), "/run/team.sock /home/u/db.sock"},
-		{child("server:db"), "/run/team.sock /home/u/db.sock /home/u/own.sock"},
+		{child("server:other"), "/home/u/db.sock"},
+		{child("server:db"), "/home/u/db.sock /home/u/own.sock"},
 	} {
 		if got := strings.Join(For(s, c.profile).Plan(&Tags{}).UnixSockets, " "); got != c.want {
 			t.Errorf("%+v gets %q, want %q", c.profile, got, c.want)

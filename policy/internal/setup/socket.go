@@ -38,6 +38,9 @@ func socketOpening(s *config.Settings, target string) (opening, error) {
 	}
 	o.sandbox = func(s *config.Settings, trusted bool) grant.Verdict {
 		for _, v := range s.Effective().Sandbox.Network.UnixSockets.Items {
+			if grant.SocketIsForMacOS(s, v) {
+				continue
+			}
 			if (v.Text() == entry(v.File) || v.Text() == file) && (trusted || isTrusted(s) || !v.File.Scope.InRepository() || ownfile.Trusts(s, v)) {
 				return grant.Verdict{Decision: decision.Allow, Origin: grant.Origin{Value: v}}
 			}

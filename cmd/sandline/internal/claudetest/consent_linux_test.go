@@ -62,7 +62,9 @@ func TestAPersonOpensTheWay(t *testing.T) {
 		return page, page == "hello\n"
 	})
 	term.see("done", "mode on")
-	term.enter("!deploy typed")
+	term.keys("-l", "!deploy typed")
+	term.see("deploy typed", "shell mode")
+	term.keys("Enter")
 	answer("y", "  deploy typed", `after "!"`)
 	term.see("deployed typed")
 	m.expect("what ran outside", m.outside("ls /srv ~/lib"), "excluded", "retry", "typed", "!refused", "\na\n")

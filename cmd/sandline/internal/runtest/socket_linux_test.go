@@ -38,7 +38,10 @@ func TestRunOpensOneSocket(t *testing.T) {
 func TestRunOpensARepositorysSocketOnlyWhenTrusted(t *testing.T) {
 	m := newMachine(t)
 	database := m.serveSocket("db")
-	m.write("project/.claude/settings.json", fmt.Sprintf(`{"sandbox": {"network": {"allowUnixSockets": [%q]}}}`, m.path("db")))
+	settings := fmt.Sprintf(`{"sandbox": {"network": {"allowUnixSockets": [%q]}}}`, m.path("db"))
+	m.write("project/.claude/settings.json", settings)
+	m.run(database, "--trust").ends("exit status 7") // the shared file's entries are for macOS
+	m.write("project/.claude/settings.local.json", settings)
 	m.run(database).ends("exit status 7").says("not trusted", "allowUnixSockets")
 	m.run(database, "--trust").succeeds().prints("reached")
 }

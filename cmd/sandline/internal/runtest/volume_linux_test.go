@@ -31,7 +31,7 @@ resource.setrlimit(resource.RLIMIT_NOFILE, (2048, 2048))
 proxy = urllib.parse.urlparse(os.environ["HTTP_PROXY"])
 clients = [socket.create_connection((proxy.hostname, proxy.port)) for _ in range(1000)]
 for number, client in enumerate(clients):
-    client.sendall(f"GET {sys.argv[1]}/{number} HTTP/1.1\r\nHost: test\r\n\r\n".encode())
+    client.sendall(f"GET {sys.argv[1]}/{number} HTTP/1.1\r\nHost: test\r\nConnection: close\r\n\r\n".encode())
 print(sum(client.makefile().read().endswith(f"\n/{number}") for number, client in enumerate(clients)))
 `)
 	m.run("python3 try.py " + server.URL).succeeds().prints("1000\n")
