@@ -54,9 +54,34 @@ func TestRecordedAccess(t *testing.T) {
 	}
 }
 
+// stricter lists the paths of each recording that our sandbox closes and Claude Code's does not:
+// the well-known stores of secrets, and the settings of packages.
+var stricter = map[string]string{
+	"boundary/read-credential-stores": ".kube/config .netrc .git-credentials .docker/config.json .config/gh/hosts.yml .pgpass .pypirc .bash_history",
+	"access/read-moved-stores":        "/srv/aws /srv/gpg/a /srv/gc/a /srv/az/a /srv/xdg/gcloud/a /srv/gac",
+	"access/read-more-stores": `.boto .s3cfg .oci/config .config/op/a .config/anthropic/a .config/anthropic/credentials/a .claude/backups/a
+		.claude/history.jsonl .cargo/credentials.toml .password-store/a .local/share/keyrings/a .pulumi/credentials.json`,
+	"access/write-nested-present": "a/.claude/settings.json a/.claude/hooks/x a/b/.claude/commands/x",
+}
+
+func closed(id string, lines []string) []string {
+	lines = slices.Clone(lines)
+	for i, line := range lines {
+		if name, _, _ := strings.Cut(line, " "); slices.Contains(strings.Fields(stricter[id]), strings.TrimPrefix(name, "/home/user/")) {
+			lines[i] = strings.NewReplacer(" readable", " hidden", " written", " kept").Replace(line)
+		}
+	}
+	return lines
+}
+
 func (m *machine) replay(c conformance.Case) {
-	if got := m.play(c); got.String() != c.Want.String() {
-		m.Errorf("got  %s\nwant %s", got, c.Want)
+	got, want := m.play(c), *c.Want
+	want.Output, want.After = closed(c.ID, want.Output), closed(c.ID, want.After)
+	if c.ID == "access/env-wildcard" { // its last variable is a token, which becomes a placeholder
+		want.Output, got.Output[0] = []string{"1. . sandline"}, strings.TrimRight(got.Output[0], "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567")
+	}
+	if got.String() != want.String() {
+		m.Errorf("got  %s\nwant %s", got, want)
 	}
 }
 
