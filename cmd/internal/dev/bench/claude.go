@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"errors"
 	"sandline/cmd/internal/dev/claudebox"
 	"sandline/policy/conformance/claude"
 )
@@ -14,6 +15,10 @@ import (
 // claude sets "sandline claude" beside plain Claude Code with its own sandbox, under the same settings.
 // The start lasts until the first request to the model, and a command from one request to the next.
 func (b bench) claude() error {
+	return errors.Join(b.claudeIn(0), b.claudeIn(5000))
+}
+
+func (b bench) claudeIn(files int) error {
 	const rounds, commands = 7, 10
 	launchers := [][]string{{"sandline", "claude", "--"}, {"claude"}}
 	var trials []trial
@@ -25,7 +30,11 @@ func (b bench) claude() error {
 		}
 		defer m.Remove()
 		settings := `{"sandbox": {"enabled": true, "failIfUnavailable": true, "allowUnsandboxedCommands": false, "autoAllowBashIfSandboxed": true}}`
-		if err := m.Write(map[string]string{".claude/settings.json": settings}); err != nil {
+		project := map[string]string{".claude/settings.json": settings}
+		for n := range files {
+			project[fmt.Sprintf("src/part%d/file%d.go", n/25, n)] = fmt.Sprintln("package part //", n)
+		}
+		if err := m.Write(project); err != nil {
 			return err
 		}
 		trials = append(trials, func() (float64, error) {
@@ -43,7 +52,7 @@ func (b bench) claude() error {
 		return err
 	}
 	ours, theirs := percentile(perCommand[0][1:], 50), percentile(perCommand[1][1:], 50)
-	row("`claude`, to its first request", ms(start[0]), "Claude Code with its own sandbox, "+ms(start[1]), fmt.Sprintf("%+.0f ms", (start[0]-start[1])*1000))
+	row(fmt.Sprintf("`claude` in %d files, to its first request", files), ms(start[0]), "Claude Code with its own sandbox, "+ms(start[1]), fmt.Sprintf("%+.0f ms", (start[0]-start[1])*1000))
 	row("`claude`, each command", ms(ours), "the same, "+ms(theirs), fmt.Sprintf("%.2fx its time", ours/theirs))
 	return nil
 }
