@@ -94,7 +94,7 @@ func TestAClosedHomeLeavesClaudeCodeItsState(t *testing.T) {
 		t.Error("a file tool read what is closed")
 	}
 	m.expect("the state", m.Read("~/.claude.json"), `"userID"`)
-	m.expect("the end of the session", said, "!.claude")
+	m.expect("the end of the session", said, "!"+config)
 }
 
 func TestStateIsSavedThroughDotfileLinksInAClosedHome(t *testing.T) {
@@ -109,7 +109,7 @@ func TestStateIsSavedThroughDotfileLinksInAClosedHome(t *testing.T) {
 	}
 	m.expect("the state", m.Read("~/dot/state.json"), `"userID"`)
 	m.expect("the transcript", m.outside("ls ~/dot/claude/projects/*"), ".jsonl")
-	m.expect("the end of the session", said, "!.claude", "!state.json")
+	m.expect("the end of the session", said, "!blocked a write")
 }
 
 func TestOtherProjectsTaskOutputIsClosed(t *testing.T) {
