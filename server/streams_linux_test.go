@@ -72,11 +72,11 @@ func TestEndlessOutputNeitherPilesUpNorStarvesDiagnostics(t *testing.T) {
 	before := liveHeap()
 	request := e.send("sandline/run", object{"id": 1, "command": "yes"})
 	for i := range 5 {
-		e.await("more output", func() bool { return e.outputSize > (i+1)<<20 })
+		e.await("more output", func() bool { return e.outputSize > (i+1)<<23 })
 		e.replace(projectFile, "curl", "curl")
 		e.awaitDiagnostic(projectFile, retryCheck)
 	}
-	if grown := liveHeap() - before; grown > 4<<20 {
+	if grown := liveHeap() - before; grown > 16<<20 { // of 40 MiB that went through
 		t.Errorf("the heap grew by %d bytes", grown)
 	}
 
