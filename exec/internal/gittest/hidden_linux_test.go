@@ -133,5 +133,6 @@ func TestGitLetsAnInstallReplaceAPackagesHiddenFile(t *testing.T) {
 	p.hide("./**/.env")
 	p.run(`no 'cat node_modules/p/.env'; no 'echo x >node_modules/p/.env'; no 'mv node_modules/p/.env x'; no 'ln node_modules/p/.env x'
 		no 'rm a/b/.env'; no 'rm venv/.env'; ok 'mv node_modules/q node_modules/.q'; no 'cat node_modules/.q/.env'
-		for n in $(seq 20); do ok 'rm -r node_modules && put node_modules/p/.env x'; done`, "")
+		for n in $(seq 20); do ok 'rm -r node_modules && put node_modules/p/.env x'; done
+		put node_modules/new/.env x; sleep .3; ok 'chmod 600 node_modules/new/.env && echo y >>node_modules/new/.env'`, "")
 }

@@ -132,8 +132,8 @@ func (k *Keeper) runErrand() {
 func (k *Keeper) isToBeMasked(now *layout.Layout, e event) bool {
 	return slices.ContainsFunc(k.masks, func(m layout.Mount) bool { return m.Path == e.path && m.Shows == "" }) ||
 		slices.ContainsFunc(e.at.Matches(path.Base(e.path)), func(index int) bool {
-			rule := now.Globs.Rule(glob.Match{Path: e.path, Index: index}, now.Roots)
-			return rule.Hides() && !now.Reopens(e.path)
+			match := glob.Match{Path: e.path, Index: index}
+			return now.Globs.Rule(match, now.Roots).Hides() && !now.Reopens(e.path) && !now.Globs.InPackage(match)
 		})
 }
 
@@ -201,7 +201,8 @@ func (k *Keeper) learnAll(matches []glob.Match) (changed bool) {
 	return changed
 }
 
+// learnMatch leaves a package's new file to the next start. A mask would break the install that is writing it.
 func (k *Keeper) learnMatch(match glob.Match) bool {
 	now := k.Layout()
-	return k.learn(now.Globs.Rule(match, now.Roots))
+	return !now.Globs.InPackage(match) && k.learn(now.Globs.Rule(match, now.Roots))
 }

@@ -175,10 +175,16 @@ func (g Globs) Rule(match glob.Match, roots []string) Rule {
 		return rule // it was found through a symlink
 	}
 	rule.Path = path.Join(source.Path, match.Path[len(base):]) // as spelt, so that the symlinks on the way count
-	if rule.Kind == Hidden && (g.hidesAfterAnyMove(source, base, roots) || atAnyDepth(source) && isInstalled(match.Path[len(base):])) {
+	if rule.Kind == Hidden && (g.hidesAfterAnyMove(source, base, roots) || g.InPackage(match)) {
 		rule.Kind = Movable
 	}
 	return rule
+}
+
+// InPackage reports whether a match is hidden only because an installed package has a file of that name.
+func (g Globs) InPackage(match glob.Match) bool {
+	source, base := g.rules[match.Index], g.bases[match.Index]
+	return source.Kind == Hidden && atAnyDepth(source) && Within(match.Path, base) && isInstalled(match.Path[len(base):])
 }
 
 // atAnyDepth reports whether a glob goes by a file's name alone.

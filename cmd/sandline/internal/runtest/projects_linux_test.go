@@ -9,7 +9,6 @@ import (
 	"net/http/cgi"
 	"os"
 	"os/exec"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -132,16 +131,12 @@ func (m *machine) runByServer(script string) outcome {
 	return outcome{m, fmt.Sprint("exit status ", result.ExitCode), output["stdout"], output["stderr"]}
 }
 
-// racedMask is the one note that may appear. A package's own .env is hidden as soon as it exists,
-// and pnpm sometimes touches it again after that. The comparison of the trees still covers the file.
-var racedMask = regexp.MustCompile(`sandline: blocked a write to \S+/node_modules/\S+/\.env: `)
-
 // work does every job, and gives the lines that they printed and those that describe the result.
 func (p realProject) work(m *machine, run func(script string) outcome) []string {
 	var printed string
 	for _, job := range p.jobs() {
 		result := run(job).succeeds()
-		if printed += "$ " + job + "\n" + result.stdout; strings.Contains(racedMask.ReplaceAllString(result.stderr, ""), "sandline:") {
+		if printed += "$ " + job + "\n" + result.stdout; strings.Contains(result.stderr, "sandline:") {
 			m.Errorf("%s was in the way:\n%s", job, result.stderr)
 		}
 	}
