@@ -46,6 +46,7 @@ func All() []Toolchain {
 		Caches: []Cache{
 			// pnpm 11 reads only its own variables, and earlier releases only npm's, of which npm 11 warns.
 			{Variable: "pnpm_config_store_dir", Folder: "pnpm/store"}, {Variable: "npm_config_store_dir", Folder: "pnpm/store", when: oldPnpm},
+			{Variable: "npm_config_state_dir", Folder: "pnpm/state", when: oldPnpm}, {Variable: "npm_config_devdir", Folder: "node-gyp", when: oldPnpm},
 			{Variable: "pnpm_config_cache_dir", Folder: "pnpm/cache"}, {Variable: "npm_config_cache_dir", Folder: "pnpm/cache", when: oldPnpm},
 			{Variable: "COREPACK_HOME", Folder: "corepack"},
 		},
