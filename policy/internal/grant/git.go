@@ -119,6 +119,12 @@ func (f *Files) GitNow() (map[string][]Entry, *gitconfig.Survey) {
 	for index, folder := range survey.Folders {
 		survey.Folders[index] = f.disk().Resolve(folder)
 	}
+	// Git writes a checkout's link after its own record of it, so the link may not be there yet.
+	for _, checkout := range slices.Concat(survey.Submodules, survey.Worktrees) {
+		if checkout.Root != "" && f.writable.covers(f.disk().Resolve(checkout.Root)) {
+			survey.Files = append(survey.Files, path.Join(checkout.Root, ".git"))
+		}
+	}
 	for _, file := range survey.Files {
 		if real := f.disk().Resolve(file); real != file {
 			survey.Files = append(survey.Files, real)
