@@ -21,7 +21,7 @@ func maskingCommand(p plan.Plan) ([]string, error) {
 	for _, denial := range p.DenyRead {
 		rules = append(rules, layout.Rule{Kind: layout.Hidden, Path: denial.Path, Glob: denial.Glob})
 	}
-	if rules, _, err = layout.Expand(rules, nil); err != nil {
+	if rules, _, err = layout.Expand(rules); err != nil {
 		return nil, err
 	}
 	var readOnly, masks, masked []string

@@ -81,7 +81,7 @@ func WithinAny(name string, dirs []string) bool {
 // Expand does the work that is done once, on the host: it adds a rule for each
 // present match of a glob, and fixes grants to real paths. The notes tell of
 // grants that were left out.
-func Expand(given []Rule, _ map[string][]fs.DirEntry) (rules []Rule, notes []*problem.Problem, err error) {
+func Expand(given []Rule) (rules []Rule, notes []*problem.Problem, err error) {
 	finder := newFinder(nil)
 	for _, rule := range given {
 		if !path.IsAbs(rule.Path) || strings.ContainsRune(rule.Path, 0) {

@@ -47,7 +47,7 @@ func TestALatentFolderGrantsOnlyWhatIsNamed(t *testing.T) {
 	home := t.TempDir()
 	rules, _, err := Expand([]Rule{
 		{Kind: Latent, Path: home}, {Kind: Matching, Path: home, Glob: "state.tmp.*"}, {Kind: Protected, Path: home + "/state.tmp.no"},
-	}, nil)
+	})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -81,7 +81,7 @@ func Prepare(given plan.Plan) (*Prepared, error) {
 		rules = []layout.Rule{{Kind: layout.Writable, Path: "/"}}
 	}
 	var err error
-	if p.rules, p.Notes, err = layout.Expand(rules, nil); err != nil {
+	if p.rules, p.Notes, err = layout.Expand(rules); err != nil {
 		return nil, err
 	}
 	for _, rule := range p.rules {
