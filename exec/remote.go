@@ -91,7 +91,7 @@ func (l *launch) judgePush(push remote.Push) (access boundary.Access, uncovered 
 	grantable = push.ToRemote && len(push.Options) == 0
 	for _, u := range push.Updates {
 		branch, isBranch := u.Branch()
-		grantable = grantable && isBranch && u.New != ""
+		grantable = grantable && isBranch && u.New != "" && !u.Forced
 		if access = l.Settings().Push(branch); access.Decision != boundary.Allow {
 			uncovered = append(uncovered, branch)
 		}
@@ -107,6 +107,9 @@ func describeUpdate(u remote.Update) message.Message {
 	if u.New == "" {
 		return message.New("remote.deletion", message.Code("ref", name))
 	}
+	if u.Forced {
+		return message.New("remote.forced", message.Code("ref", name))
+	}
 	return message.Quoted(name)
 }
 
@@ -121,6 +124,8 @@ func (l *launch) describePush(push remote.Push) string {
 			row = message.New("remote.row-deleted", message.Text("ref", u.Ref), message.Text("old", old))
 		} else if old == "" {
 			row = message.New("remote.row-new", message.Text("ref", u.Ref), message.Text("new", now))
+		} else if u.Forced {
+			row = message.New("remote.row-forced", message.Part("move", row))
 		}
 		lines = append(lines, l.line(row))
 	}

@@ -156,7 +156,7 @@ func (c *connection) push(r repository, request *http.Request) (*http.Response, 
 		setBody(request, []byte(flushPacket))
 		return c.send(r, request)
 	}
-	if err := c.Approve(request.Context(), p); err != nil {
+	if err := c.approve(request.Context(), p); err != nil {
 		_, _ = io.Copy(io.Discard, request.Body) // git reads no answer until it has sent all
 		return &http.Response{
 			StatusCode: http.StatusOK, Header: http.Header{"Content-Type": {"application/x-git-receive-pack-result"}}, ContentLength: -1,

@@ -41,7 +41,11 @@ type Push struct {
 }
 
 // An Update moves a ref. Old is empty for a new ref, and New for a deletion.
-type Update struct{ Ref, Old, New string }
+type Update struct {
+	Ref, Old, New string
+	// Forced marks the move of a branch that is not known to be a fast-forward.
+	Forced bool
+}
 
 // Branch gives the ref's name if it is a branch.
 func (u Update) Branch() (name string, isBranch bool) { return strings.CutPrefix(u.Ref, "refs/heads/") }
@@ -68,7 +72,7 @@ func readPush(in io.Reader, to repository) (Push, error) {
 		if len(fields) != 3 || !isObjectName(fields[0]) || len(fields[1]) != len(fields[0]) || !isObjectName(fields[1]) || !isRefName(fields[2]) {
 			return p, errBadPush()
 		}
-		p.Updates = append(p.Updates, Update{fields[2], unlessZero(fields[0]), unlessZero(fields[1])})
+		p.Updates = append(p.Updates, Update{Ref: fields[2], Old: unlessZero(fields[0]), New: unlessZero(fields[1])})
 	}
 	// Servers differ in how they split capabilities, so any mention counts.
 	if slices.ContainsFunc(p.capabilities, func(c string) bool { return strings.Contains(c, "push-options") }) {

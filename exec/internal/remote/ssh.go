@@ -153,7 +153,7 @@ func (l *Lender) relayPush(ctx context.Context, r repository, in io.Reader, toSe
 		_, _ = io.WriteString(toServer, flushPacket)
 		return "", false
 	}
-	if err := l.Approve(ctx, p); err != nil {
+	if err := l.approve(ctx, p); err != nil {
 		return p.rejection(l.Words(message.Of(err))), true
 	}
 	_, _ = io.Copy(toServer, io.MultiReader(bytes.NewReader(p.head), in))

@@ -194,6 +194,28 @@ func TestGitPushesOnlyWhatIsAllowed(t *testing.T) {
 	})
 }
 
+func TestAForcedPushAlwaysAsks(t *testing.T) {
+	overBothProtocols(t, func(f *forge) {
+		f.host(`sandline allow push main; git checkout -qb side HEAD~; git commit -q --allow-empty -m side; git checkout -q main; git merge -q -m merged side`).succeeds()
+		f.run("git push -q --force origin main").succeeds() // the flag alone loses nothing
+		for _, push := range []string{
+			"git push --force origin side:main",
+			"git commit -q --amend --allow-empty -m amended; git push --force-with-lease origin main",
+			"git replace --graft main origin/main; git push --force origin main",
+			"git replace -d main; git rev-parse main origin/main | paste -s -d' ' >.git/info/grafts; git push origin main",
+		} {
+			f.run(push).ends("exit status 1").says("blocked a push of a forced update of `main`").hides("sandline allow push")
+		}
+		f.host("rm .git/info/grafts; git -C ../forge/app.git commit-tree -p main -m theirs main: | xargs git -C ../forge/app.git branch -f main").succeeds()
+		f.run("git push --force origin main").ends("exit status 1").says("a forced update") // over a commit that was never fetched
+		f.branches("main theirs")
+
+		d := f.onTerminal("sandline", "run", "-c", "git push --force origin main")
+		d.expect("may drop commits").expect("Push a forced update of `main`").expect(question).send("y\r").ends("exit status 0")
+		f.branches("main amended")
+	})
+}
+
 func TestGitLoginStaysOutside(t *testing.T) {
 	f := newMachine(t).httpsForge(onLoopback)
 	fetch := "curl -si --noproxy '' --path-as-is --cacert $GIT_SSL_CAINFO --proxy-header 'User-Agent: git/2' " + f.url
