@@ -99,10 +99,10 @@ func (s *Server) openTLS(ctx context.Context, client *stream, target Target) *tl
 		SessionTicketsDisabled: true, DynamicRecordSizingDisabled: true,
 	})
 	client.limitWait(handshakeTimeout)
-	if err := conn.Handshake(); err != nil {
+	if err := client.finishing(ctx, conn.Handshake); err != nil {
 		// Clients that open spare connections drop them in silence. One that doubts us sends an alert.
 		if isAlert(err) {
-			s.report(ctx, target, message.New("secrets.distrusted", message.Text("host", target.Host)).Wrap(err))
+			s.report(context.WithoutCancel(ctx), target, message.New("secrets.distrusted", message.Text("host", target.Host)).Wrap(err))
 		}
 		return nil
 	}

@@ -191,3 +191,19 @@ func TestOnlyCertificatesAreTakenFromAFile(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestARefusalOfOurCertificateOutlastsTheSandbox(t *testing.T) {
+	o := newOpening(t, echoRequest)
+	listener := must(net.Listen("tcp", "127.0.0.1:0"))
+	ctx, end := context.WithCancel(t.Context())
+	var serving sync.WaitGroup
+	serving.Go(func() { o.Serve(ctx, listener) })
+	client := clientOf(t, "http://"+listener.Addr().String(), o.ours)
+	client.TLSClientConfig.VerifyConnection = func(tls.ConnectionState) error {
+		end()
+		return errors.New("pinned")
+	}
+	wantIn(t, o.ask(client, "GET", "open.example.com"), "pinned")
+	serving.Wait()
+	wantIn(t, fmt.Sprint(o.failures.all()), "does not accept sandline's certificate")
+}

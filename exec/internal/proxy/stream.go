@@ -15,6 +15,7 @@ import (
 const (
 	drainPollTime  = 10 * time.Millisecond
 	hangUpPollTime = 100 * time.Millisecond
+	finishTime     = time.Second
 )
 
 // stream is a connection with the bytes already read from it. It is closed
@@ -51,6 +52,19 @@ func (s *stream) Write(data []byte) (int, error) {
 func (s *stream) Close() error {
 	s.stop()
 	return s.conn.Close()
+}
+
+// finishing keeps the stream open for a last exchange if its context ends meanwhile, so that what a
+// client sent just before it exited is still read. That takes no time once the client has gone.
+func (s *stream) finishing(ctx context.Context, exchange func() error) error {
+	if s.stop() {
+		cutOff := context.AfterFunc(ctx, func() { _ = s.conn.SetDeadline(time.Now().Add(finishTime)) })
+		defer func() {
+			cutOff()
+			s.stop = context.AfterFunc(ctx, func() { s.conn.Close() })
+		}()
+	}
+	return exchange()
 }
 
 // unread puts bytes back in front of what is yet to be read.

@@ -197,8 +197,7 @@ func TestRunHonoursClaudeCodesMasks(t *testing.T) {
 	api.saw(m, true, "GET app.example.com/ "+userToken)
 	m.run(script + "--cacert ../company.pem https://pinned.example.com/").succeeds()
 	api.saw(m, true, "GET pinned.example.com/ sandline")
-	// The proxy learns of the refusal only after curl has given up.
-	m.run(script + "--cacert ../company.pem https://app.example.com/; sleep 2").says("does not accept sandline's certificate")
+	m.run(script + "--cacert ../company.pem https://app.example.com/").says("does not accept sandline's certificate")
 }
 
 func TestRunUsesATokenAtARegistryOnThisMachine(t *testing.T) {
