@@ -108,7 +108,7 @@ func (g *gate) permit(ctx context.Context, target proxy.Target) error {
 	allowed := access.Decision == boundary.Allow
 	switch {
 	case access.Decision != boundary.Ask:
-	case isBrowserHost(target.Host):
+	case g.isBackgroundHost(target.Host):
 	case !g.consent.CanAsk() || g.program.isChore():
 		reason = message.New("run.nobody-to-ask", message.Part("reason", reason))
 	default:
@@ -187,7 +187,7 @@ func (g *gate) permitLocal(target proxy.Target, address netip.Addr) error {
 
 func (g *gate) refuse(target proxy.Target, access boundary.Access, reason message.Message) error {
 	e, why := g.withRemedy(networkEvent(target), access, reason)
-	e.Harmless = isBrowserHost(target.Host)
+	e.Harmless = g.isBackgroundHost(target.Host)
 	text := message.New("run.blocked-connection", message.Text("target", target.String()), message.Part("why", why))
 	g.block(e, text)
 	return errors.New(g.line(text))

@@ -17,6 +17,7 @@ import (
 	"sandline/exec/advice"
 	"sandline/exec/consent"
 	"sandline/exec/display"
+	"sandline/exec/event"
 	"sandline/exec/internal/proxy"
 	"sandline/platform"
 	"sandline/policy/boundary"
@@ -101,14 +102,31 @@ func TestParallelConnectionsShareOneQuestion(t *testing.T) {
 	})
 }
 
-func TestChromesOwnCallsAreRefusedWithoutAQuestion(t *testing.T) {
-	inBubble(t, func(t *testing.T, o *Options) {
-		o.Ask = func(context.Context, consent.Question) consent.Answer { return consent.Once }
-		saveLocal(t, o, `{"sandbox": {"network": {"allowedDomains": ["mtalk.google.com"]}}}`)
-		if g := openGate(t, o); permits(g, "clients2.google.com", 443) || !permits(g, "mtalk.google.com", 443) {
-			t.Error("such a host must be closed unless a setting lists it")
-		}
-	})
+func TestBackgroundHostsAreRefusedWithoutAQuestion(t *testing.T) {
+	for _, c := range []struct {
+		source, host string
+		want         bool
+	}{
+		{event.FromCommand, "clients2.google.com", false},
+		{event.FromCommand, "mtalk.google.com", true}, // a setting lists it
+		{event.FromCommand, "o1.ingest.sentry.io", true},
+		{event.FromClaude, "o1.ingest.sentry.io", false},
+		{event.FromClaude, "notsentry.io", true},
+	} {
+		inBubble(t, func(t *testing.T, o *Options) {
+			o.Ask = func(context.Context, consent.Question) consent.Answer { return consent.Once }
+			o.OnEvent = func(e event.Event) {
+				if e.Blocked && !e.Harmless {
+					t.Errorf("%+v: the user is told: %s", c, e.Text)
+				}
+			}
+			saveLocal(t, o, `{"sandbox": {"network": {"allowedDomains": ["mtalk.google.com"]}}}`)
+			g := openGate(t, o)
+			if g.source = c.source; permits(g, c.host, 443) != c.want {
+				t.Errorf("want %+v", c)
+			}
+		})
+	}
 }
 
 func TestWhatAnAnswerCovers(t *testing.T) {

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"sandline/exec/event"
 )
 
 // harmlessInHome are the files and folders that tools write for their own
@@ -19,15 +21,22 @@ var harmlessInHome = [...]string{
 // harmlessAnywhere start the names of Python's bytecode, Java's counters, and the caches of xcrun and of fonts.
 var harmlessAnywhere = [...]string{"__pycache__", "hsperfdata_", "xcrun_db", "var/cache/fontconfig"}
 
-// browserHosts are those that Chrome calls of its own accord, for updates and suggestions. A browser
-// test would otherwise bring a question for each.
+// browserHosts are those that Chrome calls of its own accord, for updates and suggestions.
 var browserHosts = [...]string{
 	"clients2.google.com", "android.clients.google.com", "mtalk.google.com", "redirector.gvt1.com", "update.googleapis.com",
 	"clientservices.googleapis.com", "content-autofill.googleapis.com", "optimizationguide-pa.googleapis.com",
 	"safebrowsingohttpgateway.googleapis.com",
 }
 
-func isBrowserHost(host string) bool { return slices.Contains(browserHosts[:], host) }
+// claudeHosts are those of Claude Code's telemetry and updates. Any other program may have a use for them.
+var claudeHosts = [...]string{"datadoghq.com", "sentry.io", "statsig.anthropic.com", "downloads.claude.ai"}
+
+// isBackgroundHost tells whether the program calls a host unasked, and does well without it. Unless a
+// setting allows such a host, it is refused with no question and no note.
+func (r *running) isBackgroundHost(host string) bool {
+	isIn := func(domain string) bool { return host == domain || strings.HasSuffix(host, "."+domain) }
+	return slices.ContainsFunc(browserHosts[:], isIn) || r.source == event.FromClaude && slices.ContainsFunc(claudeHosts[:], isIn)
+}
 
 // telemetryParents are the folders that every run of Go tries to create where they are missing.
 var telemetryParents = [...]string{".config", ".config/go", "Library/Application Support/go"}

@@ -92,7 +92,6 @@ func open(ctx context.Context, o exec.Options, argv []string) (*session, error) 
 		}
 		s.Session, err = exec.Open(o)
 	} else {
-		o.Ask = refusingBackgroundHosts(o.Ask)
 		s.Session, err = exec.OpenForAgent(ctx, o, s.named, s.markHousekeeping)
 	}
 	if err != nil {

@@ -1,34 +1,20 @@
 package claude
 
 import (
-	"context"
 	"strconv"
 	"strings"
 
 	"sandline/exec"
-	"sandline/exec/consent"
 	"sandline/exec/event"
 	"sandline/platform"
 )
 
 // markHousekeeping keeps Claude Code's own chores from counting as blocks of the user's work.
 func (s *session) markHousekeeping(e event.Event) event.Event {
-	if e.Source == event.FromClaude && (e.Blocked && s.isHousekeeping(e) || e.Question != nil && isBackgroundHost(e.Question.Host)) {
+	if e.Source == event.FromClaude && e.Blocked && s.isHousekeeping(e) {
 		e.Harmless, e.Allow, e.Remedy = true, "", ""
 	}
 	return e
-}
-
-func refusingBackgroundHosts(ask consent.Asker) consent.Asker {
-	if ask == nil {
-		return nil
-	}
-	return func(ctx context.Context, q consent.Question) consent.Answer {
-		if q.Source == event.FromClaude && isBackgroundHost(q.Host) {
-			return consent.Deny
-		}
-		return ask(ctx, q)
-	}
 }
 
 // isHousekeeping tells whether Claude Code was stopped at something that nobody need hear of: what
@@ -36,7 +22,7 @@ func refusingBackgroundHosts(ask consent.Asker) consent.Asker {
 func (s *session) isHousekeeping(e event.Event) bool {
 	if e.Kind == event.Network {
 		// Its sockets, and this port, lead to the desktop, an editor or other sessions.
-		return isBackgroundHost(e.Host) || e.Path != "" || strconv.Itoa(e.Port) == s.plan.Getenv("CLAUDE_CODE_SSE_PORT")
+		return e.Path != "" || strconv.Itoa(e.Port) == s.plan.Getenv("CLAUDE_CODE_SSE_PORT")
 	}
 	if _, held := s.held.Load(e.Path); held || s.plan.IsHousekeeping(e.Path) {
 		return true
@@ -55,14 +41,4 @@ func (s *session) isHousekeeping(e event.Event) bool {
 var housekeepingInHome = []string{
 	".local/state/claude", ".local/share/claude", ".cache/claude*", "Library/Caches/claude*",
 	".local/share/applications", ".config/git/ignore",
-}
-
-// isBackgroundHost picks the hosts of Claude Code's telemetry and updates, which are not worth a question.
-func isBackgroundHost(host string) bool {
-	for _, domain := range []string{"datadoghq.com", "sentry.io", "statsig.anthropic.com", "downloads.claude.ai"} {
-		if host == domain || strings.HasSuffix(host, "."+domain) {
-			return true
-		}
-	}
-	return false
 }
