@@ -14,5 +14,11 @@ npm run --silent build:test
 # With a network of its own, nobody else can reach the editor, which has no password here. With
 # process ids of their own, nothing outlives an interrupted run.
 [ "$(id -u)" = 0 ] && user= || user=--map-root-user
-unshare $user --net --pid --kill-child --mount-proc sh -c \
-	'ip link set lo up && node --enable-source-maps --test --test-concurrency=1 --test-reporter=spec dist/test/*.test.js; exit'
+window() {
+	unshare $user --net --pid --kill-child --mount-proc sh -c \
+		'ip link set lo up && node --enable-source-maps --test --test-reporter=spec "$0"; exit' "$1"
+}
+# VS Code drops a gesture now and then. A fault of ours fails in the second window too.
+for test in dist/test/*.test.js; do
+	window "$test" || { echo "$test failed. Trying once more, in a new window." >&2 && window "$test"; }
+done

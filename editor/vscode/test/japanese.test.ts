@@ -20,7 +20,7 @@ describe("in a Japanese window", () => {
   step("shows the status, the finding, hover and fixes", async (code) => {
     await code.status("clinic: Claude Code のサンドボックス有効").waitFor();
     await code.status("問題 1 件").waitFor();
-    await code.page.locator(".squiggly-error").waitFor();
+    await code.errorMark().waitFor();
     const hover = await code.hover("9:14", "unsandboxed-retry");
     await hover.getByText("サンドボックスの外に出ます").waitFor();
     await code.screenshots("ja-hover");
@@ -66,7 +66,7 @@ describe("in a Japanese window", () => {
     await code.notification("この変更を適用しますか").waitFor();
     await code.screenshots("ja-init");
     await code.press("この変更を適用しますか", "Cancel");
-    await code.page.locator(".tab", { hasText: "(変更案)" }).waitFor({ state: "detached" });
+    await code.tab("(変更案)").waitFor({ state: "detached" });
     await code.command("sandline: 境界レポートを開く");
     await code.page
       .frameLocator("iframe.webview:visible")

@@ -91,7 +91,7 @@ describe("in a monorepo, with auto-save", () => {
       await code.screenshots("harden");
       assert.equal(machine.read(apiSettings), before);
       await code.press("apply this change", answer);
-      await code.page.locator(".tab", { hasText: "(proposed)" }).waitFor({ state: "detached" });
+      await code.tab("(proposed)").waitFor({ state: "detached" });
     }
     await until("the baseline", () => machine.read(apiSettings)?.includes("failIfUnavailable"));
     await code.status("packages/api: Claude Code's sandbox on").waitFor();

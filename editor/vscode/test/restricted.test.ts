@@ -29,7 +29,7 @@ it("a folder in Restricted Mode gets diagnostics, and widens the terminal only o
 
   await code.step("restricted", async () => {
     await code.status("Restricted Mode").waitFor();
-    await code.page.locator(".squiggly-error").waitFor();
+    await code.errorMark().waitFor();
     await writeToCache(1);
     assert.equal(machine.read("../cache/new"), undefined);
     await code.screenshot("restricted");

@@ -170,9 +170,11 @@ describe("in the sandboxed terminal", () => {
   });
 
   step("lists a checkpoint, shows its diff, and undoes it", async (code) => {
-    for (const section of ["Blocked", "Hidden", "Writable", "Checkpoints", "rm out/old.txt"]) {
-      await code.row(section).click();
+    for (const section of [/^Blocked/, /^Hidden/, /^Writable/]) {
+      await code.setExpanded(section, false);
     }
+    await code.setExpanded(/^Checkpoints/, true);
+    await code.setExpanded("rm out/old.txt", true);
     await code.row(/old\.txt.*deleted/).click();
     assert.ok((await code.proposed()).includes("the old export"));
     await code.screenshots("checkpoint");

@@ -41,7 +41,7 @@ describe("in a trusted project", () => {
   const denyRules = () => /"deny": \[(.*?)\]/s.exec(machine.read(settings) ?? "")?.[1] ?? "";
 
   step("shows the diagnostic, from the bundled binary and not the workspace's", async (code) => {
-    await code.page.locator(".squiggly-error").waitFor();
+    await code.errorMark().waitFor();
     await code
       .status("clinic: Claude Code's sandbox on, but commands can leave it unasked")
       .and(code.page.locator(".warning-kind"))
@@ -71,7 +71,7 @@ describe("in a trusted project", () => {
     );
     await code.screenshot("actions");
     await code.choose(action);
-    await code.page.locator(".squiggly-error").waitFor({ state: "detached" });
+    await code.errorMark().waitFor({ state: "detached" });
     await code.status("sandbox on (unsaved)").waitFor();
     await code.command("File: Save All Files");
     await until("the saved rule", () => denyRules().includes("Bash(curl *)"));
@@ -111,7 +111,7 @@ describe("in a trusted project", () => {
     await code.markShows("00003.csv", "⊘");
     await code.moveCursor("1:2");
     await code.page.keyboard.type("x");
-    await code.page.locator(".squiggly-error").first().waitFor();
+    await code.errorMark().waitFor();
     await code.command("File: Revert File");
     await code.row("records").click();
   });
@@ -155,7 +155,7 @@ describe("in a trusted project", () => {
     await code.proposed();
     await code.notification("apply this change").waitFor();
     await code.screenshots("review");
-    await code.page.locator(".tab", { hasText: "(proposed)" }).click({ button: "middle" });
+    await code.tab("(proposed)").click({ button: "middle" });
     await code.notification("apply this change").waitFor({ state: "detached" });
     assert.ok(machine.read(settings)?.includes("example.org"));
     await code.rowAction("example.org", "Remove This Setting...");

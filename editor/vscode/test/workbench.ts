@@ -2,6 +2,15 @@ import * as path from "node:path";
 import { chromium, type Browser, type Locator, type Page } from "playwright-core";
 import { patienceMs, until } from "./machine";
 
+function untilDone(what: string, attempt: () => Promise<void>): Promise<boolean> {
+  return until(what, () =>
+    attempt().then(
+      () => true,
+      () => false,
+    ),
+  );
+}
+
 /** VS Code's window, as a user works it. */
 export class Workbench {
   private constructor(
@@ -55,23 +64,19 @@ export class Workbench {
 
   /** Repeats a gesture that VS Code drops while it is busy or moving the focus, until it shows its effect. */
   async insist(gesture: () => Promise<void>, effect: Locator): Promise<void> {
-    await until(String(effect), async () => {
-      try {
-        await gesture();
-        await effect.waitFor({ timeout: 5000 });
-        return true;
-      } catch {
-        return false;
-      }
+    await untilDone(String(effect), async () => {
+      await gesture();
+      await effect.waitFor({ timeout: 5000 });
     });
   }
 
   async command(title: string): Promise<void> {
-    await this.insist(async () => {
+    // The palette closes if the focus moves, as it does a moment after a terminal has closed.
+    await untilDone(title, async () => {
       await this.page.keyboard.press("F1");
       await this.quickInput().fill(`>${title}`, { timeout: 5000 });
-    }, this.choice(title));
-    await this.pick(title);
+      await this.choice(title).click({ timeout: 5000 });
+    });
   }
 
   async openFile(name: string): Promise<void> {
@@ -115,6 +120,16 @@ export class Workbench {
     return this.page.locator(".sidebar .monaco-list-row", { hasText: text }).first();
   }
 
+  /** Opens or closes a row. It waits until the row has rows of its own, since the view fills in later. */
+  async setExpanded(text: string | RegExp, expanded: boolean): Promise<void> {
+    const row = (state: boolean) => this.row(text).and(this.page.locator(`[aria-expanded=${String(state)}]`));
+    await this.insist(async () => {
+      if (!(await row(expanded).isVisible())) {
+        await row(!expanded).click({ timeout: 5000 });
+      }
+    }, row(expanded));
+  }
+
   async rowAction(row: string | RegExp, action: string): Promise<void> {
     const button = this.row(row).getByRole("button", { name: action });
     await this.insist(() => this.row(row).hover({ timeout: 5000 }), button);
@@ -134,6 +149,15 @@ export class Workbench {
     const changes = this.page.locator(".monaco-diff-editor :is(.line-insert, .line-delete)");
     await changes.first().waitFor({ state: "attached" });
     return (await this.page.locator(".monaco-diff-editor").innerText()).replaceAll("\u00a0", " ");
+  }
+
+  /** A tab of an editor. A proposal has one for each file. */
+  tab(text: string): Locator {
+    return this.page.locator(".tab", { hasText: text }).first();
+  }
+
+  errorMark(): Locator {
+    return this.page.locator(".squiggly-error").first();
   }
 
   async pick(label: string): Promise<void> {
