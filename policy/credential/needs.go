@@ -2,51 +2,57 @@ package credential
 
 import (
 	"path"
-	"slices"
 	"strings"
 )
-
-// needs gives, a line each, programs and then where they look for their secrets: the starts of
-// variables' names, and stores.
-const needs = `aws sam cdk serverless: AWS_ ~/.aws
-terraform tofu pulumi: AWS_ ARM_ TF_ PULUMI_ ~/.aws ~/.terraform.d/credentials.tfrc.json
-gcloud gsutil bq: CLOUDSDK_ ~/.config/gcloud
-az: AZURE_ ~/.azure
-kubectl helm: ~/.kube/config
-vault: VAULT_ ~/.vault-token
-psql pg_dump pg_restore: PG ~/.pgpass
-mysql mysqldump: MYSQL_ ~/.my.cnf
-npm pnpm yarn bun: NPM_ NODE_AUTH_
-twine: TWINE_ ~/.pypirc
-poetry: POETRY_ ~/.config/pypoetry/auth.toml
-cargo: CARGO_REGISTR
-mvn mvnw: MAVEN_ ~/.m2/settings.xml
-gradle gradlew: ORG_GRADLE_ ~/.gradle/gradle.properties
-bundle gem: BUNDLE_ GEM_ ~/.bundle/config ~/.gem/credentials
-composer: COMPOSER_ ~/.config/composer/auth.json
-go: ~/.netrc
-hf huggingface-cli: HF_ ~/.cache/huggingface/token
-wrangler: CLOUDFLARE_
-vercel: VERCEL_
-stripe: STRIPE_ ~/.config/stripe`
 
 // NeededBy says where a well-known program looks for its secrets: in the variables whose names
 // start with one of prefixes, and in stores, whose paths start with "~/".
 func NeededBy(program string) (prefixes, stores []string) {
-	for line := range strings.Lines(needs) {
-		programs, places, _ := strings.Cut(line, ":")
-		if !slices.Contains(strings.Fields(programs), path.Base(program)) {
-			continue
-		}
-		for place := range strings.FieldsSeq(places) {
-			if place[0] == '~' {
-				stores = append(stores, place)
-			} else {
-				prefixes = append(prefixes, place)
-			}
-		}
+	switch path.Base(program) {
+	case "aws", "sam", "cdk", "serverless":
+		return []string{"AWS_"}, []string{"~/.aws"}
+	case "terraform", "tofu", "pulumi":
+		return []string{"AWS_", "ARM_", "TF_", "PULUMI_"}, []string{"~/.aws", "~/.terraform.d/credentials.tfrc.json"}
+	case "gcloud", "gsutil", "bq":
+		return []string{"CLOUDSDK_"}, []string{"~/.config/gcloud"}
+	case "az":
+		return []string{"AZURE_"}, []string{"~/.azure"}
+	case "kubectl", "helm":
+		return nil, []string{"~/.kube/config"}
+	case "vault":
+		return []string{"VAULT_"}, []string{"~/.vault-token"}
+	case "psql", "pg_dump", "pg_restore":
+		return []string{"PG"}, []string{"~/.pgpass"}
+	case "mysql", "mysqldump":
+		return []string{"MYSQL_"}, []string{"~/.my.cnf"}
+	case "npm", "pnpm", "yarn", "bun":
+		return []string{"NPM_", "NODE_AUTH_"}, nil
+	case "twine":
+		return []string{"TWINE_"}, []string{"~/.pypirc"}
+	case "poetry":
+		return []string{"POETRY_"}, []string{"~/.config/pypoetry/auth.toml"}
+	case "cargo":
+		return []string{"CARGO_REGISTR"}, nil
+	case "mvn", "mvnw":
+		return []string{"MAVEN_"}, []string{"~/.m2/settings.xml"}
+	case "gradle", "gradlew":
+		return []string{"ORG_GRADLE_"}, []string{"~/.gradle/gradle.properties"}
+	case "bundle", "gem":
+		return []string{"BUNDLE_", "GEM_"}, []string{"~/.bundle/config", "~/.gem/credentials"}
+	case "composer":
+		return []string{"COMPOSER_"}, []string{"~/.config/composer/auth.json"}
+	case "go":
+		return nil, []string{"~/.netrc"}
+	case "hf", "huggingface-cli":
+		return []string{"HF_"}, []string{"~/.cache/huggingface/token"}
+	case "wrangler":
+		return []string{"CLOUDFLARE_"}, nil
+	case "vercel":
+		return []string{"VERCEL_"}, nil
+	case "stripe":
+		return []string{"STRIPE_"}, []string{"~/.config/stripe"}
 	}
-	return prefixes, stores
+	return nil, nil
 }
 
 // Mentions reports whether a text holds a variable's name as a whole word.

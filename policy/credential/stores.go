@@ -58,75 +58,91 @@ func (s Store) Variable() (name string, isFolder bool) {
 }
 
 // The places are relative to the home folder, or to the folder that a variable names. A variable
-// alone names the place itself. "_" stands for a space in a name that is in the Library folder.
-// They are text so that loading costs nothing.
-const (
-	keyPlaces = `.ssh .gnupg $GNUPGHOME .git-credentials .config/git/credentials .config/hub .password-store $PASSWORD_STORE_DIR
-		.aws $AWS_SHARED_CREDENTIALS_FILE $AWS_WEB_IDENTITY_TOKEN_FILE .config/gcloud $CLOUDSDK_CONFIG $GOOGLE_APPLICATION_CREDENTIALS
-		.azure $AZURE_CONFIG_DIR .oci .okta .boto .s3cfg .config/rclone .config/doctl .config/hcloud .fly/config.yml .databrickscfg
-		.kube/config $KUBECONFIG .docker/config.json $DOCKER_CONFIG/config.json .config/containers/auth.json .config/helm/registry
-		.vault-token .terraformrc .terraform.d/credentials.tfrc.json .pulumi/credentials.json .config/sops/age .config/op
-		.pgpass $PGPASSFILE .pg_service.conf .my.cnf .mylogin.cnf .snowflake .dbt/profiles.yml .authinfo
-		.pypirc .gem/credentials .local/share/gem/credentials .local/share/uv/credentials .config/pypoetry/auth.toml
-		.composer/auth.json .config/composer/auth.json .m2/settings-security.xml .sbt/.credentials .ivy2/.credentials
-		.cache/huggingface/token .cache/huggingface/stored_tokens $HF_HOME/token $HF_HOME/stored_tokens .huggingface/token .kaggle
-		.config/stripe .config/netlify .config/.wrangler/config .wrangler/config .local/share/com.vercel.cli .sentryclirc
-		.config/configstore/firebase-tools.json .supabase/access-token .config/ngrok .cloudflared
-		.local/share/keyrings .local/share/kwalletd .local/share/python_keyring`
-	historyPlaces = `.bash_history .zsh_history .zhistory .histfile .sh_history .ash_history $HISTFILE $ZDOTDIR/.zsh_history
-		.bash_sessions .zsh_sessions .local/share/fish/fish_history .local/share/atuin .local/share/mcfly .config/nushell/history.txt
-		.local/share/powershell/PSReadLine .python_history .node_repl_history .irb_history .ipython/profile_default/history.sqlite
-		.psql_history .mysql_history .sqlite_history .rediscli_history .dbshell .mongodb/mongosh .viminfo`
-	browserPlaces = `.mozilla .config/mozilla .librewolf .thunderbird .config/google-chrome .config/google-chrome-beta .config/chromium
-		.config/BraveSoftware .config/microsoft-edge .config/vivaldi .config/opera snap/firefox/common snap/chromium/common
-		.var/app/org.mozilla.firefox .var/app/com.google.Chrome .var/app/org.chromium.Chromium .var/app/com.brave.Browser
-		.config/Slack .config/discord .config/Signal`
-	agentPlaces = `.claude/.credentials.json .config/anthropic .codex/auth.json $CODEX_HOME/auth.json .gemini/oauth_creds.json .gemini/.env
-		.qwen/oauth_creds.json .config/github-copilot .copilot/config.json .cursor/mcp.json .config/cursor/auth.json
-		.config/Cursor/User/globalStorage .config/Code/User/globalStorage/state.vscdb .codeium/config.json .continue/.env
-		.local/share/opencode/auth.json .local/share/amp/secrets.json .config/goose/secrets.yaml .aider.conf.yml`
+// alone names the place itself.
+var (
+	keyPlaces = []string{
+		".ssh", ".gnupg", "$GNUPGHOME", ".git-credentials", ".config/git/credentials", ".config/hub", ".password-store", "$PASSWORD_STORE_DIR",
+		".aws", "$AWS_SHARED_CREDENTIALS_FILE", "$AWS_WEB_IDENTITY_TOKEN_FILE", ".config/gcloud", "$CLOUDSDK_CONFIG", "$GOOGLE_APPLICATION_CREDENTIALS",
+		".azure", "$AZURE_CONFIG_DIR", ".oci", ".okta", ".boto", ".s3cfg",
+		".config/rclone", ".config/doctl", ".config/hcloud", ".fly/config.yml", ".databrickscfg",
+		".kube/config", "$KUBECONFIG", ".docker/config.json", "$DOCKER_CONFIG/config.json", ".config/containers/auth.json", ".config/helm/registry",
+		".vault-token", ".terraformrc", ".terraform.d/credentials.tfrc.json", ".pulumi/credentials.json", ".config/sops/age", ".config/op",
+		".pgpass", "$PGPASSFILE", ".pg_service.conf", ".my.cnf", ".mylogin.cnf", ".snowflake", ".dbt/profiles.yml", ".authinfo",
+		".pypirc", ".gem/credentials", ".local/share/gem/credentials", ".local/share/uv/credentials", ".config/pypoetry/auth.toml",
+		".composer/auth.json", ".config/composer/auth.json", ".m2/settings-security.xml", ".sbt/.credentials", ".ivy2/.credentials",
+		".cache/huggingface/token", ".cache/huggingface/stored_tokens", "$HF_HOME/token", "$HF_HOME/stored_tokens", ".huggingface/token", ".kaggle",
+		".config/stripe", ".config/netlify", ".config/.wrangler/config", ".wrangler/config", ".local/share/com.vercel.cli", ".sentryclirc",
+		".config/configstore/firebase-tools.json", ".supabase/access-token", ".config/ngrok", ".cloudflared",
+		".local/share/keyrings", ".local/share/kwalletd", ".local/share/python_keyring", ".env",
+	}
+	historyPlaces = []string{
+		".bash_history", ".zsh_history", ".zhistory", ".histfile", ".sh_history", ".ash_history", "$HISTFILE", "$ZDOTDIR/.zsh_history",
+		".bash_sessions", ".zsh_sessions", ".local/share/fish/fish_history", ".local/share/atuin", ".local/share/mcfly", ".config/nushell/history.txt",
+		".local/share/powershell/PSReadLine", ".python_history", ".node_repl_history", ".irb_history", ".ipython/profile_default/history.sqlite",
+		".psql_history", ".mysql_history", ".sqlite_history", ".rediscli_history", ".dbshell", ".mongodb/mongosh", ".viminfo",
+	}
+	browserPlaces = []string{
+		".mozilla", ".config/mozilla", ".librewolf", ".thunderbird", ".config/google-chrome", ".config/google-chrome-beta", ".config/chromium",
+		".config/BraveSoftware", ".config/microsoft-edge", ".config/vivaldi", ".config/opera", "snap/firefox/common", "snap/chromium/common",
+		".var/app/org.mozilla.firefox", ".var/app/com.google.Chrome", ".var/app/org.chromium.Chromium", ".var/app/com.brave.Browser",
+		".config/Slack", ".config/discord", ".config/Signal",
+	}
+	agentPlaces = []string{
+		".claude/.credentials.json", ".config/anthropic", ".codex/auth.json", "$CODEX_HOME/auth.json", ".gemini/oauth_creds.json", ".gemini/.env",
+		".qwen/oauth_creds.json", ".config/github-copilot", ".copilot/config.json", ".cursor/mcp.json", ".config/cursor/auth.json",
+		".config/Cursor/User/globalStorage", ".config/Code/User/globalStorage/state.vscdb", ".codeium/config.json", ".continue/.env",
+		".local/share/opencode/auth.json", ".local/share/amp/secrets.json", ".config/goose/secrets.yaml", ".aider.conf.yml",
+	}
 
-	macKeyPlaces     = `Library/Keychains Library/Application_Support/pypoetry/auth.toml Library/Application_Support/com.vercel.cli`
-	macBrowserPlaces = `Library/Safari Library/Cookies Library/Containers/com.apple.Safari Library/Mail Library/Thunderbird
-		Library/Application_Support/Firefox Library/Application_Support/Google/Chrome Library/Application_Support/Chromium
-		Library/Application_Support/BraveSoftware Library/Application_Support/Microsoft_Edge Library/Application_Support/Arc
-		Library/Application_Support/Slack`
-	macAgentPlaces = `Library/Application_Support/Claude Library/Application_Support/Cursor/User/globalStorage`
+	macKeyPlaces = []string{
+		"Library/Keychains", "Library/Application Support/pypoetry/auth.toml", "Library/Application Support/com.vercel.cli",
+	}
+	macBrowserPlaces = []string{
+		"Library/Safari", "Library/Cookies", "Library/Containers/com.apple.Safari", "Library/Mail", "Library/Thunderbird",
+		"Library/Application Support/Firefox", "Library/Application Support/Google/Chrome", "Library/Application Support/Chromium",
+		"Library/Application Support/BraveSoftware", "Library/Application Support/Microsoft Edge", "Library/Application Support/Arc",
+		"Library/Application Support/Slack",
+	}
+	macAgentPlaces = []string{
+		"Library/Application Support/Claude", "Library/Application Support/Cursor/User/globalStorage",
+	}
 )
 
 type row struct {
 	kind   Kind
 	format format
-	places string
+	places []string
 }
 
 // table lists the files that name registries before those that hold the registries' tokens.
 func table(mac bool) []row {
 	rows := []row{
-		{ToolSettings, npmrc, `.npmrc $NPM_CONFIG_USERCONFIG $npm_config_userconfig .config/pnpm/rc .config/pnpm/auth.ini`},
-		{ToolSettings, yarnrc, `.yarnrc.yml`},
-		{ToolSettings, pythonIndexes, `.config/pip/pip.conf .pip/pip.conf /etc/pip.conf $PIP_CONFIG_FILE .config/uv/uv.toml $UV_CONFIG_FILE`},
-		{ToolSettings, cargoConfig, `.cargo/config.toml .cargo/config $CARGO_HOME/config.toml`},
-		{ToolSettings, registryURLs, `.yarnrc .config/go/env .condarc .gemrc .bunfig.toml`},
-		{ToolSettings, glabConfig, `.config/glab-cli/config.yml $GLAB_CONFIG_DIR/config.yml`},
-		{ToolSettings, xmlPasswords, `.m2/settings.xml .nuget/NuGet/NuGet.Config`},
-		{ToolSettings, assignments, `.gradle/gradle.properties $GRADLE_USER_HOME/gradle.properties .bundle/config`},
-		{Startup, gitConfig, `.gitconfig .config/git/config`},
-		{Startup, assignments, `.profile .bashrc .bash_profile .bash_aliases .zshrc .zshenv .zprofile .config/fish/config.fish .config/fish/fish_variables`},
-		{Keys, ghHosts, `.config/gh/hosts.yml $GH_CONFIG_DIR/hosts.yml`},
-		{Keys, cargoTokens, `.cargo/credentials.toml .cargo/credentials $CARGO_HOME/credentials.toml`},
-		{Keys, netrc, `.netrc $NETRC`},
-		{Keys, opaque, keyPlaces + ` .env`},
+		{ToolSettings, npmrc, []string{".npmrc", "$NPM_CONFIG_USERCONFIG", "$npm_config_userconfig", ".config/pnpm/rc", ".config/pnpm/auth.ini"}},
+		{ToolSettings, yarnrc, []string{".yarnrc.yml"}},
+		{ToolSettings, pythonIndexes, []string{".config/pip/pip.conf", ".pip/pip.conf", "/etc/pip.conf", "$PIP_CONFIG_FILE", ".config/uv/uv.toml", "$UV_CONFIG_FILE"}},
+		{ToolSettings, cargoConfig, []string{".cargo/config.toml", ".cargo/config", "$CARGO_HOME/config.toml"}},
+		{ToolSettings, registryURLs, []string{".yarnrc", ".config/go/env", ".condarc", ".gemrc", ".bunfig.toml"}},
+		{ToolSettings, glabConfig, []string{".config/glab-cli/config.yml", "$GLAB_CONFIG_DIR/config.yml"}},
+		{ToolSettings, xmlPasswords, []string{".m2/settings.xml", ".nuget/NuGet/NuGet.Config"}},
+		{ToolSettings, assignments, []string{".gradle/gradle.properties", "$GRADLE_USER_HOME/gradle.properties", ".bundle/config"}},
+		{Startup, gitConfig, []string{".gitconfig", ".config/git/config"}},
+		{Startup, assignments, []string{
+			".profile", ".bashrc", ".bash_profile", ".bash_aliases", ".zshrc", ".zshenv", ".zprofile", ".config/fish/config.fish", ".config/fish/fish_variables",
+		}},
+		{Keys, ghHosts, []string{".config/gh/hosts.yml", "$GH_CONFIG_DIR/hosts.yml"}},
+		{Keys, cargoTokens, []string{".cargo/credentials.toml", ".cargo/credentials", "$CARGO_HOME/credentials.toml"}},
+		{Keys, netrc, []string{".netrc", "$NETRC"}},
+		{Keys, opaque, keyPlaces},
 		{History, opaque, historyPlaces},
 		{Browser, opaque, browserPlaces},
 		{Agent, opaque, agentPlaces},
 	}
 	if !mac { // where case counts, this is the desktop app's folder and cannot be Claude Code's
-		return append(rows, row{Agent, opaque, `.config/Claude`})
+		return append(rows, row{Agent, opaque, []string{".config/Claude"}})
 	}
 	return append([]row{
-		{ToolSettings, pythonIndexes, `Library/Application_Support/pip/pip.conf`},
-		{ToolSettings, npmrc, `Library/Preferences/pnpm/rc`},
+		{ToolSettings, pythonIndexes, []string{"Library/Application Support/pip/pip.conf"}},
+		{ToolSettings, npmrc, []string{"Library/Preferences/pnpm/rc"}},
 		{Keys, opaque, macKeyPlaces}, {Browser, opaque, macBrowserPlaces}, {Agent, opaque, macAgentPlaces},
 	}, rows...)
 }
@@ -154,7 +170,7 @@ func (m Machine) Stores() []Store {
 	stores, seen := make([]Store, 0, 200), make(map[string]bool, 200)
 	moved := map[string]string{".config": m.getenv("XDG_CONFIG_HOME"), ".local/share": m.getenv("XDG_DATA_HOME"), ".cache": m.getenv("XDG_CACHE_HOME")}
 	for _, r := range table(m.OS == "macos") {
-		for place := range strings.FieldsSeq(r.places) {
+		for _, place := range r.places {
 			for _, p := range m.locate(place, moved) {
 				// A variable may switch its file off with /dev/null, or name a folder that holds much else.
 				if !seen[p] && !strings.HasPrefix(p, "/dev/") && !strings.HasPrefix(m.Home+"/", strings.TrimSuffix(p, "/")+"/") {
@@ -180,8 +196,6 @@ func (m Machine) locate(place string, moved map[string]string) (paths []string) 
 			}
 		}
 		return paths
-	case strings.HasPrefix(place, "Library/"):
-		place = strings.ReplaceAll(place, "_", " ")
 	}
 	paths = []string{path.Join(m.Home, place)}
 	for usual, dir := range moved {

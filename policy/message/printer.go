@@ -3,7 +3,6 @@ package message
 import (
 	"slices"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"sandline/policy/internal/secret"
@@ -29,21 +28,14 @@ type piece struct {
 	apart bool
 }
 
-type roomForPieces [32]piece
-
-// spareRoom saves an allocation for each of the hundreds of messages that an edit renders.
-var spareRoom = sync.Pool{New: func() any { return new(roomForPieces) }}
-
 func opensSpan(pieces []piece, i int) bool {
 	return i == 0 || pieces[i].apart || pieces[i].Code != pieces[i-1].Code
 }
 
 // Text gives the message as plain text, with code in backquotes.
 func (p Printer) Text(m Message) string {
-	room := spareRoom.Get().(*roomForPieces)
-	defer spareRoom.Put(room)
-	// Most messages fit this size, and so stay on the stack.
-	pieces, text := p.expand(room[:0], m), make([]byte, 0, 512)
+	var text []byte
+	pieces := p.expand(nil, m)
 	for i, piece := range pieces {
 		if piece.Code && opensSpan(pieces, i) {
 			text = append(text, '`')

@@ -195,11 +195,8 @@ func lookup(name string, args []string) (found *Program, rest []string) {
 // firstWithPrefix returns a program that a pattern such as "py*" would match.
 func firstWithPrefix(prefix string) string {
 	for i := range table {
-		if table[i].shape == fixedJob || !strings.Contains(table[i].names, prefix) {
-			continue
-		}
-		for name := range strings.SplitSeq(table[i].names, ",") {
-			if strings.HasPrefix(name, prefix) && !strings.Contains(name, " ") {
+		for _, name := range table[i].names {
+			if table[i].shape != fixedJob && strings.HasPrefix(name, prefix) && !strings.Contains(name, " ") {
 				return name
 			}
 		}

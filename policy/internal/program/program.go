@@ -48,7 +48,7 @@ const (
 
 // A Program is one row of the table. The zero Program is one of which nothing is known.
 type Program struct {
-	names  string // separated by commas, each with its subcommand if that matters
+	names  []string // each with its subcommand if that matters
 	power  Power
 	shape  shape
 	proof  string // harmless arguments that show the power
@@ -63,7 +63,7 @@ type Program struct {
 var byName = sync.OnceValue(func() map[string]*Program {
 	index := make(map[string]*Program, 320)
 	for i := range table {
-		for name := range strings.SplitSeq(table[i].names, ",") {
+		for _, name := range table[i].names {
 			index[name] = &table[i]
 		}
 	}

@@ -158,7 +158,7 @@ func valueFor(s *config.Settings, c toolchain.Cache, root string) (value string,
 func usersOutside(s *config.Settings, t toolchain.Toolchain) []message.Message {
 	var names []string
 	for _, item := range outside.List(s) {
-		if slices.ContainsFunc(strings.Fields(item.Runs), func(word string) bool { return slices.Contains(strings.Fields(t.Launchers), path.Base(word)) }) {
+		if slices.ContainsFunc(strings.Fields(item.Runs), func(word string) bool { return slices.Contains(t.Launchers, path.Base(word)) }) {
 			names = append(names, item.Name)
 		}
 	}

@@ -11,28 +11,34 @@ import (
 
 // installFolders, below the home folder, hold programs and libraries that their tools find without
 // PATH, or whose names change with each release. None holds a secret.
-const installFolders = `.nvm .volta .fnm .nodenv .asdf .tool-versions .pyenv .rbenv .rvm .goenv .jenv .rustup .sdkman sdk .nix-profile
-	.local/lib .local/pipx .local/share/pipx .local/share/fnm .local/state/fnm_multishells .local/share/mise .local/state/mise
-	.local/share/uv/python .local/share/uv/tools .local/share/pypoetry .local/share/virtualenvs .local/share/gem/ruby .gem/ruby
-	.local/share/claude .claude/local .yarn/berry/cache .bun/install/global .nuget/packages .m2/toolchains.xml
-	.cache/ms-playwright .cache/puppeteer .cache/Cypress Library/Caches/ms-playwright Library/Caches/Cypress
-	Library/Python Library/Java Library/Developer Library/Android/sdk
-	.oh-my-zsh .inputrc .terminfo .editorconfig .config/fontconfig .local/share/fonts .fonts`
+var installFolders = []string{
+	".nvm", ".volta", ".fnm", ".nodenv", ".asdf", ".tool-versions", ".pyenv", ".rbenv",
+	".rvm", ".goenv", ".jenv", ".rustup", ".sdkman", "sdk", ".nix-profile",
+	".local/lib", ".local/pipx", ".local/share/pipx", ".local/share/fnm", ".local/state/fnm_multishells", ".local/share/mise", ".local/state/mise",
+	".local/share/uv/python", ".local/share/uv/tools", ".local/share/pypoetry", ".local/share/virtualenvs", ".local/share/gem/ruby", ".gem/ruby",
+	".local/share/claude", ".claude/local", ".yarn/berry/cache", ".bun/install/global", ".nuget/packages", ".m2/toolchains.xml",
+	".cache/ms-playwright", ".cache/puppeteer", ".cache/Cypress", "Library/Caches/ms-playwright", "Library/Caches/Cypress",
+	"Library/Python", "Library/Java", "Library/Developer", "Library/Android/sdk",
+	".oh-my-zsh", ".inputrc", ".terminfo", ".editorconfig", ".config/fontconfig", ".local/share/fonts", ".fonts",
+}
 
 // pathVariables name a toolchain's folder, or a file that programs must read in order to start or connect.
-const pathVariables = `JAVA_HOME GOROOT ANDROID_HOME ANDROID_SDK_ROOT DOTNET_ROOT RUSTUP_HOME NVM_DIR VOLTA_HOME FNM_DIR PYENV_ROOT RBENV_ROOT
-	ASDF_DIR ASDF_DATA_DIR MISE_DATA_DIR SDKMAN_DIR GEM_HOME VIRTUAL_ENV CONDA_PREFIX PLAYWRIGHT_BROWSERS_PATH SHELL
-	SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS REQUESTS_CA_BUNDLE CURL_CA_BUNDLE GIT_SSL_CAINFO`
+var pathVariables = []string{
+	"JAVA_HOME", "GOROOT", "ANDROID_HOME", "ANDROID_SDK_ROOT", "DOTNET_ROOT", "RUSTUP_HOME",
+	"NVM_DIR", "VOLTA_HOME", "FNM_DIR", "PYENV_ROOT", "RBENV_ROOT",
+	"ASDF_DIR", "ASDF_DATA_DIR", "MISE_DATA_DIR", "SDKMAN_DIR", "GEM_HOME", "VIRTUAL_ENV", "CONDA_PREFIX", "PLAYWRIGHT_BROWSERS_PATH", "SHELL",
+	"SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO",
+}
 
 // InstalledIn lists what the user's tools need of the home folder: the folders on PATH, the
 // installations behind them, and those of version managers. It takes nothing from the project,
 // where a command could have planted a link.
 func InstalledIn(s *config.Settings) []string {
 	var places []string
-	for name := range strings.FieldsSeq(installFolders) {
+	for _, name := range installFolders {
 		places = append(places, path.Join(s.Home, name))
 	}
-	for name := range strings.FieldsSeq(pathVariables) {
+	for _, name := range pathVariables {
 		if value, _ := s.Getenv(name); path.IsAbs(value) {
 			places = append(places, path.Clean(value))
 		}

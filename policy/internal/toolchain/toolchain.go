@@ -11,20 +11,21 @@ import (
 	"sandline/policy/internal/config"
 )
 
-// A Toolchain is one row of the table. Its lists of names are separated by spaces.
+// A Toolchain is one row of the table.
 type Toolchain struct {
 	Name   string
 	Caches []Cache
 	// Launchers are the programs that run code from its caches.
-	Launchers string
+	Launchers []string
 	// Replaces is the toolchain whose marker it shares, and whose downloads it takes over.
 	Replaces string
 
 	// A project uses it if it has one of the markers, if its package.json names the manager, or
 	// if it has one of withProgram and the tool is installed.
-	markers, manager, withProgram string
+	markers, withProgram []string
+	manager              string
 	// usual lists where below the home folder it keeps its caches when left to itself.
-	usual string
+	usual []string
 	// locks, with the user's id after it, is a folder that it needs and that no project can move.
 	locks   string
 	sources []source
@@ -86,7 +87,7 @@ func (t Toolchain) LockFolder(s *config.Settings) string {
 }
 
 func (t Toolchain) usualCaches(s *config.Settings) (caches []string) {
-	for usual := range strings.FieldsSeq(t.usual) {
+	for _, usual := range t.usual {
 		caches = append(caches, path.Join(s.Disk.Resolve(s.Home), usual))
 	}
 	return caches
@@ -127,8 +128,8 @@ func (t Toolchain) foldersIn(s *config.Settings) []string {
 	return found
 }
 
-func (f folder) hasAny(names string) bool {
-	return slices.ContainsFunc(strings.Fields(names), func(name string) bool { return f.files[name] })
+func (f folder) hasAny(names []string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return f.files[name] })
 }
 
 type folderList []folder
