@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"syscall"
+
+	"sandline/platform/internal/glob"
 )
 
 // Disk gives the machine's files for reading: "home/u/x" names /home/u/x, and "C:/x" names C:\x.
@@ -49,7 +51,7 @@ func (disk) Stat(name string) (fs.FileInfo, error) {
 
 func (disk) Lstat(name string) (fs.FileInfo, error) { return os.Lstat(nativePath(name)) }
 
-func (disk) ReadDir(name string) ([]fs.DirEntry, error) { return readDir(nativePath(name)) }
+func (disk) ReadDir(name string) ([]fs.DirEntry, error) { return glob.ReadDir(nativePath(name)) }
 
 func (disk) ReadLink(name string) (string, error) {
 	target, err := os.Readlink(nativePath(name))

@@ -1,14 +1,18 @@
 package platform
 
-import "path/filepath"
+import (
+	"path"
+	"path/filepath"
+)
 
-// RealPath resolves the links on the way to a file that may not exist.
+// RealPath resolves the links on the way to a file that may not exist. The result is in the form of ToSlash.
 func RealPath(file string) string {
-	if real, err := filepath.EvalSymlinks(file); err == nil {
-		return real
+	native := filepath.FromSlash(file)
+	if real, err := filepath.EvalSymlinks(native); err == nil {
+		return ToSlash(real)
 	}
-	if parent := filepath.Dir(file); parent != file {
-		return filepath.Join(RealPath(parent), filepath.Base(file))
+	if parent := filepath.Dir(native); parent != native {
+		return path.Join(RealPath(parent), filepath.Base(native))
 	}
-	return file
+	return ToSlash(native)
 }

@@ -3,18 +3,21 @@
 package platform
 
 import (
-	"errors"
 	"os"
-	"syscall"
+
+	"sandline/platform/filelock"
 )
 
 // tryLockFolder takes a lock that lasts until the result is closed, or the process dies. Where
 // folders cannot be locked, as on NFS, the comparison before each write is all that guards a save.
 func tryLockFolder(folder string) (*os.File, error) {
 	lock, err := os.Open(folder)
-	if err == nil && errors.Is(syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB), syscall.EWOULDBLOCK) {
+	if err != nil {
+		return nil, err
+	}
+	if taken, err := filelock.Try(lock); !taken && err == nil {
 		lock.Close()
 		return nil, errLocked
 	}
-	return lock, err
+	return lock, nil
 }

@@ -27,7 +27,5 @@ func (folderHandle) rename(string, string) error          { return errors.ErrUns
 func (folderHandle) remove(string, kind) error            { return errors.ErrUnsupported }
 func setMode(*os.File, uint32) error                      { return errors.ErrUnsupported }
 func rename(from, to string) error                        { return os.Rename(from, to) }
-func lockFile(*os.File) (bool, error)                     { return false, errors.ErrUnsupported }
-func unlock(file *os.File)                                { file.Close() }
 func diskSpace(string) (free, total int64)                { return 0, 0 }
 func isDiskFull(error) bool                               { return false }

@@ -145,19 +145,6 @@ func (h folderHandle) remove(name string, k kind) error {
 // rename is os.Rename without its look at the new name.
 func rename(from, to string) error { return retry(func() error { return unix.Rename(from, to) }) }
 
-func lockFile(file *os.File) (held bool, err error) {
-	if err = unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB); errors.Is(err, unix.EWOULDBLOCK) {
-		return false, nil
-	}
-	return err == nil, err
-}
-
-// unlock does not rely on closing, since a child being forked may share the file.
-func unlock(file *os.File) {
-	_ = unix.Flock(int(file.Fd()), unix.LOCK_UN)
-	file.Close()
-}
-
 func diskSpace(dir string) (free, total int64) {
 	var st unix.Statfs_t
 	if unix.Statfs(dir, &st) != nil || st.Blocks == 0 {

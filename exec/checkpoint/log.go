@@ -14,6 +14,7 @@ import (
 	"sync"
 	"time"
 
+	"sandline/platform/filelock"
 	"sandline/policy/message"
 )
 
@@ -124,7 +125,7 @@ func (s *Store) begin(ctx context.Context, c Checkpoint) (*Running, error) {
 	ended := make(chan struct{})
 	r.release = sync.OnceFunc(func() {
 		close(ended)
-		unlock(lock)
+		filelock.Release(lock)
 	})
 	go beat(r.file, ended)
 	return r, nil
@@ -168,7 +169,7 @@ func (s *Store) endAbandoned() error {
 			continue
 		}
 		info, err := lock.Stat()
-		unlock(lock)
+		filelock.Release(lock)
 		if err != nil {
 			return err
 		}

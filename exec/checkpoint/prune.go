@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"sandline/platform/filelock"
 )
 
 // pruneEvery is the number of checkpoints after which the store is pruned, whatever its size.
@@ -149,13 +151,13 @@ func removeIfIdle(dir string) bool {
 	if lock == nil {
 		return false
 	}
-	defer unlock(lock)
+	defer filelock.Release(lock)
 	for _, name := range namesIn(dir + "/running") {
 		abandoned, _ := tryLock(dir+"/running/"+name, 0)
 		if abandoned == nil {
 			return false
 		}
-		unlock(abandoned)
+		filelock.Release(abandoned)
 	}
 	removed := path.Join(path.Dir(dir), removedPrefix+rand.Text())
 	return os.Rename(dir, removed) == nil && os.RemoveAll(removed) == nil

@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"sandline/platform/filelock"
 	"sandline/policy/message"
 )
 
@@ -102,7 +103,7 @@ func (s *Store) locked(ctx context.Context, work func() error) error {
 	if err != nil {
 		return err
 	}
-	defer unlock(lock)
+	defer filelock.Release(lock)
 	if s.head, err = readHead(s.dir); err != nil {
 		return err
 	}
@@ -138,7 +139,7 @@ func tryLock(name string, flags int) (*os.File, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	held, err := lockFile(file)
+	held, err := filelock.Try(file)
 	opened, _ := file.Stat()
 	if named, _ := os.Stat(name); !held || !os.SameFile(opened, named) {
 		file.Close()

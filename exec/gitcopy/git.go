@@ -1,10 +1,8 @@
 package gitcopy
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"os"
 	"os/exec"
 	"path"
@@ -13,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"sandline/exec/gitread"
 	"sandline/policy/message"
 )
 
@@ -63,21 +62,13 @@ func (s Search) findGit(top string) (string, error) {
 	return "", message.New("never.no-git").Err()
 }
 
-// run gives the output of a plumbing command. Of all that a configuration can name, those would start
-// only a file system monitor, or the fetch of a missing object in a partial clone.
+// run gives the output of a plumbing command, which sees this repository alone and none of the user's configuration.
 func (r *repository) run(input string, args ...string) (string, error) {
-	cmd := exec.CommandContext(r.ctx, r.git, slices.Concat([]string{
-		"--no-pager", "--no-replace-objects", "--git-dir=" + path.Join(r.top, ".git"), "--work-tree=" + r.top, "-c", "core.fsmonitor=false",
-	}, args)...)
-	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "GIT_") }),
-		"GIT_ALLOW_PROTOCOL=none", "GIT_NO_LAZY_FETCH=1", "GIT_OPTIONAL_LOCKS=0", "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL="+os.DevNull)
-	var stderr bytes.Buffer
-	cmd.Dir, cmd.Stdin, cmd.Stderr = r.top, strings.NewReader(input), &stderr
-	output, err := cmd.Output()
-	if complaint, _, _ := strings.Cut(stderr.String(), "\n"); err != nil && complaint != "" {
-		err = errors.New(complaint)
-	}
-	return string(output), err
+	env := append(slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "GIT_") }),
+		"GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL="+os.DevNull)
+	cmd := gitread.Command(r.ctx, r.git, r.top, env, slices.Concat([]string{"--git-dir=" + path.Join(r.top, ".git"), "--work-tree=" + r.top}, args)...)
+	cmd.Stdin = strings.NewReader(input)
+	return gitread.Output(cmd)
 }
 
 // inScope is run for a command that takes the target as its pathspec.

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"sandline/platform/filelock"
 	"sandline/policy/message"
 	"sandline/policy/record"
 )
@@ -32,7 +33,7 @@ func (s store) locked(change func() error) error {
 	}
 	defer lock.Close()
 	for deadline := time.Now().Add(lockWait); time.Now().Before(deadline); time.Sleep(2 * time.Millisecond) {
-		if taken, err := tryLock(lock, true); err != nil {
+		if taken, err := filelock.Try(lock); err != nil {
 			return err
 		} else if taken {
 			return change()
@@ -109,6 +110,6 @@ func Running(stateDir, id string) bool {
 		return false
 	}
 	defer file.Close()
-	free, err := tryLock(file, false)
+	free, err := filelock.TryShared(file)
 	return err == nil && !free
 }

@@ -14,6 +14,7 @@ import (
 	"sync"
 	"time"
 
+	"sandline/platform/filelock"
 	"sandline/policy/message"
 	"sandline/policy/record"
 )
@@ -73,7 +74,7 @@ func (r *Recorder) open(now time.Time) (err error) {
 		return err
 	}
 	// Held to the end, which is how others tell a running session from a dead one.
-	if _, err := tryLock(r.file, true); err != nil {
+	if _, err := filelock.Try(r.file); err != nil {
 		return err
 	}
 	return r.store.locked(func() error {

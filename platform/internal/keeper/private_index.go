@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"sandline/platform/filelock"
 	"sandline/platform/internal/layout"
 	"sandline/platform/internal/realfile"
 	"sandline/policy/gitindex"
@@ -70,9 +71,9 @@ func claimFolder(name string) (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := unix.Flock(int(folder.Fd()), unix.LOCK_EX|unix.LOCK_NB); err != nil {
+	if taken, err := filelock.Try(folder); !taken {
 		folder.Close()
-		return nil, err
+		return nil, cmp.Or(err, error(unix.EWOULDBLOCK))
 	}
 	return folder, nil
 }

@@ -10,6 +10,7 @@ import (
 	"path"
 	"strings"
 
+	"sandline/platform/internal/glob"
 	"sandline/platform/plan"
 	"sandline/policy/folders"
 )
@@ -46,7 +47,7 @@ func (r Rules) Below(dir string) (paths []string, whole bool) {
 
 // inFolder gives the names that start in one folder, and its folders that may hold more.
 func (r Rules) inFolder(dir string) (paths, inner []string, listed bool) {
-	entries, err := readDir(dir)
+	entries, err := glob.ReadDir(dir)
 	for _, entry := range entries {
 		name := entry.Name()
 		if name[0] == '.' {

@@ -20,6 +20,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"sandline/platform/filelock"
 	"sandline/platform/internal/layout"
 )
 
@@ -65,7 +66,7 @@ func (r Registry) Claim(rules []layout.Rule) (*Claim, []layout.Rule, error) {
 	for _, name := range absent {
 		rule, err := standIn(name)
 		if err != nil {
-			claim.unlock()
+			filelock.Release(claim.record)
 			r.sweep()
 			return nil, nil, fmt.Errorf("cannot protect %s: %w", name.Path, err)
 		}
@@ -76,14 +77,8 @@ func (r Registry) Claim(rules []layout.Rule) (*Claim, []layout.Rule, error) {
 
 // Release removes the placeholders that no other sandbox needs.
 func (c *Claim) Release() {
-	c.unlock()
+	filelock.Release(c.record)
 	c.registry.Sweep()
-}
-
-// unlock does not rely on closing, since a child being forked may share the file.
-func (c *Claim) unlock() {
-	_ = flock(c.record, unix.LOCK_UN)
-	c.record.Close()
 }
 
 // Two of git's names cannot be folders. Git dies if it cannot read commondir,

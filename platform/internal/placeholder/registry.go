@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"sandline/platform/filelock"
 )
 
 // Registry is the folder that holds the records. Sandboxes must not reach it.
@@ -56,21 +58,13 @@ func (r Registry) lock() (*os.File, error) {
 		err = fmt.Errorf("%s belongs to another user; set XDG_STATE_HOME to a folder of your own", r)
 	}
 	if err == nil {
-		err = flock(dir, unix.LOCK_EX)
+		err = filelock.Wait(dir)
 	}
 	if err != nil {
 		dir.Close()
 		return nil, err
 	}
 	return dir, nil
-}
-
-func flock(file *os.File, how int) error {
-	for {
-		if err := unix.Flock(int(file.Fd()), how); !errors.Is(err, unix.EINTR) {
-			return err
-		}
-	}
 }
 
 // write adds a record, which counts as live until the file is closed.
@@ -80,7 +74,7 @@ func (r Registry) write(names []string) (*os.File, error) {
 		return nil, err
 	}
 	_, err = record.WriteString(strings.Join(names, "\x00"))
-	if err = errors.Join(err, flock(record, unix.LOCK_EX)); err != nil {
+	if err = errors.Join(err, filelock.Wait(record)); err != nil {
 		record.Close()
 		return nil, err
 	}
@@ -121,5 +115,6 @@ func read(record string) (names []string, live bool) {
 	defer file.Close()
 	text, err := io.ReadAll(file)
 	names = strings.FieldsFunc(string(text), func(r rune) bool { return r == 0 })
-	return names, err != nil || flock(file, unix.LOCK_SH|unix.LOCK_NB) != nil
+	free, _ := filelock.TryShared(file) // in doubt, it is live
+	return names, err != nil || !free
 }

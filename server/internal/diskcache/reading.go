@@ -4,8 +4,6 @@ package diskcache
 
 import (
 	"io/fs"
-	"path"
-	"path/filepath"
 	"slices"
 	"sync"
 	"unsafe"
@@ -64,7 +62,7 @@ func (r *Reading) ask(q question) *answer {
 	case readFile:
 		a.text, a.err = readText(r.disk, q.name)
 	case realPath:
-		a.path = RealPath(q.name)
+		a.path = platform.RealPath(q.name)
 	}
 	known, _ := r.answers.LoadOrStore(q, &a)
 	return known.(*answer)
@@ -74,18 +72,6 @@ func readText(disk fs.FS, name string) (string, error) {
 	data, err := fs.ReadFile(disk, name)
 	// The bytes are ours alone, and a copy would double the cost of a large file.
 	return unsafe.String(unsafe.SliceData(data), len(data)), err
-}
-
-// RealPath follows symbolic links as far as file exists.
-func RealPath(file string) string {
-	native := filepath.FromSlash(file)
-	if resolved, err := filepath.EvalSymlinks(native); err == nil {
-		return platform.ToSlash(resolved)
-	}
-	if parent := filepath.Dir(native); parent != native {
-		return path.Join(RealPath(platform.ToSlash(parent)), path.Base(file))
-	}
-	return file
 }
 
 func (a *answer) equal(b *answer) bool {

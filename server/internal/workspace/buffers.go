@@ -9,8 +9,8 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
+	"sandline/platform"
 	"sandline/policy"
-	"sandline/server/internal/diskcache"
 	"sandline/server/internal/document"
 )
 
@@ -39,7 +39,7 @@ func (w *Workspace) Open(item protocol.TextDocumentItem) {
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	b := buffer{uri: item.URI, path: file, target: diskcache.RealPath(file), place: policy.Classify(w.machine, file), version: item.Version, text: item.Text}
+	b := buffer{uri: item.URI, path: file, target: platform.RealPath(file), place: policy.Classify(w.machine, file), version: item.Version, text: item.Text}
 	w.projectsAbove(file)
 	if len(b.text) <= maxIdleBuffer || b.place.Known || reads(w.currentLayout(), b.target) {
 		w.store(b)
@@ -116,7 +116,7 @@ func (a authorship) add(target, text string) {
 func (w *Workspace) WillWrite(file, text string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.written.add(diskcache.RealPath(file), text)
+	w.written.add(platform.RealPath(file), text)
 }
 
 // ByUser reports whether the text that a file now has came from the editor. It forgets the texts
@@ -124,7 +124,7 @@ func (w *Workspace) WillWrite(file, text string) {
 func (w *Workspace) ByUser(file, text string) bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	target := diskcache.RealPath(file)
+	target := platform.RealPath(file)
 	i := slices.Index(w.written[target], digest(text))
 	if i > 0 {
 		w.written[target] = w.written[target][i:]

@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 
+	"sandline/platform"
 	"sandline/policy"
 	"sandline/server/internal/diskcache"
 )
@@ -92,7 +93,7 @@ func (w *Workspace) checkDisk() {
 		w.folders[i] = NewFolder(folder.Given)
 	}
 	for file, old := range w.buffers {
-		if target := diskcache.RealPath(file); target != old.target {
+		if target := platform.RealPath(file); target != old.target {
 			moved := *old
 			moved.target, w.buffers[file] = target, &moved
 		}

@@ -8,7 +8,6 @@ import (
 	"go.lsp.dev/uri"
 
 	"sandline/platform"
-	"sandline/server/internal/diskcache"
 )
 
 // PathOf returns the path that a file URI names, in the policy's form, or "".
@@ -37,13 +36,13 @@ type Folder struct {
 }
 
 // NewFolder returns the Folder at a path.
-func NewFolder(given string) Folder { return Folder{given, diskcache.RealPath(given)} }
+func NewFolder(given string) Folder { return Folder{given, platform.RealPath(given)} }
 
 // Locate returns the path of file by way of the folder's real path, if it lies in the folder.
 func (f Folder) Locate(file string) (located string, ok bool) {
 	rest, ok := below(f.Given, file)
 	if !ok {
-		rest, ok = below(f.Real, diskcache.RealPath(file))
+		rest, ok = below(f.Real, platform.RealPath(file))
 	}
 	return path.Join(f.Real, rest), ok
 }

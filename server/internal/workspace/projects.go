@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"sandline/platform"
 	"sandline/policy"
 	"sandline/policy/message"
-	"sandline/server/internal/diskcache"
 )
 
 // These bound the cost of opening a folder such as the whole of a home folder.
@@ -73,7 +73,7 @@ func sameSearch(a, b search) bool {
 func (w *Workspace) find(folder Folder, how policy.ProjectSearch) (nested []Folder, skipped []error) {
 	how.Disk, how.Root = w.machine.Disk, folder.Real
 	dirs, skipped := policy.FindProjects(how)
-	home := diskcache.RealPath(w.machine.Home)
+	home := platform.RealPath(w.machine.Home)
 	for _, dir := range dirs {
 		if given, _ := folder.spell(dir); dir != folder.Real && dir != home {
 			nested = append(nested, Folder{given, dir})
@@ -135,8 +135,8 @@ func (w *Workspace) ProjectOf(file string) (project Folder, ok bool) {
 		}
 		return holder, true
 	}
-	home := diskcache.RealPath(w.machine.Home)
-	for dir := file; dir != path.Dir(dir) && diskcache.RealPath(dir) != home; dir = path.Dir(dir) {
+	home := platform.RealPath(w.machine.Home)
+	for dir := file; dir != path.Dir(dir) && platform.RealPath(dir) != home; dir = path.Dir(dir) {
 		if exists(dir+"/.claude") || exists(dir+"/.git") {
 			return NewFolder(dir), true
 		}
@@ -154,7 +154,7 @@ func (w *Workspace) Planted(project Folder) bool {
 		return false
 	}
 	return slices.ContainsFunc(w.root(rootKey{Folder: project}).saved.OwnSettings(), func(f policy.File) bool {
-		return f.Text != "" && !slices.Contains(w.written[diskcache.RealPath(f.Path)], digest(f.Text))
+		return f.Text != "" && !slices.Contains(w.written[platform.RealPath(f.Path)], digest(f.Text))
 	})
 }
 

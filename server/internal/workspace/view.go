@@ -8,9 +8,9 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
+	"sandline/platform"
 	"sandline/policy"
 	"sandline/policy/message"
-	"sandline/server/internal/diskcache"
 	"sandline/server/internal/document"
 )
 
@@ -177,7 +177,7 @@ func (v *View) Find(location uri.URI) (found *File, readers []*Project) {
 	if wanted == "" {
 		return nil, nil
 	}
-	target := diskcache.RealPath(wanted)
+	target := platform.RealPath(wanted)
 	for _, project := range v.Projects {
 		for _, source := range project.files().byTarget[target] {
 			file := v.File(source.Path)

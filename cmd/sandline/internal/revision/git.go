@@ -2,40 +2,32 @@ package revision
 
 import (
 	"bufio"
-	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
-	"slices"
 	"strings"
 	"sync"
 
+	"sandline/exec/gitread"
 	"sandline/policy/message"
 )
 
 func command(dir string, args ...string) *exec.Cmd {
-	cmd := exec.Command("git", slices.Concat([]string{"--no-pager", "--no-replace-objects", "-c", "core.fsmonitor=false"}, args)...)
-	// With no protocol allowed, a partial clone cannot fetch a missing file through a helper of its choosing.
-	cmd.Env = append(os.Environ(), "GIT_ALLOW_PROTOCOL=none", "GIT_NO_LAZY_FETCH=1", "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0")
-	cmd.Dir = dir
-	return cmd
+	return gitread.Command(context.Background(), "git", dir, os.Environ(), args...)
 }
 
 // git runs a command and gives its output without the final newline.
 func git(dir string, args ...string) (string, error) {
-	var stderr bytes.Buffer
-	cmd := command(dir, args...)
-	cmd.Stderr = &stderr
-	output, err := cmd.Output()
+	output, err := gitread.Output(command(dir, args...))
 	if errors.Is(err, exec.ErrNotFound) {
 		return "", message.New("revision.no-git").Err()
 	} else if err != nil {
-		complaint, _, _ := strings.Cut(strings.TrimPrefix(stderr.String(), "fatal: "), "\n")
-		return "", fmt.Errorf("git %s: %s (%w)", args[0], complaint, err)
+		return "", fmt.Errorf("git %s: %w", args[0], err)
 	}
-	return strings.TrimSuffix(string(output), "\n"), nil
+	return strings.TrimSuffix(output, "\n"), nil
 }
 
 // records splits the output of a command that was given -z.

@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -72,7 +71,7 @@ func (o Options) folder(native string) []Target {
 	if filepath.Base(native) == ".claude" {
 		native = filepath.Dir(native)
 	}
-	dir := realPath(native)
+	dir := platform.RealPath(native)
 	if !o.Recursive {
 		return []Target{o.project(dir)}
 	}
@@ -91,22 +90,22 @@ func (o Options) folder(native string) []Target {
 func (o Options) file(native string) Target {
 	file := platform.ToSlash(native)
 	place := policy.Classify(o.Machine, file)
-	if real := policy.Classify(o.Machine, path.Join(realPath(filepath.Dir(native)), path.Base(file))); real.Scope == "user" || !place.Known {
-		place, file = real, path.Join(realPath(filepath.Dir(native)), path.Base(file))
+	if real := policy.Classify(o.Machine, path.Join(platform.RealPath(filepath.Dir(native)), path.Base(file))); real.Scope == "user" || !place.Known {
+		place, file = real, path.Join(platform.RealPath(filepath.Dir(native)), path.Base(file))
 	}
 	target := o.project(o.Machine.Dir)
 	target.Only = file
 	isPage := place.Known && path.Ext(file) == ".md"
 	switch {
 	case o.Scope == "" && place.Project != "":
-		target = o.project(realPath(place.Project))
+		target = o.project(platform.RealPath(place.Project))
 		target.Only = path.Join(target.Input.Dir, strings.TrimPrefix(file, place.Project))
 	case o.Scope == "" && place.Scope == "user" && isPage && !o.Machine.RepoOnly: // it loads in the start folder too
 	case o.Scope == "mcp" || o.Scope == "" && !place.Known && place.Kind == "settings" && holdsOnlyServers(native):
 		target.Input.LooseFile, target.Input.LooseKind, target.Input.LooseScope = file, "mcp", place.Scope
 	default:
 		if place.Project != "" {
-			target.Input.Dir = realPath(place.Project)
+			target.Input.Dir = platform.RealPath(place.Project)
 		}
 		target.Input.LooseFile, target.Input.LooseScope = file, cmp.Or(o.Scope, place.Scope)
 	}
@@ -135,7 +134,7 @@ func (t Target) MayWrite(f policy.File) bool {
 	if f.Path == t.Only && f.Scope == "user" {
 		return true
 	}
-	inside := strings.HasPrefix(realPath(f.Path), strings.TrimSuffix(t.Input.Dir, "/")+"/")
+	inside := strings.HasPrefix(platform.RealPath(f.Path), strings.TrimSuffix(t.Input.Dir, "/")+"/")
 	return inside && (f.Scope == "project" || f.Scope == "local")
 }
 
@@ -149,17 +148,4 @@ func RepositoryRoot(dir string) string {
 			return ""
 		}
 	}
-}
-
-// realPath follows symbolic links as far as the path exists.
-func realPath(name string) string {
-	name = filepath.Clean(name)
-	resolved, err := filepath.EvalSymlinks(name)
-	switch parent := filepath.Dir(name); {
-	case err == nil:
-		return platform.ToSlash(resolved)
-	case errors.Is(err, fs.ErrNotExist) && parent != name:
-		return path.Join(realPath(parent), filepath.Base(name))
-	}
-	return platform.ToSlash(name)
 }
