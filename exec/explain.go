@@ -1,8 +1,6 @@
 package exec
 
 import (
-	"strings"
-
 	"sandline/exec/event"
 	"sandline/platform"
 	"sandline/platform/plan"
@@ -16,11 +14,7 @@ func (s *Session) describe(source boundary.Source) message.Message {
 	if file == "" {
 		return source.Rule
 	}
-	if rest, found := strings.CutPrefix(file, in.Dir+"/"); found {
-		file = rest
-	} else {
-		file = message.FromHome(file, in.Home)
-	}
+	file = message.ShortPath(file, in.Dir, in.Home)
 	return message.New("run.rule-at", message.Part("rule", source.Rule), message.Text("file", file), message.Number("line", source.Line))
 }
 

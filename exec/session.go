@@ -101,7 +101,7 @@ func (s *Session) Printer() message.Printer {
 }
 
 // line words a message for a program, with secrets masked and control characters spelled out.
-func (s *Session) line(m message.Message) string { return message.Escape(s.Printer().Text(m)) }
+func (s *Session) line(m message.Message) string { return s.Printer().Escaped(m) }
 
 func (s *Session) noteAnswer(q consent.Question, answer consent.Answer, saveErr error) {
 	s.Emit(event.Event{Kind: event.Question, Source: q.Source, Question: &q, Answer: answer})

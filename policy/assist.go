@@ -3,7 +3,6 @@ package policy
 import (
 	"sandline/policy/internal/assist"
 	"sandline/policy/internal/config"
-	"sandline/policy/message"
 )
 
 // Hover explains the text from Start up to End. It never holds a secret.
@@ -44,7 +43,7 @@ func (s *Snapshot) Complete(file string, offset int) []Completion {
 	p := s.printer()
 	for _, c := range assist.Complete(s.settings, s.settings.File(file), offset) {
 		completions = append(completions, Completion{
-			Label: c.Label, Kind: c.Kind, Detail: message.Escape(p.Text(c.Detail)), Markdown: c.Page.Markdown(p),
+			Label: c.Label, Kind: c.Kind, Detail: p.Escaped(c.Detail), Markdown: c.Page.Markdown(p),
 			Start: c.Start, End: c.End, Text: c.Text, Snippet: c.Snippet, Filter: c.Filter, Comma: c.Comma,
 		})
 	}
@@ -85,7 +84,7 @@ type Summary struct {
 // Summary describes the boundary that all files together give.
 func (s *Snapshot) Summary() Summary {
 	summary := assist.Summarize(s.settings)
-	return Summary{summary.Sandboxed, summary.Open, summary.Broken, message.Escape(s.printer().Text(summary.Text)), summary.Hooks, summary.Servers, summary.Mode}
+	return Summary{summary.Sandboxed, summary.Open, summary.Broken, s.printer().Escaped(summary.Text), summary.Hooks, summary.Servers, summary.Mode}
 }
 
 // WhyDropped gives the line and cause for which Claude Code does not load a file, or "" if it does.

@@ -6,13 +6,12 @@ import (
 	"sandline/policy/internal/amend"
 	"sandline/policy/internal/assist"
 	"sandline/policy/internal/config"
-	"sandline/policy/message"
 )
 
 // A change that cannot be made, or would have no effect, is a Fix without edits.
 
 func (s *Snapshot) tightening(change amend.Change) Fix {
-	return Fix{ID: change.ID, Title: message.Escape(s.printer().Text(change.Title)), Safe: true, change: change.Edit}
+	return Fix{ID: change.ID, Title: s.printer().Escaped(change.Title), Safe: true, change: change.Edit}
 }
 
 // Actions lists the ways to deny the rule, MCP server or host at the start of a selection, or

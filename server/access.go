@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"sandline/policy"
+	"sandline/policy/message"
 	"sandline/server/internal/dispatch"
 	"sandline/server/internal/workspace"
 )
@@ -69,7 +70,7 @@ func (s *session) access(params *accessParams) (any, error) {
 }
 
 func (s *session) describeAccess(path string, found policy.PathAccess) pathAccess {
-	answer := pathAccess{Path: path, Access: found.Access, ruleAt: ruleOf(found.Source), Message: s.quote(inert(found.Text))}
+	answer := pathAccess{Path: path, Access: found.Access, ruleAt: ruleOf(found.Source), Message: s.quote(message.EscapeForEditor(found.Text))}
 	for _, route := range found.Routes {
 		answer.Routes = append(answer.Routes, openRoute{route.Kind, route.Status, ruleOf(route.Source)})
 	}

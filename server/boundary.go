@@ -167,7 +167,7 @@ func (s *session) blockRows(folder workspace.Folder) (rows []row) {
 	for _, b := range s.blocksIn(folder) {
 		r := row{
 			ID: b.id(), Kind: "blocked", Label: cmp.Or(b.Name, b.host(), s.say(s.fileName(b.Path))),
-			Detail: s.quote(inert(b.Text)), Location: lineOf(b.File, b.Line),
+			Detail: s.quote(message.EscapeForEditor(b.Text)), Location: lineOf(b.File, b.Line),
 		}
 		if kind := message.Keyed("sections", "blocked-"+string(b.Kind)); kind.Known() {
 			r.Description = s.say(kind)

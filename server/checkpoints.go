@@ -36,7 +36,7 @@ func (s *session) checkpointRows(ctx context.Context, project workspace.Folder) 
 	}
 	for _, c := range all[:min(len(all), maxCheckpointRows)] {
 		command := policy.Mask(c.Command)
-		r := row{ID: "checkpoint " + c.ID, Kind: "checkpoint", Checkpoint: c.ID, Detail: inert(command), Rows: s.fileRows(c)}
+		r := row{ID: "checkpoint " + c.ID, Kind: "checkpoint", Checkpoint: c.ID, Detail: message.EscapeForEditor(command), Rows: s.fileRows(c)}
 		r.Label, _, _ = strings.Cut(command, "\n")
 		r.Description = s.say(message.New("server.checkpoint", message.Text("time", c.End.Local().Format("01-02 15:04")), message.Number("count", len(c.Files))))
 		if caveat := c.Caveat(); !caveat.IsZero() {

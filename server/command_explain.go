@@ -44,7 +44,7 @@ func (s *session) explain(args *explainArgs) (any, error) {
 	}
 	_, project := s.workspace.ViewWith(folder)
 	explanation := project.Explain(call)
-	text := explanation.StyledText(policy.TextStyle{Escape: inert})
+	text := explanation.StyledText(policy.TextStyle{Escape: message.EscapeForEditor})
 	if len(project.Unsaved) > 0 {
 		text += "\n" + s.show(message.New("server.explain-unsaved", message.ShortList("files", s.fileNames(project.Unsaved)))) + "\n"
 	}

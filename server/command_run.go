@@ -79,6 +79,6 @@ func (s *session) outcome(c *capturedRun) *protocol.ShowMessageParams {
 			lines = append(lines, all[max(len(all)-maxShownLines, 0):]...)
 		}
 	}
-	shown.Message = inert(strings.Join(lines, "\n"))
+	shown.Message = message.EscapeForEditor(strings.Join(lines, "\n"))
 	return shown
 }

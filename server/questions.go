@@ -128,7 +128,7 @@ func (s *session) settle(asked *openQuestion, id string) {
 }
 
 func (s *session) askInTerminal(ctx context.Context, open *openQuestion, terminal runID) {
-	params := askParams{runID: terminal, Message: inert(s.say(open.text))}
+	params := askParams{runID: terminal, Message: message.EscapeForEditor(s.say(open.text))}
 	for _, a := range open.answers {
 		params.Answers = append(params.Answers, askAnswer{a.id, s.say(a.title)})
 	}

@@ -92,7 +92,7 @@ func (l *linkedSession) Ask(ctx context.Context, q editorlink.Question) (picked 
 	}
 	text := message.New("server.ask-session", message.Part("session", who), message.Text("project", s.workspace.NameOf(l.project)), message.Text("question", q.Text))
 	if s.client.Sessions {
-		params := sessionQuestion{Kind: q.Kind, Message: inert(s.say(text)), Detail: q.Detail, Answers: q.Choices}
+		params := sessionQuestion{Kind: q.Kind, Message: message.EscapeForEditor(s.say(text)), Detail: q.Detail, Answers: q.Choices}
 		if l.about.Terminal {
 			params.Processes = l.processes()
 		}

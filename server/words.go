@@ -5,7 +5,6 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"unicode"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
@@ -22,7 +21,9 @@ func (s *session) say(m message.Message) string {
 func (s *session) failure(m message.Message) error { return errors.New(s.show(m)) }
 
 // show is say for a pop-up, where advice on flags and commands is of no use.
-func (s *session) show(m message.Message) string { return s.quote(inert(s.say(m.ForEditor()))) }
+func (s *session) show(m message.Message) string {
+	return s.quote(message.EscapeForEditor(s.say(m.ForEditor())))
+}
 
 // quote puts quotation marks in place of each pair of backquotes, for a client that wants that.
 func (s *session) quote(text string) string {
@@ -86,17 +87,6 @@ func (s *session) dialog(m message.Message, titles []message.Message, answered f
 			s.notify(s.serving, protocol.MethodCancelRequest, &protocol.CancelParams{ID: protocol.Integer(number)})
 		}
 	}
-}
-
-// inert keeps a command's output from acting in a message: terminal editors may
-// obey control characters, and VS Code turns [text](command:...) into a link.
-func inert(text string) string {
-	return strings.Map(func(r rune) rune {
-		if message.Unsafe(r) && r != '\n' && r != '\t' {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, strings.ReplaceAll(text, "](", "] ("))
 }
 
 // fileName spells a path as briefly as the workspace allows.

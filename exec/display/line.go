@@ -40,7 +40,7 @@ func Lines(p message.Printer, show func(Line)) func(event.Event) {
 		}
 		line := Line{
 			Kind: e.Kind, Host: e.Host, Port: e.Port, Path: p.Text(message.Verbatim(e.Path)), Name: e.Name, Decision: e.Decision, Blocked: e.Blocked,
-			Rule: e.Rule, File: e.File, Line: e.Line, Message: Text(p, e.Text), Harmless: e.Harmless, Allow: e.Allow, Command: e.Remedy, Source: e.Source,
+			Rule: e.Rule, File: e.File, Line: e.Line, Message: p.Escaped(e.Text), Harmless: e.Harmless, Allow: e.Allow, Command: e.Remedy, Source: e.Source,
 		}
 		if sent.add(line) {
 			line.Time = e.Time
@@ -48,10 +48,6 @@ func Lines(p message.Printer, show func(Line)) func(event.Event) {
 		}
 	}
 }
-
-// Text words a message with secrets masked and control characters spelled out:
-// commands and settings files choose much of what a session reports.
-func Text(p message.Printer, m message.Message) string { return message.Escape(p.Text(m)) }
 
 // All gives a listener that calls each of several. Nil ones are left out.
 func All(listeners ...func(event.Event)) func(event.Event) {

@@ -26,7 +26,7 @@ func Notes(p message.Printer, show func(line string)) func(event.Event) {
 		}
 		topic := Topic(e)
 		if topic == "" {
-			show(Text(p, e.Text))
+			show(p.Escaped(e.Text))
 			return
 		}
 		if explained[topic] {
@@ -38,9 +38,9 @@ func Notes(p message.Printer, show func(line string)) func(event.Event) {
 		switch inPeriod++; {
 		case inPeriod <= maxExplanations:
 			explained.add(topic)
-			show(Text(p, e.Text))
+			show(p.Escaped(e.Text))
 		case inPeriod == maxExplanations+1:
-			show(Text(p, message.New("run.too-many-blocks")))
+			show(p.Escaped(message.New("run.too-many-blocks")))
 		}
 	}
 }

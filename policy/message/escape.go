@@ -30,3 +30,22 @@ func Escape(text string) string {
 	}
 	return out.String()
 }
+
+// EscapeLines splits text into lines, without their line feeds, and escapes each. Tab replaces each tab.
+func EscapeLines(text, tab string) (lines []string) {
+	for line := range strings.Lines(text) {
+		lines = append(lines, Escape(strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", tab)))
+	}
+	return lines
+}
+
+// EscapeForEditor is Escape for a pop-up or a tree in an editor. It keeps line breaks and tabs, and
+// breaks up "[text](command:...)", which VS Code would turn into a link.
+func EscapeForEditor(text string) string {
+	return strings.Map(func(r rune) rune {
+		if Unsafe(r) && r != '\n' && r != '\t' {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, strings.ReplaceAll(text, "](", "] ("))
+}

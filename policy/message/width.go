@@ -29,3 +29,14 @@ func Width(text string) (columns int) {
 func Pad(text string, columns int) string {
 	return text + strings.Repeat(" ", max(0, columns-Width(text)))
 }
+
+// Clip cuts text to at most this many characters, and marks a cut with "…". Mask secrets first:
+// half a secret would not be recognised.
+func Clip(text string, most int) string {
+	for at := range text {
+		if most--; most < 0 {
+			return text[:at] + "…"
+		}
+	}
+	return text
+}

@@ -9,3 +9,11 @@ func TestPadCountsColumns(t *testing.T) {
 		}
 	}
 }
+
+func TestClipCountsCharacters(t *testing.T) {
+	for text, want := range map[string]string{"": "", "abc": "abc", "abcd": "abc…", "確認す": "確認す", "確認する": "確認す…"} {
+		if got := Clip(text, 3); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}

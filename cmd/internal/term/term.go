@@ -1,4 +1,5 @@
-// Package term writes to terminals in colour, where that is wanted.
+// Package term holds what depends on a terminal being there: colour, and a line of progress. Escaping,
+// padding and shortening text are in policy/message.
 package term
 
 import (
@@ -35,3 +36,6 @@ func (s Style) Red(text string) string    { return s.paint("1;31", text) }
 func (s Style) Green(text string) string  { return s.paint("1;32", text) }
 func (s Style) Yellow(text string) string { return s.paint("1;33", text) }
 func (s Style) Blue(text string) string   { return s.paint("1;34", text) }
+
+// Highlight is for a question, which must stand out from any program's output: black on amber.
+func (s Style) Highlight(text string) string { return s.paint("1;38;2;0;0;0;48;2;255;200;0", text) }

@@ -26,7 +26,7 @@ type rules struct {
 func resolve(p plan.Plan) rules {
 	r := rules{p, map[string][]string{}}
 	real := func(given string) string {
-		name, links := realPath(given)
+		name, links := followLinks(given)
 		r.links[name] = append(r.links[name], links...)
 		return name
 	}
@@ -54,8 +54,9 @@ func (r rules) writable() []plan.Path {
 	return append(paths, r.MacOS.WritableGlobs...)
 }
 
-// realPath follows links, dangling ones too, and takes absent names as they are.
-func realPath(given string) (real string, links []string) {
+// followLinks gives the real path and the links on the way there, which a profile must name too.
+// Unlike filepath.EvalSymlinks, it follows dangling links, and takes absent names as they are.
+func followLinks(given string) (real string, links []string) {
 	real = "/"
 	for rest := strings.Split(given, "/"); len(rest) > 0; {
 		next := path.Join(real, rest[0])

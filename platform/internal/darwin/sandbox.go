@@ -70,7 +70,7 @@ func (s *Sandbox) Start(command Command) (_ *os.File, err error) {
 		return nil, err
 	}
 	r := run{id: "sandline-" + rand.Text(), proxyPort: s.Proxy.Addr().(*net.TCPAddr).Port}
-	r.self, _ = realPath(self)
+	r.self, _ = followLinks(self)
 	var own *os.File
 	if command.Terminal != nil {
 		if s.terminal, own, err = pty.Open(); err != nil {

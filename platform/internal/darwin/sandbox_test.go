@@ -139,15 +139,15 @@ exec sleep 1000`)
 }
 
 func TestRealPathFollowsDanglingLinks(t *testing.T) {
-	root, _ := realPath(t.TempDir())
+	root, _ := followLinks(t.TempDir())
 	check(t, os.Symlink("b/../c", root+"/a"))
 	check(t, os.Symlink(root+"/absent", root+"/c"))
 	check(t, os.Symlink("loop", root+"/loop"))
-	real, links := realPath(root + "/a/file")
+	real, links := followLinks(root + "/a/file")
 	if real != root+"/absent/file" || !slices.Equal(links, []string{root + "/a", root + "/c"}) {
 		t.Errorf("got %s by way of %q", real, links)
 	}
-	if real, _ := realPath(root + "/loop"); real != root+"/loop" {
+	if real, _ := followLinks(root + "/loop"); real != root+"/loop" {
 		t.Errorf("a loop leads to %s", real)
 	}
 }

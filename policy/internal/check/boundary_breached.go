@@ -7,7 +7,6 @@ import (
 	"sandline/policy/internal/decide"
 	"sandline/policy/internal/outside"
 	"sandline/policy/internal/ownfile"
-	"sandline/policy/internal/program"
 	"sandline/policy/internal/reach"
 	"sandline/policy/message"
 )
@@ -33,7 +32,7 @@ func (p *pass) boundaryBreached() {
 }
 
 func runReach(never ownfile.Never) message.Message {
-	return message.New("finding.run-reach", message.Text("verb", never.Verb), message.Text("target", shorten(program.Quote(never.Target))))
+	return message.New("finding.run-reach", message.Text("verb", never.Verb), message.Text("target", shorten(message.ShellWord(never.Target))))
 }
 
 func (p *pass) openRoutes(never ownfile.Never, question reach.Question, answer *reach.Answer) {

@@ -40,7 +40,7 @@ func (h hook) underBash(text hookText) Fix {
 	title, line := message.New("hookfault.use-bash"), h.texts[0]
 	switch first, _, _ := strings.Cut(text.Source, "\n"); {
 	case text.Script == nil:
-		return replacement(h.Line, "bash -c "+program.Quote(line.Source)).titled(title)
+		return replacement(h.Line, "bash -c "+message.ShellWord(line.Source)).titled(title)
 	case text.How.Interpreter == "" && strings.HasPrefix(first, "#!"):
 		return h.splice(text, script.Span{End: len(first)}, shebang, title)
 	case text.How.Interpreter == "":

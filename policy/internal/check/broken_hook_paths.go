@@ -72,7 +72,7 @@ func respell(c outside.Command, written, variable, below string) Fix {
 		return Fix{}
 	}
 	for _, word := range slices.Backward(parsed.Words(written)) {
-		line = line[:word.Start] + `"$` + variable + `"/` + program.Quote(below) + line[word.End:]
+		line = line[:word.Start] + `"$` + variable + `"/` + message.ShellWord(below) + line[word.End:]
 	}
 	if line == c.Line.Str {
 		return Fix{}
@@ -86,7 +86,7 @@ func (p *pass) meantScript(c outside.Command, missing outside.Script) Fix {
 	dir, name := path.Split(missing.File.Path)
 	if meant := p.nearestName(dir, name); meant != "" {
 		word := wordWith(c, name)
-		if !strings.Contains(word.Str, name) || program.Quote(meant) != meant {
+		if !strings.Contains(word.Str, name) || message.ShellWord(meant) != meant {
 			return Fix{}
 		}
 		return replacement(word, strings.ReplaceAll(word.Str, name, meant)).titled(message.New("hookfault.use-file", message.Text("file", p.Short(dir+meant))))

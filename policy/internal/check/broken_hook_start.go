@@ -11,7 +11,6 @@ import (
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/outside"
-	"sandline/policy/internal/program"
 	"sandline/policy/internal/script"
 	"sandline/policy/internal/shell"
 	"sandline/policy/message"
@@ -83,7 +82,7 @@ func (p *pass) faultOfScript(c outside.Command, code outside.Script) (says messa
 		return failing(c, says), fixes
 	case err != nil || interpreter != "" || p.actual.OS == "windows" || !info.Mode().IsRegular():
 	case info.Mode().Perm()&0o111 == 0 && !strings.Contains(c.Line.Str, "chmod"):
-		says = message.New("finding.script-not-executable", message.Part("hook", titleOf(c)), message.Code("script", name), message.Text("word", strings.Replace(program.Quote(name), "'~/", "~/'", 1)))
+		says = message.New("finding.script-not-executable", message.Part("hook", titleOf(c)), message.Code("script", name), message.Text("word", strings.Replace(message.ShellWord(name), "'~/", "~/'", 1)))
 		return failing(c, says), p.runnable(c, code)
 	case strings.HasPrefix(firstLine, "#!") && strings.HasSuffix(firstLine, "\r"):
 		says = message.New("finding.script-has-crlf", message.Part("hook", titleOf(c)), message.Code("script", name))

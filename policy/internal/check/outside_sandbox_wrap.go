@@ -8,7 +8,6 @@ import (
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/jsontree"
 	"sandline/policy/internal/outside"
-	"sandline/policy/internal/program"
 	"sandline/policy/internal/script"
 	"sandline/policy/message"
 )
@@ -59,7 +58,7 @@ func wrap(item outside.Item, id string) Fix {
 		fix.Title, words = message.New("wrap.server", message.Code("name", item.Name)), words[2:]
 	case !args.Set():
 		fix.Change = func(d *config.Draft) {
-			d.Replace(command, `sandline -C "$CLAUDE_PROJECT_DIR" run -c `+program.Quote(command.Str)+end)
+			d.Replace(command, `sandline -C "$CLAUDE_PROJECT_DIR" run -c `+message.ShellWord(command.Str)+end)
 		}
 		return fix
 	}

@@ -18,14 +18,14 @@ func (c *comparison) compareSandboxes() {
 		return
 	}
 	for _, file := range c.sandboxFiles() {
-		c.compareAccess(reach.Read, "cat "+example.Quote(file), func(a *grant.Access, _ string) grant.Verdict { return a.Files().Read(file) })
-		c.compareAccess(reach.Write, "touch "+example.Quote(file), func(a *grant.Access, _ string) grant.Verdict { return a.Files().Write(file) })
+		c.compareAccess(reach.Read, "cat "+message.ShellWord(file), func(a *grant.Access, _ string) grant.Verdict { return a.Files().Read(file) })
+		c.compareAccess(reach.Write, "touch "+message.ShellWord(file), func(a *grant.Access, _ string) grant.Verdict { return a.Files().Write(file) })
 	}
 	for _, target := range c.sandboxHosts() {
 		connect := func(a *grant.Access, mode string) grant.Verdict {
 			return a.Hosts().Connect(target.Name, target.Port, mode)
 		}
-		c.compareAccess(reach.Connect, "curl "+example.Quote(example.URL(target.Name, target.Port)), connect)
+		c.compareAccess(reach.Connect, "curl "+message.ShellWord(example.URL(target.Name, target.Port)), connect)
 	}
 }
 

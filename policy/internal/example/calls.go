@@ -12,7 +12,6 @@ import (
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/decide"
 	"sandline/policy/internal/grant"
-	"sandline/policy/internal/program"
 	"sandline/policy/internal/rule"
 )
 
@@ -122,6 +121,3 @@ func URL(host string, port int) string {
 	}
 	return "http://" + grant.HostPattern{Name: host, Port: port}.String() + "/"
 }
-
-// Quote writes text as one word of a shell command.
-func Quote(text string) string { return program.Quote(text) }

@@ -58,8 +58,5 @@ func withTarget(arguments, placeholder, target string) string {
 	if strings.Contains(arguments, "TEXT") {
 		return strings.ReplaceAll(arguments, "TEXT", strings.ReplaceAll(jsontree.Quote(target), "'", `'\''`))
 	}
-	return strings.ReplaceAll(arguments, placeholder, Quote(target))
+	return strings.ReplaceAll(arguments, placeholder, message.ShellWord(target))
 }
-
-// Quote writes text as one word of a shell command.
-func Quote(text string) string { return message.ShellWord(text) }

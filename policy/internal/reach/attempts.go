@@ -43,7 +43,7 @@ func (f *finder) uncheckedReaders() []string {
 // reader picks a read-only program that no Bash rule restricts, since denying cat leaves head.
 func (f *finder) reader(at subject) string {
 	for _, name := range []string{"cat", "head", "tail", "nl", "tac", "od", "strings", "hexdump", "rev", "fold", "fmt", "paste", "column"} {
-		if !f.engine.Restricts(name + " " + example.Quote(at.path)) {
+		if !f.engine.Restricts(name + " " + message.ShellWord(at.path)) {
 			return name
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"unicode/utf8"
 
 	"sandline/policy/internal/config"
-	"sandline/policy/internal/example"
 	"sandline/policy/internal/program"
 	"sandline/policy/message"
 )
@@ -53,9 +52,9 @@ func (f *finder) withWildcard(at subject) string {
 	dir := strings.TrimSuffix(f.undeniedAbove(at, "Read"), "/") + "/"
 	name, rest, deeper := strings.Cut(strings.TrimPrefix(at.path, dir), "/")
 	_, last := utf8.DecodeLastRuneInString(name)
-	pattern := example.Quote(dir+name[:len(name)-last]) + "*"
+	pattern := message.ShellWord(dir+name[:len(name)-last]) + "*"
 	if deeper {
-		pattern += example.Quote("/" + rest)
+		pattern += message.ShellWord("/" + rest)
 	}
 	return pattern
 }
@@ -68,5 +67,5 @@ func (f *finder) spell(dir string) string {
 	if strings.HasPrefix(dir, "-") {
 		dir = "./" + dir
 	}
-	return example.Quote(dir)
+	return message.ShellWord(dir)
 }

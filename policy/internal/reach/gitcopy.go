@@ -6,6 +6,7 @@ import (
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/decide"
 	"sandline/policy/internal/example"
+	"sandline/policy/message"
 )
 
 // GitCopy gives a command that shows, unasked, git's copy of a file that no route reads unasked.
@@ -20,7 +21,7 @@ func (a *Answer) GitCopy(s *config.Settings) string {
 		if !config.Within(path.Join(root, name), target) {
 			continue
 		}
-		command := "git show " + example.Quote(":"+name)
+		command := "git show " + message.ShellWord(":"+name)
 		verdict := decide.For(s).Bash(command, a.Mode, false)
 		hidden := (verdict.Sandboxed || a.question.Inside) && !CommandAccess(s, a.question.Inside).Files().Read(path.Join(repo.CommonDir, "objects", example.AnyFile)).Allowed()
 		if hidden || !verdict.Decision.Unattended() {

@@ -40,7 +40,7 @@ func Deny(s *config.Settings, r Request) (amend.Change, error) {
 		change.Hides = target
 	}
 	answer, err := reach.Ask(after, reach.Question{Action: reach.Action(r.Action), Target: target})
-	switch command := "sandline reach " + r.Action + " " + example.Quote(s.Short(target)); {
+	switch command := "sandline reach " + r.Action + " " + message.ShellWord(s.Short(target)); {
 	case !decide.For(after).SandboxOn():
 		change.Notes = append(change.Notes, message.New("setup.sandbox-off"))
 	case err == nil && len(answer.Unprompted()) > 0:

@@ -7,7 +7,6 @@ import (
 
 	"sandline/policy/internal/amend"
 	"sandline/policy/internal/config"
-	"sandline/policy/internal/example"
 	"sandline/policy/internal/ownfile"
 	"sandline/policy/internal/rule"
 	"sandline/policy/internal/toolchain"
@@ -55,7 +54,7 @@ func hideEnvFiles(s *config.Settings, f *config.File) amend.Change {
 	}
 	if len(hidden) > 0 && f.Scope != config.Managed {
 		files := message.Each(hidden, func(file string) message.Message { return message.Verbatim(s.Short(file)) })
-		change.Notes = []message.Message{message.New("setup.env-hidden", message.ShortList("files", files), message.Text("first", example.Quote(s.Short(hidden[0]))))}
+		change.Notes = []message.Message{message.New("setup.env-hidden", message.ShortList("files", files), message.Text("first", message.ShellWord(s.Short(hidden[0]))))}
 	}
 	return change
 }

@@ -11,7 +11,6 @@ import (
 
 	"sandline/policy/internal/amend"
 	"sandline/policy/internal/config"
-	"sandline/policy/internal/example"
 	"sandline/policy/internal/grant"
 	"sandline/policy/internal/ownfile"
 	"sandline/policy/message"
@@ -45,9 +44,9 @@ type Request struct {
 // typed writes a target as a word for the shell.
 func typed(s *config.Settings, target string) string {
 	if rest, inHome := strings.CutPrefix(target, s.Home+"/"); inHome && rest != "" {
-		return "~/" + example.Quote(rest)
+		return "~/" + message.ShellWord(rest)
 	}
-	return example.Quote(target)
+	return message.ShellWord(target)
 }
 
 // Command is the line that a user would type to allow it.
@@ -57,7 +56,7 @@ func (r Request) Command(s *config.Settings) string {
 		command += " --scope " + r.Scope
 	}
 	if r.For != "" {
-		command += " --for " + example.Quote(r.For)
+		command += " --for " + message.ShellWord(r.For)
 	}
 	if r.CommandsOnly {
 		command += " --commands-only"

@@ -41,10 +41,10 @@ func (v View) relative(file string) string {
 	if file == v.Dir {
 		return "."
 	}
-	if rest, inside := strings.CutPrefix(file, v.Dir+"/"); inside && v.Dir != v.Home {
-		return rest
+	if v.Dir == v.Home {
+		return file
 	}
-	return file
+	return message.FromFolder(file, v.Dir)
 }
 
 func (v View) short(file string) string {

@@ -128,17 +128,13 @@ func (v View) writeEntry(b *strings.Builder, e policy.InspectionEntry) {
 	if len(e.Subjects) == 1 && strings.Contains(e.Subjects[0], "\n") {
 		// The bar keeps a script's lines from passing for ours.
 		lines[0] = message.Escape(e.Name) + v.place(e.Location)
-		for line := range strings.Lines(e.Subjects[0]) {
-			lines = append(lines, v.Style.Dim("|")+" "+message.Escape(strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "  ")))
+		for _, line := range message.EscapeLines(strings.ReplaceAll(e.Subjects[0], "\r\n", "\n"), "  ") {
+			lines = append(lines, v.Style.Dim("|")+" "+line)
 		}
 	}
 	lines = append(lines, message.Escape(e.Condition), message.Escape(e.Remark))
 	for _, line := range e.Lines[:min(len(e.Lines), mostLines)] {
-		shown := []rune(line.Rule)
-		if len(shown) > longestLine {
-			shown = append(shown[:longestLine], '…')
-		}
-		lines = append(lines, v.Style.Dim(message.Escape(v.line(line.Location))+":")+" "+v.Style.Blue(message.Escape(string(shown))))
+		lines = append(lines, v.Style.Dim(message.Escape(v.line(line.Location))+":")+" "+v.Style.Blue(message.Escape(message.Clip(line.Rule, longestLine))))
 	}
 	if more := len(e.Lines) - mostLines; more > 0 {
 		lines = append(lines, v.Style.Dim(v.say(message.New("inspect.more-lines", message.Number("count", more)))))

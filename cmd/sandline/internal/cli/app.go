@@ -91,10 +91,7 @@ func realFolder(dir string) (string, error) {
 
 // note tells the user something that is not a result.
 func (a *app) note(text string) {
-	lines := strings.Split(strings.TrimRight(text, "\n"), "\n")
-	for i, line := range lines {
-		lines[i] = message.Escape(policy.Mask(strings.ReplaceAll(line, "\t", "  ")))
-	}
+	lines := message.EscapeLines(policy.Mask(strings.TrimRight(text, "\n")), "  ")
 	fmt.Fprintln(a.stderr, "sandline:", strings.Join(lines, "\n  "))
 }
 

@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-	"mvdan.cc/sh/v3/syntax"
 
 	"sandline/cmd/sandline/internal/report"
 	"sandline/cmd/sandline/internal/survey"
@@ -100,18 +99,13 @@ func commandLine(cmd *cobra.Command, paths []string) string {
 		case flag.Value.Type() == "bool" && flag.Value.String() == "true":
 			words = append(words, "--"+flag.Name)
 		default:
-			words = append(words, "--"+flag.Name+"="+shellWord(flag.Value.String()))
+			words = append(words, "--"+flag.Name+"="+message.ShellWord(flag.Value.String()))
 		}
 	})
 	for _, path := range paths {
-		words = append(words, shellWord(path))
+		words = append(words, message.ShellWord(path))
 	}
 	return strings.Join(words, " ")
-}
-
-func shellWord(text string) string {
-	word, _ := syntax.Quote(text, syntax.LangBash) // only a NUL fails, which no argument holds
-	return word
 }
 
 func checkTarget(target survey.Target, flags checkFlags) report.Report {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"slices"
 
-	"sandline/cmd/sandline/internal/report"
 	"sandline/cmd/sandline/internal/survey"
 	"sandline/policy/message"
 )
@@ -19,7 +18,7 @@ func (a *app) fix(targets []survey.Target, dir, format string) error {
 	var outOfBounds []string
 	for _, outcome := range survey.Fix(targets, a.stderr) {
 		for _, change := range outcome.Changes {
-			change.Show(out, report.Relative(dir, change.File))
+			change.Show(out, message.FromFolder(change.File, dir))
 		}
 		for _, refusal := range outcome.Refused {
 			a.say(message.New("findinglist.would-widen", message.Text("title", refusal.Fix.Title),
@@ -29,7 +28,7 @@ func (a *app) fix(targets []survey.Target, dir, format string) error {
 	}
 	slices.Sort(outOfBounds)
 	for _, file := range slices.Compact(outOfBounds) {
-		a.say(message.New("findinglist.left-alone", message.Text("file", report.Relative(dir, file))))
+		a.say(message.New("findinglist.left-alone", message.Text("file", message.FromFolder(file, dir))))
 	}
 	return errors.Join(failures...)
 }

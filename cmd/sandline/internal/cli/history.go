@@ -10,6 +10,7 @@ import (
 	"math"
 	"runtime/debug"
 	"strconv"
+	"sync/atomic"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -114,17 +115,19 @@ func localTime(text string) string {
 
 // readHistory shows its progress on a terminal.
 func (a *app) readHistory(ctx context.Context, s *policy.Snapshot, options policy.HistoryOptions) (*policy.History, error) {
-	const clearLine, interval = "\r\x1b[K", 100 * time.Millisecond
 	// Calls that stream to the terminal are progress enough.
-	if term.IsTerminal(a.stderr) && (options.OnCall == nil || !term.IsTerminal(a.stdout)) {
-		var shown time.Time
-		options.OnProgress = func(done, total int64) {
-			if total >= 5e6 && time.Since(shown) >= interval {
-				shown = time.Now()
-				fmt.Fprint(a.stderr, clearLine, a.text(message.New("history.progress", message.Number("done", int(done/1e6)), message.Number("total", int(total/1e6)))))
-			}
+	if options.OnCall == nil || !term.IsTerminal(a.stdout) {
+		var done, total atomic.Int64 // in megabytes
+		options.OnProgress = func(read, all int64) {
+			done.Store(read / 1e6)
+			total.Store(all / 1e6)
 		}
-		defer fmt.Fprint(a.stderr, clearLine)
+		defer term.ShowProgress(a.stderr, func() string {
+			if total.Load() < 5 {
+				return ""
+			}
+			return a.text(message.New("history.progress", message.Number("done", int(done.Load())), message.Number("total", int(total.Load()))))
+		})()
 	}
 	options.Running = func(id string) bool { return recorder.Running(s.StateDir(), id) }
 	// Reading makes garbage fast. This keeps the collector ahead of it, and is no limit on what is needed.

@@ -4,7 +4,6 @@ import (
 	"io"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -51,7 +50,7 @@ func (a *app) inspect(strict, all, asJSON bool) error {
 	found := policy.Inspect(in)
 	projects, _ := policy.FindProjects(policy.ProjectSearch{Disk: in.Disk, Root: in.Dir})
 	if nested := slices.DeleteFunc(projects, func(dir string) bool { return dir == in.Dir }); len(nested) > 0 {
-		names := message.Each(nested, func(dir string) message.Message { return message.Quoted(strings.TrimPrefix(dir, in.Dir+"/")) })
+		names := message.Each(nested, func(dir string) message.Message { return message.Quoted(message.FromFolder(dir, in.Dir)) })
 		found.Notes = append(found.Notes, a.printer().Text(message.New("inspect.nested", message.ShortList("folders", names))))
 	}
 	if asJSON {

@@ -22,8 +22,6 @@ const (
 	handBack = "\x1b[<u"
 	// clearBelow removes anything drawn in advance where the question will be.
 	clearBelow = "\r\x1b[J"
-	// highlight gives exact colours, which a changed palette cannot alter.
-	highlight = "\x1b[1;38;2;0;0;0;48;2;255;200;0m"
 )
 
 // Choice is one answer to a question.
@@ -117,11 +115,7 @@ func (c *Console) control(sequence string) {
 }
 
 func (c *Console) headline(question string) string {
-	text := "sandline: " + message.Escape(question)
-	if term.StyleFor(c.screen.file) == (term.Style{}) {
-		return text
-	}
-	return highlight + text + "\x1b[0m"
+	return term.StyleFor(c.screen.file).Highlight("sandline: " + message.Escape(question))
 }
 
 func (c *Console) menu(choices []Choice) string {

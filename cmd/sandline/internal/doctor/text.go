@@ -85,7 +85,7 @@ func writeProblems(w io.Writer, problems []Problem) {
 }
 
 func writeIndented(w io.Writer, indent, text string) {
-	for line := range strings.Lines(policy.Mask(text)) {
-		fmt.Fprintln(w, indent+message.Escape(strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "  ")))
+	for _, line := range message.EscapeLines(policy.Mask(text), "  ") {
+		fmt.Fprintln(w, indent+line)
 	}
 }

@@ -22,8 +22,7 @@ func (c Change) Show(w io.Writer, name string) {
 		fmt.Fprintln(w, style.Bold(c.printer.Escaped(message.New("findinglist.fixed", message.Text("file", name)))), message.Escape(title))
 	}
 	_, hunks, _ := strings.Cut(string(diff.Diff("", asLines(c.Before), "", asLines(c.After))), "\n+++ \n")
-	for line := range strings.Lines(hunks) {
-		line = message.Escape(strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "    "))
+	for _, line := range message.EscapeLines(hunks, "    ") {
 		switch line[0] {
 		case '+':
 			line = style.Green(line)

@@ -101,7 +101,7 @@ func answer(event Event, in policy.Input, changes []policy.Change) *Answer {
 	for _, change := range changes {
 		line := message.New("hook.change", message.Text("summary", change.Summary))
 		if at := change.Source.Location; at.File != "" {
-			place := fmt.Sprintf("%s:%d", strings.TrimPrefix(at.File, in.Dir+"/"), at.Line)
+			place := fmt.Sprintf("%s:%d", message.FromFolder(at.File, in.Dir), at.Line)
 			line = message.New("hook.change-at", message.Text("summary", change.Summary), message.Text("place", place))
 		}
 		if change.Direction != "narrowed" {

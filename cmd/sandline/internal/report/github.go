@@ -21,7 +21,7 @@ func (r *Report) writeAnnotations(w io.Writer) error {
 			level = "notice"
 		}
 		fmt.Fprintf(out, "::%s file=%s,line=%d,endLine=%d", level,
-			inProperty.Replace(message.Escape(Relative(r.root(), f.Location.File))), f.Location.Line, f.Excerpt.EndLine)
+			inProperty.Replace(message.Escape(message.FromFolder(f.Location.File, r.root()))), f.Location.Line, f.Excerpt.EndLine)
 		if f.Location.Line == f.Excerpt.EndLine { // GitHub takes columns only within one line
 			fmt.Fprintf(out, ",col=%d,endColumn=%d", f.Location.Column, f.Excerpt.EndColumn)
 		}

@@ -57,7 +57,7 @@ type jsonFix struct {
 func (r *Report) asJSON() jsonReport {
 	out := jsonReport{Version: 1, Findings: r.jsonFindings(r.Findings), Accepted: r.jsonFindings(r.Accepted)}
 	for _, unread := range r.Unread {
-		out.Unread = append(out.Unread, jsonUnread{Relative(r.Dir, unread.File), message.Escape(unread.Message), unread.Value, unread.Reason})
+		out.Unread = append(out.Unread, jsonUnread{message.FromFolder(unread.File, r.Dir), message.Escape(unread.Message), unread.Value, unread.Reason})
 	}
 	return out
 }
@@ -66,13 +66,13 @@ func (r *Report) jsonFindings(findings []Finding) []jsonFinding {
 	all := make([]jsonFinding, len(findings))
 	for i, f := range findings {
 		out := jsonFinding{
-			Check: f.Check, Severity: f.Severity, File: Relative(r.Dir, f.Location.File),
+			Check: f.Check, Severity: f.Severity, File: message.FromFolder(f.Location.File, r.Dir),
 			Line: f.Location.Line, Column: f.Location.Column, EndLine: f.Excerpt.EndLine, EndColumn: f.Excerpt.EndColumn,
 			Message: message.Escape(f.Message), Value: f.Value, Fixes: []jsonFix{}, Reason: f.Reason,
 		}
 		for _, related := range f.Related {
 			at := related.Location
-			out.Related = append(out.Related, jsonRelated{Relative(r.Dir, at.File), at.Line, at.Column, message.Escape(related.Message)})
+			out.Related = append(out.Related, jsonRelated{message.FromFolder(at.File, r.Dir), at.Line, at.Column, message.Escape(related.Message)})
 		}
 		if w := f.Witness; w != nil {
 			out.Witness = &jsonWitness{Tool: w.Tool, Input: w.Input, Mode: w.Mode, Decision: w.Decision, Via: w.Via}

@@ -5,7 +5,6 @@ package report
 import (
 	"cmp"
 	"io"
-	"strings"
 
 	"sandline/policy"
 	"sandline/policy/message"
@@ -85,9 +84,4 @@ func (r *Report) Write(w io.Writer, format string) error {
 		return r.writeAnnotations(w)
 	}
 	return r.writeText(w)
-}
-
-// Relative gives a file's path from dir if it lies inside, and as it is otherwise.
-func Relative(dir, file string) string {
-	return strings.TrimPrefix(file, strings.TrimSuffix(dir, "/")+"/")
 }

@@ -81,7 +81,7 @@ func sarifMessage(lines ...string) sarifText {
 func (r *Report) sarifLocation(at policy.Location) sarifLocation {
 	var location sarifLocation
 	location.Physical.Artifact = sarifArtifact{URI: fileURI(at.File)}
-	if relative := Relative(r.root(), at.File); relative != at.File {
+	if relative := message.FromFolder(at.File, r.root()); relative != at.File {
 		location.Physical.Artifact = sarifArtifact{(&url.URL{Path: relative}).String(), sourceRoot}
 	}
 	location.Physical.Region = sarifRegion{StartLine: at.Line, StartColumn: at.Column}

@@ -41,15 +41,15 @@ func (r *Report) writeText(w io.Writer) error {
 	for _, unread := range r.Unread {
 		fmt.Fprintln(out, style.Yellow(r.say(message.New("findinglist.not-read"))), message.Escape(unread.Message))
 		if unread.Reason != "" {
-			fmt.Fprintln(out, " ", style.Dim("="), message.Escape(r.say(message.New("findinglist.unread-accepted", message.Text("reason", unread.Reason)))))
+			fmt.Fprintln(out, " ", style.Dim("="), r.Printer.Escaped(message.New("findinglist.unread-accepted", message.Text("reason", unread.Reason))))
 		} else if r.Strict && unread.Value != "" {
 			entry := fmt.Sprintf(`{"check": "unread", "value": %q, "reason": "…"}`, unread.Value)
-			fmt.Fprintln(out, " ", style.Dim("="), message.Escape(r.say(message.New("findinglist.accept-unread", message.Text("entry", entry)))))
+			fmt.Fprintln(out, " ", style.Dim("="), r.Printer.Escaped(message.New("findinglist.accept-unread", message.Text("entry", entry))))
 		}
 	}
 	fmt.Fprintln(out, style.Bold(r.say(r.summary())))
 	if next := r.nextStep(); !next.IsZero() {
-		fmt.Fprintln(out, message.Escape(r.say(next)))
+		fmt.Fprintln(out, r.Printer.Escaped(next))
 	}
 	return out.Flush()
 }
@@ -67,7 +67,7 @@ func painter(style term.Style, severity string) func(string) string {
 }
 
 func position(dir string, at policy.Location) string {
-	return fmt.Sprintf("%s:%d:%d", Relative(dir, at.File), at.Line, at.Column)
+	return fmt.Sprintf("%s:%d:%d", message.FromFolder(at.File, dir), at.Line, at.Column)
 }
 
 // notes are the lines that follow a finding's message, with paths from dir.

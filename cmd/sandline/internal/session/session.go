@@ -91,7 +91,7 @@ func forward[T any](ctx context.Context, from <-chan T, to chan<- T) {
 	}
 }
 
-func (t Terminal) line(m message.Message) string { return message.Escape(t.Printer.Text(m)) + "\n" }
+func (t Terminal) line(m message.Message) string { return t.Printer.Escaped(m) + "\n" }
 
 func (t Terminal) say(m message.Message) { t.Console.Note(t.Printer.Text(m)) }
 

@@ -42,7 +42,7 @@ func (s *summary) text(p message.Printer) string {
 	var text strings.Builder
 	fmt.Fprintln(&text, "sandline:", p.Text(message.New("claude.summary", message.Number("count", len(s.seen)))))
 	for _, e := range s.shown {
-		fmt.Fprintf(&text, "  %s  %s: %s\n", e.Time.Local().Format(time.TimeOnly), display.Text(p, sourceOf(e.Source)), display.Text(p, e.Text))
+		fmt.Fprintf(&text, "  %s  %s: %s\n", e.Time.Local().Format(time.TimeOnly), p.Escaped(sourceOf(e.Source)), p.Escaped(e.Text))
 	}
 	if more := len(s.seen) - len(s.shown); more > 0 {
 		fmt.Fprintln(&text, " ", p.Text(message.New("claude.summary-more", message.Number("count", more))))

@@ -1,12 +1,10 @@
 package survey
 
 import (
-	"fmt"
 	"io"
 	"runtime"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"sandline/cmd/internal/term"
 	"sandline/policy/message"
@@ -19,9 +17,9 @@ func Each[T any](targets []Target, progress io.Writer, work func(Target) T) []T 
 		return []T{work(targets[0])}
 	}
 	var started atomic.Int64
-	if len(targets) > 0 && term.IsTerminal(progress) {
+	if len(targets) > 0 {
 		printer := message.Printer{Language: message.LanguageOf(targets[0].Input.Language)}
-		defer showProgress(progress, func() string {
+		defer term.ShowProgress(progress, func() string {
 			return printer.Text(message.New("findinglist.progress", message.Number("done", min(int(started.Load()), len(targets))), message.Number("count", len(targets))))
 		})()
 	}
@@ -36,28 +34,4 @@ func Each[T any](targets []Target, progress io.Writer, work func(Target) T) []T 
 	}
 	workers.Wait()
 	return results
-}
-
-// showProgress keeps one line up to date until stop is called, and then clears it.
-func showProgress(w io.Writer, line func() string) (stop func()) {
-	const clearLine = "\r\x1b[K"
-	done := make(chan struct{})
-	var painter sync.WaitGroup
-	painter.Go(func() {
-		ticker := time.NewTicker(100 * time.Millisecond)
-		defer ticker.Stop()
-		for {
-			fmt.Fprint(w, clearLine, line())
-			select {
-			case <-ticker.C:
-			case <-done:
-				fmt.Fprint(w, clearLine)
-				return
-			}
-		}
-	})
-	return func() {
-		close(done)
-		painter.Wait()
-	}
 }

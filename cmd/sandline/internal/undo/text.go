@@ -28,7 +28,7 @@ type Text struct {
 	Printer message.Printer
 }
 
-func (t Text) words(m message.Message) string { return message.Escape(policy.Mask(t.Printer.Text(m))) }
+func (t Text) words(m message.Message) string { return t.Printer.Escaped(m) }
 
 func (t Text) say(m message.Message) { fmt.Fprintln(t.To, t.words(m)) }
 
@@ -61,11 +61,11 @@ func (t Text) List(checkpoints []checkpoint.Checkpoint, notKept []checkpoint.Omi
 }
 
 func (t Text) heading(c checkpoint.Checkpoint, inFull bool) {
-	command := []rune(policy.Mask(strings.TrimSpace(c.Command)))
-	if len(command) > maxCommandLength && !inFull {
-		command = append(command[:maxCommandLength], '…')
+	command := policy.Mask(strings.TrimSpace(c.Command))
+	if !inFull {
+		command = message.Clip(command, maxCommandLength)
 	}
-	fmt.Fprintf(t.To, "%s  %s  %s\n", t.Style.Yellow(c.ID), t.Style.Dim(c.Start.Local().Format(time.DateTime)), t.Style.Bold(message.Escape(string(command))))
+	fmt.Fprintf(t.To, "%s  %s  %s\n", t.Style.Yellow(c.ID), t.Style.Dim(c.Start.Local().Format(time.DateTime)), t.Style.Bold(message.Escape(command)))
 	if caveat := c.Caveat(); !caveat.IsZero() {
 		fmt.Fprintln(t.To, " ", t.Style.Dim(t.words(caveat)))
 	}

@@ -182,8 +182,5 @@ func (p *trial) short(file string) string {
 	case p.in.TempDir:
 		return "$TMPDIR"
 	}
-	if rest, ok := strings.CutPrefix(file, p.in.Dir+"/"); ok {
-		return rest
-	}
-	return message.FromHome(file, p.in.Home)
+	return message.ShortPath(file, p.in.Dir, p.in.Home)
 }
