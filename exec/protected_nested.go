@@ -89,8 +89,8 @@ func (s *Session) offerNewSettings() {
 	if len(names) == 0 || len(detail) > maxShownChange {
 		return
 	}
-	listed := shortList(names)
-	question := changeQuestion(listed, "", message.New("git.accept-question", message.Text("files", listed)), detail)
+	listed := message.ShortList("files", message.Each(names, message.Verbatim))
+	question := changeQuestion(strings.Join(names, ", "), "", message.New("git.accept-question", listed), detail)
 	if s.Ask(context.Background(), question).Allows() && s.describeNew(names) == detail {
 		if err := editNewSettings(settings, "", func(name string) bool { return slices.Contains(names, name) }); err != nil {
 			s.Note(message.Of(err))

@@ -5,7 +5,6 @@ import (
 	"path"
 	"slices"
 	"strconv"
-	"strings"
 
 	"sandline/policy/credential"
 	"sandline/policy/internal/config"
@@ -64,12 +63,7 @@ func (c confined) decide(call decide.Call) decide.Verdict {
 	return v
 }
 
-func (c confined) path(name string) string {
-	if rest, found := strings.CutPrefix(name, "~/"); found {
-		return config.Abs(c.settings.Home, rest)
-	}
-	return config.Abs(c.settings.Dir, name)
-}
+func (c confined) path(name string) string { return c.settings.Locate(c.settings.Dir, name) }
 
 // limited lets the sandbox overrule Claude Code.
 func limited(v decide.Verdict, sandbox grant.Verdict) decide.Verdict {

@@ -1,10 +1,7 @@
 package checkpoint
 
 import (
-	"crypto/sha1"
-	"crypto/sha256"
 	"encoding/hex"
-	"fmt"
 	"io"
 	"os"
 	"path"
@@ -211,21 +208,17 @@ func (c *checkout) staged(tree *entry) map[string]stagedFile {
 	return files
 }
 
-// blob gives the name that git has for a file's content.
+// blob gives the name that git has for a file's content, or "" if the store has lost that.
 func (c *checkout) blob(staged stagedFile, file *entry) string {
 	if staged.isClean { // which also holds where a filter changes the content on its way into git
 		return staged.object
 	}
-	hash := sha1.New()
-	if c.hashSize == sha256.Size {
-		hash = sha256.New()
+	object, err := os.Open(c.objectPath(file.sum))
+	if err != nil {
+		return ""
 	}
-	fmt.Fprintf(hash, "blob %d\x00", file.size)
-	if object, err := os.Open(c.objectPath(file.sum)); err == nil {
-		defer object.Close()
-		_, _ = io.Copy(hash, object) // a short copy gives a name that git does not have
-	}
-	return hex.EncodeToString(hash.Sum(nil))
+	defer object.Close()
+	return gitindex.BlobID(c.hashSize, file.size, object)
 }
 
 func (c *checkout) looseObject(tree *entry, name string) *entry {
@@ -249,6 +242,9 @@ func (c *checkout) holds(name string, file *entry) bool {
 	}
 	staged := c.staged(c.before)[name]
 	blob := c.blob(staged, file)
+	if blob == "" {
+		return false
+	}
 	loose := c.looseObject(c.before, blob)
 	if blob != staged.object {
 		return c.looseObject(c.tree, blob).kind != absent && (loose.kind == absent || c.madeCommit())

@@ -1,17 +1,15 @@
 package gitcopy
 
 import (
-	"crypto/sha1"
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
 	"path"
 	"slices"
 	"strings"
+
+	"sandline/policy/gitindex"
 )
 
 // The search by content finds a file that was committed under another name, or staged and taken back.
@@ -131,17 +129,5 @@ func (r *repository) hashFile(name string, size int64) string {
 		return ""
 	}
 	defer file.Close()
-	return r.blobID(size, file)
-}
-
-func (r *repository) blobID(size int64, content io.Reader) string {
-	hash := sha1.New()
-	if r.objectFormat == "sha256" {
-		hash = sha256.New()
-	}
-	fmt.Fprintf(hash, "blob %d\x00", size)
-	if _, err := io.CopyN(hash, content, size); err != nil {
-		return ""
-	}
-	return hex.EncodeToString(hash.Sum(nil))
+	return gitindex.BlobID(r.hashSize, size, file)
 }

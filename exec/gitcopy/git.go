@@ -3,6 +3,8 @@ package gitcopy
 import (
 	"cmp"
 	"context"
+	"crypto/sha1"
+	"crypto/sha256"
 	"os"
 	"os/exec"
 	"path"
@@ -12,14 +14,16 @@ import (
 	"strings"
 
 	"sandline/exec/gitread"
+	"sandline/policy/gitindex"
 	"sandline/policy/message"
 )
 
 // A repository is one that lies around the target.
 type repository struct {
-	ctx                     context.Context
-	git, top                string
-	commonDir, objectFormat string
+	ctx       context.Context
+	git, top  string
+	commonDir string
+	hashSize  int
 	// scope is the target's path from top, and pathspecs select it.
 	scope     string
 	pathspecs []string
@@ -41,8 +45,11 @@ func open(ctx context.Context, top string, s Search) (*repository, error) {
 		r.pathspecs = []string{magic + "glob)" + r.scope, magic + "glob)" + r.scope + "/**"}
 	}
 	answer, err := r.run("", "rev-parse", "--show-object-format", "--git-common-dir")
-	r.objectFormat, r.commonDir, _ = strings.Cut(strings.TrimSuffix(answer, "\n"), "\n")
-	if !filepath.IsAbs(r.commonDir) {
+	format, commonDir, _ := strings.Cut(strings.TrimSuffix(answer, "\n"), "\n")
+	if r.hashSize = sha1.Size; format == "sha256" {
+		r.hashSize = sha256.Size
+	}
+	if r.commonDir = commonDir; !filepath.IsAbs(r.commonDir) {
 		r.commonDir = path.Join(top, r.commonDir)
 	}
 	return r, err
@@ -82,7 +89,7 @@ func (r *repository) holdsContent(mode, id, name string) bool {
 	if mode == "160000" {
 		return exists(path.Join(r.commonDir, "modules", name))
 	}
-	return strings.HasPrefix(mode, "100") && id != r.blobID(0, strings.NewReader("")) && !isPlaceholder(name)
+	return strings.HasPrefix(mode, "100") && id != gitindex.BlobID(r.hashSize, 0, strings.NewReader("")) && !isPlaceholder(name)
 }
 
 func isPlaceholder(name string) bool {

@@ -3,7 +3,6 @@
 package change
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
 
@@ -114,23 +113,17 @@ func byName(object *jsontree.Node) map[string]*jsontree.Node {
 	return members
 }
 
-// canonical is the same for equal values, whatever the order of their keys.
-func canonical(n *jsontree.Node) string {
-	text, _ := json.Marshal(n.Value())
-	return string(text)
-}
-
-func sameValue(a, b *jsontree.Node) bool { return canonical(a) == canonical(b) }
+func sameValue(a, b *jsontree.Node) bool { return a.Canonical() == b.Canonical() }
 
 // without gives the items of one list that the other lacks, as JSON.
 func without(items, others []*jsontree.Node) []string {
 	seen := map[string]bool{}
 	for _, other := range others {
-		seen[canonical(other)] = true
+		seen[other.Canonical()] = true
 	}
 	var rest []string
 	for _, item := range items {
-		if !seen[canonical(item)] {
+		if !seen[item.Canonical()] {
 			rest = append(rest, jsontree.Format(item))
 		}
 	}

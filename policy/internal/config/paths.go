@@ -62,6 +62,14 @@ func Abs(dir, p string) string {
 	return path.Join(dir, p)
 }
 
+// Locate is Abs for a path that may start with "~", the home folder.
+func (s *Settings) Locate(dir, p string) string {
+	if Within(p, "~") {
+		return path.Join(s.Home, p[1:])
+	}
+	return Abs(dir, p)
+}
+
 // Within reports whether the clean path p is dir or lies below it.
 func Within(p, dir string) bool {
 	rest, found := strings.CutPrefix(p, dir)

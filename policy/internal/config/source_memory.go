@@ -23,13 +23,6 @@ func (s *Settings) References() []Reference {
 	return Derive(s.Session(), func(s *Settings) []Reference { return gather(s, func(f *finder) []Reference { return f.references }) })
 }
 
-func (s *Settings) referred(dir, name string) string {
-	if rest, fromHome := strings.CutPrefix(name, "~/"); fromHome {
-		return path.Join(s.Home, rest)
-	}
-	return Abs(dir, name)
-}
-
 // maxImportDepth is how far Claude Code follows one memory file's imports.
 const maxImportDepth = 5
 
@@ -62,7 +55,7 @@ func (f *finder) readMemory(name string, scope Scope, depth int, seen map[string
 	seen[name] = true
 	file := f.open(name, MemoryFile, scope)
 	for _, mention := range valuesIn(file, frontmatter.References(file.Text, 0, true)) {
-		target := f.referred(path.Dir(name), mention.Str)
+		target := f.Locate(path.Dir(name), mention.Str)
 		if scope.InRepository() && !Within(target, f.Dir) {
 			continue // Claude Code asks before a project imports from outside
 		}

@@ -146,7 +146,7 @@ func (f *finder) addSkill(e *Extension, taken map[string]*Extension) {
 	f.addOwnHooks(e)
 	if page := e.File.Page; page != nil {
 		for _, mention := range valuesIn(e.File, page.References) {
-			f.references = append(f.references, Reference{e.Origin(), mention, f.referred(f.Dir, e.Expand(f.Settings, mention.Str)), true})
+			f.references = append(f.references, Reference{e.Origin(), mention, f.Locate(f.Dir, e.Expand(f.Settings, mention.Str)), true})
 		}
 	}
 }

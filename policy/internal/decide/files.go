@@ -16,10 +16,7 @@ func (e *Engine) absolute(dir, p string) string {
 	if e.settings.OS == "windows" {
 		p = config.FromWindows(p)
 	}
-	if p == "~" || strings.HasPrefix(p, "~/") {
-		return path.Join(e.settings.Home, p[1:])
-	}
-	return config.Abs(dir, p)
+	return e.settings.Locate(dir, p)
 }
 
 func (e *Engine) locate(dir, p string) target {

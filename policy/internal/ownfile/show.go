@@ -43,9 +43,5 @@ func (s Show) Fault(f *config.File) message.Message {
 
 // absolute reads a path, which may start from the home folder or from that of its file.
 func (c *Contents) absolute(v config.Value) string {
-	text := strings.TrimSuffix(v.Str, "/**")
-	if config.Within(text, "~") {
-		return path.Join(c.settings.Home, text[1:])
-	}
-	return config.Abs(path.Dir(v.File.Path), text)
+	return c.settings.Locate(path.Dir(v.File.Path), strings.TrimSuffix(v.Str, "/**"))
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"sandline/policy/internal/config"
 	"sandline/policy/internal/example"
 	"sandline/policy/internal/program"
 	"sandline/policy/internal/rule"
@@ -91,10 +90,7 @@ func (f *finder) names(command string, at subject) bool {
 	}
 	return slices.ContainsFunc(strings.Fields(command), func(word string) bool {
 		word = strings.Trim(word, `"'<>@`)
-		if rest, found := strings.CutPrefix(word, "~/"); found {
-			word = path.Join(f.settings.Home, rest)
-		}
-		matched, _ := path.Match(config.Abs(f.settings.Dir, word), at.path)
+		matched, _ := path.Match(f.settings.Locate(f.settings.Dir, word), at.path)
 		return matched && word != "*"
 	})
 }

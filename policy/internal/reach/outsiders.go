@@ -97,11 +97,8 @@ func (f *finder) namesTarget(command string) bool {
 	command = strings.NewReplacer(`"`, "", "'", "", "${CLAUDE_PROJECT_DIR}", ".", "$CLAUDE_PROJECT_DIR", ".", "${HOME}", "~", "$HOME", "~").Replace(command)
 	words := strings.FieldsFunc(command, func(c rune) bool { return strings.ContainsRune(" \t\n<>@=;|&()", c) })
 	return slices.ContainsFunc(words[min(1, len(words)):], func(word string) bool {
-		if rest, fromHome := strings.CutPrefix(word, "~/"); fromHome {
-			word = path.Join(s.Home, rest)
-		}
 		// Every relative word lies in the project, so the project as a whole is not named by one.
-		return config.Within(config.Abs(s.Dir, word), target) && (config.IsAbs(word) || !config.Within(s.Dir, target))
+		return config.Within(s.Locate(s.Dir, word), target) && (config.IsAbs(word) || config.Within(word, "~") || !config.Within(s.Dir, target))
 	})
 }
 

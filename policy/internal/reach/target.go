@@ -55,10 +55,7 @@ const maxFilesSeen = 32
 func (f *finder) understandPath(target string) (*Answer, []subject, error) {
 	s := f.settings
 	text := strings.TrimSuffix(target, "/**")
-	p := config.Abs(s.Dir, text)
-	if text == "~" || strings.HasPrefix(text, "~/") {
-		p = path.Join(s.Home, text[1:])
-	}
+	p := s.Locate(s.Dir, text)
 	exists := s.Disk.Exists(p)
 	if !exists && strings.ContainsAny(text, "*?") {
 		return nil, nil, message.New("reach.wildcard-target", message.Text("target", strconv.Quote(target))).Err()

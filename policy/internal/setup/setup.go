@@ -20,7 +20,9 @@ import (
 type Request struct {
 	// Action is "read", "write", "connect" or, for Allow, "cache", "push" or "secret".
 	Action string
-	// Target is a path, a host, "unix:PATH", a toolchain, a pattern of branches or a variable's name.
+	// Target is a file or folder, which may start with "~/" or be relative to the start folder; a
+	// host, with or without a port; "unix:" and a socket's path; a toolchain; a pattern of
+	// branches; or the name of a variable.
 	Target string
 	// Scope is "project", "local" or "user". If it is empty, one is chosen.
 	Scope string
@@ -114,10 +116,7 @@ func pathOf(s *config.Settings, target string) (file string, folder bool, err er
 	if !strings.HasSuffix(text, "/") {
 		text = target
 	}
-	file = config.Abs(s.Dir, text)
-	if config.Within(text, "~") {
-		file = path.Join(s.Home, text[1:])
-	}
+	file = s.Locate(s.Dir, text)
 	switch {
 	case strings.TrimSpace(text) == "" || strings.ContainsFunc(text, message.Unsafe):
 		err = message.New("setup.bad-path", message.Code("path", target)).Err()

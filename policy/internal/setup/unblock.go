@@ -16,6 +16,7 @@ import (
 
 // A Block is a read, write or connection that the sandbox stopped.
 type Block struct {
+	// Action is "read", "write" or "connect".
 	Action string
 	// Target is an absolute path, or a host as a list of domains spells it.
 	// A path ends in a slash if the command tried to make a folder there.
