@@ -119,6 +119,8 @@ type Hooks struct {
 	// so that the call may have failed with EINTR. It gets the name of the program
 	// that most likely made it, or "".
 	OnInterrupted func(program string)
+	// OnLeftRunning hears, on Linux, of the programs that have outlived the command, and are about to be ended.
+	OnLeftRunning func(programs []string)
 	// OnRefusedSocket hears, under the guard, of each Unix socket that the command
 	// could not connect to although something listens there.
 	OnRefusedSocket func(path string)

@@ -52,6 +52,7 @@ const (
 	KindWithdrawn                      // the ID of a Review that nothing waits for any more
 	KindHiddenInGit                    // a hidden file that git could not change or record
 	KindNewSettings                    // a nested name that the command has made
+	KindLeftRunning                    // the names of the programs that have outlived the command
 )
 
 // Message is one packet. Fields may hold any bytes, which rules out JSON.

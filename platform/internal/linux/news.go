@@ -70,6 +70,10 @@ func (s *Sandbox) hear(message link.Message) {
 		if s.hooks.OnInterrupted != nil {
 			s.hooks.OnInterrupted(message.Field(0))
 		}
+	case link.KindLeftRunning:
+		if s.hooks.OnLeftRunning != nil {
+			s.hooks.OnLeftRunning(message.Fields)
+		}
 	case link.KindListening, link.KindConnecting:
 		s.answerGuard(int(s.whoListens(message)))
 	case link.KindRefusedSocket:

@@ -134,23 +134,6 @@ func (s *supervisor) serveHost() {
 	}
 }
 
-// reap collects orphans until the command itself ends.
-func (s *supervisor) reap(command int) {
-	for {
-		var status unix.WaitStatus
-		pid, err := unix.Wait4(-1, &status, unix.WALL, nil)
-		switch {
-		case errors.Is(err, unix.EINTR):
-		case err != nil:
-			s.stop(os.NewSyscallError("wait4", err))
-		case status.Stopped(): // only a traced thread reports its stops
-			s.tracer.Stopped(pid, status)
-		case pid == command:
-			s.finish(link.Numbered(link.KindExited, int(status)))
-		}
-	}
-}
-
 // tell sends the host news that needs no answer.
 func (s *supervisor) tell(kind link.Kind, fields ...string) {
 	_ = s.host.Send(link.Message{Kind: kind, Fields: fields}) // serveHost notices a host that is gone

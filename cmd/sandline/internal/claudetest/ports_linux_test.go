@@ -45,3 +45,11 @@ http.server.test(Page, port=int(sys.argv[1]), bind="127.0.0.1")`})
 		m.expect(fmt.Sprint("call ", i+1), session.Outcomes[i+1].Text, want)
 	}
 }
+
+func TestTheModelIsToldHowToKeepAServer(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t, files{})
+	session := &claude.Session{Model: m.serve(claude.Bash("nohup sleep 1000 >/dev/null 2>&1 &"))}
+	m.play(session, "--", "--permission-mode", "default")
+	m.expect("the call", session.Outcomes[0].Text, "run_in_background")
+}
