@@ -4,7 +4,9 @@ import (
 	"path"
 	"slices"
 	"strconv"
+	"strings"
 
+	"sandline/policy/internal/config"
 	"sandline/policy/message"
 )
 
@@ -20,7 +22,13 @@ func askAdministrator(entry, key string) message.Message {
 
 func (f *Files) refuseRead(real string, denial match) Verdict {
 	v := Verdict{Decision: Deny, Origin: denial.Origin}
-	switch {
+	switch meant := f.deliberateDenial(denial); {
+	case meant.found() && f.access.enforced():
+		v.Origin, v.Remedy = meant.Origin, message.New("grant.remove-entry")
+		// The app needs its .env file, and removing the pattern would give every one to every command.
+		if meant.Glob != "" && strings.HasPrefix(path.Base(meant.at), ".env") && meant.at == f.hidden.key(real) && !f.sealed.covers(real) {
+			v.Remedy = message.New("grant.for-one-command", message.Text("path", message.ShellWord(f.access.settings.Short(real))))
+		}
 	case f.access.enforced() && (denial.Default == CredentialStore || denial.Default == PrivateStore) && !f.sealed.covers(real) && !f.isClaudes(real):
 		v.Remedy = message.New("secrets.allow-read", message.Text("path", f.short(real)))
 	case denial.Default == CredentialStore || denial.Default == PrivateStore || denial.Default == ClaudeState:
@@ -29,15 +37,26 @@ func (f *Files) refuseRead(real string, denial match) Verdict {
 		v.Remedy = message.New("grant.remove-entry")
 	case f.access.effective.Sandbox.Filesystem.ManagedReadPathsOnly.When(true).Set():
 		v.Remedy = askAdministrator(f.short(real), allowReadKey)
-	case denial.at == f.hidden.key(real) && denial.Glob != "" && f.access.enforced():
-		// Removing the pattern would uncover its other matches too.
-		v.Remedy = message.New("grant.for-one-command", message.Text("path", message.ShellWord(f.access.settings.Short(real))))
 	case denial.at == f.hidden.key(real):
 		v.Remedy = message.New("grant.remove-entry") // a grant of the very path would contradict it
 	default:
 		v.Grant = f.short(real)
 	}
 	return v
+}
+
+// deliberateDenial finds, from the narrowest denial outwards, a setting that is aimed at the path. One
+// that closes the home folder, or another folder round the project, is meant to have exceptions.
+func (f *Files) deliberateDenial(denial match) match {
+	surrounds := func(dir string) bool {
+		return config.Within(f.hidden.key(f.disk().Resolve(f.access.settings.Home)), dir) || config.Within(f.hidden.key(f.dir), dir)
+	}
+	for ; denial.found() && denial.at != "/"; denial = f.hidden.narrowest(path.Dir(denial.at)) {
+		if denial.Value.Set() && denial.Value != f.blockOutside && !surrounds(denial.at) {
+			return denial
+		}
+	}
+	return match{}
 }
 
 // IsSharedTemp reports whether a folder is one where every program keeps its temporary files.
