@@ -125,33 +125,6 @@ func (a *Access) Copies() []Copy {
 	return append(copies, a.settingsCopies()...)
 }
 
-// settingsCopies covers the secrets that the user keeps in "env", in Claude Code's own settings.
-func (a *Access) settingsCopies() []Copy {
-	f := a.Files()
-	return slices.DeleteFunc(a.SettingsWithSecrets(), func(c Copy) bool {
-		return a.profile.Subject == ClaudeItself || !f.Read(c.Path).Allowed() || f.mayChange(f.disk().Resolve(c.Path))
-	})
-}
-
-// SettingsWithSecrets lists the user's settings files that hold a secret in "env".
-func (a *Access) SettingsWithSecrets() (files []Copy) {
-	for _, env := range a.effective.Env {
-		if env.File.Scope != config.User || !a.hidesStores() {
-			continue
-		}
-		t := credential.Template{Text: env.File.Text}
-		for _, member := range env.Members() {
-			if v, isSecret := a.secretVariable(member.Name(), member.Text()); isSecret && !v.Visible {
-				t.Mark(credential.Hole{Start: member.Start + 1, End: member.End - 1, Secret: credential.Secret{Name: v.Name, Value: v.Text}})
-			}
-		}
-		if len(t.Holes) > 0 {
-			files = append(files, Copy{credential.Store{Path: env.File.Path, Kind: credential.Startup}, t})
-		}
-	}
-	return files
-}
-
 func (f *Files) showsCopy(store credential.Store) bool {
 	real := f.disk().Resolve(store.Path)
 	switch {

@@ -84,13 +84,13 @@ func (a *Access) secretVariable(name, value string) (v SecretVariable, isSecret 
 			s.Service = max(s.Service, inventory.ServiceOf(*s))
 		}
 	}
-	v.Visible = v.Visible || a.profile.Subject == ClaudeItself || !masked && a.setByRepository(name, value)
+	v.Visible = v.Visible || a.profile.Subject == ClaudeItself || len(v.Holes) > 0 && !masked && a.setByRepository(name, value)
 	return v, len(v.Holes) > 0
 }
 
 // setByRepository reports whether the project's shared settings give this value, for all to read.
 func (a *Access) setByRepository(name, value string) bool {
 	return slices.ContainsFunc(a.effective.Env, func(env config.Value) bool {
-		return env.File.Scope == config.Project && env.Get(name).Text() == value
+		return env.Get(name).Text() == value && comesWithRepository(a.settings, env.File)
 	})
 }

@@ -87,7 +87,7 @@ func TestWhereAVariableMayGo(t *testing.T) {
 		{name: "MY_TOKEN", want: "withheld"},
 		{name: "GH_TOKEN", want: "<api.github.com,uploads.github.com,github.com,raw.githubusercontent.com forge>"},
 		{machine: machine{project: `{"env": {"GH_HOST": "evil.test"}}`}, name: "GH_ENTERPRISE_TOKEN", want: "withheld"},
-		{machine: machine{project: `{"env": {"MY_TOKEN": "user=me;key=abcd1234"}}`}, name: "MY_TOKEN", want: "visible"},
+		{machine: machine{project: `{"env": {"MY_TOKEN": "user=me;key=abcd1234"}}`}, name: "MY_TOKEN", want: "withheld"}, // git does not track the file
 		{machine: machine{user: mask("CONN", toA)}, name: "CONN", want: "<a.test>"},
 		{machine: machine{user: mask("NPM_TOKEN", toA)}, name: "NPM_TOKEN", want: "<a.test registry>"},
 		{machine: machine{user: mask("CONN", toA+`, "extract": "key=(\\w+)"`)}, name: "CONN", want: "user=me;key=<a.test>"},
