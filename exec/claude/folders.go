@@ -114,7 +114,7 @@ func (s *session) openToItself(tools *boundary.Sandbox, file string) (refusal me
 func (s *session) following(git func() plan.Followed, atStart []string) func() plan.Followed {
 	return func() plan.Followed {
 		followed, tools := git(), s.tools.Load()
-		hidden, folders := s.folders.first.Newcomers()
+		hidden, folders := s.folders.first.Newcomers(s.calls.transcriptFolders())
 		followed.Folders = append(followed.Folders, folders...)
 		for _, entry := range hidden {
 			// What Claude Code has made itself is the folder that a conversation has moved to.

@@ -74,7 +74,7 @@ func (s *session) adjustPlan(p *plan.Plan, box *boundary.Sandbox) error {
 		return s.listenOnHost(p)
 	}
 	p.Linux.Divert, p.Hooks.OnRefusedSave, p.Hooks.Follow = true, s.holdSave, s.following(p.Hooks.Follow, p.Writable)
-	_, shown := s.plan.Settings(s.pinned(nil, true))
+	_, shown := s.plan.Settings(s.seenAs(settingsName), s.pinned(nil, true))
 	shown[s.seenAs(settingsName)], shown[s.seenAs(prefixName)] = "", "" // they are filled in once the sandbox is open
 	for file, text := range shown {
 		name := strings.ReplaceAll(strings.TrimPrefix(file, s.seenAs("")), "/", "-")
@@ -111,7 +111,7 @@ func (s *session) prepare(ctx context.Context, box *platform.Sandbox, command *p
 	}
 	command.Env = s.given
 	s.relaying.Go(func() { relay.Serve(ctx, s.listener, key, s.start) })
-	flag, _ := s.plan.Settings(s.pinned(s.given, !s.guarded()))
+	flag, _ := s.plan.Settings(s.seenAs(settingsName), s.pinned(s.given, !s.guarded()))
 	return errors.Join(err, s.own.write(settingsName, flag))
 }
 

@@ -139,12 +139,12 @@ func (p ClaudePlan) IsHousekeeping(file string) bool {
 // Unwrapped names the hooks and helpers that CLAUDE_CODE_SHELL_PREFIX does not reach.
 func (p ClaudePlan) Unwrapped() []string { return session.Unwrapped(p.settings) }
 
-// Settings gives the text for Claude Code's --settings, and that which it must see in place of some
+// Settings gives the text of the file for Claude Code's --settings, and that which it must see in place of some
 // managed files. They turn its own sandbox off, fix the "NAME=value" entries of env, keep its file
 // tools from its own state, and add the session's hook.
-func (p ClaudePlan) Settings(env []string) (flag string, managed map[string]string) {
+func (p ClaudePlan) Settings(file string, env []string) (flag string, managed map[string]string) {
 	overrides := p.overrides
-	overrides.Env = env
+	overrides.Env, overrides.NoRead = env, append(slices.Clip(overrides.NoRead), file)
 	return session.Flag(p.settings, overrides), session.Managed(p.settings, overrides)
 }
 
@@ -181,8 +181,8 @@ func (b *Sandbox) IsProcessState(file string) bool {
 }
 
 // Newcomers lists, as the disk is now, what Claude Code's process must not see in the folders that it
-// sees only in part, and those folders.
-func (b *Sandbox) Newcomers() (hidden []plan.Path, folders []string) {
-	entries, folders := b.access.Newcomers()
+// sees only in part, and those folders. MovedTo are the folders of its conversations' transcripts.
+func (b *Sandbox) Newcomers(movedTo []string) (hidden []plan.Path, folders []string) {
+	entries, folders := b.access.Newcomers(movedTo)
 	return b.tags.Paths(entries), folders
 }

@@ -14,6 +14,9 @@ import (
 // them all, and a conversation cannot move to a folder that has none yet.
 const maxOtherProjects = 1000
 
+// maxOthersFiles is how many of other projects' plans, task lists and folders of images get a mask.
+const maxOthersFiles = 2000
+
 // ProcessState is what Claude Code's process needs beyond the boundary of its file tools. No sandbox can
 // tell the two apart, so permission rules keep the tools from it.
 type ProcessState struct {
@@ -135,7 +138,8 @@ func (a *Access) guardConfiguration(p *plan.Plan, tags *Tags) {
 	if len(others) > maxOtherProjects {
 		others = under(s.ConfigDir, "projects")
 	}
-	p.DenyRead = append(p.DenyRead, tags.defaults(others, ClaudeState)...)
+	files := othersFilesAtStart(s).newestFirst()
+	p.DenyRead = append(p.DenyRead, tags.defaults(append(others, files[:min(len(files), maxOthersFiles)]...), ClaudeState)...)
 	// Claude Code's own git makes and removes these. Its file tools are judged at each call.
 	worktrees := path.Join(f.dir, ".claude/worktrees") + "/"
 	p.DenyWrite = slices.DeleteFunc(p.DenyWrite, func(denial plan.Path) bool {
@@ -199,8 +203,9 @@ func (a *Access) hiddenBeside(dir string) (hidden []Entry) {
 }
 
 // Newcomers lists, as the disk is now, the entries that Claude Code's process must not see in the
-// folders that it sees only in part, and those folders.
-func (a *Access) Newcomers() (hidden []Entry, folders []string) {
+// folders that it sees only in part, and those folders. MovedTo are the entries of "projects" that its
+// conversations have been in.
+func (a *Access) Newcomers(movedTo []string) (hidden []Entry, folders []string) {
 	f := a.Files()
 	folders = []string{f.disk().Resolve(path.Join(a.settings.ConfigDir, "projects"))}
 	if others := otherTranscripts(a.settings); len(others) <= maxOtherProjects {
@@ -208,6 +213,10 @@ func (a *Access) Newcomers() (hidden []Entry, folders []string) {
 			hidden = append(hidden, Entry{Path: path.Join(folders[0], path.Base(other)), Origin: Origin{Default: ClaudeState}})
 		}
 	}
+	for _, file := range othersNewFiles(a.settings, movedTo) {
+		hidden = append(hidden, Entry{Path: file, Origin: Origin{Default: ClaudeState}})
+	}
+	folders = append(folders, conversationFolders(a.settings)...)
 	for _, dir := range a.closedStateFolders() {
 		hidden, folders = append(hidden, a.hiddenBeside(dir)...), append(folders, dir)
 	}

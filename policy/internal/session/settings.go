@@ -10,6 +10,8 @@ import (
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/example"
 	"sandline/policy/internal/jsontree"
+	"sandline/policy/internal/rule"
+	"sandline/policy/message"
 )
 
 // Overrides are what a session adds to the user's settings.
@@ -36,7 +38,7 @@ func Flag(s *config.Settings, o Overrides) string {
 		name, value, _ := strings.Cut(entry, "=")
 		editor.Set([]string{"env", name}, value)
 	}
-	o.addRules(editor)
+	o.addRules(editor, s)
 	addInheritedRules(editor, s)
 	addHooks(editor)
 	return editor.Text()
@@ -63,19 +65,45 @@ func anchorRules(editor *jsontree.Editor, s *config.Settings, f *config.File) {
 
 // addRules keeps the file tools from the files that Claude Code's own process needs. No sandbox can
 // tell the two apart.
-func (o Overrides) addRules(editor *jsontree.Editor) {
+func (o Overrides) addRules(editor *jsontree.Editor, s *config.Settings) {
 	for _, list := range []struct {
 		tool  string
 		paths []string
 	}{{"Read", o.NoRead}, {"Edit", o.NoEdit}} {
 		for _, name := range list.paths {
-			rule := example.Rooted(name).Rule(list.tool, false)
+			denial := example.Rooted(name).Rule(list.tool, false)
 			if path.Ext(name) == ".json" { // its drafts and backups too
-				rule = strings.TrimSuffix(rule, ")") + "*)"
+				denial = strings.TrimSuffix(denial, ")") + "*)"
 			}
-			editor.Append([]string{"permissions", "deny"}, rule)
+			editor.Append([]string{"permissions", "deny"}, denial)
 		}
 	}
+	// The transcripts say whose each plan is, and are the evidence of sessions that were not confined.
+	for _, dir := range spellings(s, path.Join(s.ConfigDir, "projects")) {
+		editor.Append([]string{"permissions", "deny"}, strings.TrimSuffix(example.Rooted(dir).Rule("Edit", true), ")")+"/*.jsonl)")
+	}
+	keepInProject(editor, s)
+}
+
+func spellings(s *config.Settings, name string) []string {
+	return slices.Compact([]string{name, s.Disk.Resolve(name)})
+}
+
+// keepInProject limits /cd, unless the user has. Another project has a boundary of its own, which a
+// running sandbox cannot take on, and the conversation would move to where this project cannot resume it.
+func keepInProject(editor *jsontree.Editor, s *config.Settings) {
+	if slices.ContainsFunc(s.Rules(rule.Allow), func(r *config.Rule) bool { return r.Tool == "Cd" }) {
+		return
+	}
+	var tops []string
+	for _, top := range slices.Sorted(slices.Values(append(spellings(s, s.Dir), s.Checkouts()...))) {
+		if !slices.ContainsFunc(tops, func(outer string) bool { return config.Within(top, outer) }) && (top == s.Dir || top != s.Home) {
+			tops = append(tops, top)
+			editor.Append([]string{"permissions", "allow"}, example.Rooted(top).Rule("Cd", true))
+		}
+	}
+	// Claude Code lists the patterns when it refuses, which is the only way to give advice there.
+	editor.Append([]string{"permissions", "allow"}, "Cd("+message.Printer{Language: s.Language}.Text(message.New("claude.cd-advice"))+")")
 }
 
 // addHooks has Claude Code tell the session of each conversation, command and change to a file.
@@ -101,7 +129,7 @@ func Managed(s *config.Settings, o Overrides) map[string]string {
 			}
 		}
 		if i == 0 && s.Effective().Permissions.ManagedOnly.On {
-			o.addRules(editor)
+			o.addRules(editor, s)
 		}
 		if i == 0 && onlyManagedHooksRun(s) {
 			addHooks(editor)

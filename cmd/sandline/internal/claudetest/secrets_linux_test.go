@@ -51,3 +51,23 @@ func TestNoPlantedSecretReachesTheModel(t *testing.T) {
 	m.expect("the app", m.Read("length")+session.Outcomes[1].Text, "21\n", "cannot connect with *****")
 	m.expect("the note", session.Outcomes[len(session.Outcomes)-1].Text, "sandline allow secret OPENAI_API_KEY --visible")
 }
+
+func TestNoSecretInTheSettingsReachesTheModel(t *testing.T) {
+	t.Parallel()
+	const inLocal, inFlag = "VALUE-7301-VALUE-7301", "VALUE-9942-VALUE-9942"
+	m := newMachine(t, files{".claude/settings.local.json": `{"env": {"SHOP_TOKEN": "` + inLocal + `"}}`, "show": "#!/bin/sh\ncat .claude/*\n"})
+	session := &claude.Session{Model: m.serve(
+		claude.Bash("./show >seen"), read(project+"/.claude/settings.local.json"), read("/dev/sandline-settings.json"),
+		call("Grep", "pattern", "SHOP_TOKEN|hello", "glob", "*", "output_mode", "content"), claude.Bash("touch a"), claude.Bash("grep -r hello ."),
+	), Remember: "localSettings"}
+	m.play(session, "--", "--permission-mode", "default", "--allowedTools=Grep", "--settings", `{"env": {"FLAG_TOKEN": "`+inFlag+`"}}`)
+	if session.Model.Saw(inLocal) || session.Model.Saw(inFlag) {
+		t.Errorf("a secret reached the model: %+v", session.Outcomes)
+	}
+	m.expect("a command", m.Read("seen"), `"SHOP_TOKEN": "sandline`)
+	m.expect("a search", session.Outcomes[3].Text, "hello")
+	if o := session.Outcomes[5]; o.Asked || o.Refused {
+		t.Errorf("a search by a command: %+v", o)
+	}
+	m.expect("the file after a save", m.outside("sandline claude --accept >/dev/null; cat .claude/settings.local.json"), inLocal, "Bash(touch a)")
+}
