@@ -75,11 +75,21 @@ func (l *launch) addSandboxVariables(env *environ.List) {
 	if l.program.Terminal != nil && env.Get("TERM") == "" {
 		env.Set("TERM", "xterm-256color")
 	}
+	l.separateTmux(env)
 	l.spareGitConfig(env)
 	useProxy(env, l.box.Proxy(), l.proxyBypass())
 	configureJava(env, l.box.Proxy(), l.proxyBypass(), l.options.Settings.TempDir)
 	if program, err := os.Executable(); err == nil {
 		tunnelSSH(env, program)
 		l.offerCalls(env, program)
+	}
+}
+
+// separateTmux has tmux start a server of its own, with its socket in the sandbox's private /dev.
+// Claude Code itself keeps $TMUX, by which it knows its terminal.
+func (l *launch) separateTmux(env *environ.List) {
+	if role := l.program.Role; l.options.Settings.OS != "macos" && (role == nil || role.Process.Argv != nil) {
+		env.Set("TMUX_TMPDIR", "/dev/shm")
+		env.Unset("TMUX")
 	}
 }

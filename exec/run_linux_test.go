@@ -83,3 +83,16 @@ func TestNothingRunsAfterAStartError(t *testing.T) {
 		}
 	}
 }
+
+func TestTmuxStartsAServerOfItsOwn(t *testing.T) {
+	if _, err := osexec.LookPath("tmux"); err != nil && os.Getenv("CI") != "true" {
+		t.Skip(err)
+	}
+	o, p := sandboxed(t, "tmux -f /dev/null new-session -d -s inside cat && tmux list-sessions -F '#S'")
+	o.Settings.Env = append(o.Settings.Env, "TMUX="+t.TempDir()+"/outer,1,0")
+	var output strings.Builder
+	p.Stdout, p.Stderr = &output, &output
+	if _, err := Run(t.Context(), *o, p); err != nil || output.String() != "inside\n" {
+		t.Errorf("got %v and %q", err, output.String())
+	}
+}
