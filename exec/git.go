@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"slices"
 	"strings"
 
 	"sandline/platform/plan"
@@ -11,6 +12,11 @@ import (
 // have appeared since the sandbox opened.
 func (l *launch) followGit() plan.Followed {
 	found := l.boundary.GitDenials()
+	if open := l.huskyFolder.Load(); open != nil {
+		for gitDir, denials := range found.WriteDenied {
+			found.WriteDenied[gitDir] = slices.DeleteFunc(denials, func(denial plan.Path) bool { return denial.Path == *open })
+		}
+	}
 	l.gitDenials.Store(&found)
 	followed := plan.Followed{Files: found.Files, Folders: found.Folders}
 	for gitDir, denials := range found.WriteDenied {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -59,7 +60,11 @@ func (l *launch) reviewConfig(ctx context.Context, file plan.FileChange) bool {
 		}
 	}
 	listed := strings.Join(keys, ", ")
-	if risk == boundary.ConfigClosed {
+	top, isOwn := l.checkoutOf(file.Path)
+	if risk == boundary.ConfigRunsHooks && isOwn && len(changes) == 1 {
+		return l.reviewHooksPath(ctx, file.Path, path.Join(top, changes[0].After[0]), detail.String())
+	}
+	if risk != boundary.ConfigRedirects {
 		return l.refuseGit(file.Path, message.New("git.config-closed", message.Text("path", name), message.Text("keys", listed)))
 	}
 	return l.accepts(ctx, name, message.New("git.config-question", message.Text("path", name), message.Text("keys", listed)), detail.String()) ||

@@ -31,6 +31,7 @@ type launch struct {
 	joined *sharedLoopback
 
 	gitDenials  atomic.Pointer[boundary.GitDenials]
+	huskyFolder atomic.Pointer[string] // the one that the user has let this launch fill
 	made        madeSettings
 	interrupted atomic.Bool // a signal ended a call before the guard received it
 	// removeStartup, if set, removes the start-up file of an interactive shell.

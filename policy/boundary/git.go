@@ -33,6 +33,7 @@ type ConfigChange = gitconfig.Change
 const (
 	ConfigHarmless  = gitconfig.Harmless
 	ConfigRedirects = gitconfig.Redirects
+	ConfigRunsHooks = gitconfig.RunsHooks
 	ConfigClosed    = gitconfig.Closed
 )
 

@@ -1,6 +1,10 @@
 package gittest
 
-import "testing"
+import (
+	"testing"
+
+	"sandline/platform"
+)
 
 func (p *project) patients() {
 	p.host(`put data/a.csv PATIENT; put data/deep/b.csv PATIENT; put key PATIENT; put data-free/c x; save data; put .env PATIENT`)
@@ -125,6 +129,16 @@ func TestGitRecordsNoDeletionWhileTheHostReplacesTheIndex(t *testing.T) {
 			`for _ in $(seq 6000); do test -e ~/tmp/finished && break; git update-index --force-write-index 2>/dev/null || true; sleep .01; done`, `wait`, "")
 		p.expectOnHost(`git log --diff-filter=D --format=%s; git ls-files -v`, "H README\nH data/a.csv\n")
 	})
+}
+
+func TestGitOutsideLosesMarksThatCameFromInside(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, platform.ModeMounts)
+	p.host(`put data/a.csv PATIENT; put data/own PATIENT; save data; git update-index --skip-worktree data/own; git update-index --assume-unchanged data/own`)
+	p.hide("./data/**")
+	// The host's rename stands for that of a git inside, in the moment when the index has no view.
+	p.runBeside(`cp .git/index ~/tmp/marked`, `cp ~/tmp/marked .git/new; mv .git/new .git/index; test -z "$(await 'git ls-files -v | grep "H data/a.csv"')"`, `true`, "")
+	p.expectOnHost(`git ls-files -v; ls .git | grep lock || true`, "H README\nH data/a.csv\ns data/own\n")
 }
 
 func TestGitLetsAnInstallReplaceAPackagesHiddenFile(t *testing.T) {

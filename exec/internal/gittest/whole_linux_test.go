@@ -50,6 +50,9 @@ func TestGitKeepsOtherConfigurationClosed(t *testing.T) {
 	if len(p.questions) != 1 || !strings.Contains(p.questions[0].Detail, `+ remote.origin.url = "https://example.com/x"`) {
 		t.Errorf("asked %v", p.questions)
 	}
+	if p.run(`ok 'git remote add fork https://example.com/y'`, ""); len(p.questions) != 1 {
+		t.Errorf("asked %v", p.questions)
+	}
 }
 
 func TestGitInstallsOnlyTheConfigurationThatWasVetted(t *testing.T) {

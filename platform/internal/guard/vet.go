@@ -3,6 +3,7 @@
 package guard
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"strings"
@@ -51,6 +52,7 @@ type VetHost interface {
 // HiddenPath is a refusal.
 type Indexes interface {
 	MayLockIndex(gitDir string, pid int) error
+	CheckIndex(gitDir, from string) error
 	InstallIndex(gitDir, from string) (viewed bool, err error)
 }
 
@@ -61,6 +63,8 @@ type gitLock struct {
 	// Just one of these two is set.
 	config   *os.File
 	checkout *checkout
+
+	keepsModes bool // the disk gave the lock of a configuration the mode that it was made with
 
 	review  int // the one that was sent, if not 0
 	outcome outcome
@@ -90,6 +94,9 @@ func (c *call) vet() (int, error) {
 		return 0, err
 	}
 	value, err := c.vetLock(number, a)
+	if errors.Is(err, errOrdinary) {
+		value, err = c.copyTemplate(number, a)
+	}
 	if !errors.Is(err, errOrdinary) {
 		return value, err
 	}
@@ -112,6 +119,9 @@ func (c *call) vetLock(number int32, a [6]uint64) (int, error) {
 	}
 	name, _ := c.text(a[1])
 	if base := name[strings.LastIndexByte(name, '/')+1:]; base != "index.lock" && base != "config.lock" {
+		if takes && strings.HasSuffix(base, ".lock") {
+			return 0, cmp.Or(c.checkWrittenIndex(), errOrdinary)
+		}
 		return 0, errOrdinary
 	}
 	p, err := c.locate(lookup{at: int(int32(a[0])), path: name})
@@ -138,7 +148,7 @@ func (c *call) vetLock(number int32, a [6]uint64) (int, error) {
 }
 
 func (c *call) takeLock(p place, how unix.OpenHow) (int, error) {
-	if !p.beside("HEAD") {
+	if !p.beside("HEAD") && !strings.HasSuffix(p.real, "/.git/config.lock") { // `git init` may write HEAD last
 		return 0, errOrdinary
 	}
 	if old := c.Vet.locks[p.real]; old != nil {

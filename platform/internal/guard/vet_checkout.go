@@ -56,6 +56,16 @@ func (c *call) lockIndex(lock *gitLock, p place, how unix.OpenHow) (int, error) 
 	return c.openFor(p, how)
 }
 
+// checkWrittenIndex comes when git takes a further lock. A commit locks the branch, and moves it,
+// before it commits the index that it has written.
+func (c *call) checkWrittenIndex() error {
+	lock := c.callersCheckout()
+	if lock == nil {
+		return nil
+	}
+	return c.indexRefusal(c.Vet.indexes.CheckIndex(path.Dir(lock.path), lock.path))
+}
+
 // indexRefusal turns an error of Indexes into one for the caller.
 func (c *call) indexRefusal(err error) error {
 	var hidden interface{ HiddenPath() string }

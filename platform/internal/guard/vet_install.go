@@ -19,7 +19,7 @@ func (c *call) excuseInstall(p *place) {
 	}
 	number, _ := modernise(c.number, c.args)
 	switch {
-	case strings.Contains(p.real, "/.husky/_/") && inOwnMemory(p.dir): // the keeper's copy
+	case strings.Contains(p.real, "husky/_/") && inOwnMemory(p.dir): // the keeper's copy
 		p.status = layout.Open
 	case c.rules.Disposable(p.real) && (number == unix.SYS_UNLINKAT || p.kind() == 0):
 		p.status = layout.Open

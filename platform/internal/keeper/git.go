@@ -19,6 +19,7 @@ type gitViews struct {
 	indexes  map[string]*indexView   // by git folder
 	excludes map[string]*excludeView // by file, which worktrees share
 	gitDirs  atomic.Pointer[[]string]
+	awaited  atomic.Pointer[[]string] // the git folders that would get views, if `git init` made them
 	finished bool
 }
 
@@ -27,7 +28,7 @@ type checkout struct{ root, gitDir, commonDir string }
 
 // findCheckouts gives views to the checkouts that hold a mask, and takes them from the others.
 func (k *Keeper) findCheckouts(now *layout.Layout, mounts []layout.Mount, watch func(name string)) {
-	finder := checkoutFinder{now: now, watch: watch, above: map[string]checkout{}}
+	finder := &checkoutFinder{now: now, watch: watch, above: map[string]checkout{}}
 	hidden, ignored := map[checkout][]string{}, map[string][]string{}
 	for _, m := range k.masks {
 		c := finder.holding(m.Path)
@@ -42,6 +43,7 @@ func (k *Keeper) findCheckouts(now *layout.Layout, mounts []layout.Mount, watch 
 			ignored[file] = append(ignored[file], name)
 		}
 	}
+	k.git.awaited.Store(&finder.awaited)
 	k.updateIndexes(now, hidden)
 	k.updateExcludes(now, ignored)
 	k.syncCheckouts()
@@ -71,12 +73,13 @@ func (k *Keeper) storeCheckouts() {
 
 // checkoutFinder finds the innermost checkout around a path, where the command can work.
 type checkoutFinder struct {
-	now   *layout.Layout
-	watch func(name string)
-	above map[string]checkout // by folder
+	now     *layout.Layout
+	watch   func(name string)
+	above   map[string]checkout // by folder
+	awaited []string
 }
 
-func (f checkoutFinder) holding(name string) checkout {
+func (f *checkoutFinder) holding(name string) checkout {
 	if name == "/" || path.Base(name) == ".git" {
 		return checkout{}
 	}
@@ -91,14 +94,15 @@ func (f checkoutFinder) holding(name string) checkout {
 	return c
 }
 
-func (f checkoutFinder) at(root string) checkout {
+func (f *checkoutFinder) at(root string) checkout {
 	if !slices.ContainsFunc(f.now.Roots, func(writable string) bool { return layout.Within(root, writable) || layout.Within(writable, root) }) {
 		return checkout{}
 	}
 	dotGit := path.Join(root, ".git")
 	f.watch(dotGit)
 	info, err := os.Stat(dotGit)
-	if err != nil {
+	if err != nil || info.IsDir() && !f.hasHead(dotGit) {
+		f.awaited = append(f.awaited, dotGit)
 		return checkout{}
 	}
 	gitDir := dotGit
@@ -114,6 +118,17 @@ func (f checkoutFinder) at(root string) checkout {
 		c.commonDir = commonDir
 	}
 	return c
+}
+
+// hasHead is false while `git init` is still copying its template, which a view would get in the way of.
+func (f *checkoutFinder) hasHead(gitDir string) bool {
+	head := gitDir + "/HEAD"
+	if _, err := os.Lstat(head); err == nil {
+		return true // it is not watched, since each checkout replaces it
+	}
+	f.watch(head)
+	_, err := os.Lstat(head)
+	return err == nil
 }
 
 // pointedAt reads a file that names a folder. Without one it gives a path that leads nowhere.

@@ -21,7 +21,7 @@ func (k *Keeper) copyHuskyFolder(m layout.Mount) {
 	if strings.HasSuffix(name, "/.husky") { // core.hooksPath before Husky 9
 		name += "/_"
 	}
-	if !strings.HasSuffix(name, "/.husky/_") || m.Access != layout.ReadOnly || m.Above != layout.ReadWrite || k.isCopy(name) {
+	if !strings.HasSuffix(name, "husky/_") || m.Access != layout.ReadOnly || m.Above != layout.ReadWrite || k.isCopy(name) {
 		return
 	}
 	entries, err := os.ReadDir(name)

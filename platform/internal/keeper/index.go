@@ -35,6 +35,8 @@ type indexView struct {
 	mounted fs.FileInfo
 	// unusable is why git must not change this index from inside.
 	unusable error
+	// missing is set if the view is needed, and init cannot mount it. See unviewed.go.
+	missing bool
 
 	// A git that started before the last remount may have read the real index.
 	remounted time.Time
@@ -77,8 +79,11 @@ func (v *indexView) hides(name string) bool {
 
 // sync makes the view again if the real index, or what is hidden, has changed.
 func (v *indexView) sync() {
-	if v.private != nil && v.private.store(v) {
-		return
+	if v.private != nil {
+		if v.private.store(v) {
+			return
+		}
+		defer v.private.repair(v)
 	}
 	var real snapshot
 	current := !v.stale && (v.mounted == nil || isShown(v.name(), v.mounted))
@@ -92,17 +97,19 @@ func (v *indexView) sync() {
 		return
 	}
 	v.real, v.stale = real.info, false
-	if v.unusable = cmp.Or(err, v.show(real)); cannotMount(v.unusable) {
-		v.unusable = nil // bubblewrap has closed the hidden folders instead
+	v.unusable = cmp.Or(err, v.show(real))
+	if v.missing = cannotMount(v.unusable) || errors.Is(v.unusable, unix.ENOSYS); v.missing {
+		v.unusable = nil
 	}
 }
 
 func (v *indexView) show(real snapshot) error {
 	index, err := v.parseIfHolding(real.data)
-	marked, conflict := v.mark(index)
 	if v.private != nil && index != nil {
+		v.private.noteMarks(v, index)
 		v.private.plantTripwires(v, index)
 	}
+	marked, conflict := v.mark(index)
 	if v.private != nil && v.private.folder != "" && marked == nil {
 		marked = real.data // git inside may be at work on the private index, so that stays in use
 	}
@@ -151,17 +158,9 @@ func (v *indexView) mark(index *gitindex.Index) (marked []byte, conflict error) 
 // unmark gives the hidden files of an index from inside the marks that they have in the real one.
 // It refuses an entry that git has read from what stands in a hidden file's place.
 func (v *indexView) unmark(index *gitindex.Index) error {
-	var real snapshot
-	if err := realfile.Outside(func() (err error) { real, err = readSnapshot(v.name()); return err }); err != nil {
+	before, err := v.hiddenEntries(v.name())
+	if err != nil {
 		return err
-	}
-	before := map[string]gitindex.Entry{}
-	if old, _ := v.parseIfHolding(real.data); old != nil { // a damaged index has no marks to keep
-		for _, e := range old.Entries {
-			if v.hides(e.Name) {
-				before[e.Name] = e
-			}
-		}
 	}
 	for _, e := range index.Entries {
 		if !v.hides(e.Name) {
@@ -171,13 +170,36 @@ func (v *indexView) unmark(index *gitindex.Index) error {
 		if e.FromFile() && (!known || !bytes.Equal(old.Object(), e.Object())) {
 			return &hiddenError{path.Join(v.root, e.Name)}
 		}
-		if known {
+		if known && !v.private.isLeak(old) {
 			e.SetMarks(old.Marks())
 		} else if e.Marks() == hiddenMarks {
 			e.SetMarks(0)
 		}
 	}
 	return nil
+}
+
+// readBeneath reads the file that a view covers.
+func readBeneath(name string) (real snapshot, err error) {
+	err = realfile.Outside(func() (err error) { real, err = readSnapshot(name); return err })
+	return real, err
+}
+
+// hiddenEntries reads those of an index as it is on the disk. A damaged one has none.
+func (v *indexView) hiddenEntries(name string) (map[string]gitindex.Entry, error) {
+	real, err := readBeneath(name)
+	if err != nil {
+		return nil, err
+	}
+	entries := map[string]gitindex.Entry{}
+	if index, _ := v.parseIfHolding(real.data); index != nil {
+		for _, e := range index.Entries {
+			if v.hides(e.Name) {
+				entries[e.Name] = e
+			}
+		}
+	}
+	return entries, nil
 }
 
 // mount covers name with a view that nothing can write.
@@ -203,7 +225,7 @@ func (v *indexView) install(from string) error {
 		return err
 	}
 	index, err := v.parseIfHolding(written.data)
-	if err != nil {
+	if err = cmp.Or(err, v.refuseDeletions(from)); err != nil {
 		return err
 	}
 	old := v.mounted
@@ -258,6 +280,9 @@ func (k *Keeper) withIndex(gitDir string, errand func(*indexView) error) (viewed
 // index just as the host replaced it, the answer is EEXIST, as if the host still held the lock.
 func (k *Keeper) MayLockIndex(gitDir string, pid int) error {
 	const readsWithin = time.Second // of locking
+	if slices.Contains(*k.git.awaited.Load(), gitDir) {
+		k.onThread(func() { _ = k.refresh() }) // Run hears of the new repository too, and judges a failure
+	}
 	_, err := k.withIndex(gitDir, func(v *indexView) error {
 		if v.sync(); pid <= v.lastPID && time.Since(v.remounted) < readsWithin {
 			return unix.EEXIST

@@ -49,7 +49,10 @@ func New(rules []layout.Rule, guarded bool) (*Keeper, error) {
 	for _, rule := range rules {
 		k.learn(rule)
 	}
-	return k, k.refresh()
+	if err := k.refresh(); err != nil {
+		return nil, err
+	}
+	return k, k.requireViews()
 }
 
 // Layout gives the latest layout.

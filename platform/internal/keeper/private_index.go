@@ -29,6 +29,11 @@ type privateIndex struct {
 	claim  *os.File
 	shown  fs.FileInfo // the private index as it was last written or stored
 	locked bool        // the real index is locked on git's behalf
+
+	// A git that reads the private index just before the host replaces the real one goes on to write
+	// the real one, marks and all.
+	usersMarks map[string]bool // the files that had both marks before any git inside could
+	leaked     bool            // other files have them in the real index
 }
 
 func (p *privateIndex) name() string { return p.folder + "/index" }
@@ -156,12 +161,9 @@ func (p *privateIndex) store(v *indexView) (busy bool) {
 		_ = p.mount(v, v.name()+".lock")
 	}
 	if (working || changed) && !p.locked {
-		lock, err := realfile.Open(v.name()+".lock", unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL, 0o666)
-		if err != nil {
+		if err := p.lock(v); err != nil {
 			return errors.Is(err, fs.ErrExist)
 		}
-		lock.Close()
-		p.locked = true
 	}
 	if changed && p.install(v) != nil {
 		v.stale = true // the view goes back to what the real index holds
@@ -186,6 +188,11 @@ func (p *privateIndex) install(v *indexView) error {
 	if err = cmp.Or(err, v.unusable); err != nil {
 		return err
 	}
+	return p.replace(v, written)
+}
+
+// replace commits the lock of the real index.
+func (p *privateIndex) replace(v *indexView, written snapshot) error {
 	lock, err := realfile.Open(v.name()+".lock", unix.O_WRONLY, 0)
 	if err != nil {
 		return err
@@ -204,6 +211,47 @@ func (p *privateIndex) install(v *indexView) error {
 	return nil
 }
 
+// noteMarks is given each version of the real index.
+func (p *privateIndex) noteMarks(v *indexView, real *gitindex.Index) {
+	first := p.usersMarks == nil
+	if first {
+		p.usersMarks = map[string]bool{}
+	}
+	for _, e := range real.Entries {
+		if first && e.Marks() == hiddenMarks {
+			p.usersMarks[e.Name] = true
+		}
+		p.leaked = p.leaked || p.isLeak(e) && v.hides(e.Name)
+	}
+}
+
+func (p *privateIndex) isLeak(real gitindex.Entry) bool {
+	return p != nil && real.Marks() == hiddenMarks && !p.usersMarks[real.Name]
+}
+
+// repair takes our marks out of the real index. While that is locked it is left for the next sync.
+func (p *privateIndex) repair(v *indexView) {
+	if !p.leaked || p.locked || p.lock(v) != nil {
+		return
+	}
+	defer p.unlock(v)
+	p.leaked = false
+	real, _ := readBeneath(v.name())
+	if index, _ := v.parseIfHolding(real.data); index != nil && v.unmark(index) == nil {
+		_ = p.replace(v, snapshot{index.Bytes(), real.info}) // the next version shows the leak again
+		v.stale = true                                       // the host may have changed it since the view was made
+	}
+}
+
+func (p *privateIndex) lock(v *indexView) error {
+	lock, err := realfile.Open(v.name()+".lock", unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	p.locked = true
+	return lock.Close()
+}
+
 func (p *privateIndex) unlock(v *indexView) {
 	if p.locked {
 		_ = realfile.Outside(func() error { return realfile.Remove(v.name()+".lock", 0) }) // the user may have removed it
@@ -218,7 +266,15 @@ func (p *privateIndex) finish(v *indexView) {
 	}
 	defer os.RemoveAll(p.folder)
 	_ = os.Remove(p.name() + ".lock") // that of a git which was killed
-	for deadline := time.Now().Add(time.Second); p.store(v) && time.Now().Before(deadline); {
-		time.Sleep(10 * time.Millisecond)
+	_ = realfile.Outside(func() error {
+		p.leaked = p.leaked || !isCurrent(v.name(), v.real) // nobody has looked at this version
+		return nil
+	})
+	for deadline := time.Now().Add(time.Second); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+		if !p.store(v) {
+			if p.repair(v); !p.leaked {
+				return
+			}
+		}
 	}
 }

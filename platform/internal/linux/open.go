@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"sandline/platform/internal/guard"
+	"sandline/platform/internal/keeper"
 	"sandline/platform/internal/layout"
 	"sandline/platform/internal/link"
 	"sandline/platform/internal/placeholder"
@@ -171,18 +172,26 @@ func (p *Prepared) Try(ctx context.Context) (weaknesses []problem.Problem, err e
 func (p *Prepared) Open(ctx context.Context) (*Sandbox, error) {
 	const attempts = 8
 	initCovers := true
+	var closedGit []*problem.Problem
 	for attempt := 1; ; attempt++ {
 		s, err := p.open(ctx, initCovers)
 		_, initGaveUp := errors.AsType[stopError](err)
 		died, bwrapDied := errors.AsType[*deathError](err)
+		known, _ := errors.AsType[*problem.Problem](err)
 		switch {
+		case known != nil && known.Facts.Cause == keeper.CloseGit && attempt < attempts:
+			closedGit = append(closedGit, known)
+			p.rules = append(p.rules, layout.Rule{Kind: layout.Protected, Path: known.Facts.Path})
 		case initGaveUp && attempt < attempts:
 			initCovers = false // it may have no capability to
 		case bwrapDied && died.overMount && attempt < attempts:
 		case bwrapDied:
 			return nil, thisMachine().diagnose(p.bwrap.path, died.said)
+		case err != nil:
+			return nil, err
 		default:
-			return s, err
+			s.Notes = append(s.Notes, closedGit...)
+			return s, nil
 		}
 	}
 }

@@ -67,7 +67,11 @@ func checkUnchanged(files ...plan.FileChange) error {
 
 // installConfig fills the lock that the guard has made, and renames it as git would.
 func installConfig(config plan.FileChange) error {
-	info, err := os.Lstat(config.Path)
+	model, bits := config.Path, fs.FileMode(0o666) // `git init` may have made it executable, to try the disk
+	if config.Before.Mode == 0 {                   // git has just made the folder, under the user's umask
+		model, bits = path.Dir(config.Path), 0o664
+	}
+	info, err := os.Lstat(model)
 	if err = cmp.Or(err, checkUnchanged(config)); err != nil {
 		return err
 	}
@@ -76,7 +80,8 @@ func installConfig(config plan.FileChange) error {
 		return err
 	}
 	_, err = lock.WriteString(config.After.Text)
-	if err = cmp.Or(err, lock.Chmod(info.Mode().Perm()), lock.Close()); err == nil {
+	_ = lock.Chmod(info.Mode() & bits) // a disk that keeps no modes may refuse
+	if err = cmp.Or(err, lock.Close()); err == nil {
 		err = os.Rename(lock.Name(), config.Path)
 	}
 	if err != nil {

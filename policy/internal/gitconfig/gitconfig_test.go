@@ -62,7 +62,7 @@ func survey(files map[string]string) *Survey {
 	for name, text := range files {
 		disk[name] = &fstest.MapFile{Data: []byte(text)}
 	}
-	return Read(config.Load(config.Input{Dir: "/p", Home: "/home/u", OS: "linux", Disk: config.NewDisk(disk)}))
+	return Of(config.Load(config.Input{Dir: "/p", Home: "/home/u", OS: "linux", Disk: config.NewDisk(disk)}))
 }
 
 func TestTargets(t *testing.T) {

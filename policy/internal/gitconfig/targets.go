@@ -47,13 +47,14 @@ const (
 )
 
 // Of is the survey of the disk as these settings first saw it.
-func Of(s *config.Settings) *Survey { return config.Derive(s, Read) }
+func Of(s *config.Settings) *Survey {
+	return config.Derive(s, func(s *config.Settings) *Survey { return Read(s, s.Repository) })
+}
 
 // Read surveys the disk as it is now. Every includeIf counts, since a command can switch branches.
 // So does a value that a later one overrides.
-func Read(s *config.Settings) *Survey {
+func Read(s *config.Settings, repo config.Repository) *Survey {
 	r := &reader{Survey: &Survey{}, settings: s, parsed: map[string][]Setting{}, named: map[string]bool{}}
-	repo := s.Repository
 	if repo.Root == "" {
 		return r.Survey
 	}

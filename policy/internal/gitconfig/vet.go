@@ -1,7 +1,9 @@
 package gitconfig
 
 import (
+	"io/fs"
 	"maps"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,6 +18,8 @@ const (
 	Harmless Risk = iota
 	// Redirects keys say where git connects or what it sends there, and so where a credential goes.
 	Redirects
+	// RunsHooks is a core.hooksPath that names a folder of the checkout.
+	RunsHooks
 	// Closed is every other key, since so many can run a program.
 	Closed
 )
@@ -38,6 +42,12 @@ var (
 		"commit.verbose", "log.date", "log.decorate", "color.ui", "gc.auto", "core.autocrlf", "core.eol", "core.safecrlf",
 		"core.filemode", "core.quotepath", "core.abbrev", "lfs.repositoryformatversion",
 	}
+	// initKeys describe the repository. They are harmless when `git init` first gives them a value.
+	initKeys = []string{
+		"core.repositoryformatversion", "core.bare", "core.logallrefupdates", "core.symlinks", "core.ignorecase",
+		"extensions.objectformat", "extensions.refstorage",
+	}
+	initValues = []string{"0", "1", "true", "false", "sha1", "sha256", "files", "reftable"}
 	// remoteKeys are harmless while they name one of the repository's remotes. They can also hold a URL.
 	remoteKeys   = []string{"branch.*.remote", "branch.*.pushremote"}
 	redirectKeys = []string{
@@ -91,12 +101,32 @@ func riskOf(key string, values []string, old map[string][]string) Risk {
 	switch {
 	case isListed(harmlessKeys, key), strings.HasPrefix(key, "advice."), isListed(remoteKeys, key) && !slices.ContainsFunc(values, isURL):
 		return Harmless
+	case old[key] == nil && isUsualFetch(key, values):
+		return Harmless
+	case isListed(initKeys, key) && old[key] == nil && len(values) == 1 && slices.Contains(initValues, values[0]):
+		if key == "core.bare" && values[0] != "false" {
+			return Closed
+		}
+		return Harmless
+	case key == "core.hookspath" && len(values) == 1 && isInCheckout(values[0]):
+		return RunsHooks
 	case slices.ContainsFunc(values, namesHelper):
 		return Closed
 	case isListed(remoteKeys, key), isListed(redirectKeys, key):
 		return Redirects
 	}
 	return Closed
+}
+
+// isUsualFetch reports whether a key is the refspec that `git remote add` gives a remote.
+func isUsualFetch(key string, values []string) bool {
+	remote := strings.TrimSuffix(strings.TrimPrefix(key, "remote."), ".fetch")
+	return key == "remote."+remote+".fetch" && slices.Equal(values, []string{"+refs/heads/*:refs/remotes/" + remote + "/*"})
+}
+
+// isInCheckout reports whether git takes a path as it stands, for one below the checkout's top.
+func isInCheckout(name string) bool {
+	return name != "" && !strings.ContainsAny(name[:1], "~%:") && !strings.Contains(name, "..") && fs.ValidPath(path.Clean(name))
 }
 
 // namesHelper reports whether a URL is of the form PROGRAM::ADDRESS.

@@ -21,8 +21,19 @@ var (
 	}
 )
 
+// repository is the one around the start folder. If there is none, it is the one that `git init`
+// would make there, which a Linux sandbox can protect before it exists.
+func (f *Files) repository() config.Repository {
+	s := f.access.settings
+	if s.Repository.Root != "" || s.OS == "macos" || !f.access.enforced() {
+		return s.Repository
+	}
+	gitDir := path.Join(s.Dir, ".git")
+	return config.Repository{Root: s.Dir, MainRoot: s.Dir, GitDir: gitDir, CommonDir: gitDir}
+}
+
 func (f *Files) protectGit() {
-	a, repo := f.access, f.access.settings.Repository
+	a, repo := f.access, f.repository()
 	if repo.Root != a.settings.Dir && a.enforced() && !a.loosening(a.effective.Sandbox.NewRepositories).Set() {
 		f.putDefaults(under(a.settings.Dir, ".git"), NewRepository, f.protected)
 	}
@@ -91,7 +102,7 @@ func (f *Files) protectSurveyed(survey *gitconfig.Survey, filesFor func(gitDir s
 	}
 	for _, target := range survey.Targets {
 		into, real := filesFor(target.Checkout), f.disk().Resolve(target.Path)
-		if !config.Within(f.dir, real) && !config.Within(f.disk().Resolve(f.access.settings.Repository.GitDir), real) {
+		if !config.Within(f.dir, real) && !config.Within(f.disk().Resolve(f.repository().GitDir), real) {
 			into.put(Entry{Path: target.Path, NoPlaceholder: !target.Hooks, Origin: Origin{Default: GitTarget}}, into.protected)
 		} else if target.Hooks { // the folder cannot be protected whole, since the project lies in it
 			into.protectBare(target.Path, hookNames...)
@@ -105,7 +116,7 @@ func (f *Files) GitNow() (map[string][]Entry, *gitconfig.Survey) {
 	if f.Unlimited.Set() {
 		return nil, &gitconfig.Survey{}
 	}
-	survey, byGitDir := gitconfig.Read(f.access.settings), map[string]*Files{}
+	survey, byGitDir := gitconfig.Read(f.access.settings, f.repository()), map[string]*Files{}
 	f.protectSurveyed(survey, func(gitDir string) *Files {
 		if byGitDir[gitDir] == nil {
 			byGitDir[gitDir] = &Files{access: f.access, dir: f.dir, writable: f.writable, protected: f.access.newSet()}
