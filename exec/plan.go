@@ -17,7 +17,7 @@ func (l *launch) plan() plan.Plan {
 	p.Linux.NoGuard = l.noGuard()
 	p.MacOS.LocalPorts = slices.Concat(p.MacOS.LocalPorts, l.options.Publish)
 	p.Hooks = plan.Hooks{OnBlockedWrite: l.explainWrite, OnNote: l.note, OnInterrupted: l.explainInterruption, Follow: l.followGit}
-	p.Hooks.OnRefusedSocket, p.Hooks.OnHostPort = l.explainSocket, l.reachHostPort
+	p.Hooks.OnRefusedSocket, p.Hooks.OnHostPort, p.Hooks.OnLeftRunning = l.explainSocket, l.reachHostPort, l.explainLeftRunning
 	p.Hooks.Review, p.Hooks.OnHiddenInGit, p.Hooks.OnNewSettings = l.review, l.explainHiddenInGit, l.listNewSettings
 	if file := l.options.EventsFile; file != "" {
 		p.DenyWrite = append(slices.Clip(p.DenyWrite), plan.Path{Path: file, Tag: eventsTag})
