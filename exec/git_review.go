@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -78,12 +77,12 @@ func (l *launch) reviewCheckout(ctx context.Context, files []plan.FileChange) bo
 		names = append(names, l.relative(file.Path))
 		detail.WriteString(describeChange(l.relative(file.Path), file.Before, file.After))
 	}
-	listed := shortList(names)
+	listed := message.ShortList("files", message.Each(names, message.Verbatim))
 	if detail.Len() > maxShownChange {
-		return l.refuseGit(files[0].Path, message.New("git.checkout-too-large", message.Text("files", listed)))
+		return l.refuseGit(files[0].Path, message.New("git.checkout-too-large", listed))
 	}
-	return l.accepts(ctx, listed, message.New("git.checkout-question", message.Text("files", listed)), detail.String()) ||
-		l.refuseGit(files[0].Path, message.New("git.checkout-refused", message.Text("files", listed)))
+	return l.accepts(ctx, strings.Join(names, ", "), message.New("git.checkout-question", listed), detail.String()) ||
+		l.refuseGit(files[0].Path, message.New("git.checkout-refused", listed))
 }
 
 // accepts asks about exactly this content: questions of one subject would share an answer.
@@ -121,17 +120,9 @@ func readable(text string) []byte {
 	return []byte(text)
 }
 
-func shortList(names []string) string {
-	const most = 5
-	if len(names) > most {
-		names = append(slices.Clip(names[:most]), fmt.Sprintf("… (+%d)", len(names)-most))
-	}
-	return strings.Join(names, ", ")
-}
-
 // relative spells a path from the project's folder, if it lies there.
 func (s *Session) relative(path string) string {
-	return strings.TrimPrefix(path, s.options.Settings.Dir+"/")
+	return message.FromFolder(path, s.options.Settings.Dir)
 }
 
 // refuseGit reports the block, and gives the answer to a review.

@@ -54,7 +54,7 @@ func (l *launch) watchIndex() (finish func()) {
 			}
 		}
 		if slices.Sort(behind); len(behind) > 0 {
-			l.emit(event.Event{Kind: event.Note, ForUser: true, Text: message.New("git.left-behind", message.Text("files", shortList(behind)))})
+			l.emit(event.Event{Kind: event.Note, ForUser: true, Text: message.New("git.left-behind", message.ShortList("files", message.Each(behind, message.Verbatim)))})
 		}
 	}
 }
