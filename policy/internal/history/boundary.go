@@ -9,6 +9,7 @@ import (
 	"sandline/policy/internal/grant"
 	"sandline/policy/internal/redact"
 	"sandline/policy/internal/rule"
+	"sandline/policy/internal/shell"
 	"sandline/policy/internal/transcript"
 )
 
@@ -40,7 +41,9 @@ func (p *replay) noteEscape(call *transcript.Call) {
 // A never is an entry of .sandline.json, ready to be matched.
 type never struct {
 	grant.Never
-	host     rule.Domain
+	host rule.Domain
+	// resolved has each of Paths with its links followed.
+	resolved []grant.Entry
 	exposure *Exposure
 }
 
@@ -54,6 +57,9 @@ func neversOf(s *config.Settings) []never {
 			continue
 		} else if own := entry.Source.File; own.Scope != config.User && path.Dir(own.Path) != s.Dir {
 			n.exposure.Target = s.Short(entry.Paths[0].Pattern()) // as written, it would seem to count from here
+		}
+		for _, e := range entry.Paths {
+			n.resolved = append(n.resolved, grant.Entry{Path: s.Disk.Resolve(e.Path), Glob: e.Glob})
 		}
 		n.exposure.Target = redact.Mask(s, n.exposure.Target)
 		nevers = append(nevers, n)
@@ -69,16 +75,26 @@ type touch struct {
 	confined      bool
 }
 
-func (p *replay) noteTouches(call *transcript.Call, confined bool) {
+func (p *replay) noteTouches(call *transcript.Call, commands []shell.Command, confined bool) {
+	byVerb := map[string][]mention{}
 	for _, n := range p.nevers {
-		if subject := n.namedIn(p.today, call); subject != "" {
-			if n.exposure.Named++; !confined && call.Outcome != transcript.Refused && call.Outcome != transcript.Denied {
-				if n.exposure.NamedUnconfined++; call.Time >= n.exposure.LatestAt {
-					n.exposure.Latest, n.exposure.LatestAt = label(p.today, call.Tool+" "+subject), call.Time
-				}
-			}
-			rank := slices.Index([]bool{call.Outcome.Ran() && !confined, call.Outcome.Ran(), call.Outcome == transcript.Unknown, true}, true)
-			p.touches.add(touch{n.Verb, n.exposure.Target, call.Tool, label(p.today, subject), call.Outcome, confined}, rank, call)
+		mentions, listed := byVerb[n.Verb]
+		if !listed {
+			mentions = mentionsIn(p.today, call, commands, n.Verb)
+			byVerb[n.Verb] = mentions
+		}
+		if i := slices.IndexFunc(mentions, n.isNamedBy); i >= 0 {
+			p.noteTouch(n, call, mentions[i].text, confined)
 		}
 	}
+}
+
+func (p *replay) noteTouch(n never, call *transcript.Call, subject string, confined bool) {
+	if n.exposure.Named++; !confined && call.Outcome != transcript.Refused && call.Outcome != transcript.Denied {
+		if n.exposure.NamedUnconfined++; call.Time >= n.exposure.LatestAt {
+			n.exposure.Latest, n.exposure.LatestAt = label(p.today, call.Tool+" "+subject), call.Time
+		}
+	}
+	rank := slices.Index([]bool{call.Outcome.Ran() && !confined, call.Outcome.Ran(), call.Outcome == transcript.Unknown, true}, true)
+	p.touches.add(touch{n.Verb, n.exposure.Target, call.Tool, label(p.today, subject), call.Outcome, confined}, rank, call)
 }

@@ -143,11 +143,12 @@ func (p *replay) add(past *transcript.Call) (verdict decide.Verdict, confined bo
 		p.noteEscape(past) // the record itself has what left a confined session
 	}
 	verdict = judge(p.today, past)
-	if p.noteTouches(past, confined); past.Elsewhere {
+	commands := commandsOf(p.today, past)
+	if p.noteTouches(past, commands, confined); past.Elsewhere {
 		return verdict, confined
 	}
 	p.ownCalls++
-	for key := range p.matcher.matching(past, verdict) {
+	for key := range p.matcher.matching(past, commands, verdict) {
 		p.uses[key]++
 	}
 	// These two tools exist to put a question to the user.

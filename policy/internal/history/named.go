@@ -19,92 +19,94 @@ var talkingTools = []string{
 	"WebSearch",
 }
 
-// namedIn gives the part of a call that names the entry's target, or "" if none does.
-func (n never) namedIn(s *config.Settings, call *transcript.Call) string {
-	subject, named := subjectOf(call), false
+// A mention is a path or a host that a call names.
+type mention struct {
+	// text is the part of the call to show for it.
+	text string
+	// name is an absolute path or a host, and resolved is where the path leads.
+	name, resolved string
+}
+
+// A mentionFinder lists what one call names in a way that would break a never entry with the verb.
+// That is the same for all such entries, so a call is taken apart once for them all.
+type mentionFinder struct {
+	*config.Settings
+	verb  string
+	found []mention
+}
+
+func mentionsIn(s *config.Settings, call *transcript.Call, commands []shell.Command, verb string) []mention {
+	f := mentionFinder{Settings: s, verb: verb}
 	switch kind := fileTool(call.Tool); {
 	case kind != "":
-		file := fileOf(s, call)
-		if pattern, _ := call.Input["pattern"].(string); call.Tool == "Glob" && !n.holds(s, file) {
-			dir, _ := call.Input["path"].(string)
-			file = absolute(s, absolute(s, call.Dir, dir), pattern)
-			file, _, _ = strings.Cut(file, "/*")
-		}
 		// An edit reads the file too, but Write only replaces it.
-		applies := n.Verb == "write" && kind == "Edit" || n.Verb == "read" && call.Tool != "Write"
-		subject, named = s.Short(file), applies && n.holds(s, file)
+		if verb == "write" && kind == "Edit" || verb == "read" && call.Tool != "Write" {
+			f.inFileTool(call)
+		}
 	case call.Tool == "WebFetch":
-		named = n.host != "" && n.host.Match(hostOf(subject))
+		if address := subjectOf(call); verb == "connect" {
+			return []mention{{text: address, name: hostOf(address)}}
+		}
 	case call.Tool == "Bash" || call.Tool == "Monitor":
-		named = n.isInCommand(s, call)
+		f.inCommands(subjectOf(call), call.Dir, commands)
 	case !slices.Contains(talkingTools, call.Tool):
-		return n.foundIn(s, call.Dir, call.Input)
+		f.inValue(call.Dir, call.Input)
 	}
-	if !named {
-		return ""
-	}
-	return subject
+	return f.found
 }
 
-// foundIn searches every text of an input whose meaning we do not know, such as an MCP tool's.
-func (n never) foundIn(s *config.Settings, dir string, value any) string {
-	var parts []any
+func (f *mentionFinder) addFile(text, file string) {
+	f.found = append(f.found, mention{text, file, f.Disk.Resolve(file)})
+}
+
+func (f *mentionFinder) inFileTool(call *transcript.Call) {
+	file := fileOf(f.Settings, call)
+	f.addFile(f.Short(file), file)
+	if pattern, _ := call.Input["pattern"].(string); call.Tool == "Glob" {
+		dir, _ := call.Input["path"].(string)
+		file, _, _ = strings.Cut(absolute(f.Settings, absolute(f.Settings, call.Dir, dir), pattern), "/*")
+		f.addFile(f.Short(file), file)
+	}
+}
+
+// inValue searches every text of an input whose meaning we do not know, such as an MCP tool's.
+func (f *mentionFinder) inValue(dir string, value any) {
 	switch value := value.(type) {
 	case string:
-		if n.isIn(s, dir, value) {
-			return value
-		}
+		f.inWord(value, dir, value)
 	case []any:
-		parts = value
+		for _, item := range value {
+			f.inValue(dir, item)
+		}
 	case map[string]any:
 		for _, name := range slices.Sorted(maps.Keys(value)) {
-			parts = append(parts, value[name])
+			f.inValue(dir, value[name])
 		}
 	}
-	for _, part := range parts {
-		if found := n.foundIn(s, dir, part); found != "" {
-			return found
-		}
-	}
-	return ""
 }
 
-func (n never) isInCommand(s *config.Settings, call *transcript.Call) bool {
-	dir := call.Dir
-	for _, c := range commandsOf(s, call) {
+func (f *mentionFinder) inCommands(line, dir string, commands []shell.Command) {
+	for _, c := range commands {
 		if operands := c.Operands(); c.Name() == "cd" && len(operands) == 1 {
-			dir = absolute(s, dir, operands[0].Value)
-		} else if slices.ContainsFunc(n.wordsOf(c), func(word string) bool { return n.isIn(s, dir, word) }) {
-			return true
+			dir = absolute(f.Settings, dir, operands[0].Value)
+			continue
+		}
+		for _, word := range wordsOf(c, f.verb) {
+			f.inWord(line, dir, word)
 		}
 	}
-	return false
 }
 
-func (n never) holds(s *config.Settings, file string) bool {
-	return slices.ContainsFunc(n.Paths, func(e grant.Entry) bool {
-		if e.Covers(file) || (grant.Entry{Path: s.Disk.Resolve(e.Path), Glob: e.Glob}).Covers(s.Disk.Resolve(file)) {
-			return true
-		}
-		for dir := range config.Upward(file) {
-			if matched, _ := path.Match(dir, e.Pattern()); matched {
-				return true // the command holds a wildcard, as in "cat .en*"
-			}
-		}
-		return false
-	})
-}
-
-// wordsOf gives the words of a command through which it could do what the entry forbids.
-func (n never) wordsOf(c shell.Command) []string {
+// wordsOf gives the words of a command through which it could do what the verb says.
+func wordsOf(c shell.Command, verb string) []string {
 	var words []string
 	for _, r := range c.Redirects {
-		if r.Access == shell.Writes && n.Verb == "write" || r.Access != shell.Writes && n.Verb != "write" {
+		if r.Access == shell.Writes && verb == "write" || r.Access != shell.Writes && verb != "write" {
 			words = append(words, r.Target.Value)
 		}
 	}
 	switch files := c.Core().Files(); {
-	case n.Verb != "write":
+	case verb != "write":
 		return append(words, c.Args()...)
 	case len(files.Writes) > 0:
 		return append(words, shell.Values(files.Writes)...)
@@ -114,19 +116,46 @@ func (n never) wordsOf(c shell.Command) []string {
 	return append(words, c.Args()...)
 }
 
-// isIn also looks inside the word, which may be an option's value or a line of another language.
-func (n never) isIn(s *config.Settings, dir, word string) bool {
+// inWord also looks inside the word, which may be an option's value or a line of another language.
+func (f *mentionFinder) inWord(text, dir, word string) {
 	separators := " \t\n\"'=,;()"
-	if n.host != "" {
+	if f.verb == "connect" {
 		separators += "/:@?"
 	}
 	pieces := append(strings.FieldsFunc(word, func(c rune) bool { return strings.ContainsRune(separators, c) }), word)
-	return slices.ContainsFunc(pieces, func(piece string) bool {
-		if n.host != "" {
-			return n.host.Match(rule.NormalHost(piece))
-		}
+	for _, piece := range slices.Compact(pieces) {
 		// In prose or code a bare word is seldom a path.
 		looksLikePath := piece == word || strings.ContainsAny(piece, "/.")
-		return piece != "" && piece[0] != '-' && looksLikePath && n.holds(s, absolute(s, dir, strings.TrimPrefix(strings.TrimPrefix(piece, "@"), "file://")))
-	})
+		if f.verb == "connect" {
+			f.found = append(f.found, mention{text: text, name: rule.NormalHost(piece)})
+		} else if piece != "" && piece[0] != '-' && looksLikePath {
+			f.addFile(text, absolute(f.Settings, dir, strings.TrimPrefix(strings.TrimPrefix(piece, "@"), "file://")))
+		}
+	}
+}
+
+// isNamedBy takes a mention that was found for the entry's own verb.
+func (n never) isNamedBy(m mention) bool {
+	if n.host != "" {
+		return n.host.Match(m.name)
+	}
+	for i, e := range n.Paths {
+		if e.Covers(m.name) || n.resolved[i].Covers(m.resolved) || mayExpandTo(m.name, e) {
+			return true
+		}
+	}
+	return false
+}
+
+// mayExpandTo is for a command that holds a wildcard, as in "cat .en*".
+func mayExpandTo(file string, e grant.Entry) bool {
+	if !strings.ContainsAny(file, `*?[\`) {
+		return false
+	}
+	for dir := range config.Upward(file) {
+		if matched, _ := path.Match(dir, e.Pattern()); matched {
+			return true
+		}
+	}
+	return false
 }

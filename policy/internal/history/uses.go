@@ -19,12 +19,14 @@ type matcher struct {
 	*config.Settings
 	// others holds the rules that the engine's index of Bash patterns does not.
 	others []*config.Rule
+	// byTool holds those of others that are about each tool that has been called.
+	byTool map[string][]*config.Rule
 }
 
 var effects = [...]rule.Effect{rule.Allow, rule.Ask, rule.Deny}
 
 func newMatcher(s *config.Settings) *matcher {
-	m := &matcher{Settings: s}
+	m := &matcher{Settings: s, byTool: map[string][]*config.Rule{}}
 	for _, effect := range effects {
 		for _, r := range s.Rules(effect) {
 			if r.Kind != rule.Dead && (r.Kind != rule.OnCommand || r.Tool != "Bash") {
@@ -35,7 +37,7 @@ func newMatcher(s *config.Settings) *matcher {
 	return m
 }
 
-func (m *matcher) matching(call *transcript.Call, verdict decide.Verdict) map[RuleKey]bool {
+func (m *matcher) matching(call *transcript.Call, commands []shell.Command, verdict decide.Verdict) map[RuleKey]bool {
 	found := map[RuleKey]bool{}
 	reasons := slices.Clone(verdict.Because)
 	for _, part := range verdict.Parts {
@@ -46,7 +48,7 @@ func (m *matcher) matching(call *transcript.Call, verdict decide.Verdict) map[Ru
 			found[KeyOf(reason.Rule)] = true
 		}
 	}
-	for _, c := range commandsOf(m.Settings, call) {
+	for _, c := range commands {
 		for _, effect := range effects {
 			spellings := c.AllowSpellings()
 			if effect != rule.Allow {
@@ -59,7 +61,7 @@ func (m *matcher) matching(call *transcript.Call, verdict decide.Verdict) map[Ru
 			}
 		}
 	}
-	for _, r := range m.others {
+	for _, r := range m.rulesAbout(rule.CurrentName(call.Tool)) {
 		if m.matches(r, call) {
 			found[KeyOf(r)] = true
 		}
@@ -67,23 +69,41 @@ func (m *matcher) matching(call *transcript.Call, verdict decide.Verdict) map[Ru
 	return found
 }
 
-func (m *matcher) matches(r *config.Rule, call *transcript.Call) bool {
-	tool := rule.CurrentName(call.Tool)
+func (m *matcher) rulesAbout(tool string) []*config.Rule {
+	rules, listed := m.byTool[tool]
+	if !listed {
+		rules = slices.DeleteFunc(slices.Clone(m.others), func(r *config.Rule) bool { return !isAbout(r, tool) })
+		m.byTool[tool] = rules
+	}
+	return rules
+}
+
+func isAbout(r *config.Rule, tool string) bool {
 	switch r.Kind {
 	case rule.WholeTool:
 		return r.MatchesTool(tool)
 	case rule.OnPath:
-		if fileTool(tool) != r.Tool {
-			return false
-		}
+		return r.Tool == fileTool(tool)
+	case rule.OnDomain:
+		return tool == "WebFetch"
+	case rule.OnCommand, rule.OnName:
+		return r.Tool == tool
+	}
+	return false
+}
+
+// matches takes a rule that is about the call's tool.
+func (m *matcher) matches(r *config.Rule, call *transcript.Call) bool {
+	switch r.Kind {
+	case rule.OnPath:
 		file, anchor := fileOf(m.Settings, call), m.Anchor(r)
 		return config.Within(file, anchor) && r.Path.Match(file[len(anchor):])
 	case rule.OnDomain:
-		return tool == "WebFetch" && r.Domain.Match(hostOf(subjectOf(call)))
+		return r.Domain.Match(hostOf(subjectOf(call)))
 	case rule.OnCommand, rule.OnName:
-		return r.Tool == tool && r.Command.Match(subjectOf(call))
+		return r.Command.Match(subjectOf(call))
 	}
-	return false
+	return true
 }
 
 func subjectOf(call *transcript.Call) string {
