@@ -12,11 +12,13 @@ import (
 	"sandline/policy/message"
 )
 
+// seenCalls holds, as text, the calls that have been compared.
+type seenCalls map[string]bool
+
 // compareCalls puts the same calls to both engines. A rule can matter in one mode only, as an ask
 // rule does in bypassPermissions, so each call is tried in several.
-func (c *comparison) compareCalls(calls []decide.Call) {
+func (c *comparison) compareCalls(calls []decide.Call, seen seenCalls) {
 	modes := []string{"", decide.AcceptEditsMode, decide.BypassMode, decide.AutoMode}
-	seen := map[string]bool{}
 	for _, call := range calls {
 		key := fmt.Sprint(call)
 		if seen[key] || !couldExist(call.Tool) {

@@ -6,7 +6,6 @@ package diff
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 	"strings"
 
@@ -127,12 +126,7 @@ func newSide(s *config.Settings) side {
 
 // identity is equal for values that say the same in the same file, however they are laid out.
 func identity(v config.Value) string {
-	return v.File.Path + " " + strings.Join(v.Path(), ".") + " " + strings.Replace(canonical(v.Node), ":*)", " *)", 1)
-}
-
-func canonical(n *jsontree.Node) string {
-	text, _ := json.Marshal(n.Value()) // it sorts keys
-	return string(text)
+	return v.File.Path + " " + strings.Join(v.Path(), ".") + " " + strings.Replace(v.Canonical(), ":*)", " *)", 1)
 }
 
 // comparison collects the changes.
@@ -173,7 +167,7 @@ func Compare(before, after *config.Settings) []*Change {
 }
 
 func (c *comparison) compareSessions() {
-	c.compareCalls(c.calls())
+	c.compareRules()
 	c.compareStartModes()
 	c.compareSandboxes()
 	c.compareListings()

@@ -51,7 +51,7 @@ func (c *comparison) compareExtensions() {
 		} else {
 			c.compareGates(before, after)
 		}
-		under.compareCalls(under.ownCalls())
+		under.compareCalls(under.ownCalls(), seenCalls{})
 	}
 }
 

@@ -2,6 +2,7 @@ package release
 
 import (
 	"slices"
+	"sync"
 
 	"sandline/policy/message"
 )
@@ -77,7 +78,9 @@ func Changes() []Change { return slices.Clone(changes) }
 
 // Steps lists Oldest, and then each release that changed a behaviour or added a key. A release acts as
 // the last step that is not newer than it.
-func Steps() []Version {
+func Steps() []Version { return slices.Clone(steps()) }
+
+var steps = sync.OnceValue(func() []Version {
 	steps := []Version{Oldest}
 	for _, change := range changes {
 		steps = append(steps, change.Since)
@@ -87,7 +90,7 @@ func Steps() []Version {
 	}
 	slices.SortFunc(steps, Compare)
 	return slices.Compact(steps)
-}
+})
 
 // Since gives the first release that has the behaviour.
 func (b Behaviour) Since() Version {
