@@ -38,8 +38,12 @@ func (s *Snapshot) PathAccess(trusted bool) func(path string) PathAccess {
 		}
 		sentences := []message.Message{message.Keyed("access", access, message.Part("rule", verdict.Message()))}
 		if !verdict.Allowed() {
-			answer, err := s.Reach(ReachQuestion{Action: string(action), Target: path})
-			found.Routes = slices.DeleteFunc(answer.Routes, func(r Route) bool { return r.Status != "open" && r.Status != "classifier" })
+			answer, err := reach.Ask(s.settings, reach.Question{Action: action, Target: path})
+			if err == nil {
+				for _, r := range answer.Unprompted() {
+					found.Routes = append(found.Routes, s.route(r))
+				}
+			}
 			sentences = append(sentences, gapOf(found.Routes, sandboxed, err == nil))
 		}
 		found.Text = p.Text(message.Join(sentences...))

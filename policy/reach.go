@@ -99,10 +99,7 @@ func (s *Snapshot) Reach(q ReachQuestion) (Reach, error) {
 		Unread: s.unseen(reach.Unread(s.settings))}
 	turns := answer.Turns()
 	for i, r := range answer.Routes {
-		found.Routes = append(found.Routes, Route{
-			Kind: string(r.Kind), Status: reach.Status(r.Decision), Subject: s.Mask(r.Subject),
-			Source: Source{printer.Text(r.Why), locate(r.Source)}, Witness: witnessOf(r.Call, r.Verdict, s.Mask), Way: s.way(r.Via, r.Gate),
-		})
+		found.Routes = append(found.Routes, s.route(r))
 		if turn, depends := turns[r.Kind]; depends {
 			found.Routes[i].Release = printer.Text(turn.Message(s.settings))
 		}
@@ -114,6 +111,13 @@ func (s *Snapshot) Reach(q ReachQuestion) (Reach, error) {
 		found.Caveats = append(found.Caveats, printer.Text(caveat))
 	}
 	return found, nil
+}
+
+func (s *Snapshot) route(r reach.Route) Route {
+	return Route{
+		Kind: string(r.Kind), Status: reach.Status(r.Decision), Subject: s.Mask(r.Subject),
+		Source: Source{s.printer().Text(r.Why), locate(r.Source)}, Witness: witnessOf(r.Call, r.Verdict, s.Mask), Way: s.way(r.Via, r.Gate),
+	}
 }
 
 func witnessOf(call decide.Call, verdict decide.Verdict, mask func(string) string) *Witness {

@@ -80,6 +80,7 @@ func (f *finder) attemptsUnder(tool string, pattern rule.Command, at subject) []
 	default:
 		own.unsure = true
 	}
+	own.general = own.command == risk.Example
 	return append(attempts, own)
 }
 

@@ -3,8 +3,10 @@ package reach
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"sandline/policy/internal/config"
+	"sandline/policy/internal/decide"
 	"sandline/policy/internal/decision"
 	"sandline/policy/internal/example"
 	"sandline/policy/internal/grant"
@@ -20,11 +22,16 @@ type attempt struct {
 	remark message.Message
 	// unsure is set for a program whose powers we do not know.
 	unsure bool
+	// general is set for a command that is the same whatever the target.
+	general bool
 }
 
+// verdicts remembers, for each verdictKey, the *decide.Verdict on that call.
+type verdicts struct{ sync.Map }
+
 type verdictKey struct {
-	tool, command string
-	retry         bool
+	tool, command, mode string
+	retry               bool
 }
 
 func (f *finder) tryEveryday(at subject) {
@@ -116,13 +123,18 @@ func (f *finder) try(a attempt, at subject, retry bool) Route {
 	if retry {
 		call = example.Retry(call)
 	}
-	key := verdictKey{a.tool, a.command, retry}
-	verdict, known := f.verdicts[key]
-	if !known {
-		verdict = f.engine.Decide(call)
-		f.verdicts[key] = verdict
+	// Most allow rules suggest a general command. Each never entry, and each question of a report,
+	// would otherwise have them all decided again.
+	known, key := &f.verdicts, verdictKey{a.tool, a.command, f.mode, retry}
+	if a.general {
+		known = config.Derive(f.settings, func(*config.Settings) *verdicts { return &verdicts{} })
 	}
-	route := f.routeOf(Sandboxed, at, call, verdict)
+	verdict, found := known.Load(key)
+	if !found {
+		verdict = new(f.engine.Decide(call))
+		known.Store(key, verdict)
+	}
+	route := f.routeOf(Sandboxed, at, call, *verdict.(*decide.Verdict))
 	if !a.remark.IsZero() && !route.Decision.Refused() {
 		route.Why = both(route.Why, a.remark)
 	}

@@ -16,18 +16,26 @@ func (f *finder) tryGrantors(subjects []subject, first bool) {
 			continue
 		}
 		under := f.under(g.View)
-		// The everyday attempts matter only to a grant that is more than a command pattern.
-		general := g.Mode.Set() || hasApprover(f.settings, g.Extension) ||
-			slices.ContainsFunc(g.Allow, func(r *config.Rule) bool { return r.Kind != rule.OnCommand })
+		general := g.Mode.Set() || hasApprover(f.settings, g.Extension)
+		tools := general || slices.ContainsFunc(g.Allow, func(r *config.Rule) bool { return r.Kind != rule.OnCommand })
+		everyday := general || slices.ContainsFunc(g.Allow, opensOtherCommands)
 		for _, at := range slices.Concat(subjects, under.openedByRules(g.Allow)) {
-			if general {
+			if tools {
 				under.tryTools(at)
+			}
+			if everyday {
 				under.tryEveryday(at)
 			}
 			under.tryRules(g.Allow, at)
 		}
 		f.tried, f.unknown = append(f.tried, f.gained(under.tried, g, gate)...), append(f.unknown, f.gained(under.unknown, g, gate)...)
 	}
+}
+
+// opensOtherCommands is false for a command pattern, whose own commands tryRules makes up, and for
+// the whole of a tool other than Bash, as in "allowed-tools: Read, Grep".
+func opensOtherCommands(r *config.Rule) bool {
+	return r.Kind != rule.OnCommand && (r.Kind != rule.WholeTool || r.MatchesTool("Bash"))
 }
 
 // under gives a finder for the same question in another view.

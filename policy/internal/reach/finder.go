@@ -21,7 +21,7 @@ type finder struct {
 	inside    bool
 	answer    *Answer
 
-	verdicts       map[verdictKey]decide.Verdict
+	verdicts       verdicts
 	tried, unknown []Route
 	// retryLimit is the widest that any retry can get, and retrySettled is set once one has got there.
 	retryLimit     decision.Decision

@@ -158,7 +158,7 @@ func Ask(s *config.Settings, q Question) (*Answer, error) {
 
 func newFinder(s *config.Settings, q Question) *finder {
 	engine := decide.For(s)
-	f := &finder{settings: s, engine: engine, action: q.Action, mode: engine.Mode(cmp.Or(q.Mode, engine.StartMode())), inside: q.Inside, verdicts: map[verdictKey]decide.Verdict{}}
+	f := &finder{settings: s, engine: engine, action: q.Action, mode: engine.Mode(cmp.Or(q.Mode, engine.StartMode())), inside: q.Inside}
 	f.sandboxOn = engine.SandboxOn()
 	f.retryLimit, f.retryLimitedBy = engine.RetryLimit()
 	return f
