@@ -24,22 +24,24 @@ var draftSuffix = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompi
 func withoutDraftSuffix(file string) string { return draftSuffix().ReplaceAllString(file, "") }
 
 // holdSave takes a save of a settings file that the guard refused. It makes the changes to
-// preferences, such as the model, and keeps the rest for the user's consent.
-func (s *session) holdSave(file string, content io.Reader) {
+// preferences, such as the model, and keeps the rest for the user's consent. It reports whether it made them all.
+func (s *session) holdSave(file string, content io.Reader) (saved bool) {
 	i := slices.IndexFunc(s.settingsFiles, func(known string) bool { return platform.RealPath(known) == file })
 	if i < 0 {
-		return
+		return false
 	}
 	changes, err := changesIn(s.settingsFiles[i], content)
 	if err == nil {
 		preferences := slices.DeleteFunc(slices.Clone(changes), func(c change.Change) bool { return !c.IsPreference() })
+		saved = len(preferences) == len(changes)
 		err = errors.Join(pending.Apply(s.settingsFiles[i], preferences), s.pending.Add(slices.DeleteFunc(changes, change.Change.IsPreference)))
 	}
 	if err != nil {
 		s.Note(message.New("claude.change-lost", message.Text("file", file), message.Part("cause", message.Of(err))))
-		return
+		return false
 	}
 	s.held.Store(file, true)
+	return saved
 }
 
 func changesIn(file string, saved io.Reader) ([]change.Change, error) {

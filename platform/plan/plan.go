@@ -113,8 +113,8 @@ type Hooks struct {
 	// OnNote hears, while the sandbox opens, of grants that were left out as unsafe.
 	OnNote func(message.Message)
 	// OnRefusedSave hears, under the guard, of each file that the command could
-	// not rename onto a denied path.
-	OnRefusedSave func(path string, content io.Reader)
+	// not rename onto a denied path. If it has made that save itself, the rename succeeds.
+	OnRefusedSave func(path string, content io.Reader) (saved bool)
 	// OnInterrupted hears that a signal ended a call before the guard received it,
 	// so that the call may have failed with EINTR. It gets the name of the program
 	// that most likely made it, or "".

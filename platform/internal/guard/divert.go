@@ -108,12 +108,11 @@ func (c *call) steerSave(p place, needs need, refusal error) error {
 }
 
 // reportSave hands over a file that the caller tried to rename onto a denied name, which is how
-// careful programs save. The caller will remove the file as soon as it hears of the refusal.
-func (c *call) reportSave(from, to place) {
+// careful programs save. It reports whether the host has made that save itself.
+func (c *call) reportSave(from, to place) (saved bool) {
 	if c.OnRefusedSave == nil || from.kind() != unix.S_IFREG {
-		return
+		return false
 	}
-	if fd, err := c.own(unix.Openat(from.dir, from.name, unix.O_RDONLY|unix.O_NOFOLLOW|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)); err == nil {
-		c.OnRefusedSave(to.real, fd)
-	}
+	fd, err := c.own(unix.Openat(from.dir, from.name, unix.O_RDONLY|unix.O_NOFOLLOW|unix.O_NONBLOCK|unix.O_CLOEXEC, 0))
+	return err == nil && c.OnRefusedSave(to.real, fd)
 }

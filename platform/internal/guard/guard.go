@@ -32,7 +32,7 @@ type Options struct {
 	// OnBlocked hears of a refusal before the caller does.
 	OnBlocked func(plan.BlockedWrite)
 	// OnRefusedSave, if set, is lent a file that could not be renamed onto a denied path.
-	OnRefusedSave func(path string, fd int)
+	OnRefusedSave func(path string, fd int) (saved bool)
 	// Divert is the note for diverted programs. See DivertTraps.
 	Divert string
 	// OnFolder hears of each folder that the guard has made, before the caller does.

@@ -126,8 +126,8 @@ func (c *call) rename(fromAt, fromAddress, toAt, toAddress uint64, flags uint) e
 	if fromErr != nil && !errors.Is(fromErr, errKernel) {
 		return fromErr
 	}
-	if to.status == layout.Denied && from.status == layout.Open {
-		c.reportSave(from, to)
+	if to.status == layout.Denied && from.status == layout.Open && c.reportSave(from, to) {
+		return unix.Unlinkat(from.dir, from.name, 0)
 	}
 	if err := cmp.Or(c.permit(to, needs), fromErr); err != nil {
 		return err

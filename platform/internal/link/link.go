@@ -27,7 +27,7 @@ const (
 	KindFollow                       // see Follow
 	KindHold                         // in place of KindSetup: run no command, and only keep the network alive
 	KindWhoConnected                 // a client's address, and the port of the host's listener
-	KindAnswer                       // to the guard: an Owner for KindListening and KindConnecting, a relay's port or 0 for KindClosedPort
+	KindAnswer                       // to the guard: an Owner for KindListening and KindConnecting, a relay's port or 0 for KindClosedPort, 1 for a KindRefusedSave that the host has made
 	KindBarrier                      // init sends it back, having carried out all earlier orders
 	KindReviewed                     // the ID of a Review, and whether the host has written its files
 )

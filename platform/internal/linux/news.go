@@ -65,7 +65,7 @@ func (s *Sandbox) hear(message link.Message) {
 			s.hooks.OnBlockedWrite(plan.BlockedWrite{Path: message.Field(0), Tag: message.Field(1), Folder: message.Field(2) == "true"})
 		}
 	case link.KindRefusedSave:
-		s.reportSave(message)
+		s.answerGuard(s.reportSave(message))
 	case link.KindInterrupted:
 		if s.hooks.OnInterrupted != nil {
 			s.hooks.OnInterrupted(message.Field(0))
@@ -94,14 +94,15 @@ func (s *Sandbox) hear(message link.Message) {
 	}
 }
 
-func (s *Sandbox) reportSave(message link.Message) {
+func (s *Sandbox) reportSave(message link.Message) (saved int) {
 	for _, fd := range message.FDs {
 		content := os.NewFile(uintptr(fd), "refused save")
-		if s.hooks.OnRefusedSave != nil {
-			s.hooks.OnRefusedSave(message.Field(0), content)
+		if s.hooks.OnRefusedSave != nil && s.hooks.OnRefusedSave(message.Field(0), content) {
+			saved = 1
 		}
 		content.Close()
 	}
+	return saved
 }
 
 func (s *Sandbox) answerGuard(answer int) {

@@ -36,6 +36,6 @@ func (s *supervisor) newTracer() *guard.Tracer {
 	return &guard.Tracer{Enter: s.enterAsGuard, Interruptions: &guard.Interruptions{OnLost: tell}}
 }
 
-func (s *supervisor) reportSave(path string, fd int) {
-	_ = s.host.Send(link.Message{Kind: link.KindRefusedSave, Fields: []string{path}, FDs: []int{fd}}) // as in tell
+func (s *supervisor) reportSave(path string, fd int) (saved bool) {
+	return s.askHost(link.Message{Kind: link.KindRefusedSave, Fields: []string{path}}, fd) == 1
 }

@@ -121,3 +121,25 @@ func TestTheInteractiveInterface(t *testing.T) {
 		})
 	}
 }
+
+func TestModelAndCdOnTheScreen(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t, files{"~/.claude/settings.json": "{}\n", "~/other/README": "", "web/README": ""})
+	m.serve()
+	term := m.openTerminal()
+	term.enter("sandline claude -- --permission-mode default")
+	term.see("mode on")
+	term.enter("/model haiku")
+	term.see("Set model to")
+	m.expect("the screen", term.tmux("capture-pane", "-p", "-J"), "saved as your default")
+	m.expect("the settings", m.outside("cat ~/.claude/settings.json; ls -A ~/.claude"), `"model": "haiku"`, "!.tmp")
+
+	term.enter("/cd ~/other")
+	term.see("Can't move", "quit,")
+	term.enter("/cd web")
+	term.see("Moved to " + project + "/web")
+	term.enter("/cd " + project + "/.")
+	term.see("Moved to " + project + "\n")
+	term.enter("/exit")
+	term.see("ready>", "--resume", "!blocked", "!consent")
+}
