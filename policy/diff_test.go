@@ -37,6 +37,7 @@ func TestDiff(t *testing.T) {
 		{"a deny covers less", "", rules(`"deny": ["Bash(rm *)"]`), rules(`"deny": ["Bash(rm -rf *)"]`), []string{"widened: Bash(rm *)"}},
 		{"a deny no longer covers subfolders", "", rules(`"deny": ["Read(.env)"]`), rules(`"deny": ["Read(/.env)"]`), []string{"widened: Read(.env)"}},
 		{"an overlap", "", rules(`"allow": ["Bash(git *)"], "ask": ["Bash(* --force)"]`), rules(`"allow": ["Bash(git *)"]`), []string{"widened: --force"}},
+		{"an overlap with an exact rule", "", rules(`"allow": ["Bash(git push --force)"], "ask": ["Bash(git * --force)"]`), rules(`"allow": ["Bash(git push --force)"]`), []string{"widened: --force"}},
 		{"an MCP tool", "", "{}", rules(`"allow": ["mcp__db"]`), []string{"widened: mcp__db"}},
 		{"a subagent", "", rules(`"deny": ["Agent(Explore)"]`), "{}", []string{"widened: Explore"}},
 		{"another mode", "", "{}", rules(`"defaultMode": "acceptEdits"`), []string{"widened: acceptEdits"}},

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/decide"
@@ -35,13 +36,11 @@ func (c *comparison) rules() (changed, kept []sidedRule) {
 // compareRules makes up calls from the rules that changed, then from the rest, then from no rule at all.
 func (c *comparison) compareRules() {
 	changed, kept := c.rules()
-	if c.sameSettings() {
-		// Most projects of a repository are untouched. Path rules are still tried, since a link may have changed.
-		kept = slices.DeleteFunc(kept, func(r sidedRule) bool { return r.Kind == rule.OnCommand })
-	}
 	all, seen := slices.Concat(changed, kept), seenCalls{}
+	canDiffer := c.callsInDoubt(changed)
 	for _, r := range all {
-		c.compareCalls(example.Calls(r.side.Settings, r.Rule), seen)
+		calls := example.Calls(r.side.Settings, r.Rule)
+		c.compareCalls(slices.DeleteFunc(calls, func(call decide.Call) bool { return !canDiffer(call) }), seen)
 	}
 	for _, r := range changed {
 		c.compareOverlaps(r, all, seen)
@@ -49,12 +48,37 @@ func (c *comparison) compareRules() {
 	c.compareCalls(c.callsOfNoRule(), seen)
 }
 
-// sameSettings reports whether the same values take effect on both sides, and the same rules in the same order.
-func (c *comparison) sameSettings() bool {
-	sameRules := func(effect rule.Effect) bool {
-		return slices.EqualFunc(c.before.Rules(effect), c.after.Rules(effect), func(a, b *config.Rule) bool { return a.Text == b.Text })
+// callsInDoubt spares most of the work in the usual case, in which nothing has changed but a few
+// Bash patterns. A command can then fare differently only if it names the program of one of them.
+// Other calls stay in doubt, since a link may have changed.
+func (c *comparison) callsInDoubt(changed []sidedRule) func(decide.Call) bool {
+	patterns, programs := map[string]bool{}, map[string]bool{}
+	for _, r := range changed {
+		if r.Kind == rule.OnCommand && r.Tool == "Bash" && r.Parameter.Name == "" {
+			program, _, _ := strings.Cut(r.Command.Lead(), " ")
+			patterns[identity(r.Source)], programs[program] = true, true
+		}
 	}
-	return maps.Equal(c.before.counts, c.after.counts) && sameRules(rule.Allow) && sameRules(rule.Ask) && sameRules(rule.Deny)
+	const few = 100
+	if len(programs) > few || !slices.Equal(c.before.settingsBesides(patterns), c.after.settingsBesides(patterns)) {
+		return func(decide.Call) bool { return true }
+	}
+	names := slices.Collect(maps.Keys(programs))
+	return func(call decide.Call) bool {
+		command := example.Subject(call)
+		// Quotes and variables can spell a name without showing it.
+		return call.Tool != "Bash" || strings.ContainsAny(command, `"'\$`) && len(names) > 0 ||
+			slices.ContainsFunc(names, func(name string) bool { return strings.Contains(command, name) })
+	}
+}
+
+// settingsBesides lists the identities of the values that take effect, and then of the rules in their order.
+func (s side) settingsBesides(leftOut map[string]bool) []string {
+	ids := slices.DeleteFunc(slices.Sorted(maps.Keys(s.counts)), func(id string) bool { return !s.counts[id] })
+	for _, r := range slices.Concat(s.Rules(rule.Deny), s.Rules(rule.Ask), s.Rules(rule.Allow)) {
+		ids = append(ids, identity(r.Source))
+	}
+	return slices.DeleteFunc(ids, func(id string) bool { return leftOut[id] })
 }
 
 // spareOverlaps is how many overlaps are tried for a more telling witness, once a rule's change has one.
