@@ -23,7 +23,7 @@ type actionRef struct {
 }
 
 func (s *session) codeAction(params *protocol.CodeActionParams) (any, error) {
-	m := s.menuFor(params)
+	m := s.menuFor(params, "")
 	actions := []protocol.CommandOrCodeAction{}
 	for _, o := range m.offers {
 		if only := params.Context.Only; len(only) == 0 || slices.Contains(only, o.kind) || slices.Contains(only, "") {
@@ -63,7 +63,7 @@ func (s *session) action(m *menu, o *offer, ref actionRef) protocol.CommandOrCod
 
 // findOffer works an offer out again, against the files as they are now.
 func (s *session) findOffer(ref actionRef) (*menu, *offer, error) {
-	m := s.menuFor(&protocol.CodeActionParams{TextDocument: protocol.TextDocumentIdentifier{URI: ref.URI}, Range: ref.Range})
+	m := s.menuFor(&protocol.CodeActionParams{TextDocument: protocol.TextDocumentIdentifier{URI: ref.URI}, Range: ref.Range}, ref.ID)
 	if o := m.find(ref.ID); o != nil && reflect.DeepEqual(m.version, ref.Version) {
 		return m, o, nil
 	}

@@ -39,10 +39,14 @@ func (b *basis) equal(other *basis) bool {
 	return other != nil && b.version == other.version && slices.Equal(b.projects, other.projects)
 }
 
-// basesOf covers every file that is open or has a finding.
-func basesOf(view *workspace.View) map[uri.URI]*basis {
+func (b *basis) includes(project *workspace.Project) bool {
+	return slices.ContainsFunc(b.projects, func(p *workspace.Project) bool { return p.Folder == project.Folder })
+}
+
+// basesOf covers every file that is open, or in which one of the projects has a finding.
+func basesOf(view *workspace.View, projects []*workspace.Project) map[uri.URI]*basis {
 	bases := map[uri.URI]*basis{}
-	for _, project := range view.Projects {
+	for _, project := range projects {
 		for rest := view.Findings(project); len(rest) > 0; {
 			file, n := view.File(rest[0].Location.File), 1
 			for n < len(rest) && rest[n].Location.File == rest[0].Location.File {
@@ -68,7 +72,14 @@ func basesOf(view *workspace.View) map[uri.URI]*basis {
 }
 
 func (p *publisher) publishDiagnostics(ctx context.Context, view *workspace.View) {
-	bases := basesOf(view)
+	p.publishEdited(ctx, view)
+	for i, project := range view.Projects {
+		if i > 0 && len(p.stale) > 0 {
+			return // The next edit comes first, and its round does the rest.
+		}
+		project.Findings()
+	}
+	bases := basesOf(view, view.Projects)
 	for location := range p.shown {
 		if bases[location] == nil {
 			p.publish(ctx, string(location), protocol.MethodTextDocumentPublishDiagnostics,
@@ -76,22 +87,37 @@ func (p *publisher) publishDiagnostics(ctx context.Context, view *workspace.View
 			delete(p.sent, string(location))
 		}
 	}
-	var edited, others []uri.URI
 	for _, location := range slices.Sorted(maps.Keys(bases)) {
-		switch b, last := bases[location], p.shown[location]; {
-		case b.equal(last):
-		case last != nil && last.version != b.version:
-			edited = append(edited, location)
-		default:
-			others = append(others, location)
-		}
-	}
-	// The user is waiting for the file that they type in.
-	for _, location := range append(edited, others...) {
-		p.publish(ctx, string(location), protocol.MethodTextDocumentPublishDiagnostics,
-			&protocol.PublishDiagnosticsParams{URI: location, Version: bases[location].version, Diagnostics: p.diagnostics(view, bases[location])})
+		p.publishFile(ctx, view, location, bases[location])
 	}
 	p.shown = bases
+}
+
+// publishEdited goes first, since the user is waiting for the file that they type in. Each package
+// of a monorepo reads the settings above it, but seldom has a finding there. Those that had none
+// are checked afterwards.
+func (p *publisher) publishEdited(ctx context.Context, view *workspace.View) {
+	for location, version := range view.OpenFiles() {
+		last := p.shown[location]
+		if last == nil || last.version == protocol.NewOptional(version) {
+			continue
+		}
+		if file, _ := view.Find(location); file != nil {
+			first := slices.DeleteFunc(slices.Clone(view.Projects), func(project *workspace.Project) bool {
+				return view.Inherits(project, file.Path) && !last.includes(project)
+			})
+			b := basesOf(view, first)[location]
+			p.publishFile(ctx, view, location, b)
+			p.shown[location] = b
+		}
+	}
+}
+
+func (p *publisher) publishFile(ctx context.Context, view *workspace.View, location uri.URI, b *basis) {
+	if !b.equal(p.shown[location]) {
+		p.publish(ctx, string(location), protocol.MethodTextDocumentPublishDiagnostics,
+			&protocol.PublishDiagnosticsParams{URI: location, Version: b.version, Diagnostics: p.diagnostics(view, b)})
+	}
 }
 
 func (p *publisher) publish(ctx context.Context, topic, method string, params any) {

@@ -34,7 +34,8 @@ type menu struct {
 	offers  []*offer
 }
 
-func (s *session) menuFor(params *protocol.CodeActionParams) *menu {
+// menuFor may stop early once it has the offer with the wanted id, if one is given.
+func (s *session) menuFor(params *protocol.CodeActionParams, wanted string) *menu {
 	invoked := params.Context.TriggerKind != protocol.CodeActionTriggerKindAutomatic
 	if file, _ := s.workspace.View().Find(params.TextDocument.URI); file == nil {
 		if !invoked {
@@ -71,20 +72,25 @@ func (s *session) menuFor(params *protocol.CodeActionParams) *menu {
 		}
 	}
 	m.add(protocol.CodeActionKindRefactor, params.Range, project.Actions(file.Path, mapper.Offset(params.Range.Start), mapper.Offset(params.Range.End))...)
-	if invoked && file.Kind == "settings" && (file.Scope == "project" || file.Scope == "local") {
-		m.add(protocol.CodeActionKindRefactor, params.Range, project.Harden())
-		if p, err := s.proposeInit(project, &editArgs{}); err == nil {
-			m.offer(protocol.CodeActionKindRefactor, params.Range, p)
-		}
-		if tidying, err := project.Tidy(policy.TidyOptions{}); err == nil {
-			m.add(protocol.CodeActionKindRefactor, params.Range, tidying.Fix)
-		}
+	if invoked && m.find(wanted) == nil && file.Kind == "settings" && (file.Scope == "project" || file.Scope == "local") {
+		s.addWholeFileOffers(m, params.Range)
 	}
 	m.addAcceptances(file, findings)
 	if invoked && len(m.offers) == 0 && !policy.Classify(s.machine, file.Path).Known {
 		return s.fileMenu(params) // a hook's script is also a file like any other
 	}
 	return m
+}
+
+// addWholeFileOffers takes far longer than the rest of a menu.
+func (s *session) addWholeFileOffers(m *menu, at protocol.Range) {
+	m.add(protocol.CodeActionKindRefactor, at, m.project.Harden())
+	if p, err := s.proposeInit(m.project, &editArgs{}); err == nil {
+		m.offer(protocol.CodeActionKindRefactor, at, p)
+	}
+	if tidying, err := m.project.Tidy(policy.TidyOptions{}); err == nil {
+		m.add(protocol.CodeActionKindRefactor, at, tidying.Fix)
+	}
 }
 
 // fileMenu offers to deny a file that is no settings file, or its folder.

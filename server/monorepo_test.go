@@ -141,3 +141,16 @@ func BenchmarkOpeningNestedProjects(b *testing.B) {
 		})
 	}
 }
+
+func TestAnEditGetsAFindingThatHoldsOnlyInAPackage(t *testing.T) {
+	t.Parallel()
+	s := monorepo()
+	s.files[userFile] = "{}"
+	e := start(t, s)
+	e.open(userFile)
+	e.awaitDiagnostic(packageFile, "broad-allow")
+	e.replace(userFile, "{}", `{"permissions": {"allow": ["Bash(wget *)"]}}`)
+	if got := e.awaitDiagnostic(userFile, "broad-allow").Message; !strings.HasPrefix(got, "In packages/api: ") {
+		t.Errorf("got %q", got)
+	}
+}
