@@ -59,7 +59,7 @@ func (s *Session) Run(ctx context.Context, program Program) (result Result, err 
 		}
 		r.emit(exit)
 	}()
-	defer r.beginCheckpoint(ctx)()
+	defer r.beginCheckpoint(ctx, box)()
 	for s.stopped.Err() == nil {
 		if start.Outside {
 			return r.runOutside(ctx, box)

@@ -3,7 +3,7 @@ package exec
 import (
 	"cmp"
 	"context"
-	"strings"
+	"slices"
 	"sync"
 	"time"
 
@@ -25,12 +25,11 @@ func Checkpoints(in boundary.Input) (*checkpoint.Store, error) {
 }
 
 func openCheckpoints(current func() *boundary.Sandbox) (*checkpoint.Store, error) {
-	// Every program that the user runs changes the home folder, so a restore there would undo their work.
-	if p := current().Project(); strings.HasPrefix(p.Home+"/", strings.TrimSuffix(p.Dir, "/")+"/") {
+	if box := current(); box.IsEveryones(box.Project(nil).Dir) {
 		return nil, message.New("undo.home").Err()
 	}
-	return checkpoint.Open(current().Settings().StateDir(), func() checkpoint.Scope {
-		p := current().Project()
+	return checkpoint.Open(current().Settings().StateDir(), func(added []string) checkpoint.Scope {
+		p := current().Project(added)
 		git := checkpoint.Repository{Root: p.Repository.Root, Dir: p.Repository.GitDir, CommonDir: p.Repository.CommonDir, Shared: p.SharesGit}
 		return checkpoint.Scope{Dir: p.Dir, Git: git, Hidden: p.Hides, Rebuilt: p.Rebuilds, Protected: p.Protects, Rules: p.Rules()}
 	}), nil
@@ -66,7 +65,8 @@ func (s *Session) startUndo() {
 	s.undo.told = map[checkpoint.Omission]bool{}
 	s.undo.preparing.Go(func() {
 		// The first command tries again, and reports a failure.
-		_ = s.undo.store.Prepare(s.stopped, func(notKept []checkpoint.Omission) {
+		box := s.settings.current().Sandbox
+		_ = s.undo.store.Prepare(s.stopped, slices.DeleteFunc(box.AddedDirs(), box.IsEveryones), func(notKept []checkpoint.Omission) {
 			for _, sentence := range checkpoint.NotKept(notKept) {
 				s.Emit(event.Event{Kind: event.Note, Text: sentence, Topic: sentence.String()})
 			}
@@ -94,11 +94,18 @@ func (r *running) noteNotKept(omissions []checkpoint.Omission) {
 }
 
 // beginCheckpoint covers a program, if it is a command. A failure costs the checkpoint, never the command.
-func (r *running) beginCheckpoint(ctx context.Context) (end func()) {
+func (r *running) beginCheckpoint(ctx context.Context, box *boundary.Sandbox) (end func()) {
 	if r.undo.store == nil || r.program.Role != nil && r.program.Role.Source != event.FromCommand {
 		return func() {}
 	}
-	if dir := platform.RealPath(r.workDir()); !r.undo.store.Covers(dir) {
+	for _, dir := range box.AddedDirs() {
+		if box.IsEveryones(dir) {
+			r.noteNotKept([]checkpoint.Omission{{Path: dir, Reason: checkpoint.Everyones}})
+		} else {
+			r.turn.added = append(r.turn.added, dir)
+		}
+	}
+	if dir := platform.RealPath(r.workDir()); !r.undo.store.Covers(dir, box.AddedDirs()) {
 		r.noteNotKept([]checkpoint.Omission{{Path: dir, Reason: checkpoint.Outside}})
 	}
 	r.undo.need()
@@ -110,6 +117,8 @@ func (r *running) beginCheckpoint(ctx context.Context) (end func()) {
 type turn struct {
 	mu   sync.Mutex
 	open *checkpoint.Running
+	// added are the further working directories that each covers.
+	added []string
 }
 
 // nextCheckpoint ends the program's checkpoint, and begins the next unless that is nil.
@@ -123,6 +132,7 @@ func (r *running) nextCheckpoint(ctx context.Context, next *checkpoint.Checkpoin
 	if next == nil {
 		return
 	}
+	next.Added = r.turn.added
 	open, err := r.undo.store.Begin(ctx, *next)
 	if err == nil {
 		r.turn.open = open

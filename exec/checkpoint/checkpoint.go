@@ -67,6 +67,8 @@ type Checkpoint struct {
 	Start   time.Time `json:"start"`
 	End     time.Time `json:"end"`
 	Command string    `json:"command"`
+	// Added are the real paths of its working directories outside the project.
+	Added []string `json:"added,omitempty"`
 	// Overlaps holds the commands that ran at the same time, whose changes may be among these.
 	Overlaps []string `json:"overlaps,omitempty"`
 	// Interrupted is set if sandline was killed before the command ended, or a restore stopped early.
@@ -80,7 +82,7 @@ type Checkpoint struct {
 
 // A File is one changed file, link or folder.
 type File struct {
-	// Path is relative to the project, with slashes.
+	// Path is relative to the project, with slashes. In an added folder it is absolute.
 	Path   string
 	Change Change
 	Folder bool
@@ -110,6 +112,7 @@ const (
 	NoRoom     Reason = "no-room"
 	Unreadable Reason = "unreadable"
 	Outside    Reason = "outside"
+	Everyones  Reason = "everyones" // the home folder, or one for temporary files
 	hidden     Reason = "hidden"
 	special    Reason = "special" // a socket, pipe or device
 )
@@ -138,10 +141,13 @@ type Omission struct {
 
 // Prepare does the slow part ahead of the first command: it copies what the store lacks, and drops
 // what is past the limits. onNotKept hears what will not be kept, before the copying begins.
-func (s *Store) Prepare(ctx context.Context, onNotKept func([]Omission)) error {
+func (s *Store) Prepare(ctx context.Context, added []string, onNotKept func([]Omission)) error {
 	return s.locked(ctx, func() error {
 		s.preparing = onNotKept
 		defer func() { s.preparing = nil }()
+		if err := s.remember(added); err != nil {
+			return err
+		}
 		if err := s.refresh(ctx); err != nil {
 			return err
 		}
@@ -150,7 +156,7 @@ func (s *Store) Prepare(ctx context.Context, onNotKept func([]Omission)) error {
 }
 
 // Begin records the project as it is, before a command. Commands may overlap, in any processes.
-// Of the checkpoint, only Command and Idle are given.
+// Of the checkpoint, only Command, Added and Idle are given.
 func (s *Store) Begin(ctx context.Context, c Checkpoint) (r *Running, err error) {
 	err = s.locked(ctx, func() error {
 		r, err = s.begin(ctx, c)

@@ -20,7 +20,7 @@ func TestFoldersAndGitTakeOneRow(t *testing.T) {
 }
 
 func TestEveryReasonHasWords(t *testing.T) {
-	for _, r := range []Reason{Rebuilt, TooLarge, TooMany, OverLimit, NoRoom, Unreadable, Outside, ChangedLater, Protected, InTheWay, OtherWorktree, HistoryGone, Damaged} {
+	for _, r := range []Reason{Rebuilt, TooLarge, TooMany, OverLimit, NoRoom, Unreadable, Outside, Everyones, ChangedLater, Protected, InTheWay, OtherWorktree, HistoryGone, Damaged} {
 		if text := (message.Printer{}).Text(r.Message()); text == "" || strings.Contains(text, r.Message().ID) {
 			t.Errorf("%s: %q", r, text)
 		}

@@ -75,7 +75,7 @@ func TestALinkedWorktreeCoversTheSharedFolder(t *testing.T) {
 	p := newRepository(t, feature+"git worktree add -q ../linked")
 	main := p.dir
 	p.dir = p.base + "/linked"
-	p.store = Open(p.base+"/state", func() Scope {
+	p.store = Open(p.base+"/state", func([]string) Scope {
 		scope := scopeOf(p.dir)
 		scope.Git = Repository{Root: p.dir, Dir: main + "/.git/worktrees/linked", CommonDir: main + "/.git", Shared: true}
 		return scope

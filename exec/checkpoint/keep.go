@@ -52,7 +52,8 @@ func (w *walk) withinLimits(files []found) []found {
 		size, copies = size+f.size, copies+toCopy(f)
 	}
 	free, total := diskSpace(w.dir)
-	allowed, room := w.Limits.Project-w.keptSize, max(0, free-min(w.Limits.Free, total/20))
+	allowed, room := w.Limits.Project-w.keptSize, max(0, free-w.claimed-min(w.Limits.Free, total/20))
+	defer func() { w.claimed += copies }()
 	if size <= allowed && copies <= room {
 		return files
 	}

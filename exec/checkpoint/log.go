@@ -107,6 +107,9 @@ type Running struct {
 }
 
 func (s *Store) begin(ctx context.Context, c Checkpoint) (*Running, error) {
+	if err := s.remember(c.Added); err != nil {
+		return nil, err
+	}
 	if err := s.refresh(ctx); err != nil {
 		return nil, err
 	}
@@ -143,6 +146,7 @@ func beat(file string, ended <-chan struct{}) {
 }
 
 func (s *Store) end(r *Running) (*record, error) {
+	s.wanted = r.record.Added
 	if err := s.refresh(context.Background()); err != nil {
 		return nil, err
 	}
@@ -248,7 +252,7 @@ func (r *reader) changes(of *record, before *entry, during []*record) (files []F
 			files = append(files, fileOf(name, a, b))
 		}
 	}
-	for _, root := range r.roots() {
+	for _, root := range append(r.ownRoots(), outermost(of.Added)...) {
 		if old := r.lookup(before, root); old.kind != absent {
 			r.diff(root, old, r.lookup(r.tree, root), visit)
 		}
@@ -306,7 +310,7 @@ func (s *Store) Get(id string) (Checkpoint, error) {
 // NotKept gives what a checkpoint would lack now. It is nil for a project with no store.
 func (s *Store) NotKept(ctx context.Context) (notKept []Omission) {
 	if h, _ := readHead(s.dir); h.Version != 0 {
-		_ = s.Prepare(ctx, func(found []Omission) { notKept = found }) // a failure to scan is reported where it costs a checkpoint
+		_ = s.Prepare(ctx, nil, func(found []Omission) { notKept = found }) // a failure to scan is reported where it costs a checkpoint
 	}
 	return notKept
 }
@@ -328,7 +332,7 @@ func (s *Store) Content(id, name string) (before, after []byte, err error) {
 		}
 		return content
 	}
-	if s.scope().Hidden(s.absolute(name)) {
+	if s.scope(r.Added).Hidden(s.absolute(name)) {
 		return nil, nil, nil
 	}
 	before, after = content(r.Before), content(r.After)

@@ -90,7 +90,7 @@ func (l *lossFinder) isOutput(name string, e *entry) bool {
 	if slices.Contains(dataExtensions, path.Ext(name)) {
 		return false
 	}
-	inOutput := slices.ContainsFunc(strings.Split(path.Dir(name), "/"), func(dir string) bool {
+	inOutput := slices.ContainsFunc(strings.Split(path.Dir(strings.TrimPrefix(name, holderOf(name, l.head.added()))), "/"), func(dir string) bool {
 		kind := folders.KindOf(dir)
 		return kind == folders.Built || kind == folders.Installed || slices.Contains(outputFolders, dir) || strings.HasSuffix(dir, ".egg-info")
 	})
@@ -163,8 +163,8 @@ func (l *lossFinder) checkoutOf(dir string) *checkout {
 		} else {
 			c.gitDir = path.Join(dir, c.gitDir)
 		}
-	case dotGit.kind == directory:
-	case dir != ".":
+	case dotGit.isKept(directory), dir == "/":
+	case dir != "." && dir != git.Root:
 		l.checkouts[dir] = l.checkoutOf(path.Dir(dir))
 		return l.checkouts[dir]
 	case git.Root != "":
@@ -185,7 +185,7 @@ func (c *checkout) staged(tree *entry) map[string]stagedFile {
 	files := map[string]stagedFile{}
 	add := func(e gitindex.Entry) {
 		name := child(c.root, e.Name)
-		if isOutside(c.root) {
+		if isOutside(c.root) || path.IsAbs(c.root) {
 			name = c.relative(c.absolute(name))
 		}
 		if c.changed[name] {

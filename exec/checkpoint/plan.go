@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"path"
@@ -144,9 +145,8 @@ func (p *planner) isListed(name string) bool {
 
 func (p *planner) obstacle(s *step) Reason {
 	absolute := p.absolute(s.path)
-	inScope := slices.ContainsFunc(p.roots(), func(root string) bool { _, found := below(s.path, root); return found })
 	switch {
-	case !inScope || p.current.Protected(absolute) || p.current.Hidden(absolute):
+	case holderOf(s.path, p.roots()) == "" || p.current.Protected(absolute) || p.current.Hidden(absolute):
 		return Protected
 	case s.want.omitted != "":
 		return s.want.omitted
@@ -217,8 +217,10 @@ func (s *Store) parents(name string) func(yield func(string) bool) {
 		root := "."
 		if isOutside(name) {
 			root = s.relative(s.current.Git.CommonDir)
+		} else if path.IsAbs(name) {
+			root = cmp.Or(holderOf(name, s.head.added()), "/")
 		}
-		for dir := path.Dir(name); dir != root && dir != "." && yield(dir); dir = path.Dir(dir) {
+		for dir := path.Dir(name); dir != root && dir != "." && dir != "/" && yield(dir); dir = path.Dir(dir) {
 		}
 	}
 }

@@ -55,7 +55,9 @@ func newRepository(t *testing.T, setup string) *project {
 }
 
 // open gives the store as another process would have it.
-func (p *project) open() *Store { return Open(p.base+"/state", func() Scope { return scopeOf(p.dir) }) }
+func (p *project) open() *Store {
+	return Open(p.base+"/state", func([]string) Scope { return scopeOf(p.dir) })
+}
 
 func (p *project) check(err error) {
 	p.Helper()

@@ -43,7 +43,7 @@ func (s *Store) Restore(ctx context.Context, plan *Plan) (result Result, err err
 		if err != nil {
 			return err
 		}
-		running, err := s.begin(ctx, Checkpoint{Command: "sandline undo " + r.ID, Undoes: r.ID})
+		running, err := s.begin(ctx, Checkpoint{Command: "sandline undo " + r.ID, Added: r.Added, Undoes: r.ID})
 		if err != nil {
 			return err
 		}

@@ -23,6 +23,7 @@ type scan struct {
 	began   int64
 	recheck bool          // the rules have changed
 	helpers chan struct{} // a place for each further goroutine
+	claimed int64         // the room that its copies will take
 }
 
 // A walk is the part of a scan that lists and stats: of the known folders, or of one new folder.
@@ -67,39 +68,59 @@ func (s *Store) refresh(ctx context.Context) error {
 }
 
 func (sc *scan) run() (*entry, []Omission, error) {
-	// New folders are held to the limit. Known ones may outgrow it, so that what is in them stays covered.
-	w := &walk{scan: sc, limit: 2 * int64(sc.Limits.Entries)}
+	w := sc.newWalk()
 	oldRoots, _ := sc.load(sc.tree) // a damaged tree only makes the scan slower
 	tree := &entry{stamp: stamp{kind: directory}}
-	for _, name := range sc.roots() {
-		handle, err := openRoot(sc.absolute(name))
+	for _, name := range sc.ownRoots() {
+		root, err := w.root(name, named(oldRoots, name))
 		if err != nil {
-			return nil, nil, &fs.PathError{Op: "open", Path: sc.absolute(name), Err: err}
+			return nil, nil, err
 		}
-		root := w.folder(handle, name, named(oldRoots, name))
-		if root.omitted != "" {
-			return nil, nil, &fs.PathError{Op: "read", Path: sc.absolute(name), Err: fs.ErrPermission}
-		}
-		root.name = name
 		tree.entries = append(tree.entries, root)
 	}
 	if w.isOver() {
 		return nil, nil, cmp.Or(sc.ctx.Err(), message.New("undo.too-many-entries", message.Number("limit", sc.Limits.Entries)).Err())
 	}
-	w.admitNewFolders()
-	files := w.withinLimits(w.unread)
-	if sc.preparing != nil {
-		sc.preparing(w.notKept())
+	added, others := sc.walkAdded(oldRoots)
+	tree.entries = append(tree.entries, added...)
+	walks := append([]*walk{w}, others...)
+	for _, w := range walks {
+		w.admitNewFolders()
+		w.unread = w.withinLimits(w.unread)
 	}
-	w.keepFiles(files)
+	if sc.preparing != nil {
+		sc.preparing(notKeptBy(walks))
+	}
+	for _, w := range walks {
+		w.keepFiles(w.unread)
+	}
 	if err := sc.ctx.Err(); err != nil {
 		return nil, nil, err
 	}
-	return tree, w.notKept(), sc.seal(tree)
+	return tree, notKeptBy(walks), sc.seal(tree)
 }
 
-func (w *walk) notKept() []Omission {
-	return slices.SortedFunc(slices.Values(w.omitted), func(a, b Omission) int { return cmp.Compare(a.Path, b.Path) })
+// newWalk holds new folders to the limit. Known ones may outgrow it, so that what is in them stays covered.
+func (sc *scan) newWalk() *walk { return &walk{scan: sc, limit: 2 * int64(sc.Limits.Entries)} }
+
+func (w *walk) root(name string, old *entry) (entry, error) {
+	handle, err := openRoot(w.absolute(name))
+	if err != nil {
+		return entry{}, &fs.PathError{Op: "open", Path: w.absolute(name), Err: err}
+	}
+	root := w.folder(handle, name, old)
+	if root.name = name; root.omitted != "" {
+		return entry{}, &fs.PathError{Op: "read", Path: w.absolute(name), Err: fs.ErrPermission}
+	}
+	return root, nil
+}
+
+func notKeptBy(walks []*walk) (omitted []Omission) {
+	for _, w := range walks {
+		omitted = append(omitted, w.omitted...)
+	}
+	slices.SortFunc(omitted, func(a, b Omission) int { return cmp.Compare(a.Path, b.Path) })
+	return omitted
 }
 
 func (w *walk) isOver() bool { return w.count.Load() > w.limit || w.ctx.Err() != nil }
@@ -279,7 +300,7 @@ func (w *walk) enters(l *listing, i int, st stamp) bool {
 	known := old.kind == directory && !w.recheck
 	switch {
 	case known && (old.omitted == hidden || old.omitted == Rebuilt):
-	case absolute == path.Dir(w.dir) || absolute == w.project || w.current.Hidden(absolute):
+	case absolute == path.Dir(w.dir) || absolute == w.project || w.isSharedGit(absolute) || w.current.Hidden(absolute):
 		w.omit(w.renew(l, i, st), hidden)
 	case old.isKept(directory):
 		return true

@@ -37,7 +37,7 @@ type Store struct {
 
 	dir     string
 	project string
-	scope   func() Scope
+	scope   func(added []string) Scope
 	turn    chan struct{} // held together with the lock
 	added   atomic.Int64  // bytes written since head was saved
 
@@ -46,6 +46,8 @@ type Store struct {
 	head    head
 	tree    *entry
 	notKept []Omission
+	// wanted are the added folders that a scan looks at.
+	wanted []string
 	// preparing is set during Prepare, which has time to count again the folders that had too many entries.
 	preparing func(notKept []Omission)
 }
@@ -60,12 +62,14 @@ type head struct {
 	// Pruned is when the store was last pruned, and PrunedID what LastID was then.
 	Pruned   time.Time `json:"pruned"`
 	PrunedID int       `json:"prunedId"`
+	// Added holds the further working directories, each with the day on which a command last had it.
+	Added map[string]time.Time `json:"added,omitempty"`
 }
 
 // Open gives the store of a project, below sandline's state folder. It touches no file. The scope is
-// asked for before each scan, and its Dir must not change.
-func Open(stateDir string, scope func() Scope) *Store {
-	project := scope().Dir
+// asked for before each scan, with the added folders that it must allow for. Its Dir must not change.
+func Open(stateDir string, scope func(added []string) Scope) *Store {
+	project := scope(nil).Dir
 	return &Store{
 		Limits: DefaultLimits(), dir: storeDir(stateDir, project), project: project, scope: scope,
 		turn: make(chan struct{}, 1),
@@ -86,8 +90,10 @@ func Nearest(stateDir, dir string) string {
 	return dir
 }
 
-// Covers reports whether a real path lies in the project.
-func (s *Store) Covers(absolute string) bool { return !isOutside(s.relative(absolute)) }
+// Covers reports whether a real path lies in the project, or in one of some added folders.
+func (s *Store) Covers(absolute string, added []string) bool {
+	return holderOf(absolute, append([]string{s.project}, added...)) != ""
+}
 
 func (s *Store) in(names ...string) string { return s.dir + "/" + strings.Join(names, "/") }
 
@@ -115,7 +121,8 @@ func (s *Store) locked(ctx context.Context, work func() error) error {
 	if s.tree == nil || s.tree.sum != s.head.Tree {
 		s.tree = storedTree(s.head.Tree)
 	}
-	s.current = s.scope()
+	s.wanted = s.head.added()
+	s.current = s.scope(s.wanted)
 	return work()
 }
 
@@ -214,21 +221,37 @@ func place(draft *os.File, name string, err error) error {
 }
 
 // Paths in a tree are relative to the project. Its roots are "." and, for a linked worktree, the
-// shared git folder, whose path starts with "..".
+// shared git folder, whose path starts with "..". Added folders are roots too: see added.go.
 
-func (s *Store) absolute(name string) string { return path.Join(s.project, name) }
+func (s *Store) absolute(name string) string {
+	if path.IsAbs(name) {
+		return name
+	}
+	return path.Join(s.project, name)
+}
 
 func (s *Store) relative(absolute string) string {
 	name, _ := filepath.Rel(s.project, absolute) // both are absolute
-	return filepath.ToSlash(name)
+	git := s.current.Git
+	if name = filepath.ToSlash(name); isOutside(name) && holderOf(absolute, s.head.added()) != "" && (!git.Shared || holderOf(absolute, []string{git.CommonDir}) == "") {
+		return absolute
+	}
+	return name
 }
 
-func (s *Store) roots() []string {
-	if git := s.current.Git; git.Shared && isOutside(s.relative(git.CommonDir)) {
+func (s *Store) ownRoots() []string {
+	if git := s.current.Git; s.isSharedGit(git.CommonDir) {
 		return []string{".", s.relative(git.CommonDir)}
 	}
 	return []string{"."}
 }
+
+// isSharedGit picks the git folder that is a root of its own.
+func (s *Store) isSharedGit(absolute string) bool {
+	return s.current.Git.Shared && absolute == s.current.Git.CommonDir && isOutside(s.relative(absolute))
+}
+
+func (s *Store) roots() []string { return append(s.ownRoots(), outermost(s.head.added())...) }
 
 func isOutside(name string) bool { return name == ".." || strings.HasPrefix(name, "../") }
 
@@ -238,7 +261,7 @@ func below(name, dir string) (rest string, found bool) {
 	case name == dir:
 		return "", true
 	case dir == ".":
-		return name, !isOutside(name)
+		return name, !isOutside(name) && !path.IsAbs(name)
 	}
 	return strings.CutPrefix(name, dir+"/")
 }

@@ -41,7 +41,7 @@ func TestHiddenAndRebuiltFilesAreNeverCopied(t *testing.T) {
 
 	scope := scopeOf(p.dir)
 	scope.Rules, scope.Hidden = "changed", func(name string) bool { return name == p.dir+"/f" }
-	p.store = Open(p.base+"/state", func() Scope { return scope })
+	p.store = Open(p.base+"/state", func([]string) Scope { return scope })
 	p.equal(paths(p.run("echo NEWER >f").Checkpoint), "")
 	p.equal(p.stores("NEWER"), false)
 }
@@ -111,7 +111,7 @@ func TestStoresOfOtherProjectsGoWhenOldOrIdleAndOverTheTotal(t *testing.T) {
 	p := newProject(t, "mkdir ../old ../idle ../busy; for d in old idle busy; do echo $d >../$d/f; done")
 	stores := map[string]*Store{}
 	for _, name := range []string{"old", "idle", "busy"} {
-		stores[name] = Open(p.base+"/state", func() Scope { return scopeOf(p.base + "/" + name) })
+		stores[name] = Open(p.base+"/state", func([]string) Scope { return scopeOf(p.base + "/" + name) })
 		running, err := stores[name].Begin(t.Context(), Checkpoint{Command: name})
 		p.check(err)
 		if t.Cleanup(running.release); name != "busy" {

@@ -16,22 +16,47 @@ import (
 // A Project says what the checkpoints of the start folder cover. Its methods take paths whose
 // folders are real, and follow no link, since a restore does not either.
 type Project struct {
-	// Dir and Home are real paths, as are those of Repository.
-	Dir, Home  string
+	// Dir is a real path, as are those of Repository.
+	Dir        string
 	Repository config.Repository
 	// SharesGit is set if commands can write to Repository.CommonDir.
 	SharesGit bool
 
+	added    []string
 	settings *config.Settings
 	files    *grant.Files
 	// committed holds the folders with a tool's name in which git tracks files.
 	committed func() map[string]bool
 }
 
-// Project describes the start folder, as ordinary commands see it.
-func (b *Sandbox) Project() *Project {
+// AddedDirs lists the real paths of the further working directories that the program can write.
+func (b *Sandbox) AddedDirs() (dirs []string) {
 	s := b.settings.config
-	p := &Project{Dir: s.Disk.Resolve(s.Dir), Home: s.Disk.Resolve(s.Home), settings: s, files: b.access.Files()}
+	named := b.access.AdditionalDirectories()
+	for _, root := range b.access.Files().Writable() {
+		real := s.Disk.Resolve(root.Path)
+		isNamed := slices.ContainsFunc(named, func(e grant.Entry) bool { return s.Disk.Resolve(e.Path) == real })
+		if (isNamed || root.Default == grant.AddedDirectory) && !config.Within(real, s.Disk.Resolve(s.Dir)) && s.Disk.IsDir(real) {
+			dirs = append(dirs, real)
+		}
+	}
+	return dirs
+}
+
+// IsEveryones reports whether a real folder is or holds one that all of the user's programs change.
+// A restore there would undo their work.
+func (b *Sandbox) IsEveryones(dir string) bool {
+	s := b.settings.config
+	return config.Within(s.Disk.Resolve(s.Home), dir) || grant.IsSharedTemp(dir) && dir != s.Disk.Resolve(s.Dir)
+}
+
+// Project describes the start folder, as ordinary commands see it if they have these further working directories.
+func (b *Sandbox) Project(added []string) *Project {
+	s := b.settings.config
+	p := &Project{Dir: s.Disk.Resolve(s.Dir), added: added, settings: s, files: b.access.Files()}
+	if len(added) > 0 {
+		p.files = grant.For(s, grant.Profile{Subject: grant.Command, AddDirs: added, Trusted: b.Trusted()}).Files()
+	}
 	if r := s.Repository; r.Root != "" {
 		p.Repository = config.Repository{Root: s.Disk.Resolve(r.Root), GitDir: s.Disk.Resolve(r.GitDir), CommonDir: s.Disk.Resolve(r.CommonDir)}
 		p.SharesGit = !p.Protects(p.Repository.CommonDir + "/refs/heads")
@@ -91,7 +116,8 @@ func (p *Project) Rules() string {
 	var rules []string
 	for i, list := range [][]grant.Entry{p.files.Hidden(), p.files.Reopened()} {
 		for _, e := range list {
-			if real := p.settings.Disk.Resolve(e.Path); config.Within(real, p.Dir) || config.Within(p.Dir, real) {
+			real := p.settings.Disk.Resolve(e.Path)
+			if overlaps := func(dir string) bool { return config.Within(real, dir) || config.Within(dir, real) }; overlaps(p.Dir) || slices.ContainsFunc(p.added, overlaps) {
 				rules = append(rules, fmt.Sprint(i, real, "/", e.Glob))
 			}
 		}

@@ -45,7 +45,7 @@ func (b bench) undoEachCommand(files int) (err error) {
 		return err
 	}
 	began := time.Now()
-	if err := store.Prepare(context.Background(), func([]checkpoint.Omission) {}); err != nil {
+	if err := store.Prepare(context.Background(), nil, func([]checkpoint.Omission) {}); err != nil {
 		return err
 	}
 	first, edit := time.Since(began).Seconds(), "echo edit >>package0/folder0/file0.js"

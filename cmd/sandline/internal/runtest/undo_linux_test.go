@@ -87,3 +87,22 @@ func TestShellHasACheckpointForEachLine(t *testing.T) {
 		})
 	}
 }
+
+func TestRunUndoesInAddedFolders(t *testing.T) {
+	m := newMachine(t)
+	m.settings(`{"permissions": {"additionalDirectories": ["~/lib"], "deny": ["Read(~/lib/private)"]}, "sandbox": {"filesystem": {"denyRead": ["~/"]}}}`)
+	m.host("mkdir ../docs ~/lib; echo idea | tee ../docs/a ~/lib/b c; echo PATIENT >~/lib/private").succeeds()
+	m.run("rm ../docs/a ~/lib/b c", "--undo", "--add-dir", "../docs").says("docs/a`", "lib/b`", "sandline undo 1").hides("cannot bring back `")
+	m.host("sandline undo -y >/dev/null; cat ../docs/a ~/lib/b c; ! grep -r PATIENT ~/.local/state").succeeds().prints("idea\nidea\nidea\n")
+	m.run("true", "--undo", "--add-dir", m.path("home")).says("your other programs change it too")
+}
+
+func TestRunUndoesInTheRestOfAMonorepo(t *testing.T) {
+	m := newMachine(t)
+	m.host("mkdir -p apps/web shared; seq 3 | tee apps/web/a shared/b; git init -q; git add .; git commit -qm first; echo idea >shared/notes").succeeds()
+	for _, added := range []string{"../../shared", "../.."} {
+		m.host("cd apps/web; sandline run --undo --add-dir " + added + " rm a ../../shared/b ../../shared/notes").says("in `" + m.path("project/shared/notes") + "`;")
+		m.host("cd apps/web; sandline undo -y >/dev/null; git status -s").prints("?? ../../shared/notes\n")
+	}
+	m.host("cd apps/web; sandline run --undo --add-dir ../.. git commit -q --allow-empty -m second; sandline undo -y >/dev/null; git log --format=%s").prints("first\n")
+}
