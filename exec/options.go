@@ -62,6 +62,8 @@ type Adviser interface {
 	RemedyFor(settings boundary.Settings, action, target, who string) (allow, command string)
 	// AllowHost adds an entry to the project's local settings.
 	AllowHost(entry string) error
+	// AllowPush does what `sandline allow push` does.
+	AllowPush(branch string) error
 }
 
 // Program is one thing to run in a session.

@@ -2,6 +2,7 @@ package exec
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -66,6 +67,10 @@ func (l *launch) approvePush(ctx context.Context, push remote.Push) error {
 	if q.Subject = push.Repository + "\n" + q.Detail; grantable {
 		q.Subject, q.Choices = push.Repository+" "+strings.Join(grants, " "), []consent.Answer{consent.Once, consent.ForSession, consent.Deny}
 		q.Labels = map[consent.Answer]message.Message{consent.ForSession: message.New("remote.choice-session")}
+		if l.options.Adviser != nil {
+			q.Choices, q.Labels[consent.Always] = slices.Insert(q.Choices, 2, consent.Always), message.New("remote.choice-always")
+			q.Save = l.savingPushes(slices.Clone(grants))
+		}
 	}
 	answer := l.Ask(ctx, q)
 	if answer.Allows() {
@@ -84,6 +89,16 @@ func (l *launch) approvePush(ctx context.Context, push remote.Push) error {
 	}
 	l.block(e, message.New("remote.blocked-push", message.ShortList("refs", refs), message.Text("repository", push.Repository), message.Part("why", why)))
 	return message.New("remote.rejected").Err()
+}
+
+func (l *launch) savingPushes(branches []string) func() error {
+	return func() (err error) {
+		defer l.settings.reload() // without waiting for the watcher
+		for _, branch := range branches {
+			err = errors.Join(err, l.options.Adviser.AllowPush(branch))
+		}
+		return err
+	}
 }
 
 // judgePush gives the branches that no grant covers, and whether grants could cover the push at all.

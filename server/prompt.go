@@ -30,7 +30,7 @@ func (s *session) asker(project workspace.Folder, terminal *runID) consent.Asker
 			q.answers = append(q.answers, answer{string(choice), editorlink.Title(asked, choice)})
 		}
 		q.late = func(id string) {
-			if consent.Answer(id) == consent.Always {
+			if consent.Answer(id) == consent.Always && asked.Kind == consent.Host {
 				s.saveLate(asked)
 			}
 		}
@@ -39,7 +39,9 @@ func (s *session) asker(project workspace.Folder, terminal *runID) consent.Asker
 			if !first {
 				return consent.ForSession // the first run saves it
 			}
-			s.expectHost(asked.Host)
+			if asked.Kind == consent.Host {
+				s.expectHost(asked.Host)
+			}
 		}
 		return consent.Answer(id)
 	}

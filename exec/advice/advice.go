@@ -59,6 +59,19 @@ func (a Adviser) saveHost(entry string) error {
 	return Save(snapshot, edits...)
 }
 
+// AllowPush saves the grant for this project, in the user's own file.
+func (a Adviser) AllowPush(branch string) error {
+	a.Settings.Buffers = nil
+	return platform.Retry(func() error {
+		snapshot := policy.Load(a.Settings)
+		proposal, err := snapshot.Allow(policy.Request{Action: "push", Target: branch})
+		if err != nil {
+			return err
+		}
+		return Save(snapshot, proposal.Edits()...)
+	})
+}
+
 // Save writes all of a snapshot's edits or none, each in its file's own encoding. It fails with
 // platform.ErrChanged if a file has changed since the snapshot read it.
 func Save(s *policy.Snapshot, edits ...policy.FileEdit) error {

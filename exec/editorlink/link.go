@@ -190,7 +190,7 @@ func ReportOf(e event.Event, p message.Printer) (r Report, wanted bool) {
 	switch {
 	case e.Kind == event.Exit:
 		return Report{Kind: event.Exit}, true
-	case e.Kind == event.Question && e.Answer == consent.Always && e.Question.Host != "":
+	case e.Kind == event.Question && e.Answer == consent.Always && e.Question.Kind == consent.Host:
 		return Report{Kind: Saved, Host: e.Question.Host}, true
 	case e.Kind != event.Secret && (!e.Blocked || e.Harmless):
 		return r, false

@@ -216,6 +216,16 @@ func TestAForcedPushAlwaysAsks(t *testing.T) {
 	})
 }
 
+func TestAlwaysSavesThePushGrant(t *testing.T) {
+	f := newMachine(t).httpsForge(onTheWeb)
+	const again = "git commit -q --allow-empty -m more && git push -q origin main"
+	f.onTerminal("sandline", "run", "-c", "git push origin main && "+again).expect("these branches, always").expect(question).send("a\r").ends("exit status 0")
+	f.run(again).succeeds()
+	f.run("git push origin feature/a").ends("exit status 1")
+	f.run("git push --force origin main~:main").ends("exit status 1")
+	f.branches("main more")
+}
+
 func TestGitLoginStaysOutside(t *testing.T) {
 	f := newMachine(t).httpsForge(onLoopback)
 	fetch := "curl -si --noproxy '' --path-as-is --cacert $GIT_SSL_CAINFO --proxy-header 'User-Agent: git/2' " + f.url
