@@ -13,7 +13,11 @@ import (
 // interrupts it. An older kernel refuses or ignores these requests, and is just slower.
 func (g *guard) wakePromptly() {
 	g.shareProcessor(true)
-	// The shortest time slice puts this thread ahead of the command's other processes (Linux 6.12).
+	RunFirst()
+}
+
+// RunFirst puts the calling thread ahead of the command's processes, by the shortest time slice (Linux 6.12).
+func RunFirst() {
 	if attributes, err := unix.SchedGetAttr(0, 0); err == nil && attributes.Policy == unix.SCHED_NORMAL {
 		attributes.Runtime = uint64(100 * time.Microsecond)
 		_ = unix.SchedSetAttr(0, attributes, 0)

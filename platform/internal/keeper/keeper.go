@@ -6,13 +6,16 @@
 package keeper
 
 import (
+	"cmp"
 	"io/fs"
 	"maps"
 	"path"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"sandline/platform/internal/glob"
+	"sandline/platform/internal/guard"
 	"sandline/platform/internal/layout"
 )
 
@@ -73,6 +76,7 @@ func (k *Keeper) learn(rule layout.Rule) (isNew bool) {
 // when something given to Follow may have changed.
 func (k *Keeper) Run(onChange func()) error {
 	defer close(k.stopped)
+	guard.RunFirst()
 	for changed := k.walkAll(); ; {
 		if changed {
 			if err := k.refresh(); err != nil {
@@ -81,6 +85,7 @@ func (k *Keeper) Run(onChange func()) error {
 		}
 		k.follower.confirm()
 		news := k.watcher.wait()
+		k.maskSaves(&news)
 		k.hurry(news)
 		if changed = news.missed; changed {
 			k.walkAll()
@@ -106,15 +111,25 @@ func (k *Keeper) Run(onChange func()) error {
 	}
 }
 
-// hurry does what cannot wait for the rules to be laid out again. An editor renames its temporary
-// file moments after it makes it, and the mask must be there to go along.
-func (k *Keeper) hurry(news news) {
-	now := k.Layout()
-	for _, e := range news.events {
-		if !e.removed && !e.folder && k.isToBeMasked(now, e) {
-			_ = cover(e.path, mask) // refresh tries again, and judges a failure
+// maskSaves races the command's file watchers to a hidden file that the host is saving. The mask
+// of a temporary file goes along with its rename. If it comes too late for that, the rename is
+// moments away, and must not have to wait while the rules are laid out again.
+func (k *Keeper) maskSaves(n *news) {
+	const renamesWithin = 5 * time.Millisecond
+	var until time.Time
+	for next := 0; next < len(n.events) || k.watcher.readMore(n, time.Until(until)); {
+		for _, e := range n.events[next:] {
+			if !e.removed && !e.folder && k.isToBeMasked(k.Layout(), e) {
+				_ = cover(e.path, mask) // refresh tries again, and judges a failure
+				until = cmp.Or(until, time.Now().Add(renamesWithin))
+			}
 		}
+		next = len(n.events)
 	}
+}
+
+// hurry does what cannot wait for the rules to be laid out again.
+func (k *Keeper) hurry(news news) {
 	if news.modes || news.missed {
 		k.restoreModes()
 	}

@@ -183,14 +183,28 @@ func (w *watcher) wait() (n news) {
 	if timeout == 0 {
 		n.missed, n.stale, w.lastPoll = w.unwatched, w.stale(), time.Now()
 	}
+	w.read(&n)
+	return n
+}
+
+// readMore adds to the news what happens next, unless patience has run out.
+func (w *watcher) readMore(n *news, patience time.Duration) bool {
+	if patience <= 0 {
+		return false
+	}
+	_, _ = unix.Ppoll([]unix.PollFd{{Fd: int32(w.fd), Events: unix.POLLIN}}, new(unix.NsecToTimespec(int64(patience))), nil) // as in wait
+	w.read(n)
+	return true
+}
+
+func (w *watcher) read(n *news) {
 	size, _ := unix.Read(w.fd, w.buffer) // there may be nothing to read
 	for records := w.buffer[:max(size, 0)]; len(records) > 0; {
 		number := binary.NativeEndian.Uint32
 		id, mask, end := int32(number(records)), number(records[4:]), unix.SizeofInotifyEvent+number(records[12:])
-		w.interpret(id, mask, string(bytes.TrimRight(records[unix.SizeofInotifyEvent:end], "\x00")), &n)
+		w.interpret(id, mask, string(bytes.TrimRight(records[unix.SizeofInotifyEvent:end], "\x00")), n)
 		records = records[end:]
 	}
-	return n
 }
 
 func (w *watcher) interpret(id int32, mask uint32, name string, n *news) {
