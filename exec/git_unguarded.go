@@ -2,6 +2,8 @@ package exec
 
 import (
 	"bytes"
+	"crypto/rand"
+	_ "embed"
 	"os"
 	"path"
 	"slices"
@@ -17,11 +19,37 @@ import (
 
 // Without the guard nothing can review git's changes, so git meets protected files as read-only.
 
-// spareGitConfig keeps `git checkout BRANCH` from stopping half way, where it would save the upstream.
-func (l *launch) spareGitConfig(env *environ.List) {
-	if l.box.Mode() != platform.ModeGuard && !l.boundary.Plan().NoFileLimits {
-		remote.Configure(env, "branch.autoSetupMerge", "false")
+//go:embed git_first.sh
+var gitFirst string
+
+// keepGitWhole keeps git from stopping half way: where `git checkout BRANCH` would save the upstream,
+// or at a protected file.
+func (l *launch) keepGitWhole(env *environ.List) {
+	if l.box.Mode() == platform.ModeGuard || l.boundary.Plan().NoFileLimits {
+		return
 	}
+	remote.Configure(env, "branch.autoSetupMerge", "false")
+	// The folder outlasts the launch, since Claude Code saves one command's PATH for the later ones.
+	dir := path.Join(l.options.Settings.Home, ".cache/sandline/bin")
+	if root, _ := l.boundary.Settings().Checkout(); root != "" && env.Get("PATH") != "" && !l.boundary.CanChange(dir) && installScript(dir+"/git", gitFirst) == nil {
+		env.Set("PATH", dir+":"+env.Get("PATH"))
+		env.Set("SANDLINE_GIT_STOPPED", l.line(message.New("git.stopped")))
+	}
+}
+
+func installScript(name, text string) error {
+	if old, _ := os.ReadFile(name); string(old) == text {
+		return nil
+	}
+	draft := name + "." + rand.Text()
+	defer os.Remove(draft)
+	if err := os.MkdirAll(path.Dir(name), 0o700); err != nil {
+		return err
+	}
+	if err := os.WriteFile(draft, []byte(text), 0o700); err != nil {
+		return err
+	}
+	return os.Rename(draft, name)
 }
 
 // watchIndex returns a function that names the protected files which a checkout has left behind. The

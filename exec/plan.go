@@ -76,7 +76,7 @@ func (l *launch) addSandboxVariables(env *environ.List) {
 		env.Set("TERM", "xterm-256color")
 	}
 	l.separateTmux(env)
-	l.spareGitConfig(env)
+	l.keepGitWhole(env)
 	useProxy(env, l.box.Proxy(), l.proxyBypass())
 	configureJava(env, l.box.Proxy(), l.proxyBypass(), l.options.Settings.TempDir)
 	if program, err := os.Executable(); err == nil {

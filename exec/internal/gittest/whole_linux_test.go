@@ -190,7 +190,7 @@ func TestGitWithoutTheGuardNamesWhatItLeftBehind(t *testing.T) {
 	p := newProject(t, platform.ModeMounts)
 	p.host(`put .claude/settings.json {}; save settings`)
 	p.colleague(`put .claude/settings.json '{"model": "x"}'; put app wip`)
-	p.run(`git checkout feature >/dev/null 2>&1; git branch --show-current`, "feature\n")
+	p.run(`command -p git checkout feature >/dev/null 2>&1; git branch --show-current`, "feature\n")
 	p.expectNote("could not update these protected files: .claude/settings.json.")
 }
 
