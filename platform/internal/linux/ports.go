@@ -4,6 +4,7 @@ package linux
 
 import (
 	"io"
+	"net"
 	"os"
 	"slices"
 	"strconv"
@@ -13,7 +14,13 @@ import (
 )
 
 // Ports lists the TCP ports that are listened on in the sandbox's network.
-func (s *Sandbox) Ports() []int { return listeningPorts(s.tables) }
+func (s *Sandbox) Ports() []int {
+	// An idle shell asks every second, and its only socket is the proxy's.
+	if s.Proxy != nil && countSockets(s.tables, "sockstat") == 1 && countSockets(s.tables, "sockstat6") == 0 {
+		return []int{s.Proxy.Addr().(*net.TCPAddr).Port}
+	}
+	return listeningPorts(s.tables)
+}
 
 // hostPorts lists those on this machine that a connection to localhost would reach.
 func hostPorts() []int {
@@ -28,8 +35,7 @@ func hostPorts() []int {
 // listeningPorts reads a folder such as /proc/self/net.
 func listeningPorts(tables *os.File) (ports []int) {
 	for _, protocol := range []struct{ counts, sockets string }{{"sockstat", "tcp"}, {"sockstat6", "tcp6"}} {
-		// Listing sockets walks a table that the whole machine shares; counting them does not.
-		if counts := readTable(tables, protocol.counts); strings.Contains(counts, "TCP: inuse 0 ") || strings.Contains(counts, "TCP6: inuse 0\n") {
+		if countSockets(tables, protocol.counts) == 0 {
 			continue
 		}
 		// A line begins like "0: 0100007F:0BB8 00000000:0000 0A", where 0A means listening.
@@ -44,6 +50,20 @@ func listeningPorts(tables *os.File) (ports []int) {
 	}
 	slices.Sort(ports)
 	return slices.Compact(ports)
+}
+
+// countSockets gives the number of TCP sockets, or -1. That is quick, while listing them walks a
+// table that the whole machine shares.
+func countSockets(tables *os.File, name string) int {
+	for line := range strings.Lines(readTable(tables, name)) {
+		// The line begins like "TCP: inuse 3" or "TCP6: inuse 3".
+		if words := strings.Fields(line); len(words) > 2 && strings.HasPrefix(words[0], "TCP") {
+			if count, err := strconv.Atoi(words[2]); err == nil {
+				return count
+			}
+		}
+	}
+	return -1
 }
 
 // isLocalhost knows any address, 127.0.0.1 (plain or mapped) and ::1, as a little-endian machine prints them.
