@@ -48,14 +48,18 @@ func (p *pass) openSecrets() {
 }
 
 // openSecretFiles lists the stores that hold something, and that sandboxed commands can read.
-func (p *pass) openSecretFiles() (places []string) {
+func (p *pass) openSecretFiles() []string {
+	type openStores []string // two checks ask, and the search looks at some hundred places
+	return config.Derive(p.actual, func(*config.Settings) openStores { return p.findOpenStores() })
+}
+
+func (p *pass) findOpenStores() (places []string) {
 	if !p.reliesOnClaudesSandbox() {
 		return nil
 	}
-	files := grant.Of(p.Settings).Files()
 	isOpen := func(file string) bool {
 		info, err := p.Disk.Stat(file)
-		return err == nil && (info.IsDir() || info.Size() > 0) && files.Read(file).Allowed()
+		return err == nil && (info.IsDir() || info.Size() > 0) && grant.Of(p.Settings).Files().Read(file).Allowed()
 	}
 	for _, store := range grant.Inventory(p.Settings).Private {
 		if store.Kind == credential.History || !p.Disk.Exists(store.Path) || p.holdsNoKey(store) {
