@@ -80,7 +80,9 @@ func compileElement(text string) (element, error) {
 		return element{text: text[1:], form: suffix}, nil
 	}
 	// Shells negate a class with "!", which path.Match would take literally.
-	text = strings.NewReplacer(`\\`, `\\`, `\[`, `\[`, "[!", "[^").Replace(text)
+	if strings.Contains(text, "[!") {
+		text = strings.NewReplacer(`\\`, `\\`, `\[`, `\[`, "[!", "[^").Replace(text)
+	}
 	_, err := path.Match(text, "")
 	needle := strings.TrimLeft(text, "*?")
 	if end := strings.IndexAny(needle, special); end >= 0 {

@@ -13,6 +13,8 @@ import (
 // pathIndex files the Read or Edit rules of one list under a name that their paths must hold.
 type pathIndex struct {
 	byKey map[string][]pathEntry
+	// byStem holds the rules that have no such name, such as "secret*", by how a name must start.
+	byStem map[string][]pathEntry
 }
 
 type pathEntry struct {
@@ -22,7 +24,7 @@ type pathEntry struct {
 }
 
 func (e *Engine) indexPaths(effect rule.Effect, tool string) *pathIndex {
-	x := &pathIndex{byKey: map[string][]pathEntry{}}
+	x := &pathIndex{byKey: map[string][]pathEntry{}, byStem: map[string][]pathEntry{}}
 	anchors := map[string][]string{}
 	addAt := func(anchor string, r *config.Rule) {
 		if _, done := anchors[anchor]; !done {
@@ -62,7 +64,11 @@ func (x *pathIndex) add(entry pathEntry) {
 			best = key
 		}
 	}
-	x.byKey[best] = append(x.byKey[best], entry)
+	if stem := entry.pattern.Stem(); best == "" && stem != "" {
+		x.byStem[stem] = append(x.byStem[stem], entry)
+	} else {
+		x.byKey[best] = append(x.byKey[best], entry)
+	}
 }
 
 // posix writes C:/x as /C/x, which is how rules name it.
@@ -76,7 +82,7 @@ func posix(p string) string {
 func segments(absolute string) []string { return rule.Segments(posix(absolute)) }
 
 func (x *pathIndex) match(absolute string) *config.Rule {
-	if len(x.byKey) == 0 {
+	if len(x.byKey)+len(x.byStem) == 0 {
 		return nil
 	}
 	names := segments(absolute)
@@ -85,6 +91,9 @@ func (x *pathIndex) match(absolute string) *config.Rule {
 		candidates = append(candidates, x.byKey[name]...)
 		if extension := path.Ext(name); extension != "" && extension != name {
 			candidates = append(candidates, x.byKey[extension]...)
+		}
+		for end := 1; end <= len(name) && len(x.byStem) > 0; end++ {
+			candidates = append(candidates, x.byStem[name[:end]]...)
 		}
 	}
 	for _, entry := range candidates {

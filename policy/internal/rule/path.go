@@ -112,6 +112,16 @@ func (p Path) Keys() []string {
 	return keys
 }
 
+// Stem gives the longest text that a name in every matching path starts with.
+func (p Path) Stem() (stem string) {
+	for _, segment := range p.segments {
+		if end := strings.IndexAny(segment, `*?[\`); end > len(stem) {
+			stem = segment[:end]
+		}
+	}
+	return stem
+}
+
 func matchName(pattern, name string) bool {
 	if !strings.ContainsAny(pattern, `?[\`) {
 		return MatchStars(pattern, name)
