@@ -32,8 +32,8 @@ func (b bench) sources() error {
 }
 
 func (b bench) recursive() error {
-	for i := range 10000 {
-		if err := b.writeProject(fmt.Sprintf("clones/%d/%d", i/1000, i), 30); err != nil {
+	for i := range 2000 {
+		if err := b.writeProject(fmt.Sprintf("clones/%d/%d", i/200, i), 30); err != nil {
 			return err
 		}
 	}
@@ -41,6 +41,6 @@ func (b bench) recursive() error {
 	if err != nil {
 		return err
 	}
-	row("`check --recursive`, 10,000 projects", ms(took[1]), "1,000 projects, "+ms(took[0]), fmt.Sprintf("%.1fx the time", took[1]/took[0]))
+	row("`check --recursive`, 2,000 projects", ms(took[1]), "200 projects, "+ms(took[0]), fmt.Sprintf("%.1fx the time", took[1]/took[0]))
 	return nil
 }

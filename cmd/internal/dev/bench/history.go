@@ -20,7 +20,7 @@ func (b bench) history() error {
 	var peak float64
 	for _, count := range []int{100, 1000} {
 		home := fmt.Sprint("history-", count)
-		if err := b.writeSessions(home, count); err != nil {
+		if err := b.writeSessions(home, b.Path("project"), count); err != nil {
 			return err
 		}
 		trials = append(trials, func() (float64, error) {
@@ -42,8 +42,7 @@ func (b bench) history() error {
 	return nil
 }
 
-func (b bench) writeSessions(home string, count int) error {
-	project := b.Path("project")
+func (b bench) writeSessions(home, project string, count int) error {
 	folder := home + "/.claude/projects/" + regexp.MustCompile("[^a-zA-Z0-9]").ReplaceAllString(project, "-")
 	for session := range count {
 		start := time.Now().Add(time.Duration(session-count) * time.Hour)

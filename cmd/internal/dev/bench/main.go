@@ -22,7 +22,7 @@ type bench struct {
 
 func main() {
 	if len(os.Args) < 2 {
-		fmt.Fprintln(os.Stderr, "usage: bench BINARY [start|claude|download|secrets|check|sources|server|edit|recursive|scale|glob|git|undo|guard|idle|beside|history]...")
+		fmt.Fprintln(os.Stderr, "usage: bench BINARY [start|claude|download|secrets|check|sources|server|edit|recursive|scale|glob|git|undo|guard|idle|beside|history|commands|methods]...")
 		os.Exit(2)
 	}
 	if err := measure(os.Args[1], os.Args[2:]); err != nil {
@@ -53,6 +53,7 @@ func measure(binary string, chosen []string) (err error) {
 	}{
 		{"start", b.start}, {"claude", b.claude}, {"download", b.download}, {"secrets", b.secrets}, {"check", b.check}, {"sources", b.sources}, {"server", b.server},
 		{"edit", b.edit}, {"recursive", b.recursive}, {"scale", b.scale}, {"glob", b.glob}, {"git", b.git}, {"undo", b.undo}, {"guard", b.guard}, {"idle", b.idle}, {"beside", b.beside}, {"history", b.history},
+		{"commands", b.commands}, {"methods", b.methods},
 	} {
 		if len(chosen) > 0 && !slices.Contains(chosen, m.name) {
 			continue

@@ -50,6 +50,8 @@ type message struct {
 type Client struct {
 	// OnNotification, if set, sees each notification that arrives while the client waits.
 	OnNotification func(method string, params json.RawMessage)
+	// OnRequest, if set, answers the server's requests. The answer is otherwise null.
+	OnRequest func(method string, params json.RawMessage) any
 	// Arrived is when the latest message was read whole, before any time went into decoding it.
 	Arrived time.Time
 
@@ -64,6 +66,12 @@ func URI(path string) string { return (&url.URL{Scheme: "file", Path: path}).Str
 
 // Start runs the server and initialises it, with its working folder as the workspace.
 func Start(server *exec.Cmd) (*Client, error) {
+	literals := Object{"codeActionKind": Object{"valueSet": []string{"quickfix"}}}
+	return StartWith(server, Object{"textDocument": Object{"codeAction": Object{"codeActionLiteralSupport": literals}}}, Object{"trusted": true})
+}
+
+// StartWith is Start for an editor with other capabilities and initialisation options.
+func StartWith(server *exec.Cmd, capabilities, options Object) (*Client, error) {
 	in, err := server.StdinPipe()
 	if err != nil {
 		return nil, err
@@ -76,12 +84,11 @@ func Start(server *exec.Cmd) (*Client, error) {
 		return nil, err
 	}
 	c := &Client{server: server, in: in, out: textproto.NewReader(bufio.NewReader(out))}
-	literals := Object{"codeActionKind": Object{"valueSet": []string{"quickfix"}}}
 	err = c.Call("initialize", Object{
 		"processId":             nil,
 		"workspaceFolders":      []Object{{"uri": URI(server.Dir), "name": "project"}},
-		"capabilities":          Object{"textDocument": Object{"codeAction": Object{"codeActionLiteralSupport": literals}}},
-		"initializationOptions": Object{"trusted": true},
+		"capabilities":          capabilities,
+		"initializationOptions": options,
 	}, new(any))
 	if err != nil {
 		c.Close()
@@ -134,22 +141,27 @@ func (c *Client) Call(method string, params, result any) error {
 	}
 }
 
+// Await waits for the next notification of a method, and decodes its parameters.
+func (c *Client) Await(method string, params any) error {
+	for {
+		switch m, err := c.receive(); {
+		case err != nil:
+			return err
+		case m.Method == method:
+			return json.Unmarshal(m.Params, params)
+		}
+	}
+}
+
 // Diagnostics waits for the next ones published for a file at or after a version; 0 takes any.
 func (c *Client) Diagnostics(path string, version int) ([]Diagnostic, error) {
 	for {
-		m, err := c.receive()
-		if err != nil {
-			return nil, err
-		}
-		if m.Method != "textDocument/publishDiagnostics" {
-			continue
-		}
 		var published struct {
 			URI         string
 			Version     int
 			Diagnostics []Diagnostic
 		}
-		if err := json.Unmarshal(m.Params, &published); err != nil || published.URI == URI(path) && published.Version >= version {
+		if err := c.Await("textDocument/publishDiagnostics", &published); err != nil || published.URI == URI(path) && published.Version >= version {
 			return published.Diagnostics, err
 		}
 	}
@@ -180,6 +192,8 @@ func (c *Client) receive() (m message, err error) {
 	c.Arrived = time.Now()
 	switch err = json.Unmarshal(body, &m); {
 	case err != nil || m.Method == "":
+	case m.ID != nil && c.OnRequest != nil:
+		err = c.send(Object{"id": m.ID, "result": c.OnRequest(m.Method, m.Params)})
 	case m.ID != nil:
 		err = c.send(Object{"id": m.ID, "result": nil})
 	case c.OnNotification != nil:
