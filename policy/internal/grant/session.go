@@ -122,7 +122,8 @@ func (f *Files) openSession() {
 	}
 	reads = slices.Concat(reads, f.readableCode())
 	for _, file := range reads {
-		if f.hidden.covers(f.disk().Resolve(file)) {
+		// A link in a hidden folder must come back too, wherever it leads.
+		if f.hidden.covers(f.disk().Resolve(file)) || f.hidden.covers(f.disk().Resolve(path.Dir(file))) {
 			f.putDefaults([]string{file}, SessionState, f.reopened)
 		}
 	}

@@ -37,3 +37,13 @@ func TestInitClosesHomeInBothSandboxes(t *testing.T) {
 		m.expect(launcher[0], session.Outcomes[0].Text, "tool-works", "linked-name", "an-example", "!made-up")
 	}
 }
+
+// Nix and hand-made installs put such a link there.
+func TestClaudeCodeStartsByALinkInAClosedHome(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t, files{})
+	m.outside("sandline init; mkdir ~/links; ln -s /opt/bin/claude ~/links")
+	session := &claude.Session{Model: m.serve(claude.Bash("echo started"))}
+	m.play(session, "--program", "/home/user/links/claude", "--")
+	m.expect("the call", session.Outcomes[0].Text, "started")
+}
