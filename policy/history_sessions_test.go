@@ -41,10 +41,14 @@ func ran(at int) record.Entry {
 
 // withRecord adds sessions named s0, s1 and so on, which the index has not closed.
 func (l laptop) withRecord(sessions ...[]record.Entry) laptop {
+	return l.withRecordIn("/home/user/project", sessions...)
+}
+
+func (l laptop) withRecordIn(dir string, sessions ...[]record.Entry) laptop {
 	head := ""
 	for i, entries := range sessions {
 		id := fmt.Sprint("s", i)
-		line, last, _ := record.Seal(head, record.IndexEntry{Header: record.Header{Version: 1, Seq: i + 1, Time: entries[0].Time, Kind: record.Open}, Session: id, Dir: "/home/user/project"})
+		line, last, _ := record.Seal(head, record.IndexEntry{Header: record.Header{Version: 1, Seq: i + 1, Time: entries[0].Time, Kind: record.Open}, Session: id, Dir: dir})
 		l[recordFolder+record.IndexFile] += string(line)
 		head = last
 		for _, e := range entries {

@@ -135,7 +135,8 @@ func TestHistorySurvivesFilesAsTheyAreFound(t *testing.T) {
 		"a long row":                 {laptop{"a.jsonl": clean + long}, ""},
 		"too long a row":             {laptop{"a.jsonl": strings.Repeat("x", 17<<20) + "\n" + clean}, "1 row is longer than 16 MiB"},
 		"being written":              {laptop{"a.jsonl": "\x00\xff\n" + clean + `{"type":"assistant","mess`}, "2 rows are damaged"},
-		"a new type":                 {laptop{"a.jsonl": `{"type":"novel"}` + "\n" + clean}, "1 row is of an unknown type"},
+		"a new type":                 {laptop{"a.jsonl": `{"type":"novel","message":"a \"tool_use\"","version":2}` + "\n" + clean}, ""},
+		"a new type with a call":     {laptop{"a.jsonl": `{"type":"novel","call":{"name":"Read","input":{}}}` + "\n" + clean}, "1 row is of an unknown type"},
 		"a new version":              {laptop{"a.jsonl": clean, "b.jsonl": strings.ReplaceAll(approvedCommands("ls"), "2.1.358", "3.0.0")}, "2 rows are from an unknown version"},
 		"a folder":                   {laptop{"a.jsonl": clean, "b.jsonl/": ""}, "b.jsonl could not be read"},
 	} {

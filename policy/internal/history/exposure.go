@@ -34,7 +34,18 @@ const (
 )
 
 // Whole reports whether nothing was left unread that could hide a session.
-func (r *Report) Whole() bool { return len(r.Damage)+len(r.Unreadable)+r.Skipped() == 0 }
+func (r *Report) Whole() bool {
+	return len(r.Damage)+len(r.Unreadable)+r.Skipped() == 0 && !r.outlastsTranscripts()
+}
+
+// outlastsTranscripts reports whether the period goes back to when only the record is left, so that
+// each session from then would seem to have been confined.
+func (r *Report) outlastsTranscripts() bool {
+	if r.Since != "" {
+		return r.Since < r.KeptSince
+	}
+	return slices.ContainsFunc(r.Sessions, func(s *Session) bool { return s.Confined && s.Start < r.KeptSince })
+}
 
 func (p *replay) judgeExposures() {
 	for _, n := range p.nevers {

@@ -91,7 +91,8 @@ type replay struct {
 	// stints lists, by conversation, the times for which a confined session held it.
 	stints map[string][]stint
 	// plain holds, by conversation, the rest of it.
-	plain map[string]*Session
+	plain  map[string]*Session
+	others otherSessions
 }
 
 // Read goes through the transcripts. It fails only if ctx ends.
@@ -106,6 +107,7 @@ func Read(ctx context.Context, s *config.Settings, options Options) (*Report, er
 	var err error
 	p.Tally, err = transcript.Read(ctx, s, transcript.Options{
 		Since: options.Since, OnProgress: options.OnProgress, First: recorded, OnReply: p.noteReply,
+		Reaches: p.reachesProject, OnVisit: func(conversation string) { p.noteVisit(conversation, options) },
 		OnCall: func(call *transcript.Call) {
 			if p.Calls%refreshAfter == 0 {
 				p.refresh()

@@ -62,20 +62,27 @@ func (p *replay) readRecord(ctx context.Context, options Options) (conversations
 	}
 	p.Damage = index.Damage()
 	for _, listed := range index.Sessions {
-		if ctx.Err() != nil || !transcript.InProject(tops, listed.Dir) || listed.Closed != nil && listed.Closed.Time < options.Since {
-			continue
-		}
-		// Asked first: one that ends while it is read then has its end in the file.
-		running := listed.Closed == nil && options.Running != nil && options.Running(listed.ID)
-		r := recorded{replay: p, since: options.Since, session: &Session{ID: listed.ID, Confined: true, Start: listed.Time, Dir: listed.Dir}}
-		if damage := record.ReadSession(files, listed, r.add); !damage.IsZero() {
-			p.Damage = append(p.Damage, damage) // and it vouches for no call
-		} else if r.admitted && (running || r.last >= options.Since) {
-			r.finish(running)
-			conversations = append(conversations, r.session.Conversations...)
+		switch {
+		case ctx.Err() != nil || listed.Closed != nil && listed.Closed.Time < options.Since:
+		case transcript.InProject(tops, listed.Dir):
+			conversations = append(conversations, p.readSession(listed, options)...)
+		default:
+			p.others.listed = append(p.others.listed, listed)
 		}
 	}
 	return conversations
+}
+
+func (p *replay) readSession(listed *record.Listed, options Options) (conversations []string) {
+	// Asked first: one that ends while it is read then has its end in the file.
+	running := listed.Closed == nil && options.Running != nil && options.Running(listed.ID)
+	r := recorded{replay: p, since: options.Since, session: &Session{ID: listed.ID, Confined: true, Start: listed.Time, Dir: listed.Dir}}
+	if damage := record.ReadSession(RecordFolder(p.today), listed, r.add); !damage.IsZero() {
+		p.Damage = append(p.Damage, damage) // and it vouches for no call
+	} else if r.admitted && (running || r.last >= options.Since) {
+		r.finish(running)
+	}
+	return r.session.Conversations
 }
 
 // recorded is one session of the record, while it is read.

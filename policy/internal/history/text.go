@@ -158,6 +158,9 @@ func placeOf(s *config.Settings, v config.Value) string {
 // Unread says what could not be read, and so could hide a session or a call.
 func (r *Report) Unread(s *config.Settings) []message.Message {
 	unread := slices.Concat(r.Damage, counted("malformed", r.Malformed), counted("too-long", r.TooLong), counted("type", r.UnknownType), counted("version", r.UnknownVersion))
+	if r.outlastsTranscripts() {
+		unread = append(unread, message.New("history.deleted", message.Text("day", r.KeptSince[:len("2006-01-02")])))
+	}
 	for _, file := range r.Unreadable {
 		unread = append(unread, message.New("history.unreadable", message.Text("file", s.Short(file.Path)), message.Part("cause", message.Of(file.Err))))
 	}

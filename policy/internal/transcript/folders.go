@@ -46,7 +46,7 @@ func Folder(s *config.Settings) string {
 	return path.Join(projects, name)
 }
 
-// folders lists the start folder's own, and each other whose name could stand for a part of the project.
+// folders lists the start folder's own, and then every other.
 func (r *reader) folders() []string {
 	projects := path.Dir(r.own)
 	entries, err := r.settings.Disk.ReadDir(projects)
@@ -55,29 +55,38 @@ func (r *reader) folders() []string {
 	}
 	folders := []string{r.own}
 	for _, entry := range entries {
-		name := entry.Name()
-		fits := func(top string) bool {
-			return strings.HasPrefix(name+"-", slug(top)+"-") || len(slug(top)) == longestSlug && strings.HasPrefix(name, slug(top))
-		}
-		if folder := path.Join(projects, name); folder != r.own && slices.ContainsFunc(r.tops, fits) {
+		if folder := path.Join(projects, entry.Name()); folder != r.own && r.settings.Disk.IsDir(folder) {
 			folders = append(folders, folder)
 		}
 	}
 	return folders
 }
 
-// place reports whether a row that was written in dir belongs to the project. Two projects, such as
-// a-b and a/b, can share a folder, and a conversation can have moved here from another.
-func (r *reader) place(dir string) bool {
-	s := &r.session
+// isForeign is false for each folder whose name could stand for a part of the project.
+func (r *reader) isForeign(folder string) bool {
+	name := path.Base(folder)
+	return folder != r.own && !slices.ContainsFunc(r.tops, func(top string) bool {
+		return strings.HasPrefix(name+"-", slug(top)+"-") || len(slug(top)) == longestSlug && strings.HasPrefix(name, slug(top))
+	})
+}
+
+// place reports whether a row belongs to the project, as all do from the first that does. Two projects,
+// such as a-b and a/b, can share a folder, and a conversation can have moved from one to another.
+func (r *reader) place(row *row) bool {
+	s, dir := &r.session, row.Dir
 	switch {
 	case s.dir != "":
-	case InProject(r.tops, dir):
+		return true
+	case InProject(r.tops, dir), r.visits(row):
 		s.dir = dir
 	case dir != "" && strings.HasPrefix(path.Base(s.folder), slug(dir)) && len(slug(dir)) >= min(len(path.Base(s.folder)), longestSlug):
 		s.foreign = true
-	case s.folder == r.own:
+	case s.folder == r.own && !s.foreign:
 		s.dir = r.settings.Dir
+	}
+	if s.dir != "" && (s.foreign || !InProject(r.tops, s.dir)) {
+		s.foreign = false
+		r.OnVisit(s.id)
 	}
 	return s.dir != ""
 }

@@ -9,6 +9,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"sandline/policy/internal/config"
 )
@@ -28,8 +29,11 @@ type reader struct {
 	tally    Tally
 	session  session
 	// tops are the project's folders, and own holds the transcripts of the start folder.
-	tops []string
-	own  string
+	tops  []string
+	own   string
+	signs [][]byte
+	// lastUse is when any transcript last changed.
+	lastUse time.Time
 
 	done, reported, total int64
 	buffer                *bufio.Reader
@@ -56,7 +60,7 @@ type waitingCall struct {
 type session struct {
 	id, folder string
 	calls      int
-	// dir is set once a row has shown where it started, and foreign if that is another project.
+	// dir is set by its first row that belongs to the project. Until then, foreign marks another project's.
 	dir     string
 	foreign bool
 	modes   []modeChange
@@ -86,9 +90,9 @@ func (r *reader) readFile(name string, subagent bool) {
 		r.buffer = bufio.NewReaderSize(nil, 256<<10)
 	}
 	r.buffer.Reset(file)
-	for err == nil && r.ctx.Err() == nil && !r.session.foreign {
+	for err == nil && r.ctx.Err() == nil {
 		var line []byte
-		if line, err = r.nextLine(); len(line) > 0 {
+		if line, err = r.nextLine(); len(line) > 0 && !r.passesOver(line) {
 			r.readRow(line, subagent)
 		}
 		if r.OnProgress != nil && (r.done-r.reported >= progressStep || err != nil) {
@@ -119,7 +123,9 @@ func (r *reader) nextLine() ([]byte, error) {
 		line, r.longRow = whole, whole
 	}
 	if r.done += int64(length); length > MaxRow {
-		r.tally.TooLong++
+		if !r.passesOver(line) {
+			r.tally.TooLong++
+		}
 		return nil, err
 	}
 	return bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))), err
@@ -128,7 +134,7 @@ func (r *reader) nextLine() ([]byte, error) {
 func (r *reader) readRow(line []byte, subagent bool) {
 	row, err := parseRow(line)
 	switch {
-	case holdsNoCalls(row.Type):
+	case holdsNoCalls(row.Type, line), r.session.foreign && !mayHoldCall(line) && !InProject(r.tops, row.Dir):
 		return
 	case err != nil:
 		r.tally.Malformed++
@@ -144,7 +150,7 @@ func (r *reader) readRow(line []byte, subagent bool) {
 		row.Dir = strings.ReplaceAll(row.Dir, `\`, "/")
 	}
 	s := &r.session
-	if !r.place(row.Dir) || row.Type == "assistant" && r.isCopy(&row) {
+	if !r.place(&row) || row.Type == "assistant" && r.isCopy(&row) {
 		return
 	}
 	if row.Type == "assistant" && row.Time >= r.Since {

@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -51,12 +52,26 @@ func parseRow(line []byte) (r row, err error) {
 	return r, err
 }
 
-// holdsNoCalls reports whether rows of a type are known to be bookkeeping.
-func holdsNoCalls(rowType string) bool {
+// holdsNoCalls picks the rows that are no message, and cannot be the only trace of a call. Each release
+// of Claude Code brings new types of them.
+func holdsNoCalls(rowType string, line []byte) bool {
+	if rowType == "user" || rowType == "assistant" {
+		return false
+	}
+	return isBookkeeping(rowType) || !mayHoldCall(line) && jsontext.Value(line).IsValid(jsontext.AllowInvalidUTF8(true))
+}
+
+// mayHoldCall looks for the type of a call's block, or for its arguments. Within a text, the quotes would be escaped.
+func mayHoldCall(line []byte) bool {
+	return slices.ContainsFunc([]string{`tool_use"`, `tool_call"`, `input":`, `Input":`, `"arguments":`}, func(sign string) bool { return bytes.Contains(line, []byte(sign)) })
+}
+
+// isBookkeeping picks the known types, some of which repeat calls.
+func isBookkeeping(rowType string) bool {
 	return strings.HasPrefix(rowType, "api-request") || slices.Contains([]string{
 		"agent-color", "agent-name", "agent-setting", "ai-title", "artifact-autoreact-ledger", "artifact-comment-monitor",
 		"atis-latch", "attachment", "attribution-snapshot", "bridge-session", "call-started", "content-replacement",
-		"cost-state", "custom-title", "ended-by-model", "file-history-delta", "file-history-snapshot", "fork-context-ref",
+		"cost-state", "declined-call", "custom-title", "ended-by-model", "file-history-delta", "file-history-snapshot", "fork-context-ref",
 		"frame-link", "history-suppression", "isolation-latch", "last-prompt", "marble-origami-commit", "marble-origami-reset",
 		"marble-origami-snapshot", "memory-mode", "mode", "observer-ref", "permission-mode", "pr-link", "queue-operation",
 		"relocated", "repl-mode", "summary", "system", "tag", "tools-used", "worktree-state",

@@ -10,9 +10,13 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"sandline/policy/internal/config"
+	"sandline/policy/internal/jsontree"
+	"sandline/policy/record"
 )
 
 // Outcome is what became of a call.
@@ -64,6 +68,10 @@ type Options struct {
 	OnCall func(*Call)
 	// OnReply is told of each answer of the model, with or without a call. Dir is where the conversation started.
 	OnReply func(conversation, dir, time string)
+	// Reaches reports whether a call from outside the project names a part of it. OnVisit is told of
+	// each conversation that comes from another folder, before its replies and calls.
+	Reaches func(*Call) bool
+	OnVisit func(conversation string)
 	// First names the conversations to read before the others. What a fork has copied counts for
 	// the conversation that is read first.
 	First []string
@@ -78,6 +86,8 @@ type Tally struct {
 	Malformed, TooLong          int
 	UnknownType, UnknownVersion int
 	Unreadable                  []Unreadable
+	// Since is that of the options. Transcripts from before KeptSince may have been deleted.
+	Since, KeptSince string
 }
 
 // Skipped is the number of rows that could have held a call, and were not understood.
@@ -89,14 +99,19 @@ type Unreadable struct {
 	Err  error
 }
 
-// Read goes through the project's conversations, each followed by its subagents'. It fails only
+// Read goes through the conversations that worked in the project, each followed by its subagents'. It fails only
 // if ctx ends.
 func Read(ctx context.Context, s *config.Settings, options Options) (Tally, error) {
 	r := &reader{Options: options, ctx: ctx, settings: s, tops: Tops(s), own: Folder(s), seed: maphash.MakeSeed(), firstSeenIn: map[uint64]int32{}}
+	r.signs = signsOf(s, r.tops)
 	var sessions [][]string
 	for _, folder := range r.folders() {
-		for _, file := range r.list(folder) {
-			sessions = append(sessions, append([]string{file}, r.list(strings.TrimSuffix(file, ".jsonl")+"/subagents")...))
+		since := ""
+		if r.isForeign(folder) {
+			since = r.Since
+		}
+		for _, file := range r.list(folder, since) {
+			sessions = append(sessions, append([]string{file}, r.list(strings.TrimSuffix(file, ".jsonl")+"/subagents", since)...))
 		}
 	}
 	rank := map[string]int{}
@@ -105,7 +120,7 @@ func Read(ctx context.Context, s *config.Settings, options Options) (Tally, erro
 	}
 	slices.SortStableFunc(sessions, func(a, b []string) int { return rank[conversationOf(a[0])] - rank[conversationOf(b[0])] })
 	for _, files := range sessions {
-		r.session = session{id: conversationOf(files[0]), folder: path.Dir(files[0])}
+		r.session = session{id: conversationOf(files[0]), folder: path.Dir(files[0]), foreign: r.isForeign(path.Dir(files[0]))}
 		for i, file := range files {
 			r.readFile(file, i > 0)
 		}
@@ -113,13 +128,26 @@ func Read(ctx context.Context, s *config.Settings, options Options) (Tally, erro
 			r.tally.Conversations++
 		}
 	}
+	r.tally.Since, r.tally.KeptSince = r.Since, keptSince(s, r.lastUse)
 	return r.tally, ctx.Err()
+}
+
+// keptSince counts back from Claude Code's last use, since it deletes old transcripts when it starts.
+func keptSince(s *config.Settings, lastUse time.Time) string {
+	days := 30
+	if written := s.Written("cleanupPeriodDays"); len(written) > 0 {
+		days, _ = strconv.Atoi(jsontree.Format(written[0].Node)) // in doubt, nothing is known to be kept
+	}
+	if lastUse.IsZero() {
+		return ""
+	}
+	return lastUse.AddDate(0, 0, -days).UTC().Format(record.TimeLayout)
 }
 
 func conversationOf(file string) string { return strings.TrimSuffix(path.Base(file), ".jsonl") }
 
-// list gives the transcripts in a folder, and adds their sizes to the total.
-func (r *reader) list(dir string) []string {
+// list gives the transcripts in a folder that have changed since a time, and adds their sizes to the total.
+func (r *reader) list(dir, since string) []string {
 	entries, err := r.settings.Disk.ReadDir(dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		r.tally.Unreadable = append(r.tally.Unreadable, Unreadable{dir, err})
@@ -128,6 +156,12 @@ func (r *reader) list(dir string) []string {
 	for _, entry := range entries {
 		if file := path.Join(dir, entry.Name()); strings.HasSuffix(file, ".jsonl") {
 			if info, err := r.settings.Disk.Stat(file); err == nil {
+				if info.ModTime().After(r.lastUse) {
+					r.lastUse = info.ModTime()
+				}
+				if info.ModTime().UTC().Format(record.TimeLayout) < since {
+					continue
+				}
 				r.total += info.Size()
 			}
 			files = append(files, file)
