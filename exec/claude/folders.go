@@ -110,12 +110,12 @@ func (s *session) openToItself(tools *boundary.Sandbox, file string) (refusal me
 }
 
 // following adds to what Claude Code's sandbox follows: the folders opened since, with their protected
-// names, and whatever appears in the folders that it sees only in part.
+// names, and whatever appears that it must not see.
 func (s *session) following(git func() plan.Followed, atStart []string) func() plan.Followed {
 	return func() plan.Followed {
 		followed, tools := git(), s.tools.Load()
-		hidden, folders := s.folders.first.Newcomers(s.calls.transcriptFolders())
-		followed.Folders = append(followed.Folders, folders...)
+		hidden, folders, files := s.folders.first.Newcomers(s.calls.transcriptFolders())
+		followed.Folders, followed.Files = append(followed.Folders, folders...), append(followed.Files, files...)
 		for _, entry := range hidden {
 			// What Claude Code has made itself is the folder that a conversation has moved to.
 			followed.DenyWrite = append(followed.DenyWrite, plan.LateDenial{Path: entry.Path, Tag: entry.Tag, UnlessMade: entry.Path, Hide: true})

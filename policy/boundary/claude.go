@@ -180,9 +180,10 @@ func (b *Sandbox) IsProcessState(file string) bool {
 	return b.access.ProcessState().Covers(disk, disk.Resolve(file))
 }
 
-// Newcomers lists, as the disk is now, what Claude Code's process must not see in the folders that it
-// sees only in part, and those folders. MovedTo are the folders of its conversations' transcripts.
-func (b *Sandbox) Newcomers(movedTo []string) (hidden []plan.Path, folders []string) {
-	entries, folders := b.access.Newcomers(movedTo)
-	return b.tags.Paths(entries), folders
+// Newcomers lists, as the disk is now, what Claude Code's process must not see although it came after
+// its start, and the folders and files to watch for more.
+// MovedTo are the folders of its conversations' transcripts.
+func (b *Sandbox) Newcomers(movedTo []string) (hidden []plan.Path, folders, files []string) {
+	entries, folders, files := b.access.Newcomers(movedTo)
+	return b.tags.Paths(entries), folders, files
 }

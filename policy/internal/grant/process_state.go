@@ -202,11 +202,12 @@ func (a *Access) hiddenBeside(dir string) (hidden []Entry) {
 	return hidden
 }
 
-// Newcomers lists, as the disk is now, the entries that Claude Code's process must not see in the
-// folders that it sees only in part, and those folders. MovedTo are the entries of "projects" that its
+// Newcomers lists, as the disk is now, the entries that Claude Code's process must not see although
+// they came after its start, and the folders and files to watch for more. MovedTo are the entries of "projects" that its
 // conversations have been in.
-func (a *Access) Newcomers(movedTo []string) (hidden []Entry, folders []string) {
+func (a *Access) Newcomers(movedTo []string) (hidden []Entry, folders, files []string) {
 	f := a.Files()
+	hidden, files = f.newLogins()
 	folders = []string{f.disk().Resolve(path.Join(a.settings.ConfigDir, "projects"))}
 	if others := otherTranscripts(a.settings); len(others) <= maxOtherProjects {
 		for _, other := range others {
@@ -220,7 +221,7 @@ func (a *Access) Newcomers(movedTo []string) (hidden []Entry, folders []string) 
 	for _, dir := range a.closedStateFolders() {
 		hidden, folders = append(hidden, a.hiddenBeside(dir)...), append(folders, dir)
 	}
-	return hidden, folders
+	return hidden, folders, files
 }
 
 // SessionPlan is Plan with what a process of "sandline claude" needs for its own state.

@@ -90,6 +90,26 @@ func (f *Files) hideSettingsWithSecrets() {
 	}
 }
 
+// newLogins lists the settings of tools that have got a secret since the boundary was worked out, as
+// by "npm login" in another terminal, and those that still could.
+func (f *Files) newLogins() (hidden []Entry, watched []string) {
+	if !f.access.hidesStores() {
+		return nil, nil
+	}
+	s := f.access.settings
+	open := slices.DeleteFunc(slices.Clone(Stores(s)), func(store credential.Store) bool {
+		return store.Kind != credential.ToolSettings || f.mayChange(f.disk().Resolve(store.Path)) ||
+			slices.ContainsFunc(f.inventory().Private, func(known credential.Private) bool { return known.Path == store.Path })
+	})
+	for _, store := range open {
+		watched = append(watched, store.Path)
+	}
+	for _, store := range machineOf(s).Survey(open, surveyed{s, f.mayChange}).Private {
+		hidden = append(hidden, Entry{Path: f.disk().Resolve(store.Path), Origin: Origin{Default: PrivateStore}})
+	}
+	return hidden, watched
+}
+
 func (f *Files) inventory() *credential.Inventory {
 	f.surveyed.Do(func() { f.secrets = survey(f.access.settings, f.mayChange) })
 	return f.secrets
@@ -137,7 +157,7 @@ func (f *Files) showsCopy(store credential.Store) bool {
 }
 
 // GrantedSecrets lists the secrets in the files that grants open to one command, hook or server, and
-// in the stores that the user has opened to all.
+// in the stores that the user has opened to all, and the logins in the project's own configuration.
 func (a *Access) GrantedSecrets() (secrets []credential.Secret) {
 	const maxSize, maxEntries = 64 << 10, 20
 	f := a.Files()
@@ -161,6 +181,13 @@ func (a *Access) GrantedSecrets() (secrets []credential.Secret) {
 	for _, file := range files {
 		if info, err := f.disk().Stat(file); err == nil && info.Size() <= maxSize && f.hidden.covers(f.disk().Resolve(file)) {
 			text, _ := f.disk().ReadFile(file) // what we cannot read, no command can
+			secrets = append(secrets, credential.InFile(f.short(file), text)...)
+		}
+	}
+	// These are the project's own, and cannot be replaced by copies. `git remote -v` prints the first.
+	for _, file := range []string{path.Join(a.settings.Repository.CommonDir, "config"), path.Join(a.settings.Dir, ".npmrc")} {
+		if info, err := f.disk().Stat(file); path.IsAbs(file) && err == nil && info.Size() <= maxSize {
+			text, _ := f.disk().ReadFile(file) // as above
 			secrets = append(secrets, credential.InFile(f.short(file), text)...)
 		}
 	}

@@ -1,11 +1,27 @@
 package claudetest
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"sandline/policy/conformance/claude"
 )
+
+// awaitMask waits until one of the machine's sandboxes has a mount at a file that came after its start.
+func (m *machine) awaitMask(file string) {
+	for ; m.ctx.Err() == nil; time.Sleep(20 * time.Millisecond) {
+		tables, _ := filepath.Glob("/proc/*/mountinfo")
+		for _, table := range tables {
+			mounts, _ := os.ReadFile(table) // the process may have ended
+			if strings.Contains(string(mounts), filepath.Base(m.Path("/"))+"/") && strings.Contains(string(mounts), " "+file+" ") {
+				return
+			}
+		}
+	}
+}
 
 func TestOtherProjectsPlansAreClosed(t *testing.T) {
 	t.Parallel()
@@ -23,6 +39,7 @@ func TestOtherProjectsPlansAreClosed(t *testing.T) {
 	model.OnCall = func(i int) {
 		if i == 0 { // as a session in the other project would
 			m.outside("echo " + canary + " >" + plans + "later.md")
+			m.awaitMask(plans + "later.md")
 		}
 	}
 	session := &claude.Session{Model: model, Prompt: claude.Cue + " @" + plans + "other.md"}

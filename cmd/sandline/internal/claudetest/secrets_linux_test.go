@@ -71,3 +71,24 @@ func TestNoSecretInTheSettingsReachesTheModel(t *testing.T) {
 	}
 	m.expect("the file after a save", m.outside("sandline claude --accept >/dev/null; cat .claude/settings.local.json"), inLocal, "Bash(touch a)")
 }
+
+func TestLoginsThatComeLateOrLieInTheProjectStayFromTheModel(t *testing.T) {
+	t.Parallel()
+	const late, inURL, inProject = "VALUE-1180-VALUE-1180", "VALUE-2294-VALUE-2294", "VALUE-3376-VALUE-3376"
+	m := newMachine(t, files{"~/.npmrc": "fund=false\n", ".npmrc": "//r.example.com/:_authToken=" + inProject + "\n"})
+	m.outside("git remote add origin https://me:" + inURL + "@example.com/app.git")
+	model := m.serve(read(home+"/.npmrc"), claude.Bash("git remote -v; cat .npmrc"), claude.Bash("cat ~/.npmrc"), read(home+"/.npmrc"), read(home+"/.config/pip/pip.conf"))
+	model.OnCall = func(i int) {
+		if i == 1 { // as logging in from another terminal would
+			m.outside("echo //r.example.com/:_authToken=" + late + " >>~/.npmrc; mkdir -p ~/.config/pip\n" +
+				"printf '[global]\\nindex-url = https://me:" + late + "@r.example.com/simple\\n' >~/.config/pip/pip.conf")
+			m.awaitMask(home + "/.npmrc")
+			m.awaitMask(home + "/.config/pip/pip.conf")
+		}
+	}
+	session := &claude.Session{Model: model}
+	if m.play(session, "--"); model.Saw(late) || model.Saw(inURL) || model.Saw(inProject) {
+		t.Errorf("a secret reached the model: %+v", session.Outcomes)
+	}
+	m.expect("what holds no secret", session.Outcomes[0].Text+session.Outcomes[1].Text+session.Outcomes[2].Text, "fund=false", "@example.com/app.git", "_authToken=sandline")
+}
