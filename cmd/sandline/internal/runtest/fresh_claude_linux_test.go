@@ -40,8 +40,11 @@ func TestFreshProjectsWorkInClaudeCodesSandbox(t *testing.T) {
 				t.Errorf("it prompted: %+v", outcome)
 			}
 			// What Claude Code has just written is also the newest test of the transcript reader.
-			m.host(`sandline history --json | grep -F '"outcome":"allowed","sandboxed":true,"now":{"decision":"allow","sandboxed":true}'
-				sandline history --json | grep -F '"skippedRows":0'`).succeeds()
+			m.host(`sandline history --json | python3 -c '
+import json, sys
+history = json.load(sys.stdin)
+[call] = history["calls"]
+print(call["outcome"], call["sandboxed"], call["now"]["decision"], call["now"]["sandboxed"], history["skippedRows"])'`).prints("allowed True allow True 0\n")
 		})
 	}
 }
