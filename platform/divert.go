@@ -7,6 +7,8 @@ type Diversion struct {
 	// Program and Argv are what was to run. Program may be relative to the working folder.
 	Program string
 	Argv    []string
+	// Parent is the real path of the program that started it, if that can be told.
+	Parent string
 }
 
 // Diverted reports whether this process stands in for another program. If it does, it may execute

@@ -3,6 +3,7 @@ package platform
 import (
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -24,6 +25,7 @@ func diverted() (Diversion, bool) {
 	unix.Close(link.DivertedFD)
 	d := Diversion{Argv: slices.Clone(os.Args)}
 	d.Note, d.Program, _ = strings.Cut(text, "\x00")
+	d.Parent, _ = os.Readlink("/proc/" + strconv.Itoa(os.Getppid()) + "/exe")
 	if len(d.Argv) > 0 && d.Argv[0] == link.DivertedProgram { // the caller used one string for both
 		d.Argv[0] = d.Program
 	}

@@ -19,8 +19,8 @@ import (
 
 // A Request is a program that was to be started inside the sandbox.
 type Request struct {
-	Program, Dir string
-	Argv, Env    []string
+	Program, Parent, Dir string
+	Argv, Env            []string
 	// Terminal is set if the program's input is a terminal, and Merged if its two outputs are one.
 	Terminal, Merged bool
 }
@@ -94,20 +94,20 @@ func splitFields(data []byte) []string {
 }
 
 func (r Request) encode() []byte {
-	head := []string{r.Program, r.Dir, strconv.FormatBool(r.Terminal), strconv.FormatBool(r.Merged), strconv.Itoa(len(r.Argv))}
+	head := []string{r.Program, r.Parent, r.Dir, strconv.FormatBool(r.Terminal), strconv.FormatBool(r.Merged), strconv.Itoa(len(r.Argv))}
 	return joinFields(slices.Concat(head, r.Argv, r.Env))
 }
 
 func decodeRequest(data []byte) (Request, error) {
-	const fixed = 5
+	const fixed = 6
 	fields := splitFields(data)
 	if len(fields) < fixed {
 		return Request{}, errMalformed
 	}
-	count, err := strconv.Atoi(fields[4])
+	count, err := strconv.Atoi(fields[5])
 	rest := fields[fixed:]
 	if err != nil || count < 1 || count > len(rest) {
 		return Request{}, errMalformed
 	}
-	return Request{fields[0], fields[1], slices.Clip(rest[:count]), rest[count:], fields[2] == "true", fields[3] == "true"}, nil
+	return Request{fields[0], fields[1], fields[2], slices.Clip(rest[:count]), rest[count:], fields[3] == "true", fields[4] == "true"}, nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/outside"
+	"sandline/policy/internal/shell"
 )
 
 // OwnHook is the command of the hook that a session adds. It never runs: sandline answers for it.
@@ -16,6 +17,8 @@ const OwnHook = "sandline-session-hook"
 type Start struct {
 	Program, Dir string
 	Argv, Env    []string
+	// Parent is the real path of the program that starts it, or "" if that is not known.
+	Parent string
 	// Terminal is set if the program's input is a terminal.
 	Terminal bool
 }
@@ -37,7 +40,8 @@ const (
 	// SignIn is a cloud provider's own tool, or a helper that calls one.
 	SignIn
 	// Part stays in Claude Code's own sandbox: its ripgrep, the git that it calls many times at each
-	// start, and the user's editor, which needs the terminal. What these start is judged in turn.
+	// start, the user's editor, which needs the terminal, and what a wrapper script runs on its way to
+	// Claude Code. What these start is judged in turn.
 	Part
 	// Search is its ripgrep on a folder that holds its own state. It gets the boundary of a command.
 	Search
@@ -150,14 +154,17 @@ func (k Known) part(s *config.Settings, start Start) (kind Kind, isPart bool) {
 	if !path.IsAbs(start.Program) {
 		return Chore, false
 	}
-	name := path.Base(start.Program)
-	switch isItself := s.Disk.Resolve(start.Program) == k.Program; {
+	name, real := path.Base(start.Program), s.Disk.Resolve(start.Program)
+	// Behind a wrapper, Claude Code is known by starting its own program.
+	switch isItself := real == k.Program || real == start.Parent && k.Fixed(start.Program); {
 	case isItself && start.Argv[0] == "rg" && k.searchesPrivate(s, start):
 		return Search, true
 	case isItself:
 		return Part, true
 	}
-	return Part, (start.Terminal || name == "git" || name == "claude") && k.Fixed(start.Program)
+	// No shell that Claude Code starts for the agent stays beside it, so a shell here is a wrapper.
+	byWrapper := shell.IsShell(start.Parent)
+	return Part, (start.Terminal || byWrapper || name == "git" || name == "claude") && k.Fixed(start.Program)
 }
 
 // searchesPrivate takes each argument for a place to search, since one of them is.

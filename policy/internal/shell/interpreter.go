@@ -6,8 +6,11 @@ import (
 	"strings"
 )
 
-func (c Command) isShell() bool {
-	return OneOf(path.Base(c.Name()), "sh", "bash", "zsh", "dash", "ksh")
+func (c Command) isShell() bool { return IsShell(c.Name()) }
+
+// IsShell reports whether a program is a POSIX shell, by its name.
+func IsShell(program string) bool {
+	return OneOf(path.Base(program), "sh", "bash", "zsh", "dash", "ksh")
 }
 
 func (c Command) isInterpreter() bool {
