@@ -213,6 +213,17 @@ func TestGitLosesNothingInARefusedStash(t *testing.T) {
 	p.expectOnHost(state, before)
 }
 
+func TestGitStashesAroundUntrackedProtectedFiles(t *testing.T) {
+	p := guarded(t)
+	p.host(`put .claude/hooks/run x; put src/a x; save base; put .claude/hooks/log x; put .vscode/settings.json {}; put pkg/.mcp.json {}`)
+	const protected = "?? .claude/hooks/log\n?? .vscode/settings.json\n?? pkg/.mcp.json\n"
+	for _, work := range []string{`true`, `echo more >>README; put new/file x; put pkg/file x; put .claude/notes x`} {
+		before := p.host(work + `; ` + state)
+		p.run(`cd src; ok 'git stash -u'; git status --porcelain -uall; ok 'git stash pop'; git stash list; no 'git clean -fd ../.vscode'`, protected)
+		p.expectOnHost(state, before)
+	}
+}
+
 func TestGitReviewsASubmodulesConfiguration(t *testing.T) {
 	p := guarded(t)
 	p.host(`git init -q ~/library; (cd ~/library; put a x; save one); git -c protocol.file.allow=always submodule -q add ~/library lib`)

@@ -104,7 +104,10 @@ func (c *call) vet() (int, error) {
 		return c.duringCheckout(lock.checkout, number, a)
 	}
 	if number == unix.SYS_UNLINKAT {
-		return c.unlinkMasked(a)
+		return 0, c.spareStash(c.unlinkMasked(a))
+	}
+	if number == unix.SYS_RENAMEAT || number == unix.SYS_RENAMEAT2 {
+		c.leaveOutOfStash(a)
 	}
 	return c.dispatch()
 }

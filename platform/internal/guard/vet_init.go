@@ -61,9 +61,17 @@ func (c *call) correctFileMode(lock *gitLock, text string) string {
 	return strings.Replace(text, without, with, 1)
 }
 
-// isGitInit goes by what the caller says of itself, so nothing that needs trust may rest on it.
 func (c *call) isGitInit() bool {
-	line, _ := os.ReadFile("/proc/" + strconv.Itoa(int(c.tid)) + "/cmdline")
-	words := strings.Split(string(line), "\x00")
-	return path.Base(words[0]) == "git" && slices.Contains(words, "init") && !slices.Contains(words, "config")
+	words := gitWords(int(c.tid))
+	return slices.Contains(words, "init") && !slices.Contains(words, "config")
+}
+
+// gitWords gives the arguments of a process, if it is git. It goes by what the process says of
+// itself, so nothing that needs trust may rest on it.
+func gitWords(pid int) []string {
+	line, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/cmdline")
+	if words := strings.Split(string(line), "\x00"); path.Base(words[0]) == "git" {
+		return words[1:]
+	}
+	return nil
 }

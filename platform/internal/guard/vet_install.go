@@ -28,15 +28,15 @@ func (c *call) excuseInstall(p *place) {
 
 // unlinkMasked removes an open entry even though the keeper has a mount on it, as on a package's hidden
 // file. Git's index stays, since a new one would lack the hidden files.
-func (c *call) unlinkMasked(a [6]uint64) (int, error) {
+func (c *call) unlinkMasked(a [6]uint64) error {
 	_, err := c.dispatch()
 	if !errors.Is(err, unix.EBUSY) || int32(a[2]) != 0 {
-		return 0, err
+		return err
 	}
 	if p, lookErr := c.placeAt(a[0], a[1], false); lookErr == nil && !p.granted && p.status == layout.Open && !isInGitFolder(p.real) {
 		err = realfile.Outside(func() error { return unix.Unlinkat(p.dir, p.name, 0) })
 	}
-	return 0, err
+	return err
 }
 
 // inOwnMemory reports whether a file is on the disk of the sandbox's own /dev, which the host never sees.

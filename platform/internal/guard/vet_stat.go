@@ -86,11 +86,26 @@ func (v *Vet) noteInstalled(co *checkout) {
 	v.installed = v.installed[max(len(v.installed)-maxHeld, 0):]
 }
 
-// correctStats rewrites the entries of a new index that describe a draft. It leaves alone what it cannot read.
+// correctStats rewrites the entries of a new index that describe a draft.
 func (v *Vet) correctStats(lock string) error {
 	if len(v.installed) == 0 {
 		return nil
 	}
+	return editIndex(lock, func(index *gitindex.Index) (changed bool) {
+		for _, e := range index.Entries {
+			for _, file := range v.installed {
+				if e.Describes(file.draft.Size(), file.draft.ModTime().UnixNano()) && strings.HasSuffix(file.path, "/"+e.Name) {
+					e.SetStat(file.real)
+					changed = true
+				}
+			}
+		}
+		return changed
+	})
+}
+
+// editIndex rewrites an index that git has just written. It leaves alone what it cannot read.
+func editIndex(lock string, edit func(*gitindex.Index) (changed bool)) error {
 	data, err := realfile.Read(lock)
 	if err != nil {
 		return nil
@@ -99,16 +114,7 @@ func (v *Vet) correctStats(lock string) error {
 	if err != nil {
 		return nil
 	}
-	changed := false
-	for _, e := range index.Entries {
-		for _, file := range v.installed {
-			if e.Describes(file.draft.Size(), file.draft.ModTime().UnixNano()) && strings.HasSuffix(file.path, "/"+e.Name) {
-				e.SetStat(file.real)
-				changed = true
-			}
-		}
-	}
-	if !changed {
+	if !edit(index) {
 		return nil
 	}
 	file, err := realfile.Open(lock, unix.O_WRONLY|unix.O_TRUNC, 0)
