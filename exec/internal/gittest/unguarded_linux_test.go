@@ -57,3 +57,13 @@ func TestGitWithoutTheGuardMakesOtherChangesAsOutside(t *testing.T) {
 	p.run(`ok "`+updates+`"`, "")
 	p.expectOnHost(result, want)
 }
+
+func TestGitWithoutTheGuardClearsAPackagesHiddenFile(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, platform.ModeMounts)
+	p.host(`for dir in node_modules/p node_modules/q app; do put $dir/package.json {}; put $dir/conf/.env SECRET; done`)
+	p.hide("./**/.env")
+	p.run(`no 'cat node_modules/p/conf/.env'; no 'rm -r node_modules/p app'`, "")
+	p.expectNote("node_modules/p/conf/.env is hidden", "run the command again")
+	p.run(`ok 'rm -r node_modules/p'; find app node_modules -name .env`, "app/conf/.env\nnode_modules/q/conf/.env\n")
+}

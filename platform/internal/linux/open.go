@@ -217,6 +217,9 @@ func (p *Prepared) open(ctx context.Context, initCovers bool) (_ *Sandbox, err e
 	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return nil, err
 	}
+	if !s.guarded {
+		s.vetting.leftovers = findLeftovers(found, mounts)
+	}
 	if initCovers {
 		mounts = forBubblewrap(mounts)
 	}

@@ -20,6 +20,7 @@ type vetting struct {
 	withdraw map[int]context.CancelFunc
 	// searchAgain is set where there is no guard to tell of new nested names.
 	searchAgain func()
+	leftovers   map[string]string // see findLeftovers
 }
 
 // searchNested adds a rule for each nested name, which only the guard can do without.
@@ -66,6 +67,7 @@ func (s *Sandbox) finishVetting() {
 	if s.vetting.reviews.Wait(); s.vetting.searchAgain != nil && s.started.Load() {
 		s.vetting.searchAgain()
 	}
+	s.removeLeftovers()
 }
 
 // review writes the files if the caller accepts them.
