@@ -15,7 +15,8 @@ PATH=$rest
 names() { git -c core.quotePath=false diff --name-only --no-renames --no-relative --ignore-submodules "$@"; }
 commit() { git rev-parse -q --verify "$1^{commit}"; }
 
-# changes prints the files that a git command would write, from the checkout's top.
+# changes prints the checkout's top, and then the files that a git command would write. A slash before
+# one means that it is known to be closed.
 changes() {
 	while :; do
 		case $1 in
@@ -27,8 +28,8 @@ changes() {
 	done
 	verb=$1
 	case $verb in
-	checkout | switch | restore | reset | merge | pull | rebase | cherry-pick | revert | stash) shift ;;
-	'' | -* | status | diff | log | show | add | commit | config | rev-parse | ls-files) return ;;
+	checkout | switch | restore | reset | merge | pull | rebase | cherry-pick | revert | stash | apply | am | commit) shift ;;
+	'' | -* | status | diff | log | show | add | config | rev-parse | ls-files) return ;;
 	*) alias=$(git config "alias.$verb") && shift && set -- $alias "$@" && verb=$1 && shift || return ;;
 	esac
 
@@ -37,10 +38,10 @@ changes() {
 	while [ $# -gt 0 ]; do
 		case $verb:$1 in
 		*:--) shift && break ;;
-		*:-h | *:--help | *:--abort | *:--continue | *:--skip | *:--quit | *:--dry-run | *:--patch | *:-p) return ;;
+		*:-h | *:--help | *:--abort | *:--continue | *:--skip | *:--quit | *:--dry-run | apply:--check | apply:--cached | apply:--*stat | *:--patch | *:-p) return ;;
 		restore:--source=*) words=${1#*=} ;;
 		restore:--source | restore:-s) shift && words=$1 ;;
-		checkout:-[bB] | switch:-[cC] | merge:-[mF] | stash:-m | rebase:-x | *:-X | *:--depth) shift ;;
+		checkout:-[bB] | switch:-[cC] | merge:-[mF] | commit:-*[mF] | commit:--message | stash:-m | rebase:-x | *:-X | *:--depth) shift ;;
 		*:-) words="$words @{-1}" ;;
 		*:-*) flags="$flags$1 " ;;
 		restore:*) break ;;
@@ -71,6 +72,11 @@ changes() {
 		done
 		;;
 	cherry-pick:* | revert:*) git -c core.quotePath=false show --name-only --no-renames --format= $words -- ;;
+	apply:* | am:*) git -c core.quotePath=false apply --numstat $words "$@" | cut -f 3- ;;
+	commit:*) # It takes a named file that it cannot look at, as on macOS, for deleted.
+		[ -z "$words$*" ] || LC_ALL=C git -c core.quotePath=false ls-files --deleted --full-name -- $words "$@" 2>&1 |
+			sed "s/^error: cannot lstat '\(.*\)':.*/\1/; s/^/\//" | sort | uniq -d
+		;;
 	stash:*)
 		case $flags in *' -u '* | *' --include-untracked '* | *' -a '* | *' --all '*)
 			[ $# = 0 ] && case $words in '' | ' push' | ' save'*) git ls-files -o --directory --exclude-standard --full-name :/ ;; esac
@@ -94,6 +100,7 @@ remote_or_own() { commit "$1" || git for-each-ref --count=1 --format='%(objectna
 closed() {
 	read -r top || return
 	while IFS= read -r name; do
+		case $name in /*) printf '  %s\n' "${name#/}" && continue ;; esac
 		at=$top/$name
 		while [ -h "$at" ] || [ ! -e "$at" ]; do
 			at=${at%/*}

@@ -67,3 +67,11 @@ func TestGitWithoutTheGuardClearsAPackagesHiddenFile(t *testing.T) {
 	p.expectNote("node_modules/p/conf/.env is hidden", "run the command again")
 	p.run(`ok 'rm -r node_modules/p'; find app node_modules -name .env`, "app/conf/.env\nnode_modules/q/conf/.env\n")
 }
+
+// On macOS git cannot look into a hidden folder. A folder with no rights stands for that.
+func TestGitWithoutTheGuardCommitsNoFileThatItCannotSee(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, platform.ModeMounts)
+	p.host(`put data/a x; put gone x; save data; rm gone; echo more >>README`)
+	p.run(`chmod 0 data; no 'git commit -m x .'; ok 'git commit -m . gone'; ok 'git commit -am .'; chmod 755 data; git status --porcelain`, "")
+}

@@ -224,6 +224,31 @@ func TestGitStashesAroundUntrackedProtectedFiles(t *testing.T) {
 	}
 }
 
+func TestGitAppliesAPatchWholeOrNotAtAll(t *testing.T) {
+	inBothModes(t, func(_ *testing.T, p *project) {
+		p.host(`for name in .a .claude/hooks/run gone/file z; do put $name "$(seq 20)"; done; save base
+			patch() { echo more | tee -a .a z >.b; git rm -qr gone; git add -A; git diff --staged >~/$1; git reset -q --hard; }
+			patch plain; echo more >>.claude/hooks/run; patch changes; put .vscode/new x; patch adds; sed -i 1s/1/mine/ .a z`)
+		before := p.host(state)
+		p.run(`no 'git apply ~/changes'; no 'git apply ~/adds'`, "")
+		if !p.options.NoGuard {
+			p.run("no 'git apply <<END\n$(cat ~/changes; seq 30000)\nEND'", "")
+			p.expectNote(".claude/hooks/run")
+		}
+		p.expectOnHost(state, before)
+		p.run(`ok 'git apply ~/plain'; git status --porcelain`, " M .a\n D gone/file\n M z\n?? .b\n")
+	})
+}
+
+func TestGitLeavesAnOlderWorktreeWhole(t *testing.T) {
+	p := guarded(t)
+	p.host(`for name in {a..z}; do put $name/file x; done; save files; git worktree add -q tree`)
+	before := p.host(state + `; ls .git/worktrees/tree`)
+	p.run(`no 'git worktree remove tree'`, "")
+	p.expectNote("tree/.git")
+	p.expectOnHost(state+`; ls .git/worktrees/tree`, before)
+}
+
 func TestGitReviewsASubmodulesConfiguration(t *testing.T) {
 	p := guarded(t)
 	p.host(`git init -q ~/library; (cd ~/library; put a x; save one); git -c protocol.file.allow=always submodule -q add ~/library lib`)

@@ -30,13 +30,14 @@ type Vet struct {
 	asked     int                 // how many reviews there have been
 	nested    nestedNames
 	installed []installedFile
-	workers   map[uint32]uint32 // for each thread that was seen during a checkout, the git that it works for, or 0
+	lockless  map[thread]*checkout // see vet_lockless.go
+	workers   map[uint32]uint32    // for each thread that was seen during a checkout, the git that it works for, or 0
 }
 
 // NewVet makes the Vet of one sandbox.
 func NewVet(host VetHost, indexes Indexes, names plan.Nested) *Vet {
 	rules := nested.Rules{Nested: names}
-	return &Vet{host: host, indexes: indexes, locks: map[string]*gitLock{}, nested: nestedNames{rules, rules.UnprotectedSet()}}
+	return &Vet{host: host, indexes: indexes, locks: map[string]*gitLock{}, lockless: map[thread]*checkout{}, nested: nestedNames{rules, rules.UnprotectedSet()}}
 }
 
 // VetHost tells and asks the host. No method waits for it.
@@ -102,6 +103,9 @@ func (c *call) vet() (int, error) {
 	}
 	if lock := c.callersCheckout(); lock != nil {
 		return c.duringCheckout(lock.checkout, number, a)
+	}
+	if co := c.callersLockless(number, a); co != nil {
+		return c.duringCheckout(co, number, a)
 	}
 	if number == unix.SYS_UNLINKAT {
 		return 0, c.spareStash(c.unlinkMasked(a))

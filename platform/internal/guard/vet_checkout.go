@@ -32,6 +32,8 @@ type checkout struct {
 	overflowed bool     // some changes could not be held
 	// dropping is set once git has asked to drop the lock.
 	dropping bool
+	// These are of vet_lockless.go.
+	lockless, stopped bool
 }
 
 // heldChange is a removal if it has no mode.
@@ -192,8 +194,14 @@ func (c *call) duringCheckout(co *checkout, number int32, a [6]uint64) (int, err
 	}
 	p, found := c.inWorkingTree(at, address)
 	switch {
+	case co.stopped:
+		return 0, unix.EROFS
 	case !found:
 		return c.dispatch()
+	case p.status == layout.Denied && co.lockless:
+		co.stop()
+		c.OnBlocked(plan.BlockedWrite{Path: p.real, Tag: p.tag})
+		return 0, unix.EROFS
 	case p.status == layout.Denied:
 		return c.hold(co, p.real, number, a)
 	case p.status != layout.Open && (p.status != layout.Pinned || number != unix.SYS_MKDIRAT):

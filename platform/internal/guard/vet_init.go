@@ -61,17 +61,20 @@ func (c *call) correctFileMode(lock *gitLock, text string) string {
 	return strings.Replace(text, without, with, 1)
 }
 
-func (c *call) isGitInit() bool {
-	words := gitWords(int(c.tid))
-	return slices.Contains(words, "init") && !slices.Contains(words, "config")
-}
+func (c *call) isGitInit() bool { return runsGit(int(c.tid), "init") }
 
-// gitWords gives the arguments of a process, if it is git. It goes by what the process says of
-// itself, so nothing that needs trust may rest on it.
-func gitWords(pid int) []string {
+// runsGit reports whether a process is git, with a command that starts with these words. It goes by
+// what the process says of itself, so nothing that needs trust may rest on it.
+func runsGit(pid int, command ...string) bool {
 	line, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/cmdline")
-	if words := strings.Split(string(line), "\x00"); path.Base(words[0]) == "git" {
-		return words[1:]
+	words := strings.Split(string(line), "\x00")
+	if path.Base(words[0]) != "git" {
+		return false
 	}
-	return nil
+	for words = words[1:]; len(words) > 1 && strings.HasPrefix(words[0], "-"); words = words[1:] {
+		if words[0] == "-C" || words[0] == "-c" {
+			words = words[1:]
+		}
+	}
+	return slices.Equal(words[:min(len(words), len(command))], command)
 }

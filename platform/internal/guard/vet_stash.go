@@ -21,16 +21,16 @@ import (
 
 // leaveOutOfStash comes before a rename.
 func (c *call) leaveOutOfStash(a [6]uint64) {
-	if name, _ := c.text(a[1]); !strings.Contains(name, "/index.stash.") {
+	if name, _ := c.text(a[1]); !strings.Contains(name, "/index.stash.") || !runsGit(int(c.tid), "update-index") {
 		return
-	}
-	if words := gitWords(int(c.tid)); !slices.Contains(words, "update-index") || slices.Contains(words, "--ignore-skip-worktree-entries") {
-		return // this one holds the tracked files
 	}
 	p, err := c.placeAt(a[0], a[1], false)
 	top, topErr := c.folder(unix.AT_FDCWD)
 	if err != nil || topErr != nil || p.status != layout.Open {
 		return
+	}
+	if p.beside(strings.TrimSuffix(p.name, ".lock")) {
+		return // this is the index of the tracked files, which starts as a copy
 	}
 	root, _ := c.readLink(c.ownFDs, strconv.Itoa(top))
 	removal := call{guard: c.guard, rules: c.rules, notification: notification{tid: c.tid, number: unix.SYS_UNLINKAT}}
@@ -45,10 +45,10 @@ func (c *call) leaveOutOfStash(a [6]uint64) {
 
 // spareStash takes the result of a removal. The user has been told of each file that stays.
 func (c *call) spareStash(err error) error {
-	if !errors.Is(err, unix.EROFS) && !errors.Is(err, unix.ENOTEMPTY) || !slices.Contains(gitWords(int(c.tid)), "clean") {
+	if !errors.Is(err, unix.EROFS) && !errors.Is(err, unix.ENOTEMPTY) || !runsGit(int(c.tid), "clean") {
 		return err
 	}
-	if parent, _ := c.status().number("PPid", 10); slices.Contains(gitWords(int(parent)), "stash") {
+	if parent, _ := c.status().number("PPid", 10); runsGit(int(parent), "stash") {
 		return nil
 	}
 	return err
