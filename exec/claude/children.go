@@ -38,7 +38,7 @@ type child struct {
 func (s *session) start(ctx context.Context, start relay.Start) relay.Answer {
 	c := &child{session: s, Start: start, settings: s.Settings(), told: map[string]bool{}}
 	c.started = s.plan.Identify(c.settings, s.tools.Load(), boundary.Start{
-		Program: start.Program, Dir: start.Dir, Argv: start.Argv, Env: start.Env, Terminal: start.Terminal,
+		Program: start.Program, Parent: start.Parent, Dir: start.Dir, Argv: start.Argv, Env: start.Env, Terminal: start.Terminal,
 	})
 	if c.started.Kind == boundary.SessionHook {
 		return c.answerHook(ctx)
@@ -103,6 +103,7 @@ func (c *child) asProgram() exec.Program {
 	}
 	argv := append([]string{c.Program}, c.Argv[1:]...)
 	if c.started.Kind == boundary.Search { // Claude Code becomes ripgrep by the name that it is called by
+		process.Reads = append(process.Reads, c.Program) // the user may have named a wrapper
 		argv = append([]string{exec.CommandShell(), "-c", `exec -a "$0" "$@"`, c.Argv[0]}, argv...)
 	} else if prefix := c.plan.Getenv(prefixVariable); prefix != "" && !c.guarded() { // ours has taken its place
 		argv[len(argv)-1] = prefix + " " + message.ShellWord(argv[len(argv)-1])

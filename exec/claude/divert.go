@@ -79,7 +79,7 @@ func relayStart(start platform.Diversion) (exec.Result, error) {
 	}
 	defer conn.Close()
 	answer, err := relay.Call(conn, key, relay.Request{
-		Program: start.Program, Dir: dir, Argv: start.Argv, Env: env,
+		Program: start.Program, Parent: start.Parent, Dir: dir, Argv: start.Argv, Env: env,
 		Terminal: term.IsTerminal(int(os.Stdin.Fd())), Merged: outputsAreOne(),
 	}, relay.Streams{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Signals: signals})
 	if err == nil && answer.RunHere {
