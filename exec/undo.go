@@ -51,7 +51,6 @@ type undo struct {
 // headStart lets Claude Code start before the first checkpoint takes the processors to copy files.
 const headStart = time.Second
 
-// startUndo takes the first checkpoint in the background, while the user writes a first prompt.
 func (s *Session) startUndo() {
 	if !s.options.Undo {
 		return
@@ -63,6 +62,13 @@ func (s *Session) startUndo() {
 	}
 	s.undo.needed, s.undo.need = context.WithCancel(s.stopped)
 	s.undo.told = map[checkpoint.Omission]bool{}
+}
+
+// prepareUndo takes the first checkpoint in the background, while the user writes a first prompt.
+func (s *Session) prepareUndo() {
+	if s.undo.store == nil {
+		return
+	}
 	s.undo.preparing.Go(func() {
 		// The first command tries again, and reports a failure.
 		box := s.settings.current().Sandbox

@@ -57,7 +57,7 @@ func (s *Store) refresh(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.tree, s.notKept = tree, notKept
+	s.tree, s.notKept, s.scanned = tree, notKept, true
 	if tree.sum != s.head.Tree || sc.recheck {
 		s.head.Tree, s.head.Rules = tree.sum, s.current.Rules
 		if err := s.saveHead(); err != nil {
@@ -306,7 +306,7 @@ func (w *walk) enters(l *listing, i int, st stamp) bool {
 		return true
 	case !w.isInGit(child(l.dir, old.name)) && w.current.Rebuilt(absolute):
 		w.omit(w.renew(l, i, st), Rebuilt)
-	case known && old.omitted == TooMany && old.stamp == st && w.preparing == nil:
+	case known && old.omitted == TooMany && old.stamp == st && w.scanned:
 		w.omit(w.renew(l, i, st), TooMany)
 	case w.isNew:
 		return true

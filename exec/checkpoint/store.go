@@ -48,8 +48,10 @@ type Store struct {
 	notKept []Omission
 	// wanted are the added folders that a scan looks at.
 	wanted []string
-	// preparing is set during Prepare, which has time to count again the folders that had too many entries.
+	// preparing is set during Prepare.
 	preparing func(notKept []Omission)
+	// scanned is set after the first scan, which alone counts again the folders that had too many entries.
+	scanned bool
 }
 
 type head struct {
