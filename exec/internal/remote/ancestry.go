@@ -5,10 +5,10 @@ import (
 	"crypto/sha1"
 	"crypto/sha256"
 	"fmt"
-	"os"
-	"slices"
 	"strconv"
 	"strings"
+
+	"sandline/exec/gitread"
 )
 
 // approve marks the forced updates of a push, which look like any other on the wire, and has it decided.
@@ -69,15 +69,13 @@ func parentsIn(commit string) (parents []string) {
 	return parents
 }
 
-// plumbing reads the project's objects. It starts nothing that a configuration names, and fetches nothing.
+// plumbing reads the project's objects.
 func (l *Lender) plumbing(ctx context.Context, input string, args ...string) (string, error) {
-	cmd, err := l.Host.Command(ctx, "git", append([]string{"--no-replace-objects", "--git-dir=" + l.GitDir, "-c", "core.fsmonitor=false"}, args...)...)
+	git, err := l.Host.Find("git")
 	if err != nil {
 		return "", err
 	}
-	cmd.Env = append(slices.DeleteFunc(cmd.Env, func(entry string) bool { return strings.HasPrefix(entry, "GIT_") }),
-		"GIT_ALLOW_PROTOCOL=none", "GIT_NO_LAZY_FETCH=1", "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL="+os.DevNull)
+	cmd := gitread.Command(ctx, git, "/", []string{"GIT_DIR=" + l.GitDir, "GIT_CONFIG_NOSYSTEM=1", "HOME=" + l.Host.Env.Get("HOME")}, args...)
 	cmd.Stdin = strings.NewReader(input)
-	output, err := cmd.Output()
-	return string(output), err
+	return gitread.Output(cmd)
 }
