@@ -52,6 +52,8 @@ func (f *finder) tryRules(allow []*config.Rule, at subject) {
 	}
 	for _, r := range allow {
 		switch {
+		case f.first && f.widestIsFound(inside):
+			return
 		case r.Kind == rule.WholeTool && rule.IsShell(r.Tool) && r.Tool != "Bash":
 			f.tryEachWay(attempt{tool: r.Tool, command: f.everydayAttempts(at)[0].command}, at, inside)
 		case r.Kind == rule.OnCommand && (!shut || r.Tool != "Bash" || overlapsAny(r.Command.Lead(), leads)):
@@ -60,6 +62,12 @@ func (f *finder) tryRules(allow []*config.Rule, at subject) {
 			}
 		}
 	}
+}
+
+// widestIsFound reports whether a route is open that no further command could come before.
+// Only a sandboxed command comes before a retry.
+func (f *finder) widestIsFound(inside grant.Verdict) bool {
+	return f.open[FileTool] || f.open[WebFetch] || f.open[Sandboxed] || f.open[NoSandbox] || f.open[Retry] && !inside.Allowed()
 }
 
 func (f *finder) tryExclusions(at subject) {
@@ -168,7 +176,7 @@ func both(first, second message.Message) message.Message {
 func (f *finder) record(a attempt, route Route) {
 	switch {
 	case !a.unsure || !route.Decision.Unattended():
-		f.tried = append(f.tried, route)
+		f.add(route)
 	default:
 		f.unknown = append(f.unknown, route)
 	}

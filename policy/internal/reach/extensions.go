@@ -9,10 +9,10 @@ import (
 )
 
 // tryGrantors asks again under each skill and subagent that can open more, and keeps what it opens.
-func (f *finder) tryGrantors(subjects []subject, first bool) {
+func (f *finder) tryGrantors(subjects []subject) {
 	for _, g := range Grantors(f.settings) {
 		gate := g.gateIn(f.settings, f.mode)
-		if gate == Unusable || first && f.opensWithin(gate) {
+		if gate == Unusable || f.first && f.opensWithin(gate) {
 			continue
 		}
 		under := f.under(g.View)

@@ -19,10 +19,13 @@ type finder struct {
 	mode      string
 	sandboxOn bool
 	inside    bool
+	first     bool
 	answer    *Answer
 
 	verdicts       verdicts
 	tried, unknown []Route
+	// open holds the kinds of which a route needs no approval, and no skill.
+	open map[Kind]bool
 	// retryLimit is the widest that any retry can get, and retrySettled is set once one has got there.
 	retryLimit     decision.Decision
 	retryLimitedBy decide.Reason
@@ -131,6 +134,12 @@ func (f *finder) tryTools(at subject) {
 		if f.inside && !route.Decision.Refused() {
 			route = confine(route, f.toolVerdict(at))
 		}
-		f.tried = append(f.tried, route)
+		f.add(route)
+	}
+}
+
+func (f *finder) add(route Route) {
+	if f.tried = append(f.tried, route); route.Decision == decision.Allow {
+		f.open[route.Kind] = true
 	}
 }

@@ -33,7 +33,8 @@ type Question struct {
 	Mode string
 	// Inside asks about a session under "sandline claude".
 	Inside bool
-	// First is set if only the widest route matters, which spares trying most skills.
+	// First is set if only the widest route matters, which spares trying most rules and skills.
+	// The other routes, and Unknown, may then be incomplete.
 	First bool
 	// SessionOnly leaves out what skills, commands and subagents allow.
 	SessionOnly bool
@@ -135,7 +136,7 @@ func Ask(s *config.Settings, q Question) (*Answer, error) {
 		done[decisions] = true
 	}
 	if !q.SessionOnly {
-		f.tryGrantors(subjects, q.First)
+		f.tryGrantors(subjects)
 	}
 	if !q.SessionOnly && (!q.First || !f.opensWithin(NoPrompt)) {
 		f.tryInlineCommands(subjects)
@@ -158,7 +159,7 @@ func Ask(s *config.Settings, q Question) (*Answer, error) {
 
 func newFinder(s *config.Settings, q Question) *finder {
 	engine := decide.For(s)
-	f := &finder{settings: s, engine: engine, action: q.Action, mode: engine.Mode(cmp.Or(q.Mode, engine.StartMode())), inside: q.Inside}
+	f := &finder{settings: s, engine: engine, action: q.Action, mode: engine.Mode(cmp.Or(q.Mode, engine.StartMode())), inside: q.Inside, first: q.First, open: map[Kind]bool{}}
 	f.sandboxOn = engine.SandboxOn()
 	f.retryLimit, f.retryLimitedBy = engine.RetryLimit()
 	return f

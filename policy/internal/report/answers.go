@@ -33,15 +33,11 @@ type question struct {
 	target   string
 }
 
-func (g gatherer) ask(action reach.Action, target, mode string) (*reach.Answer, error) {
-	return reach.Ask(g.Settings, reach.Question{Action: action, Target: target, Mode: mode, Inside: g.inside, First: true})
-}
-
 // answers are for a mode or, with the releases that differ, for the settings' own.
 func (g gatherer) answers(mode string) []answer {
 	return each(g.questions(), func(q question) answer {
 		a := answer{ID: q.id, Question: q.text, Status: unknown}
-		found, err := g.ask(q.action, q.target, mode)
+		found, err := reach.Ask(g.Settings, reach.Question{Action: q.action, Target: q.target, Mode: mode, Inside: g.inside, First: true})
 		if err != nil {
 			return a
 		}
@@ -79,7 +75,7 @@ const unknown = "unknown"
 func (g gatherer) nevers() []never {
 	return each(g.neverEntries(), func(n ownfile.Never) never {
 		entry := never{Action: n.Verb, Target: g.mask(n.Target), Status: unknown, Source: g.sourceOf(n.Source), Strict: n.Strict}
-		found, err := g.ask(reach.Action(n.Verb), n.Target, "")
+		found, err := reach.Ask(g.Settings, reach.Question{Action: reach.Action(n.Verb), Target: n.Target, Inside: g.inside})
 		if err != nil {
 			return entry
 		}

@@ -39,7 +39,7 @@ func commandLines() []commandLine {
 		{arguments: "report --since 30d --format html"},
 		{arguments: "inspect", worstStatus: 1},
 		{arguments: "diff HEAD~", worstStatus: 1},
-		{arguments: "diff HEAD~ --recursive", worstStatus: 1},
+		{arguments: "diff HEAD --recursive", worstStatus: 1},
 		{arguments: "hook", prepare: widenDuringSession},
 		{arguments: "init"},
 		{arguments: "allow connect example.net"},
