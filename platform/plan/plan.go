@@ -167,6 +167,6 @@ type LateDenial struct {
 	// UnlessMade is the real path of a folder within Followed.Folders. If the guard
 	// saw the command make that folder, the denial is dropped.
 	UnlessMade string
-	// Hide makes it a denial of reading as well.
+	// Hide makes it a denial as in DenyRead. That stops writes too, except in the writable folders inside it.
 	Hide bool
 }

@@ -66,10 +66,11 @@ func (k *Keeper) take(order link.Follow, applied chan struct{}) {
 				continue
 			}
 		}
-		f.rules = append(f.rules, layout.Rule{Kind: layout.Added, Path: denial.Path, Tag: denial.Tag})
+		rule := layout.Rule{Kind: layout.Added, Path: denial.Path, Tag: denial.Tag}
 		if denial.Hide {
-			f.rules = append(f.rules, layout.Rule{Kind: layout.Hidden, Path: denial.Path, Tag: denial.Tag})
+			rule.Kind = layout.Hidden
 		}
+		f.rules = append(f.rules, rule)
 	}
 	for _, dir := range order.Writable {
 		if k.guarded {
