@@ -34,7 +34,7 @@ changes() {
 	esac
 
 	# Afterwards "$@" holds the paths, and $words all else that is no option.
-	words= flags=' '
+	words='' flags=' '
 	while [ $# -gt 0 ]; do
 		case $verb:$1 in
 		*:--) shift && break ;;
@@ -42,6 +42,7 @@ changes() {
 		restore:--source=*) words=${1#*=} ;;
 		restore:--source | restore:-s) shift && words=$1 ;;
 		checkout:-[bB] | switch:-[cC] | merge:-[mF] | commit:-*[mF] | commit:--message | stash:-m | rebase:-x | *:-X | *:--depth) shift ;;
+		apply:-) ;;
 		*:-) words="$words @{-1}" ;;
 		*:-*) flags="$flags$1 " ;;
 		restore:*) break ;;
@@ -112,7 +113,15 @@ closed() {
 	done
 }
 
-files=$({ changes "$@" | closed; } 2>/dev/null </dev/null)
+names_no_file() { for word; do case $word in apply | -*) ;; *) return 1 ;; esac; done; }
+
+# A patch on standard input must be read twice. Nothing else may be taken from there.
+if [ "$1" = apply ] && [ ! -t 0 ] && names_no_file "$@" && patch=$(mktemp "${TMPDIR:-/tmp}/patch.XXXXXX"); then
+	cat >"$patch" && exec <"$patch" 9<"$patch" && rm "$patch" || exit
+	files=$({ changes "$@" | closed; } 2>/dev/null <&9)
+else
+	files=$({ changes "$@" | closed; } 2>/dev/null </dev/null)
+fi
 if [ -n "$files" ]; then
 	printf 'sandline: %s\n%s\n' "$SANDLINE_GIT_STOPPED" "$files" >&2
 	exit 1

@@ -231,12 +231,12 @@ func TestGitAppliesAPatchWholeOrNotAtAll(t *testing.T) {
 			patch plain; echo more >>.claude/hooks/run; patch changes; put .vscode/new x; patch adds; sed -i 1s/1/mine/ .a z`)
 		before := p.host(state)
 		p.run(`no 'git apply ~/changes'; no 'git apply ~/adds'`, "")
+		p.run("no 'git apply <<END\n$(cat ~/changes; seq 30000)\nEND'", "")
 		if !p.options.NoGuard {
-			p.run("no 'git apply <<END\n$(cat ~/changes; seq 30000)\nEND'", "")
 			p.expectNote(".claude/hooks/run")
 		}
 		p.expectOnHost(state, before)
-		p.run(`ok 'git apply ~/plain'; git status --porcelain`, " M .a\n D gone/file\n M z\n?? .b\n")
+		p.run(`ok 'git apply ~/plain && git apply -R - <~/plain && git apply <~/plain'; git status --porcelain`, " M .a\n D gone/file\n M z\n?? .b\n")
 	})
 }
 
