@@ -238,7 +238,7 @@ func TestSandboxGuardReportsBlockedWrites(t *testing.T) {
 	w.hide("secret")
 	s := w.run(`
 		ok 'mkdir -p .claude ../home; rm -f .mcp.json; echo >/dev/null; flock .claude/settings.json true'
-		no 'echo x >.mcp.json'; no $'touch ../home/\xff\\\\n'; no 'rm secret'; no 'git init --template='`, "")
+		no 'echo x >.mcp.json'; no $'touch ../home/\xff\\\\n'; no 'rm secret'; no 'mkdir .git && echo x >.git/config'`, "")
 	want := []plan.BlockedWrite{{Path: w.path(".mcp.json"), Tag: ".mcp.json"}, {Path: w.home + "/\xff\\n"}, {Path: w.path("secret"), Tag: "secret"}}
 	if len(s.blocked) <= len(want) || !slices.Equal(s.blocked[:len(want)], want) || !strings.HasPrefix(s.blocked[len(want)].Tag, ".git/") {
 		t.Errorf("reported %v, want %v and then git's", s.blocked, want)
