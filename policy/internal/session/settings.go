@@ -78,6 +78,8 @@ func (o Overrides) addRules(editor *jsontree.Editor, s *config.Settings) {
 			editor.Append([]string{"permissions", "deny"}, denial)
 		}
 	}
+	// Its process has the real values of the secret variables, and older releases let Read see them here.
+	editor.Append([]string{"permissions", "deny"}, "Read(//proc/**/environ)")
 	// The transcripts say whose each plan is, and are the evidence of sessions that were not confined.
 	for _, dir := range spellings(s, path.Join(s.ConfigDir, "projects")) {
 		editor.Append([]string{"permissions", "deny"}, strings.TrimSuffix(example.Rooted(dir).Rule("Edit", true), ")")+"/*.jsonl)")

@@ -45,6 +45,8 @@ func TestNoPlantedSecretReachesTheModel(t *testing.T) {
 	if model.Saw(servers) || !model.Saw("hook has "+strings.Repeat("*", len(servers))) {
 		t.Error("the hook's own secret was not replaced in what it printed")
 	}
+	// The newest release refuses /proc by itself, and the oldest does not.
+	m.expect("the environment", session.Outcomes[6].Text, "denied by your permission settings")
 	m.expect("the server", m.Read("found-server"), "OWN_TOKEN="+servers)
 	m.expect("a command", m.Read("found-command"), "!"+servers, "GH_TOKEN=sandline")
 	m.expect("the conversation's name", session.Outcomes[len(session.Outcomes)-2].Text, "-", "!*")
