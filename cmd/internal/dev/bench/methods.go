@@ -102,16 +102,23 @@ func (c call) run(e *editor) (cost, error) {
 	if err != nil {
 		return cost{}, err
 	}
-	e.awaitIdle()
+	if err := e.awaitIdle(); err != nil {
+		return cost{}, err
+	}
 	began, used := time.Now(), cpuTime(e.pid)
 	err = timed()
 	return cost{time.Since(began), cpuTime(e.pid) - used}, err
 }
 
 // awaitIdle keeps what an earlier call left the server to do out of the next one's time.
-func (e *editor) awaitIdle() {
-	for before := time.Duration(0); cpuTime(e.pid)-before > time.Millisecond; time.Sleep(25 * time.Millisecond) {
-		before = cpuTime(e.pid)
+func (e *editor) awaitIdle() error {
+	for {
+		before := cpuTime(e.pid)
+		// Any call reads what has been sent meanwhile. A server that waits on a full pipe only looks idle.
+		err := e.Call("sandline/project", object{"path": e.path}, new(any))
+		if time.Sleep(25 * time.Millisecond); err != nil || cpuTime(e.pid)-before < 3*time.Millisecond {
+			return err
+		}
 	}
 }
 
