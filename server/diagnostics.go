@@ -94,8 +94,7 @@ func (p *publisher) publishDiagnostics(ctx context.Context, view *workspace.View
 }
 
 // publishEdited goes first, since the user is waiting for the file that they type in. Each package
-// of a monorepo reads the settings above it, but seldom has a finding there. Those that had none
-// are checked afterwards.
+// of a monorepo reads the settings above it. Those that had no finding there are checked afterwards.
 func (p *publisher) publishEdited(ctx context.Context, view *workspace.View) {
 	for location, version := range view.OpenFiles() {
 		last := p.shown[location]
