@@ -60,6 +60,9 @@ type Started struct {
 	// Code lists the scripts that it may read, Writes the files that Claude Code expects it to write,
 	// and Logs the folders in which it may keep logs.
 	Code, Writes, Logs []string
+	// Cache, if set, is a folder for it alone, and Env the variables that send its downloads there.
+	Cache string
+	Env   []string
 }
 
 // Known is what a session knows of its Claude Code.
@@ -104,6 +107,9 @@ func Identify(s *config.Settings, known Known, start Start) Started {
 	}
 	if file := path.Clean(start.getenv("CLAUDE_ENV_FILE")); started.Kind == Hook && path.Dir(path.Dir(file)) == path.Join(s.ConfigDir, "session-env") {
 		started.Writes = []string{file}
+	}
+	if started.Name != "" {
+		started.Cache, started.Env = ownCache(s, started.Name, line)
 	}
 	started.Code = append(started.Code, start.prefixCode()...)
 	return started

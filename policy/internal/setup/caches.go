@@ -106,11 +106,7 @@ func cacheRoot(s *config.Settings, f *config.File) string {
 		}, strings.ToLower(path.Base(project)))
 		name = fmt.Sprintf("%s-%08x", cmp.Or(plain, "project"), crc32.ChecksumIEEE([]byte(project)))
 	}
-	base, _ := s.Getenv("XDG_CACHE_HOME")
-	if !path.IsAbs(base) {
-		base = path.Join(s.Home, ".cache")
-	}
-	return withoutLinks(s, path.Join(base, "sandline-builds", name))
+	return withoutLinks(s, path.Join(toolchain.CacheHome(s), name))
 }
 
 // withoutLinks spells a path so that a grant counts: Claude Code drops one that leads through a
@@ -158,7 +154,7 @@ func valueFor(s *config.Settings, c toolchain.Cache, root string) (value string,
 func usersOutside(s *config.Settings, t toolchain.Toolchain) []message.Message {
 	var names []string
 	for _, item := range outside.List(s) {
-		if slices.ContainsFunc(strings.Fields(item.Runs), func(word string) bool { return slices.Contains(t.Launchers, path.Base(word)) }) {
+		if t.Launches(item.Runs) {
 			names = append(names, item.Name)
 		}
 	}

@@ -35,11 +35,11 @@ func gradleRegistries() []source {
 func All() []Toolchain {
 	return []Toolchain{{
 		Name: "npm", markers: []string{"package.json"},
-		usual: []string{".npm", ".cache/node-gyp", "Library/Caches/node-gyp"}, Launchers: []string{"npx", "npm"},
+		usual: []string{".npm", ".cache/node-gyp", "Library/Caches/node-gyp"}, launchers: []string{"npx", "npm"}, fetcher: "npx",
 		Caches:  []Cache{{Variable: "npm_config_cache", Folder: "npm"}, {Variable: "npm_package_config_node_gyp_devdir", Folder: "node-gyp"}},
 		sources: npmRegistries(source{file: "package-lock.json", key: `"resolved"`}),
 	}, {
-		Name: "pnpm", markers: []string{"pnpm-lock.yaml", "pnpm-workspace.yaml"}, manager: "pnpm", Launchers: []string{"pnpm", "pnpx"},
+		Name: "pnpm", markers: []string{"pnpm-lock.yaml", "pnpm-workspace.yaml"}, manager: "pnpm", launchers: []string{"pnpm", "pnpx"},
 		Replaces: "npm", locks: "pnpm-store-operation-locks-",
 		usual: []string{".local/share/pnpm/store", ".local/state/pnpm", ".cache/pnpm", "Library/pnpm/store", "Library/Caches/pnpm"},
 		Caches: []Cache{
@@ -51,7 +51,7 @@ func All() []Toolchain {
 		},
 		sources: npmRegistries(source{file: "pnpm-lock.yaml", key: "tarball:"}),
 	}, {
-		Name: "yarn", markers: []string{"yarn.lock", ".yarnrc.yml"}, manager: "yarn", Launchers: []string{"yarn"}, Replaces: "npm",
+		Name: "yarn", markers: []string{"yarn.lock", ".yarnrc.yml"}, manager: "yarn", launchers: []string{"yarn"}, Replaces: "npm",
 		usual: []string{".cache/yarn", ".yarn/berry", "Library/Caches/Yarn"},
 		Caches: []Cache{
 			{Variable: "YARN_CACHE_FOLDER", Folder: "yarn/cache", when: classicYarn}, // Yarn 2 may keep its cache in git
@@ -63,12 +63,12 @@ func All() []Toolchain {
 			source{file: "~/.yarnrc", key: "registry"}, source{file: "~/.yarnrc.yml", key: "npmRegistryServer"},
 			source{file: ".yarnrc.yml", key: "npmRegistryServer"}, source{file: "yarn.lock", key: "resolved "}),
 	}, {
-		Name: "bun", markers: []string{"bun.lock", "bun.lockb", "bunfig.toml"}, manager: "bun", Launchers: []string{"bun", "bunx"}, Replaces: "npm",
+		Name: "bun", markers: []string{"bun.lock", "bun.lockb", "bunfig.toml"}, manager: "bun", launchers: []string{"bun", "bunx"}, fetcher: "bunx", Replaces: "npm",
 		usual:   []string{".bun/install/cache"},
 		Caches:  []Cache{{Variable: "BUN_INSTALL_CACHE_DIR", Folder: "bun/install"}, {Variable: "BUN_RUNTIME_TRANSPILER_CACHE_PATH", Folder: "bun/transpiled"}},
 		sources: npmRegistries(source{variable: "BUN_CONFIG_REGISTRY"}, source{file: "~/.bunfig.toml", key: "registry"}, source{file: "bunfig.toml", key: "registry"}),
 	}, {
-		Name: "go", markers: []string{"go.mod", "go.work"}, Launchers: []string{"go"},
+		Name: "go", markers: []string{"go.mod", "go.work"}, launchers: []string{"go"},
 		usual: []string{"go", ".cache/go-build", "Library/Caches/go-build"},
 		// The checksum database is kept under GOPATH, whatever GOMODCACHE says.
 		Caches: []Cache{{Variable: "GOCACHE", Folder: "go-build"}, {Variable: "GOPATH", Folder: "go"}, {Variable: "GOMODCACHE", Folder: "go/pkg/mod"}},
@@ -80,11 +80,11 @@ func All() []Toolchain {
 			{beside: "go", file: "../go.env", key: "GOPROXY=", setting: "proxy"}, {beside: "go", file: "../go.env", key: "GOSUMDB=", setting: "sumdb"},
 		},
 	}, {
-		Name: "pip", markers: pythonMarkers, Launchers: []string{"pipx"},
+		Name: "pip", markers: pythonMarkers, launchers: []string{"pipx"},
 		usual: []string{".cache/pip", "Library/Caches/pip"}, Caches: []Cache{{Variable: "PIP_CACHE_DIR", Folder: "pip"}},
 		sources: pipIndexes(source{file: "requirements.txt", key: "index-url"}, source{file: "Pipfile", key: "url ="}),
 	}, {
-		Name: "uv", markers: []string{"uv.lock", "uv.toml"}, withProgram: pythonMarkers, Launchers: []string{"uv", "uvx"}, Replaces: "pip",
+		Name: "uv", markers: []string{"uv.lock", "uv.toml"}, withProgram: pythonMarkers, launchers: []string{"uv", "uvx"}, fetcher: "uvx", Replaces: "pip",
 		usual: []string{".cache/uv", ".local/share/uv"},
 		Caches: []Cache{
 			{Variable: "UV_CACHE_DIR", Folder: "uv"}, {Variable: "UV_TOOL_DIR", Folder: "uv-tools"}, {Variable: "UV_TOOL_BIN_DIR", Folder: "uv-bin"},
@@ -96,7 +96,7 @@ func All() []Toolchain {
 			{file: "~/.config/uv/uv.toml", key: "url ="}, {file: "uv.toml", key: "url ="}, {file: "uv.lock", key: "registry ="}, {file: "uv.lock", key: "{ url ="},
 		},
 	}, {
-		Name: "poetry", markers: []string{"poetry.lock", "poetry.toml"}, withProgram: []string{"pyproject.toml"}, Launchers: []string{"poetry"}, Replaces: "pip",
+		Name: "poetry", markers: []string{"poetry.lock", "poetry.toml"}, withProgram: []string{"pyproject.toml"}, launchers: []string{"poetry"}, Replaces: "pip",
 		usual:  []string{".cache/pypoetry", "Library/Caches/pypoetry", ".cache/virtualenv", ".local/share/virtualenv"},
 		Caches: []Cache{{Variable: "POETRY_CACHE_DIR", Folder: "poetry"}, virtualenvCache()},
 		sources: []source{
@@ -104,7 +104,7 @@ func All() []Toolchain {
 		},
 	}, {
 		// It builds an environment for each hook, with the package manager of the hook's language.
-		Name: "pre-commit", markers: []string{".pre-commit-config.yaml"}, Launchers: []string{"pre-commit"},
+		Name: "pre-commit", markers: []string{".pre-commit-config.yaml"}, launchers: []string{"pre-commit"},
 		usual: []string{".cache/pre-commit", ".cache/virtualenv", ".local/share/virtualenv"},
 		Caches: []Cache{
 			{Variable: "PRE_COMMIT_HOME", Folder: "pre-commit"}, virtualenvCache(), {Variable: "PIP_CACHE_DIR", Folder: "pip"},
@@ -112,21 +112,21 @@ func All() []Toolchain {
 		},
 		sources: pipIndexes(),
 	}, {
-		Name: "cargo", markers: []string{"Cargo.toml"}, Launchers: []string{"cargo"},
+		Name: "cargo", markers: []string{"Cargo.toml"}, launchers: []string{"cargo"},
 		usual:  []string{".cargo/registry", ".cargo/git", ".cargo/.package-cache", ".cargo/.global-cache"},
 		Caches: []Cache{{Variable: "CARGO_HOME", Folder: "cargo", Hides: ".cargo/credentials.toml"}},
 		sources: []source{
 			{file: "~/.cargo/config.toml", key: "sparse+"}, {file: ".cargo/config.toml", key: "sparse+"}, {file: "Cargo.lock", key: "sparse+"},
 		},
 	}, {
-		Name: "maven", markers: []string{"pom.xml"}, Launchers: []string{"mvn", "mvnw"}, usual: []string{".m2"},
+		Name: "maven", markers: []string{"pom.xml"}, launchers: []string{"mvn", "mvnw"}, usual: []string{".m2"},
 		Caches: []Cache{{Variable: "MAVEN_OPTS", Option: "-Dmaven.repo.local=", Folder: "maven/repository"}, {Variable: "MAVEN_USER_HOME", Folder: "maven"}},
 		sources: []source{
 			{file: "~/.m2/settings.xml", key: "<url>"}, {file: ".mvn/wrapper/maven-wrapper.properties", key: "distributionUrl"},
 			{file: "pom.xml", key: "<url>", from: "<repositories>", to: "</repositories>"},
 		},
 	}, {
-		Name: "gradle", markers: []string{"build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"}, Launchers: []string{"gradle", "gradlew"},
+		Name: "gradle", markers: []string{"build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"}, launchers: []string{"gradle", "gradlew"},
 		usual:   []string{".gradle"},
 		Caches:  []Cache{{Variable: "GRADLE_USER_HOME", Folder: "gradle", Hides: ".gradle/gradle.properties"}},
 		sources: gradleRegistries(),

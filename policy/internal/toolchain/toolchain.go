@@ -15,8 +15,6 @@ import (
 type Toolchain struct {
 	Name   string
 	Caches []Cache
-	// Launchers are the programs that run code from its caches.
-	Launchers []string
 	// Replaces is the toolchain whose marker it shares, and whose downloads it takes over.
 	Replaces string
 
@@ -24,6 +22,10 @@ type Toolchain struct {
 	// if it has one of withProgram and the tool is installed.
 	markers, withProgram []string
 	manager              string
+	// launchers are the programs that run code from its caches. Of those, fetcher downloads a program
+	// and runs it, apart from any project.
+	launchers []string
+	fetcher   string
 	// usual lists where below the home folder it keeps its caches when left to itself.
 	usual []string
 	// locks, with the user's id after it, is a folder that it needs and that no project can move.
@@ -66,6 +68,27 @@ func Names() []string {
 // Detect lists the toolchains that the project uses.
 func Detect(s *config.Settings) []Toolchain {
 	return slices.DeleteFunc(All(), func(t Toolchain) bool { return !t.IsUsed(s) })
+}
+
+// Fetching lists the toolchains that download a program for a command line, as npx does.
+func Fetching(line string) []Toolchain {
+	return slices.DeleteFunc(All(), func(t Toolchain) bool { return !mentions(line, t.fetcher) })
+}
+
+// Launches reports whether a command line runs code from the toolchain's caches.
+func (t Toolchain) Launches(line string) bool { return mentions(line, t.launchers...) }
+
+func mentions(line string, programs ...string) bool {
+	return slices.ContainsFunc(strings.Fields(line), func(word string) bool { return slices.Contains(programs, path.Base(word)) })
+}
+
+// CacheHome is the folder that holds the caches which sandline gives to toolchains.
+func CacheHome(s *config.Settings) string {
+	base, _ := s.Getenv("XDG_CACHE_HOME")
+	if !path.IsAbs(base) {
+		base = path.Join(s.Home, ".cache")
+	}
+	return path.Join(base, "sandline-builds")
 }
 
 // IsUsed reports whether the project uses the toolchain.
