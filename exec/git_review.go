@@ -77,12 +77,12 @@ func (l *launch) reviewCheckout(ctx context.Context, files []plan.FileChange) bo
 		names = append(names, l.relative(file.Path))
 		detail.WriteString(describeChange(l.relative(file.Path), file.Before, file.After))
 	}
-	listed := message.ShortList("files", message.Each(names, message.Verbatim))
+	listed := message.Each(names, message.Verbatim)
 	if detail.Len() > maxShownChange {
-		return l.refuseGit(files[0].Path, message.New("git.checkout-too-large", listed))
+		return l.refuseGit(files[0].Path, message.New("git.checkout-too-large", message.ShortList("files", listed)))
 	}
-	return l.accepts(ctx, strings.Join(names, ", "), message.New("git.checkout-question", listed), detail.String()) ||
-		l.refuseGit(files[0].Path, message.New("git.checkout-refused", listed))
+	return l.accepts(ctx, strings.Join(names, ", "), message.New("git.checkout-question", message.ShortList("files", listed)), detail.String()) ||
+		l.refuseGit(files[0].Path, message.New("git.checkout-refused", message.ShortList("files", listed)))
 }
 
 // accepts asks about exactly this content: questions of one subject would share an answer.

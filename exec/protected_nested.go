@@ -89,8 +89,8 @@ func (s *Session) offerNewSettings() {
 	if len(names) == 0 || len(detail) > maxShownChange {
 		return
 	}
-	listed := message.ShortList("files", message.Each(names, message.Verbatim))
-	question := changeQuestion(strings.Join(names, ", "), "", message.New("git.accept-question", listed), detail)
+	listed := message.Each(names, message.Verbatim)
+	question := changeQuestion(strings.Join(names, ", "), "", message.New("git.accept-question", message.ShortList("files", listed)), detail)
 	if s.Ask(context.Background(), question).Allows() && s.describeNew(names) == detail {
 		if err := editNewSettings(settings, "", func(name string) bool { return slices.Contains(names, name) }); err != nil {
 			s.Note(message.Of(err))
