@@ -128,7 +128,7 @@ func (s side) variables() []item {
 	}
 	var items []item
 	for _, v := range s.Effective().Variables {
-		it := item{key: v.Name() + "=" + v.Node.Canonical(), subject: secret.Mask("env." + v.Name()), at: v,
+		it := item{key: v.Name() + "=" + v.Canonical(), subject: secret.Mask("env." + v.Name()), at: v,
 			added: meaning{Changed, message.New("diff.variable")}}
 		if risky[v.Name()] {
 			it.added = meaning{Widened, message.New("diff.risky-variable")}
@@ -166,7 +166,7 @@ func (s side) unread() []item {
 		}
 		it := item{key: u.Why.String(), at: u.At, added: meaning{Widened, message.New("diff.newly-unread")}}
 		if u.At.Set() {
-			it.key, it.subject = it.key+u.At.Node.Canonical(), subjectOf(u.At)
+			it.key, it.subject = it.key+u.At.Canonical(), subjectOf(u.At)
 			if u.At.Parent == nil {
 				it.key, it.subject = it.key+u.At.File.Text, s.Short(u.At.File.Path)
 			}

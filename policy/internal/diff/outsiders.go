@@ -45,7 +45,7 @@ func (s side) modelHooks() []item {
 	var items []item
 	for _, h := range s.Hooks() {
 		if h.AsksModel() {
-			it := listed(h.Event+h.Matcher.Text()+reach.Via(h.Extension)+h.Value.Node.Canonical(), h.Event, h.Value,
+			it := listed(h.Event+h.Matcher.Text()+reach.Via(h.Extension)+h.Value.Canonical(), h.Event, h.Value,
 				meaning{Changed, message.New("diff.model-hook")}, meaning{Changed, message.New("diff.hook-unguarded")})
 			it.use = s.useOf(h.Extension)
 			items = append(items, it)
@@ -57,7 +57,7 @@ func (s side) modelHooks() []item {
 func (s side) marketplaces() []item {
 	var items []item
 	for _, v := range s.Effective().Marketplaces {
-		items = append(items, listed(v.Name()+v.Node.Canonical(), v.Name(), v, meaning{Widened, message.New("diff.marketplace")}, meaning{}))
+		items = append(items, listed(v.Name()+v.Canonical(), v.Name(), v, meaning{Widened, message.New("diff.marketplace")}, meaning{}))
 	}
 	return items
 }

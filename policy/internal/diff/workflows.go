@@ -51,14 +51,14 @@ func triggers(name string, w *config.Workflow) []item {
 		items = append(items, listed(name+event.Text(), "on: "+event.Text(), event, more, fewer))
 	}
 	if w.Outsiders.Set() {
-		items = append(items, listed(name+w.Outsiders.Node.Canonical(), w.Outsiders.Name()+": "+w.Outsiders.Text(), w.Outsiders, more, fewer))
+		items = append(items, listed(name+w.Outsiders.Canonical(), w.Outsiders.Name()+": "+w.Outsiders.Text(), w.Outsiders, more, fewer))
 	}
 	if w.Action != "claude-code-action" { // which alone checks who is asking
 		items = append(items, listed(name, w.At.Text(), w.At, more, fewer))
 	}
 	for _, condition := range []config.Value{w.Job.At("if"), w.Step.At("if")} {
 		if condition.Set() {
-			items = append(items, listed(name+condition.Node.Canonical(), "if: "+condition.Text(), condition, meaning{}, meaning{Changed, message.New("diff.workflow-condition")}))
+			items = append(items, listed(name+condition.Canonical(), "if: "+condition.Text(), condition, meaning{}, meaning{Changed, message.New("diff.workflow-condition")}))
 		}
 	}
 	return items
