@@ -2,6 +2,7 @@ package grant
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"io"
 	"io/fs"
@@ -9,7 +10,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"time"
 
 	"sandline/policy/internal/config"
 )
@@ -23,7 +23,7 @@ func conversationFolders(s *config.Settings) []string {
 }
 
 // conversationFiles holds such files, each with the time of its last change.
-type conversationFiles map[string]time.Time
+type conversationFiles map[string]int64
 
 // ownerOf gives the conversation's id or the plan's name, which a subagent's plan starts with.
 func ownerOf(file string) string {
@@ -45,12 +45,12 @@ func othersFiles(s *config.Settings) conversationFiles {
 			file := path.Join(dir, entry.Name())
 			// A task list with another kind of name is shared on purpose.
 			if info, err := entry.Info(); err == nil && (isPlan(file) && info.Mode().IsRegular() || isConversationID(entry.Name())) {
-				files[file] = info.ModTime()
+				files[file] = info.ModTime().UnixNano()
 			}
 		}
 	}
 	own := files.owners(s.Disk, under(path.Join(s.ConfigDir, "projects"), Transcripts(s)...))
-	maps.DeleteFunc(files, func(file string, _ time.Time) bool { return own[ownerOf(file)] })
+	maps.DeleteFunc(files, func(file string, _ int64) bool { return own[ownerOf(file)] })
 	return files
 }
 
@@ -63,13 +63,13 @@ func othersFilesAtStart(s *config.Settings) conversationFiles {
 // this session's own transcript may lag behind its plan, or be turned off.
 func othersNewFiles(s *config.Settings, movedTo []string) []string {
 	known, files := othersFilesAtStart(s), othersFiles(s)
-	maps.DeleteFunc(files, func(file string, _ time.Time) bool { return !known[file].IsZero() })
+	maps.DeleteFunc(files, func(file string, _ int64) bool { _, isKnown := known[file]; return isKnown })
 	others := files.owners(s.Disk, slices.DeleteFunc(otherTranscripts(s), func(dir string) bool { return slices.Contains(movedTo, dir) }))
 	return slices.DeleteFunc(files.newestFirst(), func(file string) bool { return !others[ownerOf(file)] })
 }
 
 func (files conversationFiles) newestFirst() []string {
-	return slices.SortedFunc(maps.Keys(files), func(a, b string) int { return files[b].Compare(files[a]) })
+	return slices.SortedFunc(maps.Keys(files), func(a, b string) int { return cmp.Compare(files[b], files[a]) })
 }
 
 // owners gives the names under which the conversations in some entries of "projects" keep files.

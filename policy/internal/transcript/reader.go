@@ -7,9 +7,9 @@ import (
 	"errors"
 	"hash/maphash"
 	"io"
+	"io/fs"
 	"slices"
 	"strings"
-	"time"
 
 	"sandline/policy/internal/config"
 )
@@ -32,8 +32,8 @@ type reader struct {
 	tops  []string
 	own   string
 	signs [][]byte
-	// lastUse is when any transcript last changed.
-	lastUse time.Time
+	// newest is the transcript that changed last.
+	newest fs.FileInfo
 
 	done, reported, total int64
 	buffer                *bufio.Reader

@@ -12,7 +12,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/jsontree"
@@ -128,20 +127,20 @@ func Read(ctx context.Context, s *config.Settings, options Options) (Tally, erro
 			r.tally.Conversations++
 		}
 	}
-	r.tally.Since, r.tally.KeptSince = r.Since, keptSince(s, r.lastUse)
+	r.tally.Since, r.tally.KeptSince = r.Since, keptSince(s, r.newest)
 	return r.tally, ctx.Err()
 }
 
 // keptSince counts back from Claude Code's last use, since it deletes old transcripts when it starts.
-func keptSince(s *config.Settings, lastUse time.Time) string {
+func keptSince(s *config.Settings, newest fs.FileInfo) string {
 	days := 30
 	if written := s.Written("cleanupPeriodDays"); len(written) > 0 {
 		days, _ = strconv.Atoi(jsontree.Format(written[0].Node)) // in doubt, nothing is known to be kept
 	}
-	if lastUse.IsZero() {
+	if newest == nil || newest.ModTime().IsZero() {
 		return ""
 	}
-	return lastUse.AddDate(0, 0, -days).UTC().Format(record.TimeLayout)
+	return newest.ModTime().AddDate(0, 0, -days).UTC().Format(record.TimeLayout)
 }
 
 func conversationOf(file string) string { return strings.TrimSuffix(path.Base(file), ".jsonl") }
@@ -156,8 +155,8 @@ func (r *reader) list(dir, since string) []string {
 	for _, entry := range entries {
 		if file := path.Join(dir, entry.Name()); strings.HasSuffix(file, ".jsonl") {
 			if info, err := r.settings.Disk.Stat(file); err == nil {
-				if info.ModTime().After(r.lastUse) {
-					r.lastUse = info.ModTime()
+				if r.newest == nil || info.ModTime().After(r.newest.ModTime()) {
+					r.newest = info
 				}
 				if info.ModTime().UTC().Format(record.TimeLayout) < since {
 					continue
