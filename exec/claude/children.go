@@ -101,6 +101,9 @@ func (c *child) asProgram() exec.Program {
 	for _, file := range c.started.Writes {
 		createIfAbsent(file)
 	}
+	if cache := c.started.Cache; cache != "" && os.MkdirAll(cache, 0o700) == nil {
+		process.Writes = append(process.Writes, cache)
+	}
 	argv := append([]string{c.Program}, c.Argv[1:]...)
 	if c.started.Kind == boundary.Search { // Claude Code becomes ripgrep by the name that it is called by
 		process.Reads = append(process.Reads, c.Program) // the user may have named a wrapper
@@ -133,6 +136,9 @@ func (c *child) environment() environ.List {
 	}
 	if c.started.Kind == boundary.Search {
 		env = c.withoutRepositoryVariables(env)
+	}
+	for _, entry := range c.started.Env {
+		env.Put(entry)
 	}
 	env.Set(sessionVariable, "1")
 	return env
