@@ -55,6 +55,7 @@ func (t *toolCall) bash() Verdict {
 	for _, o := range outcomes {
 		worst = worse(worst, o)
 	}
+	worst = worse(worst, l.spanningRule(whole, outcomes))
 	approval, approved := l.approveWhole(worst)
 	if approved {
 		worst = approval
@@ -110,12 +111,6 @@ func (l *commandLine) wholeLine() outcome {
 	if r := l.rules[rule.Deny].find("Bash", []string{l.Source}, isExactly(l.Source)); r != nil {
 		return byRule(r)
 	}
-	if r := l.spanningRule(rule.Deny); r != nil && (l.Piped && l.has(release.DenySeesNestedCommands) || l.Obstructed()) {
-		return byRule(r)
-	}
-	if r := l.spanningRule(rule.Ask); r != nil && (l.Obstructed() || l.Piped && r.Command.Form == rule.Exact) {
-		return byRule(r)
-	}
 	switch {
 	case (l.Obstructed() || l.Subshell) && l.blockReads.Set() && !l.sandboxed:
 		return bySetting(needsAutoAllow, message.New("decide.reads-unchecked"), l.blockReads)
@@ -158,14 +153,6 @@ func (l *commandLine) setsExportedVariable() bool {
 func runsGit(c shell.Command) bool {
 	args := c.Core().Args()
 	return len(args) > 0 && (args[0] == "git" || args[0] == "xargs" && slices.Contains(args, "git"))
-}
-
-// spanningRule finds a rule that matches the joined commands, but not the first of them alone.
-func (l *commandLine) spanningRule(effect rule.Effect) *config.Rule {
-	if len(l.Commands) < 2 {
-		return nil
-	}
-	return l.rules[effect].find("Bash", []string{l.Joined}, func(r *config.Rule) bool { return !r.Command.Match(l.Commands[0].Text) })
 }
 
 func (l *commandLine) needsExactRule() bool {

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -115,6 +116,7 @@ func (w *walker) test(clause *syntax.TestClause) Command {
 
 // simple adds a command with the redirections of its statement.
 func (w *walker) simple(s *syntax.Stmt, c Command) string {
+	var joined string // in Script.Joined, arguments after a redirection are lost
 	for i, redirect := range s.Redirs {
 		c.Redirects = append(c.Redirects, w.redirect(redirect))
 		switch {
@@ -126,6 +128,7 @@ func (w *walker) simple(s *syntax.Stmt, c Command) string {
 		case s.Cmd.End().After(redirect.Pos()):
 			w.hide(message.New("shell.argument-after-redirect"))
 			c.Text = c.rebuilt(0, 0)
+			joined = cmp.Or(joined, strings.TrimSpace(w.between(s.Cmd.Pos(), redirect.Pos())))
 		}
 		if redirect.Hdoc != nil {
 			w.checkAfterMarker(redirect)
@@ -139,5 +142,5 @@ func (w *walker) simple(s *syntax.Stmt, c Command) string {
 	}
 	c.Nested, c.offset = w.nesting > 0, int(s.Pos().Offset())
 	w.Commands = append(w.Commands, c)
-	return c.Text
+	return cmp.Or(joined, c.Text)
 }

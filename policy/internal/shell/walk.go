@@ -46,8 +46,13 @@ func (w *walker) statements(list []*syntax.Stmt) string {
 	texts := make([]string, len(list))
 	for i, statement := range list {
 		texts[i] = w.statement(statement)
+		if statement.Background {
+			texts[i] += " &"
+		} else if statement.Semicolon.IsValid() && i < len(list)-1 {
+			texts[i] += ";"
+		}
 	}
-	return strings.Join(texts, "; ")
+	return strings.Join(texts, " ")
 }
 
 // uncertainly walks something that may not run, or runs in a shell of its own.
