@@ -20,8 +20,8 @@ import (
 // differences are all that may tell a day under sandline from one under plain Claude Code. Each is a
 // row of the table in docs/claude.md, with the observations that it explains.
 var differences = map[string]string{
-	"The token is closed":                      `^step token`,
-	"Other projects' conversations are closed": `^step other project`,
+	"Claude Code's sign-in token is hidden":    `^step token`,
+	"Other projects' conversations are hidden": `^step other project`,
 	"Writes outside the boundary are refused":  `^step outside`,
 	"Each command sees only its own processes": `^step processes`,
 	"Sessions do not see each other":           `^~/.claude/sessions`,
