@@ -93,6 +93,9 @@ func (s *Session) Stop(reason error) { s.stop(reason) }
 // Emit adds an event to the session's stream.
 func (s *Session) Emit(e event.Event) { s.events.Emit(e) }
 
+// Listen passes each later event to a function.
+func (s *Session) Listen(listener func(event.Event)) { s.events.Listen(listener) }
+
 // Note tells the user something about the session as a whole.
 func (s *Session) Note(text message.Message) { s.Emit(event.Event{Kind: event.Note, Text: text}) }
 

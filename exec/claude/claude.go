@@ -97,7 +97,7 @@ func open(ctx context.Context, o exec.Options, argv []string) (*session, error) 
 	if err != nil {
 		return nil, err
 	}
-	if err := s.prepareFolders(settings.StateDir()); err != nil {
+	if err := s.prepareFolders(settings); err != nil {
 		s.close(exec.Result{ExitCode: exec.ExitNoSandbox})
 		return nil, message.New("claude.not-prepared", message.Part("cause", message.Of(err))).Wrap(err)
 	}
@@ -111,15 +111,25 @@ func open(ctx context.Context, o exec.Options, argv []string) (*session, error) 
 	return s, nil
 }
 
-func (s *session) prepareFolders(stateDir string) (err error) {
-	if s.own, err = claimOwnFolder(stateDir); err != nil || s.options.Rehearsal {
+func (s *session) prepareFolders(settings boundary.Settings) (err error) {
+	if s.own, err = claimOwnFolder(settings.StateDir()); err != nil || s.options.Rehearsal {
 		return err
 	}
-	for _, dir := range s.plan.Folders {
-		err = errors.Join(err, os.MkdirAll(dir, 0o700))
-	}
+	err = makeFolders(settings)
+	s.Listen(func(e event.Event) {
+		if e.Kind == event.Boundary { // a plugin may have been installed
+			_ = makeFolders(e.Boundary.Settings()) // what could be made at the start can be made now
+		}
+	})
 	if moveErr := moveStandIns(s.plan.ConfigDir); moveErr != nil {
 		s.Note(message.New("claude.not-moved", message.Part("cause", message.Of(moveErr))))
+	}
+	return err
+}
+
+func makeFolders(settings boundary.Settings) (err error) {
+	for _, dir := range settings.SessionFolders() {
+		err = errors.Join(err, os.MkdirAll(dir, 0o700))
 	}
 	return err
 }

@@ -72,8 +72,6 @@ func (o Options) profile(s *config.Settings) (profile grant.Profile, name string
 type ClaudePlan struct {
 	// ConfigDir and StateFile are the user's own. PendingDir takes changes that wait for consent.
 	ConfigDir, StateFile, PendingDir string
-	// Folders must exist before the start, since a sandbox can open only what is there.
-	Folders []string
 	// RepositoryVariables names the variables that the repository's settings set.
 	RepositoryVariables []string
 	// Notes say what will not be as usual.
@@ -93,12 +91,16 @@ func (s Settings) PlanClaude(program string, options Options) (ClaudePlan, error
 	}
 	access := grant.For(c, grant.Profile{Subject: grant.ClaudeItself, Trusted: options.Trusted, AddDirs: options.AddDirs})
 	p := ClaudePlan{
-		ConfigDir: c.ConfigDir, StateFile: c.StatePath(), PendingDir: s.PendingDir(), Folders: grant.SessionFolders(c),
+		ConfigDir: c.ConfigDir, StateFile: c.StatePath(), PendingDir: s.PendingDir(),
 		RepositoryVariables: session.RepositoryVariables(c), Notes: session.Limits(c), settings: c, access: access,
 	}
 	if version := c.ReleaseOf(program); !version.Measured() {
 		p.Notes = append(p.Notes, message.New("claude.unrecorded-release", message.Text("release", string(version)),
 			message.Text("oldest", string(release.Oldest)), message.Text("newest", string(release.Newest))))
+	}
+	if files := access.Files().Unloaded(); len(files) > 0 {
+		short := func(file string) message.Message { return message.Quoted(c.Short(file)) }
+		p.Notes = append(p.Notes, message.New("claude.unloaded", message.ShortList("files", message.Each(files, short))))
 	}
 	p.overrides.NoRead, p.overrides.NoEdit = access.ToolDenials()
 	for _, file := range grant.For(c, grant.Profile{Subject: grant.ClaudeChild}).SettingsWithSecrets() { // its process must read the real file
@@ -122,6 +124,9 @@ func (p ClaudePlan) Identify(now Settings, tools *Sandbox, start Start) Started 
 func (s Settings) TrustRecorded() bool {
 	return grant.For(s.config, grant.Profile{Subject: grant.Command}).Trusted()
 }
+
+// SessionFolders must be made for Claude Code, since a sandbox can open only what is there.
+func (s Settings) SessionFolders() []string { return grant.SessionFolders(s.config) }
 
 // PendingDir is the folder in which changes from "sandline claude" wait for the user's consent.
 func (s Settings) PendingDir() string { return path.Join(s.config.ConfigDir, grant.PendingFolder) }

@@ -23,6 +23,9 @@ func (s *Settings) References() []Reference {
 	return Derive(s.Session(), func(s *Settings) []Reference { return gather(s, func(f *finder) []Reference { return f.references }) })
 }
 
+// Imports lists those of memory files alone.
+func (s *Settings) Imports() []Reference { return s.found(MemoryFile).references }
+
 // maxImportDepth is how far Claude Code follows one memory file's imports.
 const maxImportDepth = 5
 

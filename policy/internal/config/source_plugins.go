@@ -3,6 +3,7 @@ package config
 import (
 	"cmp"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -105,10 +106,12 @@ func (f *finder) addPlugin(p *Plugin) {
 	p.manifests = append(p.manifests, Value{manifest, manifest.Tree.Root})
 	name, _, _ := strings.Cut(p.ID, "@")
 	p.Name = cmp.Or(manifest.Value("name").Text(), name)
-	p.DataDir = path.Join(f.ConfigDir, "plugins/data", strings.ReplaceAll(p.ID, "@", "-"))
+	p.DataDir = path.Join(f.ConfigDir, "plugins/data", folderName(p.ID))
 	p.mainAgent = cmp.Or(f.open(path.Join(p.Root, "settings.json"), PluginDataFile, p.fileScope).Value("agent"), manifest.Value("settings.agent"))
 	f.plugins = append(f.plugins, p)
 }
+
+func folderName(id string) string { return regexp.MustCompile(`[^\w-]`).ReplaceAllString(id, "-") }
 
 // pluginRecord gives what Claude Code has noted in one of its files about plugins.
 func (f *finder) pluginRecord(name string, keys ...string) Value {

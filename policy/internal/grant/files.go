@@ -34,6 +34,7 @@ type Files struct {
 	locked bool
 	// blockOutside is the setting that hides what lies outside the working directories.
 	blockOutside config.Value
+	unloaded     []string
 
 	shows    func() []Show
 	surveyed sync.Once
@@ -63,6 +64,7 @@ func (a *Access) buildFiles() *Files {
 	}
 	if a.inSession() {
 		f.hideConfiguration()
+		f.openWhatLoads()
 		f.grantNamedPaths()
 		f.openSession()
 	}

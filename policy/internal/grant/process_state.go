@@ -55,7 +55,7 @@ func (o ProcessState) Covers(disk config.Disk, real string) bool {
 // that they must not change. Each stands for all below it too.
 func (a *Access) ToolDenials() (reads, writes []string) {
 	s, f, own := a.settings, a.Files(), a.ProcessState()
-	paths := slices.Concat(own.Reads, own.Writes, under(s.ConfigDir, slices.Concat(tokenNames, stateNames)...))
+	paths := slices.Concat(own.Reads, own.Writes, a.hiddenSettings(), under(s.ConfigDir, slices.Concat(tokenNames, stateNames)...))
 	for _, entry := range f.entriesOf(s.ConfigDir) {
 		if isData(entry) && entry.Name()[0] != '.' {
 			paths = append(paths, path.Join(s.ConfigDir, entry.Name()))
@@ -106,7 +106,7 @@ func (a *Access) openProcessState(p *plan.Plan, tags *Tags) {
 		}
 	}
 	p.Writable = append(p.Writable, own.Writes...)
-	p.AllowRead = append(p.AllowRead, tags.defaults(slices.Concat(own.Reads, own.Writes), SessionState)...)
+	p.AllowRead = append(p.AllowRead, tags.defaults(slices.Concat(own.Reads, own.Writes, a.hiddenSettings()), SessionState)...)
 	if a.profile.Subject == ClaudeItself {
 		a.guardConfiguration(p, tags)
 		a.allowSaves(p, tags)

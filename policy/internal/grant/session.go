@@ -162,5 +162,10 @@ func (f *Files) liftWriteDenials(own string) {
 
 // SessionFolders lists the folders of the configuration folder that a session's programs are given.
 func SessionFolders(s *config.Settings) []string {
-	return append(under(s.ConfigDir, "shell-snapshots", "rm-guard", "plans"), under(path.Join(s.ConfigDir, "projects"), Slug(s.Dir))...)
+	folders := append(under(s.ConfigDir, "shell-snapshots", "rm-guard", "plans"), under(path.Join(s.ConfigDir, "projects"), Slug(s.Dir))...)
+	// Claude Code makes this before each of a plugin's hooks. If it cannot, it skips the hook and carries on.
+	for _, p := range s.Plugins() {
+		folders = append(folders, p.DataDir)
+	}
+	return folders
 }

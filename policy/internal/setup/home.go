@@ -147,6 +147,7 @@ func neededByClaude(s *config.Settings) (places []string) {
 			places = append(places, file)
 		}
 	}
+	places = append(places, grant.ExtensionsElsewhere(s)...)
 	for _, command := range outside.Commands(s) {
 		if command.Line.File.Scope == config.Project || s.Shared(command.Line.File) {
 			continue

@@ -24,8 +24,7 @@ func TestTheFileToolsWorkWhereverPeopleKeepThings(t *testing.T) {
 				call("Read", "file_path", "/home/user/code/other/notes"),
 				claude.Bash("cat written ~/code/*/n* ~/dot*/n*"),
 			)}
-			argv := append([]string{"env", "-C", c.project, "sandline", "claude", "--", "--permission-mode", "default"}, claude.Arguments()...)
-			m.check(session.Run(m.Command(m.ctx, argv...)))
+			m.playIn(c.project, session, "--", "--permission-mode", "default")
 			m.expect("the write", session.Outcomes[0].Text, "created")
 			m.expect("the read", session.Outcomes[1].Text, "!made-up")
 			m.expect("the command", session.Outcomes[2].Text, "the work", "!made-up")

@@ -99,8 +99,13 @@ func (m *machine) serve(calls ...claude.Call) *claude.Model {
 // divides sandline's from Claude Code's.
 func (m *machine) play(session *claude.Session, flags ...string) string {
 	m.Helper()
+	return m.playIn(project, session, flags...)
+}
+
+func (m *machine) playIn(dir string, session *claude.Session, flags ...string) string {
+	m.Helper()
 	at := slices.Index(flags, "--")
-	cmd := m.Command(m.ctx, slices.Concat([]string{"sandline", "claude"}, flags[:at+1], claude.Arguments(), flags[at+1:])...)
+	cmd := m.Command(m.ctx, slices.Concat([]string{"env", "-C", dir, "sandline", "claude"}, flags[:at+1], claude.Arguments(), flags[at+1:])...)
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	m.check(session.Run(cmd))
