@@ -185,10 +185,10 @@ func (m Machine) Stores() []Store {
 
 // locate gives the paths of a place. Some tools ignore the XDG variables, so the usual path counts too.
 func (m Machine) locate(place string, moved map[string]string) (paths []string) {
-	switch {
-	case place[0] == '/':
+	switch place[0] {
+	case '/':
 		return []string{place}
-	case place[0] == '$':
+	case '$':
 		variable, rest, _ := strings.Cut(place[1:], "/")
 		for dir := range strings.SplitSeq(m.getenv(variable), ":") {
 			if path.IsAbs(dir) {
