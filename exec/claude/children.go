@@ -72,7 +72,7 @@ func (c *child) run(ctx context.Context, program exec.Program) (_ relay.Answer, 
 
 // tell adds a line to the program's errors.
 func (c *child) tell(text message.Message) {
-	fmt.Fprintln(c.Stderr, "sandline:", message.Escape(c.Printer().Text(text)))
+	fmt.Fprintln(c.Stderr, "sandline:", c.Printer().Escaped(text))
 }
 
 func (c *child) onEvent(e event.Event) {
