@@ -46,6 +46,7 @@ func (r *running) launch(parent context.Context, box *boundary.Sandbox) (result 
 	if err := l.open(parent); err != nil {
 		return Result{}, &StartError{err}
 	}
+	r.turn.beginning.Wait()
 	defer l.watchIndex()()
 	ctx, end := context.WithCancelCause(parent)
 	streams := newStreams(l.secrets.watch(r.program), r.input, l.explainComplaint)

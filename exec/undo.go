@@ -115,14 +115,23 @@ func (r *running) beginCheckpoint(ctx context.Context, box *boundary.Sandbox) (e
 		r.noteNotKept([]checkpoint.Omission{{Path: dir, Reason: checkpoint.Outside}})
 	}
 	r.undo.need()
-	r.nextCheckpoint(ctx, &checkpoint.Checkpoint{Command: cmp.Or(r.program.typed(), shellCheckpoint)})
-	return func() { r.nextCheckpoint(ctx, nil) }
+	r.turn.beginning.Go(func() { r.nextCheckpoint(ctx, &checkpoint.Checkpoint{Command: cmp.Or(r.program.typed(), shellCheckpoint)}) })
+	// The agent's sandbox opens meanwhile. A lone one could add placeholders, which would pass for the user's files.
+	if r.program.Role == nil || r.program.Role.Outside {
+		r.turn.beginning.Wait()
+	}
+	return func() {
+		r.turn.beginning.Wait()
+		r.nextCheckpoint(ctx, nil)
+	}
 }
 
 // A turn is the checkpoint that a program has open. A shell has one for each line that is typed.
 type turn struct {
 	mu   sync.Mutex
 	open *checkpoint.Running
+	// beginning must be waited for before the program starts.
+	beginning sync.WaitGroup
 	// added are the further working directories that each covers.
 	added []string
 }
