@@ -115,7 +115,9 @@ func (r *running) beginCheckpoint(ctx context.Context, box *boundary.Sandbox) (e
 		r.noteNotKept([]checkpoint.Omission{{Path: dir, Reason: checkpoint.Outside}})
 	}
 	r.undo.need()
-	r.turn.beginning.Go(func() { r.nextCheckpoint(ctx, &checkpoint.Checkpoint{Command: cmp.Or(r.program.typed(), shellCheckpoint)}) })
+	r.turn.beginning.Go(func() {
+		r.nextCheckpoint(ctx, &checkpoint.Checkpoint{Command: cmp.Or(r.program.typed(), shellCheckpoint)})
+	})
 	// The agent's sandbox opens meanwhile. A lone one could add placeholders, which would pass for the user's files.
 	if r.program.Role == nil || r.program.Role.Outside {
 		r.turn.beginning.Wait()

@@ -31,7 +31,7 @@ func TestWhatAppearsLaterIsHiddenToo(t *testing.T) {
 }
 
 // looping stands in for Claude Code, and starts programs until it is stopped.
-const looping = "#!/bin/bash\nwhile /bin/true; do echo >>turns; done\n"
+const looping = "#!/bin/bash\nwhile CLAUDE_PROJECT_DIR=$PWD /bin/true; do echo >>turns; done\n"
 
 func TestTheRecordSurvivesAKillAndASessionDoesNotOutliveItsRecord(t *testing.T) {
 	t.Parallel()
