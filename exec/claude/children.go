@@ -39,7 +39,11 @@ func (s *session) start(ctx context.Context, start relay.Start) relay.Answer {
 	c := &child{session: s, Start: start, settings: s.Settings(), told: map[string]bool{}}
 	c.started = s.plan.Identify(c.settings, s.tools.Load(), boundary.Start{
 		Program: start.Program, Parent: start.Parent, Dir: start.Dir, Argv: start.Argv, Env: start.Env, Terminal: start.Terminal,
+		Early: !s.atWork.Load() && !s.options.Rehearsal,
 	})
+	if c.started.Kind != boundary.Part && c.started.Kind != boundary.Chore {
+		s.atWork.Store(true)
+	}
 	if c.started.Kind == boundary.SessionHook {
 		return c.answerHook(ctx)
 	}

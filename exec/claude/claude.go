@@ -57,7 +57,8 @@ type session struct {
 	tools atomic.Pointer[boundary.Sandbox]
 
 	relaying sync.WaitGroup
-	held     sync.Map // the files whose saves have been kept
+	atWork   atomic.Bool // it has started a hook, a server or a command
+	held     sync.Map    // the files whose saves have been kept
 	calls    calls
 	folders  folders
 	typed    typedLines

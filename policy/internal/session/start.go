@@ -21,6 +21,8 @@ type Start struct {
 	Parent string
 	// Terminal is set if the program's input is a terminal.
 	Terminal bool
+	// Early is set until Claude Code is known to be at work. Only then can a wrapper be on its way to it.
+	Early bool
 }
 
 // Kind is what a starting program is to Claude Code.
@@ -169,7 +171,7 @@ func (k Known) part(s *config.Settings, start Start) (kind Kind, isPart bool) {
 		return Part, true
 	}
 	// No shell that Claude Code starts for the agent stays beside it, so a shell here is a wrapper.
-	byWrapper := shell.IsShell(start.Parent)
+	byWrapper := start.Early && shell.IsShell(start.Parent)
 	return Part, (start.Terminal || byWrapper || name == "git" || name == "claude") && k.Fixed(start.Program)
 }
 

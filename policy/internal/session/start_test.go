@@ -99,10 +99,11 @@ func TestWhatStaysBesideClaudeCode(t *testing.T) {
 		want  Kind
 	}{
 		{Start{Program: "/usr/bin/vi", Argv: []string{"vi"}, Terminal: true}, Part},
-		{Start{Program: "/usr/bin/uname", Argv: []string{"uname"}, Parent: "/usr/bin/dash"}, Part},
-		{Start{Program: "/usr/bin/uname", Argv: []string{"uname"}, Parent: "/opt/bin/claude"}, Chore},
-		{Start{Program: "/bin/sh", Argv: []string{"sh", "-c", "monitor"}, Parent: "/usr/bin/git"}, Chore},
-		{Start{Program: project + "/bin/uname", Argv: []string{"uname"}, Parent: "/usr/bin/dash"}, Chore},
+		{Start{Program: "/usr/bin/uname", Argv: []string{"uname"}, Parent: "/usr/bin/dash", Early: true}, Part},
+		{Start{Program: "/usr/bin/make", Argv: []string{"make"}, Parent: "/usr/bin/dash"}, Chore},
+		{Start{Program: "/usr/bin/uname", Argv: []string{"uname"}, Parent: "/opt/bin/claude", Early: true}, Chore},
+		{Start{Program: "/bin/sh", Argv: []string{"sh", "-c", "monitor"}, Parent: "/usr/bin/git", Early: true}, Chore},
+		{Start{Program: project + "/bin/uname", Argv: []string{"uname"}, Parent: "/usr/bin/dash", Early: true}, Chore},
 		{Start{Program: "/opt/claude.exe", Argv: []string{"rg", "x", "."}, Dir: "/home/user", Parent: "/opt/claude.exe"}, Search},
 		{Start{Program: project + "/git", Argv: []string{"git"}}, Chore},
 		{Start{Program: "/usr/bin/git", Argv: []string{"git"}, Env: []string{"CLAUDE_PROJECT_DIR=" + project}}, Server},
