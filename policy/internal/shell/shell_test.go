@@ -78,7 +78,7 @@ func FuzzParse(f *testing.F) {
 			t.Errorf("plain despite %s", s.Obstacle)
 		}
 		for _, c := range s.Commands {
-			if len(c.Spellings()) > 5*maxLaunchers+1 || len(c.Words) > 0 && c.AllowSpellings()[0] != c.Text {
+			if len(c.Spellings()) > 5*maxLaunchers+1 || c.AllowSpellings()[0] != c.Text {
 				t.Errorf("the spellings of %q are off", c.Text)
 			}
 			if !c.Hazardous() && c.ReadOnly() && len(c.Core().Files().Writes) > 0 {

@@ -60,6 +60,9 @@ func inlineCommand(args []string) string {
 func (c Command) AllowSpellings() []string {
 	inner := c.Unwrapped()
 	spellings := []string{c.Text, inner.Text}
+	if len(inner.Words) == 0 { // as in ">file" or "A=1"
+		return slices.Compact(spellings)
+	}
 	if program := inner.Words[0]; len(inner.Assignments) == 0 && !strings.Contains(program.Value, " ") {
 		spellings = append(spellings, program.Value+strings.TrimPrefix(inner.Text, program.Raw))
 	}
