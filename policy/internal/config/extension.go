@@ -165,7 +165,7 @@ func (s *Settings) homesOf(scope Scope, name string) []string {
 		if dir == s.Home {
 			break
 		}
-		if dirs = append(dirs, path.Join(dir, ".claude")); dir == s.Repository.Root || s.RepoOnly && dir == s.top() {
+		if dirs = append(dirs, path.Join(dir, ".claude")); dir == s.Repository.Root || s.RepoOnly && dir == s.Top() {
 			break
 		}
 	}

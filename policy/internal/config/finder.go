@@ -92,14 +92,14 @@ func (s *Settings) Script(file string) *File { return s.read(file, ScriptFile, s
 
 // scopeAt is the scope of a file that no scope's folder holds: the project's, if it came with it.
 func (s *Settings) scopeAt(file string) Scope {
-	if top := s.top(); Within(file, top) && top != s.Home && !Within(file, s.ConfigDir) {
+	if top := s.Top(); Within(file, top) && top != s.Home && !Within(file, s.ConfigDir) {
 		return Project
 	}
 	return User
 }
 
-// top is the root of the checkout or, outside git, the start folder.
-func (s *Settings) top() string {
+// Top is the root of the checkout or, outside git, the start folder.
+func (s *Settings) Top() string {
 	if s.Repository.Root != "" {
 		return s.Repository.Root
 	}

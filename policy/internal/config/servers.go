@@ -141,7 +141,7 @@ func (f *finder) addServers(byName Value, origin Origin) {
 func loadMCP(s *Settings) {
 	for dir := range Upward(s.Dir) {
 		s.add(path.Join(dir, ".mcp.json"), MCPFile, Project)
-		if s.RepoOnly && dir == s.top() {
+		if s.RepoOnly && dir == s.Top() {
 			break
 		}
 	}

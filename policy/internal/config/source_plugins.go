@@ -157,9 +157,9 @@ func (f *finder) addMarketPlugin(entry Value, name, market string) {
 func (f *finder) marketplaceDir(known Value) (dir string, local bool) {
 	switch written := known.Get("source", "path").Text(); known.Get("source", "source").Text() {
 	case "directory":
-		return f.Locate(f.top(), written), true
+		return f.Locate(f.Top(), written), true
 	case "file":
-		return path.Dir(path.Dir(f.Locate(f.top(), written))), true
+		return path.Dir(path.Dir(f.Locate(f.Top(), written))), true
 	}
 	if location := known.Get("installLocation").Text(); IsAbs(slashed(location)) {
 		return slashed(location), false

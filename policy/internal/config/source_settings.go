@@ -142,7 +142,7 @@ func findInSettings(f *finder) {
 // findParentSettings reads the settings between the start folder and the root of its checkout.
 func findParentSettings(f *finder) {
 	for dir := range Upward(path.Dir(f.Dir)) {
-		if f.LooseFile != "" || !Within(dir, f.top()) || dir == f.Home || dir == f.Dir {
+		if f.LooseFile != "" || !Within(dir, f.Top()) || dir == f.Home || dir == f.Dir {
 			return
 		}
 		f.files = append(f.files, f.read(path.Join(dir, ".claude/settings.json"), ParentSettingsFile, Project))

@@ -15,7 +15,7 @@ const ownName = ".sandline.json"
 
 // SandboxSources lists every file that sandline's own sandbox is made from, absent ones too.
 func (s *Settings) SandboxSources() []*File {
-	return distinct(slices.Concat(s.Files, s.NeverFiles(), s.InheritedSettings()))
+	return distinct(slices.Concat(s.Files, s.NeverFiles(), s.InheritedSettings(), s.OuterSettings()))
 }
 
 func distinct(files []*File) []*File {
@@ -32,15 +32,38 @@ func distinct(files []*File) []*File {
 func (s *Settings) InheritedSettings() []*File {
 	var files []*File
 	for dir := range Upward(path.Dir(s.Dir)) {
-		if s.LooseFile != "" || !Within(dir, s.top()) || dir == s.Home || dir == s.Dir {
+		if s.LooseFile != "" || !Within(dir, s.Top()) || dir == s.Home || dir == s.Dir {
 			break
 		}
-		if s.loads(Local) {
-			files = append(files, s.read(path.Join(dir, ".claude/settings.local.json"), SettingsFile, Local))
+		files = append(files, s.settingsIn(dir)...)
+	}
+	return files
+}
+
+// OuterSettings lists the settings files of a linked worktree's main checkout, and of the projects
+// around this one, such as a submodule's superproject or a folder that holds several repositories.
+func (s *Settings) OuterSettings() []*File {
+	if s.LooseFile != "" {
+		return nil
+	}
+	var files []*File
+	if repo := s.Repository; repo.MainRoot != repo.Root && repo.MainRoot != s.Home {
+		files = s.settingsIn(repo.MainRoot)
+	}
+	for dir := range Upward(path.Dir(s.Top())) {
+		if dir != s.Top() && !Within(s.Disk.Resolve(s.Home), s.Disk.Resolve(dir)) && s.Disk.IsDir(path.Join(dir, ".claude")) {
+			files = append(files, s.settingsIn(dir)...)
 		}
-		if s.loads(Project) {
-			files = append(files, s.read(path.Join(dir, ".claude/settings.json"), SettingsFile, Project))
-		}
+	}
+	return distinct(files)
+}
+
+func (s *Settings) settingsIn(dir string) (files []*File) {
+	if s.loads(Local) {
+		files = append(files, s.read(path.Join(dir, ".claude/settings.local.json"), SettingsFile, Local))
+	}
+	if s.loads(Project) {
+		files = append(files, s.read(path.Join(dir, ".claude/settings.json"), SettingsFile, Project))
 	}
 	return files
 }
@@ -67,7 +90,7 @@ func (s *Settings) NeverFiles() []*File {
 func (s *Settings) OwnFilesAbove(start string) []*File {
 	var files []*File
 	for dir := range Upward(start) {
-		if f := s.read(path.Join(dir, ownName), OwnFile, Project); f.Status != Absent || Within(s.Dir, dir) && Within(dir, s.top()) {
+		if f := s.read(path.Join(dir, ownName), OwnFile, Project); f.Status != Absent || Within(s.Dir, dir) && Within(dir, s.Top()) {
 			files = append(files, f)
 		}
 	}
@@ -77,7 +100,7 @@ func (s *Settings) OwnFilesAbove(start string) []*File {
 // ownFilesBelow finds those that git tracks, and any in the folders directly under the top.
 func (s *Settings) ownFilesBelow() []*File {
 	var names []string
-	entries, _ := s.Disk.ReadDir(s.top())
+	entries, _ := s.Disk.ReadDir(s.Top())
 	for _, entry := range entries {
 		if entry.IsDir() && entry.Name()[0] != '.' {
 			names = append(names, entry.Name()+"/"+ownName)
@@ -92,7 +115,7 @@ func (s *Settings) ownFilesBelow() []*File {
 	}
 	var files []*File
 	for _, name := range names {
-		if file := path.Join(s.top(), name); s.Disk.Exists(file) {
+		if file := path.Join(s.Top(), name); s.Disk.Exists(file) {
 			files = append(files, s.read(file, OwnFile, Project))
 		}
 	}

@@ -56,9 +56,12 @@ func (a *Access) buildFiles() *Files {
 		}
 		f.denyReads()
 		f.inheritDenials()
+		f.hideInOuterCheckouts()
+		f.hideLinked()
 		f.grantWrites()
 		f.reopenReads()
 		f.inheritExceptions()
+		f.hideTwins()
 		f.denyWrites()
 		f.protect()
 	}

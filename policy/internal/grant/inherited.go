@@ -20,8 +20,12 @@ func (a *Access) inherited() []*config.File {
 
 // inheritedPaths gives the paths of a tool's deny rules, if a tool is named, and of some lists.
 func (a *Access) inheritedPaths(tool string, lists ...string) []spelling {
+	return a.deniedIn(a.inherited(), tool, lists...)
+}
+
+func (a *Access) deniedIn(files []*config.File, tool string, lists ...string) []spelling {
 	var paths []spelling
-	for _, f := range a.inherited() {
+	for _, f := range files {
 		dir := path.Dir(path.Dir(f.Path))
 		for _, list := range lists {
 			for _, v := range f.Kept("sandbox." + list).List() {

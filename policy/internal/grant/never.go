@@ -13,7 +13,8 @@ import (
 // A Never is a "never" entry with what it names on this machine.
 type Never struct {
 	ownfile.Never
-	// Paths holds the target of "read" or "write", and then its twins in the other checkouts.
+	// Paths holds the target of "read" or "write", then its twins in the other checkouts, and
+	// what the links in it lead to.
 	Paths []Entry
 	// Host is the target of "connect". Its Name is empty if the target is no host.
 	Host HostPattern
@@ -90,6 +91,9 @@ func (a *Access) neverPaths(entry ownfile.Never) []Entry {
 	}
 	for _, e := range paths {
 		paths = append(paths, a.twins(e)...)
+		if entry.Verb == "read" {
+			paths = append(paths, a.linkedFrom(e)...)
+		}
 	}
 	return paths
 }

@@ -71,6 +71,11 @@ func (f *Files) refuseWrite(real string) Verdict {
 		v.Remedy = message.New("grant.create-first", message.Text("path", f.short(grant.Path)))
 		return v
 	}
+	// With its own folder alone, git would fail halfway through a checkout, and undo would not cover it.
+	if s := f.access.settings; f.access.enforced() && s.Top() != s.Dir && s.Top() != s.Home && config.Within(real, f.disk().Resolve(s.Repository.CommonDir)) {
+		v.Remedy = message.New("grant.add-top", message.Text("path", message.ShellWord(s.Top())))
+		return v
+	}
 	if IsSharedTemp(path.Dir(real)) && !f.disk().Exists(real) {
 		v.Remedy = message.New("grant.use-tmpdir")
 	}

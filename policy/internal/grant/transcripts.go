@@ -34,7 +34,11 @@ const longestSlug = 200
 // folders and worktrees that a conversation can move to.
 func Transcripts(s *config.Settings) []string {
 	var names []string
-	for _, dir := range []string{s.Dir, s.Repository.MainRoot} {
+	repo, main := s.Repository, s.Repository.MainRoot
+	if repo.GitDir != repo.CommonDir && main == repo.Root { // the worktrees of a bare repository
+		main = repo.CommonDir
+	}
+	for _, dir := range []string{s.Dir, repo.MainRoot, main} {
 		if slug := Slug(dir); dir != "" && len(slug) <= longestSlug {
 			names = append(names, slug)
 		}

@@ -17,7 +17,7 @@ func (f *Files) grantWrites() {
 	if s.TempDir != "" {
 		f.grantDefault(s.TempDir, TempFolder)
 	}
-	if repo := s.Repository; repo.Root == s.Dir && repo.GitDir != repo.CommonDir {
+	if repo := s.Repository; repo.Root == s.Dir && (repo.GitDir != repo.CommonDir || a.enforced() && isSubmodule(s)) {
 		f.grantDefault(repo.CommonDir, SharedGitFolder)
 	}
 	for _, dir := range []string{"/tmp/claude", "/private/tmp/claude", path.Join(s.Home, ".npm/_logs")} {
