@@ -1,6 +1,7 @@
 package policy_test
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -55,6 +56,45 @@ func TestInitClosesHomeButNotWhatToolsNeed(t *testing.T) {
 			t.Errorf("%s: a second init changes %v, and check says %q", record, again.Edits(), warningsOf(after))
 		}
 	}
+}
+
+func TestInitOpensWhatStartupFilesReadIn(t *testing.T) {
+	const secret = "export API_TOKEN=made-up-0123456789abcdef\n"
+	l := laptop{
+		"$ZDOTDIR":     conformance.Home + "/zsh",
+		"~/.bashrc":    secret + ". ~/.aliases\nfor rc in ~/.bashrc.d/*; do . $rc; done\nfor f in ~/notes/*; do :; done\n. $UNSET/other\n",
+		"~/zsh/.zshrc": "source $ZDOTDIR/a.zsh\nsource \"${XDG_CONFIG_HOME:-$HOME/.config}/b.sh\"\n", "~/.bashrc.d/keys": secret,
+	}
+	const open, closed = "~/.aliases ~/.bashrc.d/a ~/zsh/a.zsh ~/.config/b.sh ~/.virtualenvs/app/bin/activate", "~/notes/a ~/other ~/zsh/other"
+	for file := range strings.FieldsSeq(open + " " + closed) {
+		l[file] = ""
+	}
+	_, after := mustInit(t, l, policy.InitOptions{})
+	expectReadable(t, after, true, open+" ~/zsh/.zshrc")
+	expectReadable(t, after, false, closed+" ~/.bashrc.d/keys")
+}
+
+func TestInitKeepsTheLinkThatLeadsToTheProject(t *testing.T) {
+	l := laptop{"$PWD": conformance.Home + "/code/project", "~/code": "-> ."}
+	mustInit(t, l, policy.InitOptions{})
+	if local := l[conformance.Place(localFile)]; !strings.Contains(local, `"~/code/project"`) || strings.Contains(local, `"~/code"`) {
+		t.Errorf("the local settings are %s", local)
+	}
+}
+
+func TestInitNamesTheHiddenFoldersThatTheProjectDependsOn(t *testing.T) {
+	l := laptop{
+		"package.json": `{"dependencies": {"a": "file:../a", "gone": "file:../gone"}}`, "go.work": "use (\n\t.\n\t../b\n)\n",
+		"requirements.txt": "-e ../c[dev]\n", "Cargo.toml": `d = { path = "../.ssh" }`, "~/a/": "", "~/b/": "", "~/c/": "", "~/.ssh/": "",
+	}
+	proposal, after := mustInit(t, l, policy.InitOptions{})
+	notes := fmt.Sprint(proposal.Notes)
+	for name, want := range map[string]bool{"a": true, "b": true, "c": true, "gone": false, ".ssh": false} {
+		if strings.Contains(notes, "allow read ~/"+name+"`") != want {
+			t.Errorf("%s: the notes are %s", name, notes)
+		}
+	}
+	expectReadable(t, after, false, "~/a/index.js")
 }
 
 func TestInitWithAnOpenHomeStillDeniesItsStores(t *testing.T) {

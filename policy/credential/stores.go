@@ -128,6 +128,7 @@ func table(mac bool) []row {
 		{Startup, gitConfig, []string{".gitconfig", ".config/git/config"}},
 		{Startup, assignments, []string{
 			".profile", ".bashrc", ".bash_profile", ".bash_aliases", ".zshrc", ".zshenv", ".zprofile", ".config/fish/config.fish", ".config/fish/fish_variables",
+			".zlogin", "$ZDOTDIR/.zshrc", "$ZDOTDIR/.zshenv", "$ZDOTDIR/.zprofile", "$ZDOTDIR/.zlogin",
 		}},
 		{Keys, ghHosts, []string{".config/gh/hosts.yml", "$GH_CONFIG_DIR/hosts.yml"}},
 		{Keys, cargoTokens, []string{".cargo/credentials.toml", ".cargo/credentials", "$CARGO_HOME/credentials.toml"}},

@@ -40,6 +40,9 @@ func closeHome(s *config.Settings, f *config.File) amend.Change {
 	}
 	clean, withSecrets := settingsOfTools(s)
 	needed := withinHome(s, slices.Concat(neededByProject(s), toolchain.InstalledIn(s), neededByGit(s), neededByClaude(s), clean))
+	if typed := projectAsTyped(s); typed != "" && !slices.ContainsFunc(needed, func(place string) bool { return config.Within(typed, place) }) {
+		needed = append(needed, typed)
+	}
 	var change amend.Change
 	var entries []string
 	for _, place := range needed {
@@ -52,13 +55,14 @@ func closeHome(s *config.Settings, f *config.File) amend.Change {
 			d.Append(f, readKey, entry)
 		}
 	}
-	before, after := sandboxOf(s, true).Files(), sandboxOf(amend.After(s, change.Edit), true).Files()
+	closed := amend.After(s, change.Edit)
+	before, after := sandboxOf(s, true).Files(), sandboxOf(closed, true).Files()
 	for _, place := range needed {
 		if before.Read(place).Allowed() && !after.Read(place).Allowed() {
 			return noteOnly(message.New("setup.home-left-open", message.Text("file", s.Short(f.Path)), message.Text("path", s.Short(place))))
 		}
 	}
-	change.Notes = []message.Message{message.New("setup.home-closed")}
+	change.Notes = append([]message.Message{message.New("setup.home-closed")}, notesOnSiblings(closed)...)
 	if len(withSecrets) > 0 {
 		files := message.Each(withSecrets, func(file string) message.Message { return message.Verbatim(s.Short(file)) })
 		change.Notes = append(change.Notes, message.New("setup.holds-secret", message.ShortList("files", files)))
@@ -111,6 +115,18 @@ func neededByProject(s *config.Settings) []string {
 		return nil
 	}
 	return []string{repo.Root, repo.MainRoot, repo.CommonDir}
+}
+
+// projectAsTyped gives the project's path in the home folder by way of a link, such as ~/code, if the
+// user came that way. Their scripts and editors use that path too.
+func projectAsTyped(s *config.Settings) string {
+	pwd, _ := s.Getenv("PWD")
+	for dir := range config.Upward(path.Clean(pwd)) {
+		if path.IsAbs(dir) && firstLink(s, dir) != "" && s.Disk.Resolve(dir) == s.Disk.Resolve(s.Top()) && !strings.ContainsAny(dir, "*?[") {
+			return dir
+		}
+	}
+	return ""
 }
 
 // neededByGit lists the user's configuration of git, and the files that it names.
@@ -174,11 +190,13 @@ func settingsOfTools(s *config.Settings) (clean, withSecrets []string) {
 			withSecrets = append(withSecrets, store.Path)
 		}
 	}
-	for i := 0; i < len(clean); i++ {
-		text, _ := s.Disk.ReadFile(clean[i])
+	// A file with a secret is read too, since commands get a copy of it.
+	files := slices.Concat(clean, withSecrets)
+	for i := 0; i < len(files); i++ {
+		text, _ := s.Disk.ReadFile(files[i])
 		for _, file := range sourced(s, text) {
-			if text, err := s.Disk.ReadFile(file); err == nil && len(credential.InFile(file, text)) == 0 && !slices.Contains(clean, file) {
-				clean = append(clean, file)
+			if text, err := s.Disk.ReadFile(file); err == nil && len(credential.InFile(file, text)) == 0 && !slices.Contains(files, file) {
+				clean, files = append(clean, file), append(files, file)
 			}
 		}
 	}
@@ -192,10 +210,30 @@ func privateStores(s *config.Settings) (files []string) {
 	return files
 }
 
-// sourced finds the files of the home folder that a shell's start-up file reads in.
+// sourced finds the files that a shell's start-up file reads in: by name, or by a loop over a folder
+// such as ~/.bashrc.d.
 func sourced(s *config.Settings, text string) (files []string) {
-	for _, match := range regexp.MustCompile(`(?m)(?:^|[\s;&])(?:source|\\?\.)\s+"?(?:~|\$HOME|\$\{HOME\})"?/([^\s"';&|$*]+)`).FindAllStringSubmatch(text, -1) {
-		files = append(files, path.Join(s.Home, match[1]))
+	const folder = `(?:~|\$(\w+)|\$\{(\w+)(?::-(?:~|\$HOME)([^}]*))?\})` // such as $ZDOTDIR or ${XDG_CONFIG_HOME:-~/.config}
+	reading := regexp.MustCompile(`(?m)(?:^|[\s;&])(?:source|\\?\.|for \w+ in)\s+"?` + folder + `"?/([^\s"';&|$]+)`)
+	for _, match := range reading.FindAllStringSubmatch(text, -1) {
+		variable, fallback := match[1]+match[2], match[3]
+		dir, _ := s.Getenv(variable)
+		if variable == "" || variable == "HOME" || dir == "" && fallback != "" {
+			dir = path.Join(s.Home, fallback)
+		}
+		file := path.Join(dir, match[4])
+		switch parent, name := path.Dir(file), path.Base(file); {
+		case !path.IsAbs(dir):
+		case !strings.Contains(name, "*"):
+			files = append(files, file)
+		case strings.HasSuffix(parent, ".d") || strings.HasSuffix(name, "sh"): // other loops may be over anything
+			entries, _ := s.Disk.ReadDir(parent)
+			for _, entry := range entries {
+				if rule.MatchStars(name, entry.Name()) {
+					files = append(files, path.Join(parent, entry.Name()))
+				}
+			}
+		}
 	}
 	return files
 }
