@@ -6,10 +6,14 @@ import (
 	"io"
 	"os"
 	"path"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"sandline/exec/event"
+	"sandline/exec/internal/environ"
 	"sandline/policy/boundary"
 	"sandline/policy/message"
 )
@@ -25,7 +29,7 @@ const (
 // refusalWords are how programs report EACCES and EPERM, and ENOENT, since some hidden folders look empty.
 var refusalWords = [...]string{
 	"ermission denied", "EACCES", "peration not permitted", "AccessDenied", "許可がありません",
-	"o such file", "ENOENT", "NoSuchFile", "そのようなファイル",
+	"o such file", "ENOENT", "NoSuchFile", "そのようなファイル", "Cannot find module", "not found", "見つかりません",
 }
 
 // directWords are how they report a lookup or a connection that went past the proxy.
@@ -90,7 +94,27 @@ func (l *launch) explainComplaint(line string, terminal *os.File) {
 		l.noteOnce("direct", message.New("run.no-direct-network"))
 		return
 	}
-	l.explainHidden(namesIn(line), cmp.Or(foregroundFolder(terminal), l.workDir()))
+	l.explainHidden(append(l.missingProgram(line), namesIn(line)...), cmp.Or(foregroundFolder(terminal), l.workDir()))
+}
+
+// missingName matches the ways in which shells and env say that PATH has no such program.
+var missingName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`command not found: (\S+)|(\S+): (?:(?:command )?not found|コマンドが見つかりません)\s*$|env: ['‘]?([\w.+-]+)['’]?: `)
+})
+
+// missingProgram gives the place at which the user's own PATH finds the program that a line misses.
+func (l *launch) missingProgram(line string) []string {
+	match := missingName().FindStringSubmatch(line)
+	if match == nil {
+		return nil
+	}
+	for _, dir := range filepath.SplitList(environ.List(l.options.Settings.Env).Get("PATH")) {
+		file := path.Join(dir, cmp.Or(match[1:]...))
+		if info, err := os.Stat(file); err == nil && path.IsAbs(dir) && !info.IsDir() {
+			return []string{file}
+		}
+	}
+	return nil
 }
 
 func (l *launch) explainFailure() {

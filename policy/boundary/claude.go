@@ -59,6 +59,7 @@ func (o Options) profile(s *config.Settings) (profile grant.Profile, name string
 	if p.Argv != nil {
 		profile.Subject, profile.Provider = grant.ClaudeChild, p.Started.Kind == SignIn
 		profile.Names, profile.Code, profile.Logs = p.Started.Names, p.Started.Code, p.Started.Logs
+		profile.Needs = p.Started.Needs
 		return profile, p.Started.Name
 	}
 	profile.Subject = grant.ClaudeItself
@@ -101,6 +102,9 @@ func (s Settings) PlanClaude(program string, options Options) (ClaudePlan, error
 	if files := access.Files().Unloaded(); len(files) > 0 {
 		short := func(file string) message.Message { return message.Quoted(c.Short(file)) }
 		p.Notes = append(p.Notes, message.New("claude.unloaded", message.ShortList("files", message.Each(files, short))))
+	}
+	if hosts := access.UnreachedHooks(); len(hosts) > 0 {
+		p.Notes = append(p.Notes, message.New("claude.unreached-hooks", message.ShortList("hosts", message.Each(hosts, message.Quoted))))
 	}
 	p.overrides.NoRead, p.overrides.NoEdit = access.ToolDenials()
 	for _, file := range grant.For(c, grant.Profile{Subject: grant.ClaudeChild}).SettingsWithSecrets() { // its process must read the real file

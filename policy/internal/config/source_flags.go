@@ -28,6 +28,8 @@ type Flags struct {
 	Agent, Agents                              Value
 	Bare, SafeMode, NoSkills, StrictMCP, Print Value
 	AddDirs, PluginDirs, MCPConfigs            []Value
+	// PromptFiles name the files that replace or extend the system prompt.
+	PromptFiles []Value
 	// Unknown holds options that sandline cannot judge, and words that are filled in later.
 	Unknown []Value
 	// Headless is set for a start in CI, which has no terminal whatever its options.
@@ -66,6 +68,9 @@ func flagsOf(file *File, words []*jsontree.Node) Flags {
 		// A prompt tool answers prompts as a PermissionRequest hook does, and we cannot read it.
 		if !flag.Known || slices.Contains([]string{"plugin-url", "permission-prompt-tool", "args-from-env"}, flag.Name) {
 			all.Unknown = append(all.Unknown, last)
+		}
+		if strings.HasSuffix(flag.Name, "system-prompt-file") {
+			all.PromptFiles = append(all.PromptFiles, valuesIn(file, flag.Args)...)
 		}
 		list, tools, one := lists[flag.Name], toolLists[flag.Name], single[flag.Name]
 		for _, arg := range flag.Args {

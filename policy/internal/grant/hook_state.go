@@ -96,7 +96,7 @@ func (a *Access) openLogs(p *plan.Plan, tags *Tags) {
 // logNames leaves out a folder that would be imported in place of a script of the same name.
 func (f *Files) logNames(dir string) []string {
 	if dir == "/tmp" { // it is everyone's, and too large to look through
-		return append(slices.Clone(logFiles), "*hook*")
+		return append(slices.Clone(logFiles), "*hook*", "*statusline*")
 	}
 	names := slices.Clone(logFiles)
 	for _, folder := range logFolders {
@@ -125,6 +125,15 @@ func (f *Files) codeIn(dir string) (code []string) {
 	return code
 }
 
+func (f *Files) siblingsOf(file string) (siblings []string) {
+	for _, entry := range f.entriesOf(path.Dir(file)) {
+		if entry.Name() != path.Base(file) {
+			siblings = append(siblings, path.Join(path.Dir(file), entry.Name()))
+		}
+	}
+	return siblings
+}
+
 // showConfiguration swaps the mask over the whole configuration folder for one over each private entry.
 func (a *Access) showConfiguration(p *plan.Plan, tags *Tags) {
 	s, f := a.settings, a.Files()
@@ -143,6 +152,10 @@ func (a *Access) showConfiguration(p *plan.Plan, tags *Tags) {
 	}
 	protected := slices.Concat(manifestNames, tokenNames, grantingNames, authoredNames, privateNames(), []string{".claude.json", ".claude.json.lock"})
 	protected = append(protected, ".oauth_refresh.lock", ".storage-write.lock")
+	if i := slices.IndexFunc(a.profile.Logs, func(dir string) bool { return IsPluginData(s, dir) }); i >= 0 {
+		protected = slices.DeleteFunc(protected, func(name string) bool { return name == "plugins" })
+		p.DenyWrite = append(p.DenyWrite, tags.defaults(slices.Concat(f.siblingsOf(a.profile.Logs[i]), f.siblingsOf(path.Dir(a.profile.Logs[i]))), ProtectedPath)...)
+	}
 	p.DenyWrite = append(p.DenyWrite, tags.defaults(slices.DeleteFunc(under(s.ConfigDir, protected...), func(name string) bool {
 		return slices.ContainsFunc(a.profile.Writes, func(own string) bool { return config.Within(own, name) }) // it is hidden, but for that file
 	}), ProtectedPath)...)

@@ -45,6 +45,7 @@ func (a *Access) buildHosts() *Hosts {
 	h.readRequestRules()
 	h.allowNamedHosts()
 	if a.profile.Subject == ClaudeItself {
+		h.allowHTTPHooks()
 		provider := a.providerHosts()
 		h.Allowed, h.provider = append(h.Allowed, provider...), byName(provider)
 	}

@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strings"
 
 	"sandline/policy/internal/config"
 )
@@ -20,6 +21,11 @@ func (f *Files) openWhatLoads() {
 	places := ExtensionsElsewhere(s)
 	if f.access.profile.Subject == ClaudeItself {
 		places = slices.Concat(places, f.inFoldersAbove(), f.imports())
+	}
+	for _, place := range f.access.profile.Needs {
+		if isElsewhere(s, place, s.ConfigDir) && !f.writable.covers(f.disk().Resolve(path.Dir(place))) {
+			places = append(places, place)
+		}
 	}
 	for _, place := range places {
 		f.openLoaded(place, true)
@@ -50,7 +56,16 @@ func (f *Files) openLoaded(place string, mayOpen bool) {
 }
 
 // Unloaded lists the instructions, skills and plugins that a denial keeps Claude Code from loading.
-func (f *Files) Unloaded() []string { return f.unloaded }
+func (f *Files) Unloaded() []string {
+	places := slices.Clone(f.unloaded)
+	for _, e := range f.access.settings.Extensions() {
+		file := e.File.Path
+		if !e.File.Embedded && !f.Read(file).Allowed() && !slices.ContainsFunc(places, func(place string) bool { return config.Within(file, place) }) {
+			places = append(places, file)
+		}
+	}
+	return places
+}
 
 // ExtensionsElsewhere lists the links among the user's skills, subagents and the like, and the plugins
 // that are loaded from where they lie. It leaves out what a repository could have chosen.
@@ -88,18 +103,42 @@ func isElsewhere(s *config.Settings, place, dir string) bool {
 		!config.Within(s.Disk.Resolve(s.Home), real) && !config.Within(s.Disk.Resolve(s.Dir), real)
 }
 
-// hiddenSettings lists the real paths of the settings and servers that load although a denial covers
+// hiddenSettings lists the real paths of the settings, servers and prompts that load although a denial covers
 // them. Claude Code's process must read those, or it would run without their deny rules and hooks.
 func (a *Access) hiddenSettings() (files []string) {
-	f := a.Files()
-	for _, file := range a.settings.Files {
-		real := f.disk().Resolve(file.Path)
+	if a.profile.Subject != ClaudeItself {
+		return nil
+	}
+	f, s := a.Files(), a.settings
+	for _, file := range s.Files {
 		loads := (file.Kind == config.SettingsFile || file.Kind == config.MCPFile) && file.Status == config.Loaded && !file.Embedded
-		if loads && a.profile.Subject == ClaudeItself && !f.Read(file.Path).Allowed() && !f.neverRead.covers(real) && !f.sealed.covers(real) {
-			files = append(files, real)
+		if loads && !f.Read(file.Path).Allowed() {
+			files = append(files, f.disk().Resolve(file.Path))
 		}
 	}
-	return files
+	for _, arg := range slices.Concat(s.Flags.MCPConfigs, s.Flags.PromptFiles) {
+		file := config.Abs(s.Dir, arg.Str)
+		real := f.disk().Resolve(file)
+		mayBePlanted := real != file && (config.Within(file, s.Dir) || f.writable.covers(f.disk().Resolve(path.Dir(file))))
+		if !mayBePlanted && f.disk().Exists(real) && !f.disk().IsDir(real) && !f.Read(file).Allowed() {
+			files = append(files, file, real)
+		}
+	}
+	return slices.DeleteFunc(slices.Compact(files), func(file string) bool {
+		return f.neverRead.covers(f.disk().Resolve(file)) || f.sealed.covers(f.disk().Resolve(file))
+	})
+}
+
+// memoryElsewhere gives the folder of autoMemoryDirectory, if the user has chosen one that holds nothing of ours.
+func memoryElsewhere(s *config.Settings) []string {
+	for _, v := range s.Written("autoMemoryDirectory") {
+		dir := s.Locate(s.Dir, v.Text())
+		holds := func(other string) bool { return config.Within(s.Disk.Resolve(other), s.Disk.Resolve(dir)) }
+		if !v.File.Scope.InRepository() && (config.IsAbs(v.Text()) || strings.HasPrefix(v.Text(), "~/")) && !holds(s.Home) && !holds(s.Dir) && !holds(s.ConfigDir) {
+			return []string{dir}
+		}
+	}
+	return nil
 }
 
 // inFoldersAbove lists the instructions and servers that the project inherits. A link counts only

@@ -2,6 +2,7 @@ package grant
 
 import (
 	"slices"
+	"strings"
 
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/ownfile"
@@ -22,10 +23,20 @@ func (a *Access) named(list func(ownfile.Grant) []config.Value) []config.Value {
 	return slices.DeleteFunc(values, func(v config.Value) bool { return !a.mayWiden(v) })
 }
 
+func (a *Access) takesPluginData(file string) bool {
+	who := a.Grantee()
+	return who != "" && !strings.HasPrefix(who, "command:") && IsPluginData(a.settings, file)
+}
+
 func (f *Files) grantNamedPaths() {
 	a := f.access
 	for _, p := range a.listed(a.named(func(g ownfile.Grant) []config.Value { return g.Write })) {
-		f.grantWrite(p.literal())
+		if e := p.literal(); a.takesPluginData(e.Path) {
+			f.liftWriteDenials(f.disk().Resolve(e.Path))
+			f.grantDefault(e.Path, SessionState)
+		} else {
+			f.grantWrite(e)
+		}
 	}
 	for _, p := range a.listed(a.named(func(g ownfile.Grant) []config.Value { return g.Read })) {
 		if e, real := p.literal(), f.disk().Resolve(p.literal().Path); f.mayGrant(e, real) {

@@ -33,6 +33,12 @@ func (f *Files) protectPlugins() {
 	}
 }
 
+// IsPluginData reports whether a path lies in the folder that Claude Code gives a plugin for its data.
+// Plugins keep code there too, so only a grant by name opens one.
+func IsPluginData(s *config.Settings, file string) bool {
+	return config.Within(path.Dir(s.Disk.Resolve(file)), s.Disk.Resolve(path.Join(s.ConfigDir, "plugins/data")))
+}
+
 // protectLinkedExtensions protects what a linked skill, command, subagent or hook script leads to.
 // Claude Code's own sandbox protects only the link.
 func (f *Files) protectLinkedExtensions() {

@@ -167,6 +167,12 @@ func (a *Access) allowSaves(p *plan.Plan, tags *Tags) {
 		return
 	}
 	p.Linux.Latent, p.Linux.WritableGlobs = []string{"/"}, globs
+	// A rule such as Read(~/.*) would mask each lock and draft as it appears.
+	for i, denial := range p.DenyRead {
+		if dir := f.disk().Resolve(denial.Path); denial.Glob != "" && config.Within(f.disk().Resolve(s.StatePath()), dir) && !config.Within(dir, f.dir) {
+			p.DenyRead[i].Except = path.Join(denial.Except, path.Base(s.StatePath())+"*")
+		}
+	}
 	for _, dir := range a.closedStateFolders() {
 		p.AllowRead = append(p.AllowRead, tags.defaults([]string{dir}, SessionState)...)
 		p.DenyRead = append(p.DenyRead, tags.Paths(a.hiddenBeside(dir))...)

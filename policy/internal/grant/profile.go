@@ -15,6 +15,8 @@ type Profile struct {
 	// Code lists the scripts that a hook, server or helper runs, and Logs the further folders in which
 	// a hook keeps logs and state. Logs counts only under the guard.
 	Code, Logs []string
+	// Needs lists what its code names in the home folder. Closing that folder does not hide these.
+	Needs []string
 	// Provider marks a program that signs Claude Code in to its cloud provider.
 	Provider bool
 	// Reads and Writes are the session's own files, which no setting closes.

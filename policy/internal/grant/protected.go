@@ -107,6 +107,9 @@ func (f *Files) protectAtAnyDepth() {
 
 // protection gives the built-in denial that covers a path, if one does.
 func (f *Files) protection(real string) Default {
+	if f.access.takesPluginData(real) && !f.writable.covers(real) {
+		return "" // so that the refusal names the grant
+	}
 	if m := f.protected.narrowest(real); m.found() {
 		return m.Default
 	}

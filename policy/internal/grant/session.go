@@ -117,6 +117,9 @@ func (f *Files) openSession() {
 	reads, writes := p.Reads, p.Writes
 	if p.Subject == ClaudeItself {
 		writes = slices.Concat(writes, transcripts, under(s.ConfigDir, toolNames...))
+		for _, dir := range memoryElsewhere(s) {
+			f.grantDefault(dir, AddedDirectory)
+		}
 	} else if !f.hidden.narrowest(path.Join(s.ConfigDir, "projects")).Value.Set() {
 		reads = slices.Concat(reads, transcripts)
 	}
@@ -167,5 +170,5 @@ func SessionFolders(s *config.Settings) []string {
 	for _, p := range s.Plugins() {
 		folders = append(folders, p.DataDir)
 	}
-	return folders
+	return append(folders, memoryElsewhere(s)...)
 }

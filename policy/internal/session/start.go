@@ -62,6 +62,8 @@ type Started struct {
 	// Code lists the scripts that it may read, Writes the files that Claude Code expects it to write,
 	// and Logs the folders in which it may keep logs.
 	Code, Writes, Logs []string
+	// Needs lists the programs and files that its code names in the home folder.
+	Needs []string
 	// Cache, if set, is a folder for it alone, and Env the variables that send its downloads there.
 	Cache string
 	Env   []string
@@ -110,8 +112,8 @@ func Identify(s *config.Settings, known Known, start Start) Started {
 	if file := path.Clean(start.getenv("CLAUDE_ENV_FILE")); started.Kind == Hook && path.Dir(path.Dir(file)) == path.Join(s.ConfigDir, "session-env") {
 		started.Writes = []string{file}
 	}
-	if started.Name != "" {
-		started.Cache, started.Env = ownCache(s, started.Name, line)
+	if started.Name != "" && started.Cache == "" {
+		started.Cache, started.Env = ownCache(s, started.Name, line, strings.Fields(line))
 	}
 	started.Code = append(started.Code, start.prefixCode()...)
 	return started
@@ -199,17 +201,14 @@ func (k Known) onlyFixedOnPath(start Start, name string) bool {
 // configured finds the hook, server or helper that a line is.
 func (k Known) configured(s *config.Settings, start Start, line string) (started Started) {
 	for _, c := range outside.Commands(s) {
-		written := c.Line.Text()
-		if c.Argv != nil {
-			written = strings.Join(c.Argv, " ")
-		}
 		variables := c.Variables(s)
-		if normalise(written, variables, start) != normalise(line, variables, start) {
+		if !start.runs(c, line, variables) {
 			continue
 		}
 		names := namesOf(s, c)
 		if started.Name == "" {
 			started.Name, started.Kind = names[0], kindOf(c.Item)
+			started.Cache, started.Env = ownCache(s, started.Name, line, wordsInCode(s, c))
 		}
 		inRepository := !counts(c.Item, false)
 		for _, script := range c.Code() {
@@ -221,14 +220,24 @@ func (k Known) configured(s *config.Settings, start Start, line string) (started
 			continue
 		}
 		started.Names = append(started.Names, names...)
+		started.Needs = append(started.Needs, k.needs(s, c)...)
 		if c.Kind == outside.Hook || c.Name == "statusLine" {
 			started.Logs = []string{"/tmp", s.ConfigDir}
-			if data := variables["CLAUDE_PLUGIN_DATA"]; data != "" {
-				started.Logs = append(started.Logs, data)
-			}
+		}
+		if data := variables["CLAUDE_PLUGIN_DATA"]; data != "" {
+			started.Logs = append(started.Logs, data)
 		}
 	}
 	return started
+}
+
+// runs reports whether a start is that of a configured command, whose own program may be "sh -c".
+func (start Start) runs(c outside.Command, line string, variables map[string]string) bool {
+	if c.Argv == nil {
+		return normalise(c.Line.Text(), variables, start) == normalise(line, variables, start)
+	}
+	written := normalise(strings.Join(c.Argv, " "), variables, start)
+	return written == normalise(line, variables, start) || written == normalise(strings.Join(start.Argv, " "), variables, start)
 }
 
 func kindOf(item outside.Item) Kind {
