@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"path"
 	"strings"
 )
@@ -25,6 +26,9 @@ func findRepository(disk Disk, start string) Repository {
 		repo := Repository{Root: dir, MainRoot: dir, GitDir: dotGit, CommonDir: dotGit}
 		if !info.IsDir() {
 			repo.followGitFile(disk)
+		} else if dir != path.Dir(dir) && !disk.Exists(path.Join(dotGit, "HEAD")) {
+			// Git looks further up too. A sandbox without the guard keeps an empty .git in its start folder.
+			return cmp.Or(findRepository(disk, path.Dir(dir)), repo)
 		}
 		return repo
 	}

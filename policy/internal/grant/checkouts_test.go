@@ -52,6 +52,12 @@ func TestGitInASubfolderIsToldToAddTheTop(t *testing.T) {
 	expect(t, "write", machine{disk: "web/"}.start(t, "web", "", nil, "/home/u/p").Files().Write, ".git/index.lock !.git/config")
 }
 
+func TestAPlaceholderIsNoRepository(t *testing.T) {
+	a := machine{disk: "web/.git/", project: permissions(`"deny": ["Read(~/notes)"]`)}.start(t, "web", "", nil, "/home/u/p")
+	expect(t, "read", a.Files().Read, "!~/notes")
+	expect(t, "write", a.Files().Write, ".git/index !.git/config !.git/hooks/a !web/.git/config")
+}
+
 func TestABareRepositoryKeepsItsMemory(t *testing.T) {
 	a := machine{}.start(t, "~/app/main", "", map[string]string{
 		"~/app/main/.git":                      "gitdir: /home/u/app/.bare/worktrees/main",
