@@ -31,7 +31,7 @@ type Session struct {
 
 // Run runs one program in a session of its own.
 func Run(ctx context.Context, options Options, program Program) (Result, error) {
-	s, err := open(options)
+	s, err := open(options, program.typed())
 	if err != nil {
 		return Result{}, err
 	}
@@ -42,7 +42,7 @@ func Run(ctx context.Context, options Options, program Program) (Result, error) 
 
 // Open reads the settings, and follows them until Close. Its error is a [*StartError].
 func Open(options Options) (*Session, error) {
-	s, err := open(options)
+	s, err := open(options, "")
 	if err == nil {
 		s.prepareUndo()
 	}
@@ -50,8 +50,10 @@ func Open(options Options) (*Session, error) {
 }
 
 // open is for a session whose program starts at once, and so has no time to prepare anything.
-func open(options Options) (*Session, error) {
+// line is that program, if the session has no other.
+func open(options Options, line string) (*Session, error) {
 	s := newSession(options)
+	s.settings.wanted.Line = line
 	s.events.Emit(event.Event{Kind: event.SessionStart, Dir: options.Settings.Dir})
 	s.offerNewSettings()
 	if err := s.settings.start(); err != nil {

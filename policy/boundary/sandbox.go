@@ -8,6 +8,7 @@ import (
 	"sandline/policy/internal/config"
 	"sandline/policy/internal/decision"
 	"sandline/policy/internal/grant"
+	"sandline/policy/internal/session"
 	"sandline/policy/message"
 )
 
@@ -20,6 +21,8 @@ type Options struct {
 	// Trusted lets the repository's settings widen the sandbox even where Claude Code has no
 	// record of the folder being trusted.
 	Trusted bool
+	// Line is the one command that the boundary is for, if there is one. Grants can name it.
+	Line string
 	// Claude, if set, asks for the boundary of a process of "sandline claude".
 	Claude *ClaudeProcess
 }
@@ -92,6 +95,9 @@ func (s Settings) Sandbox(options Options) (*Sandbox, error) {
 		return nil, err
 	}
 	profile, name := options.profile(s.config)
+	if options.Line != "" {
+		profile.Names = session.CommandNames(s.config, options.Line)
+	}
 	access := grant.For(s.config, profile)
 	if err := access.Unheld(); err != nil {
 		return nil, err

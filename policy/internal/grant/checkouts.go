@@ -30,8 +30,7 @@ func (f *Files) hideInOuterCheckouts() {
 	}
 }
 
-// hideTwins hides in the repository's other checkouts what its settings hide in this one. It leaves
-// out the worktrees inside this one, which Claude Code must be able to remove.
+// hideTwins hides in the repository's other checkouts what its settings hide in this one.
 func (f *Files) hideTwins() {
 	a, root := f.access, f.access.settings.Repository.Root
 	if !a.enforced() || len(a.settings.Checkouts()) < 2 {
@@ -42,7 +41,8 @@ func (f *Files) hideTwins() {
 			continue
 		}
 		for _, twin := range a.twins(e) {
-			if twin.Except = e.Except; !config.Within(twin.Path, root) && f.Read(twin.Path).Allowed() {
+			covered := strings.HasPrefix(e.Glob, "**") && config.Within(twin.Path, e.Path)
+			if twin.Except = e.Except; !covered && f.Read(twin.Path).Allowed() {
 				f.hideElsewhere(twin)
 			}
 		}

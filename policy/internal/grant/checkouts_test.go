@@ -21,9 +21,11 @@ func TestAWorktreeKeepsWhatTheMainCheckoutHides(t *testing.T) {
 	}
 }
 
-func TestDenialsHoldInTheWorktreesBeside(t *testing.T) {
-	a := machine{project: hidesData, disk: "~/w/data/a"}.start(t, ".", "", worktreeAt("~/w"))
-	expect(t, "read", a.Files().Read, "!~/w/data/a !~/w/.env ~/w/.env.example ~/w/src/a")
+func TestDenialsHoldInTheOtherWorktrees(t *testing.T) {
+	for _, top := range []string{"~/w", ".claude/worktrees/w"} {
+		a := machine{project: hidesData, disk: top + "/data/a"}.start(t, ".", "", worktreeAt(top))
+		expect(t, "read", a.Files().Read, strings.ReplaceAll("!W/data/a !W/.env W/.env.example W/src/a", "W", top))
+	}
 }
 
 func TestAProjectKeepsWhatTheOneAroundItHides(t *testing.T) {

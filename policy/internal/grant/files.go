@@ -70,6 +70,8 @@ func (a *Access) buildFiles() *Files {
 		f.openWhatLoads()
 		f.grantNamedPaths()
 		f.openSession()
+	} else {
+		f.grantNamedPaths()
 	}
 	f.holdNevers()
 	if f.shows = sync.OnceValue(f.findShows); a.enforced() {

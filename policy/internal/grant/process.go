@@ -18,7 +18,8 @@ type Variable struct {
 func (a *Access) Environment() (set, removed []Variable) {
 	taken := map[string]bool{}
 	// Claude Code withholds these from commands alone: it and its servers need their tokens.
-	hidesVariables := a.profile.Subject != ClaudeItself && len(a.profile.Names) == 0
+	isCommand := len(a.profile.Names) == 0 || strings.HasPrefix(a.profile.Names[0], "command:")
+	hidesVariables := a.profile.Subject != ClaudeItself && isCommand
 	for _, v := range a.credentials(a.effective.Sandbox.Credentials.Variables) {
 		if name := v.Get("name").Text(); hidesVariables && name != "" && !taken[name] {
 			taken[name] = true
