@@ -65,7 +65,7 @@ func TestInitOpensWhatStartupFilesReadIn(t *testing.T) {
 		"~/.bashrc":    secret + ". ~/.aliases\nfor rc in ~/.bashrc.d/*; do . $rc; done\nfor f in ~/notes/*; do :; done\n. $UNSET/other\n",
 		"~/zsh/.zshrc": "source $ZDOTDIR/a.zsh\nsource \"${XDG_CONFIG_HOME:-$HOME/.config}/b.sh\"\n", "~/.bashrc.d/keys": secret,
 	}
-	const open, closed = "~/.aliases ~/.bashrc.d/a ~/zsh/a.zsh ~/.config/b.sh ~/.virtualenvs/app/bin/activate", "~/notes/a ~/other ~/zsh/other"
+	const open, closed = "~/.aliases ~/.bashrc.d/a ~/zsh/a.zsh ~/.config/b.sh ~/.virtualenvs/app/bin/activate ~/.local/share/direnv/allow/a", "~/notes/a ~/other ~/zsh/other"
 	for file := range strings.FieldsSeq(open + " " + closed) {
 		l[file] = ""
 	}

@@ -17,6 +17,7 @@ var installFolders = []string{
 	".local/lib", ".local/pipx", ".local/share/pipx", ".local/share/fnm", ".local/state/fnm_multishells", ".local/share/mise", ".local/state/mise",
 	".local/share/uv/python", ".local/share/uv/tools", ".local/share/pypoetry", ".local/share/virtualenvs", ".local/share/gem/ruby", ".gem/ruby",
 	".virtualenvs", ".cache/pypoetry/virtualenvs", "Library/Caches/pypoetry/virtualenvs", ".local/share/hatch/env", ".local/share/pdm/venvs", ".conda/envs",
+	".local/share/direnv/allow", ".config/direnv/direnv.toml", ".config/direnv/lib",
 	".local/share/claude", ".claude/local", ".yarn/berry/cache", ".bun/install/global", ".nuget/packages", ".m2/toolchains.xml",
 	".cache/ms-playwright", ".cache/puppeteer", ".cache/Cypress", "Library/Caches/ms-playwright", "Library/Caches/Cypress",
 	"Library/Python", "Library/Java", "Library/Developer", "Library/Android/sdk",
