@@ -41,12 +41,18 @@ func (f *Files) hideTwins() {
 			continue
 		}
 		for _, twin := range a.twins(e) {
-			covered := strings.HasPrefix(e.Glob, "**") && config.Within(twin.Path, e.Path)
-			if twin.Except = e.Except; !covered && f.Read(twin.Path).Allowed() {
-				f.hideElsewhere(twin)
+			for _, p := range f.matchesAtTop(twin) {
+				if !e.excepts(path.Base(p)) && f.Read(p).Allowed() {
+					f.hideElsewhere(Entry{Path: p, Origin: e.Origin})
+				}
 			}
 		}
 	}
+}
+
+// matchesAtTop takes "**" for no folder at all. A search of every worktree would slow each command.
+func (f *Files) matchesAtTop(e Entry) []string {
+	return f.expand(e.Path, slices.DeleteFunc(strings.Split(e.Glob, "/"), func(element string) bool { return element == "**" || element == "" }))
 }
 
 // hideElsewhere adds a denial, unless it is there already or would close the folder that the user chose to start in.

@@ -23,7 +23,7 @@ func TestAWorktreeKeepsWhatTheMainCheckoutHides(t *testing.T) {
 
 func TestDenialsHoldInTheOtherWorktrees(t *testing.T) {
 	for _, top := range []string{"~/w", ".claude/worktrees/w"} {
-		a := machine{project: hidesData, disk: top + "/data/a"}.start(t, ".", "", worktreeAt(top))
+		a := machine{project: hidesData, disk: strings.ReplaceAll("W/data/a W/.env W/.env.example", "W", top)}.start(t, ".", "", worktreeAt(top))
 		expect(t, "read", a.Files().Read, strings.ReplaceAll("!W/data/a !W/.env W/.env.example W/src/a", "W", top))
 	}
 }
