@@ -24,12 +24,14 @@ import (
 const (
 	maxHintWords       = 200
 	maxComplaintLength = 4096
+	// noRepository is all that git says of a hidden .git folder.
+	noRepository = "not a git repository"
 )
 
 // refusalWords are how programs report EACCES and EPERM, and ENOENT, since some hidden folders look empty.
 var refusalWords = [...]string{
 	"ermission denied", "EACCES", "peration not permitted", "AccessDenied", "許可がありません",
-	"o such file", "ENOENT", "NoSuchFile", "そのようなファイル", "Cannot find module", "not found", "見つかりません",
+	"o such file", "ENOENT", "NoSuchFile", "そのようなファイル", "Cannot find module", "not found", "見つかりません", noRepository,
 }
 
 // directWords are how they report a lookup or a connection that went past the proxy.
@@ -93,6 +95,9 @@ func (l *launch) explainComplaint(line string, terminal *os.File) {
 	if holdsAny([]byte(line), directWords[:]) {
 		l.noteOnce("direct", message.New("run.no-direct-network"))
 		return
+	}
+	if strings.Contains(line, noRepository) {
+		l.explainHidden([]string{".git/HEAD"}, l.workDir())
 	}
 	l.explainHidden(append(l.missingProgram(line), namesIn(line)...), cmp.Or(foregroundFolder(terminal), l.workDir()))
 }

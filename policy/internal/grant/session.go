@@ -38,6 +38,12 @@ func privateNames() []string {
 	return slices.Concat(stateNames, toolNames, closedNames, []string{".config.json"})
 }
 
+// IsNewEntry reports whether a path would be a new entry of the configuration folder, under a name that means nothing to Claude Code.
+func IsNewEntry(s *config.Settings, file string) bool {
+	known := slices.Concat(tokenNames, privateNames(), authoredNames, grantingNames, configNames)
+	return s.Disk.Resolve(path.Dir(file)) == s.Disk.Resolve(s.ConfigDir) && !s.Disk.Exists(file) && !slices.Contains(known, path.Base(file))
+}
+
 // PendingFolder, in the configuration folder, holds the changes that wait for the user's consent.
 const PendingFolder = "sandline-pending"
 
@@ -60,7 +66,7 @@ func IsHousekeeping(relative string) bool {
 	startsWith := func(names ...string) bool {
 		return slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(relative, name) })
 	}
-	return startsWith("plugins/store", "plugins/data", "plugins/.") || strings.Contains(relative, "/.in_use") ||
+	return startsWith("plugins/store", "plugins/data", "plugins/.", "plugins/known_marketplaces.json.lock") || strings.Contains(relative, "/.in_use") ||
 		!startsWith(authoredNames...) && !startsWith(tokenNames...) && !startsWith("settings", "plugins/", "projects", "sandline")
 }
 

@@ -72,7 +72,7 @@ func allowNamed(s *config.Settings, r Request) (amend.Change, error) {
 		risks := risksOf(s, r.Action, o.file, func(d *config.Draft) {
 			d.Append(amend.FirstFile(s, config.User), o.key, o.entry(amend.FirstFile(s, config.User)))
 		})
-		if len(risks) > 0 && !r.Force && !o.isPluginData(s, r) {
+		if len(risks) > 0 && !r.Force && !o.isPluginData(s, r) && !o.isHooksFolder(s, r) {
 			return amend.Change{}, riskError(o.name, risks)
 		}
 		change.Notes = append(change.Notes, risks...)
@@ -101,6 +101,11 @@ func (o opening) checkNamed(s *config.Settings, r Request, f *config.File) error
 // isPluginData reports whether a request opens a plugin's data folder to a hook, server or helper, which may not work without it.
 func (o opening) isPluginData(s *config.Settings, r Request) bool {
 	return r.Action == "write" && r.For != "claude" && !strings.HasPrefix(r.For, "command:") && grant.IsPluginData(s, o.file)
+}
+
+// isHooksFolder reports whether a request gives a hook a new folder of its own in Claude Code's.
+func (o opening) isHooksFolder(s *config.Settings, r Request) bool {
+	return r.Action == "write" && strings.HasPrefix(r.For, "hook:") && o.create && grant.IsNewEntry(s, o.file)
 }
 
 // deniedByList tells a denial of the host from a lock on the list of allowed ones, which binds commands only.

@@ -108,7 +108,7 @@ func TestAPluginsDataFolderOpensAsAdvised(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t, files{
 		"~/kit/.claude-plugin/plugin.json": `{"name": "kit"}`, "~/.claude/plugins/other": "",
-		"~/kit/hooks/hooks.json":           guardedBy(`cd $CLAUDE_PLUGIN_DATA; echo 1 >>runs.json; mkdir packages || exit; touch ../../planted ../planted; chmod 0 ../../other; true`, ""),
+		"~/kit/hooks/hooks.json": guardedBy(`cd $CLAUDE_PLUGIN_DATA; echo 1 >>runs.json; mkdir packages || exit; touch ../../planted ../planted; chmod 0 ../../other; true`, ""),
 	})
 	play := func() (*claude.Session, string) {
 		session := &claude.Session{Model: m.serve(write(project+"/file"), claude.Bash("cd ~/.claude/plugins/data/*/ && touch planted"))}
@@ -126,16 +126,29 @@ func TestAPluginsDataFolderOpensAsAdvised(t *testing.T) {
 	m.expect("its state, and another's file", m.outside("cd ~/.claude/plugins; cat data/kit*/runs.json other"), "1\n1\n")
 }
 
+func TestAHookGetsAFolderInClaudeCodesAsAdvised(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t, files{"~/.claude/settings.json": guardedBy("mkdir ~/.claude/agents; mkdir -p ~/.claude/review && touch ~/.claude/review/seen", "")})
+	m.outside("sandline init")
+	said := m.play(&claude.Session{Model: m.serve(write(project + "/file"))}, "--", "--permission-mode", "default")
+	const advice = "sandline allow write ~/.claude/review/ --for hook:PreToolUse"
+	m.expect("the notes", said, advice, "!allow write ~/.claude/agents")
+	m.outside(advice)
+	m.play(&claude.Session{Model: m.serve(write(project + "/file"))}, "--", "--permission-mode", "default")
+	m.expect("the folder", m.outside("ls ~/.claude/review"), "seen")
+}
+
 func TestRulesAboutDotFilesLoseNothingInSilence(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t, files{
-		"~/.claude/settings.json":      `{"permissions": {"deny": ["Read(~/.*)", "Read(./.claude/**)"]}}`,
+		"~/.claude/settings.json":      `{"permissions": {"deny": ["Read(~/.*)", "Read(./.claude/**)", "Read(./.git/**)"]}}`,
 		".claude/skills/ship/SKILL.md": described("ship"),
 	})
-	session := &claude.Session{Model: m.serve(read(home+"/.claude.json"), claude.Bash("cat ~/.cl*.json"))}
+	session := &claude.Session{Model: m.serve(read(home+"/.claude.json"), claude.Bash("cat ~/.cl*.json; GIT_CONFIG_GLOBAL=/dev/null git status"))}
 	said := m.play(session, "--", "--permission-mode", "default")
 	m.expect("the notes", said, "start without `.claude/skills/ship/SKILL.md`", "!blocked a write")
 	m.expect("the home folder", m.outside("ls -A ~"), "!.lock", "!.tmp")
+	m.expect("git", session.Outcomes[1].Text, ".git/HEAD is hidden")
 	for _, outcome := range session.Outcomes {
 		m.expect("the state file", outcome.Text, "!hasCompletedOnboarding")
 	}
