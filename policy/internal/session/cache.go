@@ -36,9 +36,9 @@ func cacheFolder(s *config.Settings, name, line string) string {
 }
 
 // wordsInCode gives the words of a command line and of its scripts.
-func wordsInCode(s *config.Settings, c outside.Command) (words []string) {
+func wordsInCode(c outside.Command) (words []string) {
 	for _, text := range c.Texts() {
-		words = append(words, wordsIn(s, codeIn(text))...)
+		words = append(words, wordsIn(text)...)
 	}
 	return words
 }

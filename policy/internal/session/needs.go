@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"sandline/policy/internal/config"
+	"sandline/policy/internal/memo"
 	"sandline/policy/internal/outside"
 	"sandline/policy/internal/toolchain"
 )
@@ -27,7 +28,10 @@ func (k Known) needs(s *config.Settings, c outside.Command) (places []string) {
 				places = append(places, packagesAbove(s, script.Path)...)
 			}
 		}
-		for _, word := range wordsIn(s, codeIn(text)) {
+		for _, word := range wordsIn(text) {
+			if strings.HasPrefix(word, "~/") || path.IsAbs(word) {
+				word = s.Locate("/", word)
+			}
 			if program := programs[word]; program != "" {
 				places = append(places, withInstallation(s, program)...)
 			} else if isOwn && config.Within(word, s.Home) && s.Disk.Exists(word) && !s.Disk.IsDir(word) && k.Fixed(word) {
@@ -46,25 +50,21 @@ func withInstallation(s *config.Settings, file string) []string {
 	return places
 }
 
-// codeIn leaves out the comments, but for the line that names the interpreter.
-func codeIn(text outside.Text) string {
-	if first, _, _ := strings.Cut(text.Source, "\n"); strings.HasPrefix(first, "#!") {
-		return first + "\n" + text.Code
-	}
-	return text.Code
-}
+// rememberedWords spares each start of a hook the splitting of a bundled script.
+var rememberedWords memo.Files[[]string]
 
-// wordsIn splits code of any language into names and paths, with the home folder spelt out.
-func wordsIn(s *config.Settings, code string) []string {
-	code = strings.NewReplacer(`"$HOME"/`, "~/", "${HOME}/", "~/", "$HOME/", "~/", ":-", " ").Replace(code)
-	words := strings.FieldsFunc(code, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("\"'`;&|<>(){}[]=,!", r) })
-	words = slices.Compact(slices.Sorted(slices.Values(words)))
-	for i, word := range words {
-		if strings.HasPrefix(word, "~/") || path.IsAbs(word) {
-			words[i] = s.Locate("/", word)
+// wordsIn splits code of any language into names and paths, with "~/" for the home folder. It leaves
+// out the comments, but for the line that names the interpreter. The result is shared.
+func wordsIn(text outside.Text) []string {
+	return rememberedWords.Get(text.Source, func(source string) []string {
+		code := text.Code
+		if first, _, _ := strings.Cut(source, "\n"); strings.HasPrefix(first, "#!") {
+			code = first + "\n" + code
 		}
-	}
-	return words
+		code = strings.NewReplacer(`"$HOME"/`, "~/", "${HOME}/", "~/", "$HOME/", "~/", ":-", " ").Replace(code)
+		words := strings.FieldsFunc(code, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("\"'`;&|<>(){}[]=,!", r) })
+		return slices.Clone(slices.Compact(slices.Sorted(slices.Values(words))))
+	})
 }
 
 // homePrograms gives, by name, the programs that PATH finds in the home folder.

@@ -208,7 +208,7 @@ func (k Known) configured(s *config.Settings, start Start, line string) (started
 		names := namesOf(s, c)
 		if started.Name == "" {
 			started.Name, started.Kind = names[0], kindOf(c.Item)
-			started.Cache, started.Env = ownCache(s, started.Name, line, wordsInCode(s, c))
+			started.Cache, started.Env = ownCache(s, started.Name, line, wordsInCode(c))
 		}
 		inRepository := !counts(c.Item, false)
 		for _, script := range c.Code() {
