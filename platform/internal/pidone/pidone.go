@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
 	"runtime"
 	"strconv"
 	"sync"
@@ -103,6 +104,8 @@ func withholdDescriptors() error {
 
 // serveHost carries out the host's orders until it closes the link or dies.
 func (s *supervisor) serveHost() {
+	// A process id from another sandbox often names one of init's threads here, and Go would exit on these.
+	signal.Notify(make(chan os.Signal, 1), unix.SIGHUP, unix.SIGINT, unix.SIGQUIT, unix.SIGABRT, unix.SIGTERM)
 	for {
 		order, err := s.host.Receive()
 		switch order.Kind {

@@ -30,3 +30,10 @@ func TestRunLetsAProcessSubstitutionFinish(t *testing.T) {
 		t.Errorf("the file holds %q", got)
 	}
 }
+
+func TestRunGoesOnAfterASignalToInit(t *testing.T) {
+	inBothModes(t, func(m *machine) {
+		// Making a file takes a turn of the guard, and so of init.
+		m.run("for signal in TERM INT HUP QUIT; do kill -$signal 1; touch $signal; done; echo alive").succeeds().prints("alive\n")
+	})
+}
