@@ -61,3 +61,10 @@ func (l *launch) describeHooks(folder string) string {
 	}
 	return detail.String()
 }
+
+// spellsOutHooksPath reports whether a change only makes core.hooksPath absolute, as Claude Code does
+// for each new worktree.
+func spellsOutHooksPath(key string, before, after []string, top string) bool {
+	return key == "core.hookspath" && len(before) == 1 && len(after) == 1 && filepath.IsLocal(before[0]) && before[0][0] != '~' &&
+		after[0] == path.Join(top, before[0])
+}

@@ -60,6 +60,9 @@ func (l *launch) reviewConfig(ctx context.Context, file plan.FileChange) bool {
 	}
 	listed := strings.Join(keys, ", ")
 	top, isOwn := l.checkoutOf(file.Path)
+	if isOwn && len(changes) == 1 && spellsOutHooksPath(changes[0].Key, changes[0].Before, changes[0].After, top) {
+		return true
+	}
 	if risk == boundary.ConfigRunsHooks && isOwn && len(changes) == 1 {
 		return l.reviewHooksPath(ctx, file.Path, path.Join(top, changes[0].After[0]), detail.String())
 	}

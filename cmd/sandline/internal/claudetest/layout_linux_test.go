@@ -32,3 +32,12 @@ func TestTheFileToolsWorkWhereverPeopleKeepThings(t *testing.T) {
 		})
 	}
 }
+
+func TestAWorktreeKeepsTheProjectsGitHooks(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t, files{"githooks/pre-commit": "#!/bin/sh\necho hook-ran\n"})
+	m.outside("chmod +x githooks/*; git config core.hooksPath githooks")
+	session := &claude.Session{Model: m.serve(call("EnterWorktree", "name", "side"), claude.Bash("git commit --allow-empty -m side 2>&1"))}
+	m.expect("the notes", m.play(session, "--", "--permission-mode", "default"), "!blocked")
+	m.expect("the commit", session.Outcomes[1].Text, "hook-ran")
+}
