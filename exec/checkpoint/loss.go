@@ -20,7 +20,7 @@ var (
 	outputFolders    = []string{"obj", "coverage", "htmlcov", "tmp", "temp", "log", "logs", ".output", "_build", "_site"}
 	outputExtensions = []string{
 		".o", ".a", ".so", ".dylib", ".obj", ".d", ".pyc", ".class", ".jar", ".log", ".tmp", ".map", ".tsbuildinfo",
-		".pid", ".swp", ".out", ".test", ".coverage", ".eslintcache", ".DS_Store", ".aux", ".lcov",
+		".pid", ".swp", ".out", ".test", ".coverage", ".eslintcache", ".DS_Store", ".aux", ".lcov", ".sum", ".lock",
 	}
 	dataExtensions = []string{".db", ".sqlite", ".sqlite3", ".duckdb", ".rdb"}
 )
