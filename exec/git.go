@@ -1,9 +1,11 @@
 package exec
 
 import (
+	"path"
 	"slices"
 	"strings"
 
+	"sandline/exec/internal/environ"
 	"sandline/platform/plan"
 	"sandline/policy/boundary"
 )
@@ -39,4 +41,11 @@ func (l *launch) judgeWrite(path string) boundary.Access {
 		}
 	}
 	return l.boundary.Write(path)
+}
+
+// keepGitInCheckout stops git at a hidden .git. It would go on upwards, and commit in the repository around this one.
+func (l *launch) keepGitInCheckout(env *environ.List) {
+	if root, _ := l.boundary.Settings().Checkout(); root != "" && l.boundary.Read(root+"/.git").Decision != boundary.Allow {
+		env.Set("GIT_CEILING_DIRECTORIES", path.Dir(root))
+	}
 }
