@@ -24,7 +24,7 @@ func ShowProgress(w io.Writer, line func() string) (stop func()) {
 			select {
 			case <-ticker.C:
 			case <-done:
-				fmt.Fprint(w, clearLine)
+				fmt.Fprint(w, clearLine, line(), clearLine) // so that even a short job shows its end
 				return
 			}
 		}
