@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"sandline/exec/internal/environ"
+	"sandline/exec/internal/remote"
 	"sandline/platform/plan"
 	"sandline/policy/boundary"
 )
@@ -48,4 +49,11 @@ func (l *launch) keepGitInCheckout(env *environ.List) {
 	if root, _ := l.boundary.Settings().Checkout(); root != "" && l.boundary.Read(root+"/.git").Decision != boundary.Allow {
 		env.Set("GIT_CEILING_DIRECTORIES", path.Dir(root))
 	}
+}
+
+// leaveUpkeepToTheUser turns off git's automatic gc. It runs detached, so it would be ended with each
+// command and begun again by the next.
+func leaveUpkeepToTheUser(env *environ.List) {
+	remote.Configure(env, "gc.auto", "0")
+	remote.Configure(env, "maintenance.auto", "false")
 }

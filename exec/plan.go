@@ -78,6 +78,7 @@ func (l *launch) addSandboxVariables(env *environ.List) {
 	l.separateTmux(env)
 	l.keepGitWhole(env)
 	l.keepGitInCheckout(env)
+	leaveUpkeepToTheUser(env)
 	useProxy(env, l.box.Proxy(), l.proxyBypass())
 	configureJava(env, l.box.Proxy(), l.proxyBypass(), l.options.Settings.TempDir)
 	if program, err := os.Executable(); err == nil {
