@@ -15,6 +15,7 @@ func TestClaudeCodeStartsThroughAWrapperScript(t *testing.T) {
 			m := newMachine(t, files{
 				"~/tools/claude":              "#!/bin/sh\nhere=$(dirname \"$0\")\nuname >/dev/null\n" + handOver + "\"$here/claude.exe\" \"$@\"\ncp ~/.claude/.credentials.json copied\nexit 0\n",
 				"~/.claude/.credentials.json": `{"note": "made-up-token"}`,
+				"~/notes":                     "made-up-note\n",
 			})
 			m.outside("ln -s /opt/bin/claude ~/tools/claude.exe")
 			session := &claude.Session{Model: m.serve(
@@ -26,7 +27,7 @@ func TestClaudeCodeStartsThroughAWrapperScript(t *testing.T) {
 			m.expect("the command", session.Outcomes[0].Text, "guard", "!made-up-token")
 			m.expect("what the wrapper runs afterwards", m.outside("ls"), "!copied")
 			m.expect("the search", session.Outcomes[1].Text, "README")
-			m.expect("the search of the home folder", session.Outcomes[2].Text, ".jsonl", "!credentials") // its own transcript holds the pattern
+			m.expect("the search of the home folder", session.Outcomes[2].Text, "made-up-note", "!credentials")
 		})
 	}
 }
