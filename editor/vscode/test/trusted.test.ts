@@ -207,6 +207,7 @@ describe("in a trusted project", () => {
     assert.ok(!(await code.notification("was not allowed").innerText()).includes("--force"));
     await code.press("was not allowed", "Allow it anyway");
     await code.press("apply this change", "Cancel");
+    await code.tab("(proposed)").waitFor({ state: "detached" });
   });
 
   step("explains a command", async (code) => {

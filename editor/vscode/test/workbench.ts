@@ -74,7 +74,7 @@ export class Workbench {
     // The palette closes if the focus moves, as it does a moment after a terminal has closed.
     await untilDone(title, async () => {
       await this.page.keyboard.press("F1");
-      await this.quickInput().fill(`>${title}`, { timeout: 5000 });
+      await this.fillQuickInput(`>${title}`);
       await this.choice(title).click({ timeout: 5000 });
     });
   }
@@ -84,7 +84,7 @@ export class Workbench {
     await this.insist(
       async () => {
         await this.page.keyboard.press("F1");
-        await this.quickInput().fill(name, { timeout: 5000 });
+        await this.fillQuickInput(name);
         await this.choice(base).click({ timeout: 5000 });
       },
       this.page.locator(".tab.active", { hasText: base }),
@@ -170,6 +170,15 @@ export class Workbench {
     await this.quickInput().press("Enter");
   }
 
+  /** Playwright's fill types into whatever has the focus by then, which can be an editor. */
+  private async fillQuickInput(text: string): Promise<void> {
+    await this.quickInput().waitFor({ timeout: 5000 });
+    await this.quickInput().evaluate((input: HTMLInputElement, value) => {
+      input.value = value;
+      input.dispatchEvent(new Event("input", { bubbles: true }));
+    }, text);
+  }
+
   private quickInput(): Locator {
     return this.page.locator(".quick-input-box input");
   }
@@ -205,7 +214,7 @@ export class Workbench {
   async moveCursor(place: string): Promise<void> {
     await this.page.keyboard.press("Escape");
     await this.page.keyboard.press("F1");
-    await this.quickInput().fill(`:${place}`, { timeout: 5000 });
+    await this.fillQuickInput(`:${place}`);
     await this.choice(/line \d+/i).waitFor({ timeout: 5000 });
     await this.page.keyboard.press("Enter");
   }
