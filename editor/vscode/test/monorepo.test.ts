@@ -114,7 +114,11 @@ describe("in a monorepo, with auto-save", () => {
       "../two/app/b.txt": "",
       "../both.code-workspace": { folders: [{ path: "one/app" }, { path: "two/app" }] },
     });
-    await code.page.goto(`${new URL(code.page.url()).origin}/?workspace=${machine.home}/both.code-workspace`);
+    // code-server sometimes opens a workspace without its folders.
+    await code.insist(async () => {
+      await code.page.goto(`${new URL(code.page.url()).origin}/?workspace=${machine.home}/both.code-workspace`);
+      await code.row("a.txt").waitFor({ timeout: 20_000 });
+    }, code.row("b.txt"));
     await code.status("one/app: Claude Code's sandbox").waitFor();
   });
 });
